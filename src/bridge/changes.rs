@@ -1,0 +1,114 @@
+//! Notices which entities need to be read again.
+//!
+//! Observers report additions and removals. `RemovedComponents` would not do: it is cleared every
+//! frame, and at a high frame rate most frames have no step.
+
+use bevy::{
+    ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
+    prelude::*,
+};
+
+use crate::components::*;
+
+#[derive(Resource, Default)]
+pub(super) struct Changes {
+    /// Entities that may differ, along with their descendants, from what the engine has.
+    pub touched: Vec<Entity>,
+    /// Entities that were disabled, however briefly. They start afresh.
+    pub suspended: Vec<Entity>,
+}
+
+/// The components whose presence alone matters.
+type Switches = (Tracked, PriorPosition, PriorRotation, IgnoreScale, Transform);
+
+/// The components whose values are read only when they change.
+type Properties = (BoxCollider, CircleCollider, Mass, Density, CenterOfMass, Friction, Restitution);
+
+type PropertyChanged = Or<(
+    Changed<BoxCollider>,
+    Changed<CircleCollider>,
+    Changed<Mass>,
+    Changed<Density>,
+    Changed<CenterOfMass>,
+    Changed<Friction>,
+    Changed<Restitution>,
+)>;
+
+/// An entity that is in the physics, or has descendants that may be.
+type Relevant = Or<(With<Tracked>, With<Children>)>;
+
+pub(super) fn watch(world: &mut World) {
+    world.init_resource::<NextKey>();
+    world.init_resource::<Changes>();
+    adopt_early_entities(world);
+    world.add_observer(touch::<Add, Switches>);
+    world.add_observer(touch::<Remove, (Switches, Properties, DeathFlag, ChildOf)>);
+    world.add_observer(touch::<Insert, ChildOf>);
+}
+
+/// Entities spawned before the plugin was added have no key, and nobody heard them arrive.
+fn adopt_early_entities(world: &mut World) {
+    let mut early: Vec<Entity> =
+        world.iter_entities().filter(EntityRef::contains::<Tracked>).map(|entity| entity.id()).collect();
+    early.sort_unstable_by_key(|entity| entity.index_u32());
+    for &entity in &early {
+        let key = world.resource_mut::<NextKey>().take();
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.key = key;
+        }
+    }
+    world.resource_mut::<Changes>().touched = early;
+}
+
+fn touch<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+    queue(&mut world, event.event_target(), |changes| &mut changes.touched);
+}
+
+fn suspend(event: On<Add>, mut world: DeferredWorld) {
+    queue(&mut world, event.entity, |changes| &mut changes.suspended);
+}
+
+fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &mut Vec<Entity>) {
+    let relevant =
+        world.get_entity(entity).is_ok_and(|entity| entity.contains::<Tracked>() || entity.contains::<Children>());
+    if let Some(mut changes) = world.get_resource_mut::<Changes>().filter(|_| relevant) {
+        list(&mut changes).push(entity);
+    }
+}
+
+/// Finds changed values, which no observer hears of.
+#[derive(FromWorld)]
+pub(crate) struct Scan {
+    properties: QueryState<Entity, (With<Tracked>, PropertyChanged)>,
+    /// A body's own `Transform` is compared by value in every step.
+    moved: QueryState<Entity, (Changed<Transform>, Without<PriorPosition>, Relevant)>,
+    watched_disablers: Vec<ComponentId>,
+}
+
+impl Scan {
+    pub(super) fn run(&mut self, world: &mut World) {
+        self.watch_new_disablers(world);
+        let mut touched = core::mem::take(&mut world.resource_mut::<Changes>().touched);
+        touched.extend(self.properties.iter(world));
+        touched.extend(self.moved.iter(world));
+        world.resource_mut::<Changes>().touched = touched;
+    }
+
+    /// Besides `Disabled`, an app can register components of its own that disable an entity.
+    fn watch_new_disablers(&mut self, world: &mut World) {
+        let new: Vec<ComponentId> = disablers(world).filter(|id| !self.watched_disablers.contains(id)).collect();
+        for id in new {
+            world.spawn(Observer::new(suspend).with_component(id));
+            world.spawn(Observer::new(touch::<Remove, ()>).with_component(id));
+            self.watched_disablers.push(id);
+        }
+    }
+}
+
+fn disablers(world: &World) -> impl Iterator<Item = ComponentId> {
+    world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(DefaultQueryFilters::disabling_ids)
+}
+
+pub(super) fn is_disabled(world: &World, entity: EntityRef) -> bool {
+    disablers(world).any(|id| entity.contains_id(id))
+}

@@ -1,0 +1,170 @@
+//! What ties a body in the engine to its entity's `Transform`.
+
+use core::f32::consts::FRAC_PI_4;
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::frame::{self, Frame};
+use crate::{
+    engine::{Body, BodyId},
+    geometry::{MassProperties, Rotor},
+};
+
+/// A turn longer than this in one step, in radians, adds no spin.
+const LONGEST_TURN: f32 = FRAC_PI_4;
+
+/// Where a body with a parent hangs in the hierarchy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Mount {
+    pub parent: Entity,
+    /// The nearest body above, if any.
+    pub anchor: Option<(Entity, BodyId)>,
+    /// The parent's frame within the anchor's, or within the world if there is none.
+    pub between: Frame,
+    /// The parent's frame in the world, as of the last written pose.
+    pub world: Frame,
+}
+
+/// One entity's colliders, as a piece of a body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
+    pub entity: Entity,
+    pub key: u64,
+    pub mass: MassProperties,
+    pub radius: f32,
+}
+
+/// What a body's own components say about its size and weight.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Build {
+    /// In the world, with a flip as a negative scale.
+    pub scale: Vec2,
+    pub mass: Option<f32>,
+    pub center: Option<Vec2>,
+    pub turns: bool,
+}
+
+/// The parts of a link that most steps don't need.
+#[derive(Clone, Debug)]
+pub(super) struct Rig {
+    pub entity: Entity,
+    pub build: Build,
+    /// In the order of their keys.
+    pub parts: SmallVec<[Part; 1]>,
+    /// How many times in a row an edit has taken the body to the top speed.
+    pub capped_edits: u8,
+}
+
+/// An edit is the difference between a `Transform` and the pose here, which was last written to it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Link {
+    pub rotation: Quat,
+    pub translation: Vec2,
+    pub scale: Vec2,
+    /// From the written pose back to the one before, for smoothing.
+    pub lag: Vec2,
+    pub turn_lag: f32,
+    pub flipped: bool,
+    pub mount: Option<Box<Mount>>,
+}
+
+/// A change to a body's pose, in the world.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edit {
+    pub moved: Vec2,
+    pub turned: f32,
+}
+
+impl Edit {
+    pub fn is_teleport(&self, teleport_distance: Option<f32>) -> bool {
+        teleport_distance.is_some_and(|longest| self.moved.length_squared() > longest * longest)
+    }
+
+    pub fn teleports_rotation(&self) -> bool {
+        self.turned.abs() > LONGEST_TURN
+    }
+}
+
+impl Link {
+    pub fn parent_frame(&self) -> Frame {
+        self.mount.as_ref().map_or(Frame::IDENTITY, |mount| mount.world)
+    }
+
+    #[inline]
+    pub fn is_edited(&self, transform: &Transform) -> bool {
+        transform.translation.xy() != self.translation || transform.rotation != self.rotation
+    }
+
+    /// Whether `transform` gives the colliders other sizes than they have.
+    #[inline]
+    pub fn is_resized(&self, transform: &Transform) -> bool {
+        transform.scale.xy() != self.scale
+            || (transform.rotation != self.rotation && frame::is_flipped(transform.rotation) != self.flipped)
+    }
+
+    /// The edit that `transform` holds for `body`.
+    pub fn edit(&self, transform: &Transform, body: &Body) -> Edit {
+        let parent = self.parent_frame();
+        let rotor = || parent.outer_rotor(frame::rotor_of(transform.rotation));
+        Edit {
+            moved: parent.vector(transform.translation.xy() - self.translation),
+            turned: if transform.rotation == self.rotation { 0.0 } else { (rotor() * body.rotor.inverse()).angle() },
+        }
+    }
+
+    /// Moves `body` by the edit that `transform` holds, and returns that.
+    pub fn take_edit(&mut self, transform: &Transform, body: &mut Body) -> Edit {
+        let edit = self.edit(transform, body);
+        let translation = transform.translation.xy();
+        if translation != self.translation {
+            body.place(if self.mount.is_some() { body.position + edit.moved } else { translation });
+        }
+        if transform.rotation != self.rotation {
+            body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
+        }
+        (self.translation, self.rotation) = (translation, transform.rotation);
+        edit
+    }
+
+    /// Puts `body` where the written pose is under the present mount.
+    pub fn reseat(&mut self, body: &mut Body) {
+        let parent = self.parent_frame();
+        body.place(parent.point(self.translation));
+        body.orient(parent.outer_rotor(frame::rotor_of(self.rotation)));
+        self.forget_lag();
+    }
+
+    pub fn forget_lag(&mut self) {
+        (self.lag, self.turn_lag) = (Vec2::ZERO, 0.0);
+    }
+
+    /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet
+    /// is carried over on top.
+    #[inline]
+    pub fn write(&mut self, body: &Body, turned: bool, transform: &mut Mut<Transform>) {
+        let (translation, rotor) = match &self.mount {
+            None => (body.position, body.rotor),
+            Some(mount) => (mount.world.local_point(body.position), mount.world.local_rotor(body.rotor)),
+        };
+        if translation != self.translation {
+            let edit = transform.translation.xy() - self.translation;
+            (transform.translation.x, transform.translation.y) = (translation + edit).into();
+            self.translation = translation;
+        }
+        if turned {
+            self.write_rotor(rotor, transform);
+        }
+    }
+
+    #[inline]
+    fn write_rotor(&mut self, rotor: Rotor, transform: &mut Transform) {
+        let rotation = frame::with_rotor(self.rotation, rotor);
+        transform.rotation = if transform.rotation == self.rotation {
+            rotation
+        } else {
+            frame::turned(transform.rotation, rotor * frame::rotor_of(self.rotation).inverse())
+        };
+        self.rotation = rotation;
+    }
+}

@@ -1,0 +1,79 @@
+//! Carries components into the engine, and its results back out.
+//!
+//! The systems are exclusive. They read any entity whole with no long list of queries, and they
+//! run on the calling thread, which leaves the task pool to the solver.
+
+mod changes;
+mod commands;
+mod death;
+mod fault;
+mod frame;
+mod integrate;
+mod link;
+mod reading;
+mod settings;
+mod simulation;
+mod smoothing;
+mod sync;
+mod writeback;
+
+use bevy::prelude::*;
+
+pub use commands::VerletCommands;
+pub(crate) use death::despawn_flagged;
+pub(crate) use integrate::{absorb_paused_edits, integrate};
+pub(crate) use smoothing::{draw_between_steps, restore_true_poses};
+pub(crate) use writeback::write_back;
+
+use crate::components::VerletStats;
+use changes::Changes;
+use simulation::Simulation;
+use smoothing::Smoothing;
+
+pub(crate) fn install(world: &mut World, fixed_rate: bool) {
+    world.init_resource::<Simulation>();
+    world.init_resource::<VerletStats>();
+    world.insert_resource(Smoothing::new(fixed_rate));
+    changes::watch(world);
+}
+
+pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut flagged: Local<death::Flagged>) {
+    scan.run(world);
+    let Changes { mut touched, suspended } = core::mem::take(&mut *world.resource_mut::<Changes>());
+    with_simulation(world, |world, simulation| {
+        let old_scale = simulation.settings.units_per_meter;
+        settings::begin_step(world, simulation);
+        if simulation.settings.units_per_meter != old_scale {
+            touched.extend(simulation.entities());
+        }
+        // Nothing announces that a bad value has been mended, so those entities are read each time.
+        touched.extend(simulation.faults.keys());
+        for &entity in &suspended {
+            simulation.release(world, entity);
+        }
+        touched.extend(suspended);
+        sync::sync(world, simulation, touched);
+        flagged.release(world, simulation);
+    });
+}
+
+pub(crate) fn collide(world: &mut World) {
+    let simulation = world.resource_mut::<Simulation>().into_inner();
+    if let Some(step) = simulation.step {
+        simulation.engine.collide(&step);
+    }
+}
+
+pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>) {
+    with_simulation(world, |world, simulation| {
+        flagged.release(world, simulation);
+        if let Some(step) = simulation.step {
+            simulation.engine.solve(&step);
+        }
+    });
+}
+
+/// `work` must not add or remove components, since observers would find the simulation gone.
+fn with_simulation<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Simulation) -> T) -> T {
+    world.resource_scope(|world, mut simulation: Mut<Simulation>| work(world, &mut simulation))
+}

@@ -1,0 +1,95 @@
+//! Takes in the settings and the clock at the start of a step.
+
+use bevy::prelude::*;
+
+use super::{
+    fault::{Fault, finite_vector, positive},
+    simulation::Simulation,
+};
+use crate::{
+    components::VerletSettings,
+    engine::{Step, StepSettings},
+};
+
+pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
+    let seconds = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
+    // If the resource was removed, the last settings go on.
+    if let Some(mut wanted) = world.get_resource_mut::<VerletSettings>() {
+        let (settings, faults) = mended(&wanted);
+        for fault in &faults {
+            if !simulation.settings_faults.iter().any(|known| known.has_same_cause(fault)) {
+                warn!("VerletSettings: {fault}. The default is used until it is.");
+            }
+        }
+        (simulation.settings, simulation.settings_faults) = (settings, faults);
+        if wanted.single_step && seconds > 0.0 {
+            wanted.single_step = false;
+        }
+    }
+
+    let settings = &simulation.settings;
+    simulation.was_paused |= settings.paused;
+    simulation.step = (seconds > 0.0 && (!settings.paused || settings.single_step)).then(|| {
+        let &VerletSettings { substep_hz, units_per_meter, max_speed, push_out_speed, max_threads, .. } = settings;
+        let level = settings.max_vector_level.resolve();
+        Step::new(seconds, StepSettings { substep_hz, units_per_meter, max_speed, push_out_speed, max_threads, level })
+    });
+}
+
+/// `wanted`, with the default in place of each bad value.
+fn mended(wanted: &VerletSettings) -> (VerletSettings, Vec<Fault>) {
+    fn or<T>(checked: Result<T, Fault>, default: T, faults: &mut Vec<Fault>) -> T {
+        checked.unwrap_or_else(|fault| {
+            faults.push(fault);
+            default
+        })
+    }
+    let mut faults = Vec::new();
+    let units = or(scale(wanted.units_per_meter), VerletSettings::default().units_per_meter, &mut faults);
+    let default = VerletSettings::for_units_per_meter(units);
+    let settings = VerletSettings {
+        units_per_meter: units,
+        gravity: or(finite_vector("gravity", wanted.gravity), default.gravity, &mut faults),
+        substep_hz: or(positive("substep_hz", wanted.substep_hz), default.substep_hz, &mut faults),
+        max_speed: or(speed("max_speed", wanted.max_speed), default.max_speed, &mut faults),
+        push_out_speed: or(speed("push_out_speed", wanted.push_out_speed), default.push_out_speed, &mut faults),
+        teleport_distance: or(
+            wanted.teleport_distance.map(distance).transpose(),
+            default.teleport_distance,
+            &mut faults,
+        ),
+        bounds: or(wanted.bounds.map(bounds).transpose(), default.bounds, &mut faults),
+        max_threads: or(threads(wanted.max_threads), default.max_threads, &mut faults),
+        ..wanted.clone()
+    };
+    (settings, faults)
+}
+
+fn scale(units: f32) -> Result<f32, Fault> {
+    if VerletSettings::SCALES.contains(&units) {
+        Ok(units)
+    } else {
+        Err(Fault::new("units_per_meter", units, "from 1e-6 to 1e6"))
+    }
+}
+
+/// Infinity is a natural way to ask for no limit, and gets the highest that is safe.
+fn speed(subject: &'static str, speed: f32) -> Result<f32, Fault> {
+    positive(subject, if speed > 1e12 { 1e12 } else { speed })
+}
+
+fn distance(distance: f32) -> Result<f32, Fault> {
+    if distance >= 0.0 { Ok(distance) } else { Err(Fault::new("teleport_distance", distance, "0 or above")) }
+}
+
+fn bounds(bounds: Rect) -> Result<Rect, Fault> {
+    let sides = [("the width of bounds", bounds.width()), ("the height of bounds", bounds.height())];
+    match sides.into_iter().find(|(_, length)| length.is_nan() || *length <= 0.0) {
+        Some((subject, length)) => Err(Fault::new(subject, length, "above 0")),
+        None => Ok(bounds),
+    }
+}
+
+fn threads(count: usize) -> Result<usize, Fault> {
+    if count > 0 { Ok(count) } else { Err(Fault::new("max_threads", 0.0, "1 or above")) }
+}

@@ -1,0 +1,113 @@
+//! The engine, and the books that tie it to entities.
+
+use std::collections::BTreeSet;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use super::{
+    fault::Fault,
+    frame::Frame,
+    link::{Link, Rig},
+};
+use crate::{
+    components::{Tracked, VerletSettings},
+    engine::{Body, BodyId, ColliderId, Engine, Step},
+};
+
+/// An entity can have one collider of each kind.
+pub(super) const SHAPE_KINDS: usize = 2;
+
+/// What an entity has in the engine.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    pub key: u64,
+    pub body: Option<BodyId>,
+    /// The body that `colliders` are on.
+    pub owner: BodyId,
+    pub colliders: [Option<ColliderId>; SHAPE_KINDS],
+}
+
+/// All state that lasts from one step to the next. No result depends on the order of its maps.
+#[derive(Resource, Clone, Default)]
+pub(super) struct Simulation {
+    pub engine: Engine,
+    pub records: EntityHashMap<Record>,
+    /// By body.
+    pub links: Vec<Link>,
+    pub rigs: Vec<Option<Rig>>,
+    /// The bodies that have a body above them.
+    pub nested: BTreeSet<BodyId>,
+    /// The bodies whose parts have changed since they were weighed.
+    pub unweighed: Vec<BodyId>,
+    /// The entities that are left out, and what was said about each.
+    pub faults: EntityHashMap<Fault>,
+
+    /// The user's settings as of this step, with defaults in place of bad values.
+    pub settings: VerletSettings,
+    pub settings_faults: Vec<Fault>,
+    /// The step under way or last taken. `None` while paused, and for a step of no length.
+    pub step: Option<Step>,
+    /// Whether edits that have not been taken yet were made during a pause.
+    pub was_paused: bool,
+}
+
+impl Simulation {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.records.keys().copied()
+    }
+
+    pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
+        self.records.get(&entity)?.body
+    }
+
+    #[inline]
+    pub fn linked_body(&mut self, id: BodyId) -> (&mut Link, &mut Body) {
+        (&mut self.links[id.0 as usize], self.engine.body_mut(id))
+    }
+
+    /// `None` for the static world.
+    pub fn rig(&mut self, id: BodyId) -> Option<&mut Rig> {
+        self.rigs.get_mut(id.0 as usize)?.as_mut()
+    }
+
+    pub fn scale_of(&self, id: BodyId) -> Vec2 {
+        self.rigs.get(id.0 as usize).and_then(Option::as_ref).map_or(Vec2::ONE, |rig| rig.build.scale)
+    }
+
+    pub fn frame_of(&self, id: BodyId) -> Frame {
+        let body = self.engine.body(id);
+        Frame { position: body.position, rotor: body.rotor, scale: self.scale_of(id) }
+    }
+
+    /// Takes `entity` out of the engine.
+    pub fn release(&mut self, world: &mut World, entity: Entity) {
+        self.release_body(world, entity);
+        self.release_colliders(entity);
+        self.records.remove(&entity);
+    }
+
+    /// Removes `entity`'s body, and every collider on it.
+    pub fn release_body(&mut self, world: &mut World, entity: Entity) {
+        let Some(id) = self.records.get_mut(&entity).and_then(|record| record.body.take()) else { return };
+        for part in self.rigs[id.0 as usize].take().into_iter().flat_map(|rig| rig.parts) {
+            self.release_colliders(part.entity);
+        }
+        self.nested.remove(&id);
+        self.engine.remove_body(id);
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.body = None;
+        }
+    }
+
+    pub fn release_colliders(&mut self, entity: Entity) {
+        let Some(record) = self.records.get_mut(&entity) else { return };
+        for id in core::mem::take(&mut record.colliders).into_iter().flatten() {
+            self.engine.remove_collider(id);
+        }
+        let owner = core::mem::take(&mut record.owner);
+        if let Some(rig) = self.rig(owner) {
+            rig.parts.retain(|part| part.entity != entity);
+            self.unweighed.push(owner);
+        }
+    }
+}

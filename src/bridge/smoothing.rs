@@ -1,0 +1,103 @@
+//! Draws bodies between their last two steps.
+//!
+//! The pose to draw is swapped into `Transform` just before Bevy propagates transforms, and out
+//! again just after. So children and cameras follow it, and game logic never sees it.
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+
+use super::{frame, simulation::Simulation};
+use crate::{
+    components::{NoSmoothing, Tracked, VerletSettings},
+    engine::BodyId,
+    geometry::Rotor,
+};
+
+#[derive(Resource)]
+pub(crate) struct Smoothing {
+    fixed_rate: bool,
+    swaps: Vec<Swap>,
+}
+
+struct Swap {
+    entity: Entity,
+    true_pose: (Vec2, Quat),
+    drawn_pose: (Vec2, Quat),
+}
+
+impl Swap {
+    /// Whatever a system added to the drawn pose is kept.
+    fn undo(&self, transform: &mut Transform) {
+        let translation = self.true_pose.0 + (transform.translation.xy() - self.drawn_pose.0);
+        (transform.translation.x, transform.translation.y) = translation.into();
+        if transform.rotation == self.drawn_pose.1 {
+            transform.rotation = self.true_pose.1;
+        } else {
+            let back = frame::rotor_of(self.true_pose.1) * frame::rotor_of(self.drawn_pose.1).inverse();
+            transform.rotation = frame::turned(transform.rotation, back);
+        }
+    }
+}
+
+impl Smoothing {
+    pub(super) fn new(fixed_rate: bool) -> Self {
+        Self { fixed_rate, swaps: Vec::new() }
+    }
+}
+
+type Smoothed = (Entity, &'static Tracked, &'static mut Transform);
+
+pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoothed, Without<NoSmoothing>>) {
+    let (paused, wanted) =
+        world.get_resource::<VerletSettings>().map_or((false, false), |it| (it.paused, it.smoothing));
+    let clock_stopped = world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused);
+    if paused || clock_stopped {
+        world.resource_mut::<Simulation>().was_paused = true;
+        return;
+    }
+    let Some(ahead) = world.get_resource::<Time<Fixed>>().map(Time::overstep_fraction) else { return };
+    if !wanted || !world.resource::<Smoothing>().fixed_rate {
+        return;
+    }
+    let behind = 1.0 - ahead.min(1.0);
+    let mut swaps = core::mem::take(&mut world.resource_mut::<Smoothing>().swaps);
+    super::with_simulation(world, |world, simulation| {
+        let teleport_distance = simulation.settings.teleport_distance;
+        bodies.iter_mut(world).for_each(|(entity, tracked, mut transform)| {
+            let Some((link, body)) = tracked.body.map(|id| simulation.linked_body(BodyId(id))) else { return };
+            let edit = if link.is_edited(&transform) { link.edit(&transform, body) } else { default() };
+            if (link.lag == Vec2::ZERO && link.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
+                return;
+            }
+            let true_pose = (transform.translation.xy(), transform.rotation);
+            (transform.translation.x, transform.translation.y) = (true_pose.0 + link.lag * behind).into();
+            if link.turn_lag != 0.0 && !edit.teleports_rotation() {
+                transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(link.turn_lag * behind));
+            }
+            swaps.push(Swap { entity, true_pose, drawn_pose: (transform.translation.xy(), transform.rotation) });
+        });
+    });
+    world.resource_mut::<Smoothing>().swaps = swaps;
+}
+
+/// The restored `Transform` counts as changed, so a body that stops being smoothed is propagated
+/// once more, at its true pose.
+pub(crate) fn restore_true_poses(
+    mut smoothing: ResMut<Smoothing>,
+    mut transforms: Query<&mut Transform, Allow<Disabled>>,
+) {
+    for swap in smoothing.swaps.drain(..) {
+        if let Ok(mut transform) = transforms.get_mut(swap.entity) {
+            swap.undo(&mut transform);
+        }
+    }
+}
+
+/// Restores one entity ahead of the rest, if it is swapped.
+pub(super) fn restore_now(world: &mut World, entity: Entity) {
+    let Some(mut smoothing) = world.get_resource_mut::<Smoothing>() else { return };
+    let Some(index) = smoothing.swaps.iter().position(|swap| swap.entity == entity) else { return };
+    let swap = smoothing.swaps.swap_remove(index);
+    if let Some(mut transform) = world.get_mut::<Transform>(entity) {
+        swap.undo(&mut transform);
+    }
+}

@@ -1,0 +1,21 @@
+//! How much the simulation holds.
+
+use bevy::prelude::*;
+
+/// Counts as of the last step. Entities that are disabled or have a bad value are not in them.
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub struct VerletStats {
+    /// The steps taken so far.
+    pub steps: u64,
+    /// The entities that move.
+    pub bodies: usize,
+    /// The shapes, moving and static.
+    pub colliders: usize,
+    /// The pairs of colliders near enough to be watched. Two static ones are never a pair.
+    pub pairs: usize,
+    /// The pairs that touch, or might have within the step.
+    pub contacts: usize,
+}

@@ -1,0 +1,34 @@
+//! The private component that gives physics entities their order.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+/// Arrives with an entity's first physics component.
+#[derive(Component, Debug, Default)]
+#[component(on_add = take_key, clone_behavior = Ignore)]
+pub(crate) struct Tracked {
+    /// The order of arrival. All work is done in this order, since `Entity` values and the order
+    /// of queries differ from run to run.
+    pub key: u64,
+    /// The entity's slot among the engine's bodies, while it has one.
+    pub body: Option<u32>,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct NextKey(u64);
+
+impl NextKey {
+    pub fn take(&mut self) -> u64 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+fn take_key(mut world: DeferredWorld, context: HookContext) {
+    let key = world.get_resource_mut::<NextKey>().map_or(0, |mut next| next.take());
+    if let Some(mut tracked) = world.get_mut::<Tracked>(context.entity) {
+        tracked.key = key;
+    }
+}

@@ -1,0 +1,55 @@
+//! The choice of instruction set.
+
+use bevy::prelude::*;
+use fearless_simd::Level;
+
+/// A cap on the vector instructions that the solver uses. Every level gives the same bits, so this
+/// is for testing and measuring.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// for level in VectorLevel::available() {
+///     let plugin = VerletPlugin::default().with_settings(|settings| settings.max_vector_level = level);
+/// }
+/// ```
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub enum VectorLevel {
+    /// Plain Rust, a lane at a time.
+    Scalar,
+    /// What every machine of the target has: SSE2, NEON, or `simd128` if the web build enables it.
+    Baseline,
+    /// SSE4.2, on x86.
+    Sse4,
+    /// AVX2, on x86.
+    Avx2,
+    /// The best that the machine has, found at run time.
+    #[default]
+    Best,
+}
+
+impl VectorLevel {
+    /// The levels that differ on this machine, lowest first.
+    pub fn available() -> Vec<Self> {
+        let mut levels = vec![Self::Scalar, Self::Baseline, Self::Sse4, Self::Avx2, Self::Best];
+        levels.dedup_by_key(|level| core::mem::discriminant(&level.resolve()));
+        levels
+    }
+
+    /// The best level that this machine has, up to the cap.
+    pub(crate) fn resolve(self) -> Level {
+        let best = Level::new();
+        match self {
+            Self::Scalar => Level::fallback(),
+            Self::Baseline => Level::baseline(),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
+            _ => best,
+        }
+    }
+}

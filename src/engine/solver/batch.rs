@@ -1,0 +1,188 @@
+//! Eight contacts side by side, and the bodies' state as the kernels see it.
+
+use bevy::math::Vec4;
+use fearless_simd::Simd;
+
+use crate::engine::{
+    lanes::{self, LANES, Lanes, Wide},
+    pair::Contact,
+    shared::SharedRows,
+};
+
+/// One pass over the contacts.
+///
+/// Everything that `run` calls must be inlined into it, or it is compiled without the chosen
+/// instruction set. That rules out closures and iterator adapters that work on lanes.
+pub(super) trait Kernel: Sync {
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>);
+}
+
+/// A direction in which a contact pushes: along its normal at a point, or along its surface.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Axis {
+    pub levers: [Lanes; 2],
+    /// The impulse that changes the speed along the axis by 1.
+    pub mass: Lanes,
+    pub impulse: Lanes,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct BatchPoint {
+    pub axis: Axis,
+    pub start_separation: Lanes,
+    /// As of the bodies' last move.
+    pub separation: Lanes,
+}
+
+/// Lanes past `filled` join the static world to itself, and so do nothing.
+#[derive(Clone)]
+pub(super) struct Batch<const POINTS: usize> {
+    pub bodies: [[u32; LANES]; 2],
+    pub inverse_masses: [Lanes; 2],
+    pub inverse_inertias: [Lanes; 2],
+    pub normal: [Lanes; 2],
+    pub points: [BatchPoint; POINTS],
+    pub surface: Axis,
+    pub friction: Lanes,
+    pub restitution: Lanes,
+    pub overlap: Lanes,
+    pub pairs: [u32; LANES],
+    pub filled: u32,
+}
+
+impl<const POINTS: usize> Default for Batch<POINTS> {
+    fn default() -> Self {
+        let zero = Lanes::default();
+        Self {
+            bodies: Default::default(),
+            inverse_masses: [zero; 2],
+            inverse_inertias: [zero; 2],
+            normal: [zero; 2],
+            points: [BatchPoint::default(); POINTS],
+            surface: Axis::default(),
+            friction: zero,
+            restitution: zero,
+            overlap: zero,
+            pairs: [0; LANES],
+            filled: 0,
+        }
+    }
+}
+
+impl<const POINTS: usize> Batch<POINTS> {
+    #[inline]
+    pub fn copy_impulses(&self, lane: usize, contact: &mut Contact) {
+        contact.friction_impulse = self.surface.impulse.0[lane];
+        for (kept, solved) in contact.points.iter_mut().zip(&self.points) {
+            kept.impulse = solved.axis.impulse.0[lane];
+        }
+    }
+
+    #[inline(always)]
+    pub fn weights<S: Simd>(&self, simd: S) -> Weights<S> {
+        Weights { linear: load_both(simd, &self.inverse_masses), angular: load_both(simd, &self.inverse_inertias) }
+    }
+
+    #[inline(always)]
+    pub fn normal_line<S: Simd>(&self, simd: S, point: usize) -> Line<S> {
+        let [x, y] = load_both(simd, &self.normal);
+        Line { x, y, levers: load_both(simd, &self.points[point].axis.levers) }
+    }
+
+    #[inline(always)]
+    pub fn surface_line<S: Simd>(&self, simd: S) -> Line<S> {
+        let [x, y] = load_both(simd, &self.normal);
+        Line { x: -y, y: x, levers: load_both(simd, &self.surface.levers) }
+    }
+
+    /// The gap at `point` after `moves`, taken as linear in them.
+    #[inline(always)]
+    pub fn separation<S: Simd>(&self, simd: S, point: usize, moves: &Sides<S>) -> Wide<S> {
+        self.points[point].start_separation.load(simd) + moves.along(&self.normal_line(simd, point))
+    }
+
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, row: impl Fn(u32) -> Vec4) -> Sides<S> {
+        let [first, second] = &self.bodies;
+        Sides([lanes::columns(simd, |lane| row(first[lane])), lanes::columns(simd, |lane| row(second[lane]))])
+    }
+
+    #[inline(always)]
+    pub fn scatter<S: Simd>(&self, simd: S, sides: &Sides<S>, to: SharedRows) {
+        for side in 0..2 {
+            let rows = lanes::rows(simd, sides.0[side]);
+            for (&body, row) in self.bodies[side].iter().zip(rows) {
+                to.set(body, row);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load_both<S: Simd>(simd: S, both: &[Lanes; 2]) -> [Wide<S>; 2] {
+    [both[0].load(simd), both[1].load(simd)]
+}
+
+/// The inverse masses and inertias of both bodies.
+pub(super) struct Weights<S: Simd> {
+    pub linear: [Wide<S>; 2],
+    pub angular: [Wide<S>; 2],
+}
+
+impl<S: Simd> Weights<S> {
+    /// The speed that an impulse of 1 along one line gives along another of the same direction.
+    #[inline(always)]
+    pub fn coupling(&self, pushed: &Line<S>, measured: &Line<S>) -> Wide<S> {
+        self.linear[0]
+            + self.linear[1]
+            + self.angular[0] * pushed.levers[0] * measured.levers[0]
+            + self.angular[1] * pushed.levers[1] * measured.levers[1]
+    }
+}
+
+/// The line along which an impulse acts.
+pub(super) struct Line<S: Simd> {
+    pub x: Wide<S>,
+    pub y: Wide<S>,
+    pub levers: [Wide<S>; 2],
+}
+
+/// The rows of the first and second bodies, as columns: x, y, angle and one more.
+pub(super) struct Sides<S: Simd>(pub [[Wide<S>; 4]; 2]);
+
+impl<S: Simd> Sides<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self([[lanes::splat(simd, 0.0); 4]; 2])
+    }
+
+    /// The second body's speed, or move, along `line` relative to the first's.
+    #[inline(always)]
+    pub fn along(&self, line: &Line<S>) -> Wide<S> {
+        let [first, second] = &self.0;
+        ((second[0] - first[0]) * line.x + (second[1] - first[1]) * line.y)
+            + (second[2] * line.levers[1] - first[2] * line.levers[0])
+    }
+
+    /// Pushes the second body along `line`, and the first the other way.
+    #[inline(always)]
+    pub fn apply(&mut self, impulse: Wide<S>, line: &Line<S>, weights: &Weights<S>) {
+        let [first, second] = &mut self.0;
+        let (x, y) = (impulse * line.x, impulse * line.y);
+        first[0] -= x * weights.linear[0];
+        first[1] -= y * weights.linear[0];
+        first[2] -= impulse * (line.levers[0] * weights.angular[0]);
+        second[0] += x * weights.linear[1];
+        second[1] += y * weights.linear[1];
+        second[2] += impulse * (line.levers[1] * weights.angular[1]);
+    }
+
+    #[inline(always)]
+    pub fn add_scaled(&mut self, other: &Self, scale: Wide<S>) {
+        for side in 0..2 {
+            for column in 0..3 {
+                self.0[side][column] += other.0[side][column] * scale;
+            }
+        }
+    }
+}

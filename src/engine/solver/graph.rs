@@ -1,0 +1,187 @@
+//! Colours the contacts so that no two of one colour share a moving body. Those of a colour can
+//! then be solved in any order, in lanes and on threads, with the same result.
+
+use super::{
+    batch::{Batch, Kernel},
+    overlap::DEEP_OVERLAP,
+};
+use crate::engine::{BodyId, Step, lanes::LANES, pair::Pair, shared::Team};
+
+/// A body has a bit for each colour. Colour 0 takes the contacts that fit no other, and those are
+/// solved one at a time.
+const COLORS: usize = u64::BITS as usize;
+const OVERFLOW: u8 = 0;
+
+/// The fewest batches worth handing to another thread.
+const GRAIN: usize = 8;
+
+/// The batches of one colour and point count. They outlast a step only to keep their memory.
+#[derive(Clone, Default)]
+struct Group<const POINTS: usize> {
+    batches: Vec<Batch<POINTS>>,
+    seats: usize,
+}
+
+impl<const POINTS: usize> Group<POINTS> {
+    #[inline]
+    fn seat(&mut self, pair: u32, alone: bool) -> u32 {
+        let (index, lane) = (self.seats / LANES, self.seats % LANES);
+        if index == self.batches.len() {
+            self.batches.push(Batch::default());
+        }
+        let batch = &mut self.batches[index];
+        batch.pairs[lane] = pair;
+        batch.filled = lane as u32 + 1;
+        let seat = self.seats as u32;
+        self.seats += if alone { LANES } else { 1 };
+        seat
+    }
+
+    #[inline]
+    fn sweep(&mut self, kernel: &impl Kernel, in_order: bool, step: &Step, team: &Team) {
+        let batches = &mut self.batches[..self.seats.div_ceil(LANES)];
+        let grain = if in_order { batches.len().max(1) } else { GRAIN };
+        team.for_each(batches, grain, |_, batches| super::run(kernel, batches, step));
+    }
+}
+
+/// The optional passes that this step's contacts call for.
+#[derive(Default)]
+pub(super) struct Needs {
+    pub bounces: bool,
+    pub parting: bool,
+}
+
+#[derive(Clone)]
+pub(in crate::engine) struct Graph {
+    /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
+    taken: Vec<u64>,
+    groups: [(Group<1>, Group<2>); COLORS],
+    /// The colours that have contacts in this step.
+    in_use: u64,
+    pub contact_count: usize,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self { taken: Vec::new(), groups: core::array::from_fn(|_| Default::default()), in_use: 0, contact_count: 0 }
+    }
+}
+
+impl Graph {
+    /// Drops the pairs that have parted, and gives every contact a colour and a seat in a batch.
+    pub(super) fn arrange(&mut self, pairs: &mut Vec<Pair>, body_count: usize, step: &Step) -> Needs {
+        self.taken.resize(body_count, 0);
+        for color in colors(core::mem::take(&mut self.in_use)) {
+            (self.groups[color].0.seats, self.groups[color].1.seats) = (0, 0);
+        }
+        let mut needs = Needs::default();
+        let deep = step.meters(DEEP_OVERLAP);
+        self.contact_count = 0;
+        let mut index = 0;
+        while let Some(pair) = pairs.get_mut(index) {
+            if pair.point_count == 0 {
+                self.release_color(pair);
+                if pair.parted {
+                    pairs.swap_remove(index);
+                    continue;
+                }
+            } else {
+                let color = *pair.color.get_or_insert_with(|| self.take_color(pair.bodies));
+                let (singles, doubles) = &mut self.groups[usize::from(color)];
+                let alone = color == OVERFLOW;
+                pair.seat = if pair.point_count == 1 {
+                    singles.seat(index as u32, alone)
+                } else {
+                    doubles.seat(index as u32, alone)
+                };
+                self.in_use |= 1 << color;
+                self.contact_count += 1;
+                needs.bounces |= pair.contact.restitution > 0.0;
+                needs.parting |= pair.contact.overlap > deep;
+            }
+            index += 1;
+        }
+        debug_assert!(is_properly_colored(pairs, body_count));
+        needs
+    }
+
+    pub fn remove_pairs(&mut self, pairs: &mut Vec<Pair>, doomed: impl Fn(&Pair) -> bool) {
+        let mut index = 0;
+        while let Some(pair) = pairs.get_mut(index) {
+            if doomed(pair) {
+                self.release_color(pair);
+                pairs.swap_remove(index);
+            } else {
+                index += 1;
+            }
+        }
+    }
+
+    /// Runs `kernel` on every contact, a colour at a time.
+    pub(super) fn sweep(&mut self, kernel: &impl Kernel, step: &Step, team: &Team) {
+        for color in colors(self.in_use) {
+            let in_order = color == usize::from(OVERFLOW);
+            self.groups[color].0.sweep(kernel, in_order, step, team);
+            self.groups[color].1.sweep(kernel, in_order, step, team);
+        }
+    }
+
+    /// Copies the solved impulses to `pair`, to start the next step from.
+    #[inline]
+    pub(super) fn keep_impulses(&self, pair: &mut Pair) {
+        let Some(color) = pair.color else { return };
+        let (singles, doubles) = &self.groups[usize::from(color)];
+        let (index, lane) = (pair.seat as usize / LANES, pair.seat as usize % LANES);
+        if pair.point_count == 1 {
+            singles.batches[index].copy_impulses(lane, &mut pair.contact);
+        } else {
+            doubles.batches[index].copy_impulses(lane, &mut pair.contact);
+        }
+    }
+
+    /// Contacts with statics take the highest colours. They are solved last, so walls have the
+    /// last word.
+    fn take_color(&mut self, [first, second]: [BodyId; 2]) -> u8 {
+        let open = !(self.taken[first.0 as usize] | self.taken[second.0 as usize] | 1 << OVERFLOW);
+        if open == 0 {
+            return OVERFLOW;
+        }
+        let color = if first == BodyId::WORLD { open.ilog2() } else { open.trailing_zeros() };
+        if first != BodyId::WORLD {
+            self.taken[first.0 as usize] |= 1 << color;
+        }
+        self.taken[second.0 as usize] |= 1 << color;
+        color as u8
+    }
+
+    #[inline]
+    fn release_color(&mut self, pair: &mut Pair) {
+        if let Some(color) = pair.color {
+            pair.color = None;
+            for body in pair.bodies {
+                self.taken[body.0 as usize] &= !(1 << color);
+            }
+        }
+    }
+}
+
+fn colors(mut set: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let color = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        color
+    })
+}
+
+/// What makes `SharedRows` sound.
+fn is_properly_colored(pairs: &[Pair], body_count: usize) -> bool {
+    let mut seen = vec![0u64; body_count];
+    pairs.iter().all(|pair| {
+        let Some(color) = pair.color.filter(|&color| color != OVERFLOW) else { return true };
+        pair.bodies.iter().filter(|&&body| body != BodyId::WORLD).all(|body| {
+            seen[body.0 as usize] ^= 1 << color;
+            seen[body.0 as usize] & 1 << color != 0
+        })
+    })
+}

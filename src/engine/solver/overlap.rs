@@ -1,0 +1,52 @@
+//! Parts bodies that were spawned or moved into each other, by position alone.
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::batch::{Batch, Kernel, Line};
+use crate::engine::{
+    Step,
+    lanes::{inverse_or_zero, max, min, only, splat},
+    shared::SharedRows,
+};
+
+/// The sweeps run while any overlap is deeper than this, in metres.
+pub(super) const DEEP_OVERLAP: f32 = 0.005;
+
+/// The overlap that they leave, in metres. It is well under [`DEEP_OVERLAP`], so that they end.
+const SLOP: f32 = 0.0025;
+
+/// The share of an overlap that one sweep removes. Taking it all makes a crowd overshoot.
+const STRENGTH: f32 = 0.8;
+
+pub(super) struct Part<'a> {
+    shifts: SharedRows<'a>,
+    slop: f32,
+    longest_push: f32,
+}
+
+impl<'a> Part<'a> {
+    pub fn new(shifts: SharedRows<'a>, step: &Step) -> Self {
+        Self { shifts, slop: step.meters(SLOP), longest_push: step.settings.push_out_speed * step.seconds }
+    }
+}
+
+impl Kernel for Part<'_> {
+    #[inline(always)]
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
+        let zero = splat(simd, 0.0);
+        // How much nearer the pair may come. The squeeze of a contact under load is left alone.
+        let gap = min(batch.points[0].separation.load(simd), batch.points[POINTS - 1].separation.load(simd));
+        let room = max(max(gap, zero) - batch.overlap.load(simd) + self.slop, splat(simd, -self.longest_push));
+
+        let line = Line { levers: [zero; 2], ..batch.normal_line(simd, 0) };
+        let mut shifts = batch.gather(simd, |body| self.shifts.get(body));
+        let lack = -(room + shifts.along(&line));
+        let lacking = lack.simd_gt(zero);
+        if lacking.any_true() {
+            let weights = batch.weights(simd);
+            let mass = inverse_or_zero(weights.linear[0] + weights.linear[1]);
+            shifts.apply(only(lacking, lack * mass * STRENGTH), &line, &weights);
+            batch.scatter(simd, &shifts, self.shifts);
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! A packed bounding volume hierarchy with eight boxes to a node, tested in vector lanes.
+//!
+//! It is a cache: its shape decides how fast a search is, and never what the search finds.
+
+use bevy::math::Vec2;
+use fearless_simd::{Simd, prelude::*};
+
+use super::lanes::{LANES, Lanes, splat};
+use crate::geometry::Aabb;
+
+const NOWHERE: u32 = u32::MAX;
+
+/// Items may move this many times each, on average, before the tree is rebuilt around them.
+const MOVES_PER_REBUILD: usize = 8;
+
+/// New items are appended unsorted until there is one for this many old ones.
+const ITEMS_PER_INSERT: usize = 32;
+
+/// Room for the nodes that wait during a search: seven on each level of the deepest tree.
+const MAX_WAITING: usize = 80;
+
+#[derive(Clone, Copy)]
+struct Node {
+    min_x: Lanes,
+    min_y: Lanes,
+    max_x: Lanes,
+    max_y: Lanes,
+}
+
+impl Node {
+    const EMPTY: Self = Self {
+        min_x: Lanes([f32::INFINITY; LANES]),
+        min_y: Lanes([f32::INFINITY; LANES]),
+        max_x: Lanes([f32::NEG_INFINITY; LANES]),
+        max_y: Lanes([f32::NEG_INFINITY; LANES]),
+    };
+
+    fn get(&self, lane: usize) -> Aabb {
+        Aabb {
+            min: Vec2::new(self.min_x.0[lane], self.min_y.0[lane]),
+            max: Vec2::new(self.max_x.0[lane], self.max_y.0[lane]),
+        }
+    }
+
+    fn set(&mut self, lane: usize, bounds: Aabb) {
+        (self.min_x.0[lane], self.min_y.0[lane]) = bounds.min.into();
+        (self.max_x.0[lane], self.max_y.0[lane]) = bounds.max.into();
+    }
+
+    fn bounds(&self) -> Aabb {
+        (0..LANES).map(|lane| self.get(lane)).fold(Aabb::EMPTY, Aabb::union)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Tree {
+    /// Lane `n` of level 0 bounds `items[n]`. On higher levels it bounds node `n` of the one below.
+    levels: Vec<Vec<Node>>,
+    items: Vec<u32>,
+    /// Where each item is in `items`.
+    places: Vec<u32>,
+    /// Nodes of level 0 whose ancestors are out of date.
+    stale: Vec<u32>,
+    moves: usize,
+    inserts: usize,
+    sorting: Vec<(Aabb, u32)>,
+}
+
+impl Tree {
+    /// Adds or moves an item. [`Self::refresh`] must follow before a search.
+    pub fn set(&mut self, item: u32, bounds: Aabb) {
+        if self.places.len() <= item as usize {
+            self.places.resize(item as usize + 1, NOWHERE);
+        }
+        if self.places[item as usize] == NOWHERE {
+            self.places[item as usize] = self.items.len() as u32;
+            self.items.push(item);
+            self.resize_levels();
+        }
+        let place = self.places[item as usize] as usize;
+        let node = &mut self.levels[0][place / LANES];
+        // An item that lands far from where it was spoils its node as much as a new one does.
+        if node.get(place % LANES).overlaps(bounds) {
+            self.moves += 1;
+        } else {
+            self.inserts += 1;
+        }
+        node.set(place % LANES, bounds);
+        self.stale.push((place / LANES) as u32);
+    }
+
+    pub fn remove(&mut self, item: u32) {
+        if let Some(&place) = self.places.get(item as usize).filter(|&&place| place != NOWHERE) {
+            self.levels[0][place as usize / LANES].set(place as usize % LANES, Aabb::EMPTY);
+        }
+    }
+
+    pub fn refresh(&mut self) {
+        let count = self.items.len();
+        if self.inserts > count / ITEMS_PER_INSERT + LANES || self.moves > count * MOVES_PER_REBUILD {
+            self.rebuild();
+            self.refit_all();
+        } else if self.stale.len() * self.levels.len() * LANES > count {
+            self.refit_all();
+        } else {
+            for index in 0..self.stale.len() {
+                let mut node = self.stale[index] as usize;
+                for level in 1..self.levels.len() {
+                    self.refit(level, node);
+                    node /= LANES;
+                }
+            }
+        }
+        self.stale.clear();
+    }
+
+    /// Calls `visit` with each item whose bounds overlap `region`, in no fixed order.
+    #[inline(always)]
+    pub fn search<S: Simd>(&self, simd: S, region: Aabb, mut visit: impl FnMut(u32)) {
+        let Some(top) = self.levels.len().checked_sub(1) else { return };
+        let (min_x, min_y) = (splat(simd, region.min.x), splat(simd, region.min.y));
+        let (max_x, max_y) = (splat(simd, region.max.x), splat(simd, region.max.y));
+        let mut waiting = [(0u32, 0u32); MAX_WAITING];
+        waiting[0] = (top as u32, 0);
+        let mut count = 1;
+        while count > 0 {
+            count -= 1;
+            let (level, index) = waiting[count];
+            let node = &self.levels[level as usize][index as usize];
+            let overlap = node.min_x.load(simd).simd_le(max_x)
+                & node.min_y.load(simd).simd_le(max_y)
+                & node.max_x.load(simd).simd_ge(min_x)
+                & node.max_y.load(simd).simd_ge(min_y);
+            let mut hits = overlap.to_bitmask();
+            while hits != 0 {
+                let child = index * LANES as u32 + hits.trailing_zeros();
+                hits &= hits - 1;
+                if level == 0 {
+                    visit(self.items[child as usize]);
+                } else {
+                    waiting[count] = (level - 1, child);
+                    count += 1;
+                }
+            }
+        }
+    }
+
+    fn resize_levels(&mut self) {
+        let mut lanes = self.items.len();
+        for level in 0.. {
+            let is_new = level == self.levels.len();
+            if is_new {
+                self.levels.push(Vec::new());
+            }
+            lanes = lanes.div_ceil(LANES);
+            self.levels[level].resize(lanes, Node::EMPTY);
+            if is_new && level > 0 {
+                self.refit(level, 0);
+            }
+            if lanes <= 1 {
+                self.levels.truncate(level + 1);
+                return;
+            }
+        }
+    }
+
+    fn refit(&mut self, level: usize, child: usize) {
+        let bounds = self.levels[level - 1][child].bounds();
+        self.levels[level][child / LANES].set(child % LANES, bounds);
+    }
+
+    fn refit_all(&mut self) {
+        for level in 1..self.levels.len() {
+            for child in 0..self.levels[level - 1].len() {
+                self.refit(level, child);
+            }
+        }
+    }
+
+    fn rebuild(&mut self) {
+        let mut sorting = core::mem::take(&mut self.sorting);
+        let placed = self.items.iter().enumerate();
+        let bounded = placed.map(|(place, &item)| (self.levels[0][place / LANES].get(place % LANES), item));
+        sorting.clear();
+        sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
+        sort_into_nodes(&mut sorting);
+
+        self.items.clear();
+        self.items.extend(sorting.iter().map(|&(_, item)| item));
+        self.places.fill(NOWHERE);
+        self.levels.iter_mut().for_each(Vec::clear);
+        if self.items.is_empty() {
+            self.levels.clear();
+        } else {
+            self.resize_levels();
+        }
+        for (place, &(bounds, item)) in sorting.iter().enumerate() {
+            self.places[item as usize] = place as u32;
+            self.levels[0][place / LANES].set(place % LANES, bounds);
+        }
+        (self.sorting, self.moves, self.inserts) = (sorting, 0, 0);
+    }
+}
+
+/// Splits along the longer side, at a power of two so that the halves fall on whole nodes.
+fn sort_into_nodes(items: &mut [(Aabb, u32)]) {
+    if items.len() <= LANES {
+        return;
+    }
+    let centers = items.iter().map(|(bounds, _)| Aabb::around(bounds.center(), Vec2::ZERO));
+    let spread = centers.fold(Aabb::EMPTY, Aabb::union);
+    let size = spread.max - spread.min;
+    let middle = items.len().next_power_of_two() / 2;
+    if size.x > size.y {
+        items.select_nth_unstable_by(middle, |a, b| a.0.center().x.total_cmp(&b.0.center().x));
+    } else {
+        items.select_nth_unstable_by(middle, |a, b| a.0.center().y.total_cmp(&b.0.center().y));
+    }
+    let (low, high) = items.split_at_mut(middle);
+    sort_into_nodes(low);
+    sort_into_nodes(high);
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn a_search_finds_what_brute_force_finds_as_items_come_move_and_go() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let random_box = |random: &mut fastrand::Rng| {
+            Aabb::around(Vec2::new(random.f32(), random.f32()) * 50.0, Vec2::new(random.f32(), random.f32()) * 3.0)
+        };
+        let mut tree = Tree::default();
+        let mut truth = [Aabb::EMPTY; 700];
+        for round in 0..1500 {
+            for _ in 0..if round % 100 == 99 { 200 } else { 2 } {
+                let item = random.usize(..truth.len().min(round + 1));
+                if random.f32() < 0.3 {
+                    truth[item] = Aabb::EMPTY;
+                    tree.remove(item as u32);
+                } else {
+                    truth[item] = random_box(&mut random);
+                    tree.set(item as u32, truth[item]);
+                }
+            }
+            tree.refresh();
+            let region = random_box(&mut random).grown(5.0);
+            let mut found = Vec::new();
+            dispatch!(Level::new(), simd => tree.search(simd, region, |item| found.push(item as usize)));
+            found.sort_unstable();
+            let expected: Vec<usize> = (0..truth.len()).filter(|&item| truth[item].overlaps(region)).collect();
+            assert_eq!(found, expected, "round {round}");
+        }
+    }
+}

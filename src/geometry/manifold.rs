@@ -1,0 +1,206 @@
+//! Where two shapes touch, or will touch within a step.
+
+use bevy::math::Vec2;
+
+use super::{
+    Shape,
+    boxes::BoxBox,
+    circles::{BoxCircle, CircleBox, CircleCircle},
+    math::max,
+};
+
+/// How a second shape lies and moves beside a first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Approach {
+    /// From the first shape's origin to the second's.
+    pub offset: Vec2,
+    /// Each shape's intended move in this step.
+    pub motions: [Vec2; 2],
+    /// How much nearer the shapes may come by means that `motions` leaves out, such as turning.
+    pub slack: f32,
+    /// The gap within which shapes count as touching.
+    pub skin: f32,
+    /// Corners that overlap by less than this slide past each other.
+    pub seam: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ManifoldPoint {
+    /// On the second shape's outline, measured from its origin.
+    pub on_second: Vec2,
+    /// The gap along the normal now. It is negative where the shapes overlap.
+    pub separation: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Manifold {
+    /// From the first shape to the second.
+    pub normal: Vec2,
+    /// The shapes' offset when they meet.
+    pub offset: Vec2,
+    /// How much of each point's separation they close before then.
+    pub lead: f32,
+    /// The first `count` are in use, in order along `normal.perp()`.
+    pub points: [ManifoldPoint; 2],
+    pub count: usize,
+}
+
+/// The direction that best parts two shapes, and a lower bound on their distance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gap {
+    pub normal: Vec2,
+    pub distance: f32,
+}
+
+/// Two shapes of known kinds at fixed rotations, which can be tried at any offset.
+pub(super) trait Pairing {
+    fn gap(&self, offset: Vec2) -> Gap;
+
+    /// The contact at `offset`, whose gap is `gap`, for shapes that have `motion` still to go.
+    fn contact(&self, offset: Vec2, gap: Gap, motion: Vec2) -> Option<Manifold>;
+}
+
+/// The contact of two shapes, each given with the direction of its x axis.
+#[inline]
+pub(crate) fn manifold(
+    (first, first_axis): (Shape, Vec2),
+    (second, second_axis): (Shape, Vec2),
+    approach: &Approach,
+) -> Option<Manifold> {
+    match (first, second) {
+        (Shape::Circle { radius: first }, Shape::Circle { radius: second }) => {
+            predict(&CircleCircle { first, second }, approach)
+        }
+        (Shape::Box { half_size }, Shape::Circle { radius }) => {
+            predict(&BoxCircle { half_size, axis: first_axis, radius }, approach)
+        }
+        (Shape::Circle { radius }, Shape::Box { half_size }) => {
+            predict(&CircleBox(BoxCircle { half_size, axis: second_axis, radius }), approach)
+        }
+        (Shape::Box { half_size: first }, Shape::Box { half_size: second }) => {
+            predict(&BoxBox::new((first, first_axis), (second, second_axis), approach.seam), approach)
+        }
+    }
+}
+
+#[inline(always)]
+fn predict(pairing: &impl Pairing, approach: &Approach) -> Option<Manifold> {
+    let gap = pairing.gap(approach.offset);
+    let [first_motion, second_motion] = approach.motions;
+    // Each shape's own move counts: of two that fall together, the lower may be stopped.
+    let margin = approach.skin
+        + approach.slack
+        + max(first_motion.dot(gap.normal), 0.0)
+        + max(-second_motion.dot(gap.normal), 0.0);
+    if gap.distance > margin {
+        return None;
+    }
+    let motion = second_motion - first_motion;
+    let mut manifold = if gap.distance > approach.skin && gap.distance + gap.normal.dot(motion) < 0.0 {
+        contact_at_impact(pairing, approach, gap, motion)?
+    } else {
+        pairing.contact(approach.offset, gap, motion)?
+    };
+    let [low, high] = manifold.points;
+    if manifold.count == 2 && max(low.separation, high.separation) > margin {
+        manifold.points[0] = if low.separation < high.separation { low } else { high };
+        manifold.count = 1;
+    }
+    Some(manifold)
+}
+
+/// Enough for a grazing circle, the slowest case to converge.
+const MAX_ADVANCES: usize = 12;
+
+/// Advances the shapes conservatively (Brian Mirtich's method) to where they meet. The normal from
+/// afar would turn aside a shape that is going to miss.
+fn contact_at_impact(pairing: &impl Pairing, approach: &Approach, mut gap: Gap, motion: Vec2) -> Option<Manifold> {
+    let mut time = 0.0;
+    for _ in 0..MAX_ADVANCES {
+        let closing = -gap.normal.dot(motion);
+        if closing <= 0.0 {
+            return None;
+        }
+        time += gap.distance / closing;
+        if time >= 1.0 {
+            time = 1.0;
+        }
+        gap = pairing.gap(approach.offset + motion * time);
+        if gap.distance < 0.01 * approach.skin || time == 1.0 {
+            break;
+        }
+    }
+    if gap.distance > approach.skin + approach.slack {
+        return None;
+    }
+    let mut manifold = pairing.contact(approach.offset + motion * time, gap, motion * (1.0 - time))?;
+    manifold.lead = -manifold.normal.dot(motion) * time;
+    for point in &mut manifold.points {
+        point.separation += manifold.lead;
+    }
+    Some(manifold)
+}
+
+impl Manifold {
+    #[inline]
+    pub(super) fn single(offset: Vec2, gap: Gap, on_second: Vec2) -> Self {
+        let point = ManifoldPoint { on_second, separation: gap.distance };
+        Self { normal: gap.normal, offset, lead: 0.0, points: [point; 2], count: 1 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn shapes() -> impl Strategy<Value = (Shape, Vec2)> {
+        let circle = (0.2f32..2.0).prop_map(|radius| Shape::Circle { radius });
+        let rectangle = (0.2f32..2.0, 0.2f32..2.0).prop_map(|size| Shape::Box { half_size: size.into() });
+        (prop_oneof![circle, rectangle], (-3.2f32..3.2).prop_map(Vec2::from_angle))
+    }
+
+    fn support((shape, axis): (Shape, Vec2), direction: Vec2) -> f32 {
+        match shape {
+            Shape::Circle { radius } => radius,
+            Shape::Box { half_size } => {
+                half_size.x * axis.dot(direction).abs() + half_size.y * axis.perp_dot(direction).abs()
+            }
+        }
+    }
+
+    fn still(offset: Vec2) -> Approach {
+        Approach { offset, motions: [Vec2::ZERO; 2], slack: 0.0, skin: 0.02, seam: 0.0 }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { failure_persistence: None, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn a_contact_takes_the_shortest_way_out(first in shapes(), second in shapes(), x in -3.0f32..3.0, y in -3.0f32..3.0) {
+            let offset = Vec2::new(x, y);
+            let along = |direction: Vec2| direction.dot(offset) - support(first, direction) - support(second, direction);
+            let searched = (0..3600)
+                .map(|tenth| along(Vec2::from_angle((tenth as f32 * 0.1).to_radians())))
+                .fold(f32::MIN, f32::max);
+            match manifold(first, second, &still(offset)) {
+                None => prop_assert!(searched > -0.005),
+                Some(found) if searched < 0.0 => prop_assert!((along(found.normal) - searched).abs() < 0.01),
+                Some(_) => prop_assert!(searched < 0.04),
+            }
+        }
+    }
+
+    #[test]
+    fn a_fast_circle_that_will_miss_has_no_contact() {
+        let circle = (Shape::Circle { radius: 0.5 }, Vec2::X);
+        let pass = |y: f32| {
+            let motions = [Vec2::ZERO, Vec2::new(6.0, 0.0)];
+            manifold(circle, circle, &Approach { motions, ..still(Vec2::new(-3.0, y)) })
+        };
+        assert!(pass(1.05).is_none());
+        // Centres 1 apart and 0.6 across meet at a 3-4-5 triangle.
+        assert!(pass(0.6).is_some_and(|hit| hit.normal.distance(Vec2::new(-0.8, 0.6)) < 1e-3));
+    }
+}

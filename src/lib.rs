@@ -1,0 +1,68 @@
+//! 2D physics for Bevy, on Verlet's idea: a body remembers where it was, so **move it and its
+//! velocity follows**.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_verlet2d::prelude::*;
+//!
+//! fn main() {
+//!     App::new().add_plugins((DefaultPlugins, VerletPlugin::default())).add_systems(Startup, setup).run();
+//! }
+//!
+//! fn setup(mut commands: Commands) {
+//!     commands.spawn(Camera2d);
+//!     // A collider alone stays put.
+//!     commands.spawn((Transform::from_xyz(0.0, -200.0, 0.0), BoxCollider::new(800.0, 20.0)));
+//!     // With a PriorPosition it moves; with Gravity it falls.
+//!     commands.spawn((BoxCollider::new(40.0, 40.0), PriorPosition::default(), Gravity::default()));
+//! }
+//! ```
+//!
+//! Each capability is one small component, which can be added, changed or removed at any time.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | move, and turn | [`PriorPosition`], [`PriorRotation`], or [`RigidBody`] for both |
+//! | speed up or slow down | [`Gravity`], [`Acceleration`], [`Drag`], [`AngularDrag`] |
+//! | collide | [`BoxCollider`], [`CircleCollider`], [`Friction`], [`Restitution`] |
+//! | weigh more or less | [`Mass`], [`Density`], [`CenterOfMass`] |
+//! | go away | [`DeathFlag`], [`Lifetime`], [`VerletSettings::bounds`] |
+//! | teleport, kill, or remove physics | [`VerletCommands`] |
+//! | tune, pause, or run within a step | [`VerletSettings`], [`VerletSystems`] |
+//!
+//! Lengths are in `Transform` units, 100 to the metre unless
+//! [you say otherwise](VerletPlugin::with_units_per_meter). Angles are in radians and masses in kg.
+//!
+//! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for live tuning.
+//! Without it the crate needs no renderer or window.
+
+mod bridge;
+mod components;
+mod engine;
+mod geometry;
+#[cfg(feature = "inspector")]
+pub mod inspector;
+mod plugin;
+
+pub use components::Drag;
+pub use prelude::*;
+
+/// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
+/// `Drag` of its own.
+pub mod prelude {
+    #[cfg(feature = "inspector")]
+    pub use crate::inspector::VerletInspectorPlugin;
+    pub use crate::{
+        bridge::VerletCommands,
+        components::{
+            Acceleration, AngularDrag, BoxCollider, CenterOfMass, CircleCollider, ComputedMass, DeathFlag, Density,
+            Drag as LinearDrag, Friction, Gravity, IgnoreScale, Lifetime, Mass, NoSmoothing, PriorPosition,
+            PriorRotation, Restitution, RigidBody, VectorLevel, VerletSettings, VerletStats,
+        },
+        plugin::{VerletPlugin, VerletSystems},
+    };
+}
+
+#[cfg(all(doctest, feature = "inspector"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,133 @@
+//! The plugin, and the order of a step.
+
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+use crate::{
+    bridge,
+    components::{self, VerletSettings},
+};
+
+/// Runs the physics. It needs nothing beyond `MinimalPlugins`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// let mut app = App::new();
+/// let plugin = VerletPlugin::default().with_units_per_meter(16.0).with_settings(|s| s.substep_hz = 480.0);
+/// app.add_plugins((MinimalPlugins, plugin));
+/// assert_eq!(app.world().resource::<VerletSettings>().gravity.y, -9.83 * 16.0);
+/// ```
+#[derive(Clone, Debug)]
+pub struct VerletPlugin {
+    /// `None` leaves alone any settings that the app already has.
+    settings: Option<VerletSettings>,
+    schedule: InternedScheduleLabel,
+}
+
+impl Plugin for VerletPlugin {
+    fn build(&self, app: &mut App) {
+        use VerletSystems::*;
+
+        match &self.settings {
+            Some(settings) => app.insert_resource(settings.clone()),
+            None => app.init_resource::<VerletSettings>(),
+        };
+        components::register_types(app);
+        bridge::install(app.world_mut(), self.steps_at_a_fixed_rate());
+
+        app.configure_sets(self.schedule, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).chain());
+        app.add_systems(
+            self.schedule,
+            (
+                bridge::prepare.in_set(Prepare),
+                bridge::integrate.in_set(Integrate),
+                bridge::collide.in_set(Collide),
+                bridge::solve.in_set(Solve),
+                bridge::write_back.in_set(Writeback),
+                bridge::despawn_flagged.in_set(Despawn),
+            ),
+        );
+
+        app.configure_sets(PostUpdate, Smooth.after(Despawn).before(TransformSystems::Propagate));
+        app.add_systems(PostUpdate, bridge::draw_between_steps.in_set(Smooth));
+        app.add_systems(PostUpdate, bridge::restore_true_poses.after(Smooth).after(TransformSystems::Propagate));
+        app.add_systems(First, bridge::absorb_paused_edits);
+    }
+}
+
+/// The parts of a step, in order. Your systems can run before, between or after them.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # fn follow_player() {}
+/// # let mut app = App::new();
+/// // The camera sees the same smoothed pose that the player is drawn at.
+/// app.add_systems(PostUpdate, follow_player.after(VerletSystems::Smooth).before(TransformSystems::Propagate));
+/// ```
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum VerletSystems {
+    /// Takes in the settings, and the components that were added, changed or removed.
+    Prepare,
+    /// Turns edits, accelerations and drag into each body's intended move.
+    Integrate,
+    /// Finds the pairs of colliders that touch, or may within the step.
+    Collide,
+    /// Runs the substeps.
+    Solve,
+    /// Writes poses and velocities, and flags whatever has expired or left the bounds.
+    Writeback,
+    /// Despawns whatever has a [`DeathFlag`](crate::DeathFlag).
+    Despawn,
+    /// Runs in `PostUpdate`. From here until just after Bevy propagates transforms, a body's
+    /// `Transform` holds the pose to draw, which lies between the last two steps.
+    Smooth,
+}
+
+impl Default for VerletPlugin {
+    fn default() -> Self {
+        Self { settings: None, schedule: FixedPostUpdate.intern() }
+    }
+}
+
+impl VerletPlugin {
+    /// Sets how many `Transform` units make a metre; the default is 100. Every setting that is
+    /// still at its default is scaled to match.
+    #[must_use]
+    pub fn with_units_per_meter(self, units_per_meter: f32) -> Self {
+        self.with_settings(|settings| settings.units_per_meter = units_per_meter)
+    }
+
+    /// Changes the settings that the app starts with.
+    #[must_use]
+    pub fn with_settings(mut self, change: impl FnOnce(&mut VerletSettings)) -> Self {
+        let settings = self.settings.get_or_insert_default();
+        let old_units_per_meter = settings.units_per_meter;
+        change(settings);
+        settings.rescale_defaults(old_units_per_meter);
+        self
+    }
+
+    /// Steps in `schedule`, by its `Time`, in place of `FixedPostUpdate`. The length of a step may
+    /// vary. Poses are smoothed only when `schedule` is one of Bevy's fixed schedules.
+    #[must_use]
+    pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> Self {
+        self.schedule = schedule.intern();
+        self
+    }
+
+    fn steps_at_a_fixed_rate(&self) -> bool {
+        [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ]
+        .contains(&self.schedule)
+    }
+}
