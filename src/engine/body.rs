@@ -58,8 +58,10 @@ pub(crate) struct Body {
     kept: [f32; 2],
     /// Whether the last step ended with no contact pressing on the body.
     pub(super) free: bool,
-    /// Whether something other than its velocity has moved the body since contacts were last found.
+    /// Whether an edit has moved the body since the last step.
     pub(super) displaced: bool,
+    /// How far the last step moved the body out of overlaps.
+    pub(super) shift: Vec2,
 }
 
 impl Default for Body {
@@ -81,6 +83,7 @@ impl Default for Body {
             kept: [1.0; 2],
             free: true,
             displaced: false,
+            shift: Vec2::ZERO,
         }
     }
 }
@@ -181,7 +184,7 @@ impl Body {
             return;
         }
         self.set_speeds(velocity, outcome.spin, step);
-        self.displaced = outcome.shift != Vec2::ZERO;
+        (self.displaced, self.shift) = (false, outcome.shift);
         self.turn = outcome.turn;
         if outcome.turn != 0.0 {
             let turned = (self.rotor * Rotor::from_angle(outcome.turn)).normalized();

@@ -66,6 +66,8 @@ pub(super) struct Collider {
     /// From the body's centre of mass to the shape's centre.
     pub arm: Vec2,
     pub motion: Vec2,
+    /// How far the last step moved the body out of overlaps.
+    pub shift: Vec2,
     /// How far the outline may stray from `motion`.
     pub slack: f32,
     pub bounds: Aabb,
@@ -95,6 +97,7 @@ impl Default for Collider {
             axis: Vec2::X,
             arm: Vec2::ZERO,
             motion: Vec2::ZERO,
+            shift: Vec2::ZERO,
             slack: 0.0,
             bounds: Aabb::EMPTY,
             old_bounds: Aabb::EMPTY,
@@ -124,6 +127,7 @@ impl Collider {
         self.axis = body_axis.rotate(self.spec.axis);
         self.arm = body_axis.rotate(self.spec.position - body.center);
         self.motion = body.intended_motion(step);
+        self.shift = body.shift;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         let swing = self.arm.x.abs() + self.arm.y.abs() + shape.swing_radius();

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::geometry::{
     self, Approach, Manifold,
-    math::{max, min},
+    math::{clamp, max, min},
 };
 
 /// Last step's impulses are no guide once the normal has turned past this cosine.
@@ -134,7 +134,7 @@ impl Pair {
             let squeeze = max(-min(old.points[0].separation, old.points[old_last].separation), 0.0);
             max(depth - squeeze, 0.0)
         } else {
-            min(old.overlap, depth)
+            clamp(old.overlap - normal.dot(second.shift - first.shift), 0.0, depth)
         };
 
         let first_arm = first.arm + manifold.offset;

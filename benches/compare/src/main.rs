@@ -1,1 +1,73 @@
-fn main() {}
+//! Times bevy_verlet2d on the benchmark scenes and judges the results, alone or beside its peers.
+//!
+//! Each run is a process of its own, since Bevy's task pools can be sized only once.
+
+mod engines;
+#[path = "../../../examples/scenes/quality.rs"]
+mod quality;
+mod report;
+mod runner;
+#[path = "../../../examples/scenes/mod.rs"]
+mod scenes;
+
+use std::process::ExitCode;
+
+use clap::{Parser, builder::PossibleValuesParser, value_parser};
+
+use engines::Engine;
+
+#[derive(Parser)]
+#[command(about)]
+struct Options {
+    /// The scenes to run [default: all]
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(scenes::BENCHMARKS.map(|(name, _)| name)))]
+    scenes: Vec<String>,
+    /// The engines to run [default: all that this build has]
+    #[arg(long, value_delimiter = ',')]
+    engines: Vec<Engine>,
+    /// The thread counts to run with
+    #[arg(long, value_delimiter = ',', default_value = "2", value_parser = value_parser!(u16).range(1..=64))]
+    threads: Vec<u16>,
+    /// How often to run each engine; the median is reported
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// Runs the first scene on the first engine in this process, and prints the result as JSON
+    #[arg(long, requires = "scenes", requires = "engines")]
+    once: bool,
+}
+
+fn main() -> ExitCode {
+    match run(Options::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(message) => {
+            eprintln!("error: {message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Returns whether bevy_verlet2d met every quality limit.
+fn run(mut options: Options) -> Result<bool, String> {
+    if options.once {
+        let result = runner::run_here(options.engines[0], &options.scenes[0], options.threads[0].into())?;
+        println!("{}", serde_json::to_string(&result).map_err(|error| error.to_string())?);
+        return Ok(true);
+    }
+    if options.scenes.is_empty() {
+        options.scenes = scenes::BENCHMARKS.map(|(name, _)| name.to_owned()).into();
+    }
+    if options.engines.is_empty() {
+        options.engines =
+            Engine::ALL.into_iter().filter(|engine| cfg!(feature = "peers") || !engine.is_peer()).collect();
+    }
+    let runner = runner::Runner::new(&options.engines)?;
+    let mut rows = Vec::new();
+    for scene in &options.scenes {
+        for &threads in &options.threads {
+            let results = runner.medians(&options.engines, scene, threads, options.rounds)?;
+            rows.push(report::Row { scene: scene.clone(), threads, results });
+        }
+    }
+    Ok(report::print(&options.engines, &rows))
+}

@@ -1,0 +1,27 @@
+use avian2d::prelude::*;
+use bevy::prelude::*;
+
+use super::headless::Headless;
+use crate::scenes::{Piece, Scene, Shape};
+
+pub fn build(scene: &Scene, threads: usize) -> Headless {
+    let mut app = Headless::app(threads);
+    app.add_plugins(PhysicsPlugins::default()).insert_resource(Gravity(scene.gravity));
+    Headless::new(app, scene, spawn, |body| body.get::<LinearVelocity>().map(|velocity| velocity.0))
+}
+
+fn spawn(piece: &Piece, world: &mut World) -> Entity {
+    let collider = match piece.shape {
+        Shape::Box { size } => Collider::rectangle(size.x, size.y),
+        Shape::Ball { radius } => Collider::circle(radius),
+    };
+    let restitution = Restitution::new(piece.restitution).with_combine_rule(CoefficientCombine::Max);
+    let common = (piece.transform(1.0), collider, Friction::new(piece.friction), restitution);
+    let Some(mass) = piece.mass else { return world.spawn((common, RigidBody::Static)).id() };
+    let mut body =
+        world.spawn((common, RigidBody::Dynamic, Mass(mass), LinearVelocity(piece.velocity), SleepingDisabled));
+    if !piece.turns {
+        body.insert(LockedAxes::ROTATION_LOCKED);
+    }
+    body.id()
+}

@@ -1,0 +1,78 @@
+//! Box2D's bare step, with no Bevy around it.
+
+use std::f32::consts::PI;
+
+use bevy::math::Vec2;
+use boxdd_sys::ffi::*;
+
+use super::Simulation;
+use crate::{
+    quality::{Final, HERTZ},
+    scenes::{Piece, Scene, Shape},
+};
+
+const SUBSTEPS: i32 = 4;
+
+/// The world lives until the process ends, so its ids stay valid.
+pub struct Box2d {
+    world: b2WorldId,
+    bodies: Vec<b2BodyId>,
+}
+
+pub fn build(scene: &Scene, threads: usize) -> Box2d {
+    // SAFETY: The definition starts from Box2D's default, and outlives the call.
+    let world = unsafe {
+        let gravity = to_box2d(scene.gravity);
+        b2CreateWorld(&b2WorldDef { gravity, enableSleep: false, workerCount: threads as i32, ..b2DefaultWorldDef() })
+    };
+    let created = scene.pieces.iter().map(|piece| (piece, create(world, piece)));
+    Box2d { world, bodies: created.filter_map(|(piece, body)| piece.mass.map(|_| body)).collect() }
+}
+
+fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
+    // SAFETY: `world` is valid, and each definition starts from Box2D's default and outlives its call.
+    unsafe {
+        let mut body = b2DefaultBodyDef();
+        body.type_ = if piece.mass.is_some() { b2BodyType_b2_dynamicBody } else { b2BodyType_b2_staticBody };
+        body.position = to_box2d(piece.position);
+        body.rotation = b2Rot { c: piece.angle.cos(), s: piece.angle.sin() };
+        body.linearVelocity = to_box2d(piece.velocity);
+        body.motionLocks.angularZ = !piece.turns;
+        let body = b2CreateBody(world, &body);
+
+        let mut shape = b2DefaultShapeDef();
+        (shape.material.friction, shape.material.restitution) = (piece.friction, piece.restitution);
+        let mass = piece.mass.unwrap_or(1.0);
+        match piece.shape {
+            Shape::Box { size } => {
+                shape.density = mass / size.element_product();
+                b2CreatePolygonShape(body, &shape, &b2MakeBox(0.5 * size.x, 0.5 * size.y))
+            }
+            Shape::Ball { radius } => {
+                shape.density = mass / (PI * radius * radius);
+                b2CreateCircleShape(body, &shape, &b2Circle { center: to_box2d(Vec2::ZERO), radius })
+            }
+        };
+        body
+    }
+}
+
+impl Simulation for Box2d {
+    fn step(&mut self) {
+        // SAFETY: The world is valid, and only this thread calls into it.
+        unsafe { b2World_Step(self.world, (1.0 / HERTZ) as f32, SUBSTEPS) }
+    }
+
+    fn bodies(&self) -> Option<Vec<Final>> {
+        let read = |&body: &b2BodyId| {
+            // SAFETY: The body is valid, and no step is running.
+            let (position, velocity) = unsafe { (b2Body_GetPosition(body), b2Body_GetLinearVelocity(body)) };
+            Final { position: Vec2::new(position.x, position.y), velocity: Vec2::new(velocity.x, velocity.y) }
+        };
+        Some(self.bodies.iter().map(read).collect())
+    }
+}
+
+fn to_box2d(vector: Vec2) -> b2Vec2 {
+    b2Vec2 { x: vector.x, y: vector.y }
+}

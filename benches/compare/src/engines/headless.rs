@@ -1,0 +1,67 @@
+//! The Bevy app that every Bevy engine runs in: one fixed step in each update.
+
+use std::time::Duration;
+
+use bevy::{
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPoolBuilder},
+    time::TimeUpdateStrategy,
+};
+
+use super::Simulation;
+use crate::{
+    quality::{Final, HERTZ},
+    scenes::{Piece, Scene},
+};
+
+pub struct Headless {
+    app: App,
+    bodies: Vec<Entity>,
+    velocity: fn(EntityRef) -> Option<Vec2>,
+}
+
+impl Headless {
+    pub fn app(threads: usize) -> App {
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
+        let step = Duration::from_secs_f64(1.0 / HERTZ);
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin))
+            .insert_resource(Time::<Fixed>::from_duration(step))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(step));
+        app
+    }
+
+    pub fn new(
+        mut app: App,
+        scene: &Scene,
+        spawn: fn(&Piece, &mut World) -> Entity,
+        velocity: fn(EntityRef) -> Option<Vec2>,
+    ) -> Self {
+        app.finish();
+        app.cleanup();
+        // The clock starts in the first update, which therefore takes no step.
+        app.update();
+        let spawned = scene.pieces.iter().map(|piece| (piece, spawn(piece, app.world_mut())));
+        let bodies = spawned.filter_map(|(piece, entity)| piece.mass.map(|_| entity)).collect();
+        Self { app, bodies, velocity }
+    }
+
+    #[cfg(feature = "peer-engines")]
+    pub fn world_mut(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+}
+
+impl Simulation for Headless {
+    fn step(&mut self) {
+        self.app.update();
+    }
+
+    fn bodies(&self) -> Option<Vec<Final>> {
+        let read = |&entity: &Entity| {
+            let entity = self.app.world().entity(entity);
+            Some(Final { position: entity.get::<Transform>()?.translation.xy(), velocity: (self.velocity)(entity)? })
+        };
+        self.bodies.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! The engines, behind one interface.
+
+#[cfg(feature = "peer-engines")]
+mod avian;
+#[cfg(feature = "peer-engines")]
+mod box2d;
+mod empty;
+mod headless;
+#[cfg(feature = "peer-engines")]
+mod rapier;
+mod verlet;
+
+use clap::ValueEnum;
+
+use crate::{quality::Final, scenes::Scene};
+
+pub trait Simulation {
+    fn step(&mut self);
+
+    /// In the order of `Scene::bodies`. `None` if nothing was simulated.
+    fn bodies(&self) -> Option<Vec<Final>>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Engine {
+    Verlet,
+    /// A Bevy frame with no physics, in which the same transforms change
+    Empty,
+    Box2d,
+    Rapier,
+    Avian,
+}
+
+impl Engine {
+    pub const ALL: [Self; 5] = [Self::Verlet, Self::Empty, Self::Box2d, Self::Rapier, Self::Avian];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Verlet => "verlet",
+            Self::Empty => "empty",
+            Self::Box2d => "box2d",
+            Self::Rapier => "rapier",
+            Self::Avian => "avian",
+        }
+    }
+
+    pub fn is_peer(self) -> bool {
+        !matches!(self, Self::Verlet | Self::Empty)
+    }
+
+    pub fn build(self, scene: &Scene, threads: usize) -> Result<Box<dyn Simulation>, String> {
+        Ok(match self {
+            Self::Verlet => Box::new(verlet::build(scene, threads)),
+            Self::Empty => Box::new(empty::build(scene, threads)),
+            #[cfg(feature = "peer-engines")]
+            Self::Box2d => Box::new(box2d::build(scene, threads)),
+            #[cfg(feature = "peer-engines")]
+            Self::Rapier => Box::new(rapier::build(scene, threads)),
+            #[cfg(feature = "peer-engines")]
+            Self::Avian => Box::new(avian::build(scene, threads)),
+            #[cfg(not(feature = "peer-engines"))]
+            peer => return Err(format!("{} is not in this build; run it without --once", peer.name())),
+        })
+    }
+}

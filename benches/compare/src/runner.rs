@@ -1,0 +1,118 @@
+//! Runs engines in child processes, and takes medians.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    engines::Engine,
+    quality::{self, STEPS},
+    scenes,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Measurement {
+    pub milliseconds_per_step: f64,
+    pub figures: Vec<Judged>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Judged {
+    pub label: String,
+    /// `None` if it is not a number.
+    pub value: Option<f32>,
+    pub limits: (f32, f32),
+    pub passes: bool,
+}
+
+pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measurement, String> {
+    let scene = scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))?;
+    let mut simulation = engine.build(&scene, threads)?;
+    let start = Instant::now();
+    for _ in 0..STEPS {
+        simulation.step();
+    }
+    let milliseconds_per_step = start.elapsed().as_secs_f64() * 1000.0 / f64::from(STEPS);
+    let figures = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
+    let judged = |figure: quality::Figure| Judged {
+        label: figure.label.to_owned(),
+        value: Some(figure.value),
+        limits: figure.limits,
+        passes: figure.passes(),
+    };
+    Ok(Measurement { milliseconds_per_step, figures: figures.into_iter().map(judged).collect() })
+}
+
+pub struct Runner {
+    own: PathBuf,
+    /// This program again, with the peers in it and built for this CPU.
+    native: PathBuf,
+}
+
+impl Runner {
+    pub fn new(engines: &[Engine]) -> Result<Self, String> {
+        let own = env::current_exe().map_err(|error| format!("can't find this program: {error}"))?;
+        let target = own.ancestors().nth(2).unwrap_or(Path::new(".")).join("native");
+        if let Some(peer) = engines.iter().find(|engine| engine.is_peer()) {
+            if !cfg!(feature = "peers") {
+                return Err(format!("{} needs `--features peers`", peer.name()));
+            }
+            build_peers(&target)?;
+        }
+        let native = target.join("release").join(own.file_name().unwrap_or_default());
+        Ok(Self { own, native })
+    }
+
+    /// One result for each engine. They take turns, so that a slow spell falls on all alike.
+    pub fn medians(
+        &self,
+        engines: &[Engine],
+        scene: &str,
+        threads: u16,
+        rounds: u16,
+    ) -> Result<Vec<Measurement>, String> {
+        let mut runs: Vec<Vec<Measurement>> = vec![Vec::new(); engines.len()];
+        for _ in 0..rounds {
+            for (&engine, runs) in engines.iter().zip(&mut runs) {
+                let run = self.run(engine, scene, threads)?;
+                eprintln!("{scene} on {}, threads {threads}: {:.3} ms", engine.name(), run.milliseconds_per_step);
+                runs.push(run);
+            }
+        }
+        let median = |mut runs: Vec<Measurement>| {
+            runs.sort_by(|a, b| a.milliseconds_per_step.total_cmp(&b.milliseconds_per_step));
+            runs.swap_remove(runs.len() / 2)
+        };
+        Ok(runs.into_iter().map(median).collect())
+    }
+
+    fn run(&self, engine: Engine, scene: &str, threads: u16) -> Result<Measurement, String> {
+        let threads = threads.to_string();
+        let failed = |cause: String| format!("{scene} on {} failed: {cause}", engine.name());
+        let output = Command::new(if engine.is_peer() { &self.native } else { &self.own })
+            .args(["--once", "--engines", engine.name(), "--scenes", scene, "--threads", &threads])
+            .env("RAYON_NUM_THREADS", &threads)
+            .stderr(Stdio::inherit())
+            .output()
+            .map_err(|error| failed(error.to_string()))?;
+        serde_json::from_slice(&output.stdout).map_err(|_| failed(output.status.to_string()))
+    }
+}
+
+/// The peers get every instruction of this CPU at compile time. bevy_verlet2d gets no such flags.
+fn build_peers(target: &Path) -> Result<(), String> {
+    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["build", "--release", "--package", "compare", "--features", "peer-engines", "--target-dir"])
+        .arg(target)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env("RUSTFLAGS", "-C target-cpu=native")
+        .env("CFLAGS", "-march=native")
+        .status()
+        .map_err(|error| format!("can't run cargo: {error}"))?;
+    if status.success() { Ok(()) } else { Err("the peers did not build; Box2D needs a C compiler".to_owned()) }
+}

@@ -1,0 +1,142 @@
+//! Scenes as plain data, in metres. The playground, the tests and the benchmark all build from here.
+
+mod benchmarks;
+mod showcase;
+
+use bevy::prelude::*;
+use bevy_verlet2d::prelude::*;
+
+/// A scene's name, and how to build it.
+pub type Entry = (&'static str, fn() -> Scene);
+
+pub use benchmarks::BENCHMARKS;
+pub use showcase::SHOWCASE;
+
+pub fn all() -> impl Iterator<Item = Entry> {
+    SHOWCASE.into_iter().chain(BENCHMARKS)
+}
+
+pub fn named(name: &str) -> Option<Scene> {
+    all().find(|&(known, _)| known == name).map(|(_, build)| build())
+}
+
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub gravity: Vec2,
+    pub pieces: Vec<Piece>,
+    /// Where the bodies are meant to stay.
+    pub arena: Rect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Box { size: Vec2 },
+    Ball { radius: f32 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub shape: Shape,
+    pub position: Vec2,
+    pub angle: f32,
+    pub velocity: Vec2,
+    /// In kg. A piece with none is static.
+    pub mass: Option<f32>,
+    pub turns: bool,
+    pub friction: f32,
+    pub restitution: f32,
+}
+
+impl Piece {
+    /// A body of 1 kg.
+    pub fn new(shape: Shape, x: f32, y: f32) -> Self {
+        let position = Vec2::new(x, y);
+        Self {
+            shape,
+            position,
+            angle: 0.0,
+            velocity: Vec2::ZERO,
+            mass: Some(1.0),
+            turns: true,
+            friction: 0.6,
+            restitution: 0.0,
+        }
+    }
+
+    pub fn wall(left: f32, bottom: f32, right: f32, top: f32) -> Self {
+        let area = Rect::new(left, bottom, right, top);
+        Self { mass: None, ..Self::new(Shape::Box { size: area.size() }, area.center().x, area.center().y) }
+    }
+
+    pub fn transform(&self, units_per_meter: f32) -> Transform {
+        let (sin, cos) = libm::sincosf(0.5 * self.angle);
+        Transform::from_translation((self.position * units_per_meter).extend(0.0))
+            .with_rotation(Quat::from_xyzw(0.0, 0.0, sin, cos))
+    }
+
+    pub fn spawn<'w>(&self, world: &'w mut World, units_per_meter: f32) -> EntityWorldMut<'w> {
+        let common = (self.transform(units_per_meter), Friction(self.friction), Restitution(self.restitution));
+        let mut entity = match self.shape {
+            Shape::Box { size } => {
+                world.spawn((common, BoxCollider::new(size.x * units_per_meter, size.y * units_per_meter)))
+            }
+            Shape::Ball { radius } => world.spawn((common, CircleCollider::new(radius * units_per_meter))),
+        };
+        if let Some(mass) = self.mass {
+            entity.insert((PriorPosition::moving(self.velocity * units_per_meter), Gravity::default(), Mass(mass)));
+            if self.turns {
+                entity.insert(PriorRotation::default());
+            }
+        }
+        entity
+    }
+}
+
+impl Scene {
+    /// A floor with its top at y = 0, from x = 0 to `width`.
+    fn on_floor(width: f32, height: f32, thickness: f32) -> Self {
+        let floor = Piece::wall(-thickness, -thickness, width + thickness, 0.0);
+        Self { gravity: Vec2::new(0.0, -10.0), pieces: vec![floor], arena: Rect::new(0.0, 0.0, width, height) }
+    }
+
+    fn in_tank(width: f32, height: f32, thickness: f32) -> Self {
+        Self::on_floor(width, height, thickness)
+            .with([Piece::wall(-thickness, 0.0, 0.0, height), Piece::wall(width, 0.0, width + thickness, height)])
+    }
+
+    /// A closed tank with no gravity.
+    fn in_room(width: f32, height: f32, thickness: f32) -> Self {
+        let ceiling = Piece::wall(-thickness, height, width + thickness, height + thickness);
+        Self { gravity: Vec2::ZERO, ..Self::in_tank(width, height, thickness).with([ceiling]) }
+    }
+
+    fn with(mut self, pieces: impl IntoIterator<Item = Piece>) -> Self {
+        self.pieces.extend(pieces);
+        self
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.iter().filter(|piece| piece.mass.is_some())
+    }
+}
+
+const UNIT_BOX: Shape = Shape::Box { size: Vec2::ONE };
+const UNIT_BALL: Shape = Shape::Ball { radius: 0.5 };
+
+/// The centres of a grid of cells `pitch` wide, row by row from the bottom.
+fn grid(columns: u32, rows: u32, pitch: f32) -> impl Iterator<Item = Vec2> {
+    (0..rows).flat_map(move |row| (0..columns).map(move |column| (UVec2::new(column, row).as_vec2() + 0.5) * pitch))
+}
+
+/// Unit boxes, flush, with the bottom row starting at x = `left`.
+fn pyramid_of(base: u32, left: f32) -> impl Iterator<Item = Piece> {
+    (0..base).flat_map(move |row| {
+        (0..base - row)
+            .map(move |column| Piece::new(UNIT_BOX, left + 0.5 * (row + 1) as f32 + column as f32, row as f32 + 0.5))
+    })
+}
+
+/// A number from `-limit` to `limit`.
+fn within(random: &mut fastrand::Rng, limit: f32) -> f32 {
+    (2.0 * random.f32() - 1.0) * limit
+}

@@ -1,0 +1,78 @@
+//! How well a benchmark scene was simulated, judged from positions and velocities alone. The tests
+//! and the benchmark include this beside the scenes.
+
+use std::collections::HashMap;
+
+use bevy::prelude::*;
+
+use crate::scenes::Scene;
+
+/// Every scene is judged after this many steps, at this rate.
+pub const STEPS: u32 = 600;
+pub const HERTZ: f64 = 60.0;
+
+/// A body after the last step, in metres.
+#[derive(Clone, Copy, Debug)]
+pub struct Final {
+    pub position: Vec2,
+    pub velocity: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Figure {
+    pub label: &'static str,
+    pub value: f32,
+    /// The least and the most that pass.
+    pub limits: (f32, f32),
+}
+
+impl Figure {
+    pub fn passes(&self) -> bool {
+        (self.limits.0..=self.limits.1).contains(&self.value)
+    }
+}
+
+/// `bodies` are in the order of `scene.bodies()`.
+pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
+    let at_most = |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit) };
+    let moves: Vec<Vec2> = scene.bodies().zip(bodies).map(|(start, end)| end.position - start.position).collect();
+    let energy: f64 = bodies.iter().map(|body| f64::from(body.velocity.length_squared())).sum();
+    let top_moved = |limit: f32| at_most("top box moved, m", moves[moves.len() - 1].length(), limit);
+    let speed = |limit: f32| at_most("rms speed, m/s", (energy / bodies.len() as f64).sqrt() as f32, limit);
+    let overlap = |limit: f32| at_most("worst overlap, m", worst_overlap(bodies, scene.arena), limit);
+
+    let mut figures = match name {
+        "pyramid" => vec![top_moved(0.5), speed(0.05)],
+        "box_pile" => vec![speed(0.05)],
+        "ball_pile" => vec![overlap(0.04), speed(0.03)],
+        "grains" => vec![overlap(0.05), speed(0.15)],
+        "swarm" => {
+            let start: f64 = scene.bodies().map(|piece| f64::from(piece.velocity.length_squared())).sum();
+            vec![Figure { label: "energy kept, %", value: (100.0 * energy / start) as f32, limits: (98.0, 102.0) }]
+        }
+        "tiles" => {
+            let arrived = moves.iter().filter(|moved| (moved.x - 50.0).abs() <= 0.5).count();
+            vec![at_most("boxes not 50 m along", (moves.len() - arrived) as f32, 0.0)]
+        }
+        "tower" => vec![top_moved(0.06)],
+        "heavy" => vec![top_moved(0.05)],
+        _ => Vec::new(),
+    };
+    let escaped = bodies.iter().filter(|body| !scene.arena.contains(body.position)).count();
+    figures.push(at_most("bodies that left", escaped as f32, 0.0));
+    figures
+}
+
+/// Among balls 1 across, and between them and the tank.
+fn worst_overlap(balls: &[Final], tank: Rect) -> f32 {
+    let mut cells: HashMap<IVec2, Vec<Vec2>> = HashMap::new();
+    let mut worst: f32 = 0.0;
+    for &Final { position, .. } in balls {
+        let cell = position.floor().as_ivec2();
+        let around = (0..9).filter_map(|index| cells.get(&(cell + IVec2::new(index % 3 - 1, index / 3 - 1))));
+        worst = around.flatten().map(|other| 1.0 - other.distance(position)).fold(worst, f32::max);
+        worst = worst.max(0.5 - (position - tank.min).min(tank.max - position).min_element());
+        cells.entry(cell).or_default().push(position);
+    }
+    worst
+}
