@@ -13,7 +13,7 @@ mod stats;
 mod tracked;
 mod vector_level;
 
-use bevy::prelude::App;
+use bevy::prelude::{App, Transform};
 
 pub use colliders::{BoxCollider, CircleCollider, IgnoreScale};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
@@ -37,5 +37,5 @@ pub(crate) type PhysicsComponents = (
 
 pub(crate) fn register_types(app: &mut App) {
     // Registering a tuple registers its members.
-    app.register_type::<(PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats)>();
+    app.register_type::<(Transform, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats)>();
 }

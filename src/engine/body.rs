@@ -19,6 +19,13 @@ impl BodyId {
 /// The cap on spin treats every body as at least this large, in metres.
 const MIN_REACH: f32 = 0.01;
 
+/// A supported body whose rim turns slower than this, in m/s, loses spin. Otherwise a loose ball in
+/// a pile would creep for minutes.
+const CREEP_SPEED: f32 = 0.03;
+
+/// How fast it loses it, per second. A ball still rolls down a slope of half a degree.
+const CREEP_DRAG: f32 = 3.0;
+
 /// What moves a body in one step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive {
@@ -162,6 +169,8 @@ impl Body {
             }
         }
         self.sources = drive.sources;
+        // A jump starts its parabola at once, though the ground is still within reach.
+        self.free |= (velocity - self.velocity + acceleration * step.seconds).dot(acceleration) < 0.0;
         // Half of the drag acts now and half afterwards, which keeps the step symmetric in time.
         self.kept = [drive.drag, drive.angular_drag]
             .map(|drag| if drag == 0.0 { 1.0 } else { libm::expf(-0.5 * drag * step.seconds) });
@@ -183,7 +192,9 @@ impl Body {
             (self.velocity, self.spin, self.turn) = (Vec2::ZERO, 0.0, 0.0);
             return;
         }
-        self.set_speeds(velocity, outcome.spin, step);
+        let creeps = !self.free && outcome.spin.abs() * self.reach < step.meters(CREEP_SPEED);
+        let spin = if creeps { outcome.spin / (1.0 + CREEP_DRAG * step.seconds) } else { outcome.spin };
+        self.set_speeds(velocity, spin, step);
         (self.displaced, self.shift) = (false, outcome.shift);
         self.turn = outcome.turn;
         if outcome.turn != 0.0 {

@@ -134,7 +134,7 @@ impl Pair {
             let squeeze = max(-min(old.points[0].separation, old.points[old_last].separation), 0.0);
             max(depth - squeeze, 0.0)
         } else {
-            clamp(old.overlap - normal.dot(second.shift - first.shift), 0.0, depth)
+            clamp(old.overlap - old.normal.dot(second.shift - first.shift), 0.0, depth)
         };
 
         let first_arm = first.arm + manifold.offset;

@@ -17,6 +17,28 @@ pub(super) trait Kernel: Sync {
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>);
 }
 
+/// Keeps the equations of two points that nearly coincide from dividing by zero.
+const MIN_INDEPENDENCE: f32 = 1e-3;
+
+/// What one point of a contact asks for.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<S: Simd> {
+    /// The impulse that it has applied so far.
+    pub old: Wide<S>,
+    /// The impulse that would stop it dead, if nothing else changed.
+    pub rigid: Wide<S>,
+    /// The share of that which it takes: 1 if it is rigid, less for a spring, and 0 to sit out.
+    pub firmness: Wide<S>,
+}
+
+impl<S: Simd> Demand<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        let zero = lanes::splat(simd, 0.0);
+        Self { old: zero, rigid: zero, firmness: zero }
+    }
+}
+
 /// A direction in which a contact pushes: along its normal at a point, or along its surface.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Axis {
@@ -42,6 +64,8 @@ pub(super) struct Batch<const POINTS: usize> {
     pub inverse_inertias: [Lanes; 2],
     pub normal: [Lanes; 2],
     pub points: [BatchPoint; POINTS],
+    /// The speed that an impulse of 1 at one point gives the other.
+    pub coupling: Lanes,
     pub surface: Axis,
     pub friction: Lanes,
     pub restitution: Lanes,
@@ -59,6 +83,7 @@ impl<const POINTS: usize> Default for Batch<POINTS> {
             inverse_inertias: [zero; 2],
             normal: [zero; 2],
             points: [BatchPoint::default(); POINTS],
+            coupling: zero,
             surface: Axis::default(),
             friction: zero,
             restitution: zero,
@@ -99,6 +124,28 @@ impl<const POINTS: usize> Batch<POINTS> {
     #[inline(always)]
     pub fn separation<S: Simd>(&self, simd: S, point: usize, moves: &Sides<S>) -> Wide<S> {
         self.points[point].start_separation.load(simd) + moves.along(&self.normal_line(simd, point))
+    }
+
+    /// The impulses that meet every point's demand at once, with none of them pulling. Solved one
+    /// after the other, two points would tip a box that lands flat.
+    #[inline(always)]
+    pub fn share_out<S: Simd>(&self, simd: S, demands: [Demand<S>; POINTS]) -> [Wide<S>; POINTS] {
+        let zero = lanes::splat(simd, 0.0);
+        let mut impulses = [zero; POINTS];
+        let ([low, high], [low_impulse, high_impulse]) = (&demands[..], &mut impulses[..]) else {
+            return [lanes::max(demands[0].rigid * demands[0].firmness, zero); POINTS];
+        };
+        // Each impulse is what the point would take alone, less a share of the other's.
+        let coupling = self.coupling.load(simd);
+        let low_share = coupling * self.points[0].axis.mass.load(simd) * low.firmness;
+        let high_share = coupling * self.points[1].axis.mass.load(simd) * high.firmness;
+        let low_alone = low.rigid * low.firmness + low_share * high.old;
+        let high_alone = high.rigid * high.firmness + high_share * low.old;
+        let independence = lanes::max(-(low_share * high_share) + 1.0, lanes::splat(simd, MIN_INDEPENDENCE));
+        let high_if_both_push = lanes::max((high_alone - high_share * low_alone) / independence, zero);
+        *low_impulse = lanes::max(low_alone - low_share * high_if_both_push, zero);
+        *high_impulse = lanes::max(high_alone - high_share * *low_impulse, zero);
+        impulses
     }
 
     #[inline(always)]

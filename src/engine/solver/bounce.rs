@@ -7,11 +7,11 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     Constants,
-    batch::{Batch, Kernel, Sides, Weights},
+    batch::{Batch, Demand, Kernel, Sides},
 };
 use crate::engine::{
     Step,
-    lanes::{Wide, max, min, only, splat},
+    lanes::{max, min, only, splat},
     shared::SharedRows,
 };
 
@@ -21,9 +21,6 @@ const SETTLING_TIME: f32 = 0.03;
 
 /// Nothing slower than this bounces, in m/s.
 const MIN_BOUNCE_SPEED: f32 = 0.001;
-
-/// Two points whose equations are more alike than this act as one.
-const MIN_INDEPENDENCE: f32 = 1e-3;
 
 pub(super) struct Bounce<'a> {
     velocities: SharedRows<'a>,
@@ -78,14 +75,16 @@ impl Kernel for Bounce<'_> {
         if !fires.any_true() {
             return;
         }
-        let mut reversals = [zero; POINTS];
+        let one = splat(simd, 1.0);
+        let mut demands = [Demand::none(simd); POINTS];
         for index in 0..POINTS {
             let at_impact = speeds[index] + fall * (seconds * 0.5 + time);
-            reversals[index] = only(lands[index], max(-(restitution + 1.0) * at_impact, zero));
+            let rigid = -(restitution + one) * at_impact * batch.points[index].axis.mass.load(simd);
+            demands[index] = Demand { old: zero, rigid, firmness: only(lands[index], one) };
         }
 
         let weights = batch.weights(simd);
-        let impulses = share_out(simd, batch, &weights, reversals);
+        let impulses = batch.share_out(simd, demands);
         let mut change = Sides::zero(simd);
         let mut pressure = zero;
         for (index, impulse) in impulses.into_iter().enumerate() {
@@ -98,7 +97,6 @@ impl Kernel for Bounce<'_> {
         change.apply(min(max(-batch.surface.mass.load(simd) * sliding, -limit), limit), &surface, &weights);
 
         // The whole substep will run at the new velocity, so take back the part before the impact.
-        let one = splat(simd, 1.0);
         let mut unpushed = batch.gather(simd, |body| self.unpushed.get(body));
         velocities.add_scaled(&change, one);
         unpushed.add_scaled(&change, one);
@@ -108,38 +106,4 @@ impl Kernel for Bounce<'_> {
         batch.scatter(simd, &moves, self.moves);
         self.fired.store(true, Ordering::Relaxed);
     }
-}
-
-/// The impulses that change each point's speed by its reversal. Two points that land together are
-/// solved together, or a box that falls flat would come away spinning.
-#[inline(always)]
-fn share_out<S: Simd, const POINTS: usize>(
-    simd: S,
-    batch: &Batch<POINTS>,
-    weights: &Weights<S>,
-    reversals: [Wide<S>; POINTS],
-) -> [Wide<S>; POINTS] {
-    let mut impulses = reversals;
-    for (impulse, point) in impulses.iter_mut().zip(&batch.points) {
-        *impulse *= point.axis.mass.load(simd);
-    }
-    if let ([low, high], [low_reversal, high_reversal]) = (&mut impulses[..], &reversals[..]) {
-        let (low_line, high_line) = (batch.normal_line(simd, 0), batch.normal_line(simd, 1));
-        // Scaled to a diagonal of 1, so that extreme masses can't overflow the determinant.
-        let cross = weights.coupling(&low_line, &high_line);
-        let (on_low, on_high) =
-            (cross * batch.points[0].axis.mass.load(simd), cross * batch.points[1].axis.mass.load(simd));
-        let independence = splat(simd, 1.0) - on_low * on_high;
-        let joint_low = (*low - on_low * *high) / independence;
-        let joint_high = (*high - on_high * *low) / independence;
-        let together = low_reversal.simd_gt(0.0)
-            & high_reversal.simd_gt(0.0)
-            & independence.simd_gt(MIN_INDEPENDENCE)
-            & joint_low.simd_ge(0.0)
-            & joint_high.simd_ge(0.0);
-        let low_leads = low_reversal.simd_ge(*high_reversal);
-        *low = together.select(joint_low, only(low_leads, *low));
-        *high = together.select(joint_high, only(!low_leads, *high));
-    }
-    impulses
 }

@@ -7,7 +7,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     Constants,
-    batch::{Batch, Kernel},
+    batch::{Batch, Demand, Kernel, Sides, Weights},
 };
 use crate::{
     engine::{
@@ -23,7 +23,7 @@ use crate::{
 const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
-const DAMPING_RATIO: f32 = 5.0;
+const DAMPING_RATIO: f32 = 7.0;
 
 /// Fills batches from their pairs, and starts the bodies off with last step's impulses.
 pub(super) struct Load<'a> {
@@ -63,6 +63,10 @@ impl Kernel for Load<'_> {
             point.axis.impulse = impulse.into();
             (point.start_separation, point.separation) = (separation.into(), separation.into());
             unpushed.apply(-impulse, &line, &weights);
+        }
+
+        if POINTS == 2 {
+            batch.coupling = weights.coupling(&batch.normal_line(simd, 0), &batch.normal_line(simd, 1)).into();
         }
 
         let [first, second, impulse, overlap] = columns(simd, |lane| contacts[lane].friction_row());
@@ -125,21 +129,16 @@ impl Kernel for Push<'_> {
         }
         let weights = batch.weights(simd);
         let mut velocities = batch.gather(simd, |body| self.velocities.get(body));
-        for index in 0..POINTS {
-            let line = batch.normal_line(simd, index);
-            let point = &mut batch.points[index];
+        let mut demands = [Demand::none(simd); POINTS];
+        for (index, point) in batch.points.iter().enumerate() {
             let separation = point.separation.load(simd);
             let apart = separation.simd_gt(0.0);
             let spring = max(separation * self.spring_rate, splat(simd, -self.push_out_speed));
             let allowed = apart.select(separation * self.substep_rate, spring);
             let firmness = apart.select(splat(simd, 1.0), splat(simd, 1.0 - self.give));
-
-            let old = point.axis.impulse.load(simd);
-            let rigid = old - point.axis.mass.load(simd) * (velocities.along(&line) + allowed);
-            let impulse = max(rigid * firmness, splat(simd, 0.0));
-            point.axis.impulse = impulse.into();
-            velocities.apply(impulse - old, &line, &weights);
+            demands[index] = demand(simd, batch, index, &velocities, allowed, firmness);
         }
+        meet(simd, batch, demands, &mut velocities, &weights);
         batch.scatter(simd, &velocities, self.velocities);
     }
 }
@@ -171,20 +170,15 @@ impl Kernel for Relax<'_> {
         let weights = batch.weights(simd);
         let mut velocities = batch.gather(simd, |body| self.velocities.get(body));
         let bouncy = batch.restitution.load(simd).simd_gt(0.0);
-        let mut pressure = zero;
-        for index in 0..POINTS {
-            let line = batch.normal_line(simd, index);
-            let point = &mut batch.points[index];
-            let (separation, old) = (point.separation.load(simd), point.axis.impulse.load(simd));
-            let allowed = max(separation * self.substep_rate, zero);
-            let rigid = max(old - point.axis.mass.load(simd) * (velocities.along(&line) + allowed), zero);
+        let mut demands = [Demand::none(simd); POINTS];
+        for (index, point) in batch.points.iter().enumerate() {
+            let separation = point.separation.load(simd);
             // An impact that is still to come belongs to the next substep, where it may bounce.
-            let waiting = old.simd_eq(zero) & (separation.simd_gt(zero) | bouncy);
-            let impulse = waiting.select(zero, rigid);
-            point.axis.impulse = impulse.into();
-            velocities.apply(impulse - old, &line, &weights);
-            pressure += impulse;
+            let waiting = point.axis.impulse.load(simd).simd_eq(zero) & (separation.simd_gt(zero) | bouncy);
+            let allowed = max(separation * self.substep_rate, zero);
+            demands[index] = demand(simd, batch, index, &velocities, allowed, waiting.select(zero, splat(simd, 1.0)));
         }
+        let pressure = meet(simd, batch, demands, &mut velocities, &weights);
 
         let line = batch.surface_line(simd);
         let (old, limit) = (batch.surface.impulse.load(simd), pressure * batch.friction.load(simd));
@@ -198,4 +192,39 @@ impl Kernel for Relax<'_> {
         }
         batch.scatter(simd, &velocities, self.velocities);
     }
+}
+
+/// What a point asks for if it may approach no faster than `allowed`.
+#[inline(always)]
+fn demand<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &Batch<POINTS>,
+    point: usize,
+    velocities: &Sides<S>,
+    allowed: Wide<S>,
+    firmness: Wide<S>,
+) -> Demand<S> {
+    let axis = &batch.points[point].axis;
+    let old = axis.impulse.load(simd);
+    let rigid = old - axis.mass.load(simd) * (velocities.along(&batch.normal_line(simd, point)) + allowed);
+    Demand { old, rigid, firmness }
+}
+
+/// Stores and applies the impulses that meet `demands`, and returns their sum.
+#[inline(always)]
+fn meet<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &mut Batch<POINTS>,
+    demands: [Demand<S>; POINTS],
+    velocities: &mut Sides<S>,
+    weights: &Weights<S>,
+) -> Wide<S> {
+    let impulses = batch.share_out(simd, demands);
+    let mut sum = splat(simd, 0.0);
+    for index in 0..POINTS {
+        batch.points[index].axis.impulse = impulses[index].into();
+        velocities.apply(impulses[index] - demands[index].old, &batch.normal_line(simd, index), weights);
+        sum += impulses[index];
+    }
+    sum
 }

@@ -118,6 +118,11 @@ impl Graph {
         }
     }
 
+    #[inline]
+    pub(super) fn has_contacts(&self, body: usize) -> bool {
+        self.taken[body] != 0
+    }
+
     /// Runs `kernel` on every contact, a colour at a time.
     pub(super) fn sweep(&mut self, kernel: &impl Kernel, step: &Step, team: &Team) {
         for color in colors(self.in_use) {

@@ -101,12 +101,13 @@ impl Solver {
         self.velocities.resize(bodies.len(), Vec4::ZERO);
         let velocities = SharedRows::new(&mut self.velocities);
         team.for_each(&mut self.constants, GRAIN, |first, constants| {
-            for ((constants, body), index) in constants.iter_mut().zip(&bodies[first..]).zip(first as u32..) {
-                let pull = body.acceleration.extend(body.acceleration.length()).extend(f32::from(body.free));
+            for ((constants, body), index) in constants.iter_mut().zip(&bodies[first..]).zip(first..) {
+                let free = f32::from(body.free || !self.graph.has_contacts(index));
+                let pull = body.acceleration.extend(body.acceleration.length()).extend(free);
                 *constants = Constants { weights: Vec4::new(body.inverse_mass, body.inverse_inertia, 0.0, 0.0), pull };
                 // Leapfrog: a free body's velocity runs half a substep behind its position.
-                let velocity = body.velocity - body.half_kick(step.substep_seconds);
-                velocities.set(index, velocity.extend(body.spin).extend(0.0));
+                let velocity = body.velocity - body.acceleration * (0.5 * step.substep_seconds * free);
+                velocities.set(index as u32, velocity.extend(body.spin).extend(0.0));
             }
         });
         self.unpushed.clone_from(&self.velocities);

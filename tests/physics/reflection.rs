@@ -1,0 +1,37 @@
+//! Components as reflected data.
+
+use bevy::world_serialization::DynamicWorldBuilder;
+
+use crate::support::*;
+
+#[test]
+fn every_component_is_registered_under_the_crates_root() {
+    let mut scene = TestScene::new();
+    let registry = scene.world().resource::<AppTypeRegistry>().read();
+    let names = "PriorPosition PriorRotation RigidBody NoSmoothing Acceleration Gravity Drag AngularDrag BoxCollider \
+                 CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime";
+    for name in names.split(' ') {
+        let registration = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"));
+        assert!(registration.is_some_and(|it| it.data::<ReflectComponent>().is_some()), "{name}");
+    }
+}
+
+#[test]
+fn a_body_copied_by_reflection_in_mid_flight_goes_on_the_same_way() {
+    let (mut original, mut copy) = (TestScene::with_floor(), TestScene::new());
+    let body = original.ball(0.0, 3.0, 0.5);
+    original.set_velocity(body, 2.0, 0.0);
+    original.run(20);
+
+    let world = original.world();
+    let entities: Vec<Entity> = world.query_filtered::<Entity, With<Transform>>().iter(world).collect();
+    let registry = world.resource::<AppTypeRegistry>().read();
+    let saved = DynamicWorldBuilder::from_world(world, &registry).extract_entities(entities.into_iter()).build();
+    drop(registry);
+    let mut copies = default();
+    saved.write_to_world(copy.world(), &mut copies).expect("every type is registered");
+
+    original.run(100);
+    copy.run(100);
+    assert_near!(copy.position(copies[&body]), original.position(body), 1e-4);
+}
