@@ -1,7 +1,7 @@
 //! Eight contacts side by side, and the bodies' state as the kernels see it.
 
 use bevy::math::Vec4;
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*};
 
 use crate::engine::{
     lanes::{self, LANES, Lanes, Wide},
@@ -19,6 +19,9 @@ pub(super) trait Kernel: Sync {
 
 /// Keeps the equations of two points that nearly coincide from dividing by zero.
 const MIN_INDEPENDENCE: f32 = 1e-3;
+
+/// A contact whose load changes by more than this share is in an impact.
+const SUDDEN_CHANGE: f32 = 0.1;
 
 /// What one point of a contact asks for.
 #[derive(Clone, Copy)]
@@ -126,8 +129,10 @@ impl<const POINTS: usize> Batch<POINTS> {
         self.points[point].start_separation.load(simd) + moves.along(&self.normal_line(simd, point))
     }
 
-    /// The impulses that meet every point's demand at once, with none of them pulling. Solved one
-    /// after the other, two points would tip a box that lands flat.
+    /// The impulses that meet the points' demands, with none of them pulling.
+    ///
+    /// In an impact two points are solved at once, or they would tip a box that lands flat. Under a
+    /// steady load they take turns, which keeps a tall pyramid from swaying.
     #[inline(always)]
     pub fn share_out<S: Simd>(&self, simd: S, demands: [Demand<S>; POINTS]) -> [Wide<S>; POINTS] {
         let zero = lanes::splat(simd, 0.0);
@@ -143,7 +148,9 @@ impl<const POINTS: usize> Batch<POINTS> {
         let high_alone = high.rigid * high.firmness + high_share * low.old;
         let independence = lanes::max(-(low_share * high_share) + 1.0, lanes::splat(simd, MIN_INDEPENDENCE));
         let high_if_both_push = lanes::max((high_alone - high_share * low_alone) / independence, zero);
-        *low_impulse = lanes::max(low_alone - low_share * high_if_both_push, zero);
+        let sudden =
+            (low.rigid - low.old + (high.rigid - high.old)).abs().simd_gt((low.old + high.old) * SUDDEN_CHANGE);
+        *low_impulse = lanes::max(low_alone - low_share * sudden.select(high_if_both_push, high.old), zero);
         *high_impulse = lanes::max(high_alone - high_share * *low_impulse, zero);
         impulses
     }
