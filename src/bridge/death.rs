@@ -13,7 +13,9 @@ const LAST_SLIVER: u32 = 100;
 
 /// Finds the entities that have a `DeathFlag`.
 #[derive(FromWorld)]
-pub(crate) struct Flagged(QueryState<(&'static Tracked, Entity), (With<DeathFlag>, Allow<Disabled>)>);
+pub(crate) struct Flagged(QueryState<(&'static Tracked, Entity), EvenIfDisabled>);
+
+type EvenIfDisabled = (With<DeathFlag>, Allow<Disabled>);
 
 impl Flagged {
     fn in_order(&mut self, world: &World) -> Vec<Entity> {

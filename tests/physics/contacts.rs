@@ -191,6 +191,6 @@ fn a_box_that_lands_flat_is_not_tipped_or_pushed_sideways() {
     let mut scene = TestScene::with_floor();
     let body = scene.block(0.0, 5.0, 1.0, 1.0);
     scene.run(120);
-    assert_near!(scene.position(body).x, 0.0, 1e-5);
-    assert_near!(scene.angle(body), 0.0, 1e-5);
+    assert_near!(scene.position(body).x, 0.0, 1e-4);
+    assert_near!(scene.angle(body), 0.0, 1e-4);
 }

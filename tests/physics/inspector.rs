@@ -1,33 +1,130 @@
+//! The inspector's panels, driven as a user would.
+
+use bevy_verlet2d::inspector::{
+    Inspector,
+    bevy_egui::egui::{Key, Modifiers, accesskit::Role},
+    inspector_ui,
+};
+use egui_kittest::{Harness, kittest::Queryable};
+
 use crate::support::*;
+
+type Panel = Harness<'static, TestScene>;
+
+/// The panel over a world of 100 units to the metre, with one body in it, which is selected.
+fn open(bundle: impl Bundle) -> (Panel, Entity) {
+    let mut scene = TestScene::at_scale(100.0);
+    scene.app.init_resource::<Inspector>();
+    let body = scene.spawn(0.0, 0.0, bundle);
+    scene.world().resource_mut::<Inspector>().selected = Some(body);
+    (
+        Harness::builder().with_size([400.0, 900.0]).build_ui_state(|ui, scene| inspector_ui(ui, scene.world()), scene),
+        body,
+    )
+}
+
+fn click(panel: &mut Panel, label: &str) {
+    panel.get_by_label(label).click();
+    panel.run();
+}
+
+fn enter(panel: &mut Panel, label: &str, text: &str) {
+    panel.get_by_role_and_label(Role::SpinButton, label).focus();
+    panel.run();
+    panel.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    panel.get_by_role_and_label(Role::SpinButton, label).type_text(text);
+    panel.key_press(Key::Enter);
+    panel.run();
+}
+
 #[test]
-fn zz_bin() {
-    for seed in 0..40 {
-        let mut scene = TestScene::new();
-        let mut random = fastrand::Rng::with_seed(seed);
-        let walls = [scene.floor(), scene.wall(-2.5, 5.0, 1.0, 10.0), scene.wall(2.5, 5.0, 1.0, 10.0)];
-        let pour = |index: u32| {
-            let x = (index % 8) as f32 * 0.46 - 1.61 + 0.05 * (random.f32() - 0.5);
-            scene.ball(x, 0.5 + (index / 8) as f32 * 0.46, 0.2)
-        };
-        let balls: Vec<Entity> = (0..150).map(pour).collect();
-        for &entity in balls.iter().chain(&walls) {
-            scene.entity(entity).insert((Restitution(0.8), Friction(0.5)));
-        }
-        scene.run(20 * 60);
-        let rest: Vec<Vec2> = balls.iter().map(|&ball| scene.position(ball)).collect();
-        let (mut v, mut d, mut at) = (0f32, 0f32, Vec2::ZERO);
-        for _ in 0..5 * 60 {
-            scene.run(1);
-            for (&ball, &rest) in balls.iter().zip(&rest) {
-                v = v.max(scene.velocity(ball).length());
-                if scene.position(ball).distance(rest) > d {
-                    d = scene.position(ball).distance(rest);
-                    at = rest;
-                }
-            }
-        }
-        if d > 0.001 || v > 0.005 {
-            println!("{seed} v {v} d {d} at {at}");
-        }
+fn pause_step_and_resume_control_time() {
+    let (mut panel, _) = open(RigidBody);
+    for (button, steps) in [("Pause", 0), ("Step", 1), ("Step", 2), ("Resume", 7)] {
+        click(&mut panel, button);
+        panel.state_mut().run(5);
+        assert_eq!(panel.state().stats().steps, steps, "after {button}");
     }
+}
+
+#[test]
+fn the_gravity_slider_is_in_meters_and_acts_at_once() {
+    let (mut panel, body) = open((RigidBody, Gravity::default()));
+    enter(&mut panel, "Gravity y", "4");
+    panel.state_mut().run(60);
+    assert_near!(panel.state().position(body), Vec2::Y * 2.0, 1e-3);
+}
+
+#[test]
+fn each_of_the_five_components_can_be_added_edited_and_removed() {
+    let (mut panel, body) = open(());
+    let five = ["PriorPosition", "Acceleration", "Drag", "Gravity", "BoxCollider"];
+    five.into_iter().for_each(|name| click(&mut panel, name));
+    for (field, text) in [("vx", "2"), ("ay", "3"), ("rate", "0.5"), ("scale", "-1"), ("width", "4")] {
+        enter(&mut panel, field, text);
+    }
+    let scene = panel.state();
+    assert_eq!(scene.velocity(body), Vec2::X * 2.0);
+    assert_eq!(scene.get::<Acceleration>(body).0, Vec2::Y * 300.0);
+    assert_eq!(scene.get::<LinearDrag>(body).0, 0.5);
+    assert_eq!(scene.get::<Gravity>(body), Gravity::scaled(-1.0));
+    assert_eq!(scene.get::<BoxCollider>(body).width, 400.0);
+
+    five.into_iter().for_each(|name| click(&mut panel, name));
+    let entity = panel.state_mut().entity(body);
+    assert!(
+        !entity.contains::<PriorPosition>() && !entity.contains::<Acceleration>() && !entity.contains::<LinearDrag>()
+    );
+    assert!(!entity.contains::<Gravity>() && !entity.contains::<BoxCollider>());
+    click(&mut panel, "BoxCollider");
+    assert_eq!(panel.state().get::<BoxCollider>(body).width, 400.0);
+}
+
+#[test]
+fn a_bad_value_can_not_be_typed_in() {
+    let (mut panel, body) = open((RigidBody, BoxCollider::new(50.0, 50.0), LinearDrag(1.0)));
+    for text in ["-3", "0", "NaN", "inf", "1e40", "wide"] {
+        for field in ["width", "rate", "vx", "Gravity y", "Substeps"] {
+            enter(&mut panel, field, text);
+        }
+        panel.state_mut().run(1);
+        assert_eq!(panel.state().warnings(), [""; 0], "{text}");
+        assert!(panel.state().position(body).is_finite());
+    }
+}
+
+#[test]
+fn looking_changes_nothing_even_where_values_are_odd_or_out_of_range() {
+    let (mut panel, body) =
+        open((PriorPosition::moving(Vec2::splat(1.234_567)), BoxCollider::new(-3.0, 0.012_345), Restitution(2.0)));
+    panel.state_mut().settings().gravity = Vec2::new(12.345_67, -9e4);
+    let state = |scene: &mut TestScene| {
+        (
+            scene.settings().clone(),
+            scene.get::<PriorPosition>(body),
+            scene.get::<BoxCollider>(body),
+            scene.get::<Restitution>(body),
+        )
+    };
+    let before = state(panel.state_mut());
+    click(&mut panel, "More");
+    assert_eq!(state(panel.state_mut()), before);
+}
+
+#[test]
+fn the_selection_clears_when_its_entity_is_despawned() {
+    let (mut panel, body) = open(RigidBody);
+    panel.state_mut().entity(body).despawn();
+    panel.run();
+    assert_eq!(panel.state_mut().world().resource::<Inspector>().selected, None);
+}
+
+#[test]
+fn the_plugin_in_an_app_with_no_window_says_so_and_lets_it_run() {
+    let mut scene = TestScene::new();
+    scene.app.add_plugins(VerletInspectorPlugin::default());
+    scene.app.finish();
+    scene.app.cleanup();
+    scene.run(3);
+    assert_eq!((scene.warnings().len(), scene.stats().steps), (1, 3));
 }

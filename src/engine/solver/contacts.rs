@@ -23,7 +23,7 @@ use crate::{
 const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
-const DAMPING_RATIO: f32 = 7.0;
+const DAMPING_RATIO: f32 = 6.0;
 
 /// Fills batches from their pairs, and starts the bodies off with last step's impulses.
 pub(super) struct Load<'a> {

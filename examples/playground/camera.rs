@@ -1,0 +1,50 @@
+//! Frames each scene between the panels. The wheel zooms, and the middle button pans.
+
+use bevy::{
+    input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
+    prelude::*,
+};
+use bevy_egui::input::egui_wants_any_pointer_input;
+
+use crate::stage::Stage;
+
+/// The pixels that the menu and the inspector take at the left and right.
+const PANELS: Vec2 = Vec2::new(180.0, 315.0);
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
+    app.add_systems(Update, (frame_the_arena, pan_and_zoom.run_if(not(egui_wants_any_pointer_input))));
+}
+
+fn frame_the_arena(
+    stage: Res<Stage>,
+    window: Single<&Window>,
+    mut camera: Single<&mut Transform, With<Camera>>,
+    mut framed: Local<(Rect, Vec2)>,
+) {
+    if std::mem::replace(&mut *framed, (stage.arena, window.size())) == *framed {
+        return;
+    }
+    let room = (window.size() - Vec2::X * PANELS.element_sum()).max(Vec2::splat(200.0));
+    let scale = 1.12 * (stage.arena.size() / room).max_element();
+    let center = stage.arena.center() + Vec2::X * 0.5 * (PANELS.y - PANELS.x) * scale;
+    **camera = Transform::from_translation(center.extend(0.0)).with_scale(Vec3::new(scale, scale, 1.0));
+}
+
+fn pan_and_zoom(
+    scroll: Res<AccumulatedMouseScroll>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    window: Single<&Window>,
+    mut camera: Single<&mut Transform, With<Camera>>,
+    mut last_cursor: Local<Vec2>,
+) {
+    let Some(cursor) = window.cursor_position() else { return };
+    let cursor = (cursor - 0.5 * window.size()) * Vec2::new(1.0, -1.0);
+    let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Line { 1.0 } else { 50.0 };
+    let (old_scale, held) = (camera.scale.x, if buttons.pressed(MouseButton::Middle) { *last_cursor } else { cursor });
+    let scale = (old_scale * 0.88_f32.powf(notches)).clamp(0.05, 500.0);
+    // The point that was under the cursor stays under it.
+    camera.translation += (held * old_scale - cursor * scale).extend(0.0);
+    camera.scale = Vec3::new(scale, scale, 1.0);
+    *last_cursor = cursor;
+}

@@ -1,0 +1,41 @@
+//! Scenes to watch, poke and tune. `-- --scene NAME` opens one directly.
+
+mod camera;
+mod looks;
+mod menu;
+mod mouse;
+#[path = "../scenes/mod.rs"]
+mod scenes;
+mod stage;
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_verlet2d::{inspector::Inspector, prelude::*};
+use clap::{Parser, builder::PossibleValuesParser};
+
+/// `Transform` units in a metre, which is the crate's default.
+const METER: f32 = 100.0;
+
+#[derive(Parser)]
+#[command(about = "Scenes to watch, poke and tune")]
+struct Options {
+    /// The scene to open
+    #[arg(long, default_value = scenes::SHOWCASE[0].0, value_parser = PossibleValuesParser::new(scenes::all().map(|(name, _)| name)))]
+    scene: String,
+}
+
+fn main() -> AppExit {
+    let options = Options::parse();
+    let window = Window { title: "bevy_verlet2d playground".into(), ..default() };
+    let mut app = App::new();
+    app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
+        .add_plugins((VerletPlugin::default(), VerletInspectorPlugin::default()))
+        .add_plugins((stage::plugin, camera::plugin, looks::plugin, menu::plugin, mouse::plugin))
+        .insert_resource(stage::Stage::opening(options.scene))
+        .insert_resource(Time::<Fixed>::from_hz(60.0))
+        // On a slow machine a large scene plays slowly, and does not freeze the window.
+        .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_millis(67)));
+    app.world_mut().resource_mut::<Inspector>().outlines = false;
+    app.run()
+}
