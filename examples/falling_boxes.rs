@@ -24,7 +24,7 @@ fn setup(mut commands: Commands) {
     for index in 0..40 {
         let (column, height) = ((index % 5) as f32, index as f32 * 24.0);
         commands.spawn((
-            Transform::from_xyz(column * 60.0 - 220.0, height, 0.0).with_rotation(Quat::from_rotation_z(height)),
+            Transform::from_xyz(column * 60.0 - 300.0, height, 0.0).with_rotation(Quat::from_rotation_z(height)),
             (RigidBody, Gravity::default(), BoxCollider::new(44.0, 44.0)),
             Sprite::from_color(Color::hsl(height % 360.0, 0.6, 0.6), Vec2::splat(44.0)),
         ));

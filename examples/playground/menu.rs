@@ -9,6 +9,8 @@ use crate::{
     stage::Stage,
 };
 
+const WIDTH: f32 = 145.0;
+
 const CONTROLS: [(&str, &str); 7] = [
     ("Drag", "throw a body"),
     ("Click", "add boxes"),
@@ -24,30 +26,54 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, obey_keys.run_if(not(egui_wants_any_keyboard_input)));
 }
 
-fn show_menu(mut contexts: EguiContexts, mut stage: ResMut<Stage>) {
+/// Matches the panels to the scene behind them.
+fn apply_theme(visuals: &mut egui::Visuals) {
+    let shade = |light: u8| egui::Color32::from_rgb(light, light + 4, light + 18);
+    visuals.window_fill = shade(28);
+    visuals.window_stroke.color = shade(52);
+    visuals.window_shadow = egui::Shadow::NONE;
+    visuals.selection.bg_fill = egui::Color32::from_rgb(48, 96, 168);
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.bg_stroke.color = shade(52);
+    widgets.noninteractive.fg_stroke.color = shade(175);
+    widgets.inactive.fg_stroke.color = shade(210);
+    for (state, light) in [(&mut widgets.open, 38), (&mut widgets.inactive, 52), (&mut widgets.hovered, 70)] {
+        (state.bg_fill, state.weak_bg_fill) = (shade(light), shade(light));
+    }
+}
+
+fn show_menu(mut contexts: EguiContexts, mut stage: ResMut<Stage>, mut themed: Local<bool>) {
     let Ok(context) = contexts.ctx_mut() else { return };
-    egui::Window::new("Scenes").anchor(egui::Align2::LEFT_TOP, [12.0, 12.0]).resizable(false).show(context, |ui| {
-        ui.set_width(145.0);
-        ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-            list(ui, &SHOWCASE, &mut stage);
-            let is_open = BENCHMARKS.iter().any(|&(name, _)| name == stage.scene);
-            egui::CollapsingHeader::new("Benchmarks")
-                .default_open(is_open)
-                .show(ui, |ui| list(ui, &BENCHMARKS, &mut stage));
-        });
-        ui.separator();
-        if ui.vertical_centered_justified(|ui| ui.button("Reset")).inner.clicked() {
-            stage.reload = true;
-        }
-        ui.separator();
-        egui::Grid::new("controls").show(ui, |ui| {
-            for (input, effect) in CONTROLS {
-                ui.label(input);
-                ui.weak(effect);
-                ui.end_row();
+    if !std::mem::replace(&mut *themed, true) {
+        context.set_theme(egui::Theme::Dark);
+        context.style_mut_of(egui::Theme::Dark, |style| apply_theme(&mut style.visuals));
+    }
+    egui::Window::new("Scenes")
+        .anchor(egui::Align2::LEFT_TOP, [12.0, 12.0])
+        .default_width(WIDTH)
+        .resizable(false)
+        .show(context, |ui| {
+            ui.set_width(WIDTH);
+            ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
+                list(ui, &SHOWCASE, &mut stage);
+                let is_open = BENCHMARKS.iter().any(|&(name, _)| name == stage.scene);
+                egui::CollapsingHeader::new("Benchmarks")
+                    .default_open(is_open)
+                    .show(ui, |ui| list(ui, &BENCHMARKS, &mut stage));
+            });
+            ui.separator();
+            if ui.vertical_centered_justified(|ui| ui.button("Reset")).inner.clicked() {
+                stage.reload = true;
             }
+            ui.separator();
+            egui::Grid::new("controls").show(ui, |ui| {
+                for (input, effect) in CONTROLS {
+                    ui.strong(input);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            });
         });
-    });
 }
 
 fn list(ui: &mut egui::Ui, entries: &[Entry], stage: &mut Stage) {

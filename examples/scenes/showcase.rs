@@ -55,7 +55,7 @@ fn dominoes() -> Scene {
         (x, height) = (x + 0.62 * height, height * 1.16);
         Piece { angle: lean, mass: Some(size.element_product()), friction: 0.3, ..piece }
     };
-    let mut scene = Scene::on_floor(32.0, 12.0, WALL);
+    let mut scene = Scene::on_floor(27.0, 9.0, WALL);
     scene.pieces[0].friction = 2.0;
     scene.with((0..15).map(domino))
 }

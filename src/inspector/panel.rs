@@ -55,7 +55,7 @@ pub fn inspector_ui(ui: &mut egui::Ui, world: &mut World) {
         ui.checkbox(&mut inspector.outlines, "Outlines").on_hover_text("Bodies are green, and static colliders blue");
     });
     if let Some(stats) = world.get_resource::<VerletStats>() {
-        ui.weak(format!("{} bodies, {} contacts, step {}", stats.bodies, stats.contacts, stats.steps));
+        ui.label(format!("{} bodies, {} contacts, step {}", stats.bodies, stats.contacts, stats.steps));
     }
 
     ui.separator();

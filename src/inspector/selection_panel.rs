@@ -1,5 +1,7 @@
 //! Editors for the selected entity's components.
 
+use core::ops::DerefMut;
+
 use bevy::{ecs::component::Mutable, prelude::*};
 use bevy_egui::egui::{self, Ui};
 
@@ -9,7 +11,7 @@ use crate::{Drag, prelude::*};
 pub(super) fn show(ui: &mut Ui, world: &mut World, selected: &mut Option<Entity>, settings: &VerletSettings) {
     *selected = selected.filter(|&entity| world.get_entity(entity).is_ok());
     let Some(entity) = *selected else {
-        ui.weak("Click a body or a collider to edit it.");
+        ui.label("Click a body or a collider to edit it.");
         return;
     };
     ui.horizontal(|ui| {
@@ -26,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, selected: &mut Option<Entity>
         }
     });
     if let (Some(mass), Some(_)) = (world.get::<ComputedMass>(entity), world.get::<PriorPosition>(entity)) {
-        ui.weak(format!("{:.3} kg", mass.mass()));
+        ui.label(format!("{:.3} kg", mass.mass()));
     }
     ui.push_id(entity, |ui| {
         let mut editor = Editor { ui, world, entity };
@@ -86,8 +88,8 @@ impl Editor<'_> {
         self.component("Acceleration", Acceleration::default(), |ui, own| {
             _ = acceleration.vector(ui, ["ax", "ay"], own)
         });
-        self.number("Drag", Drag(1.0), "rate", &rate);
-        self.number("AngularDrag", AngularDrag(1.0), "spin rate", &rate);
+        self.number("Drag", Drag(1.0), &rate);
+        self.number("AngularDrag", AngularDrag(1.0), &rate);
     }
 
     fn shapes(&mut self, meter: f32) {
@@ -111,44 +113,49 @@ impl Editor<'_> {
 
     fn matter(&mut self) {
         let mass = self.world.get::<ComputedMass>(self.entity).map_or(1.0, ComputedMass::mass);
-        self.number("Mass", Mass(mass), "mass", &Quantity::new(1.0, " kg", 0.001..=1e9));
-        self.number("Friction", Friction::default(), "grip", &Quantity::new(1.0, "", 0.0..=10.0));
-        self.number("Restitution", Restitution::default(), "bounce", &Quantity::new(1.0, "", 0.0..=1.0));
+        self.number("Mass", Mass(mass), &Quantity::new(1.0, " kg", 0.001..=1e9));
+        self.number("Friction", Friction::default(), &Quantity::new(1.0, "", 0.0..=10.0));
+        self.number("Restitution", Restitution::default(), &Quantity::new(1.0, "", 0.0..=1.0));
     }
 
     /// A component that is one number, on one line.
-    fn number<T>(&mut self, name: &str, initial: T, label: &str, quantity: &Quantity)
-    where
-        T: Editable + core::ops::DerefMut<Target = f32>,
-    {
-        let (world, entity) = (&mut *self.world, self.entity);
+    fn number<T: Editable + DerefMut<Target = f32>>(&mut self, name: &str, initial: T, quantity: &Quantity) {
         self.ui.horizontal(|ui| {
-            Editor { ui, world, entity }.component(name, initial, |ui, value| _ = quantity.number(ui, label, value));
+            edit(ui, self.world, self.entity, name, initial, |ui, label, value| _ = quantity.field(ui, label, value));
         });
     }
 
-    /// A checkbox that adds or removes the component, and `fields` while it is there.
     fn component<T: Editable>(&mut self, name: &str, initial: T, fields: impl FnOnce(&mut Ui, &mut T)) {
-        let Ok(mut entity) = self.world.get_entity_mut(self.entity) else { return };
-        // Unticking a component and ticking it again brings back its values.
-        let stash = egui::Id::new((self.entity, core::any::type_name::<T>()));
-        let current = entity.get::<T>().copied();
-        let mut present = current.is_some();
-        if self.ui.checkbox(&mut present, name).changed() {
-            if let Some(current) = current {
-                self.ui.data_mut(|data| data.insert_temp(stash, current));
-                entity.remove::<T>();
-            } else {
-                entity.insert(self.ui.data(|data| data.get_temp(stash)).unwrap_or(initial));
-            }
-        } else if let Some(mut edited) = current {
-            if self.ui.layout().is_horizontal() {
-                fields(self.ui, &mut edited);
-            } else {
-                egui::Frame::NONE
-                    .outer_margin(egui::Margin { left: 18, ..default() })
-                    .show(self.ui, |ui| fields(ui, &mut edited));
-            }
+        let indented = egui::Frame::NONE.outer_margin(egui::Margin { left: 18, ..default() });
+        edit(self.ui, self.world, self.entity, name, initial, |ui, _, value| {
+            _ = indented.show(ui, |ui| fields(ui, value))
+        });
+    }
+}
+
+/// A checkbox that adds or removes a component, and `fields` while it is there.
+fn edit<T: Editable>(
+    ui: &mut Ui,
+    world: &mut World,
+    entity: Entity,
+    name: &str,
+    initial: T,
+    fields: impl FnOnce(&mut Ui, &egui::Response, &mut T),
+) {
+    // Unticking a component and ticking it again brings back its values.
+    let stash = egui::Id::new((entity, name));
+    let Ok(mut entity) = world.get_entity_mut(entity) else { return };
+    let current = entity.get::<T>().copied();
+    let checkbox = ui.checkbox(&mut current.is_some(), name);
+    match (current, checkbox.changed()) {
+        (None, false) => {}
+        (None, true) => _ = entity.insert(ui.data(|data| data.get_temp(stash)).unwrap_or(initial)),
+        (Some(current), true) => {
+            ui.data_mut(|data| data.insert_temp(stash, current));
+            entity.remove::<T>();
+        }
+        (Some(mut edited), false) => {
+            fields(ui, &checkbox, &mut edited);
             if let Some(mut component) = entity.get_mut::<T>() {
                 component.set_if_neq(edited);
             }

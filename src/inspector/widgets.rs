@@ -34,7 +34,12 @@ impl Quantity {
 
     /// Returns whether the value was edited.
     pub fn number(&self, ui: &mut Ui, label: &str, value: &mut f32) -> bool {
-        let label = ui.weak(label);
+        let label = ui.label(label);
+        self.field(ui, &label, value)
+    }
+
+    /// A [`number`](Self::number) whose label is drawn already.
+    pub fn field(&self, ui: &mut Ui, label: &egui::Response, value: &mut f32) -> bool {
         let response = self.edit(value, |shown| {
             let speed = 0.02_f32.max(0.005 * shown.abs());
             let field = DragValue::new(shown).range(self.range.clone()).clamp_existing_to_range(false);

@@ -24,7 +24,8 @@ fn open(bundle: impl Bundle) -> (Panel, Entity) {
 }
 
 fn click(panel: &mut Panel, label: &str) {
-    panel.get_by_label(label).click();
+    let toggle = panel.query_by_role_and_label(Role::CheckBox, label);
+    toggle.unwrap_or_else(|| panel.get_by_label(label)).click();
     panel.run();
 }
 
@@ -60,7 +61,7 @@ fn each_of_the_five_components_can_be_added_edited_and_removed() {
     let (mut panel, body) = open(());
     let five = ["PriorPosition", "Acceleration", "Drag", "Gravity", "BoxCollider"];
     five.into_iter().for_each(|name| click(&mut panel, name));
-    for (field, text) in [("vx", "2"), ("ay", "3"), ("rate", "0.5"), ("scale", "-1"), ("width", "4")] {
+    for (field, text) in [("vx", "2"), ("ay", "3"), ("Drag", "0.5"), ("scale", "-1"), ("width", "4")] {
         enter(&mut panel, field, text);
     }
     let scene = panel.state();
@@ -84,7 +85,7 @@ fn each_of_the_five_components_can_be_added_edited_and_removed() {
 fn a_bad_value_can_not_be_typed_in() {
     let (mut panel, body) = open((RigidBody, BoxCollider::new(50.0, 50.0), LinearDrag(1.0)));
     for text in ["-3", "0", "NaN", "inf", "1e40", "wide"] {
-        for field in ["width", "rate", "vx", "Gravity y", "Substeps"] {
+        for field in ["width", "Drag", "vx", "Gravity y", "Substeps"] {
             enter(&mut panel, field, text);
         }
         panel.state_mut().run(1);
