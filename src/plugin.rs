@@ -55,6 +55,7 @@ impl Plugin for VerletPlugin {
         app.add_systems(PostUpdate, bridge::draw_between_steps.in_set(Smooth));
         app.add_systems(PostUpdate, bridge::restore_true_poses.after(Smooth).after(TransformSystems::Propagate));
         app.add_systems(First, bridge::absorb_paused_edits);
+        app.add_systems(FixedFirst, bridge::absorb_paused_edits.before(Prepare));
     }
 }
 

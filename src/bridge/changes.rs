@@ -8,6 +8,7 @@ use bevy::{
     prelude::*,
 };
 
+use super::{simulation::Simulation, sync::sync};
 use crate::components::*;
 
 #[derive(Resource, Default)]
@@ -17,6 +18,33 @@ pub(super) struct Changes {
     /// Entities that were disabled, however briefly. They start afresh.
     pub suspended: Vec<Entity>,
 }
+
+impl Changes {
+    pub fn take(world: &mut World) -> Self {
+        let changes = core::mem::take(&mut *world.resource_mut::<Self>());
+        // `remove_with_requires` on one physics component takes `Tracked` from under the others.
+        for &entity in &changes.touched {
+            if let Ok(mut entity) = world.get_entity_mut(entity)
+                && !entity.contains::<Tracked>()
+                && Tracked::is_needed_by(entity.as_readonly())
+            {
+                entity.insert(Tracked::default());
+            }
+        }
+        changes
+    }
+
+    pub fn apply(mut self, world: &mut World, simulation: &mut Simulation) {
+        for &entity in &self.suspended {
+            simulation.release(world, entity);
+        }
+        self.touched.extend(self.suspended);
+        sync(world, simulation, self.touched);
+    }
+}
+
+/// A list this long is weeded whenever it fills up, for apps that stop stepping for a long time.
+const LONG_LIST: usize = 1 << 16;
 
 /// The components whose presence alone matters.
 type Switches = (Tracked, PriorPosition, PriorRotation, IgnoreScale, Transform);
@@ -71,9 +99,17 @@ fn suspend(event: On<Add>, mut world: DeferredWorld) {
 fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &mut Vec<Entity>) {
     let relevant =
         world.get_entity(entity).is_ok_and(|entity| entity.contains::<Tracked>() || entity.contains::<Children>());
-    if let Some(mut changes) = world.get_resource_mut::<Changes>().filter(|_| relevant) {
-        list(&mut changes).push(entity);
+    let Some(mut changes) = world.get_resource_mut::<Changes>().filter(|_| relevant) else { return };
+    let mut entities = core::mem::take(list(&mut changes));
+    if entities.len() >= LONG_LIST && entities.len() == entities.capacity() {
+        let simulation = world.get_resource::<Simulation>();
+        entities.sort_unstable();
+        entities.dedup();
+        entities.retain(|&entity| world.get_entity(entity).is_ok() || simulation.is_none_or(|it| it.knows(entity)));
+        entities.reserve(entities.len());
     }
+    entities.push(entity);
+    *list(&mut world.resource_mut()) = entities;
 }
 
 /// Finds changed values, which no observer hears of.

@@ -3,9 +3,11 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
+    changes::Changes,
     fault::describe,
     link::Edit,
     reading::{Motion, own_frame},
+    settings::is_paused,
     simulation::Simulation,
     sync::sync,
     with_simulation,
@@ -42,10 +44,14 @@ pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
     });
 }
 
-/// Runs as a frame begins, so that what systems do in the first step after a pause is motion again.
+/// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a pause is motion again.
 pub(crate) fn absorb_paused_edits(world: &mut World, bodies: &mut QueryState<Inputs>) {
     if world.resource::<Simulation>().was_paused {
-        with_simulation(world, |world, simulation| take_inputs(world, simulation, bodies, None));
+        let changes = Changes::take(world);
+        with_simulation(world, |world, simulation| {
+            changes.apply(world, simulation);
+            take_inputs(world, simulation, bodies, None);
+        });
     }
 }
 
@@ -69,7 +75,7 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Quer
         }
     }
     follow_anchors(world, simulation);
-    simulation.was_paused = false;
+    simulation.was_paused = is_paused(world);
 
     for entity in runaways {
         warn!(

@@ -107,9 +107,11 @@ impl Link {
     pub fn edit(&self, transform: &Transform, body: &Body) -> Edit {
         let parent = self.parent_frame();
         let rotor = || parent.outer_rotor(frame::rotor_of(transform.rotation));
+        let is_no_turn = transform.rotation == self.rotation
+            || frame::is_flipped(transform.rotation) != frame::is_flipped(self.rotation);
         Edit {
             moved: parent.vector(transform.translation.xy() - self.translation),
-            turned: if transform.rotation == self.rotation { 0.0 } else { (rotor() * body.rotor.inverse()).angle() },
+            turned: if is_no_turn { 0.0 } else { (rotor() * body.rotor.inverse()).angle() },
         }
     }
 
@@ -127,9 +129,8 @@ impl Link {
         edit
     }
 
-    /// Puts `body` where the written pose is under the present mount.
-    pub fn reseat(&mut self, body: &mut Body) {
-        let parent = self.parent_frame();
+    /// Puts `body` where the written pose is within `parent`.
+    pub fn reseat(&mut self, body: &mut Body, parent: Frame) {
         body.place(parent.point(self.translation));
         body.orient(parent.outer_rotor(frame::rotor_of(self.rotation)));
         self.forget_lag();

@@ -39,20 +39,16 @@ pub(crate) fn install(world: &mut World, fixed_rate: bool) {
 
 pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut flagged: Local<death::Flagged>) {
     scan.run(world);
-    let Changes { mut touched, suspended } = core::mem::take(&mut *world.resource_mut::<Changes>());
+    let mut changes = Changes::take(world);
     with_simulation(world, |world, simulation| {
         let old_scale = simulation.settings.units_per_meter;
         settings::begin_step(world, simulation);
         if simulation.settings.units_per_meter != old_scale {
-            touched.extend(simulation.entities());
+            changes.touched.extend(simulation.entities());
         }
         // Nothing announces that a bad value has been mended, so those entities are read each time.
-        touched.extend(simulation.faults.keys());
-        for &entity in &suspended {
-            simulation.release(world, entity);
-        }
-        touched.extend(suspended);
-        sync::sync(world, simulation, touched);
+        changes.touched.extend(simulation.faults.keys());
+        changes.apply(world, simulation);
         flagged.release(world, simulation);
     });
 }

@@ -98,6 +98,8 @@ pub(super) fn invertible(parent: Frame) -> Result<Frame, Fault> {
 pub(super) struct BodyReading {
     pub transform: Transform,
     pub mount: Option<Mount>,
+    /// The parent's frame in the world, with edits to the bodies above that are not taken yet.
+    pub edited_parent: Frame,
     pub build: Build,
 }
 
@@ -132,7 +134,8 @@ pub(super) fn read_body(
         center: center.transpose()?,
         turns: entity.contains::<PriorRotation>(),
     };
-    Ok(Some(BodyReading { transform, mount, build }))
+    let edited_parent = compose(Frame::IDENTITY, ancestors(world, entity))?;
+    Ok(Some(BodyReading { transform, mount, edited_parent, build }))
 }
 
 fn read_mount(world: &World, simulation: &Simulation, entity: EntityRef) -> Result<Option<Mount>, Fault> {
@@ -186,7 +189,8 @@ pub(super) fn read_colliders(
 
     let area: f32 = shapes.iter().flatten().map(|shape| shape.area()).sum();
     let units = simulation.settings.units_per_meter;
-    let density = match read_mass(entity)? {
+    // A body's own `Mass` is its total, which is shared out once all its parts are known.
+    let density = match read_mass(entity)?.filter(|_| body.is_none()) {
         Some(mass) => mass / max(area, f32::MIN_POSITIVE),
         None => density / (units * units),
     };

@@ -11,6 +11,11 @@ use crate::{
     engine::{Step, StepSettings},
 };
 
+pub(super) fn is_paused(world: &World) -> bool {
+    world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
+        || world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused)
+}
+
 pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
     let seconds = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
     // If the resource was removed, the last settings go on.
@@ -27,6 +32,7 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
         }
     }
 
+    simulation.clock = world.get_resource::<Time>().map(Time::elapsed).unwrap_or_default();
     let settings = &simulation.settings;
     simulation.was_paused |= settings.paused;
     simulation.step = (seconds > 0.0 && (!settings.paused || settings.single_step)).then(|| {

@@ -1,6 +1,6 @@
 //! The engine, and the books that tie it to entities.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
@@ -47,6 +47,8 @@ pub(super) struct Simulation {
     pub settings_faults: Vec<Fault>,
     /// The step under way or last taken. `None` while paused, and for a step of no length.
     pub step: Option<Step>,
+    /// The schedule's time at that step.
+    pub clock: Duration,
     /// Whether edits that have not been taken yet were made during a pause.
     pub was_paused: bool,
 }
@@ -54,6 +56,10 @@ pub(super) struct Simulation {
 impl Simulation {
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         self.records.keys().copied()
+    }
+
+    pub fn knows(&self, entity: Entity) -> bool {
+        self.records.contains_key(&entity)
     }
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {

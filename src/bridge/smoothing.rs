@@ -5,7 +5,7 @@
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
-use super::{frame, simulation::Simulation};
+use super::{frame, settings::is_paused, simulation::Simulation};
 use crate::{
     components::{NoSmoothing, Tracked, VerletSettings},
     engine::BodyId,
@@ -47,18 +47,17 @@ impl Smoothing {
 type Smoothed = (Entity, &'static Tracked, &'static mut Transform);
 
 pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoothed, Without<NoSmoothing>>) {
-    let (paused, wanted) =
-        world.get_resource::<VerletSettings>().map_or((false, false), |it| (it.paused, it.smoothing));
-    let clock_stopped = world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused);
-    if paused || clock_stopped {
+    if is_paused(world) {
         world.resource_mut::<Simulation>().was_paused = true;
         return;
     }
-    let Some(ahead) = world.get_resource::<Time<Fixed>>().map(Time::overstep_fraction) else { return };
-    if !wanted || !world.resource::<Smoothing>().fixed_rate {
+    let wanted = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.smoothing);
+    let Some(time) = world.get_resource::<Time<Fixed>>() else { return };
+    // A run condition may have held the step back, and then there is nothing to be between.
+    if !wanted || !world.resource::<Smoothing>().fixed_rate || time.elapsed() != world.resource::<Simulation>().clock {
         return;
     }
-    let behind = 1.0 - ahead.min(1.0);
+    let behind = 1.0 - time.overstep_fraction().min(1.0);
     let mut swaps = core::mem::take(&mut world.resource_mut::<Smoothing>().swaps);
     super::with_simulation(world, |world, simulation| {
         let teleport_distance = simulation.settings.teleport_distance;

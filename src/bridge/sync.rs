@@ -116,7 +116,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
     if is_fresh || old_mount.map(|old| (old.anchor, old.between)) != reading.mount.map(|new| (new.anchor, new.between))
     {
         link.mount = reading.mount.map(Box::new);
-        link.reseat(body);
+        link.reseat(body, if is_fresh { reading.edited_parent } else { link.parent_frame() });
         if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|prior| prior.request != Request::Point)
         {
             prior.point = body.position - if known.is_some() { body.stride() } else { prior.velocity * prior.step };

@@ -6,6 +6,7 @@ use super::{death::Reaper, simulation::Simulation, with_simulation};
 use crate::{
     components::{PriorPosition, PriorRotation, Request, Tracked, VerletStats},
     engine::{BodyId, Step},
+    geometry::Rotor,
 };
 
 type Outputs =
@@ -65,8 +66,13 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
         let entity = simulation.rig(id).map(|rig| rig.entity);
         let (link, body) = simulation.linked_body(id);
         let after = link.parent_frame();
+        let mirrored = after.handedness() != before.handedness();
+        // A flip about y is held as a flip about x and a half turn. The body must get both.
+        if mirrored && (after.rotor * before.rotor.inverse()).axis().x < 0.0 {
+            body.orient(body.rotor * Rotor::HALF_TURN);
+        }
         if let Some(mut transform) = entity.filter(|_| after != before).and_then(|entity| world.get_mut(entity)) {
-            link.write(body, after.rotor != before.rotor || after.handedness() != before.handedness(), &mut transform);
+            link.write(body, after.rotor != before.rotor || mirrored, &mut transform);
         }
     }
     simulation.nested = nested;

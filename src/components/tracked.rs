@@ -5,6 +5,8 @@ use bevy::{
     prelude::*,
 };
 
+use super::{BoxCollider, CircleCollider, DeathFlag, Lifetime, PriorPosition};
+
 /// Arrives with an entity's first physics component.
 #[derive(Component, Debug, Default)]
 #[component(on_add = take_key, clone_behavior = Ignore)]
@@ -14,6 +16,16 @@ pub(crate) struct Tracked {
     pub key: u64,
     /// The entity's slot among the engine's bodies, while it has one.
     pub body: Option<u32>,
+}
+
+impl Tracked {
+    pub fn is_needed_by(entity: EntityRef) -> bool {
+        entity.contains::<PriorPosition>()
+            || entity.contains::<BoxCollider>()
+            || entity.contains::<CircleCollider>()
+            || entity.contains::<DeathFlag>()
+            || entity.contains::<Lifetime>()
+    }
 }
 
 #[derive(Resource, Default)]

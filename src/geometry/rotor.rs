@@ -16,6 +16,7 @@ const SMALL_HALF_ANGLE: f32 = 0.125;
 
 impl Rotor {
     pub const IDENTITY: Self = Self(Vec2::X);
+    pub const HALF_TURN: Self = Self(Vec2::Y);
 
     #[inline]
     pub fn from_angle(angle: f32) -> Self {

@@ -194,3 +194,15 @@ fn a_box_that_lands_flat_is_not_tipped_or_pushed_sideways() {
     assert_near!(scene.position(body).x, 0.0, 1e-4);
     assert_near!(scene.angle(body), 0.0, 1e-4);
 }
+
+#[test]
+fn bodies_whose_contacts_have_no_color_accelerate_like_the_rest() {
+    let mut scene = TestScene::with_floor();
+    let deck = scene.block(0.0, 0.5, 90.0, 1.0);
+    scene.entity(deck).insert(Friction(0.0));
+    let load: Vec<Entity> = (0..100).map(|index| scene.block(0.7 * index as f32 - 35.0, 1.25, 0.5, 0.5)).collect();
+    scene.run(30);
+    load.iter().for_each(|&body| _ = scene.entity(body).insert(Acceleration(Vec2::X)));
+    scene.run(60);
+    load.iter().for_each(|&body| assert_near!(scene.velocity(body).x, 1.0, 0.01));
+}

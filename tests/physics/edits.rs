@@ -231,3 +231,13 @@ fn walking_a_plain_body_by_edits_gets_one_warning_that_names_driven() {
     let warnings = scene.warnings();
     assert!(matches!(&warnings[..], [only] if only.contains("\"Hero\"") && only.contains("Driven")), "{warnings:?}");
 }
+
+#[test]
+fn flipping_a_tilted_body_adds_no_spin() {
+    let mut scene = TestScene::new();
+    let body = scene.world().spawn((RigidBody, Transform::from_rotation(Quat::from_rotation_z(0.17)))).id();
+    scene.run(1);
+    scene.get_mut::<Transform>(body).rotate_x(PI);
+    scene.run(1);
+    assert_eq!(scene.spin(body), 0.0);
+}

@@ -159,3 +159,39 @@ fn a_disabled_body_takes_its_child_colliders_with_it() {
     scene.run(60);
     assert_near!(scene.position(body).y, 1.0, 0.005);
 }
+
+#[test]
+fn a_body_spawned_under_one_that_was_just_moved_starts_beside_it() {
+    let mut scene = unsmoothed();
+    let parent = scene.spawn(0.0, 5.0, RigidBody);
+    scene.run(1);
+    scene.nudge(parent, 50.0, 0.0);
+    let child = scene.spawn(1.0, 0.0, (RigidBody, ChildOf(parent)));
+    scene.run(2);
+    assert_near!(scene.drawn_position(child), Vec2::new(51.0, 5.0), 1e-5);
+}
+
+#[test]
+fn a_body_detached_while_the_clock_is_stopped_ignores_its_old_parent() {
+    let mut scene = unsmoothed();
+    let parent = scene.spawn(0.0, 0.0, RigidBody);
+    let child = scene.spawn(1.0, 0.0, (RigidBody, ChildOf(parent)));
+    scene.run(1);
+    scene.world().resource_mut::<Time<Virtual>>().pause();
+    scene.entity(child).remove::<ChildOf>();
+    scene.nudge(parent, 0.5, 0.0);
+    scene.run(3);
+    assert_eq!(scene.position(child), Vec2::X);
+}
+
+#[test]
+fn a_nested_body_stays_upright_when_its_parent_faces_the_other_way() {
+    let mut scene = unsmoothed();
+    let parent = scene.spawn(0.0, 5.0, RigidBody);
+    let child = scene.spawn(1.0, 0.0, (RigidBody, ChildOf(parent)));
+    scene.run(1);
+    scene.get_mut::<Transform>(parent).rotate_y(PI);
+    scene.run(2);
+    assert_near!(scene.get::<GlobalTransform>(child).up().xy(), Vec2::Y, 1e-5);
+    assert_near!(scene.drawn_position(child), Vec2::new(1.0, 5.0), 1e-5);
+}

@@ -175,3 +175,13 @@ fn random_changes_to_a_hierarchy_leave_the_books_straight() {
         assert_eq!((scene.stats().bodies, scene.stats().colliders, scene.warnings()), (bodies, colliders, vec![]));
     }
 }
+
+#[test]
+fn a_body_goes_on_after_its_lifetime_is_removed_with_what_that_requires() {
+    let mut scene = TestScene::new();
+    let body = scene.spawn(0.0, 0.0, (PriorPosition::moving(Vec2::X), Lifetime::seconds(0.5)));
+    scene.run(10);
+    scene.entity(body).remove_with_requires::<Lifetime>();
+    scene.run(50);
+    assert_near!(scene.position(body).x, 1.0, 1e-5);
+}

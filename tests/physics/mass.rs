@@ -62,3 +62,13 @@ fn kinetic_energy_counts_motion_and_spin() {
     scene.run(1);
     assert_near!(scene.get::<ComputedMass>(body).kinetic_energy(&scene.get(body), Some(&scene.get(body))), 27.0, 1e-4);
 }
+
+#[test]
+fn mass_on_a_compound_body_keeps_its_balance() {
+    let mut scene = TestScene::new();
+    let body = scene.spawn(0.0, 0.0, (RigidBody, BoxCollider::new(1.0, 1.0), Mass(80.0)));
+    scene.spawn(1.0, 0.0, (BoxCollider::new(1.0, 1.0), ChildOf(body)));
+    scene.run(1);
+    let mass = scene.get::<ComputedMass>(body);
+    assert_eq!((mass.mass(), mass.center()), (80.0, Vec2::X * 0.5));
+}

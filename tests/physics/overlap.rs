@@ -74,3 +74,16 @@ fn a_body_teleported_into_a_stack_makes_room_without_throwing_it() {
     }
     assert_near!(scene.position(stack[4]), Vec2::Y * 5.5, 0.05);
 }
+
+#[test]
+fn a_burst_on_one_spot_spreads_out_with_a_bounded_number_of_contacts() {
+    let mut scene = TestScene::new();
+    for _ in 0..400 {
+        scene.spawn(0.0, 0.0, (PriorPosition::default(), CircleCollider::new(0.1)));
+    }
+    scene.run(1);
+    assert!(scene.stats().contacts <= 400 * 32);
+    scene.run(300);
+    // Discs that don't overlap have at most three pairs each that touch, and four more that are near.
+    assert!(scene.stats().pairs < 400 * 7);
+}

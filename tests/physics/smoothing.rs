@@ -96,3 +96,17 @@ fn a_body_that_does_not_move_is_not_marked_changed() {
     scene.run(5);
     assert_eq!(last_change(&mut scene), before);
 }
+
+#[test]
+fn a_body_stands_still_while_a_run_condition_holds_the_step_back() {
+    use VerletSystems::*;
+    let (mut scene, body) = glider();
+    scene
+        .app
+        .configure_sets(FixedPostUpdate, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).run_if(|| false));
+    scene.run(4);
+    for _ in 0..8 {
+        scene.run(1);
+        assert_eq!(scene.drawn_position(body), scene.position(body));
+    }
+}

@@ -160,3 +160,22 @@ fn the_scale_changes_default_lengths_and_leaves_chosen_ones_in_either_order() {
         assert_eq!((settings.push_out_speed, settings.max_speed), (6.0, 77.0));
     }
 }
+
+#[test]
+fn an_edit_in_the_frame_that_ends_a_pause_is_a_teleport() {
+    let mut scene = TestScene::new();
+    let body = scene.spawn(0.0, 0.0, RigidBody);
+    scene.run(1);
+    scene.world().resource_mut::<Time<Virtual>>().pause();
+    scene.run(2);
+    scene.app.add_systems(
+        Update,
+        (|mut transform: Single<&mut Transform>, mut time: ResMut<Time<Virtual>>| {
+            transform.translation.x += 0.5;
+            time.unpause();
+        })
+        .run_if(run_once),
+    );
+    scene.run(3);
+    assert_eq!(scene.position(body), Vec2::X * 0.5);
+}

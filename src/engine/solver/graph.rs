@@ -23,6 +23,12 @@ struct Group<const POINTS: usize> {
 }
 
 impl<const POINTS: usize> Group<POINTS> {
+    fn clear(&mut self) {
+        self.batches.truncate(2 * self.seats.div_ceil(LANES));
+        release_slack(&mut self.batches);
+        self.seats = 0;
+    }
+
     #[inline]
     fn seat(&mut self, pair: u32, alone: bool) -> u32 {
         let (index, lane) = (self.seats / LANES, self.seats % LANES);
@@ -56,6 +62,8 @@ pub(super) struct Needs {
 pub(in crate::engine) struct Graph {
     /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
     taken: Vec<u64>,
+    /// How many contacts each body has in this step.
+    degrees: Vec<u8>,
     groups: [(Group<1>, Group<2>); COLORS],
     /// The colours that have contacts in this step.
     in_use: u64,
@@ -64,7 +72,13 @@ pub(in crate::engine) struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { taken: Vec::new(), groups: core::array::from_fn(|_| Default::default()), in_use: 0, contact_count: 0 }
+        Self {
+            taken: Vec::new(),
+            degrees: Vec::new(),
+            groups: core::array::from_fn(|_| Default::default()),
+            in_use: 0,
+            contact_count: 0,
+        }
     }
 }
 
@@ -72,38 +86,53 @@ impl Graph {
     /// Drops the pairs that have parted, and gives every contact a colour and a seat in a batch.
     pub(super) fn arrange(&mut self, pairs: &mut Vec<Pair>, body_count: usize, step: &Step) -> Needs {
         self.taken.resize(body_count, 0);
+        self.degrees.clear();
+        self.degrees.resize(body_count, 0);
         for color in colors(core::mem::take(&mut self.in_use)) {
-            (self.groups[color].0.seats, self.groups[color].1.seats) = (0, 0);
+            self.groups[color].0.clear();
+            self.groups[color].1.clear();
         }
         let mut needs = Needs::default();
         let deep = step.meters(DEEP_OVERLAP);
         self.contact_count = 0;
         let mut index = 0;
         while let Some(pair) = pairs.get_mut(index) {
-            if pair.point_count == 0 {
-                self.release_color(pair);
-                if pair.parted {
-                    pairs.swap_remove(index);
-                    continue;
-                }
-            } else {
-                let color = *pair.color.get_or_insert_with(|| self.take_color(pair.bodies));
-                let (singles, doubles) = &mut self.groups[usize::from(color)];
-                let alone = color == OVERFLOW;
-                pair.seat = if pair.point_count == 1 {
-                    singles.seat(index as u32, alone)
-                } else {
-                    doubles.seat(index as u32, alone)
-                };
-                self.in_use |= 1 << color;
-                self.contact_count += 1;
+            if pair.point_count > 0 {
+                let is_deep = pair.contact.overlap > deep;
+                self.seat(pair, index as u32, is_deep);
                 needs.bounces |= pair.contact.restitution > 0.0;
-                needs.parting |= pair.contact.overlap > deep;
+                needs.parting |= is_deep;
+            } else {
+                self.release_color(pair);
             }
-            index += 1;
+            if pair.parted {
+                pairs.swap_remove(index);
+            } else {
+                index += 1;
+            }
         }
+        release_slack(pairs);
         debug_assert!(is_properly_colored(pairs, body_count));
         needs
+    }
+
+    #[inline]
+    fn seat(&mut self, pair: &mut Pair, index: u32, is_deep: bool) {
+        let color = pair.color.unwrap_or_else(|| self.take_color(pair.bodies));
+        // Thousands of bodies spawned on one spot have millions of contacts. Those with no colour
+        // can wait for the rest to part the crowd.
+        if color == OVERFLOW && is_deep && pair.bodies[0] != BodyId::WORLD {
+            pair.color = None;
+            return;
+        }
+        let ((singles, doubles), alone) = (&mut self.groups[usize::from(color)], color == OVERFLOW);
+        pair.seat = if pair.point_count == 1 { singles.seat(index, alone) } else { doubles.seat(index, alone) };
+        pair.color = Some(color);
+        self.in_use |= 1 << color;
+        self.contact_count += 1;
+        for body in pair.bodies {
+            self.degrees[body.0 as usize] = self.degrees[body.0 as usize].saturating_add(1);
+        }
     }
 
     pub fn remove_pairs(&mut self, pairs: &mut Vec<Pair>, doomed: impl Fn(&Pair) -> bool) {
@@ -120,7 +149,7 @@ impl Graph {
 
     #[inline]
     pub(super) fn has_contacts(&self, body: usize) -> bool {
-        self.taken[body] != 0
+        self.degrees[body] > 0
     }
 
     /// Runs `kernel` on every contact, a colour at a time.
@@ -168,6 +197,13 @@ impl Graph {
                 self.taken[body.0 as usize] &= !(1 << color);
             }
         }
+    }
+}
+
+/// Gives back the memory of a passing crush.
+fn release_slack<T>(items: &mut Vec<T>) {
+    if items.capacity() > 8 * items.len() + 64 {
+        items.shrink_to(2 * items.len());
     }
 }
 
