@@ -70,6 +70,8 @@ pub(super) struct Collider {
     pub shift: Vec2,
     /// How far the outline may stray from `motion`.
     pub slack: f32,
+    /// How far the last step's turn moved the outline.
+    pub swung: f32,
     pub bounds: Aabb,
     /// The bounds at the last search for pairs.
     pub old_bounds: Aabb,
@@ -99,6 +101,7 @@ impl Default for Collider {
             motion: Vec2::ZERO,
             shift: Vec2::ZERO,
             slack: 0.0,
+            swung: 0.0,
             bounds: Aabb::EMPTY,
             old_bounds: Aabb::EMPTY,
             displaced: false,
@@ -131,6 +134,7 @@ impl Collider {
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         let swing = self.arm.x.abs() + self.arm.y.abs() + shape.swing_radius();
+        self.swung = swing * body.turn.abs();
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
         self.slack = swing * min(body.spin.abs() * step.seconds, 2.0) + 0.5 * fall * step.seconds * step.seconds;
 
@@ -175,8 +179,7 @@ impl Colliders {
     pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
         let collider = &mut self.slab_mut(id)[id.index()];
         let old = core::mem::replace(&mut collider.spec, spec);
-        let reshaped = (old.shape, old.position, old.axis) != (spec.shape, spec.position, spec.axis);
-        if reshaped && !core::mem::replace(&mut collider.edited, true) && id.is_static() {
+        if old != spec && !core::mem::replace(&mut collider.edited, true) && id.is_static() {
             self.edited_statics.push(id.index());
         }
     }

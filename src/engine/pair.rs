@@ -15,6 +15,11 @@ use crate::geometry::{
 /// Last step's impulses are no guide once the normal has turned past this cosine.
 const SAME_NORMAL: f32 = 0.7;
 
+/// A contact is worked out again once its shapes have moved this far against each other: in metres,
+/// or as a share of the smaller one's inner radius.
+const MAX_DRIFT: f32 = 0.002;
+const MAX_DRIFT_SHARE: f32 = 0.004;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
     /// How far a turn of one radian by each body moves the point along the normal.
@@ -47,6 +52,19 @@ pub(super) struct Contact {
 }
 
 impl Contact {
+    #[inline]
+    pub fn gap(&self, point_count: u8) -> f32 {
+        min(self.points[0].separation, self.points[usize::from(point_count == 2)].separation)
+    }
+
+    /// Gives up as much of `overlap` as the shapes have moved apart.
+    #[inline]
+    fn release_overlap(&mut self, point_count: u8) {
+        let released = clamp(self.gap(point_count), 0.0, self.overlap);
+        self.overlap -= released;
+        self.points.iter_mut().for_each(|point| point.separation -= released);
+    }
+
     #[inline(always)]
     pub fn surface_row(&self) -> Vec4 {
         Vec4::new(self.normal.x, self.normal.y, self.friction, self.restitution)
@@ -72,6 +90,9 @@ pub(super) struct Pair {
     pub color: Option<u8>,
     /// Where the pair is among those of its colour and point count in this step.
     pub seat: u32,
+    /// The colliders' offset when the contact was last worked out, and their swing since.
+    found_at: Vec2,
+    swung: f32,
 }
 
 impl Pair {
@@ -84,6 +105,8 @@ impl Pair {
             parted: false,
             color: None,
             seat: 0,
+            found_at: Vec2::ZERO,
+            swung: 0.0,
         }
     }
 
@@ -95,6 +118,11 @@ impl Pair {
             return;
         }
         let mut offset = (second.base - first.base) + (second.offset - first.offset);
+        self.swung += first.swung + second.swung;
+        if self.is_unchanged(offset, first, second, step) {
+            return self.contact.release_overlap(self.point_count);
+        }
+        (self.found_at, self.swung) = (offset, 0.0);
         if offset == Vec2::ZERO {
             offset = self.scattered_direction() * (0.01 * step.skin());
         }
@@ -109,6 +137,20 @@ impl Pair {
             Some(manifold) => self.touch(&manifold, first, second),
             None => self.point_count = 0,
         }
+    }
+
+    /// Whether the contact, with the separations that the solver left it, still holds.
+    #[inline]
+    fn is_unchanged(&self, offset: Vec2, first: &Collider, second: &Collider, step: &Step) -> bool {
+        let drift = (offset - self.found_at).abs() + (second.motion - first.motion).abs();
+        let tolerance = min(
+            step.meters(MAX_DRIFT),
+            MAX_DRIFT_SHARE * min(first.spec.shape.inner_radius(), second.spec.shape.inner_radius()),
+        );
+        self.color.is_some()
+            & !(first.displaced | second.displaced)
+            & (first.shift == second.shift)
+            & (drift.element_sum() + self.swung < tolerance)
     }
 
     /// Bodies spawned on one spot spread in all directions, where one normal would line them up.
@@ -130,8 +172,7 @@ impl Pair {
         let overlap = if old_count == 0 {
             depth
         } else if first.displaced | second.displaced {
-            let old_last = usize::from(old_count == 2);
-            let squeeze = max(-min(old.points[0].separation, old.points[old_last].separation), 0.0);
+            let squeeze = max(-old.gap(old_count), 0.0);
             max(depth - squeeze, 0.0)
         } else {
             clamp(old.overlap - old.normal.dot(second.shift - first.shift), 0.0, depth)

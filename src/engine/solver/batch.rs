@@ -102,7 +102,7 @@ impl<const POINTS: usize> Batch<POINTS> {
     pub fn copy_impulses(&self, lane: usize, contact: &mut Contact) {
         contact.friction_impulse = self.surface.impulse.0[lane];
         for (kept, solved) in contact.points.iter_mut().zip(&self.points) {
-            kept.impulse = solved.axis.impulse.0[lane];
+            (kept.impulse, kept.separation) = (solved.axis.impulse.0[lane], solved.separation.0[lane]);
         }
     }
 

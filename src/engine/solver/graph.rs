@@ -161,7 +161,7 @@ impl Graph {
         }
     }
 
-    /// Copies the solved impulses to `pair`, to start the next step from.
+    /// Copies the solved impulses and separations to `pair`, to start the next step from.
     #[inline]
     pub(super) fn keep_impulses(&self, pair: &mut Pair) {
         let Some(color) = pair.color else { return };
