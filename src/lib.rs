@@ -25,6 +25,12 @@
 //! | move, and turn | [`PriorPosition`], [`PriorRotation`], or [`RigidBody`] for both |
 //! | speed up or slow down | [`Gravity`], [`Acceleration`], [`Drag`], [`AngularDrag`] |
 //! | collide | [`BoxCollider`], [`CircleCollider`], [`Friction`], [`Restitution`] |
+//! | push | [`Forces`], [`Force`], [`ForceHistory`] |
+//! | walk, or move a platform | [`Driven`], [`Kinematic`] |
+//! | act on what meets what | [`Pairs`], [`CollisionStarted`], [`Sensor`], [`AddContactHook`] |
+//! | choose what meets what | [`CollisionLayers`], [`IgnoreCollisions`] |
+//! | limit | [`MaxSpeed`], [`LockedAxes`], [`Dominance`], [`NoSleep`] |
+//! | make your own components depend on each other | [`AddPrecondition`] |
 //! | weigh more or less | [`Mass`], [`Density`], [`CenterOfMass`] |
 //! | go away | [`DeathFlag`], [`Lifetime`], [`VerletSettings::bounds`] |
 //! | teleport, kill, or remove physics | [`VerletCommands`] |
@@ -39,6 +45,7 @@
 mod bridge;
 mod components;
 mod engine;
+mod gameplay;
 mod geometry;
 #[cfg(feature = "inspector")]
 pub mod inspector;
@@ -53,12 +60,16 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::inspector::VerletInspectorPlugin;
     pub use crate::{
-        bridge::VerletCommands,
+        bridge::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs, VerletCommands},
         components::{
-            Acceleration, AngularDrag, BoxCollider, CenterOfMass, CircleCollider, ComputedMass, DeathFlag, Density,
-            Drag as LinearDrag, Friction, Gravity, IgnoreScale, Lifetime, Mass, NoSmoothing, PriorPosition,
-            PriorRotation, Restitution, RigidBody, VectorLevel, VerletSettings, VerletStats,
+            Acceleration, AngularDrag, BoxCollider, CenterOfMass, CircleCollider, CollisionEnded, CollisionEvents,
+            CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass, ContactHook, DeathFlag, Density,
+            Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord, Forces, Friction, Gravity,
+            IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, LockedAxes, Mass, MaxSpeed, NoSleep,
+            NoSmoothing, PriorPosition, PriorRotation, Restitution, RigidBody, RollingResistance, Sensor, Sleeping,
+            SurfaceSpeed, VectorLevel, VerletSettings, VerletStats,
         },
+        gameplay::{AddPrecondition, OnFail, Satisfied, UnmetPrecondition},
         plugin::{VerletPlugin, VerletSystems},
     };
 }

@@ -8,6 +8,7 @@ use bevy::{
 use crate::{
     bridge,
     components::{self, VerletSettings},
+    gameplay,
 };
 
 /// Runs the physics. It needs nothing beyond `MinimalPlugins`.
@@ -42,7 +43,7 @@ impl Plugin for VerletPlugin {
         app.add_systems(
             self.schedule,
             (
-                bridge::prepare.in_set(Prepare),
+                (bridge::prepare, gameplay::throw_unmet_preconditions).chain().in_set(Prepare),
                 bridge::integrate.in_set(Integrate),
                 bridge::collide.in_set(Collide),
                 bridge::solve.in_set(Solve),
@@ -74,13 +75,13 @@ impl Plugin for VerletPlugin {
 pub enum VerletSystems {
     /// Takes in the settings, and the components that were added, changed or removed.
     Prepare,
-    /// Turns edits, accelerations and drag into each body's intended move.
+    /// Turns edits, forces and drag into each body's intended move.
     Integrate,
-    /// Finds the pairs of colliders that touch, or may within the step.
+    /// Finds the pairs of colliders that touch, or may within the step, and runs the contact hooks.
     Collide,
     /// Runs the substeps.
     Solve,
-    /// Writes poses and velocities, and flags whatever has expired or left the bounds.
+    /// Writes poses and velocities, announces collisions, and flags whatever has expired or left the bounds.
     Writeback,
     /// Despawns whatever has a [`DeathFlag`](crate::DeathFlag).
     Despawn,

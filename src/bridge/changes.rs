@@ -47,20 +47,36 @@ impl Changes {
 const LONG_LIST: usize = 1 << 16;
 
 /// The components whose presence alone matters.
-type Switches = (Tracked, PriorPosition, PriorRotation, IgnoreScale, Transform);
+type Switches = (
+    (Tracked, PriorPosition, PriorRotation, IgnoreScale, Transform),
+    (Driven, Kinematic, NoSleep, Sensor, CollisionEvents, ContactHook),
+);
 
-/// The components whose values are read only when they change.
-type Properties = (BoxCollider, CircleCollider, Mass, Density, CenterOfMass, Friction, Restitution);
+macro_rules! properties {
+    ($($component:ty),*) => {
+        /// The components whose values are read only when they change.
+        type Properties = ($($component),*);
+        type PropertyChanged = Or<($(Changed<$component>),*)>;
+    };
+}
 
-type PropertyChanged = Or<(
-    Changed<BoxCollider>,
-    Changed<CircleCollider>,
-    Changed<Mass>,
-    Changed<Density>,
-    Changed<CenterOfMass>,
-    Changed<Friction>,
-    Changed<Restitution>,
-)>;
+properties!(
+    BoxCollider,
+    CircleCollider,
+    Mass,
+    Density,
+    CenterOfMass,
+    Friction,
+    Restitution,
+    RollingResistance,
+    SurfaceSpeed,
+    Combine,
+    CollisionLayers,
+    IgnoreCollisions,
+    MaxSpeed,
+    LockedAxes,
+    Dominance
+);
 
 /// An entity that is in the physics, or has descendants that may be.
 type Relevant = Or<(With<Tracked>, With<Children>)>;

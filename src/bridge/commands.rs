@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     fault::{Fault, describe, finite_vector},
     frame::Frame,
+    pairs::note_kill,
     reading::{ancestors, compose, invertible, own_frame},
     simulation::Simulation,
     smoothing,
@@ -74,6 +75,7 @@ impl VerletCommands for EntityCommands<'_> {
     }
 
     fn kill(&mut self) -> &mut Self {
+        note_kill(self.id());
         self.try_insert_if_new(DeathFlag)
     }
 

@@ -1,10 +1,11 @@
-//! Turns edits, accelerations and drag into each body's intended move.
+//! Turns edits, forces and drag into each body's intended move.
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     changes::Changes,
-    fault::describe,
+    fault::{Fault, describe},
+    forces::{self, Effect},
     link::Edit,
     reading::{Motion, own_frame},
     settings::is_paused,
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     components::{Drag, *},
-    engine::{BodyId, Drive, Step},
+    engine::{BodyId, Drive, Kind, Step},
 };
 
 /// A body that edits take to the top speed in this many steps running is being walked by hand.
@@ -29,11 +30,21 @@ pub(crate) struct Inputs {
     transform: &'static Transform,
     prior: &'static mut PriorPosition,
     rotation: Option<&'static mut PriorRotation>,
+    forces: Option<&'static mut Forces>,
     gravity: Option<&'static Gravity>,
     acceleration: Option<&'static Acceleration>,
     drag: Option<&'static Drag>,
     angular_drag: Option<&'static AngularDrag>,
+    marked_asleep: Has<Sleeping>,
 }
+
+/// What is wrong with a body that goes on nonetheless.
+enum Complaint {
+    Runaway,
+    BadPush(Fault),
+}
+
+type Complaints = Vec<(Entity, Complaint)>;
 
 pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
     with_simulation(world, |world, simulation| {
@@ -44,7 +55,8 @@ pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
     });
 }
 
-/// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a pause is motion again.
+/// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a
+/// pause is motion again.
 pub(crate) fn absorb_paused_edits(world: &mut World, bodies: &mut QueryState<Inputs>) {
     if world.resource::<Simulation>().was_paused {
         let changes = Changes::take(world);
@@ -56,33 +68,35 @@ pub(crate) fn absorb_paused_edits(world: &mut World, bodies: &mut QueryState<Inp
 }
 
 fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut QueryState<Inputs>, step: Option<Step>) {
-    let mut suspects = Vec::new();
-    let mut runaways = Vec::new();
+    let (mut suspects, mut complaints) = (Vec::new(), Complaints::new());
     bodies.iter_mut(world).for_each(|inputs| {
         let Some(id) = inputs.tracked.body.map(BodyId) else { return };
         if needs_reading(simulation, id, &inputs) {
             suspects.push(inputs.entity);
         } else {
-            take(simulation, id, inputs, step.as_ref(), &mut runaways);
+            take(simulation, id, inputs, step.as_ref(), &mut complaints);
         }
     });
     if !suspects.is_empty() {
         sync(world, simulation, suspects.clone());
         for entity in suspects {
             if let (Some(id), Ok(inputs)) = (simulation.body_of(entity), bodies.get_mut(world, entity)) {
-                take(simulation, id, inputs, step.as_ref(), &mut runaways);
+                take(simulation, id, inputs, step.as_ref(), &mut complaints);
             }
         }
     }
     follow_anchors(world, simulation);
     simulation.was_paused = is_paused(world);
 
-    for entity in runaways {
-        warn!(
-            "{}: edits to its Transform keep taking it to max_speed, since every edit adds velocity. To walk a body \
-             by its Transform, make it Driven; or set its velocity on PriorPosition.",
-            describe(world, entity)
-        );
+    for (entity, complaint) in complaints {
+        let name = describe(world, entity);
+        match complaint {
+            Complaint::Runaway => warn!(
+                "{name}: edits to its Transform keep taking it to max_speed, since every edit adds velocity. To walk \
+                 a body by its Transform, make it Driven; or set its velocity on PriorPosition."
+            ),
+            Complaint::BadPush(fault) => warn!("{name}: {fault}. It is dropped."),
+        }
     }
 }
 
@@ -91,70 +105,110 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Quer
 fn needs_reading(simulation: &Simulation, id: BodyId, inputs: &InputsItem) -> bool {
     let link = &simulation.links[id.0 as usize];
     let &InputsItem { transform, gravity, acceleration, drag, angular_drag, .. } = inputs;
-    let motion = Motion {
-        prior: &inputs.prior,
-        rotation: inputs.rotation.as_deref(),
-        gravity,
-        acceleration,
-        drag,
-        angular_drag,
-    };
+    let rotation = inputs.rotation.as_deref();
+    let motion = Motion { prior: &inputs.prior, rotation, gravity, acceleration, drag, angular_drag };
     link.is_resized(transform)
         || motion.check().is_err()
         || (link.is_edited(transform) && own_frame(transform).is_err())
 }
 
-#[inline]
+#[inline(always)]
 fn take(
     simulation: &mut Simulation,
     id: BodyId,
     mut inputs: InputsItem,
     step: Option<&Step>,
-    runaways: &mut Vec<Entity>,
+    complaints: &mut Complaints,
 ) {
-    let (ambient, teleport_distance) = (simulation.settings.gravity, simulation.settings.teleport_distance);
-    let was_paused = simulation.was_paused;
-    let (link, body) = simulation.linked_body(id);
+    let is_edited = simulation.links[id.0 as usize].is_edited(inputs.transform);
+    let edit = if is_edited { take_edit(simulation, id, &mut inputs) } else { Edit::default() };
+    let pushes = inputs
+        .forces
+        .as_mut()
+        .map(DetectChangesMut::bypass_change_detection)
+        .filter(|forces| !forces.pushes.is_empty());
+    let Some(step) = step else {
+        pushes.into_iter().for_each(|forces| forces.pushes.retain(|push| push.is_impulse));
+        return simulation.links[id.0 as usize].forget_lag();
+    };
+    let effect =
+        pushes.map(|forces| take_pushes(simulation, id, inputs.entity, forces, complaints)).unwrap_or_default();
+
+    let body = simulation.engine.body(id);
+    let rate = if is_edited { edit.moved.extend(edit.turned) / step.seconds } else { Vec3::ZERO };
+    let (added, steer) = if body.kind() == Kind::Plain { (rate, Vec3::ZERO) } else { (Vec3::ZERO, rate) };
     let prior = inputs.prior.bypass_change_detection();
-
-    let mut edit = Edit::default();
-    if link.is_edited(inputs.transform) {
-        edit = link.take_edit(inputs.transform, body);
-        if was_paused || body.is_new() || edit.is_teleport(teleport_distance) {
-            if prior.request != Request::Point {
-                prior.point += edit.moved;
-            }
-            edit = Edit::default();
-        }
-    }
-    let Some(step) = step else { return link.forget_lag() };
-
     let request = core::mem::replace(&mut prior.request, Request::None);
     let velocity = match request {
-        Request::None => prior.velocity + edit.moved / step.seconds,
+        Request::None => prior.velocity + added.xy(),
         Request::Point => body.velocity_of_stride(body.position - prior.point, step),
         Request::Velocity => prior.velocity,
     };
     let spin = inputs.rotation.as_mut().map_or(0.0, |rotation| {
         let requested = core::mem::take(&mut rotation.bypass_change_detection().requested);
-        rotation.spin + if requested || edit.teleports_rotation() { 0.0 } else { edit.turned / step.seconds }
+        rotation.spin + if requested { 0.0 } else { added.z }
     });
     let drive = Drive {
-        velocity,
-        spin,
-        sources: [inputs.gravity.map(|gravity| gravity.acceleration(ambient)), inputs.acceleration.map(|own| own.0)],
-        drag: inputs.drag.map_or(0.0, |drag| drag.0),
-        angular_drag: inputs.angular_drag.map_or(0.0, |drag| drag.0),
+        velocity: velocity.extend(spin) + effect.kick,
+        steer,
+        sources: [
+            inputs.gravity.map(|gravity| gravity.acceleration(simulation.settings.gravity).extend(0.0)),
+            inputs.acceleration.map(|own| own.extend(0.0)),
+            effect.acceleration,
+        ],
+        drags: [inputs.drag.map_or(0.0, |drag| drag.0), inputs.angular_drag.map_or(0.0, |drag| drag.0)],
     };
-    body.begin_step(drive, step);
+    if simulation.engine.is_asleep(id) {
+        if inputs.marked_asleep && body.is_undisturbed_by(&drive) {
+            return;
+        }
+        simulation.engine.rouse(id);
+    }
+    simulation.engine.body_mut(id).begin_step(drive, step);
 
-    if edit.moved != Vec2::ZERO
+    if added.xy() != Vec2::ZERO
         && request == Request::None
         && let Some(rig) = simulation.rig(id).filter(|rig| rig.capped_edits < CAPPED_EDITS_BEFORE_WARNING)
     {
         rig.capped_edits = if velocity.length() > step.settings.max_speed { rig.capped_edits + 1 } else { 0 };
         if rig.capped_edits == CAPPED_EDITS_BEFORE_WARNING {
-            runaways.push(inputs.entity);
+            complaints.push((inputs.entity, Complaint::Runaway));
         }
     }
+}
+
+/// Returns the part of the edit that is motion, and not a teleport.
+fn take_edit(simulation: &mut Simulation, id: BodyId, inputs: &mut InputsItem) -> Edit {
+    let (was_paused, teleport_distance) = (simulation.was_paused, simulation.settings.teleport_distance);
+    let (link, body) = simulation.linked_body(id);
+    let is_teleport = was_paused || body.is_new();
+    if body.kind() != Kind::Plain && !is_teleport {
+        return link.take_edit_as_steering(inputs.transform, body);
+    }
+    let edit = link.take_edit(inputs.transform, body);
+    if !is_teleport && !edit.is_teleport(teleport_distance) {
+        return Edit { turned: if edit.teleports_rotation() { 0.0 } else { edit.turned }, ..edit };
+    }
+    link.forget_lag();
+    if inputs.prior.request != Request::Point {
+        inputs.prior.bypass_change_detection().point += edit.moved;
+    }
+    Edit::default()
+}
+
+fn take_pushes(
+    simulation: &mut Simulation,
+    id: BodyId,
+    entity: Entity,
+    pushes: &mut Forces,
+    complaints: &mut Complaints,
+) -> Effect {
+    let (effect, clock) = (forces::drain(pushes, simulation.engine.body(id)), simulation.clock);
+    if let Some(rig) = simulation.rig(id) {
+        rig.last_kick = (clock, effect.kick.xy());
+        if !core::mem::replace(&mut rig.had_bad_push, effect.fault.is_some()) {
+            complaints.extend(effect.fault.map(|fault| (entity, Complaint::BadPush(fault))));
+        }
+    }
+    effect
 }

@@ -1,13 +1,13 @@
 //! What ties a body in the engine to its entity's `Transform`.
 
-use core::f32::consts::FRAC_PI_4;
+use core::{f32::consts::FRAC_PI_4, time::Duration};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::frame::{self, Frame};
 use crate::{
-    engine::{Body, BodyId},
+    engine::{Body, BodyId, Control, Kind},
     geometry::{MassProperties, Rotor},
 };
 
@@ -32,6 +32,7 @@ pub(super) struct Part {
     pub entity: Entity,
     pub key: u64,
     pub mass: MassProperties,
+    pub is_sensor: bool,
     pub radius: f32,
 }
 
@@ -42,7 +43,7 @@ pub(super) struct Build {
     pub scale: Vec2,
     pub mass: Option<f32>,
     pub center: Option<Vec2>,
-    pub turns: bool,
+    pub control: Control,
 }
 
 /// The parts of a link that most steps don't need.
@@ -54,6 +55,9 @@ pub(super) struct Rig {
     pub parts: SmallVec<[Part; 1]>,
     /// How many times in a row an edit has taken the body to the top speed.
     pub capped_edits: u8,
+    pub had_bad_push: bool,
+    /// The velocity that impulses last added, and the schedule's time when they did.
+    pub last_kick: (Duration, Vec2),
 }
 
 /// An edit is the difference between a `Transform` and the pose here, which was last written to it.
@@ -65,6 +69,11 @@ pub(super) struct Link {
     /// From the written pose back to the one before, for smoothing.
     pub lag: Vec2,
     pub turn_lag: f32,
+    /// The translation as last drawn or written, where the next lag starts. An edit that was drawn
+    /// at once must not be smoothed in again.
+    pub seen: Vec2,
+    /// How much of a kinematic body's coming turn has been drawn.
+    pub seen_turn: f32,
     pub flipped: bool,
     pub mount: Option<Box<Mount>>,
 }
@@ -129,6 +138,22 @@ impl Link {
         edit
     }
 
+    /// Returns the edit that `transform` holds, for `body` to travel. Only a kinematic body travels
+    /// a turn; any other is taken at once.
+    pub fn take_edit_as_steering(&mut self, transform: &Transform, body: &mut Body) -> Edit {
+        let mut edit = self.edit(transform, body);
+        let sweeps = body.kind() == Kind::Kinematic
+            && body.control.mobility.z > 0.0
+            && edit.turned != 0.0
+            && !edit.teleports_rotation();
+        if transform.rotation != self.rotation && !sweeps {
+            body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
+            edit.turned = 0.0;
+        }
+        (self.translation, self.rotation) = (transform.translation.xy(), transform.rotation);
+        edit
+    }
+
     /// Puts `body` where the written pose is within `parent`.
     pub fn reseat(&mut self, body: &mut Body, parent: Frame) {
         body.place(parent.point(self.translation));
@@ -138,6 +163,7 @@ impl Link {
 
     pub fn forget_lag(&mut self) {
         (self.lag, self.turn_lag) = (Vec2::ZERO, 0.0);
+        (self.seen, self.seen_turn) = (self.translation, 0.0);
     }
 
     /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet

@@ -3,25 +3,33 @@
 //! The systems are exclusive. They read any entity whole with no long list of queries, and they
 //! run on the calling thread, which leaves the task pool to the solver.
 
+mod announce;
 mod changes;
 mod commands;
 mod death;
 mod fault;
+mod forces;
 mod frame;
+mod hooks;
 mod integrate;
 mod link;
+mod pairs;
 mod reading;
 mod settings;
+mod sides;
 mod simulation;
 mod smoothing;
 mod sync;
+mod traits;
 mod writeback;
 
 use bevy::prelude::*;
 
 pub use commands::VerletCommands;
 pub(crate) use death::despawn_flagged;
+pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use integrate::{absorb_paused_edits, integrate};
+pub use pairs::{Pair, Pairs};
 pub(crate) use smoothing::{draw_between_steps, restore_true_poses};
 pub(crate) use writeback::write_back;
 
@@ -33,6 +41,7 @@ use smoothing::Smoothing;
 pub(crate) fn install(world: &mut World, fixed_rate: bool) {
     world.init_resource::<Simulation>();
     world.init_resource::<VerletStats>();
+    world.init_resource::<HookedContacts>();
     world.insert_resource(Smoothing::new(fixed_rate));
     changes::watch(world);
 }
@@ -57,6 +66,7 @@ pub(crate) fn collide(world: &mut World) {
     let simulation = world.resource_mut::<Simulation>().into_inner();
     if let Some(step) = simulation.step {
         simulation.engine.collide(&step);
+        hooks::answer_questions(world, &step);
     }
 }
 

@@ -8,6 +8,7 @@ use super::{
     frame::Frame,
     link::{Build, Mount},
     simulation::{SHAPE_KINDS, Simulation},
+    traits::{Heritage, read_control},
 };
 use crate::{
     components::{Drag, *},
@@ -120,7 +121,8 @@ pub(super) fn read_body(
     }
     .check()?;
     // Its colliders inherit these, and the one message belongs to the entity that has them.
-    read_material(entity, entity)?;
+    let heritage = Heritage { collider: entity, body: entity };
+    heritage.material().and(heritage.density())?;
 
     let mount = read_mount(world, simulation, entity)?;
     let frame = mount.map_or(local, |mount| mount.world.then_turning(local));
@@ -128,12 +130,7 @@ pub(super) fn read_body(
     let scale = finite_vector("its scale in the world", frame.scale)?;
     let center =
         entity.get::<CenterOfMass>().map(|center| finite_vector("CenterOfMass", center.0 * shape_scale(entity, scale)));
-    let build = Build {
-        scale,
-        mass: read_mass(entity)?,
-        center: center.transpose()?,
-        turns: entity.contains::<PriorRotation>(),
-    };
+    let build = Build { scale, mass: read_mass(entity)?, center: center.transpose()?, control: read_control(entity)? };
     let edited_parent = compose(Frame::IDENTITY, ancestors(world, entity))?;
     Ok(Some(BodyReading { transform, mount, edited_parent, build }))
 }
@@ -149,7 +146,7 @@ fn read_mount(world: &World, simulation: &Simulation, entity: EntityRef) -> Resu
 }
 
 pub(super) struct CollidersReading {
-    /// `body` is left as the static world's, for the caller to fill in.
+    /// `body` and `label` are left for the caller to fill in.
     pub specs: [Option<ColliderSpec>; SHAPE_KINDS],
     /// The entity whose body they are on.
     pub owner: Option<Entity>,
@@ -185,7 +182,9 @@ pub(super) fn read_colliders(
         rectangle.map(|rectangle| read_box(rectangle, scale)).transpose()?,
         circle.map(|circle| read_circle(circle, scale)).transpose()?,
     ];
-    let (friction, restitution, density) = read_material(entity, owner.unwrap_or(entity))?;
+    let heritage = Heritage { collider: entity, body: owner.unwrap_or(entity) };
+    let (material, density, filter, roles) =
+        (heritage.material()?, heritage.density()?, heritage.filter(), heritage.roles());
 
     let area: f32 = shapes.iter().flatten().map(|shape| shape.area()).sum();
     let units = simulation.settings.units_per_meter;
@@ -199,14 +198,8 @@ pub(super) fn read_colliders(
         center: position,
         unit_inertia: shape.unit_inertia(),
     };
-    let spec = |shape: Shape| ColliderSpec {
-        body: BodyId::WORLD,
-        shape,
-        position,
-        axis: frame.rotor.axis(),
-        friction,
-        restitution,
-    };
+    let axis = frame.rotor.axis();
+    let spec = |shape: Shape| ColliderSpec { shape, position, axis, material, filter, roles, ..default() };
     Ok(shapes.iter().flatten().map(weigh).reduce(MassProperties::joined).map(|mass| CollidersReading {
         specs: shapes.map(|shape| shape.map(spec)),
         owner: owner.map(|owner| owner.id()),
@@ -236,16 +229,4 @@ fn read_circle(collider: &CircleCollider, scale: Vec2) -> Result<Shape, Fault> {
 
 fn read_mass(entity: EntityRef) -> Result<Option<f32>, Fault> {
     entity.get::<Mass>().map(|mass| weighty("Mass", mass.0)).transpose()
-}
-
-/// Friction, restitution and density.
-fn read_material(entity: EntityRef, body: EntityRef) -> Result<(f32, f32, f32), Fault> {
-    fn inherited<T: Component + Copy + Default>(entity: EntityRef, body: EntityRef) -> T {
-        entity.get().or(body.get()).copied().unwrap_or_default()
-    }
-    Ok((
-        not_negative("Friction", inherited::<Friction>(entity, body).0)?,
-        not_negative("Restitution", inherited::<Restitution>(entity, body).0)?,
-        weighty("Density", inherited::<Density>(entity, body).0)?,
-    ))
 }

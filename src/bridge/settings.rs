@@ -26,6 +26,9 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
                 warn!("VerletSettings: {fault}. The default is used until it is.");
             }
         }
+        if changes_the_physics(&simulation.settings, &settings) {
+            simulation.engine.rouse_all();
+        }
         (simulation.settings, simulation.settings_faults) = (settings, faults);
         if wanted.single_step && seconds > 0.0 {
             wanted.single_step = false;
@@ -36,10 +39,22 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
     let settings = &simulation.settings;
     simulation.was_paused |= settings.paused;
     simulation.step = (seconds > 0.0 && (!settings.paused || settings.single_step)).then(|| {
-        let &VerletSettings { substep_hz, units_per_meter, max_speed, push_out_speed, max_threads, .. } = settings;
+        let &VerletSettings { substep_hz, units_per_meter, max_speed, push_out_speed, sleeping, max_threads, .. } =
+            settings;
         let level = settings.max_vector_level.resolve();
-        Step::new(seconds, StepSettings { substep_hz, units_per_meter, max_speed, push_out_speed, max_threads, level })
+        Step::new(
+            seconds,
+            StepSettings { substep_hz, units_per_meter, max_speed, push_out_speed, sleeping, max_threads, level },
+        )
     });
+}
+
+/// Gravity is left out: a change to it wakes just the bodies that feel it.
+fn changes_the_physics(old: &VerletSettings, new: &VerletSettings) -> bool {
+    let key = |it: &VerletSettings| {
+        (it.units_per_meter, it.substep_hz, it.max_speed, it.push_out_speed, it.sleeping, it.bounds)
+    };
+    key(old) != key(new)
 }
 
 /// `wanted`, with the default in place of each bad value.

@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 
 use super::{
     fault::Fault,
     frame::Frame,
     link::{Link, Rig},
+    pairs::History,
 };
 use crate::{
-    components::{Tracked, VerletSettings},
+    components::{CollisionEnded, Tracked, VerletSettings},
     engine::{Body, BodyId, ColliderId, Engine, Step},
 };
 
@@ -39,6 +40,10 @@ pub(super) struct Simulation {
     pub nested: BTreeSet<BodyId>,
     /// The bodies whose parts have changed since they were weighed.
     pub unweighed: Vec<BodyId>,
+    /// The end that each announced start is owed, by its colliders' labels.
+    pub announced: HashMap<[u64; 2], CollisionEnded>,
+    pub history: History,
+    pub hook_faulted: bool,
     /// The entities that are left out, and what was said about each.
     pub faults: EntityHashMap<Fault>,
 
@@ -64,6 +69,14 @@ impl Simulation {
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
         self.records.get(&entity)?.body
+    }
+
+    /// The colliders on `entity`'s body or, if it has none, its own.
+    pub fn colliders_of(&self, entity: Entity) -> impl Iterator<Item = ColliderId> {
+        let rig = self.body_of(entity).and_then(|id| self.rigs[id.0 as usize].as_ref());
+        let holders =
+            rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
+        holders.filter_map(|holder| self.records.get(&holder)).flat_map(|record| record.colliders).flatten()
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use super::{frame, settings::is_paused, simulation::Simulation};
 use crate::{
     components::{NoSmoothing, Tracked, VerletSettings},
-    engine::BodyId,
+    engine::{BodyId, Kind},
     geometry::Rotor,
 };
 
@@ -64,6 +64,9 @@ pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoo
         bodies.iter_mut(world).for_each(|(entity, tracked, mut transform)| {
             let Some((link, body)) = tracked.body.map(|id| simulation.linked_body(BodyId(id))) else { return };
             let edit = if link.is_edited(&transform) { link.edit(&transform, body) } else { default() };
+            link.seen = transform.translation.xy();
+            link.seen_turn =
+                if body.kind() == Kind::Kinematic && !edit.teleports_rotation() { edit.turned } else { 0.0 };
             if (link.lag == Vec2::ZERO && link.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
                 return;
             }

@@ -11,11 +11,12 @@ use super::{
     frame,
     link::{Link, Part, Rig},
     reading::{BodyReading, CollidersReading, HEAVIEST, LIGHTEST, ancestors, read_body, read_colliders},
-    simulation::{Record, Simulation},
+    sides::Side,
+    simulation::{Record, SHAPE_KINDS, Simulation},
 };
 use crate::{
     components::{ComputedMass, PriorPosition, Request, Tracked},
-    engine::{BodyId, ColliderSpec},
+    engine::{BodyId, ColliderSpec, Kind},
     geometry::{
         MassProperties, Shape,
         math::{clamp, max},
@@ -142,7 +143,14 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
         simulation.rigs.resize(slot + 1, None);
     }
     simulation.links[slot] = Link::default();
-    simulation.rigs[slot] = Some(Rig { entity, build: default(), parts: default(), capped_edits: 0 });
+    simulation.rigs[slot] = Some(Rig {
+        entity,
+        build: default(),
+        parts: default(),
+        capped_edits: 0,
+        had_bad_push: false,
+        last_kick: default(),
+    });
     simulation.records.entry(entity).and_modify(|record| record.body = Some(id));
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
         tracked.body = Some(id.0);
@@ -157,15 +165,18 @@ fn sync_colliders(simulation: &mut Simulation, entity: Entity, key: u64, reading
     }
     let (engine, record) = (&mut simulation.engine, simulation.records.entry(entity).or_default());
     record.owner = owner;
-    for (slot, spec) in record.colliders.iter_mut().zip(reading.specs) {
-        match (*slot, spec.map(|spec| ColliderSpec { body: owner, ..spec })) {
+    for ((slot, spec), kind) in record.colliders.iter_mut().zip(reading.specs).zip(0..) {
+        let side =
+            Side { body: reading.owner.unwrap_or(entity), collider: entity, order: key * SHAPE_KINDS as u64 + kind };
+        match (*slot, spec.map(|spec| ColliderSpec { body: owner, label: side.into(), ..spec })) {
             (Some(id), Some(spec)) => engine.change_collider(id, spec),
             (None, Some(spec)) => *slot = Some(engine.add_collider(spec)),
             (_, None) => slot.take().into_iter().for_each(|id| engine.remove_collider(id)),
         }
     }
     if let Some(rig) = simulation.rig(owner) {
-        let part = Part { entity, key, mass: reading.mass, radius: reading.radius };
+        let is_sensor = reading.specs.iter().flatten().any(|spec| spec.roles.sensor);
+        let part = Part { entity, key, mass: reading.mass, is_sensor, radius: reading.radius };
         match rig.parts.binary_search_by_key(&key, |part| part.key) {
             Ok(index) => rig.parts[index] = part,
             Err(index) => rig.parts.insert(index, part),
@@ -178,16 +189,25 @@ fn weigh(world: &mut World, simulation: &mut Simulation, id: BodyId) {
     let disc = Shape::Circle { radius: BARE_RADIUS * simulation.settings.units_per_meter };
     let Some(Rig { entity, build, parts, .. }) = simulation.rig(id) else { return };
     let bare = MassProperties { mass: 1.0, center: Vec2::ZERO, unit_inertia: disc.unit_inertia() };
-    let natural = parts.iter().map(|part| part.mass).reduce(MassProperties::joined).unwrap_or(bare);
+    let natural = parts
+        .iter()
+        .filter(|part| !part.is_sensor)
+        .map(|part| part.mass)
+        .reduce(MassProperties::joined)
+        .unwrap_or(bare);
     let (mass, center) = (build.mass.unwrap_or(natural.mass), build.center.unwrap_or(natural.center));
+    // A kinematic body must end up where its `Transform` says, so it turns about its origin.
+    let center = if build.control.kind == Kind::Kinematic { Vec2::ZERO } else { center };
     let unit_inertia = natural.unit_inertia + center.distance_squared(natural.center);
     let reach = parts.iter().map(|part| part.mass.center.distance(center) + part.radius).fold(0.0, max);
 
     if let Some(mut computed) = world.get_mut::<ComputedMass>(*entity) {
         computed.set_if_neq(ComputedMass { mass, inertia: mass * unit_inertia, center });
     }
-    let turns = build.turns;
+    let control = build.control;
     let usable =
         MassProperties { mass: clamp(mass, LIGHTEST, HEAVIEST), center, unit_inertia: max(unit_inertia, LIGHTEST) };
-    simulation.engine.body_mut(id).set_mass(usable, turns, reach);
+    if simulation.engine.body_mut(id).configure(usable, reach, control) {
+        simulation.engine.rouse(id);
+    }
 }

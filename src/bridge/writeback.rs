@@ -2,24 +2,56 @@
 
 use bevy::prelude::*;
 
-use super::{death::Reaper, simulation::Simulation, with_simulation};
+use super::{announce::announce, death::Reaper, forces, simulation::Simulation, with_simulation};
 use crate::{
-    components::{PriorPosition, PriorRotation, Request, Tracked, VerletStats},
+    components::{PriorPosition, PriorRotation, Request, Sleeping, Tracked, VerletStats},
     engine::{BodyId, Step},
     geometry::Rotor,
 };
 
-type Outputs =
-    (Entity, &'static Tracked, &'static mut Transform, &'static mut PriorPosition, Option<&'static mut PriorRotation>);
+type Outputs = (
+    Entity,
+    &'static Tracked,
+    &'static mut Transform,
+    &'static mut PriorPosition,
+    Option<&'static mut PriorRotation>,
+    Has<Sleeping>,
+);
 
-pub(crate) fn write_back(world: &mut World, bodies: &mut QueryState<Outputs>, mut reaper: Local<Reaper>) {
-    let stepped = with_simulation(world, |world, simulation| {
+/// A body that has fallen asleep or woken: its key, its entity, and whether it sleeps now.
+type Toggle = (u64, Entity, bool);
+
+pub(crate) fn write_back(
+    world: &mut World,
+    bodies: &mut QueryState<Outputs>,
+    histories: &mut QueryState<forces::Histories>,
+    mut reaper: Local<Reaper>,
+) {
+    let mut toggles = Vec::new();
+    let (stepped, announcements) = with_simulation(world, |world, simulation| {
         if let Some(step) = simulation.step {
-            write_bodies(world, simulation, bodies, &step, &mut reaper);
+            write_bodies(world, simulation, bodies, &step, &mut reaper, &mut toggles);
+            forces::record(world, simulation, histories, &step);
         }
         count(world, simulation);
-        simulation.step.is_some()
+        let mut changes = simulation.engine.touches.take();
+        let announcements: Vec<_> = changes.iter().filter(|change| change.announce).copied().collect();
+        changes.retain(|change| change.is_news);
+        if simulation.engine.touches.log_all && (simulation.step.is_some() || !changes.is_empty()) {
+            simulation.history.record(changes);
+        }
+        (simulation.step.is_some(), announcements)
     });
+
+    toggles.sort_unstable();
+    for (_, entity, asleep) in toggles {
+        match world.get_entity_mut(entity) {
+            Ok(mut body) if asleep => _ = body.insert(Sleeping),
+            Ok(mut body) => _ = body.remove::<Sleeping>(),
+            Err(_) => {}
+        }
+    }
+    announce(world, announcements.into_iter());
     if stepped {
         reaper.flag_the_expired(world);
     }
@@ -31,25 +63,33 @@ fn write_bodies(
     bodies: &mut QueryState<Outputs>,
     step: &Step,
     reaper: &mut Reaper,
+    toggles: &mut Vec<Toggle>,
 ) {
     let bounds = simulation.settings.bounds;
-    bodies.iter_mut(world).for_each(|(entity, tracked, mut transform, mut prior, rotation)| {
+    bodies.iter_mut(world).for_each(|(entity, tracked, mut transform, mut prior, rotation, marked_asleep)| {
         let Some(id) = tracked.body.map(BodyId) else { return };
+        let asleep = simulation.engine.is_asleep(id);
+        if asleep != marked_asleep {
+            toggles.push((tracked.key, entity, asleep));
+        } else if asleep && !simulation.nested.contains(&id) {
+            return;
+        }
         let anchor_turn = remount(simulation, id);
         let (link, body) = simulation.linked_body(id);
-        let before = link.translation;
         let turn = body.turn - anchor_turn.unwrap_or(0.0);
         link.write(body, turn != 0.0, &mut transform);
-        link.lag = before - link.translation;
-        link.turn_lag = link.mount.as_ref().map_or(-turn, |mount| -turn * mount.world.handedness());
+        link.lag = core::mem::replace(&mut link.seen, link.translation) - link.translation;
+        let turn_lag = core::mem::take(&mut link.seen_turn) - turn;
+        link.turn_lag = link.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
 
         // What a system set during the step stands, for the next one.
         if prior.request == Request::None {
-            let (point, velocity) = (body.position - body.stride(), body.velocity);
+            let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
             prior.set_if_neq(PriorPosition { point, velocity, step: step.seconds, request: Request::None });
         }
-        if let Some(mut rotation) = rotation.filter(|rotation| !rotation.requested && rotation.spin != body.spin) {
-            rotation.spin = body.spin;
+        if let Some(mut rotation) = rotation.filter(|rotation| !rotation.requested && rotation.spin != body.velocity.z)
+        {
+            rotation.spin = body.velocity.z;
         }
         if bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
             reaper.doom(tracked, entity);
@@ -73,6 +113,7 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
         }
         if let Some(mut transform) = entity.filter(|_| after != before).and_then(|entity| world.get_mut(entity)) {
             link.write(body, after.rotor != before.rotor || mirrored, &mut transform);
+            link.seen = link.translation;
         }
     }
     simulation.nested = nested;
@@ -94,6 +135,7 @@ fn count(world: &mut World, simulation: &Simulation) {
     let counted = VerletStats {
         steps: stats.steps + u64::from(simulation.step.is_some()),
         bodies: engine.body_count(),
+        sleeping: engine.sleeping_count(),
         colliders: engine.collider_count(),
         pairs: engine.pair_count(),
         contacts: engine.contact_count(),

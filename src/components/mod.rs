@@ -3,6 +3,10 @@
 //! Saved scenes name types by path, so each is pinned to the crate's root with `type_path`.
 
 mod colliders;
+mod control;
+mod events;
+mod filters;
+mod forces;
 mod influences;
 mod lifecycle;
 mod mass;
@@ -16,10 +20,14 @@ mod vector_level;
 use bevy::prelude::{App, Transform};
 
 pub use colliders::{BoxCollider, CircleCollider, IgnoreScale};
+pub use control::{Dominance, Driven, Kinematic, LockedAxes, MaxSpeed, NoSleep, Sleeping};
+pub use events::{CollisionEnded, CollisionStarted};
+pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, Sensor};
+pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use lifecycle::{DeathFlag, Lifetime};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
-pub use materials::{Friction, Restitution};
+pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;
 pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
 pub use settings::VerletSettings;
@@ -33,9 +41,13 @@ pub(crate) type PhysicsComponents = (
     (Acceleration, Gravity, Drag, AngularDrag),
     (BoxCollider, CircleCollider, IgnoreScale, Friction, Restitution),
     (Mass, Density, CenterOfMass, ComputedMass),
+    (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
+    (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
+    (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
 );
 
 pub(crate) fn register_types(app: &mut App) {
+    app.add_message::<CollisionStarted>().add_message::<CollisionEnded>();
     // Registering a tuple registers its members.
-    app.register_type::<(Transform, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats)>();
+    app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats)>();
 }

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{ComputedMass, Tracked};
+use super::{ComputedMass, Forces, Sleeping, Tracked};
 
 /// Makes an entity a body: something that moves. It remembers where the body was one step ago, and
 /// so how fast it is going.
@@ -31,8 +31,8 @@ use super::{ComputedMass, Tracked};
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[require(Transform, Tracked, ComputedMass)]
-#[component(on_insert = start_at_transform)]
+#[require(Transform, Tracked, ComputedMass, Forces)]
+#[component(on_insert = start_at_transform, on_remove = stop_sleeping)]
 pub struct PriorPosition {
     pub(crate) point: Vec2,
     /// Kept beside the point, since far from the origin the difference of two points is too coarse.
@@ -103,6 +103,12 @@ fn start_at_transform(mut world: DeferredWorld, context: HookContext) {
         && prior.request == Request::Velocity
     {
         prior.point = position;
+    }
+}
+
+fn stop_sleeping(mut world: DeferredWorld, context: HookContext) {
+    if world.get::<Sleeping>(context.entity).is_some() {
+        world.commands().entity(context.entity).try_remove::<Sleeping>();
     }
 }
 

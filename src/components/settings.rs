@@ -28,7 +28,7 @@ pub struct VerletSettings {
     /// Substeps in a second of simulated time; 240 by default. More make stacks stiffer, at a
     /// cost in time.
     pub substep_hz: f32,
-    /// Whether bodies at rest may sleep. No body sleeps in this version, whatever the value.
+    /// Whether bodies at rest may sleep. See [`Sleeping`](crate::Sleeping).
     pub sleeping: bool,
     /// Whether bodies are drawn between their last two fixed steps. See
     /// [`NoSmoothing`](crate::NoSmoothing).

@@ -12,10 +12,12 @@ pub struct VerletStats {
     pub steps: u64,
     /// The entities that move.
     pub bodies: usize,
+    /// Those of them that sleep.
+    pub sleeping: usize,
     /// The shapes, moving and static.
     pub colliders: usize,
     /// The pairs of colliders near enough to be watched. Two static ones are never a pair.
     pub pairs: usize,
-    /// The pairs that touch, or might have within the step.
+    /// The pairs that were solved: those that are awake and touch, or might have within the step.
     pub contacts: usize,
 }

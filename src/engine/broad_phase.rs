@@ -1,10 +1,10 @@
 //! Finds the pairs of colliders whose bounds have begun to overlap.
 //!
-//! A pair exists for exactly as long as its bounds overlap. So it is new if the old bounds did not,
-//! and no set of known pairs is needed. Only colliders with new bounds search, and a static one
+//! A pair exists for exactly as long as its scopes meet. So it is new if the old scopes did not,
+//! and no set of known pairs is needed. Only colliders with a new scope search, and a static one
 //! searches only the moving ones.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{
     ColliderId, Step,
@@ -13,6 +13,7 @@ use super::{
     shared::Team,
     tree::Tree,
 };
+use crate::geometry::Aabb;
 
 /// The searches are shared out in up to this many parts.
 const MAX_PARTS: usize = 32;
@@ -31,6 +32,14 @@ pub(super) struct BroadPhase {
 impl BroadPhase {
     pub fn remove(&mut self, id: ColliderId) {
         if id.is_static() { &mut self.statics } else { &mut self.moving }.remove(id.index());
+    }
+
+    /// Calls `visit` with each collider whose bounds overlapped `region` in the last step.
+    pub fn visit(&self, region: Aabb, mut visit: impl FnMut(ColliderId)) {
+        dispatch!(Level::new(), simd => {
+            self.moving.search(simd, region, |index| visit(ColliderId::moving(index)));
+            self.statics.search(simd, region, |index| visit(ColliderId::fixed(index)));
+        });
     }
 
     pub fn add_new_pairs(&mut self, colliders: &Colliders, pairs: &mut Vec<Pair>, step: &Step, team: &Team) {
@@ -52,22 +61,23 @@ impl BroadPhase {
 
         // Pairs in the order of their bodies make every later pass walk through memory in order.
         if self.unsorted > pairs.len() {
-            pairs.sort_unstable_by_key(|pair| (pair.colliders[1], pair.colliders[0]));
+            pairs.sort_unstable_by_key(|pair| (pair.colliders[1], pair.colliders[0], pair.parted));
             self.unsorted = 0;
         }
     }
 
     fn update_trees(&mut self, colliders: &Colliders) {
         self.searchers.clear();
-        for (index, collider) in (0..).zip(colliders.moving.slots()) {
-            if collider.has_new_bounds() {
-                self.moving.set(index, collider.bounds);
+        for &index in &colliders.active {
+            let collider = &colliders.moving[index];
+            if collider.has_new_scope() {
+                self.moving.set(index, collider.scope.bounds);
                 self.searchers.push(ColliderId::moving(index));
             }
         }
         for &index in &colliders.edited_statics {
-            if colliders.statics[index].has_new_bounds() {
-                self.statics.set(index, colliders.statics[index].bounds);
+            if colliders.statics[index].has_new_scope() {
+                self.statics.set(index, colliders.statics[index].scope.bounds);
                 self.searchers.push(ColliderId::fixed(index));
             }
         }
@@ -87,18 +97,20 @@ impl BroadPhase {
         for &id in searchers {
             let searcher = &colliders[id];
             let is_new = |other: &Collider| {
-                !searcher.old_bounds.overlaps(other.old_bounds) && searcher.spec.body != other.spec.body
+                !searcher.old_scope.meets(&other.old_scope)
+                    && searcher.scope.meets(&other.scope)
+                    && searcher.spec.body != other.spec.body
             };
             let start = found.len();
-            self.moving.search(simd, searcher.bounds, |index| {
+            self.moving.search(simd, searcher.scope.bounds, |index| {
                 let (other, other_id) = (&colliders.moving[index], ColliderId::moving(index));
-                let other_reports_it = other_id < id && other.has_new_bounds();
+                let other_reports_it = other_id < id && other.has_new_scope();
                 if is_new(other) && !other_reports_it {
                     found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
                 }
             });
             if !id.is_static() {
-                self.statics.search(simd, searcher.bounds, |index| {
+                self.statics.search(simd, searcher.scope.bounds, |index| {
                     if is_new(&colliders.statics[index]) {
                         found.push([ColliderId::fixed(index), id]);
                     }

@@ -2,10 +2,10 @@
 
 use core::ops::Index;
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::{Body, BodyId, Slab, Step, shared::Team};
-use crate::geometry::{Aabb, Shape, math::min};
+use super::{Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step, shared::Team};
+use crate::geometry::{Aabb, math::min};
 
 /// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
 const PADDING: f32 = 0.05;
@@ -43,16 +43,20 @@ impl ColliderId {
     }
 }
 
-/// A shape, its material, and its place on a body.
+/// Where a collider looks for pairs, and with what.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ColliderSpec {
-    pub body: BodyId,
-    pub shape: Shape,
-    pub position: Vec2,
-    /// The direction of the shape's x axis.
-    pub axis: Vec2,
-    pub friction: f32,
-    pub restitution: f32,
+pub(super) struct Scope {
+    pub bounds: Aabb,
+    filter: Filter,
+}
+
+impl Scope {
+    const NONE: Self = Self { bounds: Aabb::EMPTY, filter: Filter { layers: 0, mask: 0 } };
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.bounds.overlaps(other.bounds) & self.filter.meets(other.filter)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -72,28 +76,22 @@ pub(super) struct Collider {
     pub slack: f32,
     /// How far the last step's turn moved the outline.
     pub swung: f32,
-    pub bounds: Aabb,
-    /// The bounds at the last search for pairs.
-    pub old_bounds: Aabb,
+    /// The speed that a driven body is steering with, if it is.
+    pub steer: Option<Vec2>,
+    pub scope: Scope,
+    /// As of the last search for pairs.
+    pub old_scope: Scope,
+    /// Whether no contact can move it.
+    pub immovable: bool,
     /// Whether any new overlap comes from an edit, and not from motion.
     pub displaced: bool,
-    edited: bool,
-    live: bool,
+    pub edited: bool,
 }
 
 impl Default for Collider {
     fn default() -> Self {
-        let shape = Shape::Circle { radius: 0.0 };
-        let spec = ColliderSpec {
-            body: BodyId::WORLD,
-            shape,
-            position: Vec2::ZERO,
-            axis: Vec2::X,
-            friction: 0.0,
-            restitution: 0.0,
-        };
         Self {
-            spec,
+            spec: ColliderSpec::default(),
             base: Vec2::ZERO,
             offset: Vec2::ZERO,
             axis: Vec2::X,
@@ -102,23 +100,20 @@ impl Default for Collider {
             shift: Vec2::ZERO,
             slack: 0.0,
             swung: 0.0,
-            bounds: Aabb::EMPTY,
-            old_bounds: Aabb::EMPTY,
+            steer: None,
+            scope: Scope::NONE,
+            old_scope: Scope::NONE,
+            immovable: true,
             displaced: false,
             edited: false,
-            live: false,
         }
     }
 }
 
 impl Collider {
-    pub fn is_retired(&self) -> bool {
-        !self.live
-    }
-
     #[inline]
-    pub fn has_new_bounds(&self) -> bool {
-        self.bounds != self.old_bounds
+    pub fn has_new_scope(&self) -> bool {
+        self.scope != self.old_scope
     }
 
     #[inline]
@@ -129,14 +124,17 @@ impl Collider {
         self.offset = body.carry + body_axis.rotate(self.spec.position);
         self.axis = body_axis.rotate(self.spec.axis);
         self.arm = body_axis.rotate(self.spec.position - body.center);
-        self.motion = body.intended_motion(step);
+        let motion = body.intended_motion(step);
+        self.motion = motion.xy();
+        self.steer = (body.kind() == Kind::Driven && body.steer.xy() != Vec2::ZERO).then_some(body.likely_steer);
+        self.immovable = body.kind() == Kind::Kinematic;
         self.shift = body.shift;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         let swing = self.arm.x.abs() + self.arm.y.abs() + shape.swing_radius();
         self.swung = swing * body.turn.abs();
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
-        self.slack = swing * min(body.spin.abs() * step.seconds, 2.0) + 0.5 * fall * step.seconds * step.seconds;
+        self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * fall * step.seconds * step.seconds;
 
         let now =
             Aabb::around(self.base + self.offset, shape.half_bounds(self.axis)).grown(self.slack + 0.5 * step.skin());
@@ -144,17 +142,28 @@ impl Collider {
         let ahead = self.motion * STEPS_AHEAD;
         // Bounds left over from a faster move would hold pairs that can no longer touch.
         let widest = now.grown(3.0 * padding + 2.0 * (ahead.x.abs() + ahead.y.abs()));
-        self.old_bounds = self.bounds;
-        if !self.bounds.contains(now.swept(self.motion)) || !widest.contains(self.bounds) {
-            self.bounds = now.swept(ahead).grown(padding);
+        self.old_scope = self.scope;
+        self.scope.filter = self.spec.filter;
+        if !self.scope.bounds.contains(now.swept(self.motion)) || !widest.contains(self.scope.bounds) {
+            self.scope.bounds = now.swept(ahead).grown(padding);
         }
     }
 
     fn stand(&mut self, step: &Step) {
         (self.base, self.axis) = (self.spec.position, self.spec.axis);
         self.displaced |= core::mem::take(&mut self.edited);
-        self.bounds = Aabb::around(self.base, self.spec.shape.half_bounds(self.axis)).grown(0.5 * step.skin());
+        let bounds = Aabb::around(self.base, self.spec.shape.half_bounds(self.axis)).grown(0.5 * step.skin());
+        self.scope = Scope { bounds, filter: self.spec.filter };
     }
+}
+
+/// What passes over all colliders need to know, in little memory.
+#[derive(Clone, Copy, Default)]
+struct Status {
+    body: BodyId,
+    live: bool,
+    /// Whether the collider has been brought up to date since its body last moved.
+    settled: bool,
 }
 
 /// Static colliders are kept apart, so that a step spends nothing on those that have not changed.
@@ -162,56 +171,86 @@ impl Collider {
 pub(super) struct Colliders {
     pub moving: Slab<Collider>,
     pub statics: Slab<Collider>,
+    /// Of the moving ones, and of the static ones.
+    statuses: [Vec<Status>; 2],
+    /// The moving ones that follow their bodies in this step, in order.
+    pub active: Vec<u32>,
+    /// Those among them whose bodies have just gone to sleep.
+    dozing: Vec<u32>,
     pub edited_statics: Vec<u32>,
 }
 
 impl Colliders {
     pub fn insert(&mut self, spec: ColliderSpec) -> ColliderId {
-        let collider = Collider { spec, edited: true, live: true, ..Collider::default() };
-        if spec.body != BodyId::WORLD {
-            return ColliderId::moving(self.moving.insert(collider));
-        }
-        let index = self.statics.insert(collider);
-        self.edited_statics.push(index);
-        ColliderId::fixed(index)
+        let collider = Collider { spec, edited: true, ..Collider::default() };
+        let id = if spec.body == BodyId::WORLD {
+            let index = self.statics.insert(collider);
+            self.edited_statics.push(index);
+            ColliderId::fixed(index)
+        } else {
+            ColliderId::moving(self.moving.insert(collider))
+        };
+        let statuses = &mut self.statuses[usize::from(id.is_static())];
+        statuses.resize(statuses.len().max(id.index() as usize + 1), Status::default());
+        statuses[id.index() as usize] = Status { body: spec.body, live: true, settled: false };
+        id
     }
 
     pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
         let collider = &mut self.slab_mut(id)[id.index()];
-        let old = core::mem::replace(&mut collider.spec, spec);
-        if old != spec && !core::mem::replace(&mut collider.edited, true) && id.is_static() {
+        collider.spec = spec;
+        if !core::mem::replace(&mut collider.edited, true) && id.is_static() {
             self.edited_statics.push(id.index());
         }
     }
 
     pub fn retire(&mut self, id: ColliderId) {
-        self.slab_mut(id)[id.index()] = Collider::default();
+        self.statuses[usize::from(id.is_static())][id.index() as usize].live = false;
+    }
+
+    #[inline]
+    pub fn is_retired(&self, id: ColliderId) -> bool {
+        !self.statuses[usize::from(id.is_static())][id.index() as usize].live
     }
 
     pub fn free(&mut self, id: ColliderId) {
         self.slab_mut(id).remove(id.index());
     }
 
-    pub fn follow_bodies(&mut self, bodies: &Slab<Body>, step: &Step, team: &Team) {
-        team.for_each(self.moving.slots_mut(), 256, |_, colliders| {
-            for collider in colliders.iter_mut().filter(|collider| collider.live) {
-                collider.follow(&bodies[collider.spec.body.0], step);
+    pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
+        self.active.clear();
+        for (index, status) in (0..).zip(&mut self.statuses[0]).filter(|(_, status)| status.live) {
+            let asleep = !bodies.is_awake(status.body);
+            if !(asleep && status.settled) {
+                self.active.push(index);
+                self.dozing.extend(asleep.then_some(index));
+                status.settled = asleep;
+            }
+        }
+        team.for_each(self.moving.slots_mut(), 256, |first, colliders| {
+            let [start, end] = [first, first + colliders.len()]
+                .map(|limit| self.active.partition_point(|&index| (index as usize) < limit));
+            for &index in &self.active[start..end] {
+                let collider = &mut colliders[index as usize - first];
+                collider.follow(&bodies[collider.spec.body], step);
             }
         });
         self.edited_statics.sort_unstable();
         self.edited_statics.dedup();
-        self.edited_statics.retain(|&index| self.statics[index].live);
+        self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);
         for &index in &self.edited_statics {
             self.statics[index].stand(step);
         }
     }
 
-    /// Ends the step's edits to static colliders, once their contacts are up to date.
-    pub fn settle_statics(&mut self) {
-        for index in self.edited_statics.drain(..) {
-            let collider = &mut self.statics[index];
-            collider.old_bounds = collider.bounds;
-            collider.displaced = false;
+    /// Marks the colliders that the next step will pass over as unchanged, once their contacts are
+    /// up to date.
+    pub fn settle(&mut self) {
+        for (slab, indices) in [(&mut self.statics, &mut self.edited_statics), (&mut self.moving, &mut self.dozing)] {
+            for index in indices.drain(..) {
+                let collider = &mut slab[index];
+                (collider.old_scope, collider.displaced) = (collider.scope, false);
+            }
         }
     }
 

@@ -1,107 +1,164 @@
 //! The simulation, with no ECS in it. Lengths are in `Transform` units and world space.
 
+mod bodies;
 mod body;
 mod broad_phase;
 mod collider;
+mod contact;
+mod driven;
 mod lanes;
 mod pair;
+mod proximity;
 mod shared;
 mod slab;
+mod sleep;
 mod solver;
+mod spec;
 mod step;
+mod touch;
 mod tree;
 
-pub(crate) use body::{Body, BodyId, Drive};
-pub(crate) use collider::{ColliderId, ColliderSpec};
+pub(crate) use bodies::BodyId;
+pub(crate) use body::{Body, Control, Drive, Kind};
+pub(crate) use collider::ColliderId;
+pub(crate) use contact::Tweak;
+pub(crate) use spec::{Blend, ColliderSpec, Filter, Label, Material, Roles};
 pub(crate) use step::{Step, StepSettings};
+pub(crate) use touch::{Report, TouchChange};
 
+use bodies::Bodies;
 use broad_phase::BroadPhase;
 use collider::Colliders;
 use pair::Pair;
 use shared::Team;
 use slab::Slab;
+use sleep::Sleep;
 use solver::Solver;
+use touch::TouchLog;
 
 /// Everything that lasts from one step to the next.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Engine {
-    bodies: Slab<Body>,
+    bodies: Bodies,
     colliders: Colliders,
     broad_phase: BroadPhase,
-    /// Every two colliders, not both static, whose padded bounds overlap.
+    /// Every two colliders, not both static, whose padded bounds overlap and whose filters agree.
+    /// Those with no body awake are in `sleep`.
     pairs: Vec<Pair>,
+    /// Indices of the pairs whose contact a collider has asked to have checked.
+    questioned: Vec<u32>,
     solver: Solver,
+    sleep: Sleep,
+    pub touches: TouchLog,
     /// Slots that pairs may still name, which [`Self::purge`] frees.
     removed_bodies: Vec<BodyId>,
     removed_colliders: Vec<ColliderId>,
 }
 
-impl Default for Engine {
-    fn default() -> Self {
-        let mut bodies = Slab::default();
-        bodies.insert(Body::default());
-        Self {
-            bodies,
-            colliders: Colliders::default(),
-            broad_phase: BroadPhase::default(),
-            pairs: Vec::new(),
-            solver: Solver::default(),
-            removed_bodies: Vec::new(),
-            removed_colliders: Vec::new(),
-        }
-    }
-}
-
 impl Engine {
     /// Finds the contacts that the bodies' intended moves may need.
     pub fn collide(&mut self, step: &Step) {
-        let work = self.colliders.moving.len() + self.pairs.len();
-        Team::assemble(step.threads_for(work), |team| {
+        self.sleep.revive_edited_statics(&self.colliders, &mut self.bodies, &mut self.pairs);
+        self.sleep.wake_roused(&mut self.bodies, &mut self.pairs);
+        self.sleep.lull_still_islands(&mut self.bodies, &self.pairs, step);
+        Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
             self.colliders.follow_bodies(&self.bodies, step, team);
             self.broad_phase.add_new_pairs(&self.colliders, &mut self.pairs, step, team);
-            pair::update_contacts(&mut self.pairs, &self.colliders, step, team);
+            self.questioned = pair::update_contacts(&mut self.pairs, &self.colliders, step, team);
         });
-        self.colliders.settle_statics();
+        self.colliders.settle();
     }
 
     /// Moves the bodies through the step, as far as their contacts allow.
     pub fn solve(&mut self, step: &Step) {
-        let work = self.bodies.len() + self.pairs.len();
-        Team::assemble(step.threads_for(work), |team| {
-            self.solver.solve(self.bodies.slots_mut(), &mut self.pairs, step, team);
+        self.sleep.wake_touched(&mut self.bodies, &mut self.pairs);
+        Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
+            self.solver.run_substeps(&self.bodies, &mut self.pairs, step, team);
+            let blocks = self.touches.review(&mut self.pairs, &self.solver, &self.bodies, &self.colliders, step, team);
+            driven::charge_blocks_to_drives(&mut self.bodies, blocks);
+            self.solver.store_bodies(&mut self.bodies, step, team);
         });
+        self.sleep.shelve_idle_pairs(&self.bodies, &mut self.pairs);
+    }
+
+    /// The contacts that wait for [`Self::answer`], between [`Self::collide`] and [`Self::solve`].
+    pub fn questions(&self) -> impl Iterator<Item = (u32, [&ColliderSpec; 2], Report, Tweak)> {
+        self.questioned.iter().map(|&index| {
+            let pair = &self.pairs[index as usize];
+            (
+                index,
+                pair.colliders.map(|id| &self.colliders[id].spec),
+                pair.report(&self.bodies, 0.0),
+                pair.contact.tweak(),
+            )
+        })
+    }
+
+    /// `None` drops the contact for this step.
+    pub fn answer(&mut self, question: u32, tweak: Option<Tweak>) {
+        let pair = &mut self.pairs[question as usize];
+        match tweak {
+            Some(tweak) => pair.contact.apply_tweak(tweak),
+            None => pair.point_count = 0,
+        }
+    }
+
+    /// How fast the bodies of a question's contact are closing.
+    pub fn approach_speed(&self, question: u32, step: &Step) -> f32 {
+        self.pairs[question as usize].closing_speed(&self.bodies, step)
     }
 
     pub fn add_body(&mut self) -> BodyId {
-        BodyId(self.bodies.insert(Body::default()))
+        self.bodies.insert()
     }
 
     #[inline]
     pub fn body(&self, id: BodyId) -> &Body {
-        &self.bodies[id.0]
+        &self.bodies[id]
+    }
+
+    /// A change to a sleeping body must come with [`Self::rouse`].
+    #[inline]
+    pub fn body_mut(&mut self, id: BodyId) -> &mut Body {
+        &mut self.bodies[id]
     }
 
     #[inline]
-    pub fn body_mut(&mut self, id: BodyId) -> &mut Body {
-        &mut self.bodies[id.0]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        self.bodies.is_asleep(id)
+    }
+
+    /// Wakes the body's island by the next [`Self::collide`].
+    pub fn rouse(&mut self, id: BodyId) {
+        self.bodies.rouse(id);
+    }
+
+    pub fn rouse_all(&mut self) {
+        self.bodies.rouse_all();
     }
 
     /// The body's colliders must be removed too, and [`Self::purge`] must follow.
     pub fn remove_body(&mut self, id: BodyId) {
+        self.bodies.rouse(id);
         self.removed_bodies.push(id);
     }
 
     pub fn add_collider(&mut self, spec: ColliderSpec) -> ColliderId {
+        self.bodies.rouse(spec.body);
         self.colliders.insert(spec)
     }
 
     /// `spec` must name the body that the collider already has.
     pub fn change_collider(&mut self, id: ColliderId, spec: ColliderSpec) {
-        self.colliders.change(id, spec);
+        if self.colliders[id].spec != spec {
+            self.bodies.rouse(spec.body);
+            self.colliders.change(id, spec);
+        }
     }
 
     /// [`Self::purge`] must follow before the next [`Self::collide`] or [`Self::solve`].
     pub fn remove_collider(&mut self, id: ColliderId) {
+        self.bodies.rouse(self.colliders[id].spec.body);
         self.colliders.retire(id);
         self.broad_phase.remove(id);
         self.removed_colliders.push(id);
@@ -110,28 +167,43 @@ impl Engine {
     /// Forgets the pairs of all that was removed, in one pass, and frees the slots.
     pub fn purge(&mut self) {
         if !self.removed_colliders.is_empty() {
-            let retired = |id: ColliderId| self.colliders[id].is_retired();
-            self.solver.graph.remove_pairs(&mut self.pairs, |pair| pair.colliders.into_iter().any(retired));
+            for pairs in [&mut self.pairs, &mut self.sleep.shelved] {
+                pair::swap_remove_if(pairs, |pair| {
+                    let doomed = pair.colliders.into_iter().any(|id| self.colliders.is_retired(id));
+                    if doomed {
+                        if pair.color.is_some() {
+                            pair.bodies.into_iter().for_each(|body| self.bodies.rouse_if_asleep(body));
+                        }
+                        self.solver.graph.release_color(pair);
+                        self.touches.end(pair, &self.bodies, &self.colliders);
+                    }
+                    doomed
+                });
+            }
         }
         for id in self.removed_colliders.drain(..) {
             self.colliders.free(id);
         }
         for id in self.removed_bodies.drain(..) {
-            self.bodies.remove(id.0);
+            self.bodies.remove(id);
         }
     }
 
     pub fn pair_count(&self) -> usize {
-        self.pairs.len()
+        self.pairs.len() + self.sleep.shelved.len()
     }
 
-    /// The pairs that the solver works on: those that touch, or may within the step.
+    /// The pairs that the solver worked on: those that touch, or might have within the step.
     pub fn contact_count(&self) -> usize {
         self.solver.graph.contact_count
     }
 
     pub fn body_count(&self) -> usize {
-        self.bodies.len() - 1
+        self.bodies.count()
+    }
+
+    pub fn sleeping_count(&self) -> usize {
+        self.bodies.count() - self.bodies.awake_count()
     }
 
     pub fn collider_count(&self) -> usize {

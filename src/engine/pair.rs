@@ -1,11 +1,13 @@
-//! The narrow phase: each pair's contact, in the form that the solver loads.
+//! The narrow phase: keeps each pair's contact up to date.
 
-use bevy::math::{Vec2, Vec4};
+use bevy::math::Vec2;
 
 use super::{
     BodyId, ColliderId, Step,
     collider::{Collider, Colliders},
-    shared::Team,
+    contact::{Contact, Point},
+    shared::{Harvest, Team},
+    touch::Touch,
 };
 use crate::geometry::{
     self, Approach, Manifold,
@@ -20,62 +22,6 @@ const SAME_NORMAL: f32 = 0.7;
 const MAX_DRIFT: f32 = 0.002;
 const MAX_DRIFT_SHARE: f32 = 0.004;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Point {
-    /// How far a turn of one radian by each body moves the point along the normal.
-    pub levers: [f32; 2],
-    /// The gap along the normal, not counting the pair's `overlap`.
-    pub separation: f32,
-    /// What the point pushed with in the last substep.
-    pub impulse: f32,
-}
-
-impl Point {
-    #[inline(always)]
-    pub fn row(&self) -> Vec4 {
-        Vec4::new(self.levers[0], self.levers[1], self.separation, self.impulse)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Contact {
-    pub normal: Vec2,
-    pub friction: f32,
-    pub restitution: f32,
-    /// Like [`Point::levers`], along the surface. The points lie in line, so they share friction.
-    pub friction_levers: [f32; 2],
-    pub friction_impulse: f32,
-    /// The depth that came from a spawn or an edit, and not from motion. The springs of the contact
-    /// ignore it, and it is removed without adding velocity.
-    pub overlap: f32,
-    pub points: [Point; 2],
-}
-
-impl Contact {
-    #[inline]
-    pub fn gap(&self, point_count: u8) -> f32 {
-        min(self.points[0].separation, self.points[usize::from(point_count == 2)].separation)
-    }
-
-    /// Gives up as much of `overlap` as the shapes have moved apart.
-    #[inline]
-    fn release_overlap(&mut self, point_count: u8) {
-        let released = clamp(self.gap(point_count), 0.0, self.overlap);
-        self.overlap -= released;
-        self.points.iter_mut().for_each(|point| point.separation -= released);
-    }
-
-    #[inline(always)]
-    pub fn surface_row(&self) -> Vec4 {
-        Vec4::new(self.normal.x, self.normal.y, self.friction, self.restitution)
-    }
-
-    #[inline(always)]
-    pub fn friction_row(&self) -> Vec4 {
-        Vec4::new(self.friction_levers[0], self.friction_levers[1], self.friction_impulse, self.overlap)
-    }
-}
-
 /// Two colliders whose bounds overlap.
 #[derive(Clone, Debug)]
 pub(super) struct Pair {
@@ -85,8 +31,19 @@ pub(super) struct Pair {
     pub contact: Contact,
     /// 0 while the shapes can't touch.
     pub point_count: u8,
-    /// Whether the bounds have stopped overlapping, which ends the pair.
+    /// Whether the scopes have stopped meeting, which ends the pair.
     pub parted: bool,
+    /// Whether the contact pushes. One with a sensor, or with nothing movable, only overlaps.
+    pub solid: bool,
+    /// Whether a collider was edited before this step.
+    pub disturbed: bool,
+    /// Whether the contact depends on more than the poses, and so is worked out in every step.
+    pub volatile: bool,
+    /// Whether it may move its bodies however still they are.
+    pub restless: bool,
+    /// Whether the solver has it in this step.
+    pub seated: bool,
+    pub touch: Touch,
     pub color: Option<u8>,
     /// Where the pair is among those of its colour and point count in this step.
     pub seat: u32,
@@ -103,6 +60,12 @@ impl Pair {
             contact: Contact::default(),
             point_count: 0,
             parted: false,
+            solid: false,
+            disturbed: false,
+            volatile: false,
+            restless: false,
+            seated: false,
+            touch: Touch::default(),
             color: None,
             seat: 0,
             found_at: Vec2::ZERO,
@@ -110,17 +73,26 @@ impl Pair {
         }
     }
 
+    /// Whether the solver is to keep the bodies apart.
     #[inline]
-    fn update(&mut self, colliders: &Colliders, step: &Step) {
+    pub fn pushes(&self) -> bool {
+        self.solid & (self.point_count > 0)
+    }
+
+    /// Returns whether there is a contact to put up as a question.
+    #[inline]
+    fn update(&mut self, colliders: &Colliders, step: &Step) -> bool {
         let (first, second) = (&colliders[self.colliders[0]], &colliders[self.colliders[1]]);
-        if !first.bounds.overlaps(second.bounds) {
+        self.disturbed = first.displaced | second.displaced;
+        if self.parted | !first.scope.meets(&second.scope) {
             (self.parted, self.point_count) = (true, 0);
-            return;
+            return false;
         }
         let mut offset = (second.base - first.base) + (second.offset - first.offset);
         self.swung += first.swung + second.swung;
         if self.is_unchanged(offset, first, second, step) {
-            return self.contact.release_overlap(self.point_count);
+            self.contact.release_overlap(self.point_count);
+            return false;
         }
         (self.found_at, self.swung) = (offset, 0.0);
         if offset == Vec2::ZERO {
@@ -133,10 +105,13 @@ impl Pair {
             skin: step.skin(),
             seam: step.seam(),
         };
-        match geometry::manifold((first.spec.shape, first.axis), (second.spec.shape, second.axis), &approach) {
-            Some(manifold) => self.touch(&manifold, first, second),
-            None => self.point_count = 0,
-        }
+        let shapes = [first, second].map(|collider| (collider.spec.shape, collider.axis));
+        let Some(manifold) = geometry::manifold(shapes[0], shapes[1], &approach) else {
+            (self.point_count, self.restless) = (0, false);
+            return false;
+        };
+        self.shape_contact(&manifold, first, second);
+        self.dress_contact(first, second)
     }
 
     /// Whether the contact, with the separations that the solver left it, still holds.
@@ -148,7 +123,7 @@ impl Pair {
             MAX_DRIFT_SHARE * min(first.spec.shape.inner_radius(), second.spec.shape.inner_radius()),
         );
         self.color.is_some()
-            & !(first.displaced | second.displaced)
+            & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
             & (first.shift == second.shift)
             & (drift.element_sum() + self.swung < tolerance)
     }
@@ -162,7 +137,7 @@ impl Pair {
     }
 
     #[inline]
-    fn touch(&mut self, manifold: &Manifold, first: &Collider, second: &Collider) {
+    fn shape_contact(&mut self, manifold: &Manifold, first: &Collider, second: &Collider) {
         let normal = manifold.normal;
         let old = &self.contact;
         let old_count = if normal.dot(old.normal) > SAME_NORMAL { self.point_count } else { 0 };
@@ -171,7 +146,7 @@ impl Pair {
         let depth = max(-min(manifold.points[0].separation, manifold.points[last].separation), 0.0);
         let overlap = if old_count == 0 {
             depth
-        } else if first.displaced | second.displaced {
+        } else if self.disturbed {
             let squeeze = max(-old.gap(old_count), 0.0);
             max(depth - squeeze, 0.0)
         } else {
@@ -197,24 +172,58 @@ impl Pair {
         let grip = manifold.points[usize::from(manifold.points[last].separation < manifold.points[0].separation)];
         let on_second = grip.on_second.dot(normal);
         let on_first = on_second - (grip.separation - manifold.lead);
-        let (first_spec, second_spec) = (&first.spec, &second.spec);
-        self.contact = Contact {
-            normal,
-            friction: (first_spec.friction * second_spec.friction).sqrt(),
-            restitution: max(first_spec.restitution, second_spec.restitution),
-            friction_levers: [first_arm.dot(normal) + on_first, second.arm.dot(normal) + on_second],
-            friction_impulse: if old_count == 0 { 0.0 } else { old.friction_impulse },
-            overlap,
-            points,
-        };
+        let contact = &mut self.contact;
+        if old_count == 0 {
+            (contact.friction_impulse, contact.rolling_impulse) = (0.0, 0.0);
+        }
+        contact.friction_levers = [first_arm.dot(normal) + on_first, second.arm.dot(normal) + on_second];
+        (contact.normal, contact.overlap, contact.points) = (normal, overlap, points);
         self.point_count = manifold.count as u8;
+    }
+
+    /// Gives the contact the colliders' materials and roles, and returns whether it is questioned.
+    #[inline]
+    fn dress_contact(&mut self, first: &Collider, second: &Collider) -> bool {
+        let (a, b, contact) = (&first.spec, &second.spec, &mut self.contact);
+        (contact.friction, contact.restitution) = a.material.blended(&b.material);
+        contact.surface_speed = a.material.surface_speed + b.material.surface_speed;
+        contact.rolling_limit = max(a.material.rolling_resistance, b.material.rolling_resistance)
+            * max(a.shape.rolling_radius(), b.shape.rolling_radius());
+        let steered = first.steer.is_some() | second.steer.is_some();
+        contact.steered_slip =
+            contact.normal.perp_dot(second.steer.unwrap_or_default() - first.steer.unwrap_or_default());
+        // Walking into a bouncy wall must leave no inertia either.
+        if steered & (first.immovable | second.immovable) {
+            contact.restitution = 0.0;
+        }
+
+        let questioned = a.roles.questioned | b.roles.questioned;
+        self.solid = !(a.roles.sensor | b.roles.sensor | (first.immovable & second.immovable));
+        self.volatile = steered | questioned;
+        self.restless = a.roles.fickle | b.roles.fickle | (self.solid & (contact.surface_speed != 0.0));
+        self.touch.wanted = a.roles.announced | b.roles.announced;
+        questioned
     }
 }
 
-pub(super) fn update_contacts(pairs: &mut [Pair], colliders: &Colliders, step: &Step, team: &Team) {
-    team.for_each(pairs, 128, |_, pairs| {
-        for pair in pairs {
-            pair.update(colliders, step);
-        }
+/// Returns the indices of the questioned contacts, in order.
+pub(super) fn update_contacts(pairs: &mut [Pair], colliders: &Colliders, step: &Step, team: &Team) -> Vec<u32> {
+    let questioned = Harvest::default();
+    team.for_each(pairs, 128, |first, pairs| {
+        let indexed = (first as u32..).zip(pairs);
+        questioned.add(indexed.filter_map(|(index, pair)| pair.update(colliders, step).then_some(index)));
     });
+    questioned.sorted_by_key(|&index| index)
+}
+
+/// Like `retain`, but it fills gaps from the end, and so moves few pairs.
+pub(super) fn swap_remove_if(pairs: &mut Vec<Pair>, mut remove: impl FnMut(&mut Pair) -> bool) {
+    let mut index = 0;
+    while let Some(pair) = pairs.get_mut(index) {
+        if remove(pair) {
+            pairs.swap_remove(index);
+        } else {
+            index += 1;
+        }
+    }
 }

@@ -11,6 +11,8 @@ use core::{
     sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering},
 };
 
+use std::sync::{Mutex, PoisonError};
+
 use bevy::{math::Vec4, tasks::ComputeTaskPool};
 
 /// More blocks than threads lets a fast thread take over from a slow one.
@@ -190,6 +192,32 @@ impl Team<'_> {
             board.work(posting, 0);
         }
         assert!(!board.panicked.load(Ordering::Relaxed), "a physics task panicked");
+    }
+}
+
+/// What the threads of a stage find.
+pub(super) struct Harvest<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Harvest<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Harvest<T> {
+    #[inline]
+    pub fn add(&self, items: impl IntoIterator<Item = T>) {
+        let mut items: Vec<T> = items.into_iter().collect();
+        if !items.is_empty() {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).append(&mut items);
+        }
+    }
+
+    /// The keys must be unique, or the order would depend on the threads.
+    pub fn sorted_by_key<K: Ord>(self, key: impl FnMut(&T) -> K) -> Vec<T> {
+        let mut items = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        items.sort_unstable_by_key(key);
+        items
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) struct StepSettings {
     pub units_per_meter: f32,
     pub max_speed: f32,
     pub push_out_speed: f32,
+    pub sleeping: bool,
     pub max_threads: usize,
     pub level: Level,
 }

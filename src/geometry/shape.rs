@@ -50,6 +50,15 @@ impl Shape {
         }
     }
 
+    /// The radius that it rolls on, if it does.
+    #[inline]
+    pub fn rolling_radius(self) -> f32 {
+        match self {
+            Self::Circle { radius } => radius,
+            Self::Box { .. } => 0.0,
+        }
+    }
+
     pub fn area(self) -> f32 {
         match self {
             Self::Circle { radius } => PI * radius * radius,

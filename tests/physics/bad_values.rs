@@ -11,7 +11,10 @@ fn pose(entity: &mut EntityWorldMut, change: fn(&mut Transform)) {
     change(&mut entity.get_mut().expect("bodies have a Transform"));
 }
 
-const SPOILS: [(Spoil, &str); 19] = [
+const SPOILS: [(Spoil, &str); 22] = [
+    (|it| _ = it.insert(MaxSpeed(-1.0)), "MaxSpeed is -1"),
+    (|it| _ = it.insert(RollingResistance(NAN)), "RollingResistance is NaN"),
+    (|it| _ = it.insert(SurfaceSpeed(INFINITY)), "SurfaceSpeed is inf"),
     (|it| _ = it.insert(BoxCollider::new(-3.0, 1.0)), "BoxCollider width is -3; it must be above 0"),
     (|it| _ = it.insert(BoxCollider::new(1.0, 0.0)), "BoxCollider height is 0; it must be above 0"),
     (|it| _ = it.insert(CircleCollider::new(NAN)), "CircleCollider radius is NaN"),
@@ -59,7 +62,9 @@ fn a_bad_value_takes_its_entity_out_with_one_message_until_it_is_mended() {
             );
             scene.entity(victim).insert((healthy, BoxCollider::new(1.0, 1.0)));
             scene.entity(victim).remove::<(CircleCollider, Mass, Density, CenterOfMass, Friction, Restitution)>();
-            scene.entity(victim).remove::<(Acceleration, LinearDrag, AngularDrag)>();
+            scene
+                .entity(victim)
+                .remove::<(Acceleration, LinearDrag, AngularDrag, MaxSpeed, RollingResistance, SurfaceSpeed)>();
             scene.run(60);
             assert_near!(scene.position(victim), Vec2::new(5.0, 0.5), 0.005);
             assert_eq!(scene.warnings(), [""; 0]);

@@ -206,3 +206,12 @@ fn bodies_whose_contacts_have_no_color_accelerate_like_the_rest() {
     scene.run(60);
     load.iter().for_each(|&body| assert_near!(scene.velocity(body).x, 1.0, 0.01));
 }
+
+#[test]
+fn a_disc_rolls_down_the_gentlest_slope_by_the_textbook_distance() {
+    let mut scene = TestScene::with_floor();
+    scene.settings().gravity.x = 0.03;
+    let ball = scene.ball(0.0, 0.5, 0.5);
+    scene.run(240);
+    assert_near!(scene.position(ball).x, 0.5 * (0.03 / 1.5) * 4.0 * 4.0, 0.003);
+}

@@ -27,6 +27,23 @@ fn run_busy_scene(max_threads: usize, level: VectorLevel) -> Vec<u32> {
     scene.settings().max_threads = max_threads;
     scene.settings().max_vector_level = level;
     let bodies = scene.load(&busy_scene());
+    scene.settings().sleeping = true;
+    for (index, &body) in bodies.iter().enumerate() {
+        match index % 23 {
+            0 => _ = scene.entity(body).insert((Driven, CollisionEvents)),
+            1 => _ = scene.entity(body).insert((RollingResistance(0.1), SurfaceSpeed(1.0))),
+            2 => _ = scene.entity(body).insert((LockedAxes::X, IgnoreCollisions::with(bodies[index - 1]))),
+            _ => {}
+        }
+    }
+    // Events change the outcome, so their order counts too.
+    scene.app.add_observer(|hit: On<CollisionStarted>, mut forces: Query<&mut Forces>, mut count: Local<f32>| {
+        *count += 1.0;
+        forces.get_mut(hit.first).into_iter().for_each(|mut forces| _ = forces.apply_impulse(Vec2::X * 1e-4 * *count));
+    });
+    scene.app.add_systems(FixedUpdate, |mut walkers: Query<&mut Transform, With<Driven>>| {
+        walkers.iter_mut().for_each(|mut transform| transform.translation.x += 0.01);
+    });
     scene.run(100);
     assert!(scene.stats().contacts > 3000);
     scene.bits(&bodies)

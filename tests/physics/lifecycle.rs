@@ -142,6 +142,8 @@ fn random_changes_to_a_hierarchy_leave_the_books_straight() {
     for seed in 0..20 {
         let mut scene = TestScene::new();
         let mut random = fastrand::Rng::with_seed(seed);
+        scene.settings().sleeping = true;
+        scene.app.add_systems(Update, |pairs: Pairs| assert!(pairs.within(0.1).all(|pair| pair.distance <= 0.1)));
         let mut entities: Vec<Entity> = Vec::new();
         for _ in 0..600 {
             entities.retain(|&entity| scene.exists(entity));
@@ -151,7 +153,12 @@ fn random_changes_to_a_hierarchy_leave_the_books_straight() {
                 let older = entities[random.usize(..=index)];
                 let has_parent = older != entities[index] && scene.exists(older);
                 let Ok(mut entity) = scene.world().get_entity_mut(entities[index]) else { continue };
-                match random.u8(..14) {
+                match random.u8(..19) {
+                    14 => _ = entity.insert(Sensor),
+                    15 => _ = entity.insert(Kinematic),
+                    16 => _ = entity.insert((Driven, CollisionEvents)),
+                    17 => _ = entity.insert(IgnoreCollisions::with(older)),
+                    18 => _ = entity.insert(CollisionLayers::new(Layers(random.u32(..4)), Layers(random.u32(..4)))),
                     0 | 1 => _ = entity.insert(RigidBody),
                     2 | 3 => _ = entity.insert(BoxCollider::new(0.2 + random.f32(), 1.0)),
                     4 => _ = entity.insert(CircleCollider::new(0.5)),
@@ -165,7 +172,7 @@ fn random_changes_to_a_hierarchy_leave_the_books_straight() {
                     _ => _ = entity.teleport(Vec2::splat(4.0 * random.f32())),
                 }
             }
-            scene.run(random.u32(..2));
+            scene.run(if random.u8(..50) == 0 { 60 } else { random.u32(..2) });
         }
         scene.run(2);
         let world = scene.world();

@@ -9,7 +9,9 @@ fn every_component_is_registered_under_the_crates_root() {
     let mut scene = TestScene::new();
     let registry = scene.world().resource::<AppTypeRegistry>().read();
     let names = "PriorPosition PriorRotation RigidBody NoSmoothing Acceleration Gravity Drag AngularDrag BoxCollider \
-                 CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime";
+                 CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime \
+                 Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
+                 Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook";
     for name in names.split(' ') {
         let registration = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"));
         assert!(registration.is_some_and(|it| it.data::<ReflectComponent>().is_some()), "{name}");

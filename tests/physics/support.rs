@@ -227,6 +227,16 @@ impl TestScene {
         bodies.iter().flat_map(state).collect()
     }
 
+    pub fn touching(&mut self) -> Vec<Pair> {
+        self.world()
+            .run_system_cached(|pairs: Pairs| pairs.touching().collect::<Vec<Pair>>())
+            .expect("the plugin is added")
+    }
+
+    pub fn is_asleep(&self, body: Entity) -> bool {
+        self.app.world().get::<Sleeping>(body).is_some()
+    }
+
     /// The warnings and errors logged since the last call.
     pub fn warnings(&self) -> Vec<String> {
         WARNINGS.take()

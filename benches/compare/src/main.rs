@@ -9,19 +9,26 @@ mod report;
 mod runner;
 #[path = "../../../examples/scenes/mod.rs"]
 mod scenes;
+#[path = "../../../examples/survivors/rules.rs"]
+mod survivors;
+mod trials;
 
 use std::process::ExitCode;
 
 use clap::{Parser, builder::PossibleValuesParser, value_parser};
 
 use engines::Engine;
+use trials::Trial;
 
 #[derive(Parser)]
 #[command(about)]
 struct Options {
-    /// The scenes to run [default: all]
+    /// The scenes to run [default: all, unless --trials is given]
     #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(scenes::BENCHMARKS.map(|(name, _)| name)))]
     scenes: Vec<String>,
+    /// The trials to run [default: all, unless --scenes is given]
+    #[arg(long, value_delimiter = ',')]
+    trials: Vec<Trial>,
     /// The engines to run [default: all that this build has]
     #[arg(long, value_delimiter = ',')]
     engines: Vec<Engine>,
@@ -31,8 +38,8 @@ struct Options {
     /// How often to run each engine; the median is reported
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
     rounds: u16,
-    /// Runs the first scene on the first engine in this process, and prints the result as JSON
-    #[arg(long, requires = "scenes", requires = "engines")]
+    /// Runs the first trial, or else the first scene on the first engine, in this process, and prints the result as JSON
+    #[arg(long)]
     once: bool,
 }
 
@@ -50,12 +57,18 @@ fn main() -> ExitCode {
 /// Returns whether bevy_verlet2d met every quality limit.
 fn run(mut options: Options) -> Result<bool, String> {
     if options.once {
-        let result = runner::run_here(options.engines[0], &options.scenes[0], options.threads[0].into())?;
-        println!("{}", serde_json::to_string(&result).map_err(|error| error.to_string())?);
+        let (scene, threads) = (options.scenes.first().map(String::as_str), options.threads[0].into());
+        let json = match (options.trials.first(), options.engines.first(), scene) {
+            (Some(&trial), ..) => serde_json::to_string(&trials::run_here(trial, scene, threads)?),
+            (None, Some(&engine), Some(scene)) => serde_json::to_string(&runner::run_here(engine, scene, threads)?),
+            _ => return Err("--once needs --trials, or both --engines and --scenes".to_owned()),
+        };
+        println!("{}", json.map_err(|error| error.to_string())?);
         return Ok(true);
     }
-    if options.scenes.is_empty() {
+    if options.scenes.is_empty() && options.trials.is_empty() {
         options.scenes = scenes::BENCHMARKS.map(|(name, _)| name.to_owned()).into();
+        options.trials = vec![Trial::Survivors, Trial::Sleep];
     }
     if options.engines.is_empty() {
         options.engines =
@@ -69,5 +82,11 @@ fn run(mut options: Options) -> Result<bool, String> {
             rows.push(report::Row { scene: scene.clone(), threads, results });
         }
     }
-    Ok(report::print(&options.engines, &rows))
+    let passed = rows.is_empty() || report::print(&options.engines, &rows);
+    for &trial in &options.trials {
+        for &threads in &options.threads {
+            trials::run_and_print(trial, &runner, options.engines.contains(&Engine::Box2d), threads, options.rounds)?;
+        }
+    }
+    Ok(passed)
 }

@@ -54,11 +54,11 @@ fn print_quality(engines: &[Engine], rows: &[Row], ours: Option<usize>) {
     }
 }
 
-fn print_header<'a>(titles: impl Iterator<Item = &'a str> + Clone) {
+pub fn print_header<'a>(titles: impl Iterator<Item = &'a str> + Clone) {
     print_row(titles.clone().map(str::to_owned));
     print_row(titles.map(|_| "---".to_owned()));
 }
 
-fn print_row(cells: impl Iterator<Item = String>) {
+pub fn print_row(cells: impl Iterator<Item = String>) {
     println!("| {} |", cells.collect::<Vec<String>>().join(" | "));
 }

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     engines::Engine,
@@ -30,14 +30,16 @@ pub struct Judged {
     pub passes: bool,
 }
 
+pub fn milliseconds_per_step(mut step: impl FnMut()) -> f64 {
+    let start = Instant::now();
+    (0..STEPS).for_each(|_| step());
+    start.elapsed().as_secs_f64() * 1000.0 / f64::from(STEPS)
+}
+
 pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measurement, String> {
     let scene = scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))?;
     let mut simulation = engine.build(&scene, threads)?;
-    let start = Instant::now();
-    for _ in 0..STEPS {
-        simulation.step();
-    }
-    let milliseconds_per_step = start.elapsed().as_secs_f64() * 1000.0 / f64::from(STEPS);
+    let milliseconds_per_step = milliseconds_per_step(|| simulation.step());
     let figures = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
     let judged = |figure: quality::Figure| Judged {
         label: figure.label.to_owned(),
@@ -91,17 +93,28 @@ impl Runner {
         Ok(runs.into_iter().map(median).collect())
     }
 
-    fn run(&self, engine: Engine, scene: &str, threads: u16) -> Result<Measurement, String> {
-        let threads = threads.to_string();
-        let failed = |cause: String| format!("{scene} on {} failed: {cause}", engine.name());
-        let output = Command::new(if engine.is_peer() { &self.native } else { &self.own })
-            .args(["--once", "--engines", engine.name(), "--scenes", scene, "--threads", &threads])
-            .env("RAYON_NUM_THREADS", &threads)
-            .stderr(Stdio::inherit())
-            .output()
-            .map_err(|error| failed(error.to_string()))?;
-        serde_json::from_slice(&output.stdout).map_err(|_| failed(output.status.to_string()))
+    pub fn run(&self, engine: Engine, scene: &str, threads: u16) -> Result<Measurement, String> {
+        let program = if engine.is_peer() { &self.native } else { &self.own };
+        run_child(program, &["--engines", engine.name(), "--scenes", scene], threads)
     }
+
+    pub fn run_trial(&self, trial: &str, scene: Option<&str>, threads: u16) -> Result<Vec<f64>, String> {
+        let scene = scene.into_iter().flat_map(|scene| ["--scenes", scene]);
+        run_child(&self.own, &["--trials", trial].into_iter().chain(scene).collect::<Vec<&str>>(), threads)
+    }
+}
+
+fn run_child<T: DeserializeOwned>(program: &Path, arguments: &[&str], threads: u16) -> Result<T, String> {
+    let threads = threads.to_string();
+    let failed = |cause: String| format!("the run with `{}` failed: {cause}", arguments.join(" "));
+    let output = Command::new(program)
+        .args(["--once", "--threads", &threads])
+        .args(arguments)
+        .env("RAYON_NUM_THREADS", &threads)
+        .stderr(Stdio::inherit())
+        .output()
+        .map_err(|error| failed(error.to_string()))?;
+    serde_json::from_slice(&output.stdout).map_err(|_| failed(output.status.to_string()))
 }
 
 /// The peers get every instruction of this CPU at compile time. bevy_verlet2d gets no such flags.

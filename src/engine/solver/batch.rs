@@ -4,8 +4,8 @@ use bevy::math::Vec4;
 use fearless_simd::{Simd, prelude::*};
 
 use crate::engine::{
+    contact::Contact,
     lanes::{self, LANES, Lanes, Wide},
-    pair::Contact,
     shared::SharedRows,
 };
 
@@ -63,15 +63,21 @@ pub(super) struct BatchPoint {
 #[derive(Clone)]
 pub(super) struct Batch<const POINTS: usize> {
     pub bodies: [[u32; LANES]; 2],
-    pub inverse_masses: [Lanes; 2],
-    pub inverse_inertias: [Lanes; 2],
+    /// Each body's inverse mass along x and y, and its inverse inertia.
+    pub lightness: [[Lanes; 3]; 2],
     pub normal: [Lanes; 2],
     pub points: [BatchPoint; POINTS],
     /// The speed that an impulse of 1 at one point gives the other.
     pub coupling: Lanes,
     pub surface: Axis,
     pub friction: Lanes,
+    /// The sliding that friction works towards.
+    pub slip: Lanes,
+    /// The impulses along the normal, summed over the step.
+    pub total_impulse: Lanes,
     pub restitution: Lanes,
+    pub rolling_limit: Lanes,
+    pub rolling_impulse: Lanes,
     pub overlap: Lanes,
     pub pairs: [u32; LANES],
     pub filled: u32,
@@ -82,14 +88,17 @@ impl<const POINTS: usize> Default for Batch<POINTS> {
         let zero = Lanes::default();
         Self {
             bodies: Default::default(),
-            inverse_masses: [zero; 2],
-            inverse_inertias: [zero; 2],
+            lightness: [[zero; 3]; 2],
             normal: [zero; 2],
             points: [BatchPoint::default(); POINTS],
             coupling: zero,
             surface: Axis::default(),
             friction: zero,
+            slip: zero,
+            total_impulse: zero,
             restitution: zero,
+            rolling_limit: zero,
+            rolling_impulse: zero,
             overlap: zero,
             pairs: [0; LANES],
             filled: 0,
@@ -98,17 +107,24 @@ impl<const POINTS: usize> Default for Batch<POINTS> {
 }
 
 impl<const POINTS: usize> Batch<POINTS> {
+    /// Returns the lane's total impulse.
     #[inline]
-    pub fn copy_impulses(&self, lane: usize, contact: &mut Contact) {
+    pub fn copy_impulses(&self, lane: usize, contact: &mut Contact) -> f32 {
+        contact.rolling_impulse = self.rolling_impulse.0[lane];
         contact.friction_impulse = self.surface.impulse.0[lane];
         for (kept, solved) in contact.points.iter_mut().zip(&self.points) {
             (kept.impulse, kept.separation) = (solved.axis.impulse.0[lane], solved.separation.0[lane]);
         }
+        self.total_impulse.0[lane]
     }
 
     #[inline(always)]
     pub fn weights<S: Simd>(&self, simd: S) -> Weights<S> {
-        Weights { linear: load_both(simd, &self.inverse_masses), angular: load_both(simd, &self.inverse_inertias) }
+        let [first, second] = &self.lightness;
+        Weights([
+            [first[0].load(simd), first[1].load(simd), first[2].load(simd)],
+            [second[0].load(simd), second[1].load(simd), second[2].load(simd)],
+        ])
     }
 
     #[inline(always)]
@@ -177,20 +193,18 @@ fn load_both<S: Simd>(simd: S, both: &[Lanes; 2]) -> [Wide<S>; 2] {
     [both[0].load(simd), both[1].load(simd)]
 }
 
-/// The inverse masses and inertias of both bodies.
-pub(super) struct Weights<S: Simd> {
-    pub linear: [Wide<S>; 2],
-    pub angular: [Wide<S>; 2],
-}
+/// A batch's `lightness`, loaded.
+pub(super) struct Weights<S: Simd>([[Wide<S>; 3]; 2]);
 
 impl<S: Simd> Weights<S> {
     /// The speed that an impulse of 1 along one line gives along another of the same direction.
     #[inline(always)]
     pub fn coupling(&self, pushed: &Line<S>, measured: &Line<S>) -> Wide<S> {
-        self.linear[0]
-            + self.linear[1]
-            + self.angular[0] * pushed.levers[0] * measured.levers[0]
-            + self.angular[1] * pushed.levers[1] * measured.levers[1]
+        let [first, second] = &self.0;
+        (first[0] + second[0]) * (pushed.x * pushed.x)
+            + (first[1] + second[1]) * (pushed.y * pushed.y)
+            + first[2] * pushed.levers[0] * measured.levers[0]
+            + second[2] * pushed.levers[1] * measured.levers[1]
     }
 }
 
@@ -223,12 +237,12 @@ impl<S: Simd> Sides<S> {
     pub fn apply(&mut self, impulse: Wide<S>, line: &Line<S>, weights: &Weights<S>) {
         let [first, second] = &mut self.0;
         let (x, y) = (impulse * line.x, impulse * line.y);
-        first[0] -= x * weights.linear[0];
-        first[1] -= y * weights.linear[0];
-        first[2] -= impulse * (line.levers[0] * weights.angular[0]);
-        second[0] += x * weights.linear[1];
-        second[1] += y * weights.linear[1];
-        second[2] += impulse * (line.levers[1] * weights.angular[1]);
+        first[0] -= x * weights.0[0][0];
+        first[1] -= y * weights.0[0][1];
+        first[2] -= impulse * (line.levers[0] * weights.0[0][2]);
+        second[0] += x * weights.0[1][0];
+        second[1] += y * weights.0[1][1];
+        second[2] += impulse * (line.levers[1] * weights.0[1][2]);
     }
 
     #[inline(always)]

@@ -59,7 +59,8 @@ impl Kernel for Bounce<'_> {
         let normal = batch.normal_line(simd, 0);
         let fall = (second[0] * second[3] - first[0] * first[3]) * normal.x
             + (second[1] * second[3] - first[1] * first[3]) * normal.y;
-        let threshold = max(first[2], second[2]) * SETTLING_TIME + self.min_speed;
+        let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
+        let threshold = pull * SETTLING_TIME + self.min_speed;
 
         // When the first point lands, and how fast each landing point is going.
         let mut time = seconds;
@@ -91,9 +92,12 @@ impl Kernel for Bounce<'_> {
             change.apply(impulse, &batch.normal_line(simd, index), &weights);
             pressure += impulse;
         }
+        batch.total_impulse = (batch.total_impulse.load(simd) + pressure).into();
         let surface = batch.surface_line(simd);
-        let (sliding, limit) =
-            (velocities.along(&surface) + change.along(&surface), pressure * batch.friction.load(simd));
+        let (sliding, limit) = (
+            velocities.along(&surface) + change.along(&surface) - batch.slip.load(simd),
+            pressure * batch.friction.load(simd),
+        );
         change.apply(min(max(-batch.surface.mass.load(simd) * sliding, -limit), limit), &surface, &weights);
 
         // The whole substep will run at the new velocity, so take back the part before the impact.

@@ -7,13 +7,14 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     Constants,
-    batch::{Batch, Demand, Kernel, Sides, Weights},
+    batch::{Batch, Demand, Kernel, Line, Sides, Weights},
 };
 use crate::{
     engine::{
         Step,
-        lanes::{LANES, Wide, columns, inverse_or_zero, max, min, only, splat},
-        pair::{Contact, Pair},
+        contact::Contact,
+        lanes::{LANES, Lanes, Wide, columns, inverse_or_zero, max, min, only, splat},
+        pair::Pair,
         shared::SharedRows,
     },
     geometry::math,
@@ -28,6 +29,8 @@ const DAMPING_RATIO: f32 = 6.0;
 /// Fills batches from their pairs, and starts the bodies off with last step's impulses.
 pub(super) struct Load<'a> {
     pub pairs: &'a [Pair],
+    /// Each body's row.
+    pub rows: &'a [u32],
     pub constants: &'a [Constants],
     pub unpushed: SharedRows<'a>,
     pub impulse_scale: f32,
@@ -42,12 +45,16 @@ impl Kernel for Load<'_> {
         for (lane, contact) in contacts.iter_mut().enumerate().take(batch.filled as usize) {
             let pair = &self.pairs[batch.pairs[lane] as usize];
             *contact = &pair.contact;
-            (batch.bodies[0][lane], batch.bodies[1][lane]) = (pair.bodies[0].0, pair.bodies[1].0);
+            (batch.bodies[0][lane], batch.bodies[1][lane]) = pair.bodies.map(|body| self.rows[body.0 as usize]).into();
         }
 
         let [first, second] = batch.gather(simd, |body| self.constants[body as usize].weights).0;
-        batch.inverse_masses = [first[0].into(), second[0].into()];
-        batch.inverse_inertias = [first[1].into(), second[1].into()];
+        // The more dominant body is as good as immovable to the other.
+        let (first_yields, second_yields) = (first[3].simd_le(second[3]), second[3].simd_le(first[3]));
+        for axis in 0..3 {
+            batch.lightness[0][axis] = only(first_yields, first[axis]).into();
+            batch.lightness[1][axis] = only(second_yields, second[axis]).into();
+        }
         let [x, y, friction, restitution] = columns(simd, |lane| contacts[lane].surface_row());
         (batch.normal, batch.friction, batch.restitution) = ([x.into(), y.into()], friction.into(), restitution.into());
 
@@ -77,6 +84,13 @@ impl Kernel for Load<'_> {
         batch.surface.mass = inverse_or_zero(weights.coupling(&line, &line)).into();
         batch.surface.impulse = impulse.into();
         unpushed.apply(-impulse, &line, &weights);
+
+        let [surface_speed, steered_slip, limit, impulse] = columns(simd, |lane| contacts[lane].slip_row());
+        let impulse = self.rescaled(impulse);
+        batch.slip = (steered_slip - surface_speed).into();
+        (batch.rolling_limit, batch.rolling_impulse) = (limit.into(), impulse.into());
+        batch.total_impulse = Lanes::default();
+        unpushed.apply(-impulse, &rolling_line(simd), &weights);
         batch.scatter(simd, &unpushed, self.unpushed);
     }
 }
@@ -149,12 +163,14 @@ pub(super) struct Relax<'a> {
     moves: &'a [Vec4],
     /// Whether to add up the impulses on each body, which tells if it is free.
     weigh: bool,
+    /// Whether any contact resists rolling.
+    rolling: bool,
     substep_rate: f32,
 }
 
 impl<'a> Relax<'a> {
-    pub fn new(velocities: SharedRows<'a>, moves: &'a [Vec4], weigh: bool, step: &Step) -> Self {
-        Self { velocities, moves, weigh, substep_rate: 1.0 / step.substep_seconds }
+    pub fn new(velocities: SharedRows<'a>, moves: &'a [Vec4], weigh: bool, rolling: bool, step: &Step) -> Self {
+        Self { velocities, moves, weigh, rolling, substep_rate: 1.0 / step.substep_seconds }
     }
 }
 
@@ -179,10 +195,21 @@ impl Kernel for Relax<'_> {
             demands[index] = demand(simd, batch, index, &velocities, allowed, waiting.select(zero, splat(simd, 1.0)));
         }
         let pressure = meet(simd, batch, demands, &mut velocities, &weights);
+        batch.total_impulse = (batch.total_impulse.load(simd) + pressure).into();
+
+        if self.rolling {
+            let line = rolling_line(simd);
+            let (old, limit) = (batch.rolling_impulse.load(simd), pressure * batch.rolling_limit.load(simd));
+            let mass = inverse_or_zero(weights.coupling(&line, &line));
+            let impulse = min(max(old - mass * velocities.along(&line), -limit), limit);
+            batch.rolling_impulse = impulse.into();
+            velocities.apply(impulse - old, &line, &weights);
+        }
 
         let line = batch.surface_line(simd);
         let (old, limit) = (batch.surface.impulse.load(simd), pressure * batch.friction.load(simd));
-        let impulse = min(max(old - batch.surface.mass.load(simd) * velocities.along(&line), -limit), limit);
+        let sliding = velocities.along(&line) - batch.slip.load(simd);
+        let impulse = min(max(old - batch.surface.mass.load(simd) * sliding, -limit), limit);
         batch.surface.impulse = impulse.into();
         velocities.apply(impulse - old, &line, &weights);
 
@@ -192,6 +219,12 @@ impl Kernel for Relax<'_> {
         }
         batch.scatter(simd, &velocities, self.velocities);
     }
+}
+
+/// An impulse along this only turns the bodies.
+#[inline(always)]
+fn rolling_line<S: Simd>(simd: S) -> Line<S> {
+    Line { x: splat(simd, 0.0), y: splat(simd, 0.0), levers: [splat(simd, 1.0); 2] }
 }
 
 /// What a point asks for if it may approach no faster than `allowed`.

@@ -5,7 +5,7 @@ use super::{
     batch::{Batch, Kernel},
     overlap::DEEP_OVERLAP,
 };
-use crate::engine::{BodyId, Step, lanes::LANES, pair::Pair, shared::Team};
+use crate::engine::{Bodies, BodyId, Step, lanes::LANES, pair::Pair, shared::Team};
 
 /// A body has a bit for each colour. Colour 0 takes the contacts that fit no other, and those are
 /// solved one at a time.
@@ -56,6 +56,7 @@ impl<const POINTS: usize> Group<POINTS> {
 pub(super) struct Needs {
     pub bounces: bool,
     pub parting: bool,
+    pub rolling: bool,
 }
 
 #[derive(Clone)]
@@ -84,7 +85,8 @@ impl Default for Graph {
 
 impl Graph {
     /// Drops the pairs that have parted, and gives every contact a colour and a seat in a batch.
-    pub(super) fn arrange(&mut self, pairs: &mut Vec<Pair>, body_count: usize, step: &Step) -> Needs {
+    pub(super) fn arrange(&mut self, pairs: &mut Vec<Pair>, bodies: &Bodies, step: &Step) -> Needs {
+        let body_count = bodies.slot_count();
         self.taken.resize(body_count, 0);
         self.degrees.clear();
         self.degrees.resize(body_count, 0);
@@ -97,15 +99,18 @@ impl Graph {
         self.contact_count = 0;
         let mut index = 0;
         while let Some(pair) = pairs.get_mut(index) {
-            if pair.point_count > 0 {
+            pair.seated = false;
+            if !pair.pushes() {
+                self.release_color(pair);
+            } else if !bodies.any_asleep() || bodies.is_awake(pair.bodies[1]) {
                 let is_deep = pair.contact.overlap > deep;
                 self.seat(pair, index as u32, is_deep);
                 needs.bounces |= pair.contact.restitution > 0.0;
                 needs.parting |= is_deep;
-            } else {
-                self.release_color(pair);
+                needs.rolling |= (pair.contact.rolling_limit > 0.0) | (pair.contact.rolling_impulse != 0.0);
             }
-            if pair.parted {
+            // One that was touching stays for a step, to have its end reported.
+            if pair.parted && !pair.touch.touching {
                 pairs.swap_remove(index);
             } else {
                 index += 1;
@@ -127,7 +132,7 @@ impl Graph {
         }
         let ((singles, doubles), alone) = (&mut self.groups[usize::from(color)], color == OVERFLOW);
         pair.seat = if pair.point_count == 1 { singles.seat(index, alone) } else { doubles.seat(index, alone) };
-        pair.color = Some(color);
+        (pair.color, pair.seated) = (Some(color), true);
         self.in_use |= 1 << color;
         self.contact_count += 1;
         for body in pair.bodies {
@@ -135,21 +140,9 @@ impl Graph {
         }
     }
 
-    pub fn remove_pairs(&mut self, pairs: &mut Vec<Pair>, doomed: impl Fn(&Pair) -> bool) {
-        let mut index = 0;
-        while let Some(pair) = pairs.get_mut(index) {
-            if doomed(pair) {
-                self.release_color(pair);
-                pairs.swap_remove(index);
-            } else {
-                index += 1;
-            }
-        }
-    }
-
     #[inline]
-    pub(super) fn has_contacts(&self, body: usize) -> bool {
-        self.degrees[body] > 0
+    pub(super) fn degree(&self, body: BodyId) -> u8 {
+        self.degrees[body.0 as usize]
     }
 
     /// Runs `kernel` on every contact, a colour at a time.
@@ -161,17 +154,18 @@ impl Graph {
         }
     }
 
-    /// Copies the solved impulses and separations to `pair`, to start the next step from.
+    /// Copies the solved impulses and separations to `pair`, to start the next step from. Returns
+    /// its total impulse, or `None` if it was not solved.
     #[inline]
-    pub(super) fn keep_impulses(&self, pair: &mut Pair) {
-        let Some(color) = pair.color else { return };
+    pub fn keep_impulses(&self, pair: &mut Pair) -> Option<f32> {
+        let color = pair.color.filter(|_| pair.seated)?;
         let (singles, doubles) = &self.groups[usize::from(color)];
         let (index, lane) = (pair.seat as usize / LANES, pair.seat as usize % LANES);
-        if pair.point_count == 1 {
-            singles.batches[index].copy_impulses(lane, &mut pair.contact);
+        Some(if pair.point_count == 1 {
+            singles.batches[index].copy_impulses(lane, &mut pair.contact)
         } else {
-            doubles.batches[index].copy_impulses(lane, &mut pair.contact);
-        }
+            doubles.batches[index].copy_impulses(lane, &mut pair.contact)
+        })
     }
 
     /// Contacts with statics take the highest colours. They are solved last, so walls have the
@@ -190,7 +184,7 @@ impl Graph {
     }
 
     #[inline]
-    fn release_color(&mut self, pair: &mut Pair) {
+    pub fn release_color(&mut self, pair: &mut Pair) {
         if let Some(color) = pair.color {
             pair.color = None;
             for body in pair.bodies {

@@ -9,20 +9,23 @@ mod contacts;
 mod graph;
 mod overlap;
 
-use bevy::math::{Vec4, Vec4Swizzles};
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use bevy::math::{Vec3, Vec4, Vec4Swizzles};
 use fearless_simd::dispatch;
 
 use super::{
-    Body, Step,
+    Bodies, BodyId, Kind, Step,
     body::Outcome,
     pair::Pair,
     shared::{SharedRows, Team},
 };
-use crate::geometry::math::{limit_length, min};
+use crate::geometry::math::{limit_length, max, min};
 use batch::Kernel;
 use bounce::Bounce;
 use contacts::{Load, Push, Relax};
 use graph::Graph;
+pub(super) use overlap::DEEP_OVERLAP;
 use overlap::Part;
 
 /// Bounces are passed on through a cluster of bodies up to this many times in a substep.
@@ -39,16 +42,21 @@ const GRAIN: usize = 512;
 /// What a body brings to the substeps. Each row is loaded into lanes in one go.
 #[derive(Clone, Copy, Default)]
 struct Constants {
-    /// Inverse mass and inverse inertia.
+    /// Inverse mass along x and y, inverse inertia, and dominance.
     weights: Vec4,
-    /// The x and y of acceleration, its length, and 1 if the body is free.
+    /// Acceleration along x and y and about z, and 1 if the body is free.
     pull: Vec4,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Solver {
     pub graph: Graph,
+    /// The farthest that any collider may be outside its bounds after the last step.
+    pub stray: f32,
     last_substep_seconds: f32,
+    /// Each awake body has a row in the lists below. Row 0 stands for all the others.
+    rows: Vec<u32>,
+    bodies: Vec<BodyId>,
     constants: Vec<Constants>,
     /// Velocity x and y, spin, and the sum of the impulses that press on the body.
     velocities: Vec<Vec4>,
@@ -62,13 +70,18 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn solve(&mut self, bodies: &mut [Body], pairs: &mut Vec<Pair>, step: &Step, team: &Team) {
-        let needs = self.graph.arrange(pairs, bodies.len(), step);
+    pub fn run_substeps(&mut self, bodies: &Bodies, pairs: &mut Vec<Pair>, step: &Step, team: &Team) {
+        let needs = self.graph.arrange(pairs, bodies, step);
         self.load_bodies(bodies, step, team);
         let impulse_scale = min(step.substep_seconds / self.last_substep_seconds, MAX_IMPULSE_GROWTH);
         self.last_substep_seconds = step.substep_seconds;
-        let load =
-            Load { pairs, constants: &self.constants, unpushed: SharedRows::new(&mut self.unpushed), impulse_scale };
+        let load = Load {
+            pairs,
+            rows: &self.rows,
+            constants: &self.constants,
+            unpushed: SharedRows::new(&mut self.unpushed),
+            impulse_scale,
+        };
         self.graph.sweep(&load, step, team);
 
         for substep in 1..=step.substeps {
@@ -78,41 +91,53 @@ impl Solver {
             self.graph.sweep(&Push::new(SharedRows::new(&mut self.velocities), moves, step), step, team);
             self.advance(step, team);
             let is_last = substep == step.substeps;
-            self.graph.sweep(
-                &Relax::new(SharedRows::new(&mut self.velocities), &self.moves, is_last, step),
-                step,
-                team,
-            );
+            let relax = Relax::new(SharedRows::new(&mut self.velocities), &self.moves, is_last, needs.rolling, step);
+            self.graph.sweep(&relax, step, team);
         }
 
         self.shifts.clear();
         if needs.parting {
-            self.shifts.resize(bodies.len(), Vec4::ZERO);
+            self.shifts.resize(self.bodies.len(), Vec4::ZERO);
             for _ in 0..OVERLAP_SWEEPS {
                 self.graph.sweep(&Part::new(SharedRows::new(&mut self.shifts), step), step, team);
             }
         }
-        team.for_each(pairs, GRAIN, |_, pairs| pairs.iter_mut().for_each(|pair| self.graph.keep_impulses(pair)));
-        self.store_bodies(bodies, step, team);
     }
 
-    fn load_bodies(&mut self, bodies: &[Body], step: &Step, team: &Team) {
-        self.constants.resize(bodies.len(), Constants::default());
-        self.velocities.resize(bodies.len(), Vec4::ZERO);
+    /// How far the substeps moved and turned `body`.
+    #[inline]
+    pub fn motion_of(&self, body: BodyId) -> Vec3 {
+        self.moves[self.rows[body.0 as usize] as usize].xyz()
+    }
+
+    fn load_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
+        self.rows.clear();
+        self.rows.resize(bodies.slot_count(), 0);
+        self.bodies.clear();
+        self.bodies.push(BodyId::WORLD);
+        for id in bodies.awake() {
+            self.rows[id.0 as usize] = self.bodies.len() as u32;
+            self.bodies.push(id);
+        }
+        self.constants.resize(self.bodies.len(), Constants::default());
+        self.velocities.resize(self.bodies.len(), Vec4::ZERO);
         let velocities = SharedRows::new(&mut self.velocities);
         team.for_each(&mut self.constants, GRAIN, |first, constants| {
-            for ((constants, body), index) in constants.iter_mut().zip(&bodies[first..]).zip(first..) {
-                let free = f32::from(body.free || !self.graph.has_contacts(index));
-                let pull = body.acceleration.extend(body.acceleration.length()).extend(free);
-                *constants = Constants { weights: Vec4::new(body.inverse_mass, body.inverse_inertia, 0.0, 0.0), pull };
+            for ((constants, &id), row) in constants.iter_mut().zip(&self.bodies[first..]).zip(first as u32..) {
+                let body = &bodies[id];
+                let free = f32::from(body.free || self.graph.degree(id) == 0);
+                let immovable = id == BodyId::WORLD || body.kind() == Kind::Kinematic;
+                let dominance = if immovable { f32::MAX } else { body.control.dominance.into() };
+                *constants =
+                    Constants { weights: body.lightness.extend(dominance), pull: body.acceleration.extend(free) };
                 // Leapfrog: a free body's velocity runs half a substep behind its position.
-                let velocity = body.velocity - body.acceleration * (0.5 * step.substep_seconds * free);
-                velocities.set(index as u32, velocity.extend(body.spin).extend(0.0));
+                let velocity = body.velocity + body.steer - body.acceleration * (0.5 * step.substep_seconds * free);
+                velocities.set(row, velocity.extend(0.0));
             }
         });
         self.unpushed.clone_from(&self.velocities);
         self.moves.clear();
-        self.moves.resize(bodies.len(), Vec4::ZERO);
+        self.moves.resize(self.bodies.len(), Vec4::ZERO);
     }
 
     /// Returns whether anything bounced.
@@ -128,7 +153,7 @@ impl Solver {
 
     /// Adds acceleration, and the contacts' impulses of the substep before.
     fn kick(&mut self, step: &Step, team: &Team) {
-        let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, 0.0, 0.0);
+        let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, step.substep_seconds, 0.0);
         let (unpushed, constants) = (SharedRows::new(&mut self.unpushed), &self.constants);
         team.for_each(&mut self.velocities, GRAIN, |first, velocities| {
             for ((velocity, constants), index) in velocities.iter_mut().zip(&constants[first..]).zip(first as u32..) {
@@ -148,23 +173,27 @@ impl Solver {
         });
     }
 
-    fn store_bodies(&self, bodies: &mut [Body], step: &Step, team: &Team) {
+    pub fn store_bodies(&mut self, bodies: &mut Bodies, step: &Step, team: &Team) {
         let longest_shift = step.settings.push_out_speed * step.seconds;
-        team.for_each(bodies, GRAIN, |first, bodies| {
-            for (index, body) in (first..).zip(bodies) {
-                let (moved, velocity) = (self.moves[index], self.velocities[index]);
-                let shift = self.shifts.get(index).map(|shift| limit_length(shift.xy(), longest_shift));
+        // The bits of floats that are not negative sort as the floats do.
+        let stray = AtomicU32::new(0);
+        team.for_each(bodies.slots_mut(), GRAIN, |first, bodies| {
+            let mut farthest = 0.0;
+            for (body, &row) in bodies.iter_mut().zip(&self.rows[first..]).filter(|&(_, &row)| row != 0) {
+                let (row, velocity) = (row as usize, self.velocities[row as usize]);
+                let shift = self.shifts.get(row).map(|shift| limit_length(shift.xy(), longest_shift));
                 let outcome = Outcome {
-                    motion: moved.xy(),
-                    turn: moved.z,
-                    velocity: velocity.xy(),
-                    spin: velocity.z,
+                    motion: self.moves[row].xyz(),
+                    velocity: velocity.xyz(),
                     free: velocity.w == 0.0,
+                    contacts: self.graph.degree(self.bodies[row]),
                     shift: shift.unwrap_or_default(),
                 };
-                body.end_step(outcome, step);
+                farthest = max(body.end_step(outcome, step), farthest);
             }
+            stray.fetch_max(farthest.to_bits(), Ordering::Relaxed);
         });
+        self.stray = f32::from_bits(stray.into_inner());
     }
 }
 

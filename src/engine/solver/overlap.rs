@@ -10,7 +10,7 @@ use crate::engine::{
 };
 
 /// The sweeps run while any overlap is deeper than this, in metres.
-pub(super) const DEEP_OVERLAP: f32 = 0.005;
+pub(in crate::engine) const DEEP_OVERLAP: f32 = 0.005;
 
 /// The overlap that they leave, in metres. It is well under [`DEEP_OVERLAP`], so that they end.
 const SLOP: f32 = 0.0025;
@@ -44,7 +44,7 @@ impl Kernel for Part<'_> {
         let lacking = lack.simd_gt(zero);
         if lacking.any_true() {
             let weights = batch.weights(simd);
-            let mass = inverse_or_zero(weights.linear[0] + weights.linear[1]);
+            let mass = inverse_or_zero(weights.coupling(&line, &line));
             shifts.apply(only(lacking, lack * mass * STRENGTH), &line, &weights);
             batch.scatter(simd, &shifts, self.shifts);
         }

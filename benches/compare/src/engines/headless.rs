@@ -46,7 +46,6 @@ impl Headless {
         Self { app, bodies, velocity }
     }
 
-    #[cfg(feature = "peer-engines")]
     pub fn world_mut(&mut self) -> &mut World {
         self.app.world_mut()
     }

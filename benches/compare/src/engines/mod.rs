@@ -8,9 +8,11 @@ mod empty;
 mod headless;
 #[cfg(feature = "peer-engines")]
 mod rapier;
-mod verlet;
+pub mod verlet;
 
 use clap::ValueEnum;
+
+pub use headless::Headless;
 
 use crate::{quality::Final, scenes::Scene};
 

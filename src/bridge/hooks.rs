@@ -1,0 +1,167 @@
+//! Lets users drop or change contacts before they are solved, and drops those of ignored pairs.
+
+use bevy::{
+    ecs::{
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
+        system::ScheduleSystem,
+    },
+    prelude::*,
+};
+
+use super::{
+    fault::{Fault, describe, finite, not_negative},
+    sides::{Side, oriented},
+    simulation::Simulation,
+};
+use crate::{
+    components::IgnoreCollisions,
+    engine::{Step, Tweak},
+};
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Hooks;
+
+/// Adds `add_contact_hook` to `App`.
+pub trait AddContactHook {
+    /// Runs `hook` within [`VerletSystems::Collide`](crate::VerletSystems::Collide), in each step
+    /// in which an entity with [`ContactHook`](crate::ContactHook) has a contact. It is an ordinary
+    /// system, so it can read any of your components. It edits [`HookedContacts`].
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_verlet2d::prelude::*;
+    /// #[derive(Component)]
+    /// #[require(ContactHook)]
+    /// struct Door { key: u8 }
+    ///
+    /// #[derive(Component)]
+    /// struct Key(u8);
+    ///
+    /// fn let_key_holders_through(mut contacts: ResMut<HookedContacts>, doors: Query<&Door>, keys: Query<&Key>) {
+    ///     for contact in contacts.iter_mut() {
+    ///         if let (Ok(door), Ok(key)) = (doors.get(contact.first), keys.get(contact.second)) {
+    ///             contact.enabled = door.key != key.0;
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// App::new().add_contact_hook(let_key_holders_through);
+    /// ```
+    fn add_contact_hook<M>(&mut self, hook: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self;
+}
+
+impl AddContactHook for App {
+    fn add_contact_hook<M>(&mut self, hook: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
+        // On one thread, hooks run in the same order every time.
+        self.add_systems(Hooks, hook)
+            .edit_schedule(Hooks, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
+    }
+}
+
+/// This step's contacts of entities with [`ContactHook`](crate::ContactHook), for
+/// [hooks](AddContactHook) to edit. It is empty at all other times.
+#[derive(Resource, Debug, Default)]
+pub struct HookedContacts(Vec<HookedContact>);
+
+impl HookedContacts {
+    /// Each contact once, in the same order in every run.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut HookedContact> {
+        self.0.iter_mut()
+    }
+}
+
+/// A contact that is about to be solved. The shapes touch, or may within this step. A change to
+/// `enabled`, `friction`, `restitution` or `surface_speed` lasts for this step; others do nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HookedContact {
+    /// The body, or static collider, that has the `ContactHook`. If both have, it is either.
+    pub first: Entity,
+    /// The other.
+    pub second: Entity,
+    /// The entity that has `first`'s shape.
+    pub first_collider: Entity,
+    /// The entity that has `second`'s shape.
+    pub second_collider: Entity,
+    /// In the world.
+    pub point: Vec2,
+    /// From `first` to `second`.
+    pub normal: Vec2,
+    /// The gap between the shapes, which is negative if they overlap.
+    pub distance: f32,
+    /// How fast they are closing along the normal.
+    pub approach_speed: f32,
+    /// Clear this to let them pass through each other, unreported.
+    pub enabled: bool,
+    /// The pair's, already combined.
+    pub friction: f32,
+    /// The pair's, already combined.
+    pub restitution: f32,
+    /// The sum of both sides' [`SurfaceSpeed`](crate::SurfaceSpeed).
+    pub surface_speed: f32,
+}
+
+impl HookedContact {
+    fn tweak(&self) -> Result<Tweak, Fault> {
+        Ok(Tweak {
+            friction: not_negative("the friction that a contact hook set", self.friction)?,
+            restitution: not_negative("the restitution that a contact hook set", self.restitution)?,
+            surface_speed: finite("the surface speed that a contact hook set", self.surface_speed)?,
+        })
+    }
+}
+
+pub(super) fn answer_questions(world: &mut World, step: &Step) {
+    let engine = &world.resource::<Simulation>().engine;
+    let (mut ignored, mut questions, mut contacts) = (Vec::new(), Vec::new(), Vec::new());
+    for (question, specs, report, Tweak { friction, restitution, surface_speed }) in engine.questions() {
+        let sides = specs.map(|spec| Side::from(spec.label));
+        if ignores(world, sides[0], sides[1]) || ignores(world, sides[1], sides[0]) {
+            ignored.push(question);
+        } else if specs.iter().any(|spec| spec.roles.fickle) {
+            let ([first, second], report) = oriented(sides, report, !specs[0].roles.fickle);
+            questions.push((question, first.body));
+            contacts.push(HookedContact {
+                first: first.body,
+                second: second.body,
+                first_collider: first.collider,
+                second_collider: second.collider,
+                point: report.point,
+                normal: report.normal,
+                distance: report.distance,
+                approach_speed: engine.approach_speed(question, step),
+                enabled: true,
+                friction,
+                restitution,
+                surface_speed,
+            });
+        }
+    }
+    let hooks_ran = !contacts.is_empty();
+    if hooks_ran {
+        world.resource_mut::<HookedContacts>().0 = contacts;
+        // An app may have the marker and no hooks.
+        let _ = world.try_run_schedule(Hooks);
+        contacts = core::mem::take(&mut world.resource_mut::<HookedContacts>().0);
+    }
+
+    let simulation = world.resource_mut::<Simulation>().into_inner();
+    ignored.into_iter().for_each(|question| simulation.engine.answer(question, None));
+    let mut fault = None;
+    for ((question, entity), contact) in questions.into_iter().zip(contacts) {
+        match contact.enabled.then(|| contact.tweak()).transpose() {
+            Ok(tweak) => simulation.engine.answer(question, tweak),
+            Err(error) => fault = Some((entity, error)),
+        }
+    }
+    let was_known = simulation.hook_faulted;
+    simulation.hook_faulted = fault.is_some() || (was_known && !hooks_ran);
+    if let Some((entity, fault)) = fault.filter(|_| !was_known) {
+        warn!("{}: {fault}. The contact keeps its own values until it is.", describe(world, entity));
+    }
+}
+
+fn ignores(world: &World, side: Side, other: Side) -> bool {
+    let mut lists = [side.collider, side.body].into_iter().filter_map(|entity| world.get::<IgnoreCollisions>(entity));
+    lists.any(|list| list.contains(&other.body) || list.contains(&other.collider))
+}

@@ -1,0 +1,95 @@
+//! Reads what a collider is made of and how it meets others, and what limits a body has.
+
+use bevy::prelude::*;
+
+use super::fault::{Fault, finite, not_negative, weighty};
+use crate::{
+    components::*,
+    engine::{Blend, Control, Filter, Kind, Material, Roles},
+};
+
+/// A collider's entity, and the body that it inherits from. A static collider has only itself.
+#[derive(Clone, Copy)]
+pub(super) struct Heritage<'w> {
+    pub collider: EntityRef<'w>,
+    pub body: EntityRef<'w>,
+}
+
+impl Heritage<'_> {
+    fn get<T: Component + Copy + Default>(&self) -> T {
+        self.collider.get().or_else(|| self.body.get()).copied().unwrap_or_default()
+    }
+
+    fn has<T: Component>(&self) -> bool {
+        self.collider.contains::<T>() || self.body.contains::<T>()
+    }
+
+    pub fn material(&self) -> Result<Material, Fault> {
+        let combine = self.get::<Combine>();
+        Ok(Material {
+            friction: not_negative("Friction", self.get::<Friction>().0)?,
+            restitution: not_negative("Restitution", self.get::<Restitution>().0)?,
+            rolling_resistance: not_negative("RollingResistance", self.get::<RollingResistance>().0)?,
+            surface_speed: finite("SurfaceSpeed", self.get::<SurfaceSpeed>().0)?,
+            blends: [combine.friction, combine.restitution].map(|rule| rule.map(blend)),
+        })
+    }
+
+    pub fn density(&self) -> Result<f32, Fault> {
+        weighty("Density", self.get::<Density>().0)
+    }
+
+    pub fn filter(&self) -> Filter {
+        let layers = self.get::<CollisionLayers>();
+        Filter { layers: layers.member_of.0, mask: layers.collides_with.0 }
+    }
+
+    pub fn roles(&self) -> Roles {
+        let body_has_shape = self.body.contains::<BoxCollider>() || self.body.contains::<CircleCollider>();
+        let sensor = self.collider.contains::<Sensor>() || (self.body.contains::<Sensor>() && !body_has_shape);
+        let ignored = [self.collider, self.body]
+            .into_iter()
+            .filter_map(|entity| entity.get::<IgnoreCollisions>())
+            .flat_map(|list| &list.0);
+        // Any change to the lists must show, so that sleepers are asked about again.
+        let revision = ignored
+            .fold(0u64, |sum, entity| (sum ^ entity.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) | 1);
+        let fickle = self.has::<ContactHook>();
+        Roles {
+            sensor,
+            announced: sensor || self.has::<CollisionEvents>(),
+            questioned: fickle || revision != 0,
+            fickle,
+            revision,
+        }
+    }
+}
+
+fn blend(rule: CombineRule) -> Blend {
+    match rule {
+        CombineRule::GeometricMean => Blend::GeometricMean,
+        CombineRule::Average => Blend::Average,
+        CombineRule::Max => Blend::Max,
+        CombineRule::Multiply => Blend::Multiply,
+        CombineRule::Min => Blend::Min,
+    }
+}
+
+pub(super) fn read_control(body: EntityRef) -> Result<Control, Fault> {
+    let kind = match (body.contains::<Kinematic>(), body.contains::<Driven>()) {
+        (true, _) => Kind::Kinematic,
+        (false, true) => Kind::Driven,
+        (false, false) => Kind::Plain,
+    };
+    let locked = body.get::<LockedAxes>().copied().unwrap_or_default();
+    let turns = !locked.rotation && (kind == Kind::Kinematic || body.contains::<PriorRotation>());
+    let max_speed =
+        body.get::<MaxSpeed>().filter(|speed| speed.0 != f32::INFINITY).map(|speed| not_negative("MaxSpeed", speed.0));
+    Ok(Control {
+        kind,
+        mobility: Vec3::new(f32::from(!locked.x), f32::from(!locked.y), f32::from(turns)),
+        max_speed: max_speed.transpose()?.unwrap_or(f32::INFINITY),
+        dominance: body.get::<Dominance>().map_or(0, |dominance| dominance.0),
+        may_sleep: !body.contains::<NoSleep>(),
+    })
+}

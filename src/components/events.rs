@@ -1,0 +1,57 @@
+//! What is announced when colliders meet and part.
+
+use bevy::prelude::*;
+
+/// Two colliders have begun to touch. It is sent for pairs in which one side has
+/// [`CollisionEvents`](crate::CollisionEvents) or is a [`Sensor`](crate::Sensor).
+///
+/// As a message it comes once, with a side that asked for it first. Observers hear it once for each
+/// side, with that side as `first`. Every start gets exactly one [`CollisionEnded`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// fn play_thuds(mut hits: MessageReader<CollisionStarted>) {
+///     for hit in hits.read().filter(|hit| hit.approach_speed > 200.0) {
+///         println!("thud at {}", hit.point);
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(play_thuds);
+/// ```
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CollisionStarted {
+    /// One body, or a static collider. It is the observer's target.
+    #[event_target]
+    pub first: Entity,
+    /// The other.
+    pub second: Entity,
+    /// The entity that has `first`'s shape: itself or a descendant.
+    pub first_collider: Entity,
+    /// The entity that has `second`'s shape.
+    pub second_collider: Entity,
+    /// Where they met, in the world.
+    pub point: Vec2,
+    /// From `first` to `second`.
+    pub normal: Vec2,
+    /// How fast they were closing along the normal, in units per second.
+    pub approach_speed: f32,
+    /// What the contact pushed with along the normal in that step, in kg·units/s. A sensor's is 0.
+    pub impulse: f32,
+}
+
+/// Two colliders that were announced as touching have stopped. It also comes when one of them is
+/// despawned, disabled or filtered out, so its entities may be gone.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CollisionEnded {
+    /// As in the [`CollisionStarted`]. It is the observer's target.
+    #[event_target]
+    pub first: Entity,
+    /// The other body or static collider.
+    pub second: Entity,
+    /// The entity that had `first`'s shape.
+    pub first_collider: Entity,
+    /// The entity that had `second`'s shape.
+    pub second_collider: Entity,
+}

@@ -1,0 +1,146 @@
+//! All the bodies, and which of them are awake.
+
+use core::ops::{Index, IndexMut};
+
+use super::{Body, Slab};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BodyId(pub u32);
+
+impl BodyId {
+    /// The immovable body that owns every static collider. It is neither awake nor asleep.
+    pub const WORLD: Self = Self(0);
+}
+
+const AWAKE: u32 = u32::MAX;
+const VACANT: u32 = 0;
+
+#[derive(Clone)]
+pub(super) struct Bodies {
+    slab: Slab<Body>,
+    /// For a sleeping body, its island: the lowest slot in it. This is apart from the bodies so that
+    /// a pass over the awake ones reads little of the rest.
+    states: Vec<u32>,
+    asleep: usize,
+    /// Islands that are to wake.
+    roused: Vec<u32>,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        let mut slab = Slab::default();
+        slab.insert(Body::default());
+        Self { slab, states: vec![VACANT], asleep: 0, roused: Vec::new() }
+    }
+}
+
+impl Bodies {
+    pub fn insert(&mut self) -> BodyId {
+        let slot = self.slab.insert(Body::default());
+        self.states.resize(self.slab.slots().len(), VACANT);
+        self.states[slot as usize] = AWAKE;
+        BodyId(slot)
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        self.asleep -= usize::from(self.is_asleep(id));
+        self.states[id.0 as usize] = VACANT;
+        self.slab.remove(id.0);
+    }
+
+    pub fn count(&self) -> usize {
+        self.slab.len() - 1
+    }
+
+    pub fn awake_count(&self) -> usize {
+        self.count() - self.asleep
+    }
+
+    pub fn any_asleep(&self) -> bool {
+        self.asleep > 0
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn slots_mut(&mut self) -> &mut [Body] {
+        self.slab.slots_mut()
+    }
+
+    #[inline]
+    pub fn is_awake(&self, id: BodyId) -> bool {
+        self.states[id.0 as usize] == AWAKE
+    }
+
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        !matches!(self.states[id.0 as usize], AWAKE | VACANT)
+    }
+
+    pub fn awake(&self) -> impl Iterator<Item = BodyId> {
+        (0..).zip(&self.states).filter(|&(_, &state)| state == AWAKE).map(|(slot, _)| BodyId(slot))
+    }
+
+    pub fn put_to_sleep(&mut self, id: BodyId, island: BodyId) {
+        self[id].come_to_rest();
+        self.states[id.0 as usize] = island.0;
+        self.asleep += 1;
+    }
+
+    /// Keeps an awake body awake, or marks a sleeping one's island for [`Self::wake_roused`].
+    pub fn rouse(&mut self, id: BodyId) {
+        self[id].still_seconds = 0.0;
+        self.rouse_if_asleep(id);
+    }
+
+    pub fn rouse_if_asleep(&mut self, id: BodyId) {
+        let island = self.states[id.0 as usize];
+        if self.is_asleep(id) && self.roused.last() != Some(&island) {
+            self.roused.push(island);
+            // Edits during a long pause would otherwise add to the list without end.
+            if self.roused.len() > 2 * self.states.len() {
+                self.roused.sort_unstable();
+                self.roused.dedup();
+            }
+        }
+    }
+
+    pub fn rouse_all(&mut self) {
+        (1..self.states.len() as u32).for_each(|slot| self.rouse(BodyId(slot)));
+    }
+
+    /// Returns whether any island was marked.
+    pub fn wake_roused(&mut self) -> bool {
+        if self.roused.is_empty() {
+            return false;
+        }
+        self.roused.sort_unstable();
+        self.roused.dedup();
+        for (slot, state) in (0..).zip(&mut self.states) {
+            if self.roused.binary_search(state).is_ok() {
+                *state = AWAKE;
+                self.slab[slot].still_seconds = 0.0;
+                self.asleep -= 1;
+            }
+        }
+        self.roused.clear();
+        true
+    }
+}
+
+impl Index<BodyId> for Bodies {
+    type Output = Body;
+
+    #[inline]
+    fn index(&self, id: BodyId) -> &Body {
+        &self.slab[id.0]
+    }
+}
+
+impl IndexMut<BodyId> for Bodies {
+    #[inline]
+    fn index_mut(&mut self, id: BodyId) -> &mut Body {
+        &mut self.slab[id.0]
+    }
+}

@@ -1,0 +1,62 @@
+//! Works out how much of a driven body's steering its contacts took back.
+//!
+//! Steering is added to the velocity for one step and subtracted afterwards. If a wall has stopped
+//! it meanwhile, subtracting all of it would throw the body backwards.
+
+use bevy::math::{Vec2, Vec3Swizzles};
+
+use super::{Bodies, BodyId, Kind, pair::Pair};
+use crate::geometry::math::clamp;
+
+/// Enough for the blocks of a narrow wedge to agree.
+const SWEEPS: usize = 24;
+
+/// A contact's push against a steered body.
+pub(super) struct Block {
+    body: BodyId,
+    pair: u32,
+    /// The velocity that the push gave the body.
+    kick: Vec2,
+    /// The share of `kick` that went into cancelling the steering.
+    share: f32,
+}
+
+impl Block {
+    pub fn in_pair(pair: &Pair, index: u32, impulse: f32, bodies: &Bodies) -> impl Iterator<Item = Self> {
+        pair.bodies.into_iter().zip([-impulse, impulse]).enumerate().filter_map(move |(side, (id, impulse))| {
+            let (body, other_id) = (&bodies[id], pair.bodies[1 - side]);
+            let other = &bodies[other_id];
+            let yields = other_id == BodyId::WORLD
+                || other.kind() == Kind::Kinematic
+                || body.control.dominance <= other.control.dominance;
+            let kick = pair.contact.normal * impulse * body.lightness.xy();
+            (yields && body.steer.xy() != Vec2::ZERO && kick.length_squared() > 0.0).then_some(Self {
+                body: id,
+                pair: index,
+                kick,
+                share: 0.0,
+            })
+        })
+    }
+
+    pub fn order(&self) -> (BodyId, u32) {
+        (self.body, self.pair)
+    }
+}
+
+/// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
+/// floor, or a blow.
+pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>) {
+    for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
+        let body = &mut bodies[blocks[0].body];
+        let mut left = body.steer.xy();
+        for _ in 0..if blocks.len() == 1 { 1 } else { SWEEPS } {
+            for block in blocks.iter_mut() {
+                let share = clamp(block.share - left.dot(block.kick) / block.kick.length_squared(), 0.0, 1.0);
+                left += block.kick * (share - block.share);
+                block.share = share;
+            }
+        }
+        body.blocked = left - body.steer.xy();
+    }
+}
