@@ -4,12 +4,14 @@
 //! frame, and at a high frame rate most frames have no step.
 
 use bevy::{
-    ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
+    ecs::{
+        component::ComponentId, entity_disabling::DefaultQueryFilters, query::ArchetypeFilter, world::DeferredWorld,
+    },
     prelude::*,
 };
 
-use super::{simulation::Simulation, sync::sync};
-use crate::components::*;
+use super::{simulation::Simulation, sync::sync, ticks::TickScan};
+use crate::components::{Drag, *};
 
 #[derive(Resource, Default)]
 pub(super) struct Changes {
@@ -54,12 +56,17 @@ type Switches = (
 
 macro_rules! properties {
     ($($component:ty),*) => {
-        /// The components whose values are read only when they change.
-        type Properties = ($($component),*);
-        type PropertyChanged = Or<($(Changed<$component>),*)>;
+        fn watch_properties(world: &mut World) {
+            $(world.add_observer(touch::<Remove, $component>);)*
+        }
+
+        fn property_scans(world: &mut World) -> Vec<BoxedScan> {
+            vec![$(boxed_scan::<$component, With<Tracked>>(world)),*]
+        }
     };
 }
 
+// The components whose values are read only when they change.
 properties!(
     BoxCollider,
     CircleCollider,
@@ -84,9 +91,12 @@ type Relevant = Or<(With<Tracked>, With<Children>)>;
 pub(super) fn watch(world: &mut World) {
     world.init_resource::<NextKey>();
     world.init_resource::<Changes>();
+    world.init_resource::<WatchedDisablers>();
     adopt_early_entities(world);
     world.add_observer(touch::<Add, Switches>);
-    world.add_observer(touch::<Remove, (Switches, Properties, DeathFlag, ChildOf)>);
+    world.add_observer(touch::<Remove, (Switches, DeathFlag, ChildOf)>);
+    world.add_observer(stir);
+    watch_properties(world);
     world.add_observer(touch::<Insert, ChildOf>);
 }
 
@@ -106,6 +116,13 @@ fn adopt_early_entities(world: &mut World) {
 
 fn touch<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
     queue(&mut world, event.event_target(), |changes| &mut changes.touched);
+}
+
+/// A sleeper's inputs are read only when a tick shows a change, and a removal leaves no tick.
+fn stir(event: On<Remove, (Gravity, Acceleration, Drag, AngularDrag)>, mut world: DeferredWorld) {
+    if let Some(mut tracked) = world.get_mut::<Tracked>(event.entity) {
+        tracked.set_changed();
+    }
 }
 
 fn suspend(event: On<Add>, mut world: DeferredWorld) {
@@ -128,32 +145,44 @@ fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &m
     *list(&mut world.resource_mut()) = entities;
 }
 
+type BoxedScan = Box<dyn FnMut(&World, &mut Vec<Entity>) + Send + Sync>;
+
+fn boxed_scan<T: Component, F: ArchetypeFilter + 'static>(world: &mut World) -> BoxedScan {
+    let mut scan = TickScan::<T, F>::from_world(world);
+    Box::new(move |world, changed| scan.collect(world, changed))
+}
+
 /// Finds changed values, which no observer hears of.
-#[derive(FromWorld)]
-pub(crate) struct Scan {
-    properties: QueryState<Entity, (With<Tracked>, PropertyChanged)>,
-    /// A body's own `Transform` is compared by value in every step.
-    moved: QueryState<Entity, (Changed<Transform>, Without<PriorPosition>, Relevant)>,
-    watched_disablers: Vec<ComponentId>,
+pub(crate) struct Scan(Vec<BoxedScan>);
+
+impl FromWorld for Scan {
+    fn from_world(world: &mut World) -> Self {
+        let mut scans = property_scans(world);
+        // A body's own `Transform` is compared by value.
+        scans.push(boxed_scan::<Transform, (Without<PriorPosition>, Relevant)>(world));
+        Self(scans)
+    }
 }
 
 impl Scan {
     pub(super) fn run(&mut self, world: &mut World) {
-        self.watch_new_disablers(world);
+        watch_new_disablers(world);
         let mut touched = core::mem::take(&mut world.resource_mut::<Changes>().touched);
-        touched.extend(self.properties.iter(world));
-        touched.extend(self.moved.iter(world));
+        self.0.iter_mut().for_each(|scan| scan(world, &mut touched));
         world.resource_mut::<Changes>().touched = touched;
     }
+}
 
-    /// Besides `Disabled`, an app can register components of its own that disable an entity.
-    fn watch_new_disablers(&mut self, world: &mut World) {
-        let new: Vec<ComponentId> = disablers(world).filter(|id| !self.watched_disablers.contains(id)).collect();
-        for id in new {
-            world.spawn(Observer::new(suspend).with_component(id));
-            world.spawn(Observer::new(touch::<Remove, ()>).with_component(id));
-            self.watched_disablers.push(id);
-        }
+#[derive(Resource, Default)]
+struct WatchedDisablers(usize);
+
+/// Besides `Disabled`, an app can register components of its own that disable an entity.
+fn watch_new_disablers(world: &mut World) {
+    let new: Vec<ComponentId> = disablers(world).skip(world.resource::<WatchedDisablers>().0).collect();
+    for id in new {
+        world.spawn(Observer::new(suspend).with_component(id));
+        world.spawn(Observer::new(touch::<Remove, ()>).with_component(id));
+        world.resource_mut::<WatchedDisablers>().0 += 1;
     }
 }
 

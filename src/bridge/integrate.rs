@@ -26,16 +26,27 @@ const CAPPED_EDITS_BEFORE_WARNING: u8 = 3;
 #[query_data(mutable)]
 pub(crate) struct Inputs {
     entity: Entity,
-    tracked: &'static Tracked,
-    transform: &'static Transform,
+    tracked: Ref<'static, Tracked>,
+    transform: Ref<'static, Transform>,
     prior: &'static mut PriorPosition,
     rotation: Option<&'static mut PriorRotation>,
     forces: Option<&'static mut Forces>,
-    gravity: Option<&'static Gravity>,
-    acceleration: Option<&'static Acceleration>,
-    drag: Option<&'static Drag>,
-    angular_drag: Option<&'static AngularDrag>,
-    marked_asleep: Has<Sleeping>,
+    gravity: Option<Ref<'static, Gravity>>,
+    acceleration: Option<Ref<'static, Acceleration>>,
+    drag: Option<Ref<'static, Drag>>,
+    angular_drag: Option<Ref<'static, AngularDrag>>,
+}
+
+impl InputsItem<'_, '_> {
+    #[inline(always)]
+    fn any_changed(&self) -> bool {
+        fn changed(input: &Option<impl DetectChanges>) -> bool {
+            input.as_ref().is_some_and(DetectChanges::is_changed)
+        }
+        (self.tracked.is_changed() | self.transform.is_changed() | self.prior.is_changed())
+            | (changed(&self.rotation) | changed(&self.forces) | changed(&self.gravity))
+            | (changed(&self.acceleration) | changed(&self.drag) | changed(&self.angular_drag))
+    }
 }
 
 /// What is wrong with a body that goes on nonetheless.
@@ -52,6 +63,7 @@ pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
         if simulation.step.is_some() || simulation.was_paused {
             take_inputs(world, simulation, bodies, simulation.step);
         }
+        simulation.sleepers_are_read = simulation.step.is_some();
     });
 }
 
@@ -71,6 +83,9 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Quer
     let (mut suspects, mut complaints) = (Vec::new(), Complaints::new());
     bodies.iter_mut(world).for_each(|inputs| {
         let Some(id) = inputs.tracked.body.map(BodyId) else { return };
+        if simulation.engine.is_asleep(id) && simulation.sleepers_are_read && !inputs.any_changed() {
+            return;
+        }
         if needs_reading(simulation, id, &inputs) {
             suspects.push(inputs.entity);
         } else {
@@ -101,12 +116,18 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Quer
 }
 
 /// Whether the body has a bad value, or colliders of another size.
-#[inline]
+#[inline(always)]
 fn needs_reading(simulation: &Simulation, id: BodyId, inputs: &InputsItem) -> bool {
     let link = &simulation.links[id.0 as usize];
-    let &InputsItem { transform, gravity, acceleration, drag, angular_drag, .. } = inputs;
-    let rotation = inputs.rotation.as_deref();
-    let motion = Motion { prior: &inputs.prior, rotation, gravity, acceleration, drag, angular_drag };
+    let transform: &Transform = &inputs.transform;
+    let motion = Motion {
+        prior: &inputs.prior,
+        rotation: inputs.rotation.as_deref(),
+        gravity: inputs.gravity.as_deref(),
+        acceleration: inputs.acceleration.as_deref(),
+        drag: inputs.drag.as_deref(),
+        angular_drag: inputs.angular_drag.as_deref(),
+    };
     link.is_resized(transform)
         || motion.check().is_err()
         || (link.is_edited(transform) && own_frame(transform).is_err())
@@ -120,7 +141,7 @@ fn take(
     step: Option<&Step>,
     complaints: &mut Complaints,
 ) {
-    let is_edited = simulation.links[id.0 as usize].is_edited(inputs.transform);
+    let is_edited = simulation.links[id.0 as usize].is_edited(&inputs.transform);
     let edit = if is_edited { take_edit(simulation, id, &mut inputs) } else { Edit::default() };
     let pushes = inputs
         .forces
@@ -159,7 +180,7 @@ fn take(
         drags: [inputs.drag.map_or(0.0, |drag| drag.0), inputs.angular_drag.map_or(0.0, |drag| drag.0)],
     };
     if simulation.engine.is_asleep(id) {
-        if inputs.marked_asleep && body.is_undisturbed_by(&drive) {
+        if inputs.tracked.marked_asleep && body.is_undisturbed_by(&drive) {
             return;
         }
         simulation.engine.rouse(id);
@@ -183,9 +204,9 @@ fn take_edit(simulation: &mut Simulation, id: BodyId, inputs: &mut InputsItem) -
     let (link, body) = simulation.linked_body(id);
     let is_teleport = was_paused || body.is_new();
     if body.kind() != Kind::Plain && !is_teleport {
-        return link.take_edit_as_steering(inputs.transform, body);
+        return link.take_edit_as_steering(&inputs.transform, body);
     }
-    let edit = link.take_edit(inputs.transform, body);
+    let edit = link.take_edit(&inputs.transform, body);
     if !is_teleport && !edit.is_teleport(teleport_distance) {
         return Edit { turned: if edit.teleports_rotation() { 0.0 } else { edit.turned }, ..edit };
     }

@@ -20,6 +20,7 @@ mod sides;
 mod simulation;
 mod smoothing;
 mod sync;
+mod ticks;
 mod traits;
 mod writeback;
 

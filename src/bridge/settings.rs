@@ -29,6 +29,7 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
         if changes_the_physics(&simulation.settings, &settings) {
             simulation.engine.rouse_all();
         }
+        simulation.sleepers_are_read &= settings == simulation.settings;
         (simulation.settings, simulation.settings_faults) = (settings, faults);
         if wanted.single_step && seconds > 0.0 {
             wanted.single_step = false;

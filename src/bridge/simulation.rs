@@ -56,6 +56,8 @@ pub(super) struct Simulation {
     pub clock: Duration,
     /// Whether edits that have not been taken yet were made during a pause.
     pub was_paused: bool,
+    /// Whether change ticks are enough to tell which sleepers have new inputs.
+    pub sleepers_are_read: bool,
 }
 
 impl Simulation {

@@ -62,7 +62,11 @@ pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoo
     super::with_simulation(world, |world, simulation| {
         let teleport_distance = simulation.settings.teleport_distance;
         bodies.iter_mut(world).for_each(|(entity, tracked, mut transform)| {
-            let Some((link, body)) = tracked.body.map(|id| simulation.linked_body(BodyId(id))) else { return };
+            let Some(id) = tracked.body.map(BodyId) else { return };
+            if simulation.engine.is_asleep(id) && !transform.is_changed() {
+                return;
+            }
+            let (link, body) = simulation.linked_body(id);
             let edit = if link.is_edited(&transform) { link.edit(&transform, body) } else { default() };
             link.seen = transform.translation.xy();
             link.seen_turn =

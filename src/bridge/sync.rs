@@ -132,6 +132,9 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
     if let Some(rig) = simulation.rig(id) {
         rig.build = reading.build;
     }
+    if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+        tracked.set_changed();
+    }
     simulation.unweighed.push(id);
 }
 

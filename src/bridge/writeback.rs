@@ -9,14 +9,8 @@ use crate::{
     geometry::Rotor,
 };
 
-type Outputs = (
-    Entity,
-    &'static Tracked,
-    &'static mut Transform,
-    &'static mut PriorPosition,
-    Option<&'static mut PriorRotation>,
-    Has<Sleeping>,
-);
+type Outputs =
+    (Entity, &'static Tracked, &'static mut Transform, &'static mut PriorPosition, Option<&'static mut PriorRotation>);
 
 /// A body that has fallen asleep or woken: its key, its entity, and whether it sleeps now.
 type Toggle = (u64, Entity, bool);
@@ -66,10 +60,10 @@ fn write_bodies(
     toggles: &mut Vec<Toggle>,
 ) {
     let bounds = simulation.settings.bounds;
-    bodies.iter_mut(world).for_each(|(entity, tracked, mut transform, mut prior, rotation, marked_asleep)| {
+    bodies.iter_mut(world).for_each(|(entity, tracked, mut transform, mut prior, rotation)| {
         let Some(id) = tracked.body.map(BodyId) else { return };
         let asleep = simulation.engine.is_asleep(id);
-        if asleep != marked_asleep {
+        if asleep != tracked.marked_asleep {
             toggles.push((tracked.key, entity, asleep));
         } else if asleep && !simulation.nested.contains(&id) {
             return;
@@ -114,6 +108,9 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
         if let Some(mut transform) = entity.filter(|_| after != before).and_then(|entity| world.get_mut(entity)) {
             link.write(body, after.rotor != before.rotor || mirrored, &mut transform);
             link.seen = link.translation;
+        }
+        if mirrored {
+            simulation.engine.rouse(id);
         }
     }
     simulation.nested = nested;

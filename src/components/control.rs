@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::PriorPosition;
+use super::{PriorPosition, tracked::mark_asleep};
 
 /// Makes an edit to the `Transform` mean "walk there". The body travels the edit in the next step,
 /// solids block it, and no inertia is left. Gravity, forces and knock-back still act on it.
@@ -110,7 +110,7 @@ pub struct Dominance(pub i8);
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[component(storage = "SparseSet")]
+#[component(storage = "SparseSet", on_add = mark_asleep::<true>, on_remove = mark_asleep::<false>)]
 pub struct Sleeping;
 
 /// Keeps a body awake, and so all the bodies that it touches.

@@ -5,9 +5,9 @@ use bevy::{
     prelude::*,
 };
 
-use super::{BoxCollider, CircleCollider, DeathFlag, Lifetime, PriorPosition};
+use super::{BoxCollider, CircleCollider, DeathFlag, Lifetime, PriorPosition, Sleeping};
 
-/// Arrives with an entity's first physics component.
+/// Arrives with an entity's first physics component. Marking it changed has a sleeper's inputs read.
 #[derive(Component, Debug, Default)]
 #[component(on_add = take_key, clone_behavior = Ignore)]
 pub(crate) struct Tracked {
@@ -16,6 +16,8 @@ pub(crate) struct Tracked {
     pub key: u64,
     /// The entity's slot among the engine's bodies, while it has one.
     pub body: Option<u32>,
+    /// Whether it has `Sleeping`, which is sparse and so slow to ask about.
+    pub marked_asleep: bool,
 }
 
 impl Tracked {
@@ -40,7 +42,14 @@ impl NextKey {
 
 fn take_key(mut world: DeferredWorld, context: HookContext) {
     let key = world.get_resource_mut::<NextKey>().map_or(0, |mut next| next.take());
+    let marked_asleep = world.get::<Sleeping>(context.entity).is_some();
     if let Some(mut tracked) = world.get_mut::<Tracked>(context.entity) {
-        tracked.key = key;
+        (tracked.key, tracked.marked_asleep) = (key, marked_asleep);
+    }
+}
+
+pub(super) fn mark_asleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut tracked) = world.get_mut::<Tracked>(context.entity) {
+        tracked.marked_asleep = ASLEEP;
     }
 }

@@ -210,8 +210,13 @@ impl Pair {
 pub(super) fn update_contacts(pairs: &mut [Pair], colliders: &Colliders, step: &Step, team: &Team) -> Vec<u32> {
     let questioned = Harvest::default();
     team.for_each(pairs, 128, |first, pairs| {
-        let indexed = (first as u32..).zip(pairs);
-        questioned.add(indexed.filter_map(|(index, pair)| pair.update(colliders, step).then_some(index)));
+        let mut found = Vec::new();
+        for (index, pair) in (first as u32..).zip(pairs) {
+            if pair.update(colliders, step) {
+                found.push(index);
+            }
+        }
+        questioned.add(found);
     });
     questioned.sorted_by_key(|&index| index)
 }

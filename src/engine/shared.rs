@@ -206,8 +206,7 @@ impl<T> Default for Harvest<T> {
 
 impl<T> Harvest<T> {
     #[inline]
-    pub fn add(&self, items: impl IntoIterator<Item = T>) {
-        let mut items: Vec<T> = items.into_iter().collect();
+    pub fn add(&self, mut items: Vec<T>) {
         if !items.is_empty() {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).append(&mut items);
         }

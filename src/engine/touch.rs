@@ -87,12 +87,18 @@ impl TouchLog {
     ) -> Vec<Block> {
         let (changes, blocks) = (Harvest::default(), Harvest::default());
         team.for_each(pairs, 512, |first, pairs| {
-            let mut found = Vec::new();
-            changes.add((first as u32..).zip(pairs).filter_map(|(index, pair)| {
+            let (mut changed, mut found) = (Vec::new(), Vec::new());
+            for (index, pair) in (first as u32..).zip(pairs) {
+                if (pair.point_count == 0) & !pair.touch.touching {
+                    continue;
+                }
                 let start_gap = pair.contact.gap(pair.point_count);
                 let touching = pair.is_touching_after(solver, bodies, step);
                 if pair.volatile && pair.seated && pair.touch.impulse > 0.0 {
                     found.extend(Block::in_pair(pair, index, pair.touch.impulse, bodies));
+                }
+                if (touching == pair.touch.touching) & (pair.touch.announced | !pair.touch.wanted) {
+                    continue;
                 }
                 if touching && !pair.touch.touching {
                     pair.touch.approach_speed = max(pair.closing_speed(bodies, step), 0.0);
@@ -102,8 +108,10 @@ impl TouchLog {
                         clamp(start_gap / max(pair.touch.approach_speed, f32::MIN_POSITIVE), 0.0, step.seconds);
                     pair.report(bodies, seconds)
                 };
-                Some((index, pair.set_touching(touching, self.log_all, colliders, at_impact)?))
-            }));
+                let change = pair.set_touching(touching, self.log_all, colliders, at_impact);
+                changed.extend(change.map(|change| (index, change)));
+            }
+            changes.add(changed);
             blocks.add(found);
         });
         self.changes.extend(changes.sorted_by_key(|&(index, _)| index).into_iter().map(|(_, change)| change));

@@ -55,7 +55,8 @@ pub fn inspector_ui(ui: &mut egui::Ui, world: &mut World) {
         ui.checkbox(&mut inspector.outlines, "Outlines").on_hover_text("Bodies are green, and static colliders blue");
     });
     if let Some(stats) = world.get_resource::<VerletStats>() {
-        ui.label(format!("{} bodies, {} contacts, step {}", stats.bodies, stats.contacts, stats.steps));
+        let &VerletStats { bodies, sleeping, contacts, steps, .. } = stats;
+        ui.label(format!("{bodies} bodies, {sleeping} asleep, {contacts} contacts, step {steps}"));
     }
 
     ui.separator();
