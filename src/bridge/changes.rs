@@ -4,13 +4,15 @@
 //! frame, and at a high frame rate most frames have no step.
 
 use bevy::{
-    ecs::{
-        component::ComponentId, entity_disabling::DefaultQueryFilters, query::ArchetypeFilter, world::DeferredWorld,
-    },
+    ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
     prelude::*,
 };
 
-use super::{simulation::Simulation, sync::sync, ticks::TickScan};
+use super::{
+    simulation::Simulation,
+    sync::sync,
+    ticks::{BoxedScan, boxed_scan},
+};
 use crate::components::{Drag, *};
 
 #[derive(Resource, Default)]
@@ -143,13 +145,6 @@ fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &m
     }
     entities.push(entity);
     *list(&mut world.resource_mut()) = entities;
-}
-
-type BoxedScan = Box<dyn FnMut(&World, &mut Vec<Entity>) + Send + Sync>;
-
-fn boxed_scan<T: Component, F: ArchetypeFilter + 'static>(world: &mut World) -> BoxedScan {
-    let mut scan = TickScan::<T, F>::from_world(world);
-    Box::new(move |world, changed| scan.collect(world, changed))
 }
 
 /// Finds changed values, which no observer hears of.

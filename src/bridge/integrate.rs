@@ -5,12 +5,14 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     changes::Changes,
     fault::{Fault, describe},
+    for_listed_or_all,
     forces::{self, Effect},
     link::Edit,
     reading::{Motion, own_frame},
     settings::is_paused,
     simulation::Simulation,
     sync::sync,
+    ticks::{BoxedScan, boxed_scan},
     with_simulation,
     writeback::follow_anchors,
 };
@@ -49,6 +51,42 @@ impl InputsItem<'_, '_> {
     }
 }
 
+/// Finds the bodies whose inputs must be taken.
+pub(crate) struct Intake {
+    bodies: QueryState<Inputs>,
+    /// One for each of the inputs.
+    scans: [BoxedScan; 9],
+}
+
+impl FromWorld for Intake {
+    fn from_world(world: &mut World) -> Self {
+        type Bodies = With<PriorPosition>;
+        let scans = [
+            boxed_scan::<Tracked, Bodies>,
+            boxed_scan::<Transform, Bodies>,
+            boxed_scan::<PriorPosition, Bodies>,
+            boxed_scan::<PriorRotation, Bodies>,
+            boxed_scan::<Forces, Bodies>,
+            boxed_scan::<Gravity, Bodies>,
+            boxed_scan::<Acceleration, Bodies>,
+            boxed_scan::<Drag, Bodies>,
+            boxed_scan::<AngularDrag, Bodies>,
+        ];
+        Self { bodies: world.query(), scans: scans.map(|scan| scan(world)) }
+    }
+}
+
+impl Intake {
+    /// Those that are awake or have changed, if that is quicker than going through all.
+    fn shortlist(&mut self, world: &World, simulation: &Simulation) -> Option<Vec<Entity>> {
+        let mut entities = simulation.few_stirring().filter(|_| simulation.sleepers_are_read)?;
+        self.scans.iter_mut().for_each(|scan| scan(world, &mut entities));
+        entities.sort_unstable();
+        entities.dedup();
+        Some(entities)
+    }
+}
+
 /// What is wrong with a body that goes on nonetheless.
 enum Complaint {
     Runaway,
@@ -57,11 +95,11 @@ enum Complaint {
 
 type Complaints = Vec<(Entity, Complaint)>;
 
-pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
+pub(crate) fn integrate(world: &mut World, mut intake: Local<Intake>) {
     with_simulation(world, |world, simulation| {
         // A step of no length leaves edits for the next one.
         if simulation.step.is_some() || simulation.was_paused {
-            take_inputs(world, simulation, bodies, simulation.step);
+            take_inputs(world, simulation, &mut intake, simulation.step);
         }
         simulation.sleepers_are_read = simulation.step.is_some();
     });
@@ -69,19 +107,20 @@ pub(crate) fn integrate(world: &mut World, bodies: &mut QueryState<Inputs>) {
 
 /// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a
 /// pause is motion again.
-pub(crate) fn absorb_paused_edits(world: &mut World, bodies: &mut QueryState<Inputs>) {
+pub(crate) fn absorb_paused_edits(world: &mut World, mut intake: Local<Intake>) {
     if world.resource::<Simulation>().was_paused {
         let changes = Changes::take(world);
         with_simulation(world, |world, simulation| {
             changes.apply(world, simulation);
-            take_inputs(world, simulation, bodies, None);
+            take_inputs(world, simulation, &mut intake, None);
         });
     }
 }
 
-fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut QueryState<Inputs>, step: Option<Step>) {
+fn take_inputs(world: &mut World, simulation: &mut Simulation, intake: &mut Intake, step: Option<Step>) {
+    let (shortlist, bodies) = (intake.shortlist(world, simulation), &mut intake.bodies);
     let (mut suspects, mut complaints) = (Vec::new(), Complaints::new());
-    bodies.iter_mut(world).for_each(|inputs| {
+    for_listed_or_all(world, bodies, shortlist, |inputs| {
         let Some(id) = inputs.tracked.body.map(BodyId) else { return };
         if simulation.engine.is_asleep(id) && simulation.sleepers_are_read && !inputs.any_changed() {
             return;

@@ -24,7 +24,10 @@ mod ticks;
 mod traits;
 mod writeback;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::query::{IterQueryData, QueryItem},
+    prelude::*,
+};
 
 pub use commands::VerletCommands;
 pub(crate) use death::despawn_flagged;
@@ -78,6 +81,20 @@ pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>) {
             simulation.engine.solve(&step);
         }
     });
+}
+
+#[inline(always)]
+fn for_listed_or_all<D: IterQueryData>(
+    world: &mut World,
+    query: &mut QueryState<D>,
+    listed: Option<Vec<Entity>>,
+    mut visit: impl FnMut(QueryItem<D>),
+) {
+    let Some(listed) = listed else { return query.iter_mut(world).for_each(visit) };
+    let mut items = query.iter_many_mut(world, listed);
+    while let Some(item) = items.fetch_next() {
+        visit(item);
+    }
 }
 
 /// `work` must not add or remove components, since observers would find the simulation gone.

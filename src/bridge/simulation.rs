@@ -18,6 +18,9 @@ use crate::{
 /// An entity can have one collider of each kind.
 pub(super) const SHAPE_KINDS: usize = 2;
 
+/// Looking a body up takes as long as passing over this many.
+const LOOKUP_COST: usize = 8;
+
 /// What an entity has in the engine.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
@@ -71,6 +74,17 @@ impl Simulation {
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
         self.records.get(&entity)?.body
+    }
+
+    /// The bodies that are awake, have just fallen asleep or are nested, unless they are too many to
+    /// look up one by one.
+    pub fn few_stirring(&self) -> Option<Vec<Entity>> {
+        let stirring = self.engine.body_count() - self.engine.sleeping_count() + self.nested.len();
+        (stirring * LOOKUP_COST < self.engine.body_count()).then(|| {
+            let unnested = self.engine.stirring().filter(|id| !self.nested.contains(id));
+            let rigs = unnested.chain(self.nested.iter().copied()).flat_map(|id| &self.rigs[id.0 as usize]);
+            rigs.map(|rig| rig.entity).collect()
+        })
     }
 
     /// The colliders on `entity`'s body or, if it has none, its own.

@@ -5,16 +5,17 @@ use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 /// Ticks are tested this many at a time, in vector lanes.
 const BLOCK: usize = 64;
 
-pub(super) struct TickScan<T: Component, F: ArchetypeFilter>(QueryState<(Entity, Ref<'static, T>), F>);
+struct TickScan<T: Component, F: ArchetypeFilter>(QueryState<(Entity, Ref<'static, T>), F>);
 
-impl<T: Component, F: ArchetypeFilter> FromWorld for TickScan<T, F> {
-    fn from_world(world: &mut World) -> Self {
-        Self(world.query_filtered())
-    }
+pub(super) type BoxedScan = Box<dyn FnMut(&World, &mut Vec<Entity>) + Send + Sync>;
+
+pub(super) fn boxed_scan<T: Component, F: ArchetypeFilter + 'static>(world: &mut World) -> BoxedScan {
+    let mut scan = TickScan::<T, F>(world.query_filtered());
+    Box::new(move |world, changed| scan.collect(world, changed))
 }
 
 impl<T: Component, F: ArchetypeFilter> TickScan<T, F> {
-    pub fn collect(&mut self, world: &World, changed: &mut Vec<Entity>) {
+    fn collect(&mut self, world: &World, changed: &mut Vec<Entity>) {
         // An app's own disabling component may be sparse, and then there are no slices.
         let Ok(tables) = self.0.contiguous_iter(world) else {
             return changed.extend(self.0.iter(world).filter(|(_, it)| it.is_changed()).map(|(entity, _)| entity));

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{announce::announce, death::Reaper, forces, simulation::Simulation, with_simulation};
+use super::{announce::announce, death::Reaper, for_listed_or_all, forces, simulation::Simulation, with_simulation};
 use crate::{
     components::{PriorPosition, PriorRotation, Request, Sleeping, Tracked, VerletStats},
     engine::{BodyId, Step},
@@ -60,35 +60,41 @@ fn write_bodies(
     toggles: &mut Vec<Toggle>,
 ) {
     let bounds = simulation.settings.bounds;
-    bodies.iter_mut(world).for_each(|(entity, tracked, mut transform, mut prior, rotation)| {
-        let Some(id) = tracked.body.map(BodyId) else { return };
-        let asleep = simulation.engine.is_asleep(id);
-        if asleep != tracked.marked_asleep {
-            toggles.push((tracked.key, entity, asleep));
-        } else if asleep && !simulation.nested.contains(&id) {
-            return;
-        }
-        let anchor_turn = remount(simulation, id);
-        let (link, body) = simulation.linked_body(id);
-        let turn = body.turn - anchor_turn.unwrap_or(0.0);
-        link.write(body, turn != 0.0, &mut transform);
-        link.lag = core::mem::replace(&mut link.seen, link.translation) - link.translation;
-        let turn_lag = core::mem::take(&mut link.seen_turn) - turn;
-        link.turn_lag = link.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+    for_listed_or_all(
+        world,
+        bodies,
+        simulation.few_stirring(),
+        |(entity, tracked, mut transform, mut prior, rotation)| {
+            let Some(id) = tracked.body.map(BodyId) else { return };
+            let asleep = simulation.engine.is_asleep(id);
+            if asleep != tracked.marked_asleep {
+                toggles.push((tracked.key, entity, asleep));
+            } else if asleep && !simulation.nested.contains(&id) {
+                return;
+            }
+            let anchor_turn = remount(simulation, id);
+            let (link, body) = simulation.linked_body(id);
+            let turn = body.turn - anchor_turn.unwrap_or(0.0);
+            link.write(body, turn != 0.0, &mut transform);
+            link.lag = core::mem::replace(&mut link.seen, link.translation) - link.translation;
+            let turn_lag = core::mem::take(&mut link.seen_turn) - turn;
+            link.turn_lag = link.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
 
-        // What a system set during the step stands, for the next one.
-        if prior.request == Request::None {
-            let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
-            prior.set_if_neq(PriorPosition { point, velocity, step: step.seconds, request: Request::None });
-        }
-        if let Some(mut rotation) = rotation.filter(|rotation| !rotation.requested && rotation.spin != body.velocity.z)
-        {
-            rotation.spin = body.velocity.z;
-        }
-        if bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
-            reaper.doom(tracked, entity);
-        }
-    });
+            // What a system set during the step stands, for the next one.
+            if prior.request == Request::None {
+                let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
+                prior.set_if_neq(PriorPosition { point, velocity, step: step.seconds, request: Request::None });
+            }
+            if let Some(mut rotation) =
+                rotation.filter(|rotation| !rotation.requested && rotation.spin != body.velocity.z)
+            {
+                rotation.spin = body.velocity.z;
+            }
+            if bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
+                reaper.doom(tracked, entity);
+            }
+        },
+    );
 }
 
 /// Rewrites nested bodies' `Transform`s, so that they stay put while the bodies above are edited.

@@ -128,6 +128,11 @@ impl Engine {
         self.bodies.is_asleep(id)
     }
 
+    /// The bodies that are awake, or fell asleep in the last step.
+    pub fn stirring(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies.awake().chain(self.sleep.lulled.iter().copied().filter(|&id| self.is_asleep(id)))
+    }
+
     /// Wakes the body's island by the next [`Self::collide`].
     pub fn rouse(&mut self, id: BodyId) {
         self.bodies.rouse(id);

@@ -54,6 +54,8 @@ pub(super) fn still_seconds(body: &Body, contacts: u8, step: &Step) -> f32 {
 pub(super) struct Sleep {
     /// The pairs that have no body awake.
     pub shelved: Vec<Pair>,
+    /// The bodies that the last step put to sleep.
+    pub lulled: Vec<BodyId>,
     since_search: f32,
     /// For each body, one of the same island with no higher a slot.
     parents: Vec<u32>,
@@ -114,6 +116,7 @@ impl Sleep {
     }
 
     pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &[Pair], step: &Step) {
+        self.lulled.clear();
         self.since_search += step.seconds;
         if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {
             return;
@@ -151,6 +154,7 @@ impl Sleep {
             let Island { restless, count, velocity_sum } = self.islands[root.0 as usize];
             if bodies.is_awake(id) && !restless && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE) {
                 bodies.put_to_sleep(id, root);
+                self.lulled.push(id);
             }
         }
     }
