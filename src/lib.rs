@@ -24,7 +24,10 @@
 //! | --- | --- |
 //! | move, and turn | [`PriorPosition`], [`PriorRotation`], or [`RigidBody`] for both |
 //! | speed up or slow down | [`Gravity`], [`Acceleration`], [`Drag`], [`AngularDrag`] |
-//! | collide | [`BoxCollider`], [`CircleCollider`], [`Friction`], [`Restitution`] |
+//! | collide | [`BoxCollider`], [`CircleCollider`], [`CapsuleCollider`], [`PolygonCollider`] |
+//! | grip and bounce | [`Friction`], [`Restitution`] |
+//! | build a level | [`TileCollider`], [`PolylineCollider`], [`OneWay`] |
+//! | cast rays, or find what is somewhere | [`SpatialQuery`] |
 //! | push | [`Forces`], [`Force`], [`ForceHistory`] |
 //! | walk, or move a platform | [`Driven`], [`Kinematic`] |
 //! | act on what meets what | [`Pairs`], [`CollisionStarted`], [`Sensor`], [`AddContactHook`] |
@@ -40,7 +43,8 @@
 //! [you say otherwise](VerletPlugin::with_units_per_meter). Angles are in radians and masses in kg.
 //!
 //! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for live tuning.
-//! Without it the crate needs no renderer or window.
+//! Without it the crate needs no renderer or window. The feature `picking` adds `VerletPickingPlugin`,
+//! which makes colliders a `bevy_picking` backend.
 
 mod bridge;
 mod components;
@@ -49,6 +53,8 @@ mod gameplay;
 mod geometry;
 #[cfg(feature = "inspector")]
 pub mod inspector;
+#[cfg(feature = "picking")]
+mod picking;
 mod plugin;
 
 pub use components::Drag;
@@ -59,17 +65,24 @@ pub use prelude::*;
 pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::inspector::VerletInspectorPlugin;
+    #[cfg(feature = "picking")]
+    pub use crate::picking::VerletPickingPlugin;
     pub use crate::{
-        bridge::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs, VerletCommands},
+        bridge::{
+            AddContactHook, Hit, HookedContact, HookedContacts, Pair, Pairs, QueryShape, SpatialFilter, SpatialQuery,
+            VerletCommands,
+        },
         components::{
-            Acceleration, AngularDrag, BoxCollider, CenterOfMass, CircleCollider, CollisionEnded, CollisionEvents,
-            CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass, ContactHook, DeathFlag, Density,
-            Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord, Forces, Friction, Gravity,
-            IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, LockedAxes, Mass, MaxSpeed, NoSleep,
-            NoSmoothing, PriorPosition, PriorRotation, Restitution, RigidBody, RollingResistance, Sensor, Sleeping,
-            SurfaceSpeed, VectorLevel, VerletSettings, VerletStats,
+            Acceleration, AngularDrag, BoxCollider, CapsuleCollider, CenterOfMass, CircleCollider, CollisionEnded,
+            CollisionEvents, CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass, ContactHook,
+            DeathFlag, Density, Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord, Forces,
+            Friction, Gravity, IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, LockedAxes, Mass, MaxSpeed,
+            NoSleep, NoSmoothing, OneWay, PolygonCollider, PolylineCollider, PriorPosition, PriorRotation, Restitution,
+            RigidBody, RollingResistance, Sensor, Sleeping, SurfaceSpeed, Tile, TileCollider, VectorLevel,
+            VerletSettings, VerletStats,
         },
         gameplay::{AddPrecondition, OnFail, Satisfied, UnmetPrecondition},
+        geometry::outline::ShapeError,
         plugin::{VerletPlugin, VerletSystems},
     };
 }

@@ -1,6 +1,6 @@
 //! Dragging bodies, and adding new ones.
 
-use bevy::{ecs::query::QueryItem, prelude::*};
+use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_verlet2d::prelude::*;
 
@@ -52,31 +52,25 @@ fn aim(window: Single<&Window>, camera: Single<(&Camera, &GlobalTransform)>, mut
     }
 }
 
-type Target<'a> = (Entity, &'a Transform, AnyOf<(&'a BoxCollider, &'a CircleCollider)>);
-
 fn choose_task(
     mut contexts: EguiContexts,
     buttons: Res<ButtonInput<MouseButton>>,
-    targets: Query<Target>,
+    space: SpatialQuery,
+    transforms: Query<&Transform>,
     mut hand: ResMut<Hand>,
 ) {
     let Ok(context) = contexts.ctx_mut() else { return };
     let both = [MouseButton::Left, MouseButton::Right];
     if buttons.any_just_pressed(both) && !context.is_pointer_over_egui() && !context.egui_is_using_pointer() {
         let balls = buttons.just_pressed(MouseButton::Right);
-        hand.task = match targets.iter().find(|target| !balls && is_under(target, hand.cursor)) {
-            Some((body, transform, _)) => Task::Holding { body, offset: transform.translation.xy() - hand.cursor },
+        let under = space.overlap_point(hand.cursor, &default()).first().filter(|_| !balls).map(|hit| hit.entity);
+        hand.task = match under.and_then(|body| Some((body, transforms.get(body).ok()?))) {
+            Some((body, transform)) => Task::Holding { body, offset: transform.translation.xy() - hand.cursor },
             None => Task::Pouring { balls, due: 0.0 },
         };
     } else if !buttons.any_pressed(both) {
         hand.task = Task::Idle;
     }
-}
-
-fn is_under((_, transform, (rectangle, circle)): &QueryItem<Target>, point: Vec2) -> bool {
-    let local = transform.compute_affine().inverse().transform_point3(point.extend(0.0)).xy();
-    rectangle.is_some_and(|rectangle| local.abs().cmple(0.5 * rectangle.size()).all())
-        || circle.is_some_and(|circle| local.length() <= circle.radius)
 }
 
 fn pour(mut commands: Commands, time: Res<Time<Real>>, mut hand: ResMut<Hand>) {

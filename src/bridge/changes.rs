@@ -72,6 +72,11 @@ macro_rules! properties {
 properties!(
     BoxCollider,
     CircleCollider,
+    CapsuleCollider,
+    PolygonCollider,
+    PolylineCollider,
+    TileCollider,
+    OneWay,
     Mass,
     Density,
     CenterOfMass,

@@ -1,4 +1,4 @@
-//! `teleport`, `kill` and `remove_physics`.
+//! `teleport`, `drop_through`, `kill` and `remove_physics`.
 
 use bevy::prelude::*;
 
@@ -32,6 +32,10 @@ pub trait VerletCommands {
     /// there. If it lands in something, the two part gently.
     fn teleport(&mut self, position: Vec2) -> &mut Self;
 
+    /// Lets a body fall through the [`OneWay`](crate::OneWay) colliders and cells that it stands on.
+    /// Those further down still catch it.
+    fn drop_through(&mut self) -> &mut Self;
+
     /// Sets the entity's [`DeathFlag`]. A second call does nothing.
     fn kill(&mut self) -> &mut Self;
 
@@ -48,6 +52,18 @@ impl VerletCommands for EntityWorldMut<'_> {
                     warn!("{}: {fault}. It was not teleported.", describe(world, entity));
                 }
             });
+        }
+        self
+    }
+
+    fn drop_through(&mut self) -> &mut Self {
+        let entity = self.id();
+        if !self.is_despawned()
+            && let Some(mut simulation) = self.get_resource_mut::<Simulation>()
+            && let Some(id) = simulation.body_of(entity)
+        {
+            simulation.engine.body_mut(id).drop_through();
+            simulation.engine.rouse(id);
         }
         self
     }
@@ -71,6 +87,12 @@ impl VerletCommands for EntityCommands<'_> {
     fn teleport(&mut self, position: Vec2) -> &mut Self {
         self.queue_silenced(move |mut entity: EntityWorldMut| {
             entity.teleport(position);
+        })
+    }
+
+    fn drop_through(&mut self) -> &mut Self {
+        self.queue_silenced(|mut entity: EntityWorldMut| {
+            entity.drop_through();
         })
     }
 
@@ -107,6 +129,8 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
         link.take_edit(&transform, body);
         link.forget_lag();
         body.place(position);
+        simulation.engine.index_body(id);
+        simulation.engine.refresh_index();
     }
     if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|_| from.is_finite()) {
         prior.point += position - from;

@@ -4,6 +4,8 @@ use core::fmt;
 
 use bevy::prelude::*;
 
+use crate::geometry::outline::ShapeError;
+
 /// No length, speed or acceleration may be larger, so that the product of two is still finite.
 const HUGE: f32 = 1e12;
 
@@ -13,27 +15,45 @@ pub(super) struct Fault {
     subject: &'static str,
     /// Which part of a vector, if it is one.
     part: &'static str,
-    value: f32,
-    requirement: &'static str,
+    flaw: Flaw,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Flaw {
+    Number { value: f32, requirement: &'static str },
+    Shape(ShapeError),
 }
 
 impl Fault {
     pub fn new(subject: &'static str, value: f32, requirement: &'static str) -> Self {
-        Self { subject, part: "", value, requirement }
+        Self { subject, part: "", flaw: Flaw::Number { value, requirement } }
+    }
+
+    pub fn in_shape(subject: &'static str, error: ShapeError) -> Self {
+        Self { subject, part: "", flaw: Flaw::Shape(error) }
     }
 
     pub fn has_same_cause(&self, other: &Self) -> bool {
         self.subject == other.subject
     }
+
+    /// What follows "until" in a message.
+    pub fn cure(&self) -> &'static str {
+        if matches!(self.flaw, Flaw::Shape(_)) { "that is mended" } else { "it is" }
+    }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { subject, part, value, requirement } = self;
-        if value.is_finite() && value.abs() >= 1e9 {
-            write!(formatter, "{subject}{part} is {value:e}; it must be {requirement}")
-        } else {
-            write!(formatter, "{subject}{part} is {value}; it must be {requirement}")
+        let Self { subject, part, flaw } = self;
+        match flaw {
+            Flaw::Number { value, requirement } if value.is_finite() && value.abs() >= 1e9 => {
+                write!(formatter, "{subject}{part} is {value:e}; it must be {requirement}")
+            }
+            Flaw::Number { value, requirement } => {
+                write!(formatter, "{subject}{part} is {value}; it must be {requirement}")
+            }
+            Flaw::Shape(error) => write!(formatter, "in its {subject}, {error}"),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Lets users drop or change contacts before they are solved, and drops those of ignored pairs.
+//! Lets users drop or change contacts before they are solved.
 
 use bevy::{
     ecs::{
@@ -13,10 +13,7 @@ use super::{
     sides::{Side, oriented},
     simulation::Simulation,
 };
-use crate::{
-    components::IgnoreCollisions,
-    engine::{Step, Tweak},
-};
+use crate::engine::{Step, Tweak};
 
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct Hooks;
@@ -83,6 +80,10 @@ pub struct HookedContact {
     pub first_collider: Entity,
     /// The entity that has `second`'s shape.
     pub second_collider: Entity,
+    /// The cell of `first`'s shape, if that is a [`TileCollider`](crate::TileCollider).
+    pub first_cell: Option<IVec2>,
+    /// The cell of `second`'s shape, likewise.
+    pub second_cell: Option<IVec2>,
     /// In the world.
     pub point: Vec2,
     /// From `first` to `second`.
@@ -113,29 +114,27 @@ impl HookedContact {
 
 pub(super) fn answer_questions(world: &mut World, step: &Step) {
     let engine = &world.resource::<Simulation>().engine;
-    let (mut ignored, mut questions, mut contacts) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut questions, mut contacts) = (Vec::new(), Vec::new());
     for (question, specs, report, Tweak { friction, restitution, surface_speed }) in engine.questions() {
-        let sides = specs.map(|spec| Side::from(spec.label));
-        if ignores(world, sides[0], sides[1]) || ignores(world, sides[1], sides[0]) {
-            ignored.push(question);
-        } else if specs.iter().any(|spec| spec.roles.fickle) {
-            let ([first, second], report) = oriented(sides, report, !specs[0].roles.fickle);
-            questions.push((question, first.body));
-            contacts.push(HookedContact {
-                first: first.body,
-                second: second.body,
-                first_collider: first.collider,
-                second_collider: second.collider,
-                point: report.point,
-                normal: report.normal,
-                distance: report.distance,
-                approach_speed: engine.approach_speed(question, step),
-                enabled: true,
-                friction,
-                restitution,
-                surface_speed,
-            });
-        }
+        let ([first, second], report) =
+            oriented(specs.map(|spec| Side::from(spec.label)), report, !specs[0].roles.questioned);
+        questions.push((question, first.body));
+        contacts.push(HookedContact {
+            first: first.body,
+            second: second.body,
+            first_collider: first.collider,
+            second_collider: second.collider,
+            first_cell: first.cell(),
+            second_cell: second.cell(),
+            point: report.point,
+            normal: report.normal,
+            distance: report.distance,
+            approach_speed: engine.approach_speed(question, step),
+            enabled: true,
+            friction,
+            restitution,
+            surface_speed,
+        });
     }
     let hooks_ran = !contacts.is_empty();
     if hooks_ran {
@@ -146,7 +145,6 @@ pub(super) fn answer_questions(world: &mut World, step: &Step) {
     }
 
     let simulation = world.resource_mut::<Simulation>().into_inner();
-    ignored.into_iter().for_each(|question| simulation.engine.answer(question, None));
     let mut fault = None;
     for ((question, entity), contact) in questions.into_iter().zip(contacts) {
         match contact.enabled.then(|| contact.tweak()).transpose() {
@@ -154,14 +152,10 @@ pub(super) fn answer_questions(world: &mut World, step: &Step) {
             Err(error) => fault = Some((entity, error)),
         }
     }
+    simulation.engine.close_questions(step);
     let was_known = simulation.hook_faulted;
     simulation.hook_faulted = fault.is_some() || (was_known && !hooks_ran);
     if let Some((entity, fault)) = fault.filter(|_| !was_known) {
         warn!("{}: {fault}. The contact keeps its own values until it is.", describe(world, entity));
     }
-}
-
-fn ignores(world: &World, side: Side, other: Side) -> bool {
-    let mut lists = [side.collider, side.body].into_iter().filter_map(|entity| world.get::<IgnoreCollisions>(entity));
-    lists.any(|list| list.contains(&other.body) || list.contains(&other.collider))
 }

@@ -3,7 +3,7 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    changes::Changes,
+    changes::{Changes, Scan},
     fault::{Fault, describe},
     for_listed_or_all,
     forces::{self, Effect},
@@ -107,8 +107,9 @@ pub(crate) fn integrate(world: &mut World, mut intake: Local<Intake>) {
 
 /// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a
 /// pause is motion again.
-pub(crate) fn absorb_paused_edits(world: &mut World, mut intake: Local<Intake>) {
+pub(crate) fn absorb_paused_edits(world: &mut World, mut intake: Local<Intake>, mut scan: Local<Scan>) {
     if world.resource::<Simulation>().was_paused {
+        scan.run(world);
         let changes = Changes::take(world);
         with_simulation(world, |world, simulation| {
             changes.apply(world, simulation);
@@ -140,6 +141,7 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, intake: &mut Inta
         }
     }
     follow_anchors(world, simulation);
+    simulation.engine.refresh_index();
     simulation.was_paused = is_paused(world);
 
     for (entity, complaint) in complaints {
@@ -189,6 +191,9 @@ fn take(
         .filter(|forces| !forces.pushes.is_empty());
     let Some(step) = step else {
         pushes.into_iter().for_each(|forces| forces.pushes.retain(|push| push.is_impulse));
+        if is_edited {
+            simulation.engine.index_body(id);
+        }
         return simulation.links[id.0 as usize].forget_lag();
     };
     let effect =

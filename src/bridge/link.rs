@@ -32,8 +32,22 @@ pub(super) struct Part {
     pub entity: Entity,
     pub key: u64,
     pub mass: MassProperties,
-    pub is_sensor: bool,
+    pub weight: Weight,
+    /// From the centre of its mass to its farthest point.
     pub radius: f32,
+    /// The least of any piece.
+    pub girth: f32,
+    pub pieces: usize,
+}
+
+/// What a part's mass counts for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Weight {
+    /// It is a sensor.
+    None,
+    /// It says how to spread the mass of a body that has only lines.
+    OfLines,
+    Real,
 }
 
 /// What a body's own components say about its size and weight.

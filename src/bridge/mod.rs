@@ -5,6 +5,7 @@
 
 mod announce;
 mod changes;
+mod colliders;
 mod commands;
 mod death;
 mod fault;
@@ -16,12 +17,16 @@ mod link;
 mod pairs;
 mod reading;
 mod settings;
+mod shapes;
 mod sides;
 mod simulation;
 mod smoothing;
+mod spatial;
 mod sync;
 mod ticks;
+mod tiles;
 mod traits;
+mod weighing;
 mod writeback;
 
 use bevy::{
@@ -35,6 +40,7 @@ pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use integrate::{absorb_paused_edits, integrate};
 pub use pairs::{Pair, Pairs};
 pub(crate) use smoothing::{draw_between_steps, restore_true_poses};
+pub use spatial::{Hit, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use writeback::write_back;
 
 use crate::components::VerletStats;

@@ -1,23 +1,17 @@
-//! Reads an entity's components, and checks every value on its way into the engine.
+//! Reads a body's components, and checks every value on its way into the engine.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    colliders::read_up,
     fault::{Fault, finite, finite_vector, not_negative, positive, weighty},
-    frame::Frame,
+    frame::{Frame, is_flipped},
     link::{Build, Mount},
-    simulation::{SHAPE_KINDS, Simulation},
+    simulation::Simulation,
     traits::{Heritage, read_control},
 };
-use crate::{
-    components::{Drag, *},
-    engine::{BodyId, ColliderSpec},
-    geometry::{
-        MassProperties, Shape,
-        math::{clamp, max},
-    },
-};
+use crate::components::{Drag, *};
 
 /// Far deeper than any real hierarchy. It stops the walk up one that loops.
 const MAX_DEPTH: usize = 1024;
@@ -123,13 +117,15 @@ pub(super) fn read_body(
     // Its colliders inherit these, and the one message belongs to the entity that has them.
     let heritage = Heritage { collider: entity, body: entity };
     heritage.material().and(heritage.density())?;
+    entity.get().map(read_up).transpose()?;
 
     let mount = read_mount(world, simulation, entity)?;
     let frame = mount.map_or(local, |mount| mount.world.then_turning(local));
     finite_vector("its position in the world", frame.position)?;
     let scale = finite_vector("its scale in the world", frame.scale)?;
-    let center =
-        entity.get::<CenterOfMass>().map(|center| finite_vector("CenterOfMass", center.0 * shape_scale(entity, scale)));
+    let center = entity
+        .get::<CenterOfMass>()
+        .map(|center| finite_vector("CenterOfMass", center.0 * shape_scale(world, entity, scale)));
     let build = Build { scale, mass: read_mass(entity)?, center: center.transpose()?, control: read_control(entity)? };
     let edited_parent = compose(Frame::IDENTITY, ancestors(world, entity))?;
     Ok(Some(BodyReading { transform, mount, edited_parent, build }))
@@ -145,88 +141,16 @@ fn read_mount(world: &World, simulation: &Simulation, entity: EntityRef) -> Resu
     Ok(Some(Mount { parent, anchor, between, world }))
 }
 
-pub(super) struct CollidersReading {
-    /// `body` and `label` are left for the caller to fill in.
-    pub specs: [Option<ColliderSpec>; SHAPE_KINDS],
-    /// The entity whose body they are on.
-    pub owner: Option<Entity>,
-    pub mass: MassProperties,
-    pub radius: f32,
+/// With `IgnoreScale`, all that is left of `scale` is a flip by rotation.
+pub(super) fn shape_scale(world: &World, entity: EntityRef, scale: Vec2) -> Vec2 {
+    if !entity.contains::<IgnoreScale>() {
+        return scale;
+    }
+    let transforms = ancestors(world, entity).chain([entity]).filter_map(|entity| entity.get::<Transform>());
+    let flips = transforms.filter(|transform| is_flipped(transform.rotation)).count();
+    Vec2::new(1.0, if flips % 2 == 0 { 1.0 } else { -1.0 })
 }
 
-/// `body` is the entity's own, if it has one. Colliders whose body is left out are too.
-pub(super) fn read_colliders(
-    world: &World,
-    simulation: &Simulation,
-    entity: EntityRef,
-    body: Option<&BodyReading>,
-) -> Result<Option<CollidersReading>, Fault> {
-    let (rectangle, circle) = (entity.get::<BoxCollider>(), entity.get::<CircleCollider>());
-    let Some(transform) = entity.get::<Transform>().filter(|_| rectangle.is_some() || circle.is_some()) else {
-        return Ok(None);
-    };
-    let is_body = |entity: &EntityRef| entity.contains::<PriorPosition>();
-    let owner = if body.is_some() { Some(entity) } else { ancestors(world, entity).find(is_body) };
-    let frame = if let Some(body) = body {
-        Frame { scale: body.build.scale, ..Frame::IDENTITY }
-    } else {
-        let Some(body) = owner.map_or(Some(BodyId::WORLD), |owner| simulation.body_of(owner.id())) else {
-            return Ok(None);
-        };
-        let base = Frame { scale: simulation.scale_of(body), ..Frame::IDENTITY };
-        compose(base, ancestors(world, entity).take_while(|above| !is_body(above)))?.then(own_frame(transform)?)
-    };
-    let position = finite_vector("its position in the world", frame.position)?;
-    let scale = shape_scale(entity, frame.scale).abs();
-    let shapes = [
-        rectangle.map(|rectangle| read_box(rectangle, scale)).transpose()?,
-        circle.map(|circle| read_circle(circle, scale)).transpose()?,
-    ];
-    let heritage = Heritage { collider: entity, body: owner.unwrap_or(entity) };
-    let (material, density, filter, roles) =
-        (heritage.material()?, heritage.density()?, heritage.filter(), heritage.roles());
-
-    let area: f32 = shapes.iter().flatten().map(|shape| shape.area()).sum();
-    let units = simulation.settings.units_per_meter;
-    // A body's own `Mass` is its total, which is shared out once all its parts are known.
-    let density = match read_mass(entity)?.filter(|_| body.is_none()) {
-        Some(mass) => mass / max(area, f32::MIN_POSITIVE),
-        None => density / (units * units),
-    };
-    let weigh = |shape: &Shape| MassProperties {
-        mass: clamp(density * shape.area(), LIGHTEST, HEAVIEST),
-        center: position,
-        unit_inertia: shape.unit_inertia(),
-    };
-    let axis = frame.rotor.axis();
-    let spec = |shape: Shape| ColliderSpec { shape, position, axis, material, filter, roles, ..default() };
-    Ok(shapes.iter().flatten().map(weigh).reduce(MassProperties::joined).map(|mass| CollidersReading {
-        specs: shapes.map(|shape| shape.map(spec)),
-        owner: owner.map(|owner| owner.id()),
-        mass,
-        radius: shapes.iter().flatten().map(|shape| shape.outer_radius()).fold(0.0, max),
-    }))
-}
-
-fn shape_scale(entity: EntityRef, scale: Vec2) -> Vec2 {
-    if entity.contains::<IgnoreScale>() { Vec2::ONE } else { scale }
-}
-
-fn read_box(collider: &BoxCollider, scale: Vec2) -> Result<Shape, Fault> {
-    let width = positive("BoxCollider width", collider.width)? * scale.x;
-    let height = positive("BoxCollider height", collider.height)? * scale.y;
-    let size = Vec2::new(
-        positive("BoxCollider width times the Transform's scale", width)?,
-        positive("BoxCollider height times the Transform's scale", height)?,
-    );
-    Ok(Shape::Box { half_size: 0.5 * size })
-}
-
-fn read_circle(collider: &CircleCollider, scale: Vec2) -> Result<Shape, Fault> {
-    let radius = positive("CircleCollider radius", collider.radius)? * scale.max_element();
-    Ok(Shape::Circle { radius: positive("CircleCollider radius times the Transform's scale", radius)? })
-}
-
-fn read_mass(entity: EntityRef) -> Result<Option<f32>, Fault> {
+pub(super) fn read_mass(entity: EntityRef) -> Result<Option<f32>, Fault> {
     entity.get::<Mass>().map(|mass| weighty("Mass", mass.0)).transpose()
 }

@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 
-use crate::engine::{Label, Report};
+use crate::engine::{Label, Order, Report};
 
 /// A collider's entity, and its body's. A static collider is its own body.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Side {
     pub body: Entity,
     pub collider: Entity,
-    pub order: u64,
+    pub order: Order,
 }
 
 impl From<Label> for Side {
@@ -26,6 +26,11 @@ impl From<Side> for Label {
 }
 
 impl Side {
+    #[inline]
+    pub fn cell(&self) -> Option<IVec2> {
+        self.order.piece.as_cell().map(|cell| cell.as_ivec2())
+    }
+
     pub fn has<T: Component>(&self, world: &World) -> bool {
         world.get::<T>(self.collider).is_some() || world.get::<T>(self.body).is_some()
     }

@@ -2,21 +2,21 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use smallvec::SmallVec;
 
 use super::{
+    announce::Announced,
     fault::Fault,
     frame::Frame,
     link::{Link, Rig},
     pairs::History,
+    tiles::MapCopy,
 };
 use crate::{
-    components::{CollisionEnded, Tracked, VerletSettings},
-    engine::{Body, BodyId, ColliderId, Engine, Step},
+    components::{Tracked, VerletSettings},
+    engine::{Body, BodyId, ColliderId, Engine, PieceId, Step},
 };
-
-/// An entity can have one collider of each kind.
-pub(super) const SHAPE_KINDS: usize = 2;
 
 /// Looking a body up takes as long as passing over this many.
 const LOOKUP_COST: usize = 8;
@@ -28,7 +28,9 @@ pub(super) struct Record {
     pub body: Option<BodyId>,
     /// The body that `colliders` are on.
     pub owner: BodyId,
-    pub colliders: [Option<ColliderId>; SHAPE_KINDS],
+    /// In order.
+    pub colliders: SmallVec<[(PieceId, ColliderId); 1]>,
+    pub map: Option<MapCopy>,
 }
 
 /// All state that lasts from one step to the next. No result depends on the order of its maps.
@@ -43,8 +45,7 @@ pub(super) struct Simulation {
     pub nested: BTreeSet<BodyId>,
     /// The bodies whose parts have changed since they were weighed.
     pub unweighed: Vec<BodyId>,
-    /// The end that each announced start is owed, by its colliders' labels.
-    pub announced: HashMap<[u64; 2], CollisionEnded>,
+    pub announced: Announced,
     pub history: History,
     pub hook_faulted: bool,
     /// The entities that are left out, and what was said about each.
@@ -87,12 +88,12 @@ impl Simulation {
         })
     }
 
-    /// The colliders on `entity`'s body or, if it has none, its own.
+    /// The colliders on `entity`'s body or, if it has none, its own. A static tile map has none.
     pub fn colliders_of(&self, entity: Entity) -> impl Iterator<Item = ColliderId> {
         let rig = self.body_of(entity).and_then(|id| self.rigs[id.0 as usize].as_ref());
         let holders =
             rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
-        holders.filter_map(|holder| self.records.get(&holder)).flat_map(|record| record.colliders).flatten()
+        holders.filter_map(|holder| self.records.get(&holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
     }
 
     #[inline]
@@ -136,8 +137,11 @@ impl Simulation {
 
     pub fn release_colliders(&mut self, entity: Entity) {
         let Some(record) = self.records.get_mut(&entity) else { return };
-        for id in core::mem::take(&mut record.colliders).into_iter().flatten() {
+        for (_, id) in core::mem::take(&mut record.colliders) {
             self.engine.remove_collider(id);
+        }
+        if let Some(copy) = record.map.take() {
+            self.engine.remove_map(copy.id);
         }
         let owner = core::mem::take(&mut record.owner);
         if let Some(rig) = self.rig(owner) {

@@ -7,24 +7,19 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
     changes::is_disabled,
+    colliders::{CollidersReading, read_colliders},
     fault::{Fault, describe},
     frame,
-    link::{Link, Part, Rig},
-    reading::{BodyReading, CollidersReading, HEAVIEST, LIGHTEST, ancestors, read_body, read_colliders},
-    sides::Side,
-    simulation::{Record, SHAPE_KINDS, Simulation},
+    link::{Link, Rig},
+    reading::{BodyReading, ancestors, read_body},
+    simulation::{Record, Simulation},
+    tiles::sync_map,
+    weighing::weigh,
 };
 use crate::{
-    components::{ComputedMass, PriorPosition, Request, Tracked},
-    engine::{BodyId, ColliderSpec, Kind},
-    geometry::{
-        MassProperties, Shape,
-        math::{clamp, max},
-    },
+    components::{PriorPosition, Request, Tracked},
+    engine::{BodyId, ColliderSpec},
 };
-
-/// A body with no collider turns like a disc of this radius, in metres.
-const BARE_RADIUS: f32 = 0.5;
 
 /// Reads `touched` and all their descendants.
 pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<Entity>) {
@@ -79,13 +74,13 @@ pub(super) fn with_descendants(world: &World, mut entities: Vec<Entity>) -> Vec<
 fn fence_off(world: &mut World, simulation: &mut Simulation, entity: Entity, fault: Fault) {
     simulation.release(world, entity);
     if !simulation.faults.insert(entity, fault).is_some_and(|known| known.has_same_cause(&fault)) {
-        warn!("{}: {fault}. The entity is left out of the physics until it is.", describe(world, entity));
+        warn!("{}: {fault}. The entity is left out of the physics until {}.", describe(world, entity), fault.cure());
     }
 }
 
 fn sync_entity(world: &mut World, simulation: &mut Simulation, entity: Entity, key: u64) -> Result<(), Fault> {
     let body = read_body(world, simulation, world.entity(entity))?;
-    let colliders = read_colliders(world, simulation, world.entity(entity), body.as_ref())?;
+    let colliders = read_colliders(world, simulation, (world.entity(entity), key), body.as_ref())?;
     if body.is_none() && colliders.is_none() {
         simulation.release(world, entity);
         return Ok(());
@@ -96,7 +91,7 @@ fn sync_entity(world: &mut World, simulation: &mut Simulation, entity: Entity, k
         None => simulation.release_body(world, entity),
     }
     match colliders {
-        Some(colliders) => sync_colliders(simulation, entity, key, &colliders),
+        Some(colliders) => sync_colliders(world, simulation, (entity, key), colliders)?,
         None => simulation.release_colliders(entity),
     }
     Ok(())
@@ -122,6 +117,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
         {
             prior.point = body.position - if known.is_some() { body.stride() } else { prior.velocity * prior.step };
         }
+        simulation.engine.index_body(id);
     }
 
     if reading.mount.is_some_and(|mount| mount.anchor.is_some()) {
@@ -161,56 +157,45 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
     id
 }
 
-fn sync_colliders(simulation: &mut Simulation, entity: Entity, key: u64, reading: &CollidersReading) {
+fn sync_colliders(
+    world: &mut World,
+    simulation: &mut Simulation,
+    (entity, key): (Entity, u64),
+    reading: CollidersReading,
+) -> Result<(), Fault> {
     let owner = reading.owner.and_then(|owner| simulation.body_of(owner)).unwrap_or(BodyId::WORLD);
     if simulation.records.get(&entity).is_some_and(|record| record.owner != owner) {
         simulation.release_colliders(entity);
     }
     let (engine, record) = (&mut simulation.engine, simulation.records.entry(entity).or_default());
     record.owner = owner;
-    for ((slot, spec), kind) in record.colliders.iter_mut().zip(reading.specs).zip(0..) {
-        let side =
-            Side { body: reading.owner.unwrap_or(entity), collider: entity, order: key * SHAPE_KINDS as u64 + kind };
-        match (*slot, spec.map(|spec| ColliderSpec { body: owner, label: side.into(), ..spec })) {
-            (Some(id), Some(spec)) => engine.change_collider(id, spec),
-            (None, Some(spec)) => *slot = Some(engine.add_collider(spec)),
-            (_, None) => slot.take().into_iter().for_each(|id| engine.remove_collider(id)),
+    let mut known = core::mem::take(&mut record.colliders).into_iter().peekable();
+    for spec in reading.specs {
+        let (piece, spec) = (spec.label.order.piece, ColliderSpec { body: owner, ..spec });
+        while let Some((_, id)) = known.next_if(|&(old, _)| old < piece) {
+            engine.remove_collider(id);
         }
+        let id = match known.next_if(|&(old, _)| old == piece) {
+            Some((_, id)) => {
+                engine.change_collider(id, spec);
+                id
+            }
+            None => engine.add_collider(spec),
+        };
+        record.colliders.push((piece, id));
     }
+    known.for_each(|(_, id)| engine.remove_collider(id));
+    if let Some(copy) = record.map.take_if(|_| reading.map.is_none()) {
+        engine.remove_map(copy.id);
+    }
+
     if let Some(rig) = simulation.rig(owner) {
-        let is_sensor = reading.specs.iter().flatten().any(|spec| spec.roles.sensor);
-        let part = Part { entity, key, mass: reading.mass, is_sensor, radius: reading.radius };
-        match rig.parts.binary_search_by_key(&key, |part| part.key) {
-            Ok(index) => rig.parts[index] = part,
-            Err(index) => rig.parts.insert(index, part),
+        match (rig.parts.binary_search_by_key(&key, |part| part.key), reading.part) {
+            (Ok(index), Some(part)) => rig.parts[index] = part,
+            (Ok(index), None) => _ = rig.parts.remove(index),
+            (Err(index), part) => rig.parts.insert_many(index, part),
         }
         simulation.unweighed.push(owner);
     }
-}
-
-fn weigh(world: &mut World, simulation: &mut Simulation, id: BodyId) {
-    let disc = Shape::Circle { radius: BARE_RADIUS * simulation.settings.units_per_meter };
-    let Some(Rig { entity, build, parts, .. }) = simulation.rig(id) else { return };
-    let bare = MassProperties { mass: 1.0, center: Vec2::ZERO, unit_inertia: disc.unit_inertia() };
-    let natural = parts
-        .iter()
-        .filter(|part| !part.is_sensor)
-        .map(|part| part.mass)
-        .reduce(MassProperties::joined)
-        .unwrap_or(bare);
-    let (mass, center) = (build.mass.unwrap_or(natural.mass), build.center.unwrap_or(natural.center));
-    // A kinematic body must end up where its `Transform` says, so it turns about its origin.
-    let center = if build.control.kind == Kind::Kinematic { Vec2::ZERO } else { center };
-    let unit_inertia = natural.unit_inertia + center.distance_squared(natural.center);
-    let reach = parts.iter().map(|part| part.mass.center.distance(center) + part.radius).fold(0.0, max);
-
-    if let Some(mut computed) = world.get_mut::<ComputedMass>(*entity) {
-        computed.set_if_neq(ComputedMass { mass, inertia: mass * unit_inertia, center });
-    }
-    let control = build.control;
-    let usable =
-        MassProperties { mass: clamp(mass, LIGHTEST, HEAVIEST), center, unit_inertia: max(unit_inertia, LIGHTEST) };
-    if simulation.engine.body_mut(id).configure(usable, reach, control) {
-        simulation.engine.rouse(id);
-    }
+    reading.map.map_or(Ok(()), |spec| sync_map(world, simulation, entity, spec))
 }

@@ -1,5 +1,7 @@
 //! Reads what a collider is made of and how it meets others, and what limits a body has.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use super::fault::{Fault, finite, not_negative, weighty};
@@ -45,23 +47,15 @@ impl Heritage<'_> {
     }
 
     pub fn roles(&self) -> Roles {
-        let body_has_shape = self.body.contains::<BoxCollider>() || self.body.contains::<CircleCollider>();
-        let sensor = self.collider.contains::<Sensor>() || (self.body.contains::<Sensor>() && !body_has_shape);
-        let ignored = [self.collider, self.body]
-            .into_iter()
-            .filter_map(|entity| entity.get::<IgnoreCollisions>())
-            .flat_map(|list| &list.0);
-        // Any change to the lists must show, so that sleepers are asked about again.
-        let revision = ignored
-            .fold(0u64, |sum, entity| (sum ^ entity.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) | 1);
-        let fickle = self.has::<ContactHook>();
-        Roles {
-            sensor,
-            announced: sensor || self.has::<CollisionEvents>(),
-            questioned: fickle || revision != 0,
-            fickle,
-            revision,
-        }
+        let sensor = self.collider.contains::<Sensor>() || (self.body.contains::<Sensor>() && !has_collider(self.body));
+        Roles { sensor, announced: sensor || self.has::<CollisionEvents>(), questioned: self.has::<ContactHook>() }
+    }
+
+    pub fn ignored(&self) -> Option<Arc<Vec<u64>>> {
+        let holders = [self.collider].into_iter().chain((self.body.id() != self.collider.id()).then_some(self.body));
+        let lists = holders.filter_map(|entity| entity.get::<IgnoreCollisions>());
+        let ignored: Vec<u64> = lists.flat_map(|list| &list.0).map(|entity| entity.to_bits()).collect();
+        (!ignored.is_empty()).then(|| Arc::new(ignored))
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn write_back(
         }
         count(world, simulation);
         let mut changes = simulation.engine.touches.take();
-        let announcements: Vec<_> = changes.iter().filter(|change| change.announce).copied().collect();
+        let announcements = simulation.announced.sift(changes.iter().filter(|change| change.announce).copied());
         changes.retain(|change| change.is_news);
         if simulation.engine.touches.log_all && (simulation.step.is_some() || !changes.is_empty()) {
             simulation.history.record(changes);
@@ -45,7 +45,7 @@ pub(crate) fn write_back(
             Err(_) => {}
         }
     }
-    announce(world, announcements.into_iter());
+    announce(world, announcements);
     if stepped {
         reaper.flag_the_expired(world);
     }

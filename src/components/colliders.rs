@@ -2,7 +2,16 @@
 
 use bevy::prelude::*;
 
-use super::Tracked;
+use super::{PolygonCollider, PolylineCollider, TileCollider, Tracked};
+
+pub(crate) fn has_collider(entity: EntityRef) -> bool {
+    entity.contains::<BoxCollider>()
+        || entity.contains::<CircleCollider>()
+        || entity.contains::<CapsuleCollider>()
+        || entity.contains::<PolygonCollider>()
+        || entity.contains::<PolylineCollider>()
+        || entity.contains::<TileCollider>()
+}
 
 /// A solid rectangle, centred on the entity and scaled by its `Transform`.
 ///
@@ -79,6 +88,41 @@ impl CircleCollider {
 impl Default for CircleCollider {
     fn default() -> Self {
         Self::new(0.5)
+    }
+}
+
+/// An upright solid bar with round ends, centred on the entity. Like a [`CircleCollider`], it takes
+/// the larger of the `Transform`'s x and y scales.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut world = World::new();
+/// // 40 wide and 100 tall.
+/// world.spawn((Driven, Gravity::default(), CapsuleCollider::new(20.0, 60.0)));
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[require(Transform, Tracked)]
+pub struct CapsuleCollider {
+    /// It must be above 0.
+    pub radius: f32,
+    /// Of the straight part, as in Bevy's `Capsule2d::new`. It must be 0 or above.
+    pub length: f32,
+}
+
+impl CapsuleCollider {
+    /// A capsule that is `length + 2 * radius` tall.
+    pub const fn new(radius: f32, length: f32) -> Self {
+        Self { radius, length }
+    }
+}
+
+/// 1 wide and 2 tall, like Bevy's `Capsule2d`.
+impl Default for CapsuleCollider {
+    fn default() -> Self {
+        Self::new(0.5, 1.0)
     }
 }
 

@@ -6,7 +6,8 @@ use bevy::prelude::*;
 /// [`CollisionEvents`](crate::CollisionEvents) or is a [`Sensor`](crate::Sensor).
 ///
 /// As a message it comes once, with a side that asked for it first. Observers hear it once for each
-/// side, with that side as `first`. Every start gets exactly one [`CollisionEnded`].
+/// side, with that side as `first`. Every start gets exactly one [`CollisionEnded`]. Each cell of a
+/// tile map starts and ends on its own. A step's starts come in the order of their impacts.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -30,6 +31,10 @@ pub struct CollisionStarted {
     pub first_collider: Entity,
     /// The entity that has `second`'s shape.
     pub second_collider: Entity,
+    /// The cell of `first`'s shape, if that is a [`TileCollider`](crate::TileCollider).
+    pub first_cell: Option<IVec2>,
+    /// The cell of `second`'s shape, likewise.
+    pub second_cell: Option<IVec2>,
     /// Where they met, in the world.
     pub point: Vec2,
     /// From `first` to `second`.
@@ -54,4 +59,8 @@ pub struct CollisionEnded {
     pub first_collider: Entity,
     /// The entity that had `second`'s shape.
     pub second_collider: Entity,
+    /// The cell of `first`'s shape, if that is a [`TileCollider`](crate::TileCollider).
+    pub first_cell: Option<IVec2>,
+    /// The cell of `second`'s shape, likewise.
+    pub second_cell: Option<IVec2>,
 }

@@ -22,6 +22,40 @@ use bevy::prelude::*;
 #[type_path = "bevy_verlet2d"]
 pub struct Sensor;
 
+/// Makes this entity's colliders, or all of this body's, solid from one side only. They stop what
+/// comes from wholly above, on slopes of up to 60°. All else passes through, unreported, except sensors.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut world = World::new();
+/// # let player = world.spawn(RigidBody).id();
+/// world.spawn((BoxCollider::new(200.0, 10.0), OneWay::default()));
+/// // When the player presses down:
+/// world.entity_mut(player).drop_through();
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub struct OneWay {
+    /// The way that the solid side faces. It turns and mirrors with the entity, and may have any length but 0.
+    pub up: Vec2,
+}
+
+impl OneWay {
+    /// Solid on the side that faces `up`.
+    pub const fn new(up: Vec2) -> Self {
+        Self { up }
+    }
+}
+
+/// Solid on top.
+impl Default for OneWay {
+    fn default() -> Self {
+        Self::new(Vec2::Y)
+    }
+}
+
 /// Asks for [`CollisionStarted`](crate::CollisionStarted) and
 /// [`CollisionEnded`](crate::CollisionEnded) for this collider, or for all of this body's.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]

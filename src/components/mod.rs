@@ -12,17 +12,21 @@ mod lifecycle;
 mod mass;
 mod materials;
 mod motion;
+mod outlines;
+mod primitives;
 mod settings;
 mod stats;
+mod tiles;
 mod tracked;
 mod vector_level;
 
 use bevy::prelude::{App, Transform};
 
-pub use colliders::{BoxCollider, CircleCollider, IgnoreScale};
+pub(crate) use colliders::has_collider;
+pub use colliders::{BoxCollider, CapsuleCollider, CircleCollider, IgnoreScale};
 pub use control::{Dominance, Driven, Kinematic, LockedAxes, MaxSpeed, NoSleep, Sleeping};
 pub use events::{CollisionEnded, CollisionStarted};
-pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, Sensor};
+pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use lifecycle::{DeathFlag, Lifetime};
@@ -30,8 +34,10 @@ pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;
 pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
+pub use outlines::{PolygonCollider, PolylineCollider};
 pub use settings::VerletSettings;
 pub use stats::VerletStats;
+pub use tiles::{Tile, TileCollider};
 pub(crate) use tracked::{NextKey, Tracked};
 pub use vector_level::VectorLevel;
 
@@ -39,7 +45,8 @@ pub use vector_level::VectorLevel;
 pub(crate) type PhysicsComponents = (
     (RigidBody, PriorPosition, PriorRotation, NoSmoothing),
     (Acceleration, Gravity, Drag, AngularDrag),
-    (BoxCollider, CircleCollider, IgnoreScale, Friction, Restitution),
+    (BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider, TileCollider),
+    (IgnoreScale, Friction, Restitution, OneWay),
     (Mass, Density, CenterOfMass, ComputedMass),
     (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
     (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
@@ -49,5 +56,6 @@ pub(crate) type PhysicsComponents = (
 pub(crate) fn register_types(app: &mut App) {
     app.add_message::<CollisionStarted>().add_message::<CollisionEnded>();
     // Registering a tuple registers its members.
-    app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats)>();
+    app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats, Tile)>(
+    );
 }

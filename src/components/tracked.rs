@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{BoxCollider, CircleCollider, DeathFlag, Lifetime, PriorPosition, Sleeping};
+use super::{DeathFlag, Lifetime, PriorPosition, Sleeping, has_collider};
 
 /// Arrives with an entity's first physics component. Marking it changed has a sleeper's inputs read.
 #[derive(Component, Debug, Default)]
@@ -23,8 +23,7 @@ pub(crate) struct Tracked {
 impl Tracked {
     pub fn is_needed_by(entity: EntityRef) -> bool {
         entity.contains::<PriorPosition>()
-            || entity.contains::<BoxCollider>()
-            || entity.contains::<CircleCollider>()
+            || has_collider(entity)
             || entity.contains::<DeathFlag>()
             || entity.contains::<Lifetime>()
     }

@@ -20,6 +20,27 @@ const CREEP_SPEED: f32 = 0.1;
 /// How fast it loses it, per second. It loses none while it gains speed, as on a slope.
 const CREEP_DRAG: f32 = 3.0;
 
+/// How long a body that drops through one-way platforms has to get clear of their tops, in seconds.
+const DROP_SECONDS: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dropping {
+    No,
+    Starting,
+    Yes,
+}
+
+/// What a body's colliders come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bulk {
+    /// The distance from the centre of mass to the farthest point.
+    pub reach: f32,
+    /// The least among the solid colliders.
+    pub girth: f32,
+    /// Whether more than one is solid.
+    pub is_compound: bool,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
     #[default]
@@ -86,8 +107,7 @@ pub(crate) struct Body {
     pub lightness: Vec3,
     /// The centre of mass, in the body's frame.
     pub(super) center: Vec2,
-    /// The distance from there to the farthest point of the body.
-    pub(super) reach: f32,
+    pub(super) bulk: Bulk,
 
     sources: [Option<Vec3>; 3],
     drags: [f32; 2],
@@ -99,6 +119,9 @@ pub(crate) struct Body {
     pub(super) free: bool,
     /// Whether an edit has moved the body since the last step.
     pub(super) displaced: bool,
+    /// Whether the last step's move was changed after its contacts were solved.
+    pub(super) jolted: bool,
+    drop_seconds: f32,
 }
 
 impl Default for Body {
@@ -118,7 +141,7 @@ impl Default for Body {
             control: Control::default(),
             lightness: Vec3::ZERO,
             center: Vec2::ZERO,
-            reach: 0.0,
+            bulk: Bulk::default(),
             sources: [None; 3],
             drags: [0.0; 2],
             kept: [1.0; 2],
@@ -126,6 +149,8 @@ impl Default for Body {
             still_seconds: 0.0,
             free: true,
             displaced: false,
+            jolted: false,
+            drop_seconds: 0.0,
         }
     }
 }
@@ -142,11 +167,11 @@ pub(super) struct Outcome {
 
 impl Body {
     /// Returns whether anything changed.
-    pub fn configure(&mut self, mass: MassProperties, reach: f32, control: Control) -> bool {
+    pub fn configure(&mut self, mass: MassProperties, bulk: Bulk, control: Control) -> bool {
         let pushable = if control.kind == Kind::Kinematic { Vec3::ZERO } else { control.mobility };
-        let new = (pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia), mass.center, reach, control);
-        let changed = new != (self.lightness, self.center, self.reach, self.control);
-        (self.lightness, self.center, self.reach, self.control) = new;
+        let new = (pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia), mass.center, bulk, control);
+        let changed = new != (self.lightness, self.center, self.bulk, self.control);
+        (self.lightness, self.center, self.bulk, self.control) = new;
         changed
     }
 
@@ -159,6 +184,19 @@ impl Body {
     pub fn orient(&mut self, rotor: Rotor) {
         self.rotor = rotor;
         self.displaced = true;
+    }
+
+    pub fn drop_through(&mut self) {
+        (self.drop_seconds, self.displaced) = (DROP_SECONDS, true);
+    }
+
+    #[inline]
+    pub(super) fn dropping(&self) -> Dropping {
+        match self.drop_seconds {
+            0.0 => Dropping::No,
+            DROP_SECONDS => Dropping::Starting,
+            _ => Dropping::Yes,
+        }
     }
 
     #[inline]
@@ -270,6 +308,7 @@ impl Body {
         let steer = core::mem::take(&mut self.steer);
         self.free = outcome.free;
         self.last_seconds = step.seconds;
+        (self.drop_seconds, self.jolted) = (max(self.drop_seconds - step.seconds, 0.0), false);
         let mut velocity = outcome.velocity + self.half_kick(step.substep_seconds) - steer;
         let (mut motion, turn) = (outcome.motion.xy() + outcome.shift + self.carry, outcome.motion.z);
         if !(velocity + motion.extend(turn)).is_finite() {
@@ -282,7 +321,7 @@ impl Body {
             velocity -= self.blocked.extend(0.0);
             let is_urged = self.acceleration.z != 0.0
                 || velocity.xy().length_squared() > 1.001 * self.velocity.xy().length_squared();
-            if !self.free && !is_urged && velocity.z.abs() * self.reach < step.meters(CREEP_SPEED) {
+            if !self.free && !is_urged && velocity.z.abs() * self.bulk.reach < step.meters(CREEP_SPEED) {
                 velocity.z /= 1.0 + CREEP_DRAG * step.seconds;
             }
             self.velocity = self.dragged(self.limited(velocity, step));
@@ -300,7 +339,7 @@ impl Body {
         let position = self.position + motion;
         self.carry = motion - (position - self.position);
         self.position = position;
-        strayed.element_sum() + self.reach * min(turn.abs(), 2.0)
+        strayed.element_sum() + self.bulk.reach * min(turn.abs(), 2.0)
     }
 
     pub(super) fn come_to_rest(&mut self) {
@@ -309,7 +348,7 @@ impl Body {
 
     #[inline]
     fn limited(&self, velocity: Vec3, step: &Step) -> Vec3 {
-        let max_spin = step.settings.max_speed / max(self.reach, step.meters(MIN_REACH));
+        let max_spin = step.settings.max_speed / max(self.bulk.reach, step.meters(MIN_REACH));
         let max_speed = min(step.settings.max_speed, self.control.max_speed);
         limit_length(velocity.xy(), max_speed).extend(clamp(velocity.z, -max_spin, max_spin))
     }

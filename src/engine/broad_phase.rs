@@ -4,7 +4,7 @@
 //! and no set of known pairs is needed. Only colliders with a new scope search, and a static one
 //! searches only the moving ones.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 
 use super::{
     ColliderId, Step,
@@ -13,7 +13,6 @@ use super::{
     shared::Team,
     tree::Tree,
 };
-use crate::geometry::Aabb;
 
 /// The searches are shared out in up to this many parts.
 const MAX_PARTS: usize = 32;
@@ -21,8 +20,8 @@ const SEARCHES_PER_PART: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct BroadPhase {
-    moving: Tree,
-    statics: Tree,
+    pub moving: Tree,
+    pub statics: Tree,
     searchers: Vec<ColliderId>,
     found: [Vec<[ColliderId; 2]>; MAX_PARTS],
     /// Pairs added since all were last put in order.
@@ -30,16 +29,13 @@ pub(super) struct BroadPhase {
 }
 
 impl BroadPhase {
-    pub fn remove(&mut self, id: ColliderId) {
-        if id.is_static() { &mut self.statics } else { &mut self.moving }.remove(id.index());
+    pub fn tree_of(&mut self, id: ColliderId) -> &mut Tree {
+        if id.is_static() { &mut self.statics } else { &mut self.moving }
     }
 
-    /// Calls `visit` with each collider whose bounds overlapped `region` in the last step.
-    pub fn visit(&self, region: Aabb, mut visit: impl FnMut(ColliderId)) {
-        dispatch!(Level::new(), simd => {
-            self.moving.search(simd, region, |index| visit(ColliderId::moving(index)));
-            self.statics.search(simd, region, |index| visit(ColliderId::fixed(index)));
-        });
+    pub fn refresh(&mut self) {
+        self.moving.refresh();
+        self.statics.refresh();
     }
 
     pub fn add_new_pairs(&mut self, colliders: &Colliders, pairs: &mut Vec<Pair>, step: &Step, team: &Team) {
@@ -81,8 +77,7 @@ impl BroadPhase {
                 self.searchers.push(ColliderId::fixed(index));
             }
         }
-        self.moving.refresh();
-        self.statics.refresh();
+        self.refresh();
     }
 
     /// A static collider comes first in its pairs, and otherwise the lower id does.

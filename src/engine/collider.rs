@@ -3,9 +3,10 @@
 use core::ops::Index;
 
 use bevy::math::{Vec2, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use super::{Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step, shared::Team};
-use crate::geometry::{Aabb, math::min};
+use super::{Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step, body::Dropping, shared::Team};
+use crate::geometry::{Aabb, Turned, math::min};
 
 /// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
 const PADDING: f32 = 0.05;
@@ -69,6 +70,7 @@ pub(super) struct Collider {
     pub axis: Vec2,
     /// From the body's centre of mass to the shape's centre.
     pub arm: Vec2,
+    pub girth: f32,
     pub motion: Vec2,
     /// How far the last step moved the body out of overlaps.
     pub shift: Vec2,
@@ -83,6 +85,9 @@ pub(super) struct Collider {
     pub old_scope: Scope,
     /// Whether no contact can move it.
     pub immovable: bool,
+    /// Whether it is one of several solid ones on its body.
+    pub is_piece: bool,
+    pub dropping: Dropping,
     /// Whether any new overlap comes from an edit, and not from motion.
     pub displaced: bool,
     pub edited: bool,
@@ -96,6 +101,7 @@ impl Default for Collider {
             offset: Vec2::ZERO,
             axis: Vec2::X,
             arm: Vec2::ZERO,
+            girth: 0.0,
             motion: Vec2::ZERO,
             shift: Vec2::ZERO,
             slack: 0.0,
@@ -104,6 +110,8 @@ impl Default for Collider {
             scope: Scope::NONE,
             old_scope: Scope::NONE,
             immovable: true,
+            is_piece: false,
+            dropping: Dropping::No,
             displaced: false,
             edited: false,
         }
@@ -117,8 +125,28 @@ impl Collider {
     }
 
     #[inline]
+    pub fn turned(&self) -> Turned<'_> {
+        (&self.spec.shape, self.axis)
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.spec.shape.bounds(self.axis).shifted(self.base + self.offset)
+    }
+
+    #[inline]
+    pub fn offset_from(&self, point: Vec2) -> Vec2 {
+        (self.base - point) + self.offset
+    }
+
+    /// Whether its contacts go through the [`Screen`](super::screen::Screen).
+    #[inline]
+    pub fn is_screened(&self) -> bool {
+        self.immovable | self.is_piece | self.spec.up.is_some()
+    }
+
+    #[inline]
     fn follow(&mut self, body: &Body, step: &Step) {
-        let shape = self.spec.shape;
         let body_axis = body.rotor.axis();
         self.base = body.position;
         self.offset = body.carry + body_axis.rotate(self.spec.position);
@@ -128,17 +156,16 @@ impl Collider {
         self.motion = motion.xy();
         self.steer = (body.kind() == Kind::Driven && body.steer.xy() != Vec2::ZERO).then_some(body.likely_steer);
         self.immovable = body.kind() == Kind::Kinematic;
-        self.shift = body.shift;
+        (self.shift, self.is_piece, self.dropping) = (body.shift, body.bulk.is_compound, body.dropping());
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
-        let swing = self.arm.x.abs() + self.arm.y.abs() + shape.swing_radius();
-        self.swung = swing * body.turn.abs();
+        let swing = self.arm.x.abs() + self.arm.y.abs() + self.spec.shape.swing_radius();
+        self.swung = if body.jolted { f32::INFINITY } else { swing * body.turn.abs() };
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
         self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * fall * step.seconds * step.seconds;
 
-        let now =
-            Aabb::around(self.base + self.offset, shape.half_bounds(self.axis)).grown(self.slack + 0.5 * step.skin());
-        let padding = min(step.meters(PADDING), PADDING_SHARE * shape.inner_radius());
+        let now = self.bounds().grown(self.slack + 0.5 * step.skin());
+        let padding = min(step.meters(PADDING), PADDING_SHARE * self.girth);
         let ahead = self.motion * STEPS_AHEAD;
         // Bounds left over from a faster move would hold pairs that can no longer touch.
         let widest = now.grown(3.0 * padding + 2.0 * (ahead.x.abs() + ahead.y.abs()));
@@ -152,8 +179,7 @@ impl Collider {
     fn stand(&mut self, step: &Step) {
         (self.base, self.axis) = (self.spec.position, self.spec.axis);
         self.displaced |= core::mem::take(&mut self.edited);
-        let bounds = Aabb::around(self.base, self.spec.shape.half_bounds(self.axis)).grown(0.5 * step.skin());
-        self.scope = Scope { bounds, filter: self.spec.filter };
+        self.scope = Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
     }
 }
 
@@ -178,27 +204,34 @@ pub(super) struct Colliders {
     /// Those among them whose bodies have just gone to sleep.
     dozing: Vec<u32>,
     pub edited_statics: Vec<u32>,
+    /// The moving ones, by body.
+    families: Vec<SmallVec<[ColliderId; 4]>>,
 }
 
 impl Colliders {
-    pub fn insert(&mut self, spec: ColliderSpec) -> ColliderId {
-        let collider = Collider { spec, edited: true, ..Collider::default() };
-        let id = if spec.body == BodyId::WORLD {
+    /// `edited` is false for one that was there all along, out of everything's reach.
+    pub fn insert(&mut self, spec: ColliderSpec, edited: bool) -> ColliderId {
+        let body = spec.body;
+        let collider = Collider { girth: spec.shape.girth(), spec, edited, ..Collider::default() };
+        let id = if body == BodyId::WORLD {
             let index = self.statics.insert(collider);
             self.edited_statics.push(index);
             ColliderId::fixed(index)
         } else {
-            ColliderId::moving(self.moving.insert(collider))
+            let id = ColliderId::moving(self.moving.insert(collider));
+            self.families.resize(self.families.len().max(body.0 as usize + 1), SmallVec::new());
+            self.families[body.0 as usize].push(id);
+            id
         };
         let statuses = &mut self.statuses[usize::from(id.is_static())];
         statuses.resize(statuses.len().max(id.index() as usize + 1), Status::default());
-        statuses[id.index() as usize] = Status { body: spec.body, live: true, settled: false };
+        statuses[id.index() as usize] = Status { body, live: true, settled: false };
         id
     }
 
     pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
         let collider = &mut self.slab_mut(id)[id.index()];
-        collider.spec = spec;
+        (collider.girth, collider.spec) = (spec.shape.girth(), spec);
         if !core::mem::replace(&mut collider.edited, true) && id.is_static() {
             self.edited_statics.push(id.index());
         }
@@ -213,8 +246,19 @@ impl Colliders {
         !self.statuses[usize::from(id.is_static())][id.index() as usize].live
     }
 
-    pub fn free(&mut self, id: ColliderId) {
-        self.slab_mut(id).remove(id.index());
+    pub fn of_body(&self, body: BodyId) -> &[ColliderId] {
+        self.families.get(body.0 as usize).map_or(&[], |family| family)
+    }
+
+    /// Frees the slots of `retired`, and empties it.
+    pub fn free(&mut self, retired: &mut Vec<ColliderId>) {
+        let moving = retired.iter().filter(|id| !id.is_static());
+        let mut bodies: Vec<BodyId> = moving.map(|&id| self[id].spec.body).collect();
+        bodies.dedup();
+        for body in bodies {
+            self.families[body.0 as usize].retain(|id| self.statuses[0][id.index() as usize].live);
+        }
+        retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
     }
 
     pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
@@ -235,6 +279,9 @@ impl Colliders {
                 collider.follow(&bodies[collider.spec.body], step);
             }
         });
+    }
+
+    pub fn stand_statics(&mut self, step: &Step) {
         self.edited_statics.sort_unstable();
         self.edited_statics.dedup();
         self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);

@@ -6,34 +6,47 @@ mod broad_phase;
 mod collider;
 mod contact;
 mod driven;
+mod guard;
+mod label;
 mod lanes;
 mod pair;
-mod proximity;
+mod queries;
+mod scenery;
+mod screen;
+mod shadows;
 mod shared;
 mod slab;
 mod sleep;
 mod solver;
 mod spec;
 mod step;
+mod tile_maps;
 mod touch;
 mod tree;
 
 pub(crate) use bodies::BodyId;
-pub(crate) use body::{Body, Control, Drive, Kind};
+pub(crate) use body::{Body, Bulk, Control, Drive, Kind};
 pub(crate) use collider::ColliderId;
 pub(crate) use contact::Tweak;
-pub(crate) use spec::{Blend, ColliderSpec, Filter, Label, Material, Roles};
+pub(crate) use label::{Label, Order, PieceId};
+pub(crate) use queries::{FARTHEST, Meeting};
+pub(crate) use scenery::Placed;
+pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use step::{Step, StepSettings};
+pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
 pub(crate) use touch::{Report, TouchChange};
 
 use bodies::Bodies;
 use broad_phase::BroadPhase;
 use collider::Colliders;
-use pair::Pair;
+use pair::{Pair, Pending};
+use scenery::Scenery;
+use screen::{Screen, Waivers};
 use shared::Team;
 use slab::Slab;
 use sleep::Sleep;
 use solver::Solver;
+use tile_maps::TileMaps;
 use touch::TouchLog;
 
 /// Everything that lasts from one step to the next.
@@ -41,12 +54,13 @@ use touch::TouchLog;
 pub(crate) struct Engine {
     bodies: Bodies,
     colliders: Colliders,
+    tile_maps: TileMaps,
     broad_phase: BroadPhase,
     /// Every two colliders, not both static, whose padded bounds overlap and whose filters agree.
     /// Those with no body awake are in `sleep`.
     pairs: Vec<Pair>,
-    /// Indices of the pairs whose contact a collider has asked to have checked.
-    questioned: Vec<u32>,
+    pending: Pending,
+    waivers: Waivers,
     solver: Solver,
     sleep: Sleep,
     pub touches: TouchLog,
@@ -63,10 +77,20 @@ impl Engine {
         self.sleep.lull_still_islands(&mut self.bodies, &self.pairs, step);
         Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
             self.colliders.follow_bodies(&self.bodies, step, team);
+            self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
+            self.colliders.stand_statics(step);
             self.broad_phase.add_new_pairs(&self.colliders, &mut self.pairs, step, team);
-            self.questioned = pair::update_contacts(&mut self.pairs, &self.colliders, step, team);
+            let (screen, pairs, _) = self.screened(step);
+            self.pending = pair::update_contacts(pairs, &screen, team);
         });
+        self.waivers.clear();
         self.colliders.settle();
+    }
+
+    /// Follows the last [`Self::answer`] of a step.
+    pub fn close_questions(&mut self, step: &Step) {
+        self.waivers.sort();
+        shadows::drop_shadowed(&mut self.pairs, &self.pending.rushing, &self.colliders, step);
     }
 
     /// Moves the bodies through the step, as far as their contacts allow.
@@ -74,16 +98,28 @@ impl Engine {
         self.sleep.wake_touched(&mut self.bodies, &mut self.pairs);
         Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
             self.solver.run_substeps(&self.bodies, &mut self.pairs, step, team);
+            let (screen, pairs, solver) = self.screened(step);
+            let jolted = guard::keep_out_of_statics(solver, pairs, &screen, team);
             let blocks = self.touches.review(&mut self.pairs, &self.solver, &self.bodies, &self.colliders, step, team);
             driven::charge_blocks_to_drives(&mut self.bodies, blocks);
-            self.solver.store_bodies(&mut self.bodies, step, team);
+            let strays = self.solver.store_bodies(&mut self.bodies, step, team);
+            jolted.into_iter().for_each(|body| self.bodies[body].jolted = true);
+            strays.into_iter().for_each(|body| self.index_body(body));
         });
+        self.refresh_index();
         self.sleep.shelve_idle_pairs(&self.bodies, &mut self.pairs);
+        self.recall_idle_cells();
+    }
+
+    /// A view of the level, beside the parts that change while it is looked at.
+    fn screened<'a>(&'a mut self, step: &'a Step) -> (Screen<'a>, &'a mut [Pair], &'a mut Solver) {
+        let Self { bodies, colliders, broad_phase, tile_maps, waivers, pairs, solver, .. } = self;
+        (Screen { scenery: Scenery { bodies, colliders, broad_phase, tile_maps }, waivers, step }, pairs, solver)
     }
 
     /// The contacts that wait for [`Self::answer`], between [`Self::collide`] and [`Self::solve`].
     pub fn questions(&self) -> impl Iterator<Item = (u32, [&ColliderSpec; 2], Report, Tweak)> {
-        self.questioned.iter().map(|&index| {
+        self.pending.questioned.iter().map(|&index| {
             let pair = &self.pairs[index as usize];
             (
                 index,
@@ -99,7 +135,10 @@ impl Engine {
         let pair = &mut self.pairs[question as usize];
         match tweak {
             Some(tweak) => pair.contact.apply_tweak(tweak),
-            None => pair.point_count = 0,
+            None => {
+                pair.point_count = 0;
+                self.waivers.add(pair.colliders.map(|id| &self.colliders[id].spec));
+            }
         }
     }
 
@@ -148,9 +187,12 @@ impl Engine {
         self.removed_bodies.push(id);
     }
 
+    /// [`Self::purge`] must follow, as it must any change to a collider.
     pub fn add_collider(&mut self, spec: ColliderSpec) -> ColliderId {
         self.bodies.rouse(spec.body);
-        self.colliders.insert(spec)
+        let id = self.colliders.insert(spec, true);
+        self.index_collider(id);
+        id
     }
 
     /// `spec` must name the body that the collider already has.
@@ -158,18 +200,18 @@ impl Engine {
         if self.colliders[id].spec != spec {
             self.bodies.rouse(spec.body);
             self.colliders.change(id, spec);
+            self.index_collider(id);
         }
     }
 
-    /// [`Self::purge`] must follow before the next [`Self::collide`] or [`Self::solve`].
     pub fn remove_collider(&mut self, id: ColliderId) {
         self.bodies.rouse(self.colliders[id].spec.body);
         self.colliders.retire(id);
-        self.broad_phase.remove(id);
+        self.broad_phase.tree_of(id).remove(id.index());
         self.removed_colliders.push(id);
     }
 
-    /// Forgets the pairs of all that was removed, in one pass, and frees the slots.
+    /// Forgets the pairs of all that was removed, in one pass, frees the slots, and refreshes the trees.
     pub fn purge(&mut self) {
         if !self.removed_colliders.is_empty() {
             for pairs in [&mut self.pairs, &mut self.sleep.shelved] {
@@ -186,9 +228,8 @@ impl Engine {
                 });
             }
         }
-        for id in self.removed_colliders.drain(..) {
-            self.colliders.free(id);
-        }
+        self.colliders.free(&mut self.removed_colliders);
+        self.refresh_index();
         for id in self.removed_bodies.drain(..) {
             self.bodies.remove(id);
         }
@@ -212,6 +253,6 @@ impl Engine {
     }
 
     pub fn collider_count(&self) -> usize {
-        self.colliders.moving.len() + self.colliders.statics.len()
+        self.colliders.moving.len() + self.colliders.statics.len() - self.tile_maps.lent + self.tile_maps.count()
     }
 }

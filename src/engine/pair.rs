@@ -6,7 +6,9 @@ use super::{
     BodyId, ColliderId, Step,
     collider::{Collider, Colliders},
     contact::{Contact, Point},
+    screen::Screen,
     shared::{Harvest, Team},
+    solver::DEEP_OVERLAP,
     touch::Touch,
 };
 use crate::geometry::{
@@ -18,9 +20,20 @@ use crate::geometry::{
 const SAME_NORMAL: f32 = 0.7;
 
 /// A contact is worked out again once its shapes have moved this far against each other: in metres,
-/// or as a share of the smaller one's inner radius.
+/// or as a share of the smaller one's girth.
 const MAX_DRIFT: f32 = 0.002;
 const MAX_DRIFT_SHARE: f32 = 0.004;
+
+/// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
+const RUSH: f32 = 2.0;
+
+/// The indices of the pairs whose contacts need more work, in order.
+#[derive(Clone, Default)]
+pub(super) struct Pending {
+    /// A collider has asked to have these checked.
+    pub questioned: Vec<u32>,
+    pub rushing: Vec<u32>,
+}
 
 /// Two colliders whose bounds overlap.
 #[derive(Clone, Debug)]
@@ -79,20 +92,20 @@ impl Pair {
         self.solid & (self.point_count > 0)
     }
 
-    /// Returns whether there is a contact to put up as a question.
+    /// Adds `index` to whichever lists the contact belongs on.
     #[inline]
-    fn update(&mut self, colliders: &Colliders, step: &Step) -> bool {
+    fn update(&mut self, index: u32, screen: &Screen, pending: &mut Pending) {
+        let (colliders, step) = (screen.scenery.colliders, screen.step);
         let (first, second) = (&colliders[self.colliders[0]], &colliders[self.colliders[1]]);
         self.disturbed = first.displaced | second.displaced;
         if self.parted | !first.scope.meets(&second.scope) {
             (self.parted, self.point_count) = (true, 0);
-            return false;
+            return;
         }
         let mut offset = (second.base - first.base) + (second.offset - first.offset);
         self.swung += first.swung + second.swung;
         if self.is_unchanged(offset, first, second, step) {
-            self.contact.release_overlap(self.point_count);
-            return false;
+            return self.contact.release_overlap(self.point_count);
         }
         (self.found_at, self.swung) = (offset, 0.0);
         if offset == Vec2::ZERO {
@@ -105,23 +118,34 @@ impl Pair {
             skin: step.skin(),
             seam: step.seam(),
         };
-        let shapes = [first, second].map(|collider| (collider.spec.shape, collider.axis));
-        let Some(manifold) = geometry::manifold(shapes[0], shapes[1], &approach) else {
-            (self.point_count, self.restless) = (0, false);
-            return false;
+        let standing = match geometry::manifold(first.turned(), second.turned(), &approach) {
+            None => None,
+            Some(_) if first.spec.ignores(&second.spec) => None,
+            Some(found) if approach.slack > approach.skin && spins_clear(&found, [first, second], step) => None,
+            Some(found) if first.is_screened() | second.is_screened() => {
+                screen.pass(self, [first, second], found, &approach)
+            }
+            Some(found) => Some((found, false)),
         };
-        self.shape_contact(&manifold, first, second);
-        self.dress_contact(first, second)
+        let Some((manifold, is_borrowed)) = standing else {
+            (self.point_count, self.restless) = (0, false);
+            return;
+        };
+        self.shape_contact(&manifold, first, second, step);
+        if self.dress_contact(first, second) {
+            pending.questioned.push(index);
+        }
+        self.volatile |= is_borrowed;
+        if manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth) {
+            pending.rushing.push(index);
+        }
     }
 
     /// Whether the contact, with the separations that the solver left it, still holds.
     #[inline]
     fn is_unchanged(&self, offset: Vec2, first: &Collider, second: &Collider, step: &Step) -> bool {
         let drift = (offset - self.found_at).abs() + (second.motion - first.motion).abs();
-        let tolerance = min(
-            step.meters(MAX_DRIFT),
-            MAX_DRIFT_SHARE * min(first.spec.shape.inner_radius(), second.spec.shape.inner_radius()),
-        );
+        let tolerance = min(step.meters(MAX_DRIFT), MAX_DRIFT_SHARE * min(first.girth, second.girth));
         self.color.is_some()
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
             & (first.shift == second.shift)
@@ -137,15 +161,16 @@ impl Pair {
     }
 
     #[inline]
-    fn shape_contact(&mut self, manifold: &Manifold, first: &Collider, second: &Collider) {
+    fn shape_contact(&mut self, manifold: &Manifold, first: &Collider, second: &Collider, step: &Step) {
         let normal = manifold.normal;
         let old = &self.contact;
         let old_count = if normal.dot(old.normal) > SAME_NORMAL { self.point_count } else { 0 };
 
-        let last = manifold.count - 1;
-        let depth = max(-min(manifold.points[0].separation, manifold.points[last].separation), 0.0);
+        let depth = max(-manifold.deepest().separation, 0.0);
         let overlap = if old_count == 0 {
-            depth
+            // A rider comes to each new tile already sunk by its weight, and must not sink again.
+            let is_sunk = (first.immovable | second.immovable) & !self.disturbed & (depth < step.meters(DEEP_OVERLAP));
+            if is_sunk { 0.0 } else { depth }
         } else if self.disturbed {
             let squeeze = max(-old.gap(old_count), 0.0);
             max(depth - squeeze, 0.0)
@@ -169,7 +194,7 @@ impl Pair {
         };
         [points[0].impulse, points[1].impulse] = impulses;
 
-        let grip = manifold.points[usize::from(manifold.points[last].separation < manifold.points[0].separation)];
+        let grip = manifold.deepest();
         let on_second = grip.on_second.dot(normal);
         let on_first = on_second - (grip.separation - manifold.lead);
         let contact = &mut self.contact;
@@ -200,25 +225,35 @@ impl Pair {
         let questioned = a.roles.questioned | b.roles.questioned;
         self.solid = !(a.roles.sensor | b.roles.sensor | (first.immovable & second.immovable));
         self.volatile = steered | questioned;
-        self.restless = a.roles.fickle | b.roles.fickle | (self.solid & (contact.surface_speed != 0.0));
+        self.restless = questioned | (self.solid & (contact.surface_speed != 0.0));
         self.touch.wanted = a.roles.announced | b.roles.announced;
         questioned
     }
 }
 
-/// Returns the indices of the questioned contacts, in order.
-pub(super) fn update_contacts(pairs: &mut [Pair], colliders: &Colliders, step: &Step, team: &Team) -> Vec<u32> {
-    let questioned = Harvest::default();
+/// Whether the shapes stay apart however they turn. The solver takes a turn for a straight move, so
+/// a fast one would seem to reach beyond the circle that it stays in.
+fn spins_clear(manifold: &Manifold, sides: [&Collider; 2], step: &Step) -> bool {
+    let advance = |side: usize| {
+        let (collider, ahead) = (sides[side], manifold.normal_from(side));
+        let now = collider.arm.dot(ahead) + collider.spec.shape.extent(collider.axis, ahead);
+        let farthest = collider.arm.length() + collider.spec.shape.outer_radius();
+        max(collider.motion.dot(ahead), 0.0) + min(farthest - now, collider.slack)
+    };
+    manifold.deepest().separation > step.skin() + advance(0) + advance(1)
+}
+
+pub(super) fn update_contacts(pairs: &mut [Pair], screen: &Screen, team: &Team) -> Pending {
+    let (questioned, rushing) = (Harvest::default(), Harvest::default());
     team.for_each(pairs, 128, |first, pairs| {
-        let mut found = Vec::new();
+        let mut found = Pending::default();
         for (index, pair) in (first as u32..).zip(pairs) {
-            if pair.update(colliders, step) {
-                found.push(index);
-            }
+            pair.update(index, screen, &mut found);
         }
-        questioned.add(found);
+        questioned.add(found.questioned);
+        rushing.add(found.rushing);
     });
-    questioned.sorted_by_key(|&index| index)
+    Pending { questioned: questioned.sorted_by_key(|&index| index), rushing: rushing.sorted_by_key(|&index| index) }
 }
 
 /// Like `retain`, but it fills gaps from the end, and so moves few pairs.

@@ -34,8 +34,8 @@ pub(super) fn still_seconds(body: &Body, contacts: u8, step: &Step) -> f32 {
         (_, false, 0 | 1) => STILL_ON_ONE_SUPPORT,
         _ => STILL_IN_A_PILE,
     };
-    let allowed = step.meters(limit) - body.velocity.z.abs() * body.reach;
-    let spins_unseen = body.reach == 0.0 && body.velocity.z.abs() > limit;
+    let allowed = step.meters(limit) - body.velocity.z.abs() * body.bulk.reach;
+    let spins_unseen = body.bulk.reach == 0.0 && body.velocity.z.abs() > limit;
     if allowed < 0.0
         || body.velocity.xy().length_squared() > allowed * allowed
         || spins_unseen

@@ -1,15 +1,17 @@
 //! What the engine is told about a collider.
 
+use std::sync::Arc;
+
 use bevy::math::Vec2;
 
-use super::BodyId;
+use super::{BodyId, Label};
 use crate::geometry::{
     Shape,
     math::{max, min},
 };
 
 /// A shape, its place on a body, and how it meets others.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ColliderSpec {
     pub body: BodyId,
     pub shape: Shape,
@@ -19,6 +21,10 @@ pub(crate) struct ColliderSpec {
     pub material: Material,
     pub filter: Filter,
     pub roles: Roles,
+    /// The solid side of a one-way collider, as a unit vector along the shape's axes.
+    pub up: Option<Vec2>,
+    /// The colliders and bodies that it passes through, as labels name them.
+    pub ignored: Option<Arc<Vec<u64>>>,
     pub label: Label,
 }
 
@@ -26,24 +32,30 @@ impl Default for ColliderSpec {
     fn default() -> Self {
         Self {
             body: BodyId::WORLD,
-            shape: Shape::Circle { radius: 0.0 },
+            shape: Shape::POINT,
             position: Vec2::ZERO,
             axis: Vec2::X,
             material: Material::default(),
             filter: Filter::default(),
             roles: Roles::default(),
+            up: None,
+            ignored: None,
             label: Label::default(),
         }
     }
 }
 
-/// What the engine hands back to say which collider it means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Label {
-    /// Unique, and the same from run to run. Reports are sorted by it.
-    pub order: u64,
-    pub collider: u64,
-    pub body: u64,
+impl ColliderSpec {
+    /// Whether either names the other as one to pass through.
+    #[inline]
+    pub(super) fn ignores(&self, other: &Self) -> bool {
+        let names = |own: &Self, other: &Self| {
+            own.ignored
+                .as_ref()
+                .is_some_and(|list| list.contains(&other.label.collider) || list.contains(&other.label.body))
+        };
+        names(self, other) || names(other, self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,12 +64,9 @@ pub(crate) struct Roles {
     pub sensor: bool,
     /// Its touches are announced.
     pub announced: bool,
-    /// Its contacts are put up as questions before they are solved.
+    /// Its contacts are put up as questions before they are solved. The answers may change at any
+    /// time, so what it touches must not sleep.
     pub questioned: bool,
-    /// The answers may change at any time, so what it touches must not sleep.
-    pub fickle: bool,
-    /// Changes whenever the answers of a collider that is not fickle do.
-    pub revision: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -49,6 +49,8 @@ pub(crate) struct TouchChange {
     pub labels: [Label; 2],
     pub report: Report,
     pub touching: bool,
+    /// How far into the step a touch began.
+    seconds: f32,
     /// False if all that changed is that the touch is now wanted.
     pub is_news: bool,
     pub announce: bool,
@@ -63,14 +65,16 @@ pub(crate) struct TouchLog {
 
 impl TouchLog {
     /// Ends come first, since a collider that moves to another body ends a touch and starts it anew.
+    /// Starts are in the order of their impacts.
     pub fn take(&mut self) -> Vec<TouchChange> {
-        self.changes.sort_by_key(|change| (change.touching, change.labels.map(|label| label.order)));
+        // The bits of floats that are not negative sort as the floats do.
+        self.changes.sort_by_key(|it| (it.touching, it.seconds.to_bits(), it.labels.map(|label| label.order)));
         core::mem::take(&mut self.changes)
     }
 
     /// Ends the touch of a pair that is being removed.
     pub(super) fn end(&mut self, pair: &mut Pair, bodies: &Bodies, colliders: &Colliders) {
-        let change = pair.set_touching(false, self.log_all, colliders, |pair| pair.report(bodies, 0.0));
+        let change = pair.set_touching(false, 0.0, self.log_all, bodies, colliders);
         self.changes.extend(change);
     }
 
@@ -103,12 +107,9 @@ impl TouchLog {
                 if touching && !pair.touch.touching {
                     pair.touch.approach_speed = max(pair.closing_speed(bodies, step), 0.0);
                 }
-                let at_impact = |pair: &Pair| {
-                    let seconds =
-                        clamp(start_gap / max(pair.touch.approach_speed, f32::MIN_POSITIVE), 0.0, step.seconds);
-                    pair.report(bodies, seconds)
-                };
-                let change = pair.set_touching(touching, self.log_all, colliders, at_impact);
+                let seconds = start_gap / max(pair.touch.approach_speed, f32::MIN_POSITIVE);
+                let seconds = if touching { clamp(seconds, 0.0, step.seconds) } else { 0.0 };
+                let change = pair.set_touching(touching, seconds, self.log_all, bodies, colliders);
                 changed.extend(change.map(|change| (index, change)));
             }
             changes.add(changed);
@@ -151,17 +152,19 @@ impl Pair {
     fn set_touching(
         &mut self,
         touching: bool,
+        seconds: f32,
         log_all: bool,
+        bodies: &Bodies,
         colliders: &Colliders,
-        report: impl FnOnce(&Self) -> Report,
     ) -> Option<TouchChange> {
         let is_news = core::mem::replace(&mut self.touch.touching, touching) != touching;
         let announced = touching & (self.touch.announced | self.touch.wanted);
         let announce = core::mem::replace(&mut self.touch.announced, announced) != announced;
         (announce | (is_news & log_all)).then(|| TouchChange {
             labels: self.labels(colliders),
-            report: report(self),
+            report: self.report(bodies, seconds),
             touching,
+            seconds,
             is_news,
             announce,
         })

@@ -3,9 +3,9 @@
 //! It is a cache: its shape decides how fast a search is, and never what the search finds.
 
 use bevy::math::Vec2;
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
-use super::lanes::{LANES, Lanes, splat};
+use super::lanes::{LANES, Lanes, max, min, splat};
 use crate::geometry::Aabb;
 
 const NOWHERE: u32 = u32::MAX;
@@ -16,8 +16,11 @@ const MOVES_PER_REBUILD: usize = 8;
 /// New items are appended unsorted until there is one for this many old ones.
 const ITEMS_PER_INSERT: usize = 32;
 
-/// Room for the nodes that wait during a search: seven on each level of the deepest tree.
+/// Room for what waits during a search: seven on each level of the deepest tree, and one more.
 const MAX_WAITING: usize = 80;
+
+/// Stands in for 1 / 0, which would make a NaN of a box that is just touched.
+const STEEPEST: f32 = 1e30;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -145,6 +148,63 @@ impl Tree {
         }
     }
 
+    /// Calls `visit` with each item whose bounds `bounds` crosses in `limit` times `motion`, near ones
+    /// first. It can lower the limit, which must be finite.
+    #[inline]
+    pub fn cast(&self, bounds: Aabb, motion: Vec2, limit: &mut f32, mut visit: impl FnMut(u32, &mut f32)) {
+        if !self.levels.is_empty() {
+            dispatch!(Level::new(), simd => self.cast_with(simd, bounds, motion, limit, &mut visit));
+        }
+    }
+
+    #[inline(always)]
+    fn cast_with<S: Simd>(
+        &self,
+        simd: S,
+        bounds: Aabb,
+        motion: Vec2,
+        limit: &mut f32,
+        visit: &mut impl FnMut(u32, &mut f32),
+    ) {
+        let backwards = motion.cmplt(Vec2::ZERO);
+        let rate = motion.abs().recip().min(Vec2::splat(STEEPEST)) * Vec2::select(backwards, Vec2::NEG_ONE, Vec2::ONE);
+        let (front, back) =
+            (Vec2::select(backwards, bounds.min, bounds.max), Vec2::select(backwards, bounds.max, bounds.min));
+        // When it is reached, how many levels are below it, and its index. The nearest is last.
+        let mut waiting = [(0.0f32, 0u32, 0u32); MAX_WAITING];
+        waiting[0].1 = self.levels.len() as u32;
+        let mut count = 1;
+        while count > 0 {
+            count -= 1;
+            let (time, height, index) = waiting[count];
+            if time > *limit {
+                continue;
+            }
+            if height == 0 {
+                visit(self.items[index as usize], limit);
+                continue;
+            }
+            let node = &self.levels[height as usize - 1][index as usize];
+            let (near_x, far_x) = if backwards.x { (&node.max_x, &node.min_x) } else { (&node.min_x, &node.max_x) };
+            let (near_y, far_y) = if backwards.y { (&node.max_y, &node.min_y) } else { (&node.min_y, &node.max_y) };
+            let enter = max((near_x.load(simd) - front.x) * rate.x, (near_y.load(simd) - front.y) * rate.y);
+            let leave = min((far_x.load(simd) - back.x) * rate.x, (far_y.load(simd) - back.y) * rate.y);
+            let mut hits = max(enter, splat(simd, 0.0)).simd_le(min(leave, splat(simd, *limit))).to_bitmask();
+            let (times, floor) = (Lanes::from(enter).0, count);
+            while hits != 0 {
+                let lane = hits.trailing_zeros();
+                hits &= hits - 1;
+                let (time, mut place) = (times[lane as usize], count);
+                while place > floor && waiting[place - 1].0 < time {
+                    waiting[place] = waiting[place - 1];
+                    place -= 1;
+                }
+                waiting[place] = (time, height - 1, index * LANES as u32 + lane);
+                count += 1;
+            }
+        }
+    }
+
     fn resize_levels(&mut self) {
         let mut lanes = self.items.len();
         for level in 0.. {
@@ -223,8 +283,6 @@ fn sort_into_nodes(items: &mut [(Aabb, u32)]) {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
-
     use super::*;
 
     #[test]

@@ -22,6 +22,11 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    #[inline]
+    pub fn shifted(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
     /// All that the box covers as it moves by `motion`.
     #[inline]
     pub fn swept(self, motion: Vec2) -> Self {
@@ -41,6 +46,11 @@ impl Aabb {
     #[inline]
     pub fn contains(self, other: Self) -> bool {
         self.min.cmple(other.min).all() & other.max.cmple(self.max).all()
+    }
+
+    #[inline]
+    pub fn half_size(self) -> Vec2 {
+        0.5 * (self.max - self.min)
     }
 
     #[inline]

@@ -10,9 +10,9 @@ use super::{
 /// Axes whose dot product is below this count as lying across each other.
 const ACROSS: f32 = 0.3;
 
-/// The second box's face is taken only when it is better by this share of the seam tolerance.
+/// The second shape's face is taken only when it is better by this share of the seam tolerance.
 /// Otherwise rounding would pick between two flush faces anew in each step.
-const FIRST_FACE_BIAS: f32 = 0.01;
+pub(super) const FIRST_FACE_BIAS: f32 = 0.01;
 
 /// In each array, 0 and 1 are the first box's x and y, and 2 and 3 the second's.
 pub(super) struct BoxBox {

@@ -3,10 +3,11 @@
 use bevy::math::Vec2;
 
 use super::{
-    Shape,
-    boxes::BoxBox,
+    Shape, Turned,
+    boxes::{BoxBox, FIRST_FACE_BIAS},
     circles::{BoxCircle, CircleBox, CircleCircle},
-    math::max,
+    hulls::HullPair,
+    math::{max, min},
 };
 
 /// How a second shape lies and moves beside a first.
@@ -40,7 +41,7 @@ pub(crate) struct Manifold {
     pub offset: Vec2,
     /// How much of each point's separation they close before then.
     pub lead: f32,
-    /// The first `count` are in use, in order along `normal.perp()`.
+    /// In order along `normal.perp()`. If `count` is 1, both are the same.
     pub points: [ManifoldPoint; 2],
     pub count: usize,
 }
@@ -60,27 +61,33 @@ pub(super) trait Pairing {
     fn contact(&self, offset: Vec2, gap: Gap, motion: Vec2) -> Option<Manifold>;
 }
 
-/// The contact of two shapes, each given with the direction of its x axis.
 #[inline]
 pub(crate) fn manifold(
-    (first, first_axis): (Shape, Vec2),
-    (second, second_axis): (Shape, Vec2),
+    (first, first_axis): Turned,
+    (second, second_axis): Turned,
     approach: &Approach,
 ) -> Option<Manifold> {
     match (first, second) {
-        (Shape::Circle { radius: first }, Shape::Circle { radius: second }) => {
+        (&Shape::Circle { radius: first }, &Shape::Circle { radius: second }) => {
             predict(&CircleCircle { first, second }, approach)
         }
-        (Shape::Box { half_size }, Shape::Circle { radius }) => {
+        (&Shape::Box { half_size }, &Shape::Circle { radius }) => {
             predict(&BoxCircle { half_size, axis: first_axis, radius }, approach)
         }
-        (Shape::Circle { radius }, Shape::Box { half_size }) => {
+        (&Shape::Circle { radius }, &Shape::Box { half_size }) => {
             predict(&CircleBox(BoxCircle { half_size, axis: second_axis, radius }), approach)
         }
-        (Shape::Box { half_size: first }, Shape::Box { half_size: second }) => {
+        (&Shape::Box { half_size: first }, &Shape::Box { half_size: second }) => {
             predict(&BoxBox::new((first, first_axis), (second, second_axis), approach.seam), approach)
         }
+        _ => between_hulls((first, first_axis), (second, second_axis), approach),
     }
+}
+
+#[inline(never)]
+fn between_hulls(first: Turned, second: Turned, approach: &Approach) -> Option<Manifold> {
+    let bias = FIRST_FACE_BIAS * min(approach.seam, 0.25 * min(first.0.girth(), second.0.girth()));
+    predict(&HullPair::steady(first, second, bias), approach)
 }
 
 #[inline(always)]
@@ -103,7 +110,7 @@ fn predict(pairing: &impl Pairing, approach: &Approach) -> Option<Manifold> {
     };
     let [low, high] = manifold.points;
     if manifold.count == 2 && max(low.separation, high.separation) > margin {
-        manifold.points[0] = if low.separation < high.separation { low } else { high };
+        manifold.points = [if low.separation < high.separation { low } else { high }; 2];
         manifold.count = 1;
     }
     Some(manifold)
@@ -133,12 +140,7 @@ fn contact_at_impact(pairing: &impl Pairing, approach: &Approach, mut gap: Gap, 
     if gap.distance > approach.skin + approach.slack {
         return None;
     }
-    let mut manifold = pairing.contact(approach.offset + motion * time, gap, motion * (1.0 - time))?;
-    manifold.lead = -manifold.normal.dot(motion) * time;
-    for point in &mut manifold.points {
-        point.separation += manifold.lead;
-    }
-    Some(manifold)
+    Some(pairing.contact(approach.offset + motion * time, gap, motion * (1.0 - time))?.seen_from(approach.offset))
 }
 
 impl Manifold {
@@ -147,6 +149,32 @@ impl Manifold {
         let point = ManifoldPoint { on_second, separation: gap.distance };
         Self { normal: gap.normal, offset, lead: 0.0, points: [point; 2], count: 1 }
     }
+
+    /// The contact as a forecast, made while the shapes' offset is still `now`.
+    #[inline]
+    pub(super) fn seen_from(mut self, now: Vec2) -> Self {
+        self.lead = self.normal.dot(now - self.offset);
+        self.points.iter_mut().for_each(|point| point.separation += self.lead);
+        self
+    }
+
+    #[inline]
+    pub fn deepest(&self) -> ManifoldPoint {
+        self.points[usize::from(self.points[1].separation < self.points[0].separation)]
+    }
+
+    /// Out of the first shape for side 0, and out of the second for side 1.
+    #[inline]
+    pub fn normal_from(&self, side: usize) -> Vec2 {
+        if side == 0 { self.normal } else { -self.normal }
+    }
+
+    /// The points on that side's outline, measured from its origin.
+    pub(super) fn points_on(&self, side: usize) -> [Vec2; 2] {
+        let on_first =
+            |point: ManifoldPoint| self.offset + point.on_second - self.normal * (point.separation - self.lead);
+        self.points.map(|point| if side == 0 { on_first(point) } else { point.on_second })
+    }
 }
 
 #[cfg(test)]
@@ -154,20 +182,37 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::geometry::{Polygon, nearest};
 
-    fn shapes() -> impl Strategy<Value = (Shape, Vec2)> {
-        let circle = (0.2f32..2.0).prop_map(|radius| Shape::Circle { radius });
-        let rectangle = (0.2f32..2.0, 0.2f32..2.0).prop_map(|size| Shape::Box { half_size: size.into() });
-        (prop_oneof![circle, rectangle], (-3.2f32..3.2).prop_map(Vec2::from_angle))
+    /// A shape, its x axis, and points on its outline.
+    fn shapes() -> impl Strategy<Value = (Shape, Vec2, Vec<Vec2>)> {
+        let ring = |center: Vec2, radius: f32| {
+            (0..120).map(move |step| center + Vec2::from_angle((3.0 * step as f32).to_radians()) * radius)
+        };
+        let circle =
+            (0.2f32..2.0).prop_map(move |radius| (Shape::Circle { radius }, ring(Vec2::ZERO, radius).collect()));
+        let rectangle = (0.2f32..2.0, 0.2f32..2.0).prop_map(|(x, y)| {
+            (Shape::Box { half_size: Vec2::new(x, y) }, [(x, y), (-x, y), (-x, -y), (x, -y)].map(Vec2::from).into())
+        });
+        let capsule = (0.2f32..2.0, prop_oneof![Just(0.0f32), 0.2f32..1.0]).prop_map(move |(half_length, radius)| {
+            let ends = [half_length, -half_length].into_iter().flat_map(|x| ring(Vec2::X * x, radius));
+            (Shape::Capsule { half_length, radius }, ends.collect())
+        });
+        let polygon = prop::collection::vec(0.0f32..0.8, 3..9).prop_map(|jitters| {
+            let pitch = core::f32::consts::TAU / jitters.len() as f32;
+            let corner = |(index, jitter): (usize, &f32)| {
+                Vec2::from_angle((index as f32 + jitter) * pitch) * Vec2::new(2.0, 1.0)
+            };
+            let points: Vec<Vec2> = jitters.iter().enumerate().map(corner).collect();
+            let (shape, centroid) = Polygon::shape(points.iter().copied().map(Vec2::as_dvec2)).expect("it has area");
+            (shape, points.into_iter().map(|point| point - centroid).collect::<Vec<Vec2>>())
+        });
+        (prop_oneof![circle, rectangle, capsule, polygon], (-3.2f32..3.2).prop_map(Vec2::from_angle))
+            .prop_map(|((shape, points), axis)| (shape, axis, points.into_iter().map(|it| axis.rotate(it)).collect()))
     }
 
-    fn support((shape, axis): (Shape, Vec2), direction: Vec2) -> f32 {
-        match shape {
-            Shape::Circle { radius } => radius,
-            Shape::Box { half_size } => {
-                half_size.x * axis.dot(direction).abs() + half_size.y * axis.perp_dot(direction).abs()
-            }
-        }
+    fn support(points: &[Vec2], direction: Vec2) -> f32 {
+        points.iter().map(|point| point.dot(direction)).fold(f32::MIN, f32::max)
     }
 
     fn still(offset: Vec2) -> Approach {
@@ -180,10 +225,12 @@ mod tests {
         #[test]
         fn a_contact_takes_the_shortest_way_out(first in shapes(), second in shapes(), x in -3.0f32..3.0, y in -3.0f32..3.0) {
             let offset = Vec2::new(x, y);
-            let along = |direction: Vec2| direction.dot(offset) - support(first, direction) - support(second, direction);
+            let along = |direction: Vec2| direction.dot(offset) - support(&first.2, direction) - support(&second.2, -direction);
             let searched = (0..3600)
                 .map(|tenth| along(Vec2::from_angle((tenth as f32 * 0.1).to_radians())))
                 .fold(f32::MIN, f32::max);
+            let (first, second) = ((&first.0, first.1), (&second.0, second.1));
+            prop_assert!((nearest(first, second, offset).distance - searched).abs() < 0.01);
             match manifold(first, second, &still(offset)) {
                 None => prop_assert!(searched > -0.005),
                 Some(found) if searched < 0.0 => prop_assert!((along(found.normal) - searched).abs() < 0.01),
@@ -194,7 +241,7 @@ mod tests {
 
     #[test]
     fn a_fast_circle_that_will_miss_has_no_contact() {
-        let circle = (Shape::Circle { radius: 0.5 }, Vec2::X);
+        let circle = (&Shape::Circle { radius: 0.5 }, Vec2::X);
         let pass = |y: f32| {
             let motions = [Vec2::ZERO, Vec2::new(6.0, 0.0)];
             manifold(circle, circle, &Approach { motions, ..still(Vec2::new(-3.0, y)) })

@@ -35,6 +35,12 @@ pub(crate) fn limit_length(vector: Vec2, limit: f32) -> Vec2 {
     (wide * (f64::from(limit) / wide.length())).as_vec2()
 }
 
+/// How far rounding may have moved a point that was worked out from ones as large as `point`.
+#[inline]
+pub(crate) fn blur(point: Vec2) -> f32 {
+    2.0 * f32::EPSILON * max(point.x.abs(), point.y.abs())
+}
+
 /// `vector` in the frame whose x axis is the unit vector `axis`.
 #[inline]
 pub(crate) fn unrotate(axis: Vec2, vector: Vec2) -> Vec2 {

@@ -2,15 +2,32 @@
 
 mod aabb;
 mod boxes;
+mod cast;
 mod circles;
 mod distance;
+mod grid;
+mod hull;
+mod hulls;
 mod manifold;
+mod mass;
 pub(crate) mod math;
+mod one_way;
+pub(crate) mod outline;
+mod polygon;
+mod ray;
 mod rotor;
+mod seams;
 mod shape;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use distance::nearest;
+pub(crate) use cast::{Path, cast_shape, time_of_distance};
+pub(crate) use distance::{Nearest, nearest};
+pub(crate) use grid::Grid;
 pub(crate) use manifold::{Approach, Manifold, manifold};
+pub(crate) use mass::MassProperties;
+pub(crate) use one_way::{faces_up, height_above};
+pub(crate) use polygon::Polygon;
+pub(crate) use ray::cast_ray;
 pub(crate) use rotor::Rotor;
-pub(crate) use shape::{MassProperties, Shape};
+pub(crate) use seams::{Junction, Neighbor, Verdict, lies_on_face};
+pub(crate) use shape::{Shape, Turned};

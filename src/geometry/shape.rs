@@ -1,100 +1,125 @@
-//! Shapes, their sizes and how their weight is spread.
+//! Shapes and their sizes.
 
 use core::f32::consts::PI;
+use std::sync::Arc;
 
 use bevy::math::Vec2;
 
-use super::math::min;
+use super::{
+    Aabb, Polygon,
+    math::{max, min, unrotate},
+};
 
-/// A convex shape centred on its origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A convex shape, with its centroid at its origin.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Shape {
-    Circle { radius: f32 },
-    Box { half_size: Vec2 },
+    Circle {
+        radius: f32,
+    },
+    Box {
+        half_size: Vec2,
+    },
+    /// Along x. With no radius it is a line segment.
+    Capsule {
+        half_length: f32,
+        radius: f32,
+    },
+    Polygon(Arc<Polygon>),
 }
 
+/// A shape, and the direction of its x axis.
+pub(crate) type Turned<'a> = (&'a Shape, Vec2);
+
 impl Shape {
-    /// Half the size of the shape's bounds, when its x axis points along `axis`.
+    pub const POINT: Self = Self::Circle { radius: 0.0 };
+
+    /// From the origin, when the x axis points along `axis`.
     #[inline]
-    pub fn half_bounds(self, axis: Vec2) -> Vec2 {
-        match self {
+    pub fn bounds(&self, axis: Vec2) -> Aabb {
+        let half_size = match *self {
             Self::Circle { radius } => Vec2::splat(radius),
             Self::Box { half_size } => axis.abs() * half_size.x + axis.perp().abs() * half_size.y,
+            Self::Capsule { half_length, radius } => axis.abs() * half_length + radius,
+            Self::Polygon(ref polygon) => return polygon.bounds(axis),
+        };
+        Aabb::around(Vec2::ZERO, half_size)
+    }
+
+    /// How far it reaches from its origin along the unit vector `direction`.
+    pub fn extent(&self, axis: Vec2, direction: Vec2) -> f32 {
+        let local = unrotate(axis, direction);
+        match *self {
+            Self::Circle { radius } => radius,
+            Self::Box { half_size } => half_size.dot(local.abs()),
+            Self::Capsule { half_length, radius } => half_length * local.x.abs() + radius,
+            Self::Polygon(ref polygon) => polygon.corners.iter().map(|corner| corner.point.dot(local)).fold(0.0, max),
         }
     }
 
-    /// The radius of the largest circle inside the shape.
+    /// The radius of the largest circle about the origin inside the shape.
     #[inline]
-    pub fn inner_radius(self) -> f32 {
-        match self {
-            Self::Circle { radius } => radius,
+    pub fn inner_radius(&self) -> f32 {
+        match *self {
+            Self::Circle { radius } | Self::Capsule { radius, .. } => radius,
             Self::Box { half_size } => min(half_size.x, half_size.y),
+            Self::Polygon(ref polygon) => polygon.inner_radius,
         }
     }
 
-    /// The radius of the smallest circle around the shape.
+    /// The radius of the smallest circle about the origin around the shape.
     #[inline]
-    pub fn outer_radius(self) -> f32 {
-        match self {
-            Self::Circle { radius } => radius,
-            Self::Box { half_size } => half_size.length(),
-        }
+    pub fn outer_radius(&self) -> f32 {
+        self.swing_radius() + self.rolling_radius()
+    }
+
+    /// The size that tolerances are shares of: the inner radius, unless there is none.
+    #[inline]
+    pub fn girth(&self) -> f32 {
+        if self.inner_radius() > 0.0 { self.inner_radius() } else { self.outer_radius() }
     }
 
     /// How far the outline can advance for each radian that the shape turns about its origin.
     #[inline]
-    pub fn swing_radius(self) -> f32 {
-        match self {
+    pub fn swing_radius(&self) -> f32 {
+        match *self {
             Self::Circle { .. } => 0.0,
-            Self::Box { .. } => self.outer_radius(),
+            Self::Box { half_size } => half_size.length(),
+            Self::Capsule { half_length, .. } => half_length,
+            Self::Polygon(ref polygon) => polygon.outer_radius,
         }
     }
 
     /// The radius that it rolls on, if it does.
     #[inline]
-    pub fn rolling_radius(self) -> f32 {
-        match self {
-            Self::Circle { radius } => radius,
-            Self::Box { .. } => 0.0,
+    pub fn rolling_radius(&self) -> f32 {
+        match *self {
+            Self::Circle { radius } | Self::Capsule { radius, .. } => radius,
+            Self::Box { .. } | Self::Polygon(_) => 0.0,
         }
     }
 
-    pub fn area(self) -> f32 {
-        match self {
+    pub fn area(&self) -> f32 {
+        match *self {
             Self::Circle { radius } => PI * radius * radius,
             Self::Box { half_size } => 4.0 * half_size.x * half_size.y,
+            Self::Capsule { half_length, radius } => radius * (4.0 * half_length + PI * radius),
+            Self::Polygon(ref polygon) => polygon.area,
         }
     }
 
     /// The moment of inertia for each unit of mass, about the origin.
-    pub fn unit_inertia(self) -> f32 {
-        match self {
+    pub fn unit_inertia(&self) -> f32 {
+        match *self {
             Self::Circle { radius } => 0.5 * radius * radius,
             Self::Box { half_size } => half_size.length_squared() / 3.0,
-        }
-    }
-}
-
-/// A mass, its centre, and its moment of inertia about that centre for each unit of mass.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct MassProperties {
-    pub mass: f32,
-    pub center: Vec2,
-    pub unit_inertia: f32,
-}
-
-impl MassProperties {
-    /// The two masses as one rigid piece, by the parallel axis theorem.
-    pub fn joined(self, other: Self) -> Self {
-        let mass = self.mass + other.mass;
-        let share = other.mass / mass;
-        let apart = other.center - self.center;
-        Self {
-            mass,
-            center: self.center + apart * share,
-            unit_inertia: (1.0 - share) * self.unit_inertia
-                + share * other.unit_inertia
-                + share * (1.0 - share) * apart.length_squared(),
+            Self::Capsule { half_length, radius } => {
+                let caps_share = PI * radius / (4.0 * half_length + PI * radius);
+                let middle = (half_length * half_length + radius * radius) / 3.0;
+                // Each cap's centroid is 4r / 3π beyond the end of the middle.
+                let caps = 0.5 * radius * radius + half_length * (half_length + 8.0 * radius / (3.0 * PI));
+                middle + caps_share * (caps - middle)
+            }
+            Self::Polygon(ref polygon) => polygon.unit_inertia,
         }
     }
 }

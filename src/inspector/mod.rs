@@ -1,10 +1,13 @@
 //! An egui panel for tuning the physics while the game runs.
 
+mod editor;
 mod outlines;
 mod panel;
 mod picking;
 mod selection_panel;
 mod settings_panel;
+mod shape_editors;
+mod tile_edges;
 mod widgets;
 
 use bevy::{gizmos::GizmoPlugin, prelude::*, render::RenderPlugin};
@@ -50,11 +53,13 @@ pub struct Inspector {
     pub outlines: bool,
     /// The entity whose components are being edited.
     pub selected: Option<Entity>,
+    /// The cell that is being edited, if that entity has a [`TileCollider`](crate::TileCollider).
+    pub selected_cell: Option<IVec2>,
 }
 
 impl Default for Inspector {
     fn default() -> Self {
-        Self { visible: true, outlines: true, selected: None }
+        Self { visible: true, outlines: true, selected: None, selected_cell: None }
     }
 }
 

@@ -64,7 +64,7 @@ pub fn inspector_ui(ui: &mut egui::Ui, world: &mut World) {
         .default_open(true)
         .show_unindented(ui, |ui| settings_panel::show(ui, &mut settings));
     ui.separator();
-    selection_panel::show(ui, world, &mut inspector.selected, &settings);
+    selection_panel::show(ui, world, &mut inspector, &settings);
 
     world.resource_mut::<VerletSettings>().set_if_neq(settings);
     world.resource_mut::<Inspector>().set_if_neq(inspector);

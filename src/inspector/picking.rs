@@ -7,6 +7,7 @@ use super::{
     Inspector,
     outlines::{InPhysics, MARKER, Shapes},
 };
+use crate::prelude::*;
 
 /// How the window looks onto the plane z = 0.
 #[derive(SystemParam)]
@@ -49,7 +50,9 @@ impl View<'_, '_> {
 pub(super) fn select_on_click(
     mut contexts: EguiContexts,
     view: View,
+    space: SpatialQuery,
     shapes: Query<Shapes, InPhysics>,
+    maps: Query<&TileCollider>,
     mut inspector: ResMut<Inspector>,
 ) {
     let Ok(context) = contexts.ctx_mut() else { return };
@@ -63,11 +66,23 @@ pub(super) fn select_on_click(
     let (Some(point), Some((_, pixel))) = (cursor.and_then(|cursor| view.point_under(cursor)), view.region()) else {
         return;
     };
+    let hits = space.overlap_shape(Circle::new(MARKER * pixel), point, &SpatialFilter::default().with_sensors());
+    let colliders = hits.iter().map(|hit| (MARKER * pixel + hit.distance, hit.collider, hit.cell));
+    // A body with no collider, or one that is left out for a bad value, is picked by its origin.
+    let origins = shapes.iter().map(|shapes| (shapes.position().distance(point), shapes.entity, None));
     // The smallest shape under the cursor wins, and failing that the nearest within a few pixels.
-    let ranked = shapes.iter().filter_map(|shapes| {
-        let outline = shapes.outline();
-        let distance = outline.distance(point);
-        (distance <= MARKER * pixel).then(|| (distance.max(0.0), outline.reach(), shapes.entity))
-    });
-    inspector.selected = ranked.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., entity)| entity);
+    let ranked = colliders.chain(origins.filter(|&(distance, ..)| distance <= MARKER * pixel)).filter_map(
+        |(distance, entity, cell)| Some((distance.max(0.0), shapes.get(entity).ok()?.reach(), entity, cell)),
+    );
+    let best =
+        ranked.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., entity, cell)| (entity, cell));
+    // A selected map stays so when one of its empty cells is clicked, so that the cell can be filled.
+    let empty_cell = || {
+        let (shapes, map) = (shapes.get(inspector.selected?).ok()?, maps.get(inspector.selected?).ok()?);
+        let cell = map.cell_at(shapes.frame().inverse().transform_point2(point));
+        (map.get(cell)? == Tile::Empty).then_some((shapes.entity, Some(cell)))
+    };
+    let on_another = best.filter(|&(entity, _)| Some(entity) != inspector.selected);
+    let (entity, cell) = on_another.or_else(empty_cell).or(best).unzip();
+    (inspector.selected, inspector.selected_cell) = (entity, cell.flatten());
 }

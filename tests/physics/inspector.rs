@@ -18,7 +18,9 @@ fn open(bundle: impl Bundle) -> (Panel, Entity) {
     let body = scene.spawn(0.0, 0.0, bundle);
     scene.world().resource_mut::<Inspector>().selected = Some(body);
     (
-        Harness::builder().with_size([400.0, 900.0]).build_ui_state(|ui, scene| inspector_ui(ui, scene.world()), scene),
+        Harness::builder()
+            .with_size([400.0, 1400.0])
+            .build_ui_state(|ui, scene| inspector_ui(ui, scene.world()), scene),
         body,
     )
 }
@@ -79,6 +81,48 @@ fn each_of_the_five_components_can_be_added_edited_and_removed() {
     assert!(!entity.contains::<Gravity>() && !entity.contains::<BoxCollider>());
     click(&mut panel, "BoxCollider");
     assert_eq!(panel.state().get::<BoxCollider>(body).width, 400.0);
+}
+
+#[test]
+fn capsules_and_one_way_platforms_can_be_added_and_edited() {
+    let (mut panel, body) = open(());
+    ["CapsuleCollider", "OneWay"].into_iter().for_each(|name| click(&mut panel, name));
+    [("end radius", "2"), ("length", "3"), ("up", "180")]
+        .into_iter()
+        .for_each(|(field, text)| enter(&mut panel, field, text));
+    assert_eq!(panel.state().get::<CapsuleCollider>(body), CapsuleCollider::new(200.0, 300.0));
+    assert_near!(panel.state().get::<OneWay>(body).up, Vec2::NEG_X, 1e-6);
+}
+
+#[test]
+fn points_can_be_moved_added_and_removed_unless_that_spoils_the_outline() {
+    let (mut panel, body) = open(PolygonCollider::new([(0.0, 0.0), (100.0, 0.0), (0.0, 100.0)]).unwrap());
+    enter(&mut panel, "x1", "4");
+    panel.get_all_by_label("-").next().unwrap().click();
+    panel.run();
+    assert!(panel.query_by_label_contains("too few distinct points").is_some());
+    panel.get_all_by_label("+").next().unwrap().click();
+    panel.run();
+    let expected = [(0.0, 0.0), (200.0, 0.0), (400.0, 0.0), (0.0, 100.0)].map(Vec2::from);
+    assert_eq!(panel.state().get::<PolygonCollider>(body).points(), expected);
+
+    let (mut panel, body) = open(PolylineCollider::open(expected).unwrap());
+    click(&mut panel, "closed");
+    enter(&mut panel, "y1", "-1");
+    let line: PolylineCollider = panel.state().get(body);
+    assert_eq!((line.is_closed(), line.points()[1]), (true, Vec2::new(200.0, -100.0)));
+}
+
+#[test]
+fn a_tile_map_can_be_resized_and_its_cells_set() {
+    let (mut panel, body) = open(TileCollider::from_rows(Vec2::ONE, ["#-"]).unwrap());
+    for (field, text) in
+        [("columns", "3"), ("rows", "2"), ("rows", "999999999"), ("column", "2"), ("row", "1"), ("cell width", "2")]
+    {
+        enter(&mut panel, field, text);
+    }
+    click(&mut panel, "SlopeUp");
+    assert_eq!(Ok(panel.state().get(body)), TileCollider::from_rows(Vec2::new(200.0, 1.0), ["../", "#-."]));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use bevy::world_serialization::DynamicWorldBuilder;
 
-use crate::support::*;
+use crate::{figures::*, support::*};
 
 #[test]
 fn every_component_is_registered_under_the_crates_root() {
@@ -11,7 +11,8 @@ fn every_component_is_registered_under_the_crates_root() {
     let names = "PriorPosition PriorRotation RigidBody NoSmoothing Acceleration Gravity Drag AngularDrag BoxCollider \
                  CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime \
                  Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
-                 Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook";
+                 Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook \
+                 CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay";
     for name in names.split(' ') {
         let registration = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"));
         assert!(registration.is_some_and(|it| it.data::<ReflectComponent>().is_some()), "{name}");
@@ -20,8 +21,14 @@ fn every_component_is_registered_under_the_crates_root() {
 
 #[test]
 fn a_body_copied_by_reflection_in_mid_flight_goes_on_the_same_way() {
-    let (mut original, mut copy) = (TestScene::with_floor(), TestScene::new());
-    let body = original.ball(0.0, 3.0, 0.5);
+    FIGURES.into_iter().for_each(copy_in_mid_flight);
+}
+
+fn copy_in_mid_flight(figure: Figure) {
+    let (mut original, mut copy) = (TestScene::new(), TestScene::new());
+    [&mut original, &mut copy].into_iter().for_each(|scene| _ = scene.app.register_type::<(ChildOf, Children)>());
+    original.map(Vec2::new(-1.0, -1.0), &["##--####"]);
+    let body = original.figure(figure, Vec2::Y * 3.0, 0.5, (PriorPosition::default(), Gravity::default()));
     original.set_velocity(body, 2.0, 0.0);
     original.run(20);
 

@@ -3,6 +3,7 @@
 //! Each run is a process of its own, since Bevy's task pools can be sized only once.
 
 mod engines;
+mod heap;
 #[path = "../../../examples/scenes/quality.rs"]
 mod quality;
 mod report;
@@ -15,10 +16,10 @@ mod trials;
 
 use std::process::ExitCode;
 
-use clap::{Parser, builder::PossibleValuesParser, value_parser};
+use clap::{Parser, ValueEnum, builder::PossibleValuesParser, value_parser};
 
 use engines::Engine;
-use trials::Trial;
+use trials::{Bench, Trial};
 
 #[derive(Parser)]
 #[command(about)]
@@ -59,7 +60,9 @@ fn run(mut options: Options) -> Result<bool, String> {
     if options.once {
         let (scene, threads) = (options.scenes.first().map(String::as_str), options.threads[0].into());
         let json = match (options.trials.first(), options.engines.first(), scene) {
-            (Some(&trial), ..) => serde_json::to_string(&trials::run_here(trial, scene, threads)?),
+            (Some(&trial), engine, _) => {
+                serde_json::to_string(&trial.measure(engine.copied().unwrap_or(Engine::Verlet), scene, threads)?)
+            }
             (None, Some(&engine), Some(scene)) => serde_json::to_string(&runner::run_here(engine, scene, threads)?),
             _ => return Err("--once needs --trials, or both --engines and --scenes".to_owned()),
         };
@@ -68,7 +71,7 @@ fn run(mut options: Options) -> Result<bool, String> {
     }
     if options.scenes.is_empty() && options.trials.is_empty() {
         options.scenes = scenes::BENCHMARKS.map(|(name, _)| name.to_owned()).into();
-        options.trials = vec![Trial::Survivors, Trial::Sleep];
+        options.trials = Trial::value_variants().into();
     }
     if options.engines.is_empty() {
         options.engines =
@@ -85,7 +88,8 @@ fn run(mut options: Options) -> Result<bool, String> {
     let passed = rows.is_empty() || report::print(&options.engines, &rows);
     for &trial in &options.trials {
         for &threads in &options.threads {
-            trials::run_and_print(trial, &runner, options.engines.contains(&Engine::Box2d), threads, options.rounds)?;
+            let with_box2d = options.engines.contains(&Engine::Box2d);
+            Bench { trial, runner: &runner, with_box2d, threads, rounds: options.rounds }.report()?;
         }
     }
     Ok(passed)

@@ -94,13 +94,12 @@ impl Runner {
     }
 
     pub fn run(&self, engine: Engine, scene: &str, threads: u16) -> Result<Measurement, String> {
-        let program = if engine.is_peer() { &self.native } else { &self.own };
-        run_child(program, &["--engines", engine.name(), "--scenes", scene], threads)
+        self.run_with(engine, &["--scenes", scene], threads)
     }
 
-    pub fn run_trial(&self, trial: &str, scene: Option<&str>, threads: u16) -> Result<Vec<f64>, String> {
-        let scene = scene.into_iter().flat_map(|scene| ["--scenes", scene]);
-        run_child(&self.own, &["--trials", trial].into_iter().chain(scene).collect::<Vec<&str>>(), threads)
+    pub fn run_with<T: DeserializeOwned>(&self, engine: Engine, arguments: &[&str], threads: u16) -> Result<T, String> {
+        let program = if engine.is_peer() { &self.native } else { &self.own };
+        run_child(program, &[&["--engines", engine.name()], arguments].concat(), threads)
     }
 }
 

@@ -3,14 +3,16 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::{Label, TouchChange};
+use crate::engine::{Label, Order, TouchChange};
 
 /// A second at Bevy's default rate.
 pub(super) const STEPS: usize = 64;
 
 /// Tells one pair of colliders from all others.
-pub(super) fn key([first, second]: [Label; 2]) -> [u64; 2] {
-    [first.order.min(second.order), first.order.max(second.order)]
+pub(super) type TouchKey = [Order; 2];
+
+pub(super) fn key([first, second]: [Label; 2]) -> TouchKey {
+    Order::of_pair(first.order, second.order)
 }
 
 #[derive(Clone, Default)]

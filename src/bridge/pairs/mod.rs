@@ -23,6 +23,7 @@ use crate::{
     components::DeathFlag,
     engine::{BodyId, Label, Report},
 };
+use history::TouchKey;
 use reader::Reader;
 
 /// Two entities that a [`Pairs`] matched, in the order of its filters.
@@ -37,6 +38,10 @@ pub struct Pair {
     pub first_collider: Entity,
     /// The entity that has `second`'s shape.
     pub second_collider: Entity,
+    /// The cell of `first`'s shape, if that is a [`TileCollider`](crate::TileCollider).
+    pub first_cell: Option<IVec2>,
+    /// The cell of `second`'s shape, likewise.
+    pub second_cell: Option<IVec2>,
     /// Where they meet, or are nearest, in the world.
     pub point: Vec2,
     /// From `first` to `second`.
@@ -135,28 +140,37 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
         self.still_alive(ended)
     }
 
-    /// The pairs whose outlines are no more than `distance` apart, whatever their layers.
+    /// The pairs whose outlines are no more than `distance` apart, whatever their layers. Two
+    /// static tile maps are never such a pair.
     pub fn within(&self, distance: f32) -> impl Iterator<Item = Pair> {
         let simulation = &*self.simulation;
         let from_first = self.first_is_rarer();
-        let wanted = |label: &Label| {
-            if from_first { self.as_second((*label).into()) } else { self.as_first((*label).into()) }.is_some()
-        };
         let mut found = Vec::new();
-        for id in self.rarer_side().flat_map(|entity| simulation.colliders_of(entity)) {
-            simulation
-                .engine
-                .near(id, distance, wanted, |labels, report| found.extend(self.matched(labels, || report)));
+        let mut search = |from_first: bool, cells_only: bool| {
+            let wanted = |&label: &Label| {
+                (!cells_only || label.order.piece.as_cell().is_some())
+                    && if from_first { self.as_second(label.into()) } else { self.as_first(label.into()) }.is_some()
+            };
+            for id in self.side(from_first).flat_map(|entity| simulation.colliders_of(entity)) {
+                simulation
+                    .engine
+                    .near(id, distance, wanted, |labels, report| found.extend(self.matched(labels, || report)));
+            }
+        };
+        search(from_first, false);
+        // A static tile map does not search, so the other side must find it.
+        if self.side(from_first).any(|entity| simulation.records.get(&entity).is_some_and(|it| it.map.is_some())) {
+            search(!from_first, true);
         }
         found.sort_unstable_by_key(|&(order, _)| order);
         self.still_alive(merged(found.into_iter().map(|(_, pair)| pair)))
     }
 
     /// Every matching touch of two colliders, in order.
-    fn touches(&self) -> impl Iterator<Item = ([u64; 2], Pair)> {
+    fn touches(&self) -> impl Iterator<Item = (TouchKey, Pair)> {
         // Ruling pairs out by their bodies' slots is far quicker than asking the queries.
         let mut involved = vec![false; self.simulation.links.len().max(1)];
-        for record in self.rarer_side().filter_map(|entity| self.simulation.records.get(&entity)) {
+        for record in self.side(self.first_is_rarer()).filter_map(|entity| self.simulation.records.get(&entity)) {
             involved[record.body.unwrap_or(record.owner).0 as usize] = true;
         }
         let touching = self.simulation.engine.touching(|body: BodyId| involved[body.0 as usize]);
@@ -169,8 +183,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
         self.first.iter().size_hint().1 <= self.second.iter().size_hint().1
     }
 
-    fn rarer_side(&self) -> impl Iterator<Item = Entity> {
-        let first = self.first_is_rarer();
+    fn side(&self, first: bool) -> impl Iterator<Item = Entity> {
         first
             .then(|| self.first.iter())
             .into_iter()
@@ -188,7 +201,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
 
     /// The pair, and a key that tells this touch from all others. If both orders match, the older
     /// entity is first.
-    fn matched(&self, labels: [Label; 2], report: impl FnOnce() -> Report) -> Option<([u64; 2], Pair)> {
+    fn matched(&self, labels: [Label; 2], report: impl FnOnce() -> Report) -> Option<(TouchKey, Pair)> {
         let sides = labels.map(Side::from);
         let second_is_older = sides[1].order < sides[0].order;
         let (swap, first, second) = [second_is_older, !second_is_older].into_iter().find_map(|swap| {
@@ -196,8 +209,20 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
         })?;
         let (sides, Report { point, normal, distance, approach_speed, impulse }) = oriented(sides, report(), swap);
         let [first_collider, second_collider] = sides.map(|side| side.collider);
-        let pair =
-            Pair { first, second, first_collider, second_collider, point, normal, distance, approach_speed, impulse };
+        let [first_cell, second_cell] = sides.map(|side| side.cell());
+        let pair = Pair {
+            first,
+            second,
+            first_collider,
+            second_collider,
+            first_cell,
+            second_cell,
+            point,
+            normal,
+            distance,
+            approach_speed,
+            impulse,
+        };
         Some((history::key(labels), pair))
     }
 

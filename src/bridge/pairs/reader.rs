@@ -6,7 +6,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{
     Pair,
-    history::{self, History},
+    history::{self, History, TouchKey},
     kills,
 };
 use crate::engine::TouchChange;
@@ -19,13 +19,13 @@ pub(super) struct Reader {
     /// How many steps it has seen. `None` before its first run.
     steps_seen: Option<u64>,
     /// The touches of colliders that it has seen start and not end.
-    touches: BTreeMap<[u64; 2], Pair>,
+    touches: BTreeMap<TouchKey, Pair>,
     /// How many of those each two entities have. A compound body can have several.
     counts: HashMap<[Entity; 2], u32>,
 }
 
 impl Reader {
-    pub fn catch_up<Touches: Iterator<Item = ([u64; 2], Pair)>>(
+    pub fn catch_up<Touches: Iterator<Item = (TouchKey, Pair)>>(
         &mut self,
         history: &History,
         matched: impl Fn(&TouchChange) -> Option<Pair>,
@@ -63,13 +63,13 @@ impl Reader {
         self.kills = None;
     }
 
-    fn take_net_change(&mut self, now: impl Iterator<Item = ([u64; 2], Pair)>) {
+    fn take_net_change(&mut self, now: impl Iterator<Item = (TouchKey, Pair)>) {
         let before = core::mem::take(&mut self.touches);
         now.for_each(|(key, pair)| self.start(key, pair));
         before.into_values().for_each(|pair| self.count_end(pair));
     }
 
-    fn start(&mut self, key: [u64; 2], pair: Pair) {
+    fn start(&mut self, key: TouchKey, pair: Pair) {
         self.touches.insert(key, pair);
         let count = self.counts.entry(pair.key()).or_default();
         *count += 1;

@@ -69,6 +69,8 @@ pub(in crate::engine) struct Graph {
     /// The colours that have contacts in this step.
     in_use: u64,
     pub contact_count: usize,
+    /// The indices of the pairs that are solved against a static collider.
+    pub grounded: Vec<u32>,
 }
 
 impl Default for Graph {
@@ -79,6 +81,7 @@ impl Default for Graph {
             groups: core::array::from_fn(|_| Default::default()),
             in_use: 0,
             contact_count: 0,
+            grounded: Vec::new(),
         }
     }
 }
@@ -97,6 +100,7 @@ impl Graph {
         let mut needs = Needs::default();
         let deep = step.meters(DEEP_OVERLAP);
         self.contact_count = 0;
+        self.grounded.clear();
         let mut index = 0;
         while let Some(pair) = pairs.get_mut(index) {
             pair.seated = false;
@@ -135,6 +139,9 @@ impl Graph {
         (pair.color, pair.seated) = (Some(color), true);
         self.in_use |= 1 << color;
         self.contact_count += 1;
+        if pair.bodies[0] == BodyId::WORLD {
+            self.grounded.push(index);
+        }
         for body in pair.bodies {
             self.degrees[body.0 as usize] = self.degrees[body.0 as usize].saturating_add(1);
         }

@@ -9,16 +9,14 @@ mod contacts;
 mod graph;
 mod overlap;
 
-use core::sync::atomic::{AtomicU32, Ordering};
-
-use bevy::math::{Vec3, Vec4, Vec4Swizzles};
+use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use fearless_simd::dispatch;
 
 use super::{
     Bodies, BodyId, Kind, Step,
     body::Outcome,
     pair::Pair,
-    shared::{SharedRows, Team},
+    shared::{Harvest, SharedRows, Team},
 };
 use crate::geometry::math::{limit_length, max, min};
 use batch::Kernel;
@@ -46,13 +44,14 @@ struct Constants {
     weights: Vec4,
     /// Acceleration along x and y and about z, and 1 if the body is free.
     pull: Vec4,
+    reach: f32,
+    /// Infinite if nothing may stop the body.
+    girth: f32,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Solver {
     pub graph: Graph,
-    /// The farthest that any collider may be outside its bounds after the last step.
-    pub stray: f32,
     last_substep_seconds: f32,
     /// Each awake body has a row in the lists below. Row 0 stands for all the others.
     rows: Vec<u32>,
@@ -101,6 +100,8 @@ impl Solver {
             for _ in 0..OVERLAP_SWEEPS {
                 self.graph.sweep(&Part::new(SharedRows::new(&mut self.shifts), step), step, team);
             }
+            let longest = step.settings.push_out_speed * step.seconds;
+            self.shifts.iter_mut().for_each(|shift| *shift = limit_length(shift.xy(), longest).extend(0.0).extend(0.0));
         }
     }
 
@@ -108,6 +109,41 @@ impl Solver {
     #[inline]
     pub fn motion_of(&self, body: BodyId) -> Vec3 {
         self.moves[self.rows[body.0 as usize] as usize].xyz()
+    }
+
+    /// Like [`Self::motion_of`], with the move out of overlaps.
+    #[inline]
+    pub fn travel_of(&self, body: BodyId) -> Vec3 {
+        self.travel_in(self.rows[body.0 as usize] as usize)
+    }
+
+    #[inline]
+    fn travel_in(&self, row: usize) -> Vec3 {
+        (self.moves[row] + self.shifts.get(row).copied().unwrap_or_default()).xyz()
+    }
+
+    /// The bodies of which some part may have traveled over this share of their girth.
+    pub fn bodies_traveling(&self, share: f32) -> impl Iterator<Item = BodyId> {
+        let is_fast = move |&row: &usize| {
+            let (travel, constants) = (self.travel_in(row).abs(), &self.constants[row]);
+            travel.x + travel.y + travel.z * constants.reach > share * constants.girth
+        };
+        (1..self.bodies.len()).filter(is_fast).map(|row| self.bodies[row])
+    }
+
+    /// Keeps only this share of `body`'s travel. Its velocity stays.
+    pub fn cut_short(&mut self, body: BodyId, share: f32) {
+        let row = self.rows[body.0 as usize] as usize;
+        self.moves[row] *= share;
+        self.shifts.get_mut(row).into_iter().for_each(|shift| *shift *= share);
+    }
+
+    /// Moves `body` along the unit vector `way`, and stops it from going against that.
+    pub fn lift(&mut self, body: BodyId, way: Vec2, distance: f32) {
+        let row = self.rows[body.0 as usize] as usize;
+        let sinking = max(-self.velocities[row].xy().dot(way), 0.0);
+        self.moves[row] += (way * distance).extend(0.0).extend(0.0);
+        self.velocities[row] += (way * sinking).extend(0.0).extend(0.0);
     }
 
     fn load_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
@@ -128,8 +164,12 @@ impl Solver {
                 let free = f32::from(body.free || self.graph.degree(id) == 0);
                 let immovable = id == BodyId::WORLD || body.kind() == Kind::Kinematic;
                 let dominance = if immovable { f32::MAX } else { body.control.dominance.into() };
-                *constants =
-                    Constants { weights: body.lightness.extend(dominance), pull: body.acceleration.extend(free) };
+                *constants = Constants {
+                    weights: body.lightness.extend(dominance),
+                    pull: body.acceleration.extend(free),
+                    reach: body.bulk.reach,
+                    girth: if immovable { f32::INFINITY } else { body.bulk.girth },
+                };
                 // Leapfrog: a free body's velocity runs half a substep behind its position.
                 let velocity = body.velocity + body.steer - body.acceleration * (0.5 * step.substep_seconds * free);
                 velocities.set(row, velocity.extend(0.0));
@@ -173,27 +213,27 @@ impl Solver {
         });
     }
 
-    pub fn store_bodies(&mut self, bodies: &mut Bodies, step: &Step, team: &Team) {
-        let longest_shift = step.settings.push_out_speed * step.seconds;
-        // The bits of floats that are not negative sort as the floats do.
-        let stray = AtomicU32::new(0);
+    /// Returns the bodies that may have left their colliders' scopes.
+    pub fn store_bodies(&mut self, bodies: &mut Bodies, step: &Step, team: &Team) -> Vec<BodyId> {
+        let strays = Harvest::default();
         team.for_each(bodies.slots_mut(), GRAIN, |first, bodies| {
-            let mut farthest = 0.0;
+            let mut found = Vec::new();
             for (body, &row) in bodies.iter_mut().zip(&self.rows[first..]).filter(|&(_, &row)| row != 0) {
                 let (row, velocity) = (row as usize, self.velocities[row as usize]);
-                let shift = self.shifts.get(row).map(|shift| limit_length(shift.xy(), longest_shift));
                 let outcome = Outcome {
                     motion: self.moves[row].xyz(),
                     velocity: velocity.xyz(),
                     free: velocity.w == 0.0,
                     contacts: self.graph.degree(self.bodies[row]),
-                    shift: shift.unwrap_or_default(),
+                    shift: self.shifts.get(row).map_or(Vec2::ZERO, |shift| shift.xy()),
                 };
-                farthest = max(body.end_step(outcome, step), farthest);
+                if body.end_step(outcome, step) > 0.5 * step.skin() {
+                    found.push(self.bodies[row]);
+                }
             }
-            stray.fetch_max(farthest.to_bits(), Ordering::Relaxed);
+            strays.add(found);
         });
-        self.stray = f32::from_bits(stray.into_inner());
+        strays.sorted_by_key(|&body| body)
     }
 }
 

@@ -71,6 +71,22 @@ impl Simulation for Box2d {
         };
         Some(self.bodies.iter().map(read).collect())
     }
+
+    fn cast_rays(&mut self, rays: &[(Vec2, Vec2)]) -> Vec<Option<f32>> {
+        // SAFETY: It only builds a value.
+        let filter = unsafe { b2DefaultQueryFilter() };
+        let cast = |&(origin, run): &(Vec2, Vec2)| {
+            // SAFETY: The world is valid, and no step is running.
+            let result = unsafe { b2World_CastRayClosest(self.world, to_box2d(origin), to_box2d(run), filter) };
+            result.hit.then(|| result.fraction * run.length())
+        };
+        rays.iter().map(cast).collect()
+    }
+
+    fn foreign_bytes(&self) -> usize {
+        // SAFETY: It only reads a counter.
+        unsafe { b2GetByteCount() as usize }
+    }
 }
 
 fn to_box2d(vector: Vec2) -> b2Vec2 {

@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use bevy::{
+    ecs::system::SystemState,
     prelude::*,
     tasks::{ComputeTaskPool, TaskPoolBuilder},
     time::TimeUpdateStrategy,
 };
+
+use bevy_verlet2d::SpatialQuery;
 
 use super::Simulation;
 use crate::{
@@ -62,5 +65,13 @@ impl Simulation for Headless {
             Some(Final { position: entity.get::<Transform>()?.translation.xy(), velocity: (self.velocity)(entity)? })
         };
         self.bodies.iter().map(read).collect()
+    }
+
+    /// Only bevy_verlet2d's world has anything to hit.
+    fn cast_rays(&mut self, rays: &[(Vec2, Vec2)]) -> Vec<Option<f32>> {
+        let mut state = SystemState::<SpatialQuery>::new(self.world_mut());
+        let Ok(space) = state.get(self.app.world()) else { return Vec::new() };
+        let filter = default();
+        rays.iter().map(|&(origin, run)| Some(space.cast_ray(origin, run, run.length(), &filter)?.distance)).collect()
     }
 }

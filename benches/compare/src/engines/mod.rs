@@ -10,6 +10,7 @@ mod headless;
 mod rapier;
 pub mod verlet;
 
+use bevy::math::Vec2;
 use clap::ValueEnum;
 
 pub use headless::Headless;
@@ -21,6 +22,14 @@ pub trait Simulation {
 
     /// In the order of `Scene::bodies`. `None` if nothing was simulated.
     fn bodies(&self) -> Option<Vec<Final>>;
+
+    /// How far each ray, given by its origin and its whole run, goes before its first hit.
+    fn cast_rays(&mut self, rays: &[(Vec2, Vec2)]) -> Vec<Option<f32>>;
+
+    /// The bytes that it holds outside Rust's heap.
+    fn foreign_bytes(&self) -> usize {
+        0
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

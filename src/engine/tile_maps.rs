@@ -1,0 +1,247 @@
+//! Static tile maps. A cell is one byte, until a moving collider comes near. Then the map lends it
+//! to the static colliders, and takes it back once it is in no pair.
+
+use std::collections::BTreeMap;
+
+use bevy::math::{UVec2, Vec2};
+
+use super::{
+    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step,
+    collider::Colliders,
+    scenery::Placed,
+    shared::{Harvest, Team},
+    tree::Tree,
+};
+use crate::geometry::{
+    Aabb, Grid, Shape,
+    math::{blur, unrotate},
+};
+
+/// Idle cells are taken back once the lent ones have doubled, and grown by this many more.
+const SPARE_CELLS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MapId(u32);
+
+/// What fills the cells that have `symbol`. Lengths are along the map's axes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CellKind {
+    pub symbol: u8,
+    pub shape: Shape,
+    /// From the middle of the cell to the shape's origin.
+    pub offset: Vec2,
+    pub up: Option<Vec2>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MapSpec {
+    /// The map's pose, and all that its cells share.
+    pub common: ColliderSpec,
+    pub grid: Grid,
+    /// A cell with none of their symbols is empty.
+    pub kinds: Vec<CellKind>,
+}
+
+impl MapSpec {
+    fn bounds(&self) -> Aabb {
+        let bounds = Shape::Box { half_size: self.grid.half_size() }.bounds(self.common.axis);
+        bounds.shifted(self.common.position)
+    }
+
+    /// `None` if it is empty.
+    #[inline]
+    fn placed(&self, cell: UVec2, symbol: u8) -> Option<Placed<'_>> {
+        let (kind, spec) = (self.kinds.iter().find(|kind| kind.symbol == symbol)?, &self.common);
+        Some(Placed {
+            spec,
+            label: Label { order: Order { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
+            shape: &kind.shape,
+            center: spec.position + spec.axis.rotate(self.grid.center_of(cell) + kind.offset),
+            axis: spec.axis,
+            up: kind.up.map(|up| spec.axis.rotate(up)),
+        })
+    }
+
+    /// The cell as a collider of its own, unless it is empty.
+    pub fn collider(&self, index: usize, symbol: u8) -> Option<ColliderSpec> {
+        let Placed { label, shape, center, axis, up, .. } = self.placed(self.grid.cell_of(index), symbol)?;
+        let up = up.map(|up| unrotate(axis, up));
+        Some(ColliderSpec { shape: shape.clone(), position: center, up, label, ..self.common.clone() })
+    }
+}
+
+#[derive(Clone)]
+struct TileMap {
+    spec: MapSpec,
+    cells: Vec<u8>,
+    /// By the cell's index.
+    lent: BTreeMap<usize, ColliderId>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct TileMaps {
+    maps: Slab<Option<TileMap>>,
+    tree: Tree,
+    /// Where cells have appeared since the last step, which sleepers must look at too.
+    fresh: Option<Aabb>,
+    pub lent: usize,
+    lent_after_recall: usize,
+}
+
+impl TileMaps {
+    pub fn count(&self) -> usize {
+        self.maps.len()
+    }
+
+    pub fn refresh(&mut self) {
+        self.tree.refresh();
+    }
+
+    /// Visits the filled cells that `bounds` crosses, with their maps and indices.
+    #[inline]
+    pub fn cast<'a>(
+        &'a self,
+        bounds: Aabb,
+        motion: Vec2,
+        limit: &mut f32,
+        mut visit: impl FnMut(MapId, usize, Placed<'a>, &mut f32),
+    ) {
+        self.tree.cast(bounds, motion, limit, |id, limit| {
+            let Some(TileMap { spec, cells, .. }) = &self.maps[id] else { return };
+            let ColliderSpec { position, axis, .. } = spec.common;
+            let half_size = Shape::Box { half_size: bounds.half_size() }.bounds(unrotate(axis, Vec2::X)).max;
+            let local = Aabb::around(unrotate(axis, bounds.center() - position), half_size);
+            let rounding = blur(position.abs() + spec.grid.half_size());
+            spec.grid.march(local.grown(rounding), unrotate(axis, motion), limit, |cell, limit| {
+                let index = spec.grid.index_of(cell);
+                if let Some(placed) = spec.placed(cell, cells[index]) {
+                    visit(MapId(id), index, placed, limit);
+                }
+            });
+        });
+    }
+
+    /// Lends the cells that moving colliders may touch in this step.
+    pub fn lend(&mut self, colliders: &mut Colliders, moving: &Tree, step: &Step, team: &Team) {
+        let fresh = self.fresh.take();
+        if self.count() == 0 {
+            return;
+        }
+        let mut seekers = colliders.active.clone();
+        if let Some(fresh) = fresh {
+            moving.cast(fresh.grown(step.skin()), Vec2::ZERO, &mut 1.0, |index, _| seekers.push(index));
+        }
+        let wanted = Harvest::default();
+        team.for_each(&mut seekers, 256, |_, seekers| {
+            let mut found = Vec::new();
+            for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {
+                let bounds = seeker.bounds().grown(seeker.slack + step.skin());
+                self.cast(bounds, seeker.motion, &mut 1.0, |id, index, cell, _| {
+                    if cell.spec.filter.meets(seeker.spec.filter) && !self.map(id).lent.contains_key(&index) {
+                        found.push((id.0, index, fresh.is_some_and(|fresh| fresh.overlaps(cell.bounds()))));
+                    }
+                });
+            }
+            wanted.add(found);
+        });
+        let mut wanted = wanted.sorted_by_key(|&cell| cell);
+        wanted.dedup();
+        self.lent += wanted.len();
+        for (id, index, is_fresh) in wanted {
+            let map = self.map_mut(MapId(id));
+            let spec = map.spec.collider(index, map.cells[index]).expect("only filled cells are visited");
+            map.lent.insert(index, colliders.insert(spec, is_fresh));
+        }
+    }
+
+    fn map(&self, id: MapId) -> &TileMap {
+        self.maps[id.0].as_ref().expect("the map exists")
+    }
+
+    fn map_mut(&mut self, id: MapId) -> &mut TileMap {
+        self.maps[id.0].as_mut().expect("the map exists")
+    }
+
+    fn freshen(&mut self, region: Aabb) {
+        self.fresh = Some(self.fresh.map_or(region, |fresh| fresh.union(region)));
+    }
+
+    fn index(&mut self, id: MapId) {
+        let bounds = self.map(id).spec.bounds();
+        self.tree.set(id.0, bounds);
+        self.freshen(bounds);
+    }
+}
+
+/// [`Engine::purge`] must follow each change.
+impl Engine {
+    /// `cells` has a symbol for each cell, row by row.
+    pub fn add_map(&mut self, spec: MapSpec, cells: Vec<u8>) -> MapId {
+        let id = MapId(self.tile_maps.maps.insert(Some(TileMap { spec, cells, lent: BTreeMap::new() })));
+        self.tile_maps.index(id);
+        id
+    }
+
+    pub fn map(&self, id: MapId) -> (&MapSpec, &[u8]) {
+        let map = self.tile_maps.map(id);
+        (&map.spec, &map.cells)
+    }
+
+    /// `spec` must have as many rows and columns as the map has.
+    pub fn change_map(&mut self, id: MapId, spec: MapSpec) {
+        let map = self.tile_maps.map_mut(id);
+        if map.spec != spec {
+            map.spec = spec;
+            let lent: Vec<usize> = map.lent.keys().copied().collect();
+            lent.into_iter().for_each(|index| self.renew_lent_cell(id, index));
+            self.tile_maps.index(id);
+        }
+    }
+
+    pub fn set_cell(&mut self, id: MapId, index: usize, symbol: u8) {
+        let map = self.tile_maps.map_mut(id);
+        if core::mem::replace(&mut map.cells[index], symbol) != symbol {
+            if let Some(bounds) = map.spec.placed(map.spec.grid.cell_of(index), symbol).map(|cell| cell.bounds()) {
+                self.tile_maps.freshen(bounds);
+            }
+            self.renew_lent_cell(id, index);
+        }
+    }
+
+    pub fn remove_map(&mut self, id: MapId) {
+        let lent = core::mem::take(&mut self.tile_maps.map_mut(id).lent);
+        self.tile_maps.lent -= lent.len();
+        lent.into_values().for_each(|collider| self.remove_collider(collider));
+        self.tile_maps.tree.remove(id.0);
+        self.tile_maps.maps.remove(id.0);
+    }
+
+    fn renew_lent_cell(&mut self, id: MapId, index: usize) {
+        let map = self.tile_maps.map_mut(id);
+        let Some(&collider) = map.lent.get(&index) else { return };
+        if let Some(spec) = map.spec.collider(index, map.cells[index]) {
+            self.change_collider(collider, spec);
+        } else {
+            map.lent.remove(&index);
+            self.tile_maps.lent -= 1;
+            self.remove_collider(collider);
+        }
+    }
+
+    pub(super) fn recall_idle_cells(&mut self) {
+        if self.tile_maps.lent < 2 * self.tile_maps.lent_after_recall + SPARE_CELLS {
+            return;
+        }
+        let firsts = self.pairs.iter().chain(&self.sleep.shelved).map(|pair| pair.colliders[0]);
+        let mut paired: Vec<ColliderId> = firsts.filter(|id| id.is_static()).collect();
+        paired.sort_unstable();
+        let mut idle = Vec::new();
+        for map in self.tile_maps.maps.slots_mut().iter_mut().flatten() {
+            idle.extend(map.lent.extract_if(.., |_, id| paired.binary_search(id).is_err()).map(|(_, id)| id));
+        }
+        self.tile_maps.lent -= idle.len();
+        self.tile_maps.lent_after_recall = self.tile_maps.lent;
+        idle.into_iter().for_each(|id| self.remove_collider(id));
+        self.purge();
+    }
+}

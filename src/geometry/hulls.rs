@@ -1,0 +1,153 @@
+//! Contacts between any two shapes. Boxes and circles have quicker ways among themselves.
+
+use bevy::math::Vec2;
+
+use super::{
+    Turned,
+    hull::{Face, Hull},
+    manifold::{Gap, Manifold, ManifoldPoint, Pairing},
+    math::{blur, max, min},
+};
+
+/// A contact whose normal is within this sine of a face's lies on that face, with two points.
+const FLAT: f32 = 0.01;
+
+/// A normal within this sine of a face's is that face's.
+pub(super) const ON_FACE: f32 = 1e-4;
+
+/// An edge that runs less than this share of its length along a face stands on end.
+const ON_END: f32 = 1e-3;
+
+pub(super) struct HullPair {
+    pub hulls: [Hull; 2],
+    /// The second's face is taken only when it is better by this much.
+    bias: f32,
+    flat: f32,
+}
+
+/// A face of one core, and the corner of the other that is least far out from it.
+struct Separation {
+    face: Face,
+    corner: Vec2,
+    distance: f32,
+}
+
+impl HullPair {
+    pub fn exact(first: Turned, second: Turned) -> Self {
+        Self { hulls: [Hull::of(first), Hull::of(second)], bias: 0.0, flat: ON_FACE }
+    }
+
+    /// For contacts that must not flicker from one step to the next.
+    pub fn steady(first: Turned, second: Turned, bias: f32) -> Self {
+        Self { bias, flat: FLAT, ..Self::exact(first, second) }
+    }
+
+    /// `offset` is from the hull on `side` to the other.
+    fn best_separation(&self, side: usize, offset: Vec2) -> Separation {
+        let separate = |face: Face| {
+            let corner = self.hulls[1 - side].farthest(-face.normal) + offset;
+            Separation { face, corner, distance: face.normal.dot(corner - face.start) }
+        };
+        let better = |best: Separation, next: Separation| if next.distance > best.distance { next } else { best };
+        self.hulls[side].faces().map(separate).reduce(better).expect("a hull has faces")
+    }
+
+    /// Cores that are apart are nearest at a corner of one of them.
+    fn gap_by_corners(&self, offset: Vec2, rounding: f32) -> Gap {
+        let mut best = Gap { normal: Vec2::Y, distance: f32::INFINITY };
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
+            for face in self.hulls[side].faces() {
+                let (low, high) = face.span();
+                for corner in self.hulls[1 - side].points().map(|point| point + offset * sign) {
+                    let (apart, along) = (corner - face.start, face.normal.perp_dot(corner));
+                    let is_in_front = (low..=high).contains(&along) && face.normal.dot(apart) >= -rounding;
+                    let distance = if is_in_front { face.normal.dot(apart) } else { apart.length() };
+                    if distance < best.distance {
+                        let normal = if is_in_front || distance == 0.0 { face.normal } else { apart / distance };
+                        best = Gap { normal: normal * sign, distance };
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// The contact on `face` of the hull on `side`: the other's nearest edge, clipped to that face.
+    /// All is measured from the second shape, so that a vast floor costs no precision.
+    pub fn clip(&self, side: usize, face: Face, offset: Vec2) -> Manifold {
+        let (face_origin, edge_origin) = if side == 0 { (-offset, Vec2::ZERO) } else { (Vec2::ZERO, -offset) };
+        let normal = if side == 0 { face.normal } else { -face.normal };
+        // x is along the contact, and y out from the face.
+        let measured = |point: Vec2| Vec2::new(normal.perp_dot(point), face.normal.dot(point));
+        let ordered = |origin: Vec2, [a, b]: [Vec2; 2]| {
+            let [a, b] = [measured(origin + a), measured(origin + b)];
+            if a.x <= b.x { [a, b] } else { [b, a] }
+        };
+        let [face_low, face_high] = ordered(face_origin, [face.start, face.end]);
+        let face_height = 0.5 * (face_low.y + face_high.y);
+        let edge = self.hulls[1 - side].face_toward(-face.normal).map(|edge| [edge.start, edge.end]);
+        let [low, high] = ordered(edge_origin, edge.unwrap_or_default());
+
+        let radii = [self.hulls[0].radius, self.hulls[1].radius];
+        let point_at = |on_edge: Vec2| {
+            let height = if side == 0 { on_edge.y - radii[1] } else { face_height + radii[1] };
+            ManifoldPoint {
+                on_second: normal.perp() * on_edge.x + face.normal * height,
+                separation: on_edge.y - face_height - radii[0] - radii[1],
+            }
+        };
+        let run = high - low;
+        let (from, to) = (max(face_low.x, low.x), min(face_high.x, high.x));
+        let end = if run.x <= ON_END * run.y.abs() {
+            if low.y < high.y { low } else { high }
+        } else if to > from {
+            let points = [from, to].map(|along| {
+                let nearer = if along - low.x < high.x - along { low } else { high };
+                point_at(Vec2::new(along, nearer.y + (along - nearer.x) * (run.y / run.x)))
+            });
+            return Manifold { normal, offset, lead: 0.0, points, count: 2 };
+        } else if high.x <= face_low.x {
+            high
+        } else {
+            low
+        };
+        Manifold { normal, offset, lead: 0.0, points: [point_at(end); 2], count: 1 }
+    }
+}
+
+impl Pairing for HullPair {
+    /// It is the true distance.
+    fn gap(&self, offset: Vec2) -> Gap {
+        let (first, second) = (self.best_separation(0, offset), self.best_separation(1, -offset));
+        let (best, sign) = if second.distance > first.distance + self.bias { (second, -1.0) } else { (first, 1.0) };
+        let (low, high) = best.face.span();
+        let mut cores = Gap { normal: best.face.normal * sign, distance: best.distance };
+        if best.distance > 0.0 && !(low..=high).contains(&best.face.normal.perp_dot(best.corner)) {
+            let rounding = 8.0 * blur(offset.abs() + best.face.start.abs());
+            let by_corners = self.gap_by_corners(offset, rounding);
+            // Between corners that all but touch, the direction is noise.
+            if by_corners.distance > rounding {
+                cores = by_corners;
+            }
+        }
+        Gap { distance: cores.distance - self.hulls[0].radius - self.hulls[1].radius, ..cores }
+    }
+
+    fn contact(&self, offset: Vec2, gap: Gap, _motion: Vec2) -> Option<Manifold> {
+        let [first, second] = &self.hulls;
+        let faces = [first.face_toward(gap.normal), second.face_toward(-gap.normal)];
+        let on_second = match faces {
+            [Some(a), Some(b)] => {
+                let [tilt_a, tilt_b] = [a, b].map(|face| face.normal.perp_dot(gap.normal).abs());
+                let (side, face) = if tilt_b < tilt_a { (1, b) } else { (0, a) };
+                if min(tilt_a, tilt_b) < self.flat {
+                    return Some(self.clip(side, face, offset));
+                }
+                second.farthest(-gap.normal) - gap.normal * second.radius
+            }
+            [_, None] => gap.normal * -second.radius,
+            [None, _] => gap.normal * (first.radius + gap.distance) - offset,
+        };
+        Some(Manifold::single(offset, gap, on_second))
+    }
+}
