@@ -1,6 +1,7 @@
 //! Same input, same bits.
 
 use crate::{
+    figures::FIGURES,
     scenes::{self, Scene},
     support::*,
 };
@@ -60,6 +61,34 @@ fn every_vector_level_and_thread_count_gives_the_same_bits() {
         }
     }
     assert!(run_busy_scene(3, VectorLevel::Best) == expected);
+}
+
+#[test]
+fn every_shape_on_a_changing_tile_map_gives_the_same_bits_on_any_number_of_threads() {
+    let [alone, together] = [(1, VectorLevel::Scalar), (3, VectorLevel::Best)].map(|(threads, level)| {
+        let (mut scene, mut random) = (TestScene::new(), fastrand::Rng::with_seed(5));
+        (scene.settings().max_threads, scene.settings().max_vector_level) = (threads, level);
+        let map = scene.map(Vec2::new(-5.0, -2.0), &[&"/#\\.-".repeat(32), &"#".repeat(160)]);
+        let fire = |index: usize| {
+            let velocity = Vec2::from_angle(index as f32).round() * if index.is_multiple_of(7) { 90.0 } else { 2.0 };
+            let at = Vec2::new((index % 150) as f32, (index / 150) as f32 + 1.0);
+            scene.figure(
+                FIGURES[index % FIGURES.len()],
+                at,
+                0.4,
+                (RigidBody, PriorPosition::moving(velocity), Gravity::default()),
+            )
+        };
+        let bodies: Vec<Entity> = (0..900).map(fire).collect();
+        for _ in 0..60 {
+            let (cell, tile) = (IVec2::new(random.i32(0..160), 1), Tile::ALL[random.usize(..Tile::ALL.len())]);
+            scene.get_mut::<TileCollider>(map).set(cell, tile);
+            scene.run(1);
+        }
+        assert!(scene.stats().pairs > 2000);
+        scene.bits(&bodies)
+    });
+    assert!(alone == together);
 }
 
 fn pile(scene: &mut TestScene) -> Vec<Entity> {

@@ -183,6 +183,19 @@ fn a_step_of_five_centimeters_blocks_whatever_has_a_square_foot() {
 }
 
 #[test]
+fn flaws_under_two_millimeters_stop_no_thick_shape() {
+    for figure in FIGURES.into_iter().filter(|&figure| figure != Figure::Frame) {
+        let (mut scene, mut random) = (TestScene::new(), fastrand::Rng::with_seed(3));
+        (0..20).for_each(|index| _ = scene.wall(index as f32, -0.5 + 0.001 * random.f32(), 0.999, 1.0));
+        let body = scene.figure(figure, Vec2::Y * 0.401, 0.4, slider());
+        scene.set_velocity(body, 5.0, 0.0);
+        scene.run(180);
+        let end = scene.position(body);
+        assert!(end.distance(Vec2::new(15.0, 0.4)) < 0.05, "{figure:?} ends at {end}");
+    }
+}
+
+#[test]
 fn every_shape_stops_in_the_corner_of_a_room() {
     for figure in FIGURES {
         for is_map in [true, false] {
