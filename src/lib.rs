@@ -28,6 +28,8 @@
 //! | grip and bounce | [`Friction`], [`Restitution`] |
 //! | build a level | [`TileCollider`], [`PolylineCollider`], [`OneWay`] |
 //! | cast rays, or find what is somewhere | [`SpatialQuery`] |
+//! | tie together | [`Link`], [`HingeJoint`], [`WeldJoint`], [`SliderJoint`], [`WheelJoint`], [`Breakable`], [`LinkQuery`] |
+//! | build a rope, a cloth or a soft body | [`Rope`], [`Cloth`], [`SoftBody`] |
 //! | push | [`Forces`], [`Force`], [`ForceHistory`] |
 //! | walk, or move a platform | [`Driven`], [`Kinematic`] |
 //! | act on what meets what | [`Pairs`], [`CollisionStarted`], [`Sensor`], [`AddContactHook`] |
@@ -44,7 +46,7 @@
 //!
 //! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for live tuning.
 //! Without it the crate needs no renderer or window. The feature `picking` adds `VerletPickingPlugin`,
-//! which makes colliders a `bevy_picking` backend.
+//! which makes colliders a `bevy_picking` backend. The feature `mesh` keeps a [`Skin`]'s `Mesh2d` up to date.
 
 mod bridge;
 mod components;
@@ -69,19 +71,20 @@ pub mod prelude {
     pub use crate::picking::VerletPickingPlugin;
     pub use crate::{
         bridge::{
-            AddContactHook, Hit, HookedContact, HookedContacts, Pair, Pairs, QueryShape, SpatialFilter, SpatialQuery,
-            VerletCommands,
+            AddContactHook, Hit, HookedContact, HookedContacts, LinkQuery, Pair, Pairs, QueryShape, SpatialFilter,
+            SpatialQuery, VerletCommands,
         },
         components::{
-            Acceleration, AngularDrag, BoxCollider, CapsuleCollider, CenterOfMass, CircleCollider, CollisionEnded,
-            CollisionEvents, CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass, ContactHook,
-            DeathFlag, Density, Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord, Forces,
-            Friction, Gravity, IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, LockedAxes, Mass, MaxSpeed,
-            NoSleep, NoSmoothing, OneWay, PolygonCollider, PolylineCollider, PriorPosition, PriorRotation, Restitution,
-            RigidBody, RollingResistance, Sensor, Sleeping, SurfaceSpeed, Tile, TileCollider, VectorLevel,
-            VerletSettings, VerletStats,
+            Acceleration, AngularDrag, BoxCollider, Breakable, CapsuleCollider, CenterOfMass, CircleCollider,
+            CollisionEnded, CollisionEvents, CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass,
+            ContactHook, DeathFlag, Density, Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord,
+            Forces, Friction, Gravity, HingeJoint, IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, Limits,
+            Link, LinkBroken, LinkKind, LinkState, LockedAxes, Mass, MaxSpeed, Motor, NoSleep, NoSmoothing, OneWay,
+            Pivot, PolygonCollider, PolylineCollider, Pressure, PriorPosition, PriorRotation, Restitution, RigidBody,
+            RollingResistance, Sensor, Sleeping, SliderJoint, Spring, SurfaceSpeed, Tile, TileCollider, VectorLevel,
+            VerletSettings, VerletStats, WeldJoint, WheelJoint,
         },
-        gameplay::{AddPrecondition, OnFail, Satisfied, UnmetPrecondition},
+        gameplay::{AddPrecondition, Assembly, Cloth, OnFail, Rope, Satisfied, Skin, SoftBody, UnmetPrecondition},
         geometry::outline::ShapeError,
         plugin::{VerletPlugin, VerletSystems},
     };

@@ -37,6 +37,7 @@ impl Plugin for VerletPlugin {
             None => app.init_resource::<VerletSettings>(),
         };
         components::register_types(app);
+        gameplay::install(app);
         bridge::install(app.world_mut(), self.steps_at_a_fixed_rate());
 
         app.configure_sets(self.schedule, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).chain());

@@ -11,7 +11,7 @@ mod stage;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_verlet2d::{inspector::Inspector, prelude::*};
+use bevy_verlet2d::prelude::*;
 use clap::{Parser, builder::PossibleValuesParser};
 
 /// `Transform` units in a metre, which is the crate's default.
@@ -36,6 +36,5 @@ fn main() -> AppExit {
         .insert_resource(Time::<Fixed>::from_hz(60.0))
         // On a slow machine a large scene plays slowly, and does not freeze the window.
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_millis(67)));
-    app.world_mut().resource_mut::<Inspector>().outlines = false;
     app.run()
 }

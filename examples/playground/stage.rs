@@ -1,7 +1,7 @@
 //! Loads scenes.
 
 use bevy::prelude::*;
-use bevy_verlet2d::prelude::*;
+use bevy_verlet2d::{inspector::Inspector, prelude::*};
 
 use crate::{METER, scenes};
 
@@ -43,6 +43,8 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
         // Tall tanks are mostly empty.
         let highest = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
         stage.arena = in_units(Rect { max: scene.arena.max.min(Vec2::new(f32::MAX, highest)), ..scene.arena });
+        // Only the inspector draws links.
+        world.resource_mut::<Inspector>().outlines = !scene.rods.is_empty();
         let mut settings = world.resource_mut::<VerletSettings>();
         settings.gravity = scene.gravity * METER;
         settings.bounds = Some(in_units(scene.arena.inflate(OUT_OF_BOUNDS)));
@@ -50,7 +52,6 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
     for entity in cast.iter(world).collect::<Vec<Entity>>() {
         world.despawn(entity);
     }
-    for piece in &scene.pieces {
-        piece.spawn(world, METER).insert(OnStage);
-    }
+    let pieces: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(world, METER).insert(OnStage).id()).collect();
+    world.spawn_batch(scene.rods.iter().map(|rod| (rod.link(&pieces, METER), OnStage)));
 }

@@ -3,15 +3,17 @@
 use bevy::prelude::*;
 use fastrand::Rng;
 
-use super::{Entry, Piece, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, pyramid_of, within};
+use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, pyramid_of, within};
 
-pub const BENCHMARKS: [Entry; 9] = [
+pub const BENCHMARKS: [Entry; 11] = [
     ("pyramid", pyramid),
     ("box_pile", || pile(200, 50, 1.6, |_| UNIT_BOX)),
     ("ball_pile", || pile(400, 50, 1.2, |_| UNIT_BALL)),
     ("grains", || slippery(pile(1000, 50, 1.2, |_| UNIT_BALL))),
     ("swarm", swarm),
     ("tiles", tiles),
+    ("cloth", cloth),
+    ("rope", rope),
     ("tower", tower),
     ("heavy", heavy),
     ("small", || pile(10, 5, 1.2, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
@@ -54,6 +56,30 @@ fn tiles() -> Scene {
         |index: u32| Piece { velocity: Vec2::new(5.0, 0.0), ..Piece::new(UNIT_BOX, 100.0 + 1.5 * index as f32, 0.5) };
     let empty = Scene { pieces: Vec::new(), ..Scene::on_floor(1000.0, 10.0, WALL) };
     slippery(empty.with(grid(1000, 100, 1.0).map(tile)).with((0..500).map(slider)))
+}
+
+const ROD: f32 = 0.25;
+
+fn point(at: Vec2, mass: Option<f32>) -> Piece {
+    Piece { mass, turns: false, ..Piece::new(Shape::Point, at.x, at.y) }
+}
+
+fn hanging(pieces: impl Iterator<Item = Piece>, rods: impl Iterator<Item = [usize; 2]>, arena: Rect) -> Scene {
+    let rods = rods.map(|ends| Rod { ends, length: ROD }).collect();
+    Scene { gravity: Vec2::new(0.0, -10.0), pieces: pieces.collect(), rods, arena }
+}
+
+fn cloth() -> Scene {
+    let pin = |(index, at): (usize, Vec2)| point(at, (index < 9900 || index % 100 % 11 != 0).then_some(1.0));
+    let rows = (0..10_000).filter(|index| index % 100 < 99).map(|index| [index, index + 1]);
+    let columns = (0..9900).map(|index| [index, index + 100]);
+    hanging(grid(100, 100, ROD).enumerate().map(pin), rows.chain(columns), Rect::new(-5.0, -5.0, 30.0, 26.0))
+}
+
+fn rope() -> Scene {
+    let mass = |index: u32| (index > 0).then_some(if index == 50 { 100.0 } else { 1.0 });
+    let points = (0..=50).map(|index| point(Vec2::X * ROD * index as f32, mass(index)));
+    hanging(points, (0..50).map(|index| [index, index + 1]), Rect::new(-13.0, -13.0, 13.0, 1.0))
 }
 
 fn tower() -> Scene {

@@ -24,14 +24,34 @@ pub fn named(name: &str) -> Option<Scene> {
 pub struct Scene {
     pub gravity: Vec2,
     pub pieces: Vec<Piece>,
+    pub rods: Vec<Rod>,
     /// Where the bodies are meant to stay.
     pub arena: Rect,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Rod {
+    /// Indices into the pieces.
+    pub ends: [usize; 2],
+    pub length: f32,
+}
+
+impl Rod {
+    pub fn link(&self, pieces: &[Entity], units_per_meter: f32) -> Link {
+        Link::rod(pieces[self.ends[0]], pieces[self.ends[1]], self.length * units_per_meter)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
-    Box { size: Vec2 },
-    Ball { radius: f32 },
+    /// It collides with nothing.
+    Point,
+    Box {
+        size: Vec2,
+    },
+    Ball {
+        radius: f32,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +97,7 @@ impl Piece {
     pub fn spawn<'w>(&self, world: &'w mut World, units_per_meter: f32) -> EntityWorldMut<'w> {
         let common = (self.transform(units_per_meter), Friction(self.friction), Restitution(self.restitution));
         let mut entity = match self.shape {
+            Shape::Point => world.spawn(common),
             Shape::Box { size } => {
                 world.spawn((common, BoxCollider::new(size.x * units_per_meter, size.y * units_per_meter)))
             }
@@ -96,7 +117,12 @@ impl Scene {
     /// A floor with its top at y = 0, from x = 0 to `width`.
     fn on_floor(width: f32, height: f32, thickness: f32) -> Self {
         let floor = Piece::wall(-thickness, -thickness, width + thickness, 0.0);
-        Self { gravity: Vec2::new(0.0, -10.0), pieces: vec![floor], arena: Rect::new(0.0, 0.0, width, height) }
+        Self {
+            gravity: Vec2::new(0.0, -10.0),
+            pieces: vec![floor],
+            rods: Vec::new(),
+            arena: Rect::new(0.0, 0.0, width, height),
+        }
     }
 
     fn in_tank(width: f32, height: f32, thickness: f32) -> Self {

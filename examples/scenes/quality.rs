@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
-use crate::scenes::Scene;
+use crate::scenes::{Piece, Scene};
 
 /// Every scene is judged after this many steps, at this rate.
 pub const STEPS: u32 = 600;
@@ -41,6 +41,12 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
     let speed = |limit: f32| at_most("rms speed, m/s", (energy / bodies.len() as f64).sqrt() as f32, limit);
     let overlap = |limit: f32| at_most("worst overlap, m", worst_overlap(bodies, scene.arena), limit);
 
+    let mut ends = bodies.iter().map(|body| body.position);
+    let place = |piece: &Piece| piece.mass.and_then(|_| ends.next()).unwrap_or(piece.position);
+    let places: Vec<Vec2> = scene.pieces.iter().map(place).collect();
+    let stretches =
+        scene.rods.iter().map(|rod| 100.0 * (places[rod.ends[0]].distance(places[rod.ends[1]]) / rod.length - 1.0));
+
     let mut figures = match name {
         "pyramid" => vec![top_moved(0.5), speed(0.05)],
         "box_pile" => vec![speed(0.05)],
@@ -54,6 +60,8 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
             let arrived = moves.iter().filter(|moved| (moved.x - 50.0).abs() <= 0.5).count();
             vec![at_most("boxes not 50 m along", (moves.len() - arrived) as f32, 0.0)]
         }
+        "cloth" => vec![at_most("worst rod's stretch, %", stretches.fold(0.0, f32::max), 5.0)],
+        "rope" => vec![at_most("total stretch, %", (stretches.sum::<f32>() / scene.rods.len() as f32).abs(), 0.5)],
         "tower" => vec![top_moved(0.06)],
         "heavy" => vec![top_moved(0.05)],
         _ => Vec::new(),

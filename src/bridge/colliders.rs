@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    binding::{Part, Weight},
     fault::{Fault, finite_vector, positive},
     frame::Frame,
-    link::{Part, Weight},
     reading::{BodyReading, HEAVIEST, LIGHTEST, ancestors, compose, own_frame, read_mass, shape_scale},
     shapes::{Piece, is_line, mirrored, read_pieces},
     sides::Side,

@@ -124,10 +124,10 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
         && let Some(id) = simulation.body_of(entity)
         && own_frame(&transform).is_ok()
     {
-        let (link, body) = simulation.linked_body(id);
+        let (binding, body) = simulation.bound_body(id);
         from = body.position;
-        link.take_edit(&transform, body);
-        link.forget_lag();
+        binding.take_edit(&transform, body);
+        binding.forget_lag();
         body.place(position);
         simulation.engine.index_body(id);
         simulation.engine.refresh_index();

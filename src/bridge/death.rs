@@ -35,12 +35,13 @@ impl Flagged {
 }
 
 pub(crate) fn despawn_flagged(world: &mut World, mut flagged: Local<Flagged>) {
-    for entity in flagged.in_order(world) {
-        // It may have gone with an ancestor already.
-        if let Ok(entity) = world.get_entity_mut(entity) {
-            entity.despawn();
-        }
-    }
+    let despawn = |world: &mut World, entities: Vec<Entity>| {
+        // One may have gone with an ancestor already.
+        entities.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+    };
+    despawn(world, flagged.in_order(world));
+    super::with_simulation(world, |world, simulation| simulation.release_links_of_the_dead(world));
+    despawn(world, world.resource::<Simulation>().ties.orphans(world));
 }
 
 /// Collects the entities whose time is up in a step.

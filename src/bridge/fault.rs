@@ -33,6 +33,11 @@ impl Fault {
         Self { subject, part: "", flaw: Flaw::Shape(error) }
     }
 
+    /// The same flaw, in something with another name.
+    pub fn about(self, subject: &'static str) -> Self {
+        Self { subject, ..self }
+    }
+
     pub fn has_same_cause(&self, other: &Self) -> bool {
         self.subject == other.subject
     }

@@ -3,11 +3,12 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
+    binding::Edit,
     changes::{Changes, Scan},
     fault::{Fault, describe},
     for_listed_or_all,
     forces::{self, Effect},
-    link::Edit,
+    links,
     reading::{Motion, own_frame},
     settings::is_paused,
     simulation::Simulation,
@@ -114,6 +115,7 @@ pub(crate) fn absorb_paused_edits(world: &mut World, mut intake: Local<Intake>, 
         with_simulation(world, |world, simulation| {
             changes.apply(world, simulation);
             take_inputs(world, simulation, &mut intake, None);
+            links::sync(world, simulation);
         });
     }
 }
@@ -159,7 +161,7 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, intake: &mut Inta
 /// Whether the body has a bad value, or colliders of another size.
 #[inline(always)]
 fn needs_reading(simulation: &Simulation, id: BodyId, inputs: &InputsItem) -> bool {
-    let link = &simulation.links[id.0 as usize];
+    let binding = &simulation.bindings[id.0 as usize];
     let transform: &Transform = &inputs.transform;
     let motion = Motion {
         prior: &inputs.prior,
@@ -169,9 +171,9 @@ fn needs_reading(simulation: &Simulation, id: BodyId, inputs: &InputsItem) -> bo
         drag: inputs.drag.as_deref(),
         angular_drag: inputs.angular_drag.as_deref(),
     };
-    link.is_resized(transform)
+    binding.is_resized(transform)
         || motion.check().is_err()
-        || (link.is_edited(transform) && own_frame(transform).is_err())
+        || (binding.is_edited(transform) && own_frame(transform).is_err())
 }
 
 #[inline(always)]
@@ -182,7 +184,7 @@ fn take(
     step: Option<&Step>,
     complaints: &mut Complaints,
 ) {
-    let is_edited = simulation.links[id.0 as usize].is_edited(&inputs.transform);
+    let is_edited = simulation.bindings[id.0 as usize].is_edited(&inputs.transform);
     let edit = if is_edited { take_edit(simulation, id, &mut inputs) } else { Edit::default() };
     let pushes = inputs
         .forces
@@ -194,7 +196,7 @@ fn take(
         if is_edited {
             simulation.engine.index_body(id);
         }
-        return simulation.links[id.0 as usize].forget_lag();
+        return simulation.bindings[id.0 as usize].forget_lag();
     };
     let effect =
         pushes.map(|forces| take_pushes(simulation, id, inputs.entity, forces, complaints)).unwrap_or_default();
@@ -245,16 +247,16 @@ fn take(
 /// Returns the part of the edit that is motion, and not a teleport.
 fn take_edit(simulation: &mut Simulation, id: BodyId, inputs: &mut InputsItem) -> Edit {
     let (was_paused, teleport_distance) = (simulation.was_paused, simulation.settings.teleport_distance);
-    let (link, body) = simulation.linked_body(id);
+    let (binding, body) = simulation.bound_body(id);
     let is_teleport = was_paused || body.is_new();
     if body.kind() != Kind::Plain && !is_teleport {
-        return link.take_edit_as_steering(&inputs.transform, body);
+        return binding.take_edit_as_steering(&inputs.transform, body);
     }
-    let edit = link.take_edit(&inputs.transform, body);
+    let edit = binding.take_edit(&inputs.transform, body);
     if !is_teleport && !edit.is_teleport(teleport_distance) {
         return Edit { turned: if edit.teleports_rotation() { 0.0 } else { edit.turned }, ..edit };
     }
-    link.forget_lag();
+    binding.forget_lag();
     if inputs.prior.request != Request::Point {
         inputs.prior.bypass_change_detection().point += edit.moved;
     }

@@ -4,6 +4,7 @@
 //! run on the calling thread, which leaves the task pool to the solver.
 
 mod announce;
+mod binding;
 mod changes;
 mod colliders;
 mod commands;
@@ -13,7 +14,7 @@ mod forces;
 mod frame;
 mod hooks;
 mod integrate;
-mod link;
+mod links;
 mod pairs;
 mod reading;
 mod settings;
@@ -38,6 +39,7 @@ pub use commands::VerletCommands;
 pub(crate) use death::despawn_flagged;
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use integrate::{absorb_paused_edits, integrate};
+pub use links::LinkQuery;
 pub use pairs::{Pair, Pairs};
 pub(crate) use smoothing::{draw_between_steps, restore_true_poses};
 pub use spatial::{Hit, QueryShape, SpatialFilter, SpatialQuery};
@@ -69,6 +71,7 @@ pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut fla
         changes.touched.extend(simulation.faults.keys());
         changes.apply(world, simulation);
         flagged.release(world, simulation);
+        links::sync(world, simulation);
     });
 }
 

@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    binding::{Build, Mount},
     colliders::read_up,
     fault::{Fault, finite, finite_vector, not_negative, positive, weighty},
     frame::{Frame, is_flipped},
-    link::{Build, Mount},
     simulation::Simulation,
     traits::{Heritage, read_control},
 };

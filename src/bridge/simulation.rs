@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::{
     announce::Announced,
+    binding::{Binding, Rig},
     fault::Fault,
     frame::Frame,
-    link::{Link, Rig},
+    links::Ties,
     pairs::History,
     tiles::MapCopy,
 };
@@ -38,8 +39,9 @@ pub(super) struct Record {
 pub(super) struct Simulation {
     pub engine: Engine,
     pub records: EntityHashMap<Record>,
+    pub ties: Ties,
     /// By body.
-    pub links: Vec<Link>,
+    pub bindings: Vec<Binding>,
     pub rigs: Vec<Option<Rig>>,
     /// The bodies that have a body above them.
     pub nested: BTreeSet<BodyId>,
@@ -70,7 +72,7 @@ impl Simulation {
     }
 
     pub fn knows(&self, entity: Entity) -> bool {
-        self.records.contains_key(&entity)
+        self.records.contains_key(&entity) || self.ties.knows(entity)
     }
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
@@ -97,8 +99,8 @@ impl Simulation {
     }
 
     #[inline]
-    pub fn linked_body(&mut self, id: BodyId) -> (&mut Link, &mut Body) {
-        (&mut self.links[id.0 as usize], self.engine.body_mut(id))
+    pub fn bound_body(&mut self, id: BodyId) -> (&mut Binding, &mut Body) {
+        (&mut self.bindings[id.0 as usize], self.engine.body_mut(id))
     }
 
     /// `None` for the static world.
@@ -117,6 +119,12 @@ impl Simulation {
 
     /// Takes `entity` out of the engine.
     pub fn release(&mut self, world: &mut World, entity: Entity) {
+        self.release_links(entity);
+        self.release_record(world, entity);
+    }
+
+    /// Removes `entity`'s body and colliders.
+    pub fn release_record(&mut self, world: &mut World, entity: Entity) {
         self.release_body(world, entity);
         self.release_colliders(entity);
         self.records.remove(&entity);
@@ -128,6 +136,7 @@ impl Simulation {
         for part in self.rigs[id.0 as usize].take().into_iter().flat_map(|rig| rig.parts) {
             self.release_colliders(part.entity);
         }
+        self.release_links(entity);
         self.nested.remove(&id);
         self.engine.remove_body(id);
         if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {

@@ -66,18 +66,18 @@ pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoo
             if simulation.engine.is_asleep(id) && !transform.is_changed() {
                 return;
             }
-            let (link, body) = simulation.linked_body(id);
-            let edit = if link.is_edited(&transform) { link.edit(&transform, body) } else { default() };
-            link.seen = transform.translation.xy();
-            link.seen_turn =
+            let (binding, body) = simulation.bound_body(id);
+            let edit = if binding.is_edited(&transform) { binding.edit(&transform, body) } else { default() };
+            binding.seen = transform.translation.xy();
+            binding.seen_turn =
                 if body.kind() == Kind::Kinematic && !edit.teleports_rotation() { edit.turned } else { 0.0 };
-            if (link.lag == Vec2::ZERO && link.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
+            if (binding.lag == Vec2::ZERO && binding.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
                 return;
             }
             let true_pose = (transform.translation.xy(), transform.rotation);
-            (transform.translation.x, transform.translation.y) = (true_pose.0 + link.lag * behind).into();
-            if link.turn_lag != 0.0 && !edit.teleports_rotation() {
-                transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(link.turn_lag * behind));
+            (transform.translation.x, transform.translation.y) = (true_pose.0 + binding.lag * behind).into();
+            if binding.turn_lag != 0.0 && !edit.teleports_rotation() {
+                transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(binding.turn_lag * behind));
             }
             swaps.push(Swap { entity, true_pose, drawn_pose: (transform.translation.xy(), transform.rotation) });
         });

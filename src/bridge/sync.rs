@@ -6,11 +6,11 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
+    binding::{Binding, Rig},
     changes::is_disabled,
     colliders::{CollidersReading, read_colliders},
     fault::{Fault, describe},
     frame,
-    link::{Link, Rig},
     reading::{BodyReading, ancestors, read_body},
     simulation::{Record, Simulation},
     tiles::sync_map,
@@ -25,6 +25,7 @@ use crate::{
 pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<Entity>) {
     let mut present = Vec::new();
     for entity in with_descendants(world, touched) {
+        simulation.ties.touch(world, entity);
         let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
         let rank = enabled.and_then(|entity| Some((ancestors(world, entity).count(), entity.get::<Tracked>()?.key)));
         let key = rank.map(|(_, key)| key);
@@ -82,7 +83,7 @@ fn sync_entity(world: &mut World, simulation: &mut Simulation, entity: Entity, k
     let body = read_body(world, simulation, world.entity(entity))?;
     let colliders = read_colliders(world, simulation, (world.entity(entity), key), body.as_ref())?;
     if body.is_none() && colliders.is_none() {
-        simulation.release(world, entity);
+        simulation.release_record(world, entity);
         return Ok(());
     }
     simulation.records.entry(entity).or_insert(Record { key, ..default() });
@@ -100,19 +101,19 @@ fn sync_entity(world: &mut World, simulation: &mut Simulation, entity: Entity, k
 fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, reading: &BodyReading) {
     let known = simulation.body_of(entity);
     let id = known.unwrap_or_else(|| add_body(world, simulation, entity));
-    let (link, body) = simulation.linked_body(id);
-    let (transform, old_mount) = (&reading.transform, link.mount.as_deref().copied());
-    (link.scale, link.flipped) = (transform.scale.xy(), frame::is_flipped(transform.rotation));
+    let (binding, body) = simulation.bound_body(id);
+    let (transform, old_mount) = (&reading.transform, binding.mount.as_deref().copied());
+    (binding.scale, binding.flipped) = (transform.scale.xy(), frame::is_flipped(transform.rotation));
 
     // Under another parent the old pose means nothing, so there is no edit to tell from it.
     let is_fresh = known.is_none() || old_mount.map(|old| old.parent) != reading.mount.map(|new| new.parent);
     if is_fresh {
-        (link.translation, link.rotation) = (transform.translation.xy(), transform.rotation);
+        (binding.translation, binding.rotation) = (transform.translation.xy(), transform.rotation);
     }
     if is_fresh || old_mount.map(|old| (old.anchor, old.between)) != reading.mount.map(|new| (new.anchor, new.between))
     {
-        link.mount = reading.mount.map(Box::new);
-        link.reseat(body, if is_fresh { reading.edited_parent } else { link.parent_frame() });
+        binding.mount = reading.mount.map(Box::new);
+        binding.reseat(body, if is_fresh { reading.edited_parent } else { binding.parent_frame() });
         if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|prior| prior.request != Request::Point)
         {
             prior.point = body.position - if known.is_some() { body.stride() } else { prior.velocity * prior.step };
@@ -137,11 +138,11 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
 fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> BodyId {
     let id = simulation.engine.add_body();
     let slot = id.0 as usize;
-    if simulation.links.len() <= slot {
-        simulation.links.resize(slot + 1, Link::default());
+    if simulation.bindings.len() <= slot {
+        simulation.bindings.resize(slot + 1, Binding::default());
         simulation.rigs.resize(slot + 1, None);
     }
-    simulation.links[slot] = Link::default();
+    simulation.bindings[slot] = Binding::default();
     simulation.rigs[slot] = Some(Rig {
         entity,
         build: default(),

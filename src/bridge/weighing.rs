@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    link::{Rig, Weight},
+    binding::{Rig, Weight},
     reading::{HEAVIEST, LIGHTEST},
     simulation::Simulation,
 };

@@ -2,7 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{announce::announce, death::Reaper, for_listed_or_all, forces, simulation::Simulation, with_simulation};
+use super::{
+    announce::announce, death::Reaper, for_listed_or_all, forces, links, simulation::Simulation, with_simulation,
+};
 use crate::{
     components::{PriorPosition, PriorRotation, Request, Sleeping, Tracked, VerletStats},
     engine::{BodyId, Step},
@@ -19,6 +21,7 @@ pub(crate) fn write_back(
     world: &mut World,
     bodies: &mut QueryState<Outputs>,
     histories: &mut QueryState<forces::Histories>,
+    breakables: &mut QueryState<links::Breakables>,
     mut reaper: Local<Reaper>,
 ) {
     let mut toggles = Vec::new();
@@ -47,6 +50,7 @@ pub(crate) fn write_back(
     }
     announce(world, announcements);
     if stepped {
+        links::break_overloaded(world, breakables);
         reaper.flag_the_expired(world);
     }
 }
@@ -73,12 +77,12 @@ fn write_bodies(
                 return;
             }
             let anchor_turn = remount(simulation, id);
-            let (link, body) = simulation.linked_body(id);
+            let (binding, body) = simulation.bound_body(id);
             let turn = body.turn - anchor_turn.unwrap_or(0.0);
-            link.write(body, turn != 0.0, &mut transform);
-            link.lag = core::mem::replace(&mut link.seen, link.translation) - link.translation;
-            let turn_lag = core::mem::take(&mut link.seen_turn) - turn;
-            link.turn_lag = link.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+            binding.write(body, turn != 0.0, &mut transform);
+            binding.lag = core::mem::replace(&mut binding.seen, binding.translation) - binding.translation;
+            let turn_lag = core::mem::take(&mut binding.seen_turn) - turn;
+            binding.turn_lag = binding.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
 
             // What a system set during the step stands, for the next one.
             if prior.request == Request::None {
@@ -101,19 +105,19 @@ fn write_bodies(
 pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
     let nested = core::mem::take(&mut simulation.nested);
     for &id in &nested {
-        let before = simulation.links[id.0 as usize].parent_frame();
+        let before = simulation.bindings[id.0 as usize].parent_frame();
         remount(simulation, id);
         let entity = simulation.rig(id).map(|rig| rig.entity);
-        let (link, body) = simulation.linked_body(id);
-        let after = link.parent_frame();
+        let (binding, body) = simulation.bound_body(id);
+        let after = binding.parent_frame();
         let mirrored = after.handedness() != before.handedness();
         // A flip about y is held as a flip about x and a half turn. The body must get both.
         if mirrored && (after.rotor * before.rotor.inverse()).axis().x < 0.0 {
             body.orient(body.rotor * Rotor::HALF_TURN);
         }
         if let Some(mut transform) = entity.filter(|_| after != before).and_then(|entity| world.get_mut(entity)) {
-            link.write(body, after.rotor != before.rotor || mirrored, &mut transform);
-            link.seen = link.translation;
+            binding.write(body, after.rotor != before.rotor || mirrored, &mut transform);
+            binding.seen = binding.translation;
         }
         if mirrored {
             simulation.engine.rouse(id);
@@ -125,9 +129,9 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
 /// Updates a nested body's parent frame, and returns how far the last step turned its anchor.
 #[inline]
 fn remount(simulation: &mut Simulation, id: BodyId) -> Option<f32> {
-    let (_, anchor) = simulation.links[id.0 as usize].mount.as_ref()?.anchor?;
+    let (_, anchor) = simulation.bindings[id.0 as usize].mount.as_ref()?.anchor?;
     let frame = simulation.frame_of(anchor);
-    let mount = simulation.links[id.0 as usize].mount.as_mut()?;
+    let mount = simulation.bindings[id.0 as usize].mount.as_mut()?;
     mount.world = frame.then(mount.between);
     Some(simulation.engine.body(anchor).turn)
 }
@@ -140,6 +144,7 @@ fn count(world: &mut World, simulation: &Simulation) {
         bodies: engine.body_count(),
         sleeping: engine.sleeping_count(),
         colliders: engine.collider_count(),
+        links: engine.link_count(),
         pairs: engine.pair_count(),
         contacts: engine.contact_count(),
     };

@@ -8,7 +8,9 @@ mod events;
 mod filters;
 mod forces;
 mod influences;
+mod joints;
 mod lifecycle;
+mod links;
 mod mass;
 mod materials;
 mod motion;
@@ -29,7 +31,10 @@ pub use events::{CollisionEnded, CollisionStarted};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
+pub use joints::{HingeJoint, Limits, Motor, Pivot, SliderJoint, WeldJoint, WheelJoint};
 pub use lifecycle::{DeathFlag, Lifetime};
+pub(crate) use links::is_a_link;
+pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;
@@ -51,10 +56,11 @@ pub(crate) type PhysicsComponents = (
     (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
     (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
     (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
+    (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable),
 );
 
 pub(crate) fn register_types(app: &mut App) {
-    app.add_message::<CollisionStarted>().add_message::<CollisionEnded>();
+    app.add_message::<CollisionStarted>().add_message::<CollisionEnded>().add_message::<LinkBroken>();
     // Registering a tuple registers its members.
     app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats, Tile)>(
     );

@@ -16,6 +16,8 @@ pub struct VerletStats {
     pub sleeping: usize,
     /// The shapes, moving and static.
     pub colliders: usize,
+    /// The links and joints that are at work.
+    pub links: usize,
     /// The pairs of colliders near enough to be watched. Two static ones are never a pair.
     pub pairs: usize,
     /// The pairs that were solved: those that are awake and touch, or might have within the step.

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{DeathFlag, Lifetime, PriorPosition, Sleeping, has_collider};
+use super::{DeathFlag, Lifetime, PriorPosition, Sleeping, has_collider, is_a_link};
 
 /// Arrives with an entity's first physics component. Marking it changed has a sleeper's inputs read.
 #[derive(Component, Debug, Default)]
@@ -24,6 +24,7 @@ impl Tracked {
     pub fn is_needed_by(entity: EntityRef) -> bool {
         entity.contains::<PriorPosition>()
             || has_collider(entity)
+            || is_a_link(entity)
             || entity.contains::<DeathFlag>()
             || entity.contains::<Lifetime>()
     }

@@ -108,6 +108,10 @@ pub(crate) struct Body {
     /// The centre of mass, in the body's frame.
     pub(super) center: Vec2,
     pub(super) bulk: Bulk,
+    /// How many links and joints hold it.
+    pub(super) links: u32,
+    /// The least of those that it has carried a sheath for.
+    pub(super) sheath_girth: f32,
 
     sources: [Option<Vec3>; 3],
     drags: [f32; 2],
@@ -115,11 +119,11 @@ pub(crate) struct Body {
     kept: [f32; 2],
     last_seconds: f32,
     pub(super) still_seconds: f32,
-    /// Whether the last step ended with no contact pressing on the body.
+    /// Whether the last step ended with no contact or link pressing on the body.
     pub(super) free: bool,
     /// Whether an edit has moved the body since the last step.
     pub(super) displaced: bool,
-    /// Whether the last step's move was changed after its contacts were solved.
+    /// Whether its contacts must be worked out again, however little it has moved.
     pub(super) jolted: bool,
     drop_seconds: f32,
 }
@@ -142,6 +146,8 @@ impl Default for Body {
             lightness: Vec3::ZERO,
             center: Vec2::ZERO,
             bulk: Bulk::default(),
+            links: 0,
+            sheath_girth: f32::INFINITY,
             sources: [None; 3],
             drags: [0.0; 2],
             kept: [1.0; 2],
@@ -321,7 +327,11 @@ impl Body {
             velocity -= self.blocked.extend(0.0);
             let is_urged = self.acceleration.z != 0.0
                 || velocity.xy().length_squared() > 1.001 * self.velocity.xy().length_squared();
-            if !self.free && !is_urged && velocity.z.abs() * self.bulk.reach < step.meters(CREEP_SPEED) {
+            if !self.free
+                && outcome.contacts > 0
+                && !is_urged
+                && velocity.z.abs() * self.bulk.reach < step.meters(CREEP_SPEED)
+            {
                 velocity.z /= 1.0 + CREEP_DRAG * step.seconds;
             }
             self.velocity = self.dragged(self.limited(velocity, step));

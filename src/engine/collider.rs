@@ -87,6 +87,7 @@ pub(super) struct Collider {
     pub immovable: bool,
     /// Whether it is one of several solid ones on its body.
     pub is_piece: bool,
+    pub is_linked: bool,
     pub dropping: Dropping,
     /// Whether any new overlap comes from an edit, and not from motion.
     pub displaced: bool,
@@ -111,6 +112,7 @@ impl Default for Collider {
             old_scope: Scope::NONE,
             immovable: true,
             is_piece: false,
+            is_linked: false,
             dropping: Dropping::No,
             displaced: false,
             edited: false,
@@ -157,6 +159,7 @@ impl Collider {
         self.steer = (body.kind() == Kind::Driven && body.steer.xy() != Vec2::ZERO).then_some(body.likely_steer);
         self.immovable = body.kind() == Kind::Kinematic;
         (self.shift, self.is_piece, self.dropping) = (body.shift, body.bulk.is_compound, body.dropping());
+        self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         let swing = self.arm.x.abs() + self.arm.y.abs() + self.spec.shape.swing_radius();

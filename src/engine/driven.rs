@@ -11,7 +11,7 @@ use crate::geometry::math::clamp;
 /// Enough for the blocks of a narrow wedge to agree.
 const SWEEPS: usize = 24;
 
-/// A contact's push against a steered body.
+/// A contact's push, or a link's pull, against a steered body.
 pub(super) struct Block {
     body: BodyId,
     pair: u32,
@@ -39,6 +39,11 @@ impl Block {
         })
     }
 
+    /// `order` must differ from that of the body's other links.
+    pub fn of_link(body: BodyId, order: usize, kick: Vec2) -> Option<Self> {
+        (kick.length_squared() > 0.0).then_some(Self { body, pair: u32::MAX - order as u32, kick, share: 0.0 })
+    }
+
     pub fn order(&self) -> (BodyId, u32) {
         (self.body, self.pair)
     }
@@ -47,6 +52,7 @@ impl Block {
 /// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
 /// floor, or a blow.
 pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>) {
+    blocks.sort_by_key(Block::order);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];
         let mut left = body.steer.xy();

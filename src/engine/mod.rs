@@ -9,6 +9,7 @@ mod driven;
 mod guard;
 mod label;
 mod lanes;
+mod links;
 mod pair;
 mod queries;
 mod scenery;
@@ -29,6 +30,7 @@ pub(crate) use body::{Body, Bulk, Control, Drive, Kind};
 pub(crate) use collider::ColliderId;
 pub(crate) use contact::Tweak;
 pub(crate) use label::{Label, Order, PieceId};
+pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use scenery::Placed;
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
@@ -39,6 +41,7 @@ pub(crate) use touch::{Report, TouchChange};
 use bodies::Bodies;
 use broad_phase::BroadPhase;
 use collider::Colliders;
+use links::Links;
 use pair::{Pair, Pending};
 use scenery::Scenery;
 use screen::{Screen, Waivers};
@@ -54,6 +57,7 @@ use touch::TouchLog;
 pub(crate) struct Engine {
     bodies: Bodies,
     colliders: Colliders,
+    links: Links,
     tile_maps: TileMaps,
     broad_phase: BroadPhase,
     /// Every two colliders, not both static, whose padded bounds overlap and whose filters agree.
@@ -74,7 +78,8 @@ impl Engine {
     pub fn collide(&mut self, step: &Step) {
         self.sleep.revive_edited_statics(&self.colliders, &mut self.bodies, &mut self.pairs);
         self.sleep.wake_roused(&mut self.bodies, &mut self.pairs);
-        self.sleep.lull_still_islands(&mut self.bodies, &self.pairs, step);
+        self.sleep.lull_still_islands(&mut self.bodies, &self.pairs, &self.links, step);
+        self.aim_sheaths();
         Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
             self.colliders.follow_bodies(&self.bodies, step, team);
             self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
@@ -96,16 +101,25 @@ impl Engine {
     /// Moves the bodies through the step, as far as their contacts allow.
     pub fn solve(&mut self, step: &Step) {
         self.sleep.wake_touched(&mut self.bodies, &mut self.pairs);
+        self.links.arrange(&self.bodies);
         Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
-            self.solver.run_substeps(&self.bodies, &mut self.pairs, step, team);
+            let mut blocks = self.solver.run_substeps(&self.bodies, &mut self.pairs, &mut self.links, step, team);
             let (screen, pairs, solver) = self.screened(step);
             let jolted = guard::keep_out_of_statics(solver, pairs, &screen, team);
-            let blocks = self.touches.review(&mut self.pairs, &self.solver, &self.bodies, &self.colliders, step, team);
+            blocks.extend(self.touches.review(
+                &mut self.pairs,
+                &self.solver,
+                &self.bodies,
+                &self.colliders,
+                step,
+                team,
+            ));
             driven::charge_blocks_to_drives(&mut self.bodies, blocks);
             let strays = self.solver.store_bodies(&mut self.bodies, step, team);
             jolted.into_iter().for_each(|body| self.bodies[body].jolted = true);
             strays.into_iter().for_each(|body| self.index_body(body));
         });
+        self.aim_sheaths().into_iter().for_each(|half| self.index_collider(half));
         self.refresh_index();
         self.sleep.shelve_idle_pairs(&self.bodies, &mut self.pairs);
         self.recall_idle_cells();
@@ -113,8 +127,8 @@ impl Engine {
 
     /// A view of the level, beside the parts that change while it is looked at.
     fn screened<'a>(&'a mut self, step: &'a Step) -> (Screen<'a>, &'a mut [Pair], &'a mut Solver) {
-        let Self { bodies, colliders, broad_phase, tile_maps, waivers, pairs, solver, .. } = self;
-        (Screen { scenery: Scenery { bodies, colliders, broad_phase, tile_maps }, waivers, step }, pairs, solver)
+        let Self { bodies, colliders, broad_phase, tile_maps, waivers, links, pairs, solver, .. } = self;
+        (Screen { scenery: Scenery { bodies, colliders, broad_phase, tile_maps }, waivers, links, step }, pairs, solver)
     }
 
     /// The contacts that wait for [`Self::answer`], between [`Self::collide`] and [`Self::solve`].

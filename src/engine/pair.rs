@@ -120,7 +120,7 @@ impl Pair {
         };
         let standing = match geometry::manifold(first.turned(), second.turned(), &approach) {
             None => None,
-            Some(_) if first.spec.ignores(&second.spec) => None,
+            Some(_) if screen.ignores(second, &first.spec) => None,
             Some(found) if approach.slack > approach.skin && spins_clear(&found, [first, second], step) => None,
             Some(found) if first.is_screened() | second.is_screened() => {
                 screen.pass(self, [first, second], found, &approach)

@@ -8,6 +8,7 @@ use super::{
     BodyId, ColliderSpec, Order, Step,
     body::Dropping,
     collider::Collider,
+    links::Links,
     pair::Pair,
     scenery::{Placed, Scenery},
 };
@@ -39,6 +40,7 @@ impl Waivers {
 pub(super) struct Screen<'a> {
     pub scenery: Scenery<'a>,
     pub waivers: &'a Waivers,
+    pub links: &'a Links,
     pub step: &'a Step,
 }
 
@@ -64,11 +66,17 @@ impl Screen<'_> {
         (0..2).all(|side| self.bears(pair, sides, side, &manifold, approach)).then_some((manifold, moved))
     }
 
+    /// Whether the two pass through each other by name, or as the ends of a link.
+    #[inline]
+    pub fn ignores(&self, rider: &Collider, other: &ColliderSpec) -> bool {
+        rider.spec.ignores(other) || (rider.is_linked && self.links.keep_apart(rider.spec.label.body, other.label.body))
+    }
+
     /// Whether `other` can stop `rider`, going by all but the direction.
     pub fn is_solid_to(&self, rider: &Collider, other: &Placed) -> bool {
         !other.spec.roles.sensor
             && other.spec.filter.meets(rider.spec.filter)
-            && !other.spec.ignores(&rider.spec)
+            && !self.ignores(rider, other.spec)
             && self.waivers.0.binary_search(&Order::of_pair(other.label.order, rider.spec.label.order)).is_err()
             && other.up.is_none_or(|up| self.is_above(rider, (other.turned(), other.center), up, up))
     }

@@ -5,6 +5,7 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     Bodies, Body, BodyId, Kind, Step,
     collider::Colliders,
+    links::{Link, Links},
     pair::{Pair, swap_remove_if},
     solver::DEEP_OVERLAP,
 };
@@ -31,7 +32,7 @@ pub(super) fn still_seconds(body: &Body, contacts: u8, step: &Step) -> f32 {
     let limit = match (body.kind(), body.free && !falling, contacts) {
         (Kind::Kinematic, ..) => 0.0,
         (_, true, _) => STILL_IN_FLIGHT,
-        (_, false, 0 | 1) => STILL_ON_ONE_SUPPORT,
+        (_, false, 0 | 1) if body.links < 2 => STILL_ON_ONE_SUPPORT,
         _ => STILL_IN_A_PILE,
     };
     let allowed = step.meters(limit) - body.velocity.z.abs() * body.bulk.reach;
@@ -115,7 +116,7 @@ impl Sleep {
         }
     }
 
-    pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &[Pair], step: &Step) {
+    pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &[Pair], links: &Links, step: &Step) {
         self.lulled.clear();
         self.since_search += step.seconds;
         if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {
@@ -129,8 +130,10 @@ impl Sleep {
 
         self.parents.clear();
         self.parents.extend(0..bodies.slot_count() as u32);
-        for pair in pairs.iter().filter(|pair| pair.pushes() && pair.bodies[0] != BodyId::WORLD) {
-            let [first, second] = pair.bodies.map(|body| self.island_of(body).0);
+        let touching = pairs.iter().filter(|pair| pair.pushes() && pair.bodies[0] != BodyId::WORLD);
+        let linked = links.iter().flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
+        for joined in touching.map(|pair| pair.bodies).chain(linked) {
+            let [first, second] = joined.map(|body| self.island_of(body).0);
             self.parents[first.max(second) as usize] = first.min(second);
         }
         self.islands.clear();
@@ -138,7 +141,10 @@ impl Sleep {
         let deep = step.meters(DEEP_OVERLAP);
         let restless_pairs =
             pairs.iter().filter(|pair| pair.restless || (pair.pushes() && pair.contact.overlap > deep));
-        for id in restless_pairs.flat_map(|pair| pair.bodies) {
+        for id in restless_pairs
+            .flat_map(|pair| pair.bodies)
+            .chain(links.iter().filter(|it| it.is_restless()).flat_map(Link::bodies))
+        {
             let root = self.island_of(id);
             self.islands[root.0 as usize].restless = true;
         }

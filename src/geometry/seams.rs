@@ -155,9 +155,14 @@ impl<'a> Junction<'a> {
         let pair = HullPair::exact(self.shapes[0], self.shapes[1]);
         let faces = || pair.hulls[self.side].faces().filter(Face::has_length);
         let clipped = |face: Face| (face, pair.clip(self.side, face, self.manifold.offset));
-        let is_shallow = |(_, contact): &(Face, Manifold)| {
+        // A tip that is driven into a seam has no other contact than the hidden ones.
+        let is_inside = self.manifold.deepest().separation < -self.blur;
+        let is_plausible = |(_, contact): &(Face, Manifold)| {
             let is_known = |normal: Vec2| normal.dot(contact.normal) > 1.0 - ON_FACE;
-            contact.deepest().separation > -self.seam || is_known(self.manifold.normal) || held.is_some_and(is_known)
+            contact.deepest().separation > -self.seam
+                || is_inside
+                || is_known(self.manifold.normal)
+                || held.is_some_and(is_known)
         };
         // From afar, another face's plane may cut across the rider's way.
         let is_near = self.manifold.deepest().separation - self.manifold.lead < self.approach.skin;
@@ -169,7 +174,7 @@ impl<'a> Junction<'a> {
         let open = faces()
             .filter(is_at_hand)
             .map(clipped)
-            .filter(is_shallow)
+            .filter(is_plausible)
             .filter(|(face, it)| self.takes_over(*face, it, neighbors));
         let moved = shallowest(open).or_else(|| {
             // A buried rider leaves by an open face, or else rises until it finds one.

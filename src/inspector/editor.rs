@@ -31,6 +31,14 @@ impl Editor<'_> {
         self.in_place(name, initial, |ui, value| on_a_copy(value, |value| fields(ui, value)));
     }
 
+    /// The fields of a component that can't be added here. Returns whether the entity has it.
+    pub fn if_present<T: Editable>(&mut self, name: &str, fields: impl FnOnce(&mut Ui, &mut T)) -> bool {
+        let Some(component) = self.world.get_mut::<T>(self.entity) else { return false };
+        self.ui.label(name);
+        on_a_copy(component, |value| fields(self.ui, value));
+        true
+    }
+
     /// For a component that is too large to copy in every frame. `fields` must write only edits.
     pub fn in_place<T: Editable>(&mut self, name: &str, initial: T, fields: impl FnOnce(&mut Ui, Mut<T>)) {
         let indented = egui::Frame::NONE.outer_margin(egui::Margin { left: 18, ..default() });

@@ -1,6 +1,8 @@
 //! An egui panel for tuning the physics while the game runs.
 
 mod editor;
+mod link_editors;
+mod links;
 mod outlines;
 mod panel;
 mod picking;
@@ -103,7 +105,10 @@ impl Plugin for VerletInspectorPlugin {
         app.configure_sets(PostUpdate, VerletSystems::Smooth.after(EguiPostUpdateSet::EndPass));
         if app.is_plugin_added::<GizmoPlugin>() {
             app.init_gizmo_group::<outlines::OutlineGizmos>();
-            app.add_systems(PostUpdate, outlines::draw.after(TransformSystems::Propagate).run_if(visible));
+            app.add_systems(
+                PostUpdate,
+                (outlines::draw, links::draw).after(TransformSystems::Propagate).run_if(visible),
+            );
         }
     }
 

@@ -7,9 +7,9 @@ use crate::prelude::*;
 
 const BODY: Color = Color::srgb(0.45, 0.9, 0.55);
 const STATIC: Color = Color::srgb(0.4, 0.65, 1.0);
-const SELECTED: Color = Color::srgb(1.0, 0.95, 0.6);
+pub(super) const SELECTED: Color = Color::srgb(1.0, 0.95, 0.6);
 
-/// Half the size of the cross that marks a body with no collider, in pixels.
+/// The size of the cross that marks a body with no collider, in pixels.
 pub(super) const MARKER: f32 = 6.0;
 
 /// Bounds the walk up a hierarchy that loops.
@@ -110,7 +110,7 @@ impl ShapesItem<'_, '_> {
             gizmos.arrow_2d(pose.translation, pose.translation + up * 4.0 * MARKER * pixel, color);
         }
         if reach == 0.0 {
-            gizmos.cross_2d(pose, MARKER * pixel, color);
+            gizmos.cross_2d(pose, 0.5 * MARKER * pixel, color);
         }
     }
 }

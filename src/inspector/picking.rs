@@ -51,6 +51,7 @@ pub(super) fn select_on_click(
     mut contexts: EguiContexts,
     view: View,
     space: SpatialQuery,
+    links: LinkQuery,
     shapes: Query<Shapes, InPhysics>,
     maps: Query<&TileCollider>,
     mut inspector: ResMut<Inspector>,
@@ -76,6 +77,11 @@ pub(super) fn select_on_click(
     );
     let best =
         ranked.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., entity, cell)| (entity, cell));
+    // A link is in front of all but the middle of a bare point.
+    let on_origin =
+        shapes.iter().any(|shapes| shapes.reach() == 0.0 && shapes.position().distance(point) < 0.5 * MARKER * pixel);
+    let best =
+        super::links::nearest(&links, point, MARKER * pixel).filter(|_| !on_origin).map(|link| (link, None)).or(best);
     // A selected map stays so when one of its empty cells is clicked, so that the cell can be filled.
     let empty_cell = || {
         let (shapes, map) = (shapes.get(inspector.selected?).ok()?, maps.get(inspector.selected?).ok()?);

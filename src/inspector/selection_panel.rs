@@ -10,7 +10,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector, se
     let Inspector { selected, selected_cell, .. } = inspector;
     *selected = selected.filter(|&entity| world.get_entity(entity).is_ok());
     let Some(entity) = *selected else {
-        ui.label("Click a body or a collider to edit it.");
+        ui.label("Click a body, a collider or a link to edit it.");
         return;
     };
     ui.horizontal(|ui| {
@@ -31,6 +31,9 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector, se
     }
     ui.push_id(entity, |ui| {
         let mut editor = Editor { ui, world, entity };
+        if editor.links(settings.units_per_meter) {
+            return;
+        }
         editor.motion(settings);
         editor.shapes(settings.units_per_meter, selected_cell);
         editor.matter();

@@ -46,6 +46,11 @@ fn boxes_slide_over_separate_tiles() {
 }
 
 #[test]
+fn a_cloth_of_10000_points_hardly_stretches() {
+    check("cloth");
+}
+
+#[test]
 fn a_tower_of_twenty_boxes_stands() {
     check("tower");
 }

@@ -62,7 +62,7 @@ fn no_bullet_ends_behind_a_thin_wall() {
 fn no_shape_ricochets_out_of_a_room() {
     let mut random = fastrand::Rng::with_seed(2);
     for kind in 0..3 {
-        for restitution in [1.0, 0.0] {
+        for restitution in [1.0, 0.0].repeat(2) {
             println!("room {kind}, restitution {restitution}");
             let mut scene = TestScene::new();
             room(&mut scene, kind, 1.5);

@@ -126,6 +126,28 @@ fn a_tile_map_can_be_resized_and_its_cells_set() {
 }
 
 #[test]
+fn links_and_joints_can_be_edited() {
+    let ends = Entity::PLACEHOLDER;
+    let (mut panel, link) = open(Link::rod(ends, ends, 100.0));
+    ["Spring", "Breakable", "breaking stretch"].into_iter().for_each(|name| click(&mut panel, name));
+    [("length", "2"), ("frequency", "3"), ("breaking stretch", "0.5")]
+        .into_iter()
+        .for_each(|(it, text)| enter(&mut panel, it, text));
+    assert_eq!(panel.state().get::<Link>(link), Link::spring(ends, ends, 200.0, 3.0, 0.5));
+    assert_eq!(panel.state().get::<Breakable>(link), Breakable::at_stretch(50.0));
+
+    let (mut panel, joint) = open(SliderJoint::new(ends, ends));
+    ["Limits", "Motor"].into_iter().for_each(|name| click(&mut panel, name));
+    [("max", "3"), ("min", "5"), ("speed", "2"), ("strength", "7")]
+        .into_iter()
+        .for_each(|(it, text)| enter(&mut panel, it, text));
+    assert_eq!(
+        panel.state().get::<SliderJoint>(joint),
+        SliderJoint::new(ends, ends).with_limits(300.0, 300.0).with_motor(200.0, 700.0)
+    );
+}
+
+#[test]
 fn a_bad_value_can_not_be_typed_in() {
     let (mut panel, body) = open((RigidBody, BoxCollider::new(50.0, 50.0), LinearDrag(1.0)));
     for text in ["-3", "0", "NaN", "inf", "1e40", "wide"] {

@@ -3,6 +3,7 @@
 mod bad_values;
 mod benchmark_quality;
 mod bouncing;
+mod builders;
 mod contacts;
 mod control;
 mod determinism;
@@ -17,7 +18,10 @@ mod forces;
 mod hierarchy;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod joints;
 mod lifecycle;
+mod link_lifecycle;
+mod links;
 mod mass;
 mod one_way;
 mod overlap;

@@ -12,7 +12,8 @@ fn every_component_is_registered_under_the_crates_root() {
                  CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime \
                  Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
                  Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook \
-                 CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay";
+                 CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay Link HingeJoint WeldJoint \
+                 SliderJoint WheelJoint Pressure Breakable Assembly Skin";
     for name in names.split(' ') {
         let registration = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"));
         assert!(registration.is_some_and(|it| it.data::<ReflectComponent>().is_some()), "{name}");

@@ -235,6 +235,21 @@ fn nothing_falls_into_a_seam_or_through_a_crest() {
 }
 
 #[test]
+fn a_tip_that_is_already_deep_in_a_seam_is_pushed_out() {
+    for surface in SURFACES.into_iter().filter(|&surface| surface != Surface::OneWayCells) {
+        for offset in [0.0, 0.004, -0.02] {
+            let mut scene = TestScene::new();
+            build(&mut scene, surface);
+            let body = scene.figure(Figure::Diamond, Vec2::new(2.0 + offset, 0.35), 0.4, slider());
+            scene.set_velocity(body, 0.0, -200.0);
+            scene.run(30);
+            let end = scene.position(body);
+            assert!((end.y - 0.4).abs() < 0.006, "on {surface:?} it ends at {end}");
+        }
+    }
+}
+
+#[test]
 fn a_slope_of_tiles_is_as_smooth_as_one_ramp() {
     let rows: Vec<String> = (0..12).map(|row| format!("{}\\", "#".repeat(row))).collect();
     for figure in FIGURES {

@@ -160,8 +160,9 @@ impl TestScene {
     pub fn load(&mut self, scene: &Scene) -> Vec<Entity> {
         let units = self.units;
         self.settings().gravity = scene.gravity * units;
-        let spawned = scene.pieces.iter().map(|piece| (piece, piece.spawn(self.app.world_mut(), units).id()));
-        spawned.filter_map(|(piece, entity)| piece.mass.map(|_| entity)).collect()
+        let spawned: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(self.world(), units).id()).collect();
+        scene.rods.iter().for_each(|rod| _ = self.link(rod.link(&spawned, units)));
+        scene.pieces.iter().zip(spawned).filter_map(|(piece, entity)| piece.mass.map(|_| entity)).collect()
     }
 
     pub fn run(&mut self, frames: u32) {
@@ -231,6 +232,20 @@ impl TestScene {
         self.world()
             .run_system_cached(|pairs: Pairs| pairs.touching().collect::<Vec<Pair>>())
             .expect("the plugin is added")
+    }
+
+    pub fn link(&mut self, link: impl Bundle) -> Entity {
+        self.world().spawn(link).id()
+    }
+
+    /// A falling body with no collider.
+    pub fn point(&mut self, x: f32, y: f32, mass: f32) -> Entity {
+        self.spawn(x, y, (PriorPosition::default(), Gravity::default(), Mass(mass)))
+    }
+
+    pub fn state_of(&mut self, link: Entity) -> LinkState {
+        let get = |In(link): In<Entity>, links: LinkQuery| links.get(link);
+        self.world().run_system_cached_with(get, link).expect("the plugin is added").expect("the link is at work")
     }
 
     pub fn is_asleep(&self, body: Entity) -> bool {

@@ -169,7 +169,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     /// Every matching touch of two colliders, in order.
     fn touches(&self) -> impl Iterator<Item = (TouchKey, Pair)> {
         // Ruling pairs out by their bodies' slots is far quicker than asking the queries.
-        let mut involved = vec![false; self.simulation.links.len().max(1)];
+        let mut involved = vec![false; self.simulation.bindings.len().max(1)];
         for record in self.side(self.first_is_rarer()).filter_map(|entity| self.simulation.records.get(&entity)) {
             involved[record.body.unwrap_or(record.owner).0 as usize] = true;
         }

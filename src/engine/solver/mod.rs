@@ -1,12 +1,13 @@
 //! The contact solver: Erin Catto's Soft Step, with leapfrog timing for bodies in free flight.
 //!
-//! Each substep bounces, kicks, pushes, moves and relaxes. It works on each body's move within the
+//! Each substep bounces, kicks, holds links, pushes, moves and relaxes. It works on each body's move within the
 //! step and never on positions, beside which a small move would be lost to rounding.
 
 mod batch;
 mod bounce;
 mod contacts;
 mod graph;
+mod links;
 mod overlap;
 
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
@@ -15,6 +16,8 @@ use fearless_simd::dispatch;
 use super::{
     Bodies, BodyId, Kind, Step,
     body::Outcome,
+    driven::Block,
+    links::Links,
     pair::Pair,
     shared::{Harvest, SharedRows, Team},
 };
@@ -23,6 +26,7 @@ use batch::Kernel;
 use bounce::Bounce;
 use contacts::{Load, Push, Relax};
 use graph::Graph;
+use links::{LinkSolver, Rows};
 pub(super) use overlap::DEEP_OVERLAP;
 use overlap::Part;
 
@@ -39,7 +43,7 @@ const GRAIN: usize = 512;
 
 /// What a body brings to the substeps. Each row is loaded into lanes in one go.
 #[derive(Clone, Copy, Default)]
-struct Constants {
+pub(super) struct Constants {
     /// Inverse mass along x and y, inverse inertia, and dominance.
     weights: Vec4,
     /// Acceleration along x and y and about z, and 1 if the body is free.
@@ -52,6 +56,7 @@ struct Constants {
 #[derive(Clone, Default)]
 pub(super) struct Solver {
     pub graph: Graph,
+    links: LinkSolver,
     last_substep_seconds: f32,
     /// Each awake body has a row in the lists below. Row 0 stands for all the others.
     rows: Vec<u32>,
@@ -69,9 +74,18 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn run_substeps(&mut self, bodies: &Bodies, pairs: &mut Vec<Pair>, step: &Step, team: &Team) {
+    /// Returns the links' pulls against steered bodies.
+    pub fn run_substeps(
+        &mut self,
+        bodies: &Bodies,
+        pairs: &mut Vec<Pair>,
+        links: &mut Links,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Block> {
         let needs = self.graph.arrange(pairs, bodies, step);
         self.load_bodies(bodies, step, team);
+        self.with_links(step, |solver, rows| solver.load(links, bodies, rows, step));
         let impulse_scale = min(step.substep_seconds / self.last_substep_seconds, MAX_IMPULSE_GROWTH);
         self.last_substep_seconds = step.substep_seconds;
         let load = Load {
@@ -86,9 +100,11 @@ impl Solver {
         for substep in 1..=step.substeps {
             let bounced = needs.bounces && self.bounce(step, team);
             self.kick(step, team);
+            self.with_links(step, |solver, rows| solver.hold(rows, (substep - 1) as f32 * step.substep_seconds, step));
             let moves = bounced.then_some(&self.moves[..]);
             self.graph.sweep(&Push::new(SharedRows::new(&mut self.velocities), moves, step), step, team);
             self.advance(step, team);
+            self.with_links(step, |solver, rows| solver.relax(rows, step));
             let is_last = substep == step.substeps;
             let relax = Relax::new(SharedRows::new(&mut self.velocities), &self.moves, is_last, needs.rolling, step);
             self.graph.sweep(&relax, step, team);
@@ -103,6 +119,24 @@ impl Solver {
             let longest = step.settings.push_out_speed * step.seconds;
             self.shifts.iter_mut().for_each(|shift| *shift = limit_length(shift.xy(), longest).extend(0.0).extend(0.0));
         }
+        self.with_links(step, |solver, rows| solver.store(links, bodies, rows, step))
+    }
+
+    fn with_links<T>(&mut self, step: &Step, work: impl FnOnce(&mut LinkSolver, &mut Rows) -> T) -> T {
+        let Self { graph, links, rows, bodies, constants, velocities, unpushed, moves, .. } = self;
+        work(
+            links,
+            &mut Rows {
+                graph,
+                of_bodies: rows,
+                bodies,
+                constants,
+                velocities,
+                unpushed,
+                moves,
+                max_speed: step.settings.max_speed,
+            },
+        )
     }
 
     /// How far the substeps moved and turned `body`.
@@ -161,14 +195,14 @@ impl Solver {
         team.for_each(&mut self.constants, GRAIN, |first, constants| {
             for ((constants, &id), row) in constants.iter_mut().zip(&self.bodies[first..]).zip(first as u32..) {
                 let body = &bodies[id];
-                let free = f32::from(body.free || self.graph.degree(id) == 0);
+                let free = f32::from(body.free || (self.graph.degree(id) == 0 && body.links == 0));
                 let immovable = id == BodyId::WORLD || body.kind() == Kind::Kinematic;
                 let dominance = if immovable { f32::MAX } else { body.control.dominance.into() };
                 *constants = Constants {
                     weights: body.lightness.extend(dominance),
                     pull: body.acceleration.extend(free),
                     reach: body.bulk.reach,
-                    girth: if immovable { f32::INFINITY } else { body.bulk.girth },
+                    girth: if immovable { f32::INFINITY } else { min(body.bulk.girth, body.sheath_girth) },
                 };
                 // Leapfrog: a free body's velocity runs half a substep behind its position.
                 let velocity = body.velocity + body.steer - body.acceleration * (0.5 * step.substep_seconds * free);

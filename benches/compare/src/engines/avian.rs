@@ -7,11 +7,23 @@ use crate::scenes::{Piece, Scene, Shape};
 pub fn build(scene: &Scene, threads: usize) -> Headless {
     let mut app = Headless::app(threads);
     app.add_plugins(PhysicsPlugins::default()).insert_resource(Gravity(scene.gravity));
-    Headless::new(app, scene, spawn, |body| body.get::<LinearVelocity>().map(|velocity| velocity.0))
+    Headless::new(app, scene, spawn, |body| body.get::<LinearVelocity>().map(|velocity| velocity.0)).with_rods(
+        scene,
+        |rod, pieces, world| {
+            world.spawn(
+                DistanceJoint::new(pieces[rod.ends[0]], pieces[rod.ends[1]]).with_limits(rod.length, rod.length),
+            );
+        },
+    )
 }
 
 fn spawn(piece: &Piece, world: &mut World) -> Entity {
     let collider = match piece.shape {
+        Shape::Point => {
+            let Some(mass) = piece.mass else { return world.spawn((piece.transform(1.0), RigidBody::Static)).id() };
+            let weight = (Mass(mass), AngularInertia(1.0), LockedAxes::ROTATION_LOCKED);
+            return world.spawn((piece.transform(1.0), RigidBody::Dynamic, weight, SleepingDisabled)).id();
+        }
         Shape::Box { size } => Collider::rectangle(size.x, size.y),
         Shape::Ball { radius } => Collider::circle(radius),
     };

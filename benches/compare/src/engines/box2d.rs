@@ -25,8 +25,19 @@ pub fn build(scene: &Scene, threads: usize) -> Box2d {
         let gravity = to_box2d(scene.gravity);
         b2CreateWorld(&b2WorldDef { gravity, enableSleep: false, workerCount: threads as i32, ..b2DefaultWorldDef() })
     };
-    let created = scene.pieces.iter().map(|piece| (piece, create(world, piece)));
-    Box2d { world, bodies: created.filter_map(|(piece, body)| piece.mass.map(|_| body)).collect() }
+    let created: Vec<b2BodyId> = scene.pieces.iter().map(|piece| create(world, piece)).collect();
+    for rod in &scene.rods {
+        // SAFETY: The world and the bodies are valid, and the definition starts from Box2D's default.
+        unsafe {
+            let mut joint = b2DistanceJointDef { length: rod.length, ..b2DefaultDistanceJointDef() };
+            [joint.base.bodyIdA, joint.base.bodyIdB] = rod.ends.map(|end| created[end]);
+            b2CreateDistanceJoint(world, &joint);
+        }
+    }
+    Box2d {
+        world,
+        bodies: scene.pieces.iter().zip(created).filter_map(|(piece, body)| piece.mass.map(|_| body)).collect(),
+    }
 }
 
 fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
@@ -44,6 +55,10 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
         (shape.material.friction, shape.material.restitution) = (piece.friction, piece.restitution);
         let mass = piece.mass.unwrap_or(1.0);
         match piece.shape {
+            Shape::Point => {
+                b2Body_SetMassData(body, b2MassData { mass, center: to_box2d(Vec2::ZERO), rotationalInertia: 0.0 });
+                return body;
+            }
             Shape::Box { size } => {
                 shape.density = mass / size.element_product();
                 b2CreatePolygonShape(body, &shape, &b2MakeBox(0.5 * size.x, 0.5 * size.y))

@@ -14,11 +14,12 @@ use bevy_verlet2d::SpatialQuery;
 use super::Simulation;
 use crate::{
     quality::{Final, HERTZ},
-    scenes::{Piece, Scene},
+    scenes::{Piece, Rod, Scene},
 };
 
 pub struct Headless {
     app: App,
+    pieces: Vec<Entity>,
     bodies: Vec<Entity>,
     velocity: fn(EntityRef) -> Option<Vec2>,
 }
@@ -44,9 +45,15 @@ impl Headless {
         app.cleanup();
         // The clock starts in the first update, which therefore takes no step.
         app.update();
-        let spawned = scene.pieces.iter().map(|piece| (piece, spawn(piece, app.world_mut())));
-        let bodies = spawned.filter_map(|(piece, entity)| piece.mass.map(|_| entity)).collect();
-        Self { app, bodies, velocity }
+        let pieces: Vec<Entity> = scene.pieces.iter().map(|piece| spawn(piece, app.world_mut())).collect();
+        let bodies =
+            scene.pieces.iter().zip(&pieces).filter_map(|(piece, &entity)| piece.mass.map(|_| entity)).collect();
+        Self { app, pieces, bodies, velocity }
+    }
+
+    pub fn with_rods(mut self, scene: &Scene, spawn: fn(&Rod, &[Entity], &mut World)) -> Self {
+        scene.rods.iter().for_each(|rod| spawn(rod, &self.pieces, self.app.world_mut()));
+        self
     }
 
     pub fn world_mut(&mut self) -> &mut World {

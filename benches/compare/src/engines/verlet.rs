@@ -17,4 +17,5 @@ pub fn build(scene: &Scene, threads: usize) -> Headless {
         |piece, world| piece.spawn(world, 1.0).id(),
         |body| body.get().map(PriorPosition::velocity),
     )
+    .with_rods(scene, |rod, pieces, world| _ = world.spawn(rod.link(pieces, 1.0)))
 }

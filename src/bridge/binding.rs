@@ -60,7 +60,7 @@ pub(super) struct Build {
     pub control: Control,
 }
 
-/// The parts of a link that most steps don't need.
+/// The parts of a binding that most steps don't need.
 #[derive(Clone, Debug)]
 pub(super) struct Rig {
     pub entity: Entity,
@@ -76,7 +76,7 @@ pub(super) struct Rig {
 
 /// An edit is the difference between a `Transform` and the pose here, which was last written to it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Link {
+pub(super) struct Binding {
     pub rotation: Quat,
     pub translation: Vec2,
     pub scale: Vec2,
@@ -109,7 +109,7 @@ impl Edit {
     }
 }
 
-impl Link {
+impl Binding {
     pub fn parent_frame(&self) -> Frame {
         self.mount.as_ref().map_or(Frame::IDENTITY, |mount| mount.world)
     }

@@ -1,0 +1,189 @@
+//! Joints. Each is an entity of its own, and its ends are as for a `Link`.
+
+use bevy::prelude::*;
+
+use super::{Spring, Tracked};
+
+/// Where a joint holds its ends. Once both are there, the engine turns it into [`Self::Local`], with
+/// the ends' poses at that moment as the joint's zero.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub enum Pivot {
+    /// At the second end's origin.
+    #[default]
+    Second,
+    /// At this point in the world.
+    World(Vec2),
+    /// At a point in each end's own frame.
+    Local {
+        /// On the first end, and on the second.
+        anchors: [Vec2; 2],
+        /// How far the second end is turned from the first when the joint's angle is 0.
+        rest_angle: f32,
+    },
+}
+
+/// Drives a joint. At a speed of 0 it is a brake.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub struct Motor {
+    /// In radians or units per second.
+    pub speed: f32,
+    /// The most torque or force that it uses. It may be infinite.
+    pub strength: f32,
+}
+
+/// The range of a joint's angle or slide.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub struct Limits {
+    /// It may be minus infinity.
+    pub min: f32,
+    /// It must be at least `min`, and may be infinite.
+    pub max: f32,
+}
+
+macro_rules! joint {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* } $($extra:ident)*) => {
+        $(#[$doc])*
+        #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+        #[reflect(Component, Clone, Debug, PartialEq)]
+        #[type_path = "bevy_verlet2d"]
+        #[require(Tracked)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The end that angles and slides are measured from. Ends are as for a [`Link`](crate::Link).
+            #[entities]
+            pub first: Entity,
+            /// The other.
+            #[entities]
+            pub second: Entity,
+            /// Where it holds them.
+            pub pivot: Pivot,
+            /// Whether the two ends' colliders meet. By default they don't.
+            pub ends_collide: bool,
+            $($(#[$field_doc])* pub $field: $kind,)*
+        }
+
+        impl $name {
+            /// Joins the two as they lie, at the second's origin.
+            pub const fn new(first: Entity, second: Entity) -> Self {
+                Self { first, second, pivot: Pivot::Second, ends_collide: false, $($field: $default,)* }
+            }
+
+            /// Joins them as they lie, at this point in the world.
+            #[must_use]
+            pub const fn at(self, point: Vec2) -> Self {
+                Self { pivot: Pivot::World(point), ..self }
+            }
+
+            /// Joins these points of the first and the second end. The angle is 0 when both are turned alike.
+            #[must_use]
+            pub const fn with_anchors(self, first: Vec2, second: Vec2) -> Self {
+                Self { pivot: Pivot::Local { anchors: [first, second], rest_angle: 0.0 }, ..self }
+            }
+
+            /// Lets the two ends' colliders meet.
+            #[must_use]
+            pub const fn with_ends_colliding(self) -> Self {
+                Self { ends_collide: true, ..self }
+            }
+
+            $(joint!(@$extra);)*
+        }
+    };
+    (@freedom) => {
+        /// Sets [`limits`](Self::limits).
+        #[must_use]
+        pub const fn with_limits(self, min: f32, max: f32) -> Self {
+            Self { limits: Some(Limits { min, max }), ..self }
+        }
+
+        /// Sets the [`motor`](Self::motor).
+        #[must_use]
+        pub const fn with_motor(self, speed: f32, strength: f32) -> Self {
+            Self { motor: Some(Motor { speed, strength }), ..self }
+        }
+
+        /// Sets the [`spring`](Self::spring).
+        #[must_use]
+        pub const fn with_spring(self, frequency: f32, damping_ratio: f32) -> Self {
+            Self { spring: Some(Spring::new(frequency, damping_ratio)), ..self }
+        }
+    };
+    (@axis) => {
+        /// Sets the [`axis`](Self::axis).
+        #[must_use]
+        pub const fn along(self, axis: Vec2) -> Self {
+            Self { axis, ..self }
+        }
+    };
+}
+
+joint! {
+    /// Lets two entities turn about a shared point. Spawn it as an entity of its own.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_verlet2d::prelude::*;
+    /// # let mut world = World::new();
+    /// let frame = world.spawn(Transform::default()).id();
+    /// let door = world.spawn((RigidBody, BoxCollider::new(100.0, 10.0))).id();
+    /// world.spawn(HingeJoint::new(frame, door).at(Vec2::new(-50.0, 0.0)).with_limits(0.0, 1.5).with_spring(1.0, 0.7));
+    /// ```
+    HingeJoint {
+        /// Of the angle, anticlockwise.
+        limits: Option<Limits> = None,
+        /// Turns the second end against the first.
+        motor: Option<Motor> = None,
+        /// Pulls the angle towards 0.
+        spring: Option<Spring> = None,
+    }
+    freedom
+}
+
+joint! {
+    /// Holds two entities as one, until it breaks or is despawned. For good, make one the other's child collider.
+    WeldJoint {
+        /// Lets it bend.
+        spring: Option<Spring> = None,
+    }
+}
+
+joint! {
+    /// Lets the second entity slide along a line on the first, and not turn against it.
+    SliderJoint {
+        /// In the first end's frame; x by default.
+        axis: Vec2 = Vec2::X,
+        /// Of the slide.
+        limits: Option<Limits> = None,
+        /// Drives the slide.
+        motor: Option<Motor> = None,
+        /// Pulls the slide towards 0.
+        spring: Option<Spring> = None,
+    }
+    freedom axis
+}
+
+joint! {
+    /// Lets the second entity turn freely, on a suspension that slides along the first.
+    WheelJoint {
+        /// The suspension's, in the first end's frame; y by default.
+        axis: Vec2 = Vec2::Y,
+        /// Of the suspension's travel.
+        limits: Option<Limits> = None,
+        /// Turns the wheel.
+        motor: Option<Motor> = None,
+        /// The suspension; 5 Hz with a damping ratio of 0.7 by default.
+        spring: Option<Spring> = Some(Spring::new(5.0, 0.7)),
+    }
+    freedom axis
+}
+
+impl WeldJoint {
+    /// Sets the [`spring`](Self::spring).
+    #[must_use]
+    pub const fn with_spring(self, frequency: f32, damping_ratio: f32) -> Self {
+        Self { spring: Some(Spring::new(frequency, damping_ratio)), ..self }
+    }
+}

@@ -1,0 +1,216 @@
+//! Links, and what they share with joints.
+
+use bevy::prelude::*;
+
+use super::{HingeJoint, SliderJoint, Tracked, WeldJoint, WheelJoint};
+
+pub(crate) fn is_a_link(entity: EntityRef) -> bool {
+    entity.contains::<Link>()
+        || entity.contains::<HingeJoint>()
+        || entity.contains::<WeldJoint>()
+        || entity.contains::<SliderJoint>()
+        || entity.contains::<WheelJoint>()
+        || entity.contains::<Pressure>()
+}
+
+/// Holds two entities at a distance. Spawn it as an entity of its own.
+///
+/// An end is a body, or anything below one. Any other entity with a `Transform` is a fixed anchor,
+/// which you may move. The link waits for an end that is not there yet, and is despawned with either.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut world = World::new();
+/// let hook = world.spawn(Transform::from_xyz(0.0, 300.0, 0.0)).id();
+/// let sign = world.spawn((RigidBody, Gravity::default(), BoxCollider::new(120.0, 40.0))).id();
+/// for corner in [Vec2::new(-60.0, 20.0), Vec2::new(60.0, 20.0)] {
+///     world.spawn(Link::rope(hook, sign, 290.0).with_anchors(Vec2::ZERO, corner));
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[require(Tracked)]
+#[non_exhaustive]
+pub struct Link {
+    /// One end.
+    #[entities]
+    pub first: Entity,
+    /// The other.
+    #[entities]
+    pub second: Entity,
+    /// Where it is tied, in each end's own frame.
+    pub anchors: [Vec2; 2],
+    /// It must be above 0, except that a spring's may be 0. Change it to reel in or pay out.
+    pub length: f32,
+    /// How it keeps to that length.
+    pub kind: LinkKind,
+    /// Whether the two ends' colliders meet. By default they don't.
+    pub ends_collide: bool,
+    /// Above 0, the link itself is solid, and this thick. It weighs nothing, and takes its materials
+    /// and layers from its own entity.
+    pub thickness: f32,
+}
+
+/// How a [`Link`] keeps to its length.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub enum LinkKind {
+    /// It pulls and pushes, and does not give.
+    Rod,
+    /// It only pulls, and goes slack.
+    Rope,
+    /// It pulls and pushes, and gives.
+    Spring(Spring),
+}
+
+impl Link {
+    /// Keeps the ends exactly `length` apart.
+    pub const fn rod(first: Entity, second: Entity, length: f32) -> Self {
+        Self {
+            first,
+            second,
+            anchors: [Vec2::ZERO; 2],
+            length,
+            kind: LinkKind::Rod,
+            ends_collide: false,
+            thickness: 0.0,
+        }
+    }
+
+    /// Keeps the ends at most `length` apart.
+    pub const fn rope(first: Entity, second: Entity, length: f32) -> Self {
+        Self { kind: LinkKind::Rope, ..Self::rod(first, second, length) }
+    }
+
+    /// A [`Spring`] that is at rest at `length`.
+    pub const fn spring(first: Entity, second: Entity, length: f32, frequency: f32, damping_ratio: f32) -> Self {
+        Self { kind: LinkKind::Spring(Spring::new(frequency, damping_ratio)), ..Self::rod(first, second, length) }
+    }
+
+    /// Ties it at these points of the first and the second end, and not at their origins.
+    #[must_use]
+    pub const fn with_anchors(self, first: Vec2, second: Vec2) -> Self {
+        Self { anchors: [first, second], ..self }
+    }
+
+    /// Lets the two ends' colliders meet.
+    #[must_use]
+    pub const fn with_ends_colliding(self) -> Self {
+        Self { ends_collide: true, ..self }
+    }
+
+    /// Makes the link itself solid.
+    #[must_use]
+    pub const fn with_thickness(self, thickness: f32) -> Self {
+        Self { thickness, ..self }
+    }
+}
+
+/// A stiffness that suits any mass: the two ends alone would swing on it at `frequency`.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub struct Spring {
+    /// In Hz. It must be above 0.
+    pub frequency: f32,
+    /// At 0 it swings for ever, and from 1 on it does not swing.
+    pub damping_ratio: f32,
+}
+
+impl Spring {
+    /// A spring of that frequency, in Hz, and damping ratio.
+    pub const fn new(frequency: f32, damping_ratio: f32) -> Self {
+        Self { frequency, damping_ratio }
+    }
+}
+
+/// Keeps the area within a ring of bodies, as a liquid would. Like a [`Link`], it is an entity of its
+/// own, and is despawned with any of them. [`SoftBody`](crate::SoftBody) builds one with a skin.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[require(Tracked)]
+pub struct Pressure {
+    /// Three or more, in order around the ring.
+    #[entities]
+    pub points: Vec<Entity>,
+    /// It must be above 0. Change it to inflate or deflate.
+    pub area: f32,
+}
+
+/// Lets the link or joint on this entity break. It then sends [`LinkBroken`] and is despawned.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut world = World::new();
+/// # let [hook, lamp] = [(); 2].map(|()| world.spawn(RigidBody).id());
+/// // It bears 50 kg.
+/// world.spawn((Link::rope(hook, lamp, 200.0), Breakable::at_force(50.0 * 983.0)));
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+pub struct Breakable {
+    /// The most force that it bears over a step, in kg·units/s².
+    pub force: Option<f32>,
+    /// The most torque.
+    pub torque: Option<f32>,
+    /// How far it can be stretched, in units.
+    pub stretch: Option<f32>,
+}
+
+impl Breakable {
+    /// Breaks past this force.
+    pub const fn at_force(force: f32) -> Self {
+        Self { force: Some(force), torque: None, stretch: None }
+    }
+
+    /// Breaks past this torque.
+    pub const fn at_torque(torque: f32) -> Self {
+        Self { force: None, torque: Some(torque), stretch: None }
+    }
+
+    /// Breaks past this stretch.
+    pub const fn at_stretch(stretch: f32) -> Self {
+        Self { force: None, torque: None, stretch: Some(stretch) }
+    }
+}
+
+/// A link or a joint as the last step left it. [`LinkQuery`](crate::LinkQuery) gives these.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkState {
+    /// The link's own entity.
+    pub link: Entity,
+    /// Its first end and its second.
+    pub ends: [Entity; 2],
+    /// Where it is tied to each, in the world.
+    pub points: [Vec2; 2],
+    /// Its mean force on the second end, in kg·units/s². The first gets the opposite.
+    pub force: Vec2,
+    /// Likewise, a joint's torque.
+    pub torque: f32,
+    /// How hard a [`Link`] pulls its ends together. It is negative if it pushes, and 0 for a joint.
+    pub tension: f32,
+    /// How much farther apart its points are than they should be.
+    pub stretch: f32,
+    /// How far a joint's second end has slid along the axis.
+    pub slide: f32,
+    /// How far it has turned against the first, counted on past a whole turn.
+    pub angle: f32,
+}
+
+/// A [`Breakable`] link or joint has broken. It is a message, and can be observed on the link's
+/// entity, which is still there until [`VerletSystems::Despawn`](crate::VerletSystems::Despawn).
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkBroken {
+    /// The link's own entity.
+    #[event_target]
+    pub link: Entity,
+    /// Its ends, and the load that broke it.
+    pub state: LinkState,
+}

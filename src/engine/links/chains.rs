@@ -1,0 +1,109 @@
+//! Splits links into chains, whose equations are tridiagonal and can be solved directly.
+
+use bevy::math::Vec2;
+
+use super::{Link, Rule};
+use crate::engine::{Bodies, BodyId, Slab};
+
+/// Where links branch, a chain goes on only if it bends by less than this cosine. So a cloth comes
+/// apart into rows and columns.
+const STRAIGHT: f32 = 0.5;
+
+/// A distance link's slot, and whether the chain runs through it from its second end to its first.
+pub(in crate::engine) type Stride = (u32, bool);
+
+#[derive(Clone, Default)]
+pub(in crate::engine) struct Chains {
+    /// One chain after another. In each, only neighbours share a body.
+    pub strides: Vec<Stride>,
+    /// Where each chain ends in `strides`.
+    pub ends: Vec<usize>,
+    /// The slots of joints and areas, in order.
+    pub others: Vec<u32>,
+}
+
+impl Chains {
+    pub(super) fn find(slab: &Slab<Option<Link>>, bodies: &Bodies) -> Self {
+        let mut links: Vec<(u32, &Link)> =
+            (0..).zip(slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
+        links.sort_unstable_by_key(|(_, link)| link.spec.key);
+        let mut chains = Self::default();
+        chains
+            .others
+            .extend(links.extract_if(.., |(_, it)| !matches!(it.spec.rule, Rule::Distance { .. })).map(|it| it.0));
+
+        let mut web = Web::new(&links, bodies);
+        for start in 0..links.len() {
+            if core::mem::replace(&mut web.used[start], true) {
+                continue;
+            }
+            web.ends[start].into_iter().for_each(|body| web.visited_by[body.0 as usize] = start);
+            let backwards = web.follow(start, (start, true));
+            let forwards = web.follow(start, (start, false));
+            let reversed = backwards.into_iter().rev().map(|(link, flipped)| (link, !flipped));
+            let whole = reversed.chain([(start, false)]).chain(forwards);
+            chains.strides.extend(whole.map(|(link, flipped)| (links[link].0, flipped)));
+            chains.ends.push(chains.strides.len());
+        }
+        chains
+    }
+}
+
+struct Web {
+    ends: Vec<[BodyId; 2]>,
+    directions: Vec<Vec2>,
+    /// Each end's body, link and side, sorted.
+    meetings: Vec<(BodyId, usize, usize)>,
+    used: Vec<bool>,
+    /// By body, the last chain that reached it.
+    visited_by: Vec<usize>,
+}
+
+impl Web {
+    fn new(links: &[(u32, &Link)], bodies: &Bodies) -> Self {
+        let ends: Vec<[BodyId; 2]> =
+            links.iter().map(|(_, link)| [0, 1].map(|side| link.spec.ends[side].body)).collect();
+        let direction = |(_, link): &(u32, &Link)| {
+            let [first, second] = [0, 1].map(|side| link.spec.ends[side].in_world(bodies).0);
+            (second - first).normalize_or_zero()
+        };
+        let mut meetings: Vec<(BodyId, usize, usize)> =
+            ends.iter().enumerate().flat_map(|(link, ends)| [0, 1].map(|side| (ends[side], link, side))).collect();
+        meetings.sort_unstable();
+        let (used, visited_by) = (vec![false; links.len()], vec![usize::MAX; bodies.slot_count()]);
+        Self { ends, directions: links.iter().map(direction).collect(), meetings, used, visited_by }
+    }
+
+    /// The links that go on from the far end of `last`.
+    fn follow(&mut self, chain: usize, mut last: (usize, bool)) -> Vec<(usize, bool)> {
+        let mut path = Vec::new();
+        while let Some(next) = self.next_after(chain, last) {
+            self.used[next.0] = true;
+            let reached = self.far_end(next);
+            self.visited_by[reached.0 as usize] = chain;
+            path.push(next);
+            last = next;
+        }
+        path
+    }
+
+    fn far_end(&self, (link, flipped): (usize, bool)) -> BodyId {
+        self.ends[link][usize::from(!flipped)]
+    }
+
+    fn next_after(&self, chain: usize, last: (usize, bool)) -> Option<(usize, bool)> {
+        let body = Some(self.far_end(last)).filter(|&body| body != BodyId::WORLD)?;
+        let here = &self.meetings[self.meetings.partition_point(|it| it.0 < body)..];
+        let here = &here[..here.partition_point(|it| it.0 == body)];
+        let heading =
+            |(link, flipped): (usize, bool)| if flipped { -self.directions[link] } else { self.directions[link] };
+        let is_open = |&next: &(usize, bool)| {
+            let far = self.far_end(next);
+            !self.used[next.0] && (far == BodyId::WORLD || self.visited_by[far.0 as usize] != chain)
+        };
+        let open = here.iter().map(|&(_, link, side)| (link, side == 1)).filter(is_open);
+        let (straightness, best) =
+            open.map(|next| (heading(next).dot(heading(last)), next)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (here.len() <= 3 || straightness > STRAIGHT).then_some(best)
+    }
+}

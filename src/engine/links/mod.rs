@@ -1,0 +1,188 @@
+//! Links and joints, and what they remember from step to step.
+
+mod chains;
+mod sheaths;
+mod spec;
+
+use std::collections::BTreeMap;
+
+use bevy::math::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+pub(super) use chains::Chains;
+pub(crate) use spec::{DistanceKind, End, Freedom, JointRule, LinkSpec, Load, Rule, Spring};
+
+use super::{Bodies, BodyId, ColliderId, Engine, Slab};
+use crate::geometry::Rotor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LinkId(pub(super) u32);
+
+/// What the solver leaves for the next step.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    /// Where fixed anchors were. It is empty before the first step.
+    pub ends: SmallVec<[End; 2]>,
+    pub length: f32,
+    /// How much longer a link is let be for now, since it was made or teleported so.
+    pub excess: f32,
+    /// A joint's angle, counted on past a whole turn.
+    pub angle: f32,
+    /// The forces of the last substep, by row: locks or tension, springs, motors, and the two limits.
+    pub forces: [Vec3; 5],
+    pub load: Load,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub spec: LinkSpec,
+    pub memory: Memory,
+    /// The collider that each end has for its half of the sheath.
+    halves: [Option<ColliderId>; 2],
+}
+
+impl Link {
+    /// Whether it may move its bodies however still they are.
+    pub fn is_restless(&self) -> bool {
+        let is_driven = |freedom: &Freedom| freedom.motor.is_some_and(|[speed, most]| speed != 0.0 && most > 0.0);
+        self.memory.excess != 0.0
+            || matches!(&self.spec.rule, Rule::Joint(it) if it.freedoms.iter().flatten().any(is_driven))
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
+        self.spec.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Links {
+    pub slab: Slab<Option<Link>>,
+    pub chains: Chains,
+    /// Whether links have come or gone since `chains` was made.
+    stale: bool,
+    /// How many links keep each two owners from colliding.
+    apart: BTreeMap<[u64; 2], u32>,
+    sheathed: usize,
+}
+
+impl Links {
+    pub fn iter(&self) -> impl Iterator<Item = &Link> {
+        self.slab.slots().iter().flatten()
+    }
+
+    #[inline]
+    pub fn keep_apart(&self, a: u64, b: u64) -> bool {
+        self.apart.contains_key(&[a.min(b), a.max(b)])
+    }
+
+    pub fn arrange(&mut self, bodies: &Bodies) {
+        if core::mem::take(&mut self.stale) {
+            self.chains = Chains::find(&self.slab, bodies);
+        }
+    }
+
+    fn get(&self, id: LinkId) -> &Link {
+        self.slab[id.0].as_ref().expect("the link exists")
+    }
+}
+
+impl End {
+    pub(super) fn in_world(&self, bodies: &Bodies) -> (Vec2, Rotor) {
+        let body = &bodies[self.body];
+        (body.position + body.rotor.rotate(self.position), body.rotor * self.rotor)
+    }
+}
+
+impl LinkSpec {
+    fn pair_kept_apart(&self) -> Option<[u64; 2]> {
+        let [a, b] = [self.ends[0].owner, self.ends[1].owner];
+        (!self.ends_collide).then_some([a.min(b), a.max(b)])
+    }
+
+    /// Whether `other` can take its place with no change to the books.
+    pub fn is_rigged_like(&self, other: &Self) -> bool {
+        let ends = |spec: &Self| spec.ends.iter().map(|end| (end.body, end.owner)).collect::<SmallVec<[_; 2]>>();
+        core::mem::discriminant(&self.rule) == core::mem::discriminant(&other.rule)
+            && (self.key, self.ends_collide, &self.sheath) == (other.key, other.ends_collide, &other.sheath)
+            && ends(self) == ends(other)
+    }
+}
+
+/// [`Engine::purge`] must follow each change. A link must be removed before its bodies are.
+impl Engine {
+    pub fn add_link(&mut self, spec: LinkSpec) -> LinkId {
+        self.count_link(&spec, 1);
+        let halves = self.add_sheath(&spec);
+        LinkId(self.links.slab.insert(Some(Link { spec, memory: Memory::default(), halves })))
+    }
+
+    pub fn link(&self, id: LinkId) -> &LinkSpec {
+        &self.links.get(id).spec
+    }
+
+    /// `spec` must be [rigged like](LinkSpec::is_rigged_like) the link's own.
+    pub fn change_link(&mut self, id: LinkId, spec: LinkSpec) {
+        if let Some(link) = self.links.slab[id.0].as_mut().filter(|link| link.spec != spec) {
+            link.spec = spec;
+            link.bodies().for_each(|body| self.bodies.rouse(body));
+        }
+    }
+
+    pub fn remove_link(&mut self, id: LinkId) {
+        let Some(link) = self.links.slab[id.0].take() else { return };
+        self.links.slab.remove(id.0);
+        self.count_link(&link.spec, -1);
+        link.halves.into_iter().flatten().for_each(|half| self.remove_collider(half));
+    }
+
+    fn count_link(&mut self, spec: &LinkSpec, change: i32) {
+        self.links.stale = true;
+        self.links.sheathed =
+            self.links.sheathed.wrapping_add_signed(if spec.sheath.is_some() { change as isize } else { 0 });
+        for id in spec.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD) {
+            let body = &mut self.bodies[id];
+            (body.links, body.jolted) = (body.links.wrapping_add_signed(change), true);
+            self.bodies.rouse(id);
+        }
+        if let Some(pair) = spec.pair_kept_apart() {
+            let count = self.links.apart.entry(pair).or_default();
+            *count = count.wrapping_add_signed(change);
+            if *count == 0 {
+                self.links.apart.remove(&pair);
+            }
+        }
+    }
+
+    pub fn link_count(&self) -> usize {
+        self.links.slab.len()
+    }
+
+    pub fn load_of(&self, id: LinkId) -> Load {
+        self.links.get(id).memory.load
+    }
+
+    /// In the world.
+    pub fn ends_of(&self, id: LinkId) -> [Vec2; 2] {
+        [0, 1].map(|side| self.link(id).ends[side].in_world(&self.bodies).0)
+    }
+
+    /// How far a joint has slid, and how far it has turned.
+    pub fn travel_of(&self, id: LinkId) -> (f32, f32) {
+        let (link, [first, second]) = (self.links.get(id), self.ends_of(id));
+        let Rule::Joint(joint) = &link.spec.rule else { return (0.0, 0.0) };
+        (link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).dot(second - first), link.memory.angle)
+    }
+
+    /// How much farther apart the ends are than they should be.
+    pub fn stretch_of(&self, id: LinkId) -> f32 {
+        let ([first, second], link) = (self.ends_of(id), self.links.get(id));
+        match &link.spec.rule {
+            Rule::Distance { length, .. } => first.distance(second) - length - link.memory.excess,
+            Rule::Joint(joint) if joint.freedoms[0].is_some() => {
+                link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).perp_dot(second - first).abs()
+            }
+            Rule::Joint(_) => first.distance(second),
+            Rule::Area(_) => 0.0,
+        }
+    }
+}

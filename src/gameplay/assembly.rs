@@ -1,0 +1,126 @@
+//! What the builders make.
+
+use bevy::prelude::*;
+
+use crate::prelude::*;
+
+/// The most points that a builder makes.
+const MAX_POINTS: u64 = 1 << 20;
+
+/// The entities of a [`Rope`], a [`Cloth`] or a [`SoftBody`]. The builder returns it, and puts a copy
+/// on the root.
+///
+/// The points and links are plain entities, and children of the root. Pin a point by making it
+/// [`Kinematic`], cut a link by despawning it, and despawn the root to remove them all. The lists
+/// keep what has been despawned since, so that an index always means the same one.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub struct Assembly {
+    /// The parent of all the rest.
+    #[entities]
+    pub root: Entity,
+    /// The bodies.
+    #[entities]
+    pub points: Vec<Entity>,
+    /// The [`Link`]s between them.
+    #[entities]
+    pub links: Vec<Entity>,
+}
+
+impl Assembly {
+    /// Gives every point and every link a copy of `bundle`, such as layers, materials or `Breakable`.
+    pub fn insert_on_all(&self, commands: &mut Commands, bundle: impl Bundle + Clone) {
+        for &entity in self.points.iter().chain(&self.links) {
+            commands.entity(entity).try_insert(bundle.clone());
+        }
+    }
+}
+
+/// The triangles that cover a [`Cloth`] or a [`SoftBody`]. It is on the root.
+///
+/// With the feature `mesh`, the root gets a `Mesh2d` that follows the points, so all that it needs to
+/// be drawn is a material. A triangle is left out once one of its links or points is gone.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub struct Skin {
+    /// One for each of the [`Assembly`]'s points. Any more are for a vertex at the mean of those.
+    pub uvs: Vec<Vec2>,
+    /// Indices into `uvs`.
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, the two that it needs among the assembly's links.
+    pub edges: Vec<[u32; 2]>,
+}
+
+/// An assembly that is being spawned.
+pub(super) struct Workshop<'a, 'w, 's> {
+    pub commands: &'a mut Commands<'w, 's>,
+    pub assembly: Assembly,
+    /// Of each point.
+    mass: f32,
+    drag: f32,
+}
+
+/// A builder's value, and what it must be.
+pub(super) struct Check(pub &'static str, pub f32, pub Requirement);
+
+pub(super) enum Requirement {
+    Positive,
+    NotNegative,
+    /// A count of points.
+    AtLeast(u64),
+}
+
+impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
+    /// With a bad value it warns, and gives an assembly that is only a root.
+    pub fn open(
+        commands: &'a mut Commands<'w, 's>,
+        builder: &str,
+        (count, mass, drag): (u64, f32, f32),
+        checks: impl IntoIterator<Item = Check>,
+    ) -> Result<Self, Assembly> {
+        let root = commands.spawn(Transform::default()).id();
+        #[cfg(any(feature = "mesh", feature = "inspector"))]
+        commands.entity(root).insert(Visibility::default());
+        let assembly = Assembly { root, points: Vec::new(), links: Vec::new() };
+        let workshop = Self { commands, assembly, mass: mass / count as f32, drag };
+        let common = [Check("mass", mass, Requirement::Positive), Check("drag", drag, Requirement::NotNegative)];
+        for Check(name, value, requirement) in checks.into_iter().chain(common) {
+            let (is_met, wording) = match requirement {
+                Requirement::Positive => (value > 0.0 && value <= 1e12, "above 0 and finite".to_owned()),
+                Requirement::NotNegative => ((0.0..=1e12).contains(&value), "0 or above, and finite".to_owned()),
+                Requirement::AtLeast(least) => (
+                    value >= least as f32 && count <= MAX_POINTS,
+                    format!("{least} or above, with at most {MAX_POINTS} points in all"),
+                ),
+            };
+            if !is_met {
+                warn!("{builder}: its {name} is {value}; it must be {wording}. Only its root is spawned.");
+                return Err(workshop.close());
+            }
+        }
+        Ok(workshop)
+    }
+
+    pub fn point(&mut self, at: Vec2) -> Entity {
+        let body = (PriorPosition::default(), Gravity::default(), Mass(self.mass), LinearDrag(self.drag));
+        let point =
+            self.commands.spawn((body, Transform::from_translation(at.extend(0.0)), ChildOf(self.assembly.root))).id();
+        self.assembly.points.push(point);
+        point
+    }
+
+    /// Returns its index.
+    pub fn link(&mut self, link: Link) -> u32 {
+        self.assembly.links.push(self.commands.spawn((link, ChildOf(self.assembly.root))).id());
+        self.assembly.links.len() as u32 - 1
+    }
+
+    pub fn close(self) -> Assembly {
+        self.commands.entity(self.assembly.root).insert(self.assembly.clone());
+        self.assembly
+    }
+}
