@@ -23,8 +23,8 @@ const TOLERANCE: f32 = 1e-4;
 
 /// A chain that is pulled straight between two anchors has singular equations. This much give, and
 /// more for each unit of strain, keeps its load sane, and lets one that can't reach come to rest.
-const GIVE: f32 = 1e-2;
-const GIVE_PER_STRAIN: f32 = 1.5;
+const GIVE: f32 = 2e-3;
+const GIVE_PER_STRAIN: f32 = 1.0;
 
 /// Any other chain gets just enough that rounding leaves no pivot at 0.
 const ROUNDING_GIVE: f32 = 1e-6;
