@@ -194,3 +194,16 @@ fn a_bad_builder_gets_one_message_and_spawns_only_its_root() {
         assert_eq!((scene.warnings().len(), assembly.points.len(), scene.stats().bodies), (1, 0, 0));
     }
 }
+
+#[test]
+fn a_soft_body_inflates_and_deflates_to_the_area_that_is_set() {
+    let mut scene = TestScene::new();
+    scene.settings().gravity = Vec2::ZERO;
+    let blob = build(&mut scene, |commands| SoftBody::new(Vec2::ZERO, 1.0).spawn(commands));
+    for wanted in [4.0, 2.5] {
+        let world = scene.world();
+        world.query::<&mut Pressure>().single_mut(world).expect("it has one").area = wanted;
+        scene.run(120);
+        assert_near!(area(&outline(&scene, &blob)).abs(), wanted, 0.05 * wanted);
+    }
+}

@@ -190,3 +190,16 @@ fn a_hinge_between_bodies_that_do_not_turn_is_a_pin() {
     scene.run(60);
     assert_near!(scene.position(bottom), Vec2::new(1.0, -1.0), 0.002);
 }
+
+#[test]
+fn the_ends_of_a_joint_collide_only_when_asked_to() {
+    for collide in [false, true] {
+        let mut scene = TestScene::new();
+        let ledge = scene.wall(1.5, -0.55, 1.0, 1.0);
+        let bar = scene.block(1.0, 0.0, 2.0, 0.1);
+        let hinge = scene.link(HingeJoint::new(ledge, bar).at(Vec2::ZERO));
+        scene.get_mut::<HingeJoint>(hinge).ends_collide = collide;
+        scene.run(30);
+        assert_eq!(scene.position(bar).y > -0.01, collide);
+    }
+}

@@ -249,3 +249,18 @@ fn random_changes_to_links_leave_the_books_straight_and_give_the_same_bits() {
     spent.into_iter().for_each(|entity| _ = shuffled.world().despawn(entity));
     assert_eq!(churn(TestScene::new()), churn(shuffled));
 }
+
+#[test]
+fn a_query_finds_the_links_that_hold_a_body_oldest_first() {
+    let (mut scene, pin, weight, upper) = hanging();
+    let tail = scene.point(0.0, -2.0, 1.0);
+    let lower = scene.link(Link::rope(weight, tail, 1.0));
+    let holding = |scene: &mut TestScene, body: Entity| -> Vec<Entity> {
+        let find = |In(body): In<Entity>, links: LinkQuery| links.holding(body).map(|state| state.link).collect();
+        scene.world().run_system_cached_with(find, body).expect("the plugin is added")
+    };
+    scene.run(1);
+    assert_eq!([pin, weight, tail].map(|body| holding(&mut scene, body)), [vec![upper], vec![upper, lower], vec![lower]]);
+    scene.entity(upper).despawn();
+    assert_eq!(holding(&mut scene, weight), [lower]);
+}

@@ -98,6 +98,20 @@ fn a_spring_has_its_frequency_at_any_mass_and_keeps_its_swing() {
 }
 
 #[test]
+fn a_stiff_spring_keeps_its_period() {
+    for frequency in [12.0, 15.0, 22.0, 30.0] {
+        let mut scene = TestScene::new();
+        scene.set_rate(240.0);
+        let (pin, weight) = (scene.spawn(0.0, 0.0, ()), scene.spawn(1.2, 0.0, PriorPosition::default()));
+        scene.link(Link::spring(pin, weight, 1.0, frequency, 0.0));
+        // Prony's method: any four samples of a decaying swing give its phase in a step.
+        let [a, b, c, d] = [(); 4].map(|()| (scene.run(1), scene.position(weight).x - 1.0).1);
+        let (sum, product) = ((b * c - a * d) / (b * b - a * c), (c * c - b * d) / (b * b - a * c));
+        assert_near!((0.5 * sum / product.sqrt()).acos() * 240.0 / (TAU * frequency), 1.0, 0.01);
+    }
+}
+
+#[test]
 fn a_damped_spring_sags_by_its_frequency_and_a_stiff_one_stays_stable() {
     for frequency in [1.0, 30.0, 1e6] {
         let mut scene = TestScene::new();

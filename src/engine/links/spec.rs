@@ -1,13 +1,16 @@
 //! What the engine is told about a link or a joint.
 
-use core::f32::consts::TAU;
+use core::f32::consts::{FRAC_PI_4, TAU};
 
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
     engine::{BodyId, ColliderSpec},
-    geometry::{Rotor, math::max},
+    geometry::{
+        Rotor,
+        math::{max, min},
+    },
 };
 
 /// A frame on a body. On the static world it is a fixed anchor, which may be moved between steps.
@@ -80,10 +83,21 @@ impl Spring {
     /// keeps its energy. A stiffer one looks ahead, which damps it but keeps it stable.
     const EXPLICIT_LIMIT: f32 = 0.1;
 
+    /// Looking ahead would also slow the swing, so such a spring is stiffened to keep its period, up
+    /// to this phase in a substep.
+    const TUNED_PHASE: f32 = FRAC_PI_4;
+
     /// The impulse in `seconds` for each unit of mass: per unit of stretch, and per unit of speed.
     pub fn gains(self, seconds: f32) -> [f32; 2] {
-        let phase = (TAU * self.frequency * seconds).min(1e3);
-        [phase * phase / seconds, max(phase * phase - Self::EXPLICIT_LIMIT, 0.0) + 2.0 * self.damping_ratio * phase]
+        let phase = min(TAU * self.frequency * seconds, 1e3);
+        let mut stiffness = phase * phase;
+        if stiffness > Self::EXPLICIT_LIMIT {
+            // The stiffness at which the roots of the substep's recurrence turn by `tuned`.
+            let (tuned, kept) = (min(phase, Self::TUNED_PHASE), 1.0 - 0.5 * Self::EXPLICIT_LIMIT);
+            let decay = kept / Rotor::from_angle(tuned).axis().x;
+            stiffness *= (decay * decay + 1.0 - 2.0 * kept) / (tuned * tuned);
+        }
+        [stiffness / seconds, max(stiffness - Self::EXPLICIT_LIMIT, 0.0) + 2.0 * self.damping_ratio * phase]
     }
 }
 
