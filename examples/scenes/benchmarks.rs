@@ -5,14 +5,16 @@ use fastrand::Rng;
 
 use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, pyramid_of, within};
 
-pub const BENCHMARKS: [Entry; 11] = [
+pub const BENCHMARKS: [Entry; 13] = [
     ("pyramid", pyramid),
     ("box_pile", || pile(200, 50, 1.6, |_| UNIT_BOX)),
     ("ball_pile", || pile(400, 50, 1.2, |_| UNIT_BALL)),
-    ("grains", || slippery(pile(1000, 50, 1.2, |_| UNIT_BALL))),
+    ("grains", || grains(1000)),
     ("swarm", swarm),
     ("tiles", tiles),
     ("cloth", cloth),
+    ("mixed", mixed),
+    ("stacks", stacks),
     ("rope", rope),
     ("tower", tower),
     ("heavy", heavy),
@@ -30,6 +32,30 @@ fn pile(columns: u32, rows: u32, pitch: f32, shape: fn(usize) -> Shape) -> Scene
     let place =
         |(index, at): (usize, Vec2)| Piece::new(shape(index), at.x + within(&mut random, 0.45 * (pitch - 1.0)), at.y);
     Scene::in_tank(columns as f32 * pitch, 200.0, WALL).with(grid(columns, rows, pitch).enumerate().map(place))
+}
+
+pub fn grains(columns: u32) -> Scene {
+    slippery(pile(columns, 50, 1.2, |_| UNIT_BALL))
+}
+
+/// Every kind of shape, from 0.4 to 2 across and of one density.
+fn mixed() -> Scene {
+    let mut random = Rng::with_seed(1);
+    let piece = |at: Vec2| {
+        let size = 0.4 + 1.6 * random.f32();
+        let shape = match random.u8(..4) {
+            0 => Shape::Box { size: Vec2::new(0.8, 0.3 + 0.3 * random.f32()) * size },
+            1 => Shape::Ball { radius: 0.5 * size },
+            2 => Shape::Capsule { radius: 0.25 * size, length: 0.5 * size },
+            _ => Shape::Polygon { sides: random.u32(3..=8), radius: 0.5 * size },
+        };
+        Piece { mass: Some(size * size), angle: within(&mut random, 3.0), ..Piece::new(shape, at.x, at.y) }
+    };
+    Scene::in_tank(420.0, 200.0, WALL).with(grid(200, 40, 2.1).map(piece))
+}
+
+fn stacks() -> Scene {
+    Scene::on_floor(2400.0, 12.0, WALL).with((0..200).flat_map(|index| pyramid_of(10, 1.0 + 12.0 * index as f32)))
 }
 
 /// No turning and no friction.

@@ -1,6 +1,6 @@
 //! Scenes as plain data, in metres. The playground, the tests and the benchmark all build from here.
 
-mod benchmarks;
+pub mod benchmarks;
 mod showcase;
 
 use bevy::prelude::*;
@@ -52,6 +52,22 @@ pub enum Shape {
     Ball {
         radius: f32,
     },
+    /// Upright. `length` is that of its straight part.
+    Capsule {
+        radius: f32,
+        length: f32,
+    },
+    /// A regular one, with its corners `radius` from the centre.
+    Polygon {
+        sides: u32,
+        radius: f32,
+    },
+}
+
+/// Those of a [`Shape::Polygon`].
+pub fn corners(sides: u32, radius: f32) -> Vec<Vec2> {
+    let corner = |index: u32| Vec2::from(libm::sincosf(-std::f32::consts::TAU * index as f32 / sides as f32)) * radius;
+    (0..sides).map(corner).collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +118,13 @@ impl Piece {
                 world.spawn((common, BoxCollider::new(size.x * units_per_meter, size.y * units_per_meter)))
             }
             Shape::Ball { radius } => world.spawn((common, CircleCollider::new(radius * units_per_meter))),
+            Shape::Capsule { radius, length } => {
+                world.spawn((common, CapsuleCollider::new(radius * units_per_meter, length * units_per_meter)))
+            }
+            Shape::Polygon { sides, radius } => {
+                let polygon = PolygonCollider::new(corners(sides, radius * units_per_meter));
+                world.spawn((common, polygon.expect("a regular polygon is valid")))
+            }
         };
         if let Some(mass) = self.mass {
             entity.insert((PriorPosition::moving(self.velocity * units_per_meter), Gravity::default(), Mass(mass)));

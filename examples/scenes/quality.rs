@@ -11,6 +11,11 @@ use crate::scenes::{Piece, Scene};
 pub const STEPS: u32 = 600;
 pub const HERTZ: f64 = 60.0;
 
+/// Whether a scene is judged by its worst step, and not by its last.
+pub fn is_watched_throughout(name: &str) -> bool {
+    name == "rope"
+}
+
 /// A body after the last step, in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Final {
@@ -49,7 +54,7 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
 
     let mut figures = match name {
         "pyramid" => vec![top_moved(0.5), speed(0.05)],
-        "box_pile" => vec![speed(0.05)],
+        "box_pile" | "stacks" => vec![speed(0.05)],
         "ball_pile" => vec![overlap(0.04), speed(0.03)],
         "grains" => vec![overlap(0.05), speed(0.15)],
         "swarm" => {
@@ -61,7 +66,9 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
             vec![at_most("boxes not 50 m along", (moves.len() - arrived) as f32, 0.0)]
         }
         "cloth" => vec![at_most("worst rod's stretch, %", stretches.fold(0.0, f32::max), 5.0)],
-        "rope" => vec![at_most("total stretch, %", (stretches.sum::<f32>() / scene.rods.len() as f32).abs(), 0.5)],
+        "rope" => {
+            vec![at_most("worst total stretch, %", (stretches.sum::<f32>() / scene.rods.len() as f32).abs(), 0.5)]
+        }
         "tower" => vec![top_moved(0.06)],
         "heavy" => vec![top_moved(0.05)],
         _ => Vec::new(),

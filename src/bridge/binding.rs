@@ -24,6 +24,8 @@ pub(super) struct Mount {
     pub between: Frame,
     /// The parent's frame in the world, as of the last written pose.
     pub world: Frame,
+    /// How far the last step turned the anchor.
+    pub anchor_turn: f32,
 }
 
 /// One entity's colliders, as a piece of a body.
@@ -181,14 +183,15 @@ impl Binding {
     }
 
     /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet
-    /// is carried over on top.
+    /// is carried over on top. Returns whether there was anything to write.
     #[inline]
-    pub fn write(&mut self, body: &Body, turned: bool, transform: &mut Mut<Transform>) {
+    pub fn write(&mut self, body: &Body, turned: bool, transform: &mut Transform) -> bool {
         let (translation, rotor) = match &self.mount {
             None => (body.position, body.rotor),
             Some(mount) => (mount.world.local_point(body.position), mount.world.local_rotor(body.rotor)),
         };
-        if translation != self.translation {
+        let moved = translation != self.translation;
+        if moved {
             let edit = transform.translation.xy() - self.translation;
             (transform.translation.x, transform.translation.y) = (translation + edit).into();
             self.translation = translation;
@@ -196,6 +199,7 @@ impl Binding {
         if turned {
             self.write_rotor(rotor, transform);
         }
+        moved | turned
     }
 
     #[inline]

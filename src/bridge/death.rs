@@ -52,8 +52,8 @@ pub(crate) struct Reaper {
 }
 
 impl Reaper {
-    pub(super) fn doom(&mut self, tracked: &Tracked, entity: Entity) {
-        self.doomed.push((tracked.key, entity));
+    pub(super) fn doom(&mut self, key: u64, entity: Entity) {
+        self.doomed.push((key, entity));
     }
 
     /// Counts lifetimes down by a step, and flags those that end along with all that were doomed.

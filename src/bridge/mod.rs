@@ -1,7 +1,7 @@
 //! Carries components into the engine, and its results back out.
 //!
 //! The systems are exclusive. They read any entity whole with no long list of queries, and they
-//! run on the calling thread, which leaves the task pool to the solver.
+//! leave the task pool free for the step's helpers.
 
 mod announce;
 mod binding;
@@ -13,6 +13,7 @@ mod fault;
 mod forces;
 mod frame;
 mod hooks;
+mod intake;
 mod integrate;
 mod links;
 mod pairs;
@@ -24,6 +25,7 @@ mod simulation;
 mod smoothing;
 mod spatial;
 mod sync;
+mod tables;
 mod ticks;
 mod tiles;
 mod traits;
@@ -78,7 +80,8 @@ pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut fla
 pub(crate) fn collide(world: &mut World) {
     let simulation = world.resource_mut::<Simulation>().into_inner();
     if let Some(step) = simulation.step {
-        simulation.engine.collide(&step);
+        let threads = simulation.engine.threads(&step);
+        simulation.crew.assemble(threads, |team| simulation.engine.collide(&step, team));
         hooks::answer_questions(world, &step);
     }
 }
@@ -87,7 +90,8 @@ pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>) {
     with_simulation(world, |world, simulation| {
         flagged.release(world, simulation);
         if let Some(step) = simulation.step {
-            simulation.engine.solve(&step);
+            let threads = simulation.engine.threads(&step);
+            simulation.crew.assemble(threads, |team| simulation.engine.solve(&step, team));
         }
     });
 }

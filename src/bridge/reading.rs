@@ -138,7 +138,7 @@ fn read_mount(world: &World, simulation: &Simulation, entity: EntityRef) -> Resu
         ancestors(world, entity).take_while(|above| anchor.is_none_or(|(anchor, _)| above.id() != anchor));
     let between = compose(Frame::IDENTITY, below_anchor)?;
     let world = invertible(anchor.map_or(between, |(_, body)| simulation.frame_of(body).then(between)))?;
-    Ok(Some(Mount { parent, anchor, between, world }))
+    Ok(Some(Mount { parent, anchor, between, world, anchor_turn: 0.0 }))
 }
 
 /// With `IgnoreScale`, all that is left of `scale` is a flip by rotation.

@@ -12,15 +12,16 @@ use super::{
     frame::Frame,
     links::Ties,
     pairs::History,
+    tables::Lender,
     tiles::MapCopy,
 };
 use crate::{
     components::{Tracked, VerletSettings},
-    engine::{Body, BodyId, ColliderId, Engine, PieceId, Step},
+    engine::{Body, BodyId, ColliderId, Crew, Engine, PieceId, SharedSlots, Step, Team},
 };
 
 /// Looking a body up takes as long as passing over this many.
-const LOOKUP_COST: usize = 8;
+const LOOKUP_COST: usize = 4;
 
 /// What an entity has in the engine.
 #[derive(Clone, Debug, Default)]
@@ -38,11 +39,14 @@ pub(super) struct Record {
 #[derive(Resource, Clone, Default)]
 pub(super) struct Simulation {
     pub engine: Engine,
+    pub crew: Crew,
     pub records: EntityHashMap<Record>,
     pub ties: Ties,
     /// By body.
     pub bindings: Vec<Binding>,
     pub rigs: Vec<Option<Rig>>,
+    /// The bits of each one's entity.
+    pub owners: Vec<u64>,
     /// The bodies that have a body above them.
     pub nested: BTreeSet<BodyId>,
     /// The bodies whose parts have changed since they were weighed.
@@ -96,6 +100,15 @@ impl Simulation {
         let holders =
             rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
         holders.filter_map(|holder| self.records.get(&holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
+    }
+
+    /// Lets `work` change the bodies of a query, with helpers if it is `shared`.
+    pub fn lend_bodies<R>(&mut self, shared: bool, work: impl FnOnce(&Lender, &Team) -> R) -> R {
+        let threads = self.step.filter(|_| shared).map_or(1, |step| self.engine.threads(&step));
+        let ((bodies, slumber), owners) = (self.engine.bodies_mut(), &self.owners);
+        let (bindings, rigs) = (SharedSlots::new(&mut self.bindings, owners), SharedSlots::new(&mut self.rigs, owners));
+        let lender = Lender { bodies: SharedSlots::new(bodies, owners), bindings, rigs, slumber };
+        self.crew.assemble(threads, |team| work(&lender, team))
     }
 
     #[inline]

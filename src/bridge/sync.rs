@@ -141,8 +141,9 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
     if simulation.bindings.len() <= slot {
         simulation.bindings.resize(slot + 1, Binding::default());
         simulation.rigs.resize(slot + 1, None);
+        simulation.owners.resize(slot + 1, 0);
     }
-    simulation.bindings[slot] = Binding::default();
+    (simulation.bindings[slot], simulation.owners[slot]) = (Binding::default(), entity.to_bits());
     simulation.rigs[slot] = Some(Rig {
         entity,
         build: default(),

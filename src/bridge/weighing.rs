@@ -45,7 +45,5 @@ pub(super) fn weigh(world: &mut World, simulation: &mut Simulation, id: BodyId) 
     let control = build.control;
     let usable =
         MassProperties { mass: clamp(mass, LIGHTEST, HEAVIEST), center, unit_inertia: max(unit_inertia, LIGHTEST) };
-    if simulation.engine.body_mut(id).configure(usable, bulk, control) {
-        simulation.engine.rouse(id);
-    }
+    simulation.engine.configure_body(id, usable, bulk, control);
 }

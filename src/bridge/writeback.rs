@@ -1,21 +1,33 @@
 //! Writes the step's results to components.
 
-use bevy::prelude::*;
+use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 
 use super::{
-    announce::announce, death::Reaper, for_listed_or_all, forces, links, simulation::Simulation, with_simulation,
+    announce::announce,
+    death::Reaper,
+    for_listed_or_all, forces, links,
+    simulation::Simulation,
+    tables::{Lender, Loan, Noticed, share_rows},
+    with_simulation,
 };
 use crate::{
     components::{PriorPosition, PriorRotation, Request, Sleeping, Tracked, VerletStats},
-    engine::{BodyId, Step},
+    engine::{BodyId, Step, Team},
     geometry::Rotor,
 };
 
 type Outputs =
     (Entity, &'static Tracked, &'static mut Transform, &'static mut PriorPosition, Option<&'static mut PriorRotation>);
 
-/// A body that has fallen asleep or woken: its key, its entity, and whether it sleeps now.
-type Toggle = (u64, Entity, bool);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    FellAsleep,
+    Woke,
+    LeftBounds,
+}
+
+/// A body's key, its entity, and what has become of it.
+type News = (u64, Entity, Change);
 
 pub(crate) fn write_back(
     world: &mut World,
@@ -24,10 +36,11 @@ pub(crate) fn write_back(
     breakables: &mut QueryState<links::Breakables>,
     mut reaper: Local<Reaper>,
 ) {
-    let mut toggles = Vec::new();
+    let mut news = Vec::new();
     let (stepped, announcements) = with_simulation(world, |world, simulation| {
         if let Some(step) = simulation.step {
-            write_bodies(world, simulation, bodies, &step, &mut reaper, &mut toggles);
+            news = write_bodies(world, simulation, bodies, &step);
+            simulation.crew.dismiss();
             forces::record(world, simulation, histories, &step);
         }
         count(world, simulation);
@@ -40,12 +53,13 @@ pub(crate) fn write_back(
         (simulation.step.is_some(), announcements)
     });
 
-    toggles.sort_unstable();
-    for (_, entity, asleep) in toggles {
-        match world.get_entity_mut(entity) {
-            Ok(mut body) if asleep => _ = body.insert(Sleeping),
-            Ok(mut body) => _ = body.remove::<Sleeping>(),
-            Err(_) => {}
+    news.sort_unstable();
+    for (key, entity, change) in news {
+        let Ok(mut body) = world.get_entity_mut(entity) else { continue };
+        match change {
+            Change::FellAsleep => _ = body.insert(Sleeping),
+            Change::Woke => _ = body.remove::<Sleeping>(),
+            Change::LeftBounds => reaper.doom(key, entity),
         }
     }
     announce(world, announcements);
@@ -60,45 +74,118 @@ fn write_bodies(
     simulation: &mut Simulation,
     bodies: &mut QueryState<Outputs>,
     step: &Step,
-    reaper: &mut Reaper,
-    toggles: &mut Vec<Toggle>,
-) {
-    let bounds = simulation.settings.bounds;
-    for_listed_or_all(
-        world,
-        bodies,
-        simulation.few_stirring(),
-        |(entity, tracked, mut transform, mut prior, rotation)| {
-            let Some(id) = tracked.body.map(BodyId) else { return };
-            let asleep = simulation.engine.is_asleep(id);
-            if asleep != tracked.marked_asleep {
-                toggles.push((tracked.key, entity, asleep));
-            } else if asleep && !simulation.nested.contains(&id) {
-                return;
-            }
-            let anchor_turn = remount(simulation, id);
-            let (binding, body) = simulation.bound_body(id);
-            let turn = body.turn - anchor_turn.unwrap_or(0.0);
-            binding.write(body, turn != 0.0, &mut transform);
-            binding.lag = core::mem::replace(&mut binding.seen, binding.translation) - binding.translation;
-            let turn_lag = core::mem::take(&mut binding.seen_turn) - turn;
-            binding.turn_lag = binding.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+) -> Vec<News> {
+    let nested = core::mem::take(&mut simulation.nested);
+    nested.iter().for_each(|&id| remount(simulation, id));
+    simulation.nested = nested;
+    let (writer, listed) =
+        (Writer { seconds: step.seconds, bounds: simulation.settings.bounds }, simulation.few_stirring());
+    simulation.lend_bodies(listed.is_none(), |lender, team| {
+        let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, lender, team)).flatten();
+        shared.unwrap_or_else(|| writer.write_singly(world, bodies, lender, listed))
+    })
+}
 
-            // What a system set during the step stands, for the next one.
-            if prior.request == Request::None {
-                let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
-                prior.set_if_neq(PriorPosition { point, velocity, step: step.seconds, request: Request::None });
-            }
-            if let Some(mut rotation) =
-                rotation.filter(|rotation| !rotation.requested && rotation.spin != body.velocity.z)
-            {
-                rotation.spin = body.velocity.z;
-            }
-            if bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
-                reaper.doom(tracked, entity);
-            }
-        },
-    );
+#[derive(Clone, Copy)]
+struct Writer {
+    seconds: f32,
+    bounds: Option<Rect>,
+}
+
+impl Writer {
+    /// `None` if there are no tables to go through, as when an app's own disabling component is sparse.
+    fn write_by_table(
+        self,
+        world: &mut World,
+        bodies: &mut QueryState<Outputs>,
+        lender: &Lender,
+        team: &Team,
+    ) -> Option<Vec<News>> {
+        let tables =
+            bodies.contiguous_iter_mut(world).ok()?.map(|(entities, tracked, transforms, priors, rotations)| {
+                let transforms = ContiguousMut::bypass_change_detection_split(transforms);
+                let priors = ContiguousMut::bypass_change_detection_split(priors);
+                (entities, tracked, transforms, priors, rotations.map(ContiguousMut::bypass_change_detection_split))
+            });
+        let mut tables: Vec<_> = tables.collect();
+        let tables = tables.iter_mut().map(|(entities, tracked, transforms, priors, rotations)| {
+            (
+                *entities,
+                (*tracked, Noticed::new(transforms), Noticed::new(priors), rotations.as_mut().map(Noticed::new)),
+            )
+        });
+        Some(share_rows(
+            team,
+            tables.collect(),
+            |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
+                for (row, (&entity, tracked)) in entities.iter().zip(tracked).enumerate() {
+                    let Some(loan) = lender.lend(entity, tracked) else { continue };
+                    let rotation = rotations.as_mut().map(|column| &mut column.values[row]);
+                    let changed = self.write(
+                        loan,
+                        tracked,
+                        (&mut transforms.values[row], &mut priors.values[row], rotation),
+                        news,
+                    );
+                    transforms.mark(row, changed[0]);
+                    priors.mark(row, changed[1]);
+                    rotations.iter_mut().for_each(|column| column.mark(row, changed[2]));
+                }
+            },
+        ))
+    }
+
+    fn write_singly(
+        self,
+        world: &mut World,
+        bodies: &mut QueryState<Outputs>,
+        lender: &Lender,
+        listed: Option<Vec<Entity>>,
+    ) -> Vec<News> {
+        let mut news = Vec::new();
+        for_listed_or_all(world, bodies, listed, |(entity, tracked, mut transform, mut prior, mut rotation)| {
+            let Some(loan) = lender.lend(entity, tracked) else { return };
+            let spin = rotation.as_mut().map(Mut::bypass_change_detection);
+            let targets = (transform.bypass_change_detection(), prior.bypass_change_detection(), spin);
+            let changed = self.write(loan, tracked, targets, &mut news);
+            changed[0].then(|| transform.set_changed());
+            changed[1].then(|| prior.set_changed());
+            rotation.iter_mut().filter(|_| changed[2]).for_each(Mut::set_changed);
+        });
+        news
+    }
+
+    /// Returns which of the three components it changed.
+    #[inline(always)]
+    fn write(
+        &self,
+        Loan { entity, asleep, body, binding, .. }: Loan,
+        tracked: &Tracked,
+        (transform, prior, rotation): (&mut Transform, &mut PriorPosition, Option<&mut PriorRotation>),
+        news: &mut Vec<News>,
+    ) -> [bool; 3] {
+        if asleep != tracked.marked_asleep {
+            news.push((tracked.key, entity, if asleep { Change::FellAsleep } else { Change::Woke }));
+        } else if asleep && binding.mount.as_ref().is_none_or(|mount| mount.anchor.is_none()) {
+            return [false; 3];
+        }
+        if self.bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
+            news.push((tracked.key, entity, Change::LeftBounds));
+        }
+        let turn = body.turn - binding.mount.as_ref().map_or(0.0, |mount| mount.anchor_turn);
+        let moved = binding.write(body, turn != 0.0, transform);
+        binding.lag = core::mem::replace(&mut binding.seen, binding.translation) - binding.translation;
+        let turn_lag = core::mem::take(&mut binding.seen_turn) - turn;
+        binding.turn_lag = binding.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+
+        // What a system set during the step stands, for the next one.
+        let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
+        let new = PriorPosition { point, velocity, step: self.seconds, request: Request::None };
+        let sped = prior.request == Request::None && core::mem::replace(prior, new) != new;
+        let rotation = rotation.filter(|rotation| !rotation.requested);
+        let spun = rotation.is_some_and(|it| core::mem::replace(&mut it.spin, body.velocity.z) != body.velocity.z);
+        [moved, sped, spun]
+    }
 }
 
 /// Rewrites nested bodies' `Transform`s, so that they stay put while the bodies above are edited.
@@ -115,7 +202,7 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
         if mirrored && (after.rotor * before.rotor.inverse()).axis().x < 0.0 {
             body.orient(body.rotor * Rotor::HALF_TURN);
         }
-        if let Some(mut transform) = entity.filter(|_| after != before).and_then(|entity| world.get_mut(entity)) {
+        if let Some(mut transform) = entity.filter(|_| after != before).and_then(|it| world.get_mut::<Transform>(it)) {
             binding.write(body, after.rotor != before.rotor || mirrored, &mut transform);
             binding.seen = binding.translation;
         }
@@ -126,14 +213,15 @@ pub(super) fn follow_anchors(world: &mut World, simulation: &mut Simulation) {
     simulation.nested = nested;
 }
 
-/// Updates a nested body's parent frame, and returns how far the last step turned its anchor.
-#[inline]
-fn remount(simulation: &mut Simulation, id: BodyId) -> Option<f32> {
-    let (_, anchor) = simulation.bindings[id.0 as usize].mount.as_ref()?.anchor?;
-    let frame = simulation.frame_of(anchor);
-    let mount = simulation.bindings[id.0 as usize].mount.as_mut()?;
-    mount.world = frame.then(mount.between);
-    Some(simulation.engine.body(anchor).turn)
+/// Updates a nested body's parent frame.
+fn remount(simulation: &mut Simulation, id: BodyId) {
+    let Some((_, anchor)) = simulation.bindings[id.0 as usize].mount.as_ref().and_then(|mount| mount.anchor) else {
+        return;
+    };
+    let (frame, turn) = (simulation.frame_of(anchor), simulation.engine.body(anchor).turn);
+    if let Some(mount) = &mut simulation.bindings[id.0 as usize].mount {
+        (mount.world, mount.anchor_turn) = (frame.then(mount.between), turn);
+    }
 }
 
 fn count(world: &mut World, simulation: &Simulation) {

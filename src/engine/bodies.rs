@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-use super::{Body, Slab};
+use super::{Body, Slab, spans::Spans};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
@@ -15,6 +15,16 @@ impl BodyId {
 const AWAKE: u32 = u32::MAX;
 const VACANT: u32 = 0;
 
+/// Tells which bodies are asleep.
+pub(crate) struct Slumber<'a>(&'a [u32]);
+
+impl Slumber<'_> {
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        !matches!(self.0[id.0 as usize], AWAKE | VACANT)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Bodies {
     slab: Slab<Body>,
@@ -24,13 +34,26 @@ pub(super) struct Bodies {
     asleep: usize,
     /// Islands that are to wake.
     roused: Vec<u32>,
+    awake_spans: Spans,
+    /// Whether `states` has changed since `awake_spans` was made.
+    spans_are_stale: bool,
+    /// Counts the changes to `states`.
+    pub epoch: u64,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
         let mut slab = Slab::default();
         slab.insert(Body::default());
-        Self { slab, states: vec![VACANT], asleep: 0, roused: Vec::new() }
+        Self {
+            slab,
+            states: vec![VACANT],
+            asleep: 0,
+            roused: Vec::new(),
+            awake_spans: Spans::default(),
+            spans_are_stale: false,
+            epoch: 0,
+        }
     }
 }
 
@@ -38,14 +61,37 @@ impl Bodies {
     pub fn insert(&mut self) -> BodyId {
         let slot = self.slab.insert(Body::default());
         self.states.resize(self.slab.slots().len(), VACANT);
-        self.states[slot as usize] = AWAKE;
+        self.set_state(BodyId(slot), AWAKE);
         BodyId(slot)
     }
 
     pub fn remove(&mut self, id: BodyId) {
         self.asleep -= usize::from(self.is_asleep(id));
-        self.states[id.0 as usize] = VACANT;
+        self.set_state(id, VACANT);
         self.slab.remove(id.0);
+    }
+
+    fn set_state(&mut self, id: BodyId, state: u32) {
+        (self.states[id.0 as usize], self.spans_are_stale, self.epoch) = (state, true, self.epoch + 1);
+    }
+
+    pub fn find_awake_spans(&mut self) {
+        if core::mem::take(&mut self.spans_are_stale) {
+            let mut spans = core::mem::take(&mut self.awake_spans);
+            spans.clear();
+            self.awake().for_each(|id| spans.push(id.0 as usize));
+            self.awake_spans = spans;
+        }
+    }
+
+    /// As of [`Self::find_awake_spans`].
+    pub fn awake_spans(&self) -> &Spans {
+        &self.awake_spans
+    }
+
+    /// The bodies to change, beside a way to tell which are asleep.
+    pub fn split(&mut self) -> (&mut [Body], Slumber<'_>) {
+        (self.slab.slots_mut(), Slumber(&self.states))
     }
 
     pub fn count(&self) -> usize {
@@ -74,8 +120,13 @@ impl Bodies {
     }
 
     #[inline]
+    pub fn has_one_awake(&self, [first, second]: [BodyId; 2]) -> bool {
+        self.is_awake(first) | self.is_awake(second)
+    }
+
+    #[inline]
     pub fn is_asleep(&self, id: BodyId) -> bool {
-        !matches!(self.states[id.0 as usize], AWAKE | VACANT)
+        Slumber(&self.states).is_asleep(id)
     }
 
     pub fn awake(&self) -> impl Iterator<Item = BodyId> {
@@ -84,7 +135,7 @@ impl Bodies {
 
     pub fn put_to_sleep(&mut self, id: BodyId, island: BodyId) {
         self[id].come_to_rest();
-        self.states[id.0 as usize] = island.0;
+        self.set_state(id, island.0);
         self.asleep += 1;
     }
 
@@ -125,6 +176,7 @@ impl Bodies {
             }
         }
         self.roused.clear();
+        (self.spans_are_stale, self.epoch) = (true, self.epoch + 1);
         true
     }
 }

@@ -166,14 +166,14 @@ pub(super) struct Outcome {
     pub motion: Vec3,
     pub velocity: Vec3,
     pub free: bool,
-    pub contacts: u8,
+    pub contacts: u32,
     /// A move out of an overlap, which leaves no velocity.
     pub shift: Vec2,
 }
 
 impl Body {
     /// Returns whether anything changed.
-    pub fn configure(&mut self, mass: MassProperties, bulk: Bulk, control: Control) -> bool {
+    pub(super) fn configure(&mut self, mass: MassProperties, bulk: Bulk, control: Control) -> bool {
         let pushable = if control.kind == Kind::Kinematic { Vec3::ZERO } else { control.mobility };
         let new = (pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia), mass.center, bulk, control);
         let changed = new != (self.lightness, self.center, self.bulk, self.control);
@@ -210,6 +210,12 @@ impl Body {
         self.control.kind
     }
 
+    /// Whether nothing can move or turn it.
+    pub(super) fn is_pinned(&self) -> bool {
+        self.lightness == Vec3::ZERO
+    }
+
+    #[inline]
     pub fn is_new(&self) -> bool {
         self.last_seconds == 0.0
     }

@@ -5,8 +5,14 @@ use core::ops::Index;
 use bevy::math::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step, body::Dropping, shared::Team};
-use crate::geometry::{Aabb, Turned, math::min};
+use super::{
+    Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step,
+    body::Dropping,
+    pairs::Probe,
+    shared::{Team, cut},
+    spans::Spans,
+};
+use crate::geometry::{Aabb, Shape, Turned, math::min};
 
 /// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
 const PADDING: f32 = 0.05;
@@ -19,7 +25,7 @@ const PADDING_SHARE: f32 = 0.25;
 const STEPS_AHEAD: f32 = 3.0;
 
 /// An index into the moving colliders or, with the top bit set, the static ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ColliderId(u32);
 
 impl ColliderId {
@@ -71,6 +77,8 @@ pub(super) struct Collider {
     /// From the body's centre of mass to the shape's centre.
     pub arm: Vec2,
     pub girth: f32,
+    swing_radius: f32,
+    pub outer_radius: f32,
     pub motion: Vec2,
     /// How far the last step moved the body out of overlaps.
     pub shift: Vec2,
@@ -81,8 +89,11 @@ pub(super) struct Collider {
     /// The speed that a driven body is steering with, if it is.
     pub steer: Option<Vec2>,
     pub scope: Scope,
-    /// As of the last search for pairs.
-    pub old_scope: Scope,
+    replaced_scope: Scope,
+    /// Since the last search for pairs.
+    pub has_new_scope: bool,
+    /// Whether it is a circle about its body's centre of mass.
+    pub is_round: bool,
     /// Whether no contact can move it.
     pub immovable: bool,
     /// Whether it is one of several solid ones on its body.
@@ -103,13 +114,17 @@ impl Default for Collider {
             axis: Vec2::X,
             arm: Vec2::ZERO,
             girth: 0.0,
+            swing_radius: 0.0,
+            outer_radius: 0.0,
             motion: Vec2::ZERO,
             shift: Vec2::ZERO,
             slack: 0.0,
             swung: 0.0,
             steer: None,
             scope: Scope::NONE,
-            old_scope: Scope::NONE,
+            replaced_scope: Scope::NONE,
+            has_new_scope: false,
+            is_round: false,
             immovable: true,
             is_piece: false,
             is_linked: false,
@@ -121,9 +136,38 @@ impl Default for Collider {
 }
 
 impl Collider {
+    /// As of the last search for pairs.
     #[inline]
-    pub fn has_new_scope(&self) -> bool {
-        self.scope != self.old_scope
+    pub fn old_scope(&self) -> &Scope {
+        if self.has_new_scope { &self.replaced_scope } else { &self.scope }
+    }
+
+    #[inline]
+    fn set_scope(&mut self, scope: Scope) {
+        self.has_new_scope = scope != self.scope;
+        self.replaced_scope = core::mem::replace(&mut self.scope, scope);
+    }
+
+    /// Must follow a change to the shape.
+    pub fn measure(&mut self) {
+        let shape = &self.spec.shape;
+        (self.girth, self.swing_radius, self.outer_radius) =
+            (shape.girth(), shape.swing_radius(), shape.outer_radius());
+    }
+
+    /// Whether it is round, and needs no screening.
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        self.is_round & !self.is_screened()
+    }
+
+    /// Bounds that hold both its scope and its shape where `body` is now, if the scope does not.
+    #[inline]
+    pub fn outgrown(&self, body: &Body) -> Option<Aabb> {
+        let body_axis = body.rotor.axis();
+        let center = body.position + body_axis.rotate(self.spec.position);
+        let bounds = self.spec.shape.bounds(body_axis.rotate(self.spec.axis)).shifted(center);
+        (!self.scope.bounds.contains(bounds)).then(|| self.scope.bounds.union(bounds))
     }
 
     #[inline]
@@ -141,7 +185,7 @@ impl Collider {
         (self.base - point) + self.offset
     }
 
-    /// Whether its contacts go through the [`Screen`](super::screen::Screen).
+    /// Whether its contacts go through the [`Screen`](super::pairs::Screen).
     #[inline]
     pub fn is_screened(&self) -> bool {
         self.immovable | self.is_piece | self.spec.up.is_some()
@@ -162,7 +206,8 @@ impl Collider {
         self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
-        let swing = self.arm.x.abs() + self.arm.y.abs() + self.spec.shape.swing_radius();
+        let swing = self.arm.x.abs() + self.arm.y.abs() + self.swing_radius;
+        self.is_round = (swing == 0.0) & matches!(self.spec.shape, Shape::Circle { .. });
         self.swung = if body.jolted { f32::INFINITY } else { swing * body.turn.abs() };
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
         self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * fall * step.seconds * step.seconds;
@@ -172,17 +217,17 @@ impl Collider {
         let ahead = self.motion * STEPS_AHEAD;
         // Bounds left over from a faster move would hold pairs that can no longer touch.
         let widest = now.grown(3.0 * padding + 2.0 * (ahead.x.abs() + ahead.y.abs()));
-        self.old_scope = self.scope;
-        self.scope.filter = self.spec.filter;
-        if !self.scope.bounds.contains(now.swept(self.motion)) || !widest.contains(self.scope.bounds) {
-            self.scope.bounds = now.swept(ahead).grown(padding);
+        let still_fits = self.scope.bounds.contains(now.swept(self.motion)) & widest.contains(self.scope.bounds);
+        self.has_new_scope = false;
+        if !still_fits | (self.scope.filter != self.spec.filter) {
+            self.set_scope(Scope { bounds: now.swept(ahead).grown(padding), filter: self.spec.filter });
         }
     }
 
     fn stand(&mut self, step: &Step) {
         (self.base, self.axis) = (self.spec.position, self.spec.axis);
         self.displaced |= core::mem::take(&mut self.edited);
-        self.scope = Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
+        self.set_scope(Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter });
     }
 }
 
@@ -202,8 +247,13 @@ pub(super) struct Colliders {
     pub statics: Slab<Collider>,
     /// Of the moving ones, and of the static ones.
     statuses: [Vec<Status>; 2],
-    /// The moving ones that follow their bodies in this step, in order.
-    pub active: Vec<u32>,
+    probes: [Vec<Probe>; 2],
+    /// The moving ones that follow their bodies in this step.
+    pub active: Spans,
+    /// The bodies' epoch for which that holds, if it holds for another step.
+    active_as_of: Option<u64>,
+    /// Those with new scopes in this step, with their bounds.
+    pub renewed: Vec<(ColliderId, Aabb)>,
     /// Those among them whose bodies have just gone to sleep.
     dozing: Vec<u32>,
     pub edited_statics: Vec<u32>,
@@ -215,7 +265,8 @@ impl Colliders {
     /// `edited` is false for one that was there all along, out of everything's reach.
     pub fn insert(&mut self, spec: ColliderSpec, edited: bool) -> ColliderId {
         let body = spec.body;
-        let collider = Collider { girth: spec.shape.girth(), spec, edited, ..Collider::default() };
+        let mut collider = Collider { spec, edited, ..Collider::default() };
+        collider.measure();
         let id = if body == BodyId::WORLD {
             let index = self.statics.insert(collider);
             self.edited_statics.push(index);
@@ -224,17 +275,20 @@ impl Colliders {
             let id = ColliderId::moving(self.moving.insert(collider));
             self.families.resize(self.families.len().max(body.0 as usize + 1), SmallVec::new());
             self.families[body.0 as usize].push(id);
+            self.active_as_of = None;
             id
         };
         let statuses = &mut self.statuses[usize::from(id.is_static())];
         statuses.resize(statuses.len().max(id.index() as usize + 1), Status::default());
         statuses[id.index() as usize] = Status { body, live: true, settled: false };
+        self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
         id
     }
 
     pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
         let collider = &mut self.slab_mut(id)[id.index()];
-        (collider.girth, collider.spec) = (spec.shape.girth(), spec);
+        collider.spec = spec;
+        collider.measure();
         if !core::mem::replace(&mut collider.edited, true) && id.is_static() {
             self.edited_statics.push(id.index());
         }
@@ -242,6 +296,7 @@ impl Colliders {
 
     pub fn retire(&mut self, id: ColliderId) {
         self.statuses[usize::from(id.is_static())][id.index() as usize].live = false;
+        self.active_as_of.take_if(|_| !id.is_static());
     }
 
     #[inline]
@@ -264,24 +319,38 @@ impl Colliders {
         retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
     }
 
+    /// Notes the colliders that have new scopes in `renewed`.
     pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
+        if self.active_as_of != Some(bodies.epoch) {
+            self.find_active(bodies);
+        }
+        let (slots, active) = (self.moving.slots_mut(), &self.active);
+        let ranges = team.ranges(slots.len(), 128);
+        let parts = cut(slots, ranges.clone()).zip(cut(&mut self.probes[0], ranges.clone())).zip(ranges);
+        self.renewed.clear();
+        team.share(parts, &mut self.renewed, |((colliders, probes), range), renewed| {
+            for index in active.within(range.clone()).flatten() {
+                let collider = &mut colliders[index - range.start];
+                collider.follow(&bodies[collider.spec.body], step);
+                probes[index - range.start] = Probe::of(collider);
+                if collider.has_new_scope {
+                    renewed.push((ColliderId::moving(index as u32), collider.scope.bounds));
+                }
+            }
+        });
+    }
+
+    fn find_active(&mut self, bodies: &Bodies) {
         self.active.clear();
         for (index, status) in (0..).zip(&mut self.statuses[0]).filter(|(_, status)| status.live) {
             let asleep = !bodies.is_awake(status.body);
             if !(asleep && status.settled) {
-                self.active.push(index);
+                self.active.push(index as usize);
                 self.dozing.extend(asleep.then_some(index));
                 status.settled = asleep;
             }
         }
-        team.for_each(self.moving.slots_mut(), 256, |first, colliders| {
-            let [start, end] = [first, first + colliders.len()]
-                .map(|limit| self.active.partition_point(|&index| (index as usize) < limit));
-            for &index in &self.active[start..end] {
-                let collider = &mut colliders[index as usize - first];
-                collider.follow(&bodies[collider.spec.body], step);
-            }
-        });
+        self.active_as_of = self.dozing.is_empty().then_some(bodies.epoch);
     }
 
     pub fn stand_statics(&mut self, step: &Step) {
@@ -289,19 +358,34 @@ impl Colliders {
         self.edited_statics.dedup();
         self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);
         for &index in &self.edited_statics {
-            self.statics[index].stand(step);
+            let collider = &mut self.statics[index];
+            collider.stand(step);
+            self.probes[1][index as usize] = Probe::of(collider);
+            self.renewed.extend(collider.has_new_scope.then_some((ColliderId::fixed(index), collider.scope.bounds)));
         }
     }
 
     /// Marks the colliders that the next step will pass over as unchanged, once their contacts are
     /// up to date.
     pub fn settle(&mut self) {
-        for (slab, indices) in [(&mut self.statics, &mut self.edited_statics), (&mut self.moving, &mut self.dozing)] {
+        let lists = [(&mut self.moving, &mut self.dozing), (&mut self.statics, &mut self.edited_statics)];
+        for ((slab, indices), probes) in lists.into_iter().zip(&mut self.probes) {
             for index in indices.drain(..) {
                 let collider = &mut slab[index];
-                (collider.old_scope, collider.displaced) = (collider.scope, false);
+                (collider.has_new_scope, collider.displaced) = (false, false);
+                probes[index as usize] = Probe::of(collider);
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, id: ColliderId) -> &Probe {
+        &self.probes[usize::from(id.is_static())][id.index() as usize]
+    }
+
+    #[inline]
+    pub fn body_of(&self, id: ColliderId) -> BodyId {
+        if id.is_static() { BodyId::WORLD } else { self.statuses[0][id.index() as usize].body }
     }
 
     fn slab_mut(&mut self, id: ColliderId) -> &mut Slab<Collider> {

@@ -5,7 +5,7 @@
 
 use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::{Bodies, BodyId, Kind, pair::Pair};
+use super::{Bodies, BodyId, Kind, pairs::Pair};
 use crate::geometry::math::clamp;
 
 /// Enough for the blocks of a narrow wedge to agree.
@@ -14,7 +14,6 @@ const SWEEPS: usize = 24;
 /// A contact's push, or a link's pull, against a steered body.
 pub(super) struct Block {
     body: BodyId,
-    pair: u32,
     /// The velocity that the push gave the body.
     kick: Vec2,
     /// The share of `kick` that went into cancelling the steering.
@@ -22,7 +21,8 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn in_pair(pair: &Pair, index: u32, impulse: f32, bodies: &Bodies) -> impl Iterator<Item = Self> {
+    pub fn in_pair(pair: &Pair, bodies: &Bodies) -> impl Iterator<Item = Self> {
+        let impulse = pair.touch.impulse;
         pair.bodies.into_iter().zip([-impulse, impulse]).enumerate().filter_map(move |(side, (id, impulse))| {
             let (body, other_id) = (&bodies[id], pair.bodies[1 - side]);
             let other = &bodies[other_id];
@@ -32,27 +32,21 @@ impl Block {
             let kick = pair.contact.normal * impulse * body.lightness.xy();
             (yields && body.steer.xy() != Vec2::ZERO && kick.length_squared() > 0.0).then_some(Self {
                 body: id,
-                pair: index,
                 kick,
                 share: 0.0,
             })
         })
     }
 
-    /// `order` must differ from that of the body's other links.
-    pub fn of_link(body: BodyId, order: usize, kick: Vec2) -> Option<Self> {
-        (kick.length_squared() > 0.0).then_some(Self { body, pair: u32::MAX - order as u32, kick, share: 0.0 })
-    }
-
-    pub fn order(&self) -> (BodyId, u32) {
-        (self.body, self.pair)
+    pub fn of_link(body: BodyId, kick: Vec2) -> Option<Self> {
+        (kick.length_squared() > 0.0).then_some(Self { body, kick, share: 0.0 })
     }
 }
 
 /// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
 /// floor, or a blow.
 pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>) {
-    blocks.sort_by_key(Block::order);
+    blocks.sort_by_key(|block| block.body);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];
         let mut left = body.steer.xy();

@@ -9,11 +9,11 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     BodyId,
     collider::Collider,
-    pair::Pair,
+    graph::{Graph, Seat},
+    pairs::{Pair, Screen},
     scenery::{Placed, Scenery},
-    screen::Screen,
     shared::Team,
-    solver::Solver,
+    solver::{BODY_GRAIN, Rows},
 };
 use crate::geometry::{
     self, Path,
@@ -32,41 +32,53 @@ const SWEPT_DEPTH: f32 = 0.25;
 const LIFTING_PASSES: usize = 4;
 
 /// Returns the bodies whose moves were changed.
-pub(super) fn keep_out_of_statics(solver: &mut Solver, pairs: &[Pair], screen: &Screen, team: &Team) -> Vec<BodyId> {
-    let mut changed = Vec::new();
-    for _ in 0..LIFTING_PASSES {
-        let before = changed.len();
-        for place in 0..solver.graph.grounded.len() {
-            let pair = &pairs[solver.graph.grounded[place] as usize];
-            changed.extend(lift(solver, pair, &screen.scenery).then_some(pair.bodies[1]));
-        }
-        if changed.len() == before {
-            break;
-        }
-    }
-
-    let mut fast: Vec<(BodyId, f32)> = solver.bodies_traveling(SAFE_TRAVEL).map(|body| (body, 1.0)).collect();
-    team.for_each(&mut fast, 128, |_, fast| {
-        for (body, time) in fast {
-            for &id in screen.scenery.colliders.of_body(*body) {
-                sweep(&screen.scenery.colliders[id], solver.travel_of(*body), time, screen);
-            }
+pub(super) fn keep_out_of_statics(rows: &mut Rows, graph: &Graph, screen: &Screen, team: &Team) -> Vec<BodyId> {
+    let mut changed = lift_the_sunken(rows, graph, &screen.scenery);
+    let (Scenery { bodies, colliders, .. }, mut stopped) = (screen.scenery, Vec::new());
+    team.share(team.ranges(bodies.slot_count(), BODY_GRAIN), &mut stopped, |range, stopped| {
+        let awake = bodies.awake_spans().within(range).flatten().map(|slot| BodyId(slot as u32));
+        for body in awake.filter(|&body| rows.has_traveled(body, SAFE_TRAVEL)) {
+            let mut time = 1.0;
+            colliders
+                .of_body(body)
+                .iter()
+                .for_each(|&id| sweep(&colliders[id], rows.travel_of(body), &mut time, screen));
+            stopped.extend((time < 1.0).then_some((body, time)));
         }
     });
-    for (body, time) in fast.into_iter().filter(|&(_, time)| time < 1.0) {
-        solver.cut_short(body, time);
+    for (body, time) in stopped {
+        rows.cut_short(body, time);
         changed.push(body);
     }
     changed
 }
 
+fn lift_the_sunken(rows: &mut Rows, graph: &Graph, scenery: &Scenery) -> Vec<BodyId> {
+    let may_be_sunk = |seat: Seat| {
+        let shift = rows.shift_of(seat.bodies()[1]).abs().element_sum();
+        seat.depth() + shift > DEEPEST * scenery.colliders.probe(seat.colliders()[1]).girth()
+    };
+    let mut lifted = Vec::new();
+    if graph.grounded().any(may_be_sunk) {
+        let pairs: Vec<Pair> = graph.grounded().map(|seat| seat.starting_pair()).collect();
+        for _ in 0..LIFTING_PASSES {
+            let before = lifted.len();
+            lifted.extend(pairs.iter().filter(|pair| lift(rows, pair, scenery)).map(|pair| pair.bodies[1]));
+            if lifted.len() == before {
+                break;
+            }
+        }
+    }
+    lifted
+}
+
 /// Returns whether the pair's body had sunk too deep.
-fn lift(solver: &mut Solver, pair: &Pair, scenery: &Scenery) -> bool {
+fn lift(rows: &mut Rows, pair: &Pair, scenery: &Scenery) -> bool {
     let (contact, body) = (&pair.contact, pair.bodies[1]);
     let deepest = DEEPEST * scenery.colliders[pair.colliders[1]].girth;
     let excess = |point: usize| {
         let start = contact.points[point].separation - contact.overlap;
-        min(start, -deepest) - (start + contact.parting(point, [Vec3::ZERO, solver.travel_of(body)]))
+        min(start, -deepest) - (start + contact.parting(point, [Vec3::ZERO, rows.travel_of(body)]))
     };
     let excess = max(excess(0), excess(usize::from(pair.point_count) - 1));
     // The margin keeps rounding from lifting it again and again.
@@ -77,7 +89,7 @@ fn lift(solver: &mut Solver, pair: &Pair, scenery: &Scenery) -> bool {
     // A body that is locked against the normal would have to go far to gain a little.
     let can_rise = way.length_squared() > 0.1;
     if can_rise {
-        solver.lift(body, way.normalize(), excess / way.length());
+        rows.lift(body, way.normalize(), excess / way.length());
     }
     can_rise
 }

@@ -3,6 +3,8 @@
 //! Every operation here is exact or correctly rounded and stays within its lane, so all levels
 //! give the same bits.
 
+use core::ops::{BitAnd, BitOr, BitXor, Not};
+
 use bevy::math::Vec4;
 use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude::*};
 
@@ -21,6 +23,12 @@ impl Lanes {
     pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
         Wide::load_array_ref(simd, &self.0)
     }
+
+    /// Stores `value` where `mask` is set.
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, mask: Mask<S>, value: Wide<S>) {
+        *self = mask.select(value, self.load(value.simd)).into();
+    }
 }
 
 impl<S: Simd> From<Wide<S>> for Lanes {
@@ -28,6 +36,89 @@ impl<S: Simd> From<Wide<S>> for Lanes {
     fn from(value: Wide<S>) -> Self {
         Self(value.to_array())
     }
+}
+
+/// A [`Mask`] in memory.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct LaneSet(u8);
+
+impl LaneSet {
+    pub const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub fn of<S: Simd>(mask: Mask<S>) -> Self {
+        Self(mask.to_bitmask() as u8)
+    }
+
+    #[inline(always)]
+    pub fn mask<S: Simd>(self, simd: S) -> Mask<S> {
+        Mask::from_bitmask(simd, self.0.into())
+    }
+
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn has(self, lane: usize) -> bool {
+        self.0 >> lane & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: bool) {
+        self.0 = self.0 & !(1 << lane) | u8::from(value) << lane;
+    }
+
+    #[inline(always)]
+    pub fn lanes(mut self) -> impl Iterator<Item = usize> {
+        core::iter::from_fn(move || {
+            let lane = self.any().then_some(self.0.trailing_zeros() as usize % LANES);
+            self.0 &= self.0.wrapping_sub(1);
+            lane
+        })
+    }
+}
+
+impl BitAnd for LaneSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for LaneSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitXor for LaneSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+}
+
+impl Not for LaneSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+#[inline(always)]
+pub(super) fn load_both<S: Simd>(simd: S, both: &[Lanes; 2]) -> [Wide<S>; 2] {
+    [both[0].load(simd), both[1].load(simd)]
 }
 
 #[inline(always)]
@@ -43,6 +134,11 @@ pub(super) fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
 #[inline(always)]
 pub(super) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
     a.simd_gt(b).select(a, b)
+}
+
+#[inline(always)]
+pub(super) fn clamp<S: Simd>(value: Wide<S>, low: Wide<S>, high: Wide<S>) -> Wide<S> {
+    min(max(value, low), high)
 }
 
 /// `value` where `mask` is set, and zero elsewhere.

@@ -4,53 +4,50 @@ mod bodies;
 mod body;
 mod broad_phase;
 mod collider;
-mod contact;
 mod driven;
+mod graph;
 mod guard;
 mod label;
 mod lanes;
 mod links;
-mod pair;
+mod pairs;
 mod queries;
 mod scenery;
-mod screen;
-mod shadows;
 mod shared;
 mod slab;
 mod sleep;
 mod solver;
+mod spans;
 mod spec;
 mod step;
 mod tile_maps;
-mod touch;
 mod tree;
 
-pub(crate) use bodies::BodyId;
+pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind};
 pub(crate) use collider::ColliderId;
-pub(crate) use contact::Tweak;
 pub(crate) use label::{Label, Order, PieceId};
 pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
+pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use scenery::Placed;
+pub(crate) use shared::{Crew, SharedSlots, Team};
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use step::{Step, StepSettings};
 pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
-pub(crate) use touch::{Report, TouchChange};
 
 use bodies::Bodies;
 use broad_phase::BroadPhase;
 use collider::Colliders;
 use links::Links;
-use pair::{Pair, Pending};
+use pairs::{Pairs, Screen, TouchLog, Waivers};
 use scenery::Scenery;
-use screen::{Screen, Waivers};
-use shared::Team;
 use slab::Slab;
 use sleep::Sleep;
 use solver::Solver;
 use tile_maps::TileMaps;
-use touch::TouchLog;
+
+use crate::geometry::MassProperties;
 
 /// Everything that lasts from one step to the next.
 #[derive(Clone, Default)]
@@ -60,10 +57,7 @@ pub(crate) struct Engine {
     links: Links,
     tile_maps: TileMaps,
     broad_phase: BroadPhase,
-    /// Every two colliders, not both static, whose padded bounds overlap and whose filters agree.
-    /// Those with no body awake are in `sleep`.
-    pairs: Vec<Pair>,
-    pending: Pending,
+    pairs: Pairs,
     waivers: Waivers,
     solver: Solver,
     sleep: Sleep,
@@ -75,19 +69,18 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// Finds the contacts that the bodies' intended moves may need.
-    pub fn collide(&mut self, step: &Step) {
-        self.sleep.revive_edited_statics(&self.colliders, &mut self.bodies, &mut self.pairs);
-        self.sleep.wake_roused(&mut self.bodies, &mut self.pairs);
-        self.sleep.lull_still_islands(&mut self.bodies, &self.pairs, &self.links, step);
+    pub fn collide(&mut self, step: &Step, team: &Team) {
+        sleep::revive_edited_statics(&self.colliders, &mut self.bodies, &mut self.pairs);
+        sleep::wake_roused(&mut self.bodies, &mut self.pairs);
+        self.sleep.lull_still_islands(&mut self.bodies, &mut self.pairs, &self.links, step);
+        self.sleep.lulled.iter().for_each(|&body| self.solver.rows.bring_to_rest(body));
         self.aim_sheaths();
-        Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
-            self.colliders.follow_bodies(&self.bodies, step, team);
-            self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
-            self.colliders.stand_statics(step);
-            self.broad_phase.add_new_pairs(&self.colliders, &mut self.pairs, step, team);
-            let (screen, pairs, _) = self.screened(step);
-            self.pending = pair::update_contacts(pairs, &screen, team);
-        });
+        self.colliders.follow_bodies(&self.bodies, step, team);
+        self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
+        self.colliders.stand_statics(step);
+        self.pairs.near.add(self.broad_phase.find_new_pairs(&self.colliders, step, team));
+        let (screen, pairs, _) = self.screened(step);
+        pairs.update_contacts(&screen, team);
         self.waivers.clear();
         self.colliders.settle();
     }
@@ -95,58 +88,53 @@ impl Engine {
     /// Follows the last [`Self::answer`] of a step.
     pub fn close_questions(&mut self, step: &Step) {
         self.waivers.sort();
-        shadows::drop_shadowed(&mut self.pairs, &self.pending.rushing, &self.colliders, step);
+        self.pairs.drop_shadowed(&self.colliders, step);
     }
 
     /// Moves the bodies through the step, as far as their contacts allow.
-    pub fn solve(&mut self, step: &Step) {
-        self.sleep.wake_touched(&mut self.bodies, &mut self.pairs);
+    pub fn solve(&mut self, step: &Step, team: &Team) {
+        sleep::wake_touched(&mut self.bodies, &mut self.pairs);
+        self.bodies.find_awake_spans();
         self.links.arrange(&self.bodies);
-        Team::assemble(step.threads_for(self.bodies.awake_count() + self.pairs.len()), |team| {
-            let mut blocks = self.solver.run_substeps(&self.bodies, &mut self.pairs, &mut self.links, step, team);
-            let (screen, pairs, solver) = self.screened(step);
-            let jolted = guard::keep_out_of_statics(solver, pairs, &screen, team);
-            blocks.extend(self.touches.review(
-                &mut self.pairs,
-                &self.solver,
-                &self.bodies,
-                &self.colliders,
-                step,
-                team,
-            ));
-            driven::charge_blocks_to_drives(&mut self.bodies, blocks);
-            let strays = self.solver.store_bodies(&mut self.bodies, step, team);
-            jolted.into_iter().for_each(|body| self.bodies[body].jolted = true);
-            strays.into_iter().for_each(|body| self.index_body(body));
-        });
+        self.pairs.arrange(&self.bodies, step, team);
+        let mut blocks = self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
+        let (screen, pairs, solver) = self.screened(step);
+        let jolted = guard::keep_out_of_statics(&mut solver.rows, &pairs.graph, &screen, team);
+        let (bodies, colliders) = (&mut self.bodies, &self.colliders);
+        blocks.extend(self.touches.review(&mut self.pairs, &mut self.solver.rows, (bodies, colliders), step, team));
+        driven::charge_blocks_to_drives(bodies, blocks);
+        let strays = self.solver.store_bodies(bodies, colliders, &self.pairs.graph, step, team);
+        jolted.into_iter().for_each(|body| bodies[body].jolted = true);
+        strays.into_iter().for_each(|(id, bounds)| self.broad_phase.moving.set(id.index(), bounds));
         self.aim_sheaths().into_iter().for_each(|half| self.index_collider(half));
-        self.refresh_index();
-        self.sleep.shelve_idle_pairs(&self.bodies, &mut self.pairs);
+        self.broad_phase.refresh(team);
+        self.pairs.shelve_idle(&self.bodies, &self.colliders);
         self.recall_idle_cells();
     }
 
+    /// How many threads the bodies, pairs and links that are awake can keep busy.
+    pub fn threads(&self, step: &Step) -> usize {
+        let awake = self.bodies.awake_count();
+        step.threads_for(awake + self.pairs.awake_count() + self.link_count().min(2 * awake))
+    }
+
     /// A view of the level, beside the parts that change while it is looked at.
-    fn screened<'a>(&'a mut self, step: &'a Step) -> (Screen<'a>, &'a mut [Pair], &'a mut Solver) {
+    fn screened<'a>(&'a mut self, step: &'a Step) -> (Screen<'a>, &'a mut Pairs, &'a mut Solver) {
         let Self { bodies, colliders, broad_phase, tile_maps, waivers, links, pairs, solver, .. } = self;
         (Screen { scenery: Scenery { bodies, colliders, broad_phase, tile_maps }, waivers, links, step }, pairs, solver)
     }
 
     /// The contacts that wait for [`Self::answer`], between [`Self::collide`] and [`Self::solve`].
     pub fn questions(&self) -> impl Iterator<Item = (u32, [&ColliderSpec; 2], Report, Tweak)> {
-        self.pending.questioned.iter().map(|&index| {
-            let pair = &self.pairs[index as usize];
-            (
-                index,
-                pair.colliders.map(|id| &self.colliders[id].spec),
-                pair.report(&self.bodies, 0.0),
-                pair.contact.tweak(),
-            )
+        (0..).zip(&self.pairs.loose).filter(|(_, pair)| pair.questioned).map(|(index, pair)| {
+            let specs = pair.colliders.map(|id| &self.colliders[id].spec);
+            (index, specs, pair.report(&self.bodies, 0.0), pair.contact.tweak())
         })
     }
 
     /// `None` drops the contact for this step.
     pub fn answer(&mut self, question: u32, tweak: Option<Tweak>) {
-        let pair = &mut self.pairs[question as usize];
+        let pair = &mut self.pairs.loose[question as usize];
         match tweak {
             Some(tweak) => pair.contact.apply_tweak(tweak),
             None => {
@@ -158,7 +146,23 @@ impl Engine {
 
     /// How fast the bodies of a question's contact are closing.
     pub fn approach_speed(&self, question: u32, step: &Step) -> f32 {
-        self.pairs[question as usize].closing_speed(&self.bodies, step)
+        self.pairs.loose[question as usize].closing_speed(&self.bodies, step)
+    }
+
+    pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Bulk, control: Control) {
+        let body = &mut self.bodies[id];
+        let as_an_end = (body.is_pinned(), body.center);
+        if body.configure(mass, bulk, control) {
+            body.jolted = true;
+            self.solver.reweigh |= !body.is_new();
+            self.links.stale |= body.links > 0 && as_an_end != (body.is_pinned(), body.center);
+            self.bodies.rouse(id);
+        }
+    }
+
+    /// The bodies to change by slot, beside a way to tell which are asleep.
+    pub fn bodies_mut(&mut self) -> (&mut [Body], Slumber<'_>) {
+        self.bodies.split()
     }
 
     pub fn add_body(&mut self) -> BodyId {
@@ -228,19 +232,12 @@ impl Engine {
     /// Forgets the pairs of all that was removed, in one pass, frees the slots, and refreshes the trees.
     pub fn purge(&mut self) {
         if !self.removed_colliders.is_empty() {
-            for pairs in [&mut self.pairs, &mut self.sleep.shelved] {
-                pair::swap_remove_if(pairs, |pair| {
-                    let doomed = pair.colliders.into_iter().any(|id| self.colliders.is_retired(id));
-                    if doomed {
-                        if pair.color.is_some() {
-                            pair.bodies.into_iter().for_each(|body| self.bodies.rouse_if_asleep(body));
-                        }
-                        self.solver.graph.release_color(pair);
-                        self.touches.end(pair, &self.bodies, &self.colliders);
-                    }
-                    doomed
-                });
-            }
+            self.pairs.purge(&self.colliders, |pair| {
+                if pair.color.is_some() {
+                    pair.bodies.into_iter().for_each(|body| self.bodies.rouse_if_asleep(body));
+                }
+                self.touches.end(pair, &self.bodies, &self.colliders);
+            });
         }
         self.colliders.free(&mut self.removed_colliders);
         self.refresh_index();
@@ -250,12 +247,12 @@ impl Engine {
     }
 
     pub fn pair_count(&self) -> usize {
-        self.pairs.len() + self.sleep.shelved.len()
+        self.pairs.count()
     }
 
     /// The pairs that the solver worked on: those that touch, or might have within the step.
     pub fn contact_count(&self) -> usize {
-        self.solver.graph.contact_count
+        self.pairs.graph.contact_count
     }
 
     pub fn body_count(&self) -> usize {

@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 
 use super::{
     Bodies, BodyId, ColliderId, ColliderSpec, Engine, Kind, Label, broad_phase::BroadPhase, collider::Colliders,
-    tile_maps::TileMaps,
+    shared::Team, tile_maps::TileMaps,
 };
 use crate::geometry::{Aabb, Shape, Turned};
 
@@ -95,7 +95,7 @@ impl Engine {
     }
 
     pub fn refresh_index(&mut self) {
-        self.broad_phase.refresh();
+        self.broad_phase.refresh(&Team::ALONE);
         self.tile_maps.refresh();
     }
 
@@ -108,9 +108,11 @@ impl Engine {
 
     /// A tree's bounds must also hold the scope, which lasts until the next step renews it.
     pub(super) fn index_collider(&mut self, id: ColliderId) {
-        let (bounds, scope) = (self.scenery().placed(id).bounds(), self.colliders[id].scope.bounds);
-        if !scope.contains(bounds) && !self.colliders.is_retired(id) {
-            self.broad_phase.tree_of(id).set(id.index(), scope.union(bounds));
+        let collider = &self.colliders[id];
+        if let Some(bounds) =
+            collider.outgrown(&self.bodies[collider.spec.body]).filter(|_| !self.colliders.is_retired(id))
+        {
+            self.broad_phase.tree_of(id).set(id.index(), bounds);
         }
     }
 }

@@ -5,8 +5,8 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     Bodies, Body, BodyId, Kind, Step,
     collider::Colliders,
-    links::{Link, Links},
-    pair::{Pair, swap_remove_if},
+    links::Links,
+    pairs::{Pair, Pairs},
     solver::DEEP_OVERLAP,
 };
 
@@ -27,7 +27,7 @@ const STILL_AS_A_WHOLE: f32 = 0.01;
 
 /// How long `body` has been still, after a step in which it had `contacts`.
 #[inline]
-pub(super) fn still_seconds(body: &Body, contacts: u8, step: &Step) -> f32 {
+pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
     let falling = body.free && body.acceleration != Vec3::ZERO;
     let limit = match (body.kind(), body.free && !falling, contacts) {
         (Kind::Kinematic, ..) => 0.0,
@@ -53,8 +53,6 @@ pub(super) fn still_seconds(body: &Body, contacts: u8, step: &Step) -> f32 {
 
 #[derive(Clone, Default)]
 pub(super) struct Sleep {
-    /// The pairs that have no body awake.
-    pub shelved: Vec<Pair>,
     /// The bodies that the last step put to sleep.
     pub lulled: Vec<BodyId>,
     since_search: f32,
@@ -72,51 +70,45 @@ struct Island {
     velocity_sum: Vec2,
 }
 
-impl Sleep {
-    pub fn wake_roused(&mut self, bodies: &mut Bodies, pairs: &mut Vec<Pair>) -> bool {
-        let any = bodies.wake_roused();
-        if any {
-            move_pairs(&mut self.shelved, pairs, |pair| has_a_body_awake(pair, bodies));
-        }
-        any
+pub(super) fn wake_roused(bodies: &mut Bodies, pairs: &mut Pairs) -> bool {
+    let any = bodies.wake_roused();
+    if any {
+        pairs.unshelve(|pair| bodies.has_one_awake(pair.bodies));
     }
+    any
+}
 
-    /// Wakes what rested on a static collider that has changed, and has its other pairs looked at.
-    pub fn revive_edited_statics(&mut self, colliders: &Colliders, bodies: &mut Bodies, pairs: &mut Vec<Pair>) {
-        if colliders.edited_statics.is_empty() {
+/// Wakes what rested on a static collider that has changed, and has its other pairs looked at.
+pub(super) fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut Pairs) {
+    if colliders.edited_statics.is_empty() {
+        return;
+    }
+    pairs.unshelve(|pair| {
+        let edited = pair.colliders[0].is_static() && colliders[pair.colliders[0]].edited;
+        if edited && pair.pushes() {
+            bodies.rouse(pair.bodies[1]);
+        }
+        edited
+    });
+}
+
+/// Afterwards no contact that pushes has one body awake and one asleep.
+pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut Pairs) {
+    wake_roused(bodies, pairs);
+    while bodies.any_asleep() {
+        for pair in pairs.loose.iter().filter(|pair| pair.pushes()) {
+            if pair.disturbed || bodies.has_one_awake(pair.bodies) {
+                pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
+            }
+        }
+        if !wake_roused(bodies, pairs) {
             return;
         }
-        move_pairs(&mut self.shelved, pairs, |pair| {
-            let edited = pair.colliders[0].is_static() && colliders[pair.colliders[0]].edited;
-            if edited && pair.pushes() {
-                bodies.rouse(pair.bodies[1]);
-            }
-            edited
-        });
     }
+}
 
-    /// Afterwards no contact that pushes has one body awake and one asleep.
-    pub fn wake_touched(&mut self, bodies: &mut Bodies, pairs: &mut Vec<Pair>) {
-        self.wake_roused(bodies, pairs);
-        while bodies.any_asleep() {
-            for pair in pairs.iter().filter(|pair| pair.pushes()) {
-                if pair.disturbed || has_a_body_awake(pair, bodies) {
-                    pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
-                }
-            }
-            if !self.wake_roused(bodies, pairs) {
-                return;
-            }
-        }
-    }
-
-    pub fn shelve_idle_pairs(&mut self, bodies: &Bodies, pairs: &mut Vec<Pair>) {
-        if bodies.any_asleep() {
-            move_pairs(pairs, &mut self.shelved, |pair| !pair.parted && !has_a_body_awake(pair, bodies));
-        }
-    }
-
-    pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &[Pair], links: &Links, step: &Step) {
+impl Sleep {
+    pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut Pairs, links: &Links, step: &Step) {
         self.lulled.clear();
         self.since_search += step.seconds;
         if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {
@@ -130,21 +122,18 @@ impl Sleep {
 
         self.parents.clear();
         self.parents.extend(0..bodies.slot_count() as u32);
-        let touching = pairs.iter().filter(|pair| pair.pushes() && pair.bodies[0] != BodyId::WORLD);
         let linked = links.iter().flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
-        for joined in touching.map(|pair| pair.bodies).chain(linked) {
+        for joined in pairs.pushing().chain(linked) {
             let [first, second] = joined.map(|body| self.island_of(body).0);
             self.parents[first.max(second) as usize] = first.min(second);
         }
         self.islands.clear();
         self.islands.resize(bodies.slot_count(), Island::default());
         let deep = step.meters(DEEP_OVERLAP);
-        let restless_pairs =
-            pairs.iter().filter(|pair| pair.restless || (pair.pushes() && pair.contact.overlap > deep));
-        for id in restless_pairs
-            .flat_map(|pair| pair.bodies)
-            .chain(links.iter().filter(|it| it.is_restless()).flat_map(Link::bodies))
-        {
+        let is_restless = |pair: &Pair| pair.restless || (pair.pushes() && pair.contact.overlap > deep);
+        let seated = pairs.graph.seats(|marks| marks.restless | marks.overlapped).map(|seat| seat.pair());
+        let restless_pairs = seated.chain(pairs.loose.iter().cloned()).filter(is_restless);
+        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies()) {
             let root = self.island_of(id);
             self.islands[root.0 as usize].restless = true;
         }
@@ -163,6 +152,9 @@ impl Sleep {
                 self.lulled.push(id);
             }
         }
+        if !self.lulled.is_empty() {
+            pairs.unseat_sleepers(bodies);
+        }
     }
 
     fn island_of(&mut self, body: BodyId) -> BodyId {
@@ -173,21 +165,4 @@ impl Sleep {
         }
         BodyId(slot as u32)
     }
-}
-
-#[inline]
-fn has_a_body_awake(pair: &Pair, bodies: &Bodies) -> bool {
-    bodies.is_awake(pair.bodies[0]) | bodies.is_awake(pair.bodies[1])
-}
-
-fn move_pairs(from: &mut Vec<Pair>, to: &mut Vec<Pair>, mut moves: impl FnMut(&Pair) -> bool) {
-    let start = to.len();
-    swap_remove_if(from, |pair| {
-        pair.disturbed = false;
-        moves(pair) && {
-            to.push(pair.clone());
-            true
-        }
-    });
-    to[start..].sort_unstable_by_key(|pair| (pair.colliders[1], pair.colliders[0]));
 }

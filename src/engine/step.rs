@@ -59,7 +59,7 @@ impl Step {
         self.meters(SEAM)
     }
 
-    pub(super) fn threads_for(&self, work: usize) -> usize {
+    pub fn threads_for(&self, work: usize) -> usize {
         self.settings.max_threads.min(work / WORK_PER_THREAD).max(1)
     }
 }

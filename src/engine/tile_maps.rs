@@ -6,11 +6,8 @@ use std::collections::BTreeMap;
 use bevy::math::{UVec2, Vec2};
 
 use super::{
-    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step,
-    collider::Colliders,
-    scenery::Placed,
-    shared::{Harvest, Team},
-    tree::Tree,
+    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step, collider::Colliders, scenery::Placed,
+    shared::Team, tree::Tree,
 };
 use crate::geometry::{
     Aabb, Grid, Shape,
@@ -94,7 +91,7 @@ impl TileMaps {
     }
 
     pub fn refresh(&mut self) {
-        self.tree.refresh();
+        self.tree.refresh(&Team::ALONE);
     }
 
     /// Visits the filled cells that `bounds` crosses, with their maps and indices.
@@ -127,13 +124,12 @@ impl TileMaps {
         if self.count() == 0 {
             return;
         }
-        let mut seekers = colliders.active.clone();
+        let mut seekers: Vec<u32> =
+            colliders.active.within(0..usize::MAX).flatten().map(|index| index as u32).collect();
         if let Some(fresh) = fresh {
             moving.cast(fresh.grown(step.skin()), Vec2::ZERO, &mut 1.0, |index, _| seekers.push(index));
         }
-        let wanted = Harvest::default();
-        team.for_each(&mut seekers, 256, |_, seekers| {
-            let mut found = Vec::new();
+        let mut wanted = team.collect(&mut seekers, 256, |_, seekers, found| {
             for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {
                 let bounds = seeker.bounds().grown(seeker.slack + step.skin());
                 self.cast(bounds, seeker.motion, &mut 1.0, |id, index, cell, _| {
@@ -142,9 +138,8 @@ impl TileMaps {
                     }
                 });
             }
-            wanted.add(found);
         });
-        let mut wanted = wanted.sorted_by_key(|&cell| cell);
+        wanted.sort_unstable();
         wanted.dedup();
         self.lent += wanted.len();
         for (id, index, is_fresh) in wanted {
@@ -232,8 +227,7 @@ impl Engine {
         if self.tile_maps.lent < 2 * self.tile_maps.lent_after_recall + SPARE_CELLS {
             return;
         }
-        let firsts = self.pairs.iter().chain(&self.sleep.shelved).map(|pair| pair.colliders[0]);
-        let mut paired: Vec<ColliderId> = firsts.filter(|id| id.is_static()).collect();
+        let mut paired: Vec<ColliderId> = self.pairs.statics().collect();
         paired.sort_unstable();
         let mut idle = Vec::new();
         for map in self.tile_maps.maps.slots_mut().iter_mut().flatten() {

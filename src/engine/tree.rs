@@ -2,10 +2,13 @@
 //!
 //! It is a cache: its shape decides how fast a search is, and never what the search finds.
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
-use super::lanes::{LANES, Lanes, max, min, splat};
+use super::{
+    lanes::{LANES, Lanes, max, min, splat},
+    shared::Team,
+};
 use crate::geometry::Aabb;
 
 const NOWHERE: u32 = u32::MAX;
@@ -15,6 +18,9 @@ const MOVES_PER_REBUILD: usize = 8;
 
 /// New items are appended unsorted until there is one for this many old ones.
 const ITEMS_PER_INSERT: usize = 32;
+
+/// The fewest items worth handing to another thread to sort.
+const SORTED_PER_PART: usize = 512;
 
 /// Room for what waits during a search: seven on each level of the deepest tree, and one more.
 const MAX_WAITING: usize = 80;
@@ -51,7 +57,13 @@ impl Node {
     }
 
     fn bounds(&self) -> Aabb {
-        (0..LANES).map(|lane| self.get(lane)).fold(Aabb::EMPTY, Aabb::union)
+        let halves = |lanes: &Lanes| [Vec4::from_slice(&lanes.0), Vec4::from_slice(&lanes.0[4..])];
+        let least = |[low, high]: [Vec4; 2]| low.min(high).min_element();
+        let most = |[low, high]: [Vec4; 2]| low.max(high).max_element();
+        Aabb {
+            min: Vec2::new(least(halves(&self.min_x)), least(halves(&self.min_y))),
+            max: Vec2::new(most(halves(&self.max_x)), most(halves(&self.max_y))),
+        }
     }
 }
 
@@ -98,10 +110,10 @@ impl Tree {
         }
     }
 
-    pub fn refresh(&mut self) {
+    pub fn refresh(&mut self, team: &Team) {
         let count = self.items.len();
         if self.inserts > count / ITEMS_PER_INSERT + LANES || self.moves > count * MOVES_PER_REBUILD {
-            self.rebuild();
+            self.rebuild(team);
             self.refit_all();
         } else if self.stale.len() * self.levels.len() * LANES > count {
             self.refit_all();
@@ -237,13 +249,19 @@ impl Tree {
         }
     }
 
-    fn rebuild(&mut self) {
+    fn rebuild(&mut self, team: &Team) {
         let mut sorting = core::mem::take(&mut self.sorting);
         let placed = self.items.iter().enumerate();
         let bounded = placed.map(|(place, &item)| (self.levels[0][place / LANES].get(place % LANES), item));
         sorting.clear();
         sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
-        sort_into_nodes(&mut sorting);
+        let mut parts = vec![&mut sorting[..]];
+        while parts.len() < team.parts(self.items.len(), SORTED_PER_PART) {
+            let mut halves = Vec::new();
+            team.share(parts.into_iter(), &mut halves, |items, halves| halves.extend(halve(items)));
+            parts = halves;
+        }
+        team.work_on(parts.into_iter(), sort_into_nodes);
 
         self.items.clear();
         self.items.extend(sorting.iter().map(|&(_, item)| item));
@@ -262,10 +280,16 @@ impl Tree {
     }
 }
 
-/// Splits along the longer side, at a power of two so that the halves fall on whole nodes.
 fn sort_into_nodes(items: &mut [(Aabb, u32)]) {
+    if items.len() > LANES {
+        halve(items).into_iter().for_each(sort_into_nodes);
+    }
+}
+
+/// Splits along the longer side, at a power of two so that the halves fall on whole nodes.
+fn halve(items: &mut [(Aabb, u32)]) -> [&mut [(Aabb, u32)]; 2] {
     if items.len() <= LANES {
-        return;
+        return [items, &mut []];
     }
     let centers = items.iter().map(|(bounds, _)| Aabb::around(bounds.center(), Vec2::ZERO));
     let spread = centers.fold(Aabb::EMPTY, Aabb::union);
@@ -276,9 +300,7 @@ fn sort_into_nodes(items: &mut [(Aabb, u32)]) {
     } else {
         items.select_nth_unstable_by(middle, |a, b| a.0.center().y.total_cmp(&b.0.center().y));
     }
-    let (low, high) = items.split_at_mut(middle);
-    sort_into_nodes(low);
-    sort_into_nodes(high);
+    items.split_at_mut(middle).into()
 }
 
 #[cfg(test)]
@@ -304,7 +326,7 @@ mod tests {
                     tree.set(item as u32, truth[item]);
                 }
             }
-            tree.refresh();
+            tree.refresh(&Team::ALONE);
             let region = random_box(&mut random).grown(5.0);
             let mut found = Vec::new();
             dispatch!(Level::new(), simd => tree.search(simd, region, |item| found.push(item as usize)));

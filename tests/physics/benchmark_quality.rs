@@ -12,11 +12,13 @@ fn check(name: &str) {
     scene.set_rate(quality::HERTZ);
     scene.settings().smoothing = false;
     let bodies = scene.load(&data);
-    scene.run(quality::STEPS);
-    let finals: Vec<Final> =
-        bodies.iter().map(|&body| Final { position: scene.position(body), velocity: scene.velocity(body) }).collect();
-    for figure in quality::judge(name, &data, &finals) {
-        assert!(figure.passes(), "{name}: {} is {}", figure.label, figure.value);
+    let stride = if quality::is_watched_throughout(name) { 1 } else { quality::STEPS };
+    for _ in 0..quality::STEPS / stride {
+        scene.run(stride);
+        let read = |&body: &Entity| Final { position: scene.position(body), velocity: scene.velocity(body) };
+        for figure in quality::judge(name, &data, &bodies.iter().map(read).collect::<Vec<Final>>()) {
+            assert!(figure.passes(), "{name}: {} is {}", figure.label, figure.value);
+        }
     }
 }
 
@@ -33,6 +35,21 @@ fn a_pile_of_10000_boxes_settles() {
 #[test]
 fn a_pile_of_20000_balls_settles_with_little_overlap() {
     check("ball_pile");
+}
+
+#[test]
+fn a_pile_of_50000_grains_settles_with_little_overlap() {
+    check("grains");
+}
+
+#[test]
+fn no_body_leaves_a_pile_of_mixed_shapes() {
+    check("mixed");
+}
+
+#[test]
+fn a_rope_holds_100_times_its_points_weight_at_every_step() {
+    check("rope");
 }
 
 #[test]

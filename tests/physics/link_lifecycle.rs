@@ -260,7 +260,10 @@ fn a_query_finds_the_links_that_hold_a_body_oldest_first() {
         scene.world().run_system_cached_with(find, body).expect("the plugin is added")
     };
     scene.run(1);
-    assert_eq!([pin, weight, tail].map(|body| holding(&mut scene, body)), [vec![upper], vec![upper, lower], vec![lower]]);
+    assert_eq!(
+        [pin, weight, tail].map(|body| holding(&mut scene, body)),
+        [vec![upper], vec![upper, lower], vec![lower]]
+    );
     scene.entity(upper).despawn();
     assert_eq!(holding(&mut scene, weight), [lower]);
 }

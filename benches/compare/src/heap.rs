@@ -7,6 +7,7 @@ use std::{
 
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static GROWTH: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 struct Counter;
 
@@ -21,9 +22,16 @@ pub fn growth<T>(work: impl FnOnce() -> T) -> (T, isize) {
     (result, GROWTH.swap(0, Relaxed))
 }
 
+/// What `work` returns, and how many more bytes were in use at the worst moment of it.
+pub fn peak<T>(work: impl FnOnce() -> T) -> (T, isize) {
+    PEAK.store(0, Relaxed);
+    (growth(work).0, PEAK.load(Relaxed))
+}
+
 fn count(gained: usize, lost: usize) {
     if COUNTING.load(Relaxed) {
-        GROWTH.fetch_add(gained as isize - lost as isize, Relaxed);
+        let change = gained as isize - lost as isize;
+        PEAK.fetch_max(GROWTH.fetch_add(change, Relaxed) + change, Relaxed);
     }
 }
 

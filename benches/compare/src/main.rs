@@ -88,8 +88,7 @@ fn run(mut options: Options) -> Result<bool, String> {
     let passed = rows.is_empty() || report::print(&options.engines, &rows);
     for &trial in &options.trials {
         for &threads in &options.threads {
-            let with_box2d = options.engines.contains(&Engine::Box2d);
-            Bench { trial, runner: &runner, with_box2d, threads, rounds: options.rounds }.report()?;
+            Bench { trial, runner: &runner, engines: &options.engines, threads, rounds: options.rounds }.report()?;
         }
     }
     Ok(passed)

@@ -19,7 +19,8 @@ pub fn print(engines: &[Engine], rows: &[Row]) -> bool {
 
 fn print_times(engines: &[Engine], rows: &[Row], ours: Option<usize>) {
     println!("\nMilliseconds a step and, in brackets, verlet's time divided by that engine's:\n");
-    print_header(["Scene", "Threads"].into_iter().chain(engines.iter().map(|engine| engine.name())));
+    let names = engines.iter().map(|engine| engine.name());
+    print_header(["Scene", "Threads"].into_iter().chain(names).chain(ours.map(|_| "verlet's spikes")));
     for row in rows {
         let cell = |(index, result): (usize, &Measurement)| {
             let time = result.milliseconds_per_step;
@@ -28,16 +29,16 @@ fn print_times(engines: &[Engine], rows: &[Row], ours: Option<usize>) {
                 None => format!("{time:.3}"),
             }
         };
-        print_row(
-            [row.scene.clone(), row.threads.to_string()].into_iter().chain(row.results.iter().enumerate().map(cell)),
-        );
+        let spike = ours.map(|ours| format!("{:.2}", row.results[ours].spike));
+        let cells = row.results.iter().enumerate().map(cell).chain(spike);
+        print_row([row.scene.clone(), row.threads.to_string()].into_iter().chain(cells));
     }
 }
 
 fn print_quality(engines: &[Engine], rows: &[Row], ours: Option<usize>) {
     let judged: Vec<usize> = (0..engines.len()).filter(|&index| engines[index] != Engine::Empty).collect();
     let Some(&first) = judged.first() else { return };
-    println!("\nQuality after the last step:\n");
+    println!("\nQuality:\n");
     print_header(["Scene", "Figure", "Limit"].into_iter().chain(judged.iter().map(|&index| engines[index].name())));
     for row in rows.chunk_by(|a, b| a.scene == b.scene).map(|same_scene| &same_scene[0]) {
         for (line, figure) in row.results[first].figures.iter().enumerate() {

@@ -11,13 +11,15 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     engines::Engine,
-    quality::{self, STEPS},
-    scenes,
+    quality::{self, Figure, STEPS},
+    scenes::{self, Scene},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Measurement {
     pub milliseconds_per_step: f64,
+    /// The 99th-percentile step over the median one, in the second half of the run.
+    pub spike: f64,
     pub figures: Vec<Judged>,
 }
 
@@ -36,18 +38,35 @@ pub fn milliseconds_per_step(mut step: impl FnMut()) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0 / f64::from(STEPS)
 }
 
+pub fn scene_named(name: &str) -> Result<Scene, String> {
+    scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))
+}
+
 pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measurement, String> {
-    let scene = scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))?;
+    let scene = scene_named(name)?;
     let mut simulation = engine.build(&scene, threads)?;
-    let milliseconds_per_step = milliseconds_per_step(|| simulation.step());
-    let figures = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
-    let judged = |figure: quality::Figure| Judged {
+    let (mut times, mut figures): (Vec<f64>, Vec<Figure>) = (Vec::new(), Vec::new());
+    for step in 1..=STEPS {
+        let start = Instant::now();
+        simulation.step();
+        times.push(start.elapsed().as_secs_f64() * 1000.0);
+        if step == STEPS || quality::is_watched_throughout(name) {
+            let mut now = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
+            now.iter_mut().zip(&figures).for_each(|(now, before)| now.value = now.value.max(before.value));
+            figures = now;
+        }
+    }
+    let milliseconds_per_step = times.iter().sum::<f64>() / f64::from(STEPS);
+    let landed = &mut times[STEPS as usize / 2..];
+    landed.sort_by(f64::total_cmp);
+    let spike = landed[landed.len() * 99 / 100] / landed[landed.len() / 2];
+    let judged = |figure: Figure| Judged {
         label: figure.label.to_owned(),
         value: Some(figure.value),
         limits: figure.limits,
         passes: figure.passes(),
     };
-    Ok(Measurement { milliseconds_per_step, figures: figures.into_iter().map(judged).collect() })
+    Ok(Measurement { milliseconds_per_step, spike, figures: figures.into_iter().map(judged).collect() })
 }
 
 pub struct Runner {

@@ -2,54 +2,35 @@
 
 use bevy::math::Vec2;
 
-use super::{Link, Rule};
-use crate::engine::{Bodies, BodyId, Slab};
+use super::Link;
+use crate::engine::{Bodies, BodyId};
 
 /// Where links branch, a chain goes on only if it bends by less than this cosine. So a cloth comes
 /// apart into rows and columns.
 const STRAIGHT: f32 = 0.5;
 
 /// A distance link's slot, and whether the chain runs through it from its second end to its first.
-pub(in crate::engine) type Stride = (u32, bool);
+pub(super) type Stride = (u32, bool);
 
-#[derive(Clone, Default)]
-pub(in crate::engine) struct Chains {
-    /// One chain after another. In each, only neighbours share a body.
-    pub strides: Vec<Stride>,
-    /// Where each chain ends in `strides`.
-    pub ends: Vec<usize>,
-    /// The slots of joints and areas, in order.
-    pub others: Vec<u32>,
-}
-
-impl Chains {
-    pub(super) fn find(slab: &Slab<Option<Link>>, bodies: &Bodies) -> Self {
-        let mut links: Vec<(u32, &Link)> =
-            (0..).zip(slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
-        links.sort_unstable_by_key(|(_, link)| link.spec.key);
-        let mut chains = Self::default();
-        chains
-            .others
-            .extend(links.extract_if(.., |(_, it)| !matches!(it.spec.rule, Rule::Distance { .. })).map(|it| it.0));
-
-        let mut web = Web::new(&links, bodies);
-        for start in 0..links.len() {
-            if core::mem::replace(&mut web.used[start], true) {
-                continue;
-            }
-            web.ends[start].into_iter().for_each(|body| web.visited_by[body.0 as usize] = start);
-            let backwards = web.follow(start, (start, true));
-            let forwards = web.follow(start, (start, false));
-            let reversed = backwards.into_iter().rev().map(|(link, flipped)| (link, !flipped));
-            let whole = reversed.chain([(start, false)]).chain(forwards);
-            chains.strides.extend(whole.map(|(link, flipped)| (links[link].0, flipped)));
-            chains.ends.push(chains.strides.len());
+/// `links` are distance links with their slots, in order. In each chain, only neighbours share a body.
+pub(super) fn find(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<Stride>> {
+    let (mut web, mut chains) = (Web::new(links, bodies), Vec::new());
+    for start in 0..links.len() {
+        if core::mem::replace(&mut web.used[start], true) {
+            continue;
         }
-        chains
+        web.ends[start].into_iter().for_each(|body| web.visited_by[body.0 as usize] = start);
+        let backwards = web.follow(start, (start, true));
+        let forwards = web.follow(start, (start, false));
+        let reversed = backwards.into_iter().rev().map(|(link, flipped)| (link, !flipped));
+        let whole = reversed.chain([(start, false)]).chain(forwards);
+        chains.push(whole.map(|(link, flipped)| (links[link].0, flipped)).collect());
     }
+    chains
 }
 
-struct Web {
+struct Web<'a> {
+    bodies: &'a Bodies,
     ends: Vec<[BodyId; 2]>,
     directions: Vec<Vec2>,
     /// Each end's body, link and side, sorted.
@@ -59,8 +40,8 @@ struct Web {
     visited_by: Vec<usize>,
 }
 
-impl Web {
-    fn new(links: &[(u32, &Link)], bodies: &Bodies) -> Self {
+impl<'a> Web<'a> {
+    fn new(links: &[(u32, &Link)], bodies: &'a Bodies) -> Self {
         let ends: Vec<[BodyId; 2]> =
             links.iter().map(|(_, link)| [0, 1].map(|side| link.spec.ends[side].body)).collect();
         let direction = |(_, link): &(u32, &Link)| {
@@ -71,7 +52,7 @@ impl Web {
             ends.iter().enumerate().flat_map(|(link, ends)| [0, 1].map(|side| (ends[side], link, side))).collect();
         meetings.sort_unstable();
         let (used, visited_by) = (vec![false; links.len()], vec![usize::MAX; bodies.slot_count()]);
-        Self { ends, directions: links.iter().map(direction).collect(), meetings, used, visited_by }
+        Self { bodies, ends, directions: links.iter().map(direction).collect(), meetings, used, visited_by }
     }
 
     /// The links that go on from the far end of `last`.
@@ -92,7 +73,8 @@ impl Web {
     }
 
     fn next_after(&self, chain: usize, last: (usize, bool)) -> Option<(usize, bool)> {
-        let body = Some(self.far_end(last)).filter(|&body| body != BodyId::WORLD)?;
+        // A pin passes nothing on.
+        let body = Some(self.far_end(last)).filter(|&body| !self.bodies[body].is_pinned())?;
         let here = &self.meetings[self.meetings.partition_point(|it| it.0 < body)..];
         let here = &here[..here.partition_point(|it| it.0 == body)];
         let heading =

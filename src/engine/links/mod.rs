@@ -1,5 +1,6 @@
 //! Links and joints, and what they remember from step to step.
 
+mod bundles;
 mod chains;
 mod sheaths;
 mod spec;
@@ -9,10 +10,11 @@ use std::collections::BTreeMap;
 use bevy::math::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-pub(super) use chains::Chains;
+pub(super) use bundles::{Bundle, Bundles};
+use bundles::{Place, Tension};
 pub(crate) use spec::{DistanceKind, End, Freedom, JointRule, LinkSpec, Load, Rule, Spring};
 
-use super::{Bodies, BodyId, ColliderId, Engine, Slab};
+use super::{Bodies, BodyId, ColliderId, Engine, Slab, Step, driven::Block};
 use crate::geometry::Rotor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +25,11 @@ pub(crate) struct LinkId(pub(super) u32);
 pub(super) struct Memory {
     /// Where fixed anchors were. It is empty before the first step.
     pub ends: SmallVec<[End; 2]>,
-    pub length: f32,
-    /// How much longer a link is let be for now, since it was made or teleported so.
-    pub excess: f32,
+    /// A distance link's, while the bundles are being made.
+    tension: Tension,
     /// A joint's angle, counted on past a whole turn.
     pub angle: f32,
-    /// The forces of the last substep, by row: locks or tension, springs, motors, and the two limits.
+    /// A joint's forces in the last substep, by row: locks, springs, motors, and the two limits.
     pub forces: [Vec3; 5],
     pub load: Load,
 }
@@ -37,29 +38,44 @@ pub(super) struct Memory {
 pub(super) struct Link {
     pub spec: LinkSpec,
     pub memory: Memory,
+    pub place: Option<Place>,
     /// The collider that each end has for its half of the sheath.
     halves: [Option<ColliderId>; 2],
 }
 
 impl Link {
-    /// Whether it may move its bodies however still they are.
-    pub fn is_restless(&self) -> bool {
+    fn is_motorized(&self) -> bool {
         let is_driven = |freedom: &Freedom| freedom.motor.is_some_and(|[speed, most]| speed != 0.0 && most > 0.0);
-        self.memory.excess != 0.0
-            || matches!(&self.spec.rule, Rule::Joint(it) if it.freedoms.iter().flatten().any(is_driven))
+        matches!(&self.spec.rule, Rule::Joint(it) if it.freedoms.iter().flatten().any(is_driven))
+    }
+
+    /// Whether both ends are at the origins of bodies, which are their centres of mass too.
+    fn is_regular(&self, bodies: &Bodies) -> bool {
+        let is_central = |end: &End| end.position == Vec2::ZERO && bodies[end.body].center == Vec2::ZERO;
+        self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && is_central(end))
+    }
+
+    fn tension(&self, bundles: &Bundles) -> Tension {
+        self.place.map_or(self.memory.tension, |place| bundles.segment(place).tension(place.lane.into()))
+    }
+
+    fn load(&self, bundles: &Bundles) -> Load {
+        if self.place.is_some() { self.tension(bundles).load() } else { self.memory.load }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
-        self.spec.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD)
+        self.spec.bodies()
     }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Links {
     pub slab: Slab<Option<Link>>,
-    pub chains: Chains,
-    /// Whether links have come or gone since `chains` was made.
-    stale: bool,
+    pub bundles: Bundles,
+    /// The slots of joints and areas, in order.
+    pub others: Vec<u32>,
+    /// Whether those two must be made anew.
+    pub stale: bool,
     /// How many links keep each two owners from colliding.
     apart: BTreeMap<[u64; 2], u32>,
     sheathed: usize,
@@ -75,10 +91,37 @@ impl Links {
         self.apart.contains_key(&[a.min(b), a.max(b)])
     }
 
+    /// Finds the chains anew, if they may have changed.
     pub fn arrange(&mut self, bodies: &Bodies) {
-        if core::mem::take(&mut self.stale) {
-            self.chains = Chains::find(&self.slab, bodies);
+        if !core::mem::take(&mut self.stale) {
+            return;
         }
+        for link in self.slab.slots_mut().iter_mut().flatten() {
+            link.memory.tension = link.tension(&self.bundles);
+        }
+        let mut links: Vec<(u32, &Link)> =
+            (0..).zip(self.slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
+        links.sort_by_cached_key(|(_, link)| link.spec.key);
+        let others = links.extract_if(.., |(_, link)| !matches!(link.spec.rule, Rule::Distance { .. }));
+        self.others = others.map(|(slot, _)| slot).collect();
+        self.bundles = Bundles::of(chains::find(&links, bodies), &mut self.slab, bodies);
+    }
+
+    /// The bodies that links may move however still they are.
+    pub fn restless_bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.iter()
+            .filter(|link| link.tension(&self.bundles).excess != 0.0 || link.is_motorized())
+            .flat_map(Link::bodies)
+    }
+
+    pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<Block> {
+        let ends = self.iter().flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
+        let steered = ends.filter(|(_, (end, _))| bodies[end.body].steer.truncate() != Vec2::ZERO);
+        let block = |(link, (end, sign)): (&Link, (&End, f32))| {
+            let impulse = link.load(&self.bundles).force * (sign * step.seconds);
+            Block::of_link(end.body, impulse * bodies[end.body].lightness.truncate())
+        };
+        steered.filter_map(block).collect()
     }
 
     fn get(&self, id: LinkId) -> &Link {
@@ -94,6 +137,10 @@ impl End {
 }
 
 impl LinkSpec {
+    fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
+        self.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD)
+    }
+
     fn pair_kept_apart(&self) -> Option<[u64; 2]> {
         let [a, b] = [self.ends[0].owner, self.ends[1].owner];
         (!self.ends_collide).then_some([a.min(b), a.max(b)])
@@ -113,7 +160,7 @@ impl Engine {
     pub fn add_link(&mut self, spec: LinkSpec) -> LinkId {
         self.count_link(&spec, 1);
         let halves = self.add_sheath(&spec);
-        LinkId(self.links.slab.insert(Some(Link { spec, memory: Memory::default(), halves })))
+        LinkId(self.links.slab.insert(Some(Link { spec, memory: Memory::default(), place: None, halves })))
     }
 
     pub fn link(&self, id: LinkId) -> &LinkSpec {
@@ -124,6 +171,11 @@ impl Engine {
     pub fn change_link(&mut self, id: LinkId, spec: LinkSpec) {
         if let Some(link) = self.links.slab[id.0].as_mut().filter(|link| link.spec != spec) {
             link.spec = spec;
+            if let Some(place) = link.place {
+                let segment = self.links.bundles.segment_mut(place);
+                segment.set_rule(place.lane.into(), &link.spec.rule);
+                self.links.stale |= segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies);
+            }
             link.bodies().for_each(|body| self.bodies.rouse(body));
         }
     }
@@ -139,7 +191,7 @@ impl Engine {
         self.links.stale = true;
         self.links.sheathed =
             self.links.sheathed.wrapping_add_signed(if spec.sheath.is_some() { change as isize } else { 0 });
-        for id in spec.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD) {
+        for id in spec.bodies() {
             let body = &mut self.bodies[id];
             (body.links, body.jolted) = (body.links.wrapping_add_signed(change), true);
             self.bodies.rouse(id);
@@ -158,7 +210,7 @@ impl Engine {
     }
 
     pub fn load_of(&self, id: LinkId) -> Load {
-        self.links.get(id).memory.load
+        self.links.get(id).load(&self.links.bundles)
     }
 
     /// In the world.
@@ -177,7 +229,7 @@ impl Engine {
     pub fn stretch_of(&self, id: LinkId) -> f32 {
         let ([first, second], link) = (self.ends_of(id), self.links.get(id));
         match &link.spec.rule {
-            Rule::Distance { length, .. } => first.distance(second) - length - link.memory.excess,
+            Rule::Distance { length, .. } => first.distance(second) - length - link.tension(&self.links.bundles).excess,
             Rule::Joint(joint) if joint.freedoms[0].is_some() => {
                 link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).perp_dot(second - first).abs()
             }

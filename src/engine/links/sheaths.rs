@@ -40,7 +40,9 @@ impl Engine {
             for (side, &half) in link.halves.iter().enumerate() {
                 let body = link.spec.ends[side].body;
                 if let Some(half) = half.filter(|_| self.bodies.is_awake(body)) {
-                    aim(&mut self.colliders.moving[half.index()].spec, &link.spec, side, &self.bodies);
+                    let collider = &mut self.colliders.moving[half.index()];
+                    aim(&mut collider.spec, &link.spec, side, &self.bodies);
+                    collider.measure();
                     self.bodies[body].jolted = true;
                     aimed.push(half);
                 }

@@ -6,12 +6,13 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    Constants,
-    batch::{Batch, Demand, Kernel, Sides},
+    impulses::{Demand, Sides, in_quickest_form},
+    load::raise,
 };
 use crate::engine::{
     Step,
-    lanes::{max, min, only, splat},
+    graph::{Batch, Kernel},
+    lanes::{clamp, load_both, max, min, only, splat},
     shared::SharedRows,
 };
 
@@ -22,45 +23,45 @@ const SETTLING_TIME: f32 = 0.03;
 /// Nothing slower than this bounces, in m/s.
 const MIN_BOUNCE_SPEED: f32 = 0.001;
 
+/// Stores what the bounces of a whole step share.
+#[inline(always)]
+pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &mut Batch<POINTS>,
+    pulls: SharedRows,
+    step: &Step,
+) {
+    let [first, second] = batch.gather(simd, pulls).0;
+    let [x, y] = load_both(simd, &batch.core.normal);
+    let fall = (second[0] * second[3] - first[0] * first[3]) * x + (second[1] * second[3] - first[1] * first[3]) * y;
+    let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
+    batch.rare.fall = fall.into();
+    batch.rare.least_bounce = (pull * SETTLING_TIME + step.meters(MIN_BOUNCE_SPEED)).into();
+}
+
 pub(super) struct Bounce<'a> {
     velocities: SharedRows<'a>,
     unpushed: SharedRows<'a>,
     moves: SharedRows<'a>,
-    constants: &'a [Constants],
     seconds: f32,
-    min_speed: f32,
     fired: AtomicBool,
 }
 
 impl<'a> Bounce<'a> {
-    pub fn new([velocities, unpushed, moves]: [SharedRows<'a>; 3], constants: &'a [Constants], step: &Step) -> Self {
-        let (seconds, min_speed) = (step.substep_seconds, step.meters(MIN_BOUNCE_SPEED));
-        Self { velocities, unpushed, moves, constants, seconds, min_speed, fired: AtomicBool::new(false) }
+    pub fn new([velocities, unpushed, moves]: [SharedRows<'a>; 3], step: &Step) -> Self {
+        Self { velocities, unpushed, moves, seconds: step.substep_seconds, fired: AtomicBool::new(false) }
     }
 
     /// Whether anything bounced since the last call.
     pub fn take_fired(&self) -> bool {
         self.fired.swap(false, Ordering::Relaxed)
     }
-}
 
-impl Kernel for Bounce<'_> {
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
-        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.seconds));
-        let restitution = batch.restitution.load(simd);
-        let bouncy = restitution.simd_gt(zero);
-        if !bouncy.any_true() {
-            return;
-        }
-        let mut velocities = batch.gather(simd, |body| self.velocities.get(body));
-        let mut moves = batch.gather(simd, |body| self.moves.get(body));
-        let [first, second] = batch.gather(simd, |body| self.constants[body as usize].pull).0;
-        let normal = batch.normal_line(simd, 0);
-        let fall = (second[0] * second[3] - first[0] * first[3]) * normal.x
-            + (second[1] * second[3] - first[1] * first[3]) * normal.y;
-        let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
-        let threshold = pull * SETTLING_TIME + self.min_speed;
+    fn bounce<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
+        let (zero, seconds, bouncy) = (splat(simd, 0.0), splat(simd, self.seconds), batch.core.marks.bouncy.mask(simd));
+        let (mut velocities, mut moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
+        let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
 
         // When the first point lands, and how fast each landing point is going.
         let mut time = seconds;
@@ -72,42 +73,52 @@ impl Kernel for Bounce<'_> {
             lands[index] = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
             time = lands[index].select(min(time, max(separation / closing, zero)), time);
         }
-        let fires = lands[0] | lands[POINTS - 1];
-        if !fires.any_true() {
+        if !(lands[0] | lands[POINTS - 1]).any_true() {
             return;
         }
-        let one = splat(simd, 1.0);
+        let (one, restitution) = (splat(simd, 1.0), batch.rare.restitution.load(simd));
         let mut demands = [Demand::none(simd); POINTS];
         for index in 0..POINTS {
             let at_impact = speeds[index] + fall * (seconds * 0.5 + time);
-            let rigid = -(restitution + one) * at_impact * batch.points[index].axis.mass.load(simd);
+            let rigid = -(restitution + one) * at_impact * batch.core.points[index].mass.load(simd);
             demands[index] = Demand { old: zero, rigid, firmness: only(lands[index], one) };
         }
 
-        let weights = batch.weights(simd);
         let impulses = batch.share_out(simd, demands);
         let mut change = Sides::zero(simd);
         let mut pressure = zero;
         for (index, impulse) in impulses.into_iter().enumerate() {
-            change.apply(impulse, &batch.normal_line(simd, index), &weights);
+            change.apply(impulse, &batch.normal_line(simd, index), &batch.weights(simd));
             pressure += impulse;
         }
-        batch.total_impulse = (batch.total_impulse.load(simd) + pressure).into();
-        let surface = batch.surface_line(simd);
-        let (sliding, limit) = (
-            velocities.along(&surface) + change.along(&surface) - batch.slip.load(simd),
-            pressure * batch.friction.load(simd),
-        );
-        change.apply(min(max(-batch.surface.mass.load(simd) * sliding, -limit), limit), &surface, &weights);
+        batch.core.total_impulse = (batch.core.total_impulse.load(simd) + pressure).into();
+        if batch.core.marks.gripping.any() {
+            let surface = batch.surface_line(simd);
+            let sliding = batch.sliding(simd, &velocities) + change.along(&surface);
+            let (wanted, limit) =
+                (-batch.spin.friction_mass.load(simd) * sliding, pressure * batch.spin.friction.load(simd));
+            change.apply(clamp(wanted, -limit, limit), &surface, &batch.weights(simd));
+        }
 
         // The whole substep will run at the new velocity, so take back the part before the impact.
-        let mut unpushed = batch.gather(simd, |body| self.unpushed.get(body));
         velocities.add_scaled(&change, one);
-        unpushed.add_scaled(&change, one);
-        moves.add_scaled(&change, -time);
         batch.scatter(simd, &velocities, self.velocities);
-        batch.scatter(simd, &unpushed, self.unpushed);
+        moves.add_scaled(&change, -time);
         batch.scatter(simd, &moves, self.moves);
-        self.fired.store(true, Ordering::Relaxed);
+        let mut unpushed = batch.gather(simd, self.unpushed);
+        unpushed.add_scaled(&change, one);
+        batch.scatter(simd, &unpushed, self.unpushed);
+        raise(&self.fired);
+    }
+}
+
+impl Kernel for Bounce<'_> {
+    type Found = ();
+
+    #[inline(always)]
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
+        if batch.core.marks.bouncy.any() {
+            in_quickest_form!(self.bounce(simd, batch));
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::batch::{Batch, Kernel, Line};
+use super::impulses::Line;
 use crate::engine::{
     Step,
-    lanes::{inverse_or_zero, max, min, only, splat},
+    graph::{Batch, Kernel},
+    lanes::{inverse_or_zero, load_both, max, only, splat},
     shared::SharedRows,
 };
 
@@ -31,15 +32,17 @@ impl<'a> Part<'a> {
 }
 
 impl Kernel for Part<'_> {
+    type Found = ();
+
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
         let zero = splat(simd, 0.0);
         // How much nearer the pair may come. The squeeze of a contact under load is left alone.
-        let gap = min(batch.points[0].separation.load(simd), batch.points[POINTS - 1].separation.load(simd));
-        let room = max(max(gap, zero) - batch.overlap.load(simd) + self.slop, splat(simd, -self.longest_push));
+        let room = max(max(batch.gap(simd), zero) - batch.overlap(simd) + self.slop, splat(simd, -self.longest_push));
 
-        let line = Line { levers: [zero; 2], ..batch.normal_line(simd, 0) };
-        let mut shifts = batch.gather(simd, |body| self.shifts.get(body));
+        let [x, y] = load_both(simd, &batch.core.normal);
+        let line = Line::<S, false> { x, y, levers: [zero; 2] };
+        let mut shifts = batch.gather(simd, self.shifts);
         let lack = -(room + shifts.along(&line));
         let lacking = lack.simd_gt(zero);
         if lacking.any_true() {

@@ -2,7 +2,7 @@ use avian2d::prelude::*;
 use bevy::prelude::*;
 
 use super::headless::Headless;
-use crate::scenes::{Piece, Scene, Shape};
+use crate::scenes::{Piece, Scene, Shape, corners};
 
 pub fn build(scene: &Scene, threads: usize) -> Headless {
     let mut app = Headless::app(threads);
@@ -26,6 +26,8 @@ fn spawn(piece: &Piece, world: &mut World) -> Entity {
         }
         Shape::Box { size } => Collider::rectangle(size.x, size.y),
         Shape::Ball { radius } => Collider::circle(radius),
+        Shape::Capsule { radius, length } => Collider::capsule(radius, length),
+        Shape::Polygon { sides, radius } => Collider::convex_hull(corners(sides, radius)).expect("it is convex"),
     };
     let restitution = Restitution::new(piece.restitution).with_combine_rule(CoefficientCombine::Max);
     let common = (piece.transform(1.0), collider, Friction::new(piece.friction), restitution);

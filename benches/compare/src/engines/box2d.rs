@@ -8,7 +8,7 @@ use boxdd_sys::ffi::*;
 use super::Simulation;
 use crate::{
     quality::{Final, HERTZ},
-    scenes::{Piece, Scene, Shape},
+    scenes::{Piece, Scene, Shape, corners},
 };
 
 const SUBSTEPS: i32 = 4;
@@ -66,6 +66,17 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
             Shape::Ball { radius } => {
                 shape.density = mass / (PI * radius * radius);
                 b2CreateCircleShape(body, &shape, &b2Circle { center: to_box2d(Vec2::ZERO), radius })
+            }
+            Shape::Capsule { radius, length } => {
+                shape.density = mass / (radius * (PI * radius + 2.0 * length));
+                let [center1, center2] = [-0.5, 0.5].map(|end| to_box2d(Vec2::Y * end * length));
+                b2CreateCapsuleShape(body, &shape, &b2Capsule { center1, center2, radius })
+            }
+            Shape::Polygon { sides, radius } => {
+                let points: Vec<b2Vec2> = corners(sides, radius).into_iter().map(to_box2d).collect();
+                let polygon = b2MakePolygon(&b2ComputeHull(points.as_ptr(), sides as i32), 0.0);
+                shape.density = mass / b2ComputePolygonMass(&polygon, 1.0).mass;
+                b2CreatePolygonShape(body, &shape, &polygon)
             }
         };
         body

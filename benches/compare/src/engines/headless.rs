@@ -20,7 +20,7 @@ use crate::{
 pub struct Headless {
     app: App,
     pieces: Vec<Entity>,
-    bodies: Vec<Entity>,
+    pub bodies: Vec<Entity>,
     velocity: fn(EntityRef) -> Option<Vec2>,
 }
 

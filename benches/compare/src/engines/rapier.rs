@@ -4,7 +4,7 @@ use bevy_rapier2d::prelude::*;
 use super::headless::Headless;
 use crate::{
     quality::HERTZ,
-    scenes::{Piece, Scene, Shape},
+    scenes::{Piece, Scene, Shape, corners},
 };
 
 /// Rapier's threads are Rayon's, which the runner sets through the environment.
@@ -37,6 +37,8 @@ fn spawn(piece: &Piece, world: &mut World) -> Entity {
         }
         Shape::Box { size } => Collider::cuboid(0.5 * size.x, 0.5 * size.y),
         Shape::Ball { radius } => Collider::ball(radius),
+        Shape::Capsule { radius, length } => Collider::capsule_y(0.5 * length, radius),
+        Shape::Polygon { sides, radius } => Collider::convex_hull(&corners(sides, radius)).expect("it is convex"),
     };
     let restitution = Restitution { coefficient: piece.restitution, combine_rule: CoefficientCombineRule::Max };
     let transform = piece.transform(1.0);

@@ -2,14 +2,25 @@
 //! one that prints the medians of such runs.
 
 mod buried;
+mod churn;
+mod growth;
 mod map;
+mod memory;
 mod rays;
 mod sleep;
+mod spawn;
 mod survivors;
 
 use clap::ValueEnum;
 
-use crate::{engines::Engine, runner::Runner};
+use crate::{
+    engines::Engine,
+    runner::{Runner, scene_named},
+};
+
+/// The scenes with enough in them for memory and spawning to matter.
+const LARGE_SCENES: [&str; 9] =
+    ["pyramid", "box_pile", "ball_pile", "grains", "swarm", "tiles", "cloth", "mixed", "stacks"];
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Trial {
@@ -23,17 +34,30 @@ pub enum Trial {
     Map,
     /// What static tiles cost that nothing touches
     Buried,
+    /// The most bytes in use on each scene
+    Memory,
+    /// Time and memory for each body, from 10,000 grains to 100,000
+    Growth,
+    /// Replacing 1% of `ball_pile` in every step
+    Churn,
+    /// Spawning each scene and taking its first step, beside bevy_rapier
+    Spawn,
 }
 
 impl Trial {
     /// Runs it in this process, and returns its figures.
     pub fn measure(self, engine: Engine, scene: Option<&str>, threads: usize) -> Result<Vec<f64>, String> {
+        let scene = || scene.ok_or("that trial needs a scene");
         match self {
             Self::Survivors => Ok(vec![survivors::measure(threads)]),
-            Self::Sleep => sleep::measure(scene.ok_or("the sleep trial needs a scene")?, threads),
+            Self::Sleep => sleep::measure(scene()?, threads),
             Self::Rays => rays::measure(engine, threads),
             Self::Map => map::measure(engine, threads),
             Self::Buried => Ok(buried::measure(threads)),
+            Self::Memory => Ok(vec![memory::measure(engine, &scene_named(scene()?)?, threads)?]),
+            Self::Growth => growth::measure(threads),
+            Self::Churn => churn::measure(threads),
+            Self::Spawn => spawn::measure(engine, &scene_named(scene()?)?, threads),
         }
     }
 }
@@ -41,7 +65,7 @@ impl Trial {
 pub struct Bench<'a> {
     pub trial: Trial,
     pub runner: &'a Runner,
-    pub with_box2d: bool,
+    pub engines: &'a [Engine],
     pub threads: u16,
     pub rounds: u16,
 }
@@ -54,7 +78,15 @@ impl Bench<'_> {
             Trial::Rays => rays::report(self),
             Trial::Map => map::report(self),
             Trial::Buried => buried::report(self),
+            Trial::Memory => memory::report(self),
+            Trial::Growth => growth::report(self),
+            Trial::Churn => churn::report(self),
+            Trial::Spawn => spawn::report(self),
         }
+    }
+
+    fn has(&self, engine: Engine) -> bool {
+        !engine.is_peer() || self.engines.contains(&engine)
     }
 
     /// The milliseconds of a step.
@@ -67,9 +99,8 @@ impl Bench<'_> {
         let name = self.trial.to_possible_value().ok_or("the trial has no name")?;
         let scene = scene.into_iter().flat_map(|scene| ["--scenes", scene]);
         let arguments: Vec<&str> = ["--trials", name.get_name()].into_iter().chain(scene).collect();
-        let is_absent = engine.is_peer() && !self.with_box2d;
         let figures: Vec<f64> =
-            if is_absent { Vec::new() } else { self.runner.run_with(engine, &arguments, self.threads)? };
+            if self.has(engine) { self.runner.run_with(engine, &arguments, self.threads)? } else { Vec::new() };
         Ok(std::array::from_fn(|index| figures.get(index).copied().unwrap_or(f64::NAN)))
     }
 

@@ -7,8 +7,7 @@ use crate::{
     engines::{Engine, Headless, Simulation, verlet},
     quality::HERTZ,
     report::{print_header, print_row},
-    runner::milliseconds_per_step,
-    scenes,
+    runner::{milliseconds_per_step, scene_named},
 };
 
 const SLEEPERS: [&str; 3] = ["pyramid", "box_pile", "ball_pile"];
@@ -17,7 +16,7 @@ const LONGEST_WAIT_SECONDS: f64 = 20.0;
 /// The seconds until all sleep, then the milliseconds of a frame: asleep, and with the same
 /// entities and no physics.
 pub fn measure(name: &str, threads: usize) -> Result<Vec<f64>, String> {
-    let scene = scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))?;
+    let scene = scene_named(name)?;
     let mut simulation = verlet::build(&scene, threads);
     simulation.world_mut().resource_mut::<VerletSettings>().sleeping = true;
     let steps = (1..=(LONGEST_WAIT_SECONDS * HERTZ) as u32).find(|_| {

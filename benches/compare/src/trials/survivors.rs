@@ -27,11 +27,11 @@ pub fn measure(threads: usize) -> f64 {
 
 pub fn report(bench: &Bench) -> Result<(), String> {
     let [ours, box2d] = bench.medians(|| {
-        let box2d = if bench.with_box2d { bench.scene(Engine::Box2d, "swarm")? } else { f64::NAN };
+        let box2d = if bench.has(Engine::Box2d) { bench.scene(Engine::Box2d, "swarm")? } else { f64::NAN };
         Ok([bench.trial(Engine::Verlet, None)?[0], box2d])
     })?;
     println!("\nsurvivors, threads {}: {ours:.3} ms a step", bench.threads);
-    if bench.with_box2d {
+    if bench.has(Engine::Box2d) {
         println!("That is {:.2} of Box2D's {box2d:.3} on swarm.", ours / box2d);
     }
     Ok(())

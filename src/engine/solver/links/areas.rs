@@ -2,9 +2,8 @@
 
 use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::rows::Rows;
 use crate::{
-    engine::{Bodies, Step, links::Link},
+    engine::{Bodies, Step, links::Link, solver::Rows},
     geometry::math::{clamp, sign},
 };
 

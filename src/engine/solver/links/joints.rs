@@ -3,11 +3,12 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
-use super::rows::{Rows, Tether, Thrust};
+use super::ends::{Tether, Thrust};
 use crate::{
     engine::{
         Bodies, Step,
         links::{Freedom, JointRule, Link, Load, Memory},
+        solver::Rows,
     },
     geometry::{
         Rotor,

@@ -1,6 +1,6 @@
-//! A contact, in the form that the solver loads.
+//! A contact, in the terms that the solver works in.
 
-use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::geometry::math::{clamp, min};
 
@@ -13,7 +13,7 @@ pub(crate) struct Tweak {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Point {
+pub(in crate::engine) struct Point {
     /// How far a turn of one radian by each body moves the point along the normal.
     pub levers: [f32; 2],
     /// The gap along the normal, not counting the pair's `overlap`.
@@ -22,15 +22,8 @@ pub(super) struct Point {
     pub impulse: f32,
 }
 
-impl Point {
-    #[inline(always)]
-    pub fn row(&self) -> Vec4 {
-        Vec4::new(self.levers[0], self.levers[1], self.separation, self.impulse)
-    }
-}
-
 #[derive(Clone, Debug, Default)]
-pub(super) struct Contact {
+pub(in crate::engine) struct Contact {
     pub normal: Vec2,
     pub friction: f32,
     pub restitution: f32,
@@ -64,16 +57,6 @@ impl Contact {
         self.points.iter_mut().for_each(|point| point.separation -= released);
     }
 
-    #[inline(always)]
-    pub fn surface_row(&self) -> Vec4 {
-        Vec4::new(self.normal.x, self.normal.y, self.friction, self.restitution)
-    }
-
-    #[inline(always)]
-    pub fn slip_row(&self) -> Vec4 {
-        Vec4::new(self.surface_speed, self.steered_slip, self.rolling_limit, self.rolling_impulse)
-    }
-
     pub fn tweak(&self) -> Tweak {
         Tweak { friction: self.friction, restitution: self.restitution, surface_speed: self.surface_speed }
     }
@@ -87,10 +70,5 @@ impl Contact {
     pub fn parting(&self, point: usize, [first, second]: [Vec3; 2]) -> f32 {
         let levers = self.points[point].levers;
         self.normal.dot((second - first).xy()) + (second.z * levers[1] - first.z * levers[0])
-    }
-
-    #[inline(always)]
-    pub fn friction_row(&self) -> Vec4 {
-        Vec4::new(self.friction_levers[0], self.friction_levers[1], self.friction_impulse, self.overlap)
     }
 }

@@ -1,10 +1,9 @@
-//! The bodies' state, and the ends of links on it.
+//! The ends of links, on the bodies' rows.
 
-use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
-use super::super::{Constants, graph::Graph};
 use crate::{
-    engine::{Bodies, BodyId, Step, links::Link},
+    engine::{Bodies, BodyId, Step, links::Link, solver::Rows},
     geometry::Rotor,
 };
 
@@ -16,20 +15,15 @@ const JUMP_SPEED: f32 = 60.0;
 const HEADROOM: f32 = 8.0;
 const MAX_SPIN: f32 = 1e4;
 
-pub(super) fn is_a_jump(distance: f32, step: &Step) -> bool {
-    distance.abs() > step.meters(JUMP_SPEED) * step.seconds
+/// A longer move in one step is a jump.
+pub(super) fn longest_move(step: &Step) -> f32 {
+    step.meters(JUMP_SPEED) * step.seconds
 }
 
-/// The solver's lists. A fixed anchor that moves gets a row after the bodies'.
-pub(in crate::engine::solver) struct Rows<'a> {
-    pub graph: &'a Graph,
-    pub of_bodies: &'a [u32],
-    pub bodies: &'a mut Vec<BodyId>,
-    pub constants: &'a mut Vec<Constants>,
-    pub velocities: &'a mut Vec<Vec4>,
-    pub unpushed: &'a mut Vec<Vec4>,
-    pub moves: &'a mut Vec<Vec4>,
-    pub max_speed: f32,
+/// Links that contradict each other can ask for any impulse.
+#[inline(always)]
+pub(super) fn top_speeds(max_speed: f32) -> Vec3 {
+    Vec3::new(max_speed, max_speed, MAX_SPIN) * HEADROOM
 }
 
 /// One end of a link, as the step starts.
@@ -50,35 +44,23 @@ impl Grip {
     }
 }
 
-impl Rows<'_> {
+impl Rows {
     pub(super) fn grip(&mut self, link: &Link, side: usize, bodies: &Bodies, step: &Step) -> Grip {
         let end = &link.spec.ends[side];
         if end.body != BodyId::WORLD {
             let body = &bodies[end.body];
             let axis = body.rotor.axis();
             let (offset, arm) = (body.carry + axis.rotate(body.center), axis.rotate(end.position - body.center));
-            return Grip {
-                row: self.of_bodies[end.body.0 as usize],
-                base: body.position,
-                offset,
-                arm,
-                rotor: body.rotor * end.rotor,
-            };
+            return Grip { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link
             .memory
             .ends
             .get(side)
-            .filter(|&old| old != end && !is_a_jump(old.position.distance(end.position), step));
+            .filter(|&old| old != end && old.position.distance(end.position) <= longest_move(step));
         let row = moved.map_or(0, |old| {
             let turn = (end.rotor * old.rotor.inverse()).angle();
-            let velocity = (end.position - old.position).extend(turn).extend(0.0) / step.seconds;
-            self.bodies.push(BodyId::WORLD);
-            self.constants.push(Constants { girth: f32::INFINITY, ..Constants::default() });
-            self.velocities.push(velocity);
-            self.unpushed.push(velocity);
-            self.moves.push(Vec4::ZERO);
-            self.bodies.len() as u32 - 1
+            self.add_anchor((end.position - old.position).extend(turn) / step.seconds)
         });
         let start = moved.unwrap_or(end);
         Grip { row, base: start.position, offset: Vec2::ZERO, arm: Vec2::ZERO, rotor: start.rotor }
@@ -86,7 +68,7 @@ impl Rows<'_> {
 
     #[inline(always)]
     pub(super) fn lightness(&self, row: u32) -> Vec3 {
-        self.constants[row as usize].weights.xyz()
+        self.weights[row as usize].xyz()
     }
 
     #[inline(always)]
@@ -104,17 +86,11 @@ impl Rows<'_> {
     #[inline(always)]
     pub(super) fn push(&mut self, row: u32, impulse: Vec3) {
         if row != 0 {
-            // Links that contradict each other can ask for any impulse.
-            let (velocity, most) = (self.velocity(row), Vec3::new(self.max_speed, self.max_speed, MAX_SPIN) * HEADROOM);
+            let (velocity, most) = (self.velocity(row), top_speeds(self.max_speed));
             let change = (impulse * self.lightness(row)).max(-most - velocity).min(most - velocity).extend(0.0);
             self.velocities[row as usize] += change;
             self.unpushed[row as usize] += change;
         }
-    }
-
-    pub(super) fn has_contacts(&self, row: u32) -> bool {
-        let body = self.bodies[row as usize];
-        body != BodyId::WORLD && self.graph.degree(body) > 0
     }
 
     /// Marks the body as not being in free flight.
@@ -130,8 +106,8 @@ impl Rows<'_> {
 pub(super) struct Tether {
     pub rows: [u32; 2],
     /// From the first centre of mass to the second.
-    span: Vec2,
-    arms: [Vec2; 2],
+    pub span: Vec2,
+    pub arms: [Vec2; 2],
 }
 
 /// A [`Tether`] at some moment.
@@ -180,11 +156,5 @@ impl Thrust {
     pub fn coupling(&self, other: &Self, tether: &Tether, rows: &Rows) -> f32 {
         (self.0[0] * rows.lightness(tether.rows[0])).dot(other.0[0])
             + (self.0[1] * rows.lightness(tether.rows[1])).dot(other.0[1])
-    }
-
-    #[inline(always)]
-    pub fn apply(&self, impulse: f32, tether: &Tether, rows: &mut Rows) {
-        rows.push(tether.rows[0], self.0[0] * impulse);
-        rows.push(tether.rows[1], self.0[1] * impulse);
     }
 }

@@ -1,12 +1,12 @@
 //! Drops a fast collider's contacts with whatever is behind a wall that it will hit. Contacts are
 //! not solved in the order of their impacts, so it would strike those through the wall.
 
-use super::{Step, collider::Colliders, pair::Pair};
+use super::Pair;
+use crate::engine::{Step, collider::Colliders};
 
-/// `rushing` has the indices of the pairs that close fast enough for that.
-pub(super) fn drop_shadowed(pairs: &mut [Pair], rushing: &[u32], colliders: &Colliders, step: &Step) {
-    let sides = rushing.iter().flat_map(|&index| [(index as usize, 0), (index as usize, 1)]);
-    let mut sides: Vec<(usize, usize)> = sides.filter(|&(index, _)| pairs[index].pushes()).collect();
+pub(super) fn drop_shadowed(pairs: &mut [Pair], colliders: &Colliders, step: &Step) {
+    let rushing = (0..pairs.len()).filter(|&index| pairs[index].rushing && pairs[index].pushes());
+    let mut sides: Vec<(usize, usize)> = rushing.flat_map(|index| [(index, 0), (index, 1)]).collect();
     sides.sort_by_key(|&(index, side)| pairs[index].colliders[side]);
 
     let mut shadowed = Vec::new();

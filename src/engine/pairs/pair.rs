@@ -1,15 +1,12 @@
-//! The narrow phase: keeps each pair's contact up to date.
+//! One pair, and how its contact is kept up to date.
 
 use bevy::math::Vec2;
 
-use super::{
+use super::{Contact, Point, Screen, Touch};
+use crate::engine::{
     BodyId, ColliderId, Step,
     collider::{Collider, Colliders},
-    contact::{Contact, Point},
-    screen::Screen,
-    shared::{Harvest, Team},
     solver::DEEP_OVERLAP,
-    touch::Touch,
 };
 use crate::geometry::{
     self, Approach, Manifold,
@@ -17,27 +14,19 @@ use crate::geometry::{
 };
 
 /// Last step's impulses are no guide once the normal has turned past this cosine.
-const SAME_NORMAL: f32 = 0.7;
+pub(super) const SAME_NORMAL: f32 = 0.7;
 
 /// A contact is worked out again once its shapes have moved this far against each other: in metres,
 /// or as a share of the smaller one's girth.
-const MAX_DRIFT: f32 = 0.002;
-const MAX_DRIFT_SHARE: f32 = 0.004;
+pub(super) const MAX_DRIFT: f32 = 0.002;
+pub(super) const MAX_DRIFT_SHARE: f32 = 0.004;
 
 /// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
-const RUSH: f32 = 2.0;
-
-/// The indices of the pairs whose contacts need more work, in order.
-#[derive(Clone, Default)]
-pub(super) struct Pending {
-    /// A collider has asked to have these checked.
-    pub questioned: Vec<u32>,
-    pub rushing: Vec<u32>,
-}
+pub(super) const RUSH: f32 = 2.0;
 
 /// Two colliders whose bounds overlap.
-#[derive(Clone, Debug)]
-pub(super) struct Pair {
+#[derive(Clone, Debug, Default)]
+pub(in crate::engine) struct Pair {
     /// Only the first can be static.
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
@@ -54,36 +43,21 @@ pub(super) struct Pair {
     pub volatile: bool,
     /// Whether it may move its bodies however still they are.
     pub restless: bool,
-    /// Whether the solver has it in this step.
-    pub seated: bool,
+    /// Whether a collider has asked to have the contact checked in this step.
+    pub questioned: bool,
+    /// Whether the shapes rush at each other in this step.
+    pub rushing: bool,
     pub touch: Touch,
     pub color: Option<u8>,
-    /// Where the pair is among those of its colour and point count in this step.
-    pub seat: u32,
     /// The colliders' offset when the contact was last worked out, and their swing since.
-    found_at: Vec2,
-    swung: f32,
+    pub found_at: Vec2,
+    pub swung: f32,
 }
 
 impl Pair {
+    #[inline]
     pub fn new(ids: [ColliderId; 2], colliders: &Colliders) -> Self {
-        Self {
-            colliders: ids,
-            bodies: ids.map(|id| colliders[id].spec.body),
-            contact: Contact::default(),
-            point_count: 0,
-            parted: false,
-            solid: false,
-            disturbed: false,
-            volatile: false,
-            restless: false,
-            seated: false,
-            touch: Touch::default(),
-            color: None,
-            seat: 0,
-            found_at: Vec2::ZERO,
-            swung: 0.0,
-        }
+        Self { colliders: ids, bodies: ids.map(|id| colliders.body_of(id)), ..Self::default() }
     }
 
     /// Whether the solver is to keep the bodies apart.
@@ -92,12 +66,10 @@ impl Pair {
         self.solid & (self.point_count > 0)
     }
 
-    /// Adds `index` to whichever lists the contact belongs on.
-    #[inline]
-    fn update(&mut self, index: u32, screen: &Screen, pending: &mut Pending) {
+    pub(super) fn update(&mut self, screen: &Screen) {
         let (colliders, step) = (screen.scenery.colliders, screen.step);
         let (first, second) = (&colliders[self.colliders[0]], &colliders[self.colliders[1]]);
-        self.disturbed = first.displaced | second.displaced;
+        (self.disturbed, self.questioned, self.rushing) = (first.displaced | second.displaced, false, false);
         if self.parted | !first.scope.meets(&second.scope) {
             (self.parted, self.point_count) = (true, 0);
             return;
@@ -132,22 +104,20 @@ impl Pair {
             return;
         };
         self.shape_contact(&manifold, first, second, step);
-        if self.dress_contact(first, second) {
-            pending.questioned.push(index);
-        }
+        self.dress_contact(first, second);
         self.volatile |= is_borrowed;
-        if manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth) {
-            pending.rushing.push(index);
-        }
+        self.rushing = manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth);
     }
 
-    /// Whether the contact, with the separations that the solver left it, still holds.
+    /// Whether the contact, with the separations that the solver left it, still holds. That of
+    /// two balls is renewed in lanes, with no note of where it was found.
     #[inline]
     fn is_unchanged(&self, offset: Vec2, first: &Collider, second: &Collider, step: &Step) -> bool {
         let drift = (offset - self.found_at).abs() + (second.motion - first.motion).abs();
         let tolerance = min(step.meters(MAX_DRIFT), MAX_DRIFT_SHARE * min(first.girth, second.girth));
         self.color.is_some()
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
+            & !(first.is_ball() & second.is_ball())
             & (first.shift == second.shift)
             & (drift.element_sum() + self.swung < tolerance)
     }
@@ -179,8 +149,11 @@ impl Pair {
         };
 
         let first_arm = first.arm + manifold.offset;
+        // A lever that is exactly zero lets the contact be solved more quickly.
+        let arms = [(first_arm, first.is_round | self.colliders[0].is_static()), (second.arm, second.is_round)];
         let mut points = manifold.points.map(|point| Point {
-            levers: [first_arm, second.arm].map(|arm| (arm + point.on_second).perp_dot(normal)),
+            levers: arms
+                .map(|(arm, is_unturned)| if is_unturned { 0.0 } else { (arm + point.on_second).perp_dot(normal) }),
             separation: point.separation + overlap,
             impulse: 0.0,
         });
@@ -206,9 +179,9 @@ impl Pair {
         self.point_count = manifold.count as u8;
     }
 
-    /// Gives the contact the colliders' materials and roles, and returns whether it is questioned.
+    /// Gives the contact the colliders' materials and roles.
     #[inline]
-    fn dress_contact(&mut self, first: &Collider, second: &Collider) -> bool {
+    fn dress_contact(&mut self, first: &Collider, second: &Collider) {
         let (a, b, contact) = (&first.spec, &second.spec, &mut self.contact);
         (contact.friction, contact.restitution) = a.material.blended(&b.material);
         contact.surface_speed = a.material.surface_speed + b.material.surface_speed;
@@ -227,7 +200,7 @@ impl Pair {
         self.volatile = steered | questioned;
         self.restless = questioned | (self.solid & (contact.surface_speed != 0.0));
         self.touch.wanted = a.roles.announced | b.roles.announced;
-        questioned
+        self.questioned = questioned;
     }
 }
 
@@ -241,29 +214,4 @@ fn spins_clear(manifold: &Manifold, sides: [&Collider; 2], step: &Step) -> bool 
         max(collider.motion.dot(ahead), 0.0) + min(farthest - now, collider.slack)
     };
     manifold.deepest().separation > step.skin() + advance(0) + advance(1)
-}
-
-pub(super) fn update_contacts(pairs: &mut [Pair], screen: &Screen, team: &Team) -> Pending {
-    let (questioned, rushing) = (Harvest::default(), Harvest::default());
-    team.for_each(pairs, 128, |first, pairs| {
-        let mut found = Pending::default();
-        for (index, pair) in (first as u32..).zip(pairs) {
-            pair.update(index, screen, &mut found);
-        }
-        questioned.add(found.questioned);
-        rushing.add(found.rushing);
-    });
-    Pending { questioned: questioned.sorted_by_key(|&index| index), rushing: rushing.sorted_by_key(|&index| index) }
-}
-
-/// Like `retain`, but it fills gaps from the end, and so moves few pairs.
-pub(super) fn swap_remove_if(pairs: &mut Vec<Pair>, mut remove: impl FnMut(&mut Pair) -> bool) {
-    let mut index = 0;
-    while let Some(pair) = pairs.get_mut(index) {
-        if remove(pair) {
-            pairs.swap_remove(index);
-        } else {
-            index += 1;
-        }
-    }
 }

@@ -4,12 +4,12 @@
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::{
+use super::Pair;
+use crate::engine::{
     BodyId, ColliderSpec, Order, Step,
     body::Dropping,
     collider::Collider,
     links::Links,
-    pair::Pair,
     scenery::{Placed, Scenery},
 };
 use crate::geometry::{
@@ -19,7 +19,7 @@ use crate::geometry::{
 
 /// The pairs whose contacts were last dropped by a hook.
 #[derive(Clone, Default)]
-pub(super) struct Waivers(Vec<[Order; 2]>);
+pub(in crate::engine) struct Waivers(Vec<[Order; 2]>);
 
 impl Waivers {
     pub fn clear(&mut self) {
@@ -37,7 +37,7 @@ impl Waivers {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Screen<'a> {
+pub(in crate::engine) struct Screen<'a> {
     pub scenery: Scenery<'a>,
     pub waivers: &'a Waivers,
     pub links: &'a Links,

@@ -1,0 +1,109 @@
+//! What the narrow phase must know of two colliders to settle most pairs in lanes.
+
+use bevy::math::Vec4;
+use fearless_simd::{Simd, prelude::*};
+
+use crate::engine::{
+    ColliderId,
+    collider::{Collider, Colliders},
+    lanes::{LANES, Mask, Wide, columns, max, min, splat},
+};
+
+/// A [`Collider`] in one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(in crate::engine) struct Probe {
+    /// Its base and its offset.
+    place: Vec4,
+    /// Its motion, its slack, and how far it swung. That is infinite if its pairs need a closer look.
+    course: Vec4,
+    scope: Vec4,
+    /// Its outer radius, its girth, and 1 if it is a ball.
+    size: Vec4,
+}
+
+impl Probe {
+    #[inline(always)]
+    pub fn of(collider: &Collider) -> Self {
+        let Collider { base, offset, motion, scope, .. } = collider;
+        let is_upset = collider.displaced | collider.steer.is_some() | (collider.shift != Default::default());
+        Self {
+            place: Vec4::new(base.x, base.y, offset.x, offset.y),
+            course: Vec4::new(
+                motion.x,
+                motion.y,
+                collider.slack,
+                if is_upset { f32::INFINITY } else { collider.swung },
+            ),
+            scope: Vec4::new(scope.bounds.min.x, scope.bounds.min.y, scope.bounds.max.x, scope.bounds.max.y),
+            size: Vec4::new(collider.outer_radius, collider.girth, f32::from(collider.is_ball()), 0.0),
+        }
+    }
+
+    #[inline]
+    pub fn girth(&self) -> f32 {
+        self.size.y
+    }
+}
+
+/// Eight pairs' probes, taken together.
+pub(super) struct Probed<S: Simd> {
+    /// From the first collider to the second.
+    pub offset: [Wide<S>; 2],
+    pub motions: [[Wide<S>; 2]; 2],
+    pub slack: Wide<S>,
+    pub swung: Wide<S>,
+    pub scopes_meet: Mask<S>,
+    /// The sum of the outer radii.
+    pub reach: Wide<S>,
+    /// The smaller one.
+    pub girth: Wide<S>,
+    pub are_balls: Mask<S>,
+}
+
+impl<S: Simd> Probed<S> {
+    #[inline(always)]
+    pub fn gather(simd: S, colliders: &Colliders, id: impl Fn(usize, usize) -> ColliderId) -> Self {
+        let mut probes = [[colliders.probe(id(0, 0)); LANES]; 2];
+        for lane in 0..LANES {
+            (probes[0][lane], probes[1][lane]) = (colliders.probe(id(0, lane)), colliders.probe(id(1, lane)));
+        }
+        let [first, second] = &probes;
+        let (a, b) = (columns(simd, |lane| first[lane].place), columns(simd, |lane| second[lane].place));
+        let offset = [(b[0] - a[0]) + (b[2] - a[2]), (b[1] - a[1]) + (b[3] - a[3])];
+        let (a, b) = (columns(simd, |lane| first[lane].scope), columns(simd, |lane| second[lane].scope));
+        let scopes_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
+        let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
+        let (reach, girth, are_balls) = (a[0] + b[0], min(a[1], b[1]), (a[2] * b[2]).simd_gt(0.0));
+        let (a, b) = (columns(simd, |lane| first[lane].course), columns(simd, |lane| second[lane].course));
+        let (motions, slack, swung) = ([[a[0], a[1]], [b[0], b[1]]], a[2] + b[2], a[3] + b[3]);
+        Self { offset, motions, slack, swung, scopes_meet, reach, girth, are_balls }
+    }
+
+    /// Whether nothing but their motion has happened to the colliders.
+    #[inline(always)]
+    pub fn are_calm(&self) -> Mask<S> {
+        self.swung.simd_lt(f32::INFINITY)
+    }
+
+    /// The pair as the circles around its shapes.
+    #[inline(always)]
+    pub fn circles(&self, skin: f32) -> Circles<S> {
+        let ([x, y], [first, second], zero) = (self.offset, self.motions, splat(self.slack.simd, 0.0));
+        let distance = (x * x + y * y).sqrt();
+        let normal = [x / distance, y / distance];
+        let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];
+        let margin = self.slack + skin + max(advances[0], zero) + max(advances[1], zero);
+        Circles { normal, gap: distance - self.reach, closing: advances[0] + advances[1], margin }
+    }
+}
+
+/// All but `gap` are NaN for circles on one spot.
+pub(super) struct Circles<S: Simd> {
+    pub normal: [Wide<S>; 2],
+    pub gap: Wide<S>,
+    /// How far their intended moves bring them together.
+    pub closing: Wide<S>,
+    /// The gap within which they have a contact.
+    pub margin: Wide<S>,
+}

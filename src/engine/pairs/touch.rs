@@ -1,0 +1,297 @@
+//! Decides after each step which pairs touch, and reports the changes to whoever listens.
+
+use bevy::math::{Vec2, Vec3Swizzles};
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::{Pair, Pairs};
+use crate::engine::{
+    Bodies, BodyId, Engine, Label, Step,
+    collider::Colliders,
+    driven::Block,
+    graph::{Batch, Kernel},
+    lanes::{self, LaneSet},
+    shared::{SharedRows, Team},
+    solver::Rows,
+};
+use crate::geometry::math::{clamp, max, min};
+
+/// Solids touch within this gap, in metres, and part again beyond the second. The difference keeps
+/// a resting pair from starting and ending on alternate steps.
+const TOUCHING_GAP: f32 = 0.001;
+const PARTED_GAP: f32 = 0.005;
+
+/// Solids that close faster than this, in m/s, touch only once they hit, so that the start of the
+/// touch has the impulse.
+const GENTLE_APPROACH: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Touch {
+    pub touching: bool,
+    /// Whether a collider wants the touch announced.
+    pub wanted: bool,
+    /// Whether its start was, so that its end must be.
+    pub announced: bool,
+    /// When the touch began.
+    pub approach_speed: f32,
+    /// In the last step that solved it.
+    pub impulse: f32,
+}
+
+/// A contact as users see it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Report {
+    pub point: Vec2,
+    pub normal: Vec2,
+    pub distance: f32,
+    pub approach_speed: f32,
+    pub impulse: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TouchChange {
+    pub labels: [Label; 2],
+    pub report: Report,
+    pub touching: bool,
+    /// How far into the step a touch began.
+    seconds: f32,
+    /// False if all that changed is that the touch is now wanted.
+    pub is_news: bool,
+    pub announce: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct TouchLog {
+    /// Whether to log every pair's changes, and not only those to announce.
+    pub log_all: bool,
+    changes: Vec<TouchChange>,
+}
+
+impl TouchLog {
+    /// Ends come first, since a collider that moves to another body ends a touch and starts it anew.
+    /// Starts are in the order of their impacts.
+    pub fn take(&mut self) -> Vec<TouchChange> {
+        // The bits of floats that are not negative sort as the floats do.
+        self.changes.sort_by_key(|it| (it.touching, it.seconds.to_bits(), it.labels.map(|label| label.order)));
+        core::mem::take(&mut self.changes)
+    }
+
+    /// Ends the touch of a pair that is being removed.
+    pub(in crate::engine) fn end(&mut self, pair: &mut Pair, bodies: &Bodies, colliders: &Colliders) {
+        let change = pair.set_touching(false, 0.0, self.log_all, bodies, colliders);
+        self.changes.extend(change);
+    }
+
+    /// Runs after the substeps, while the bodies are still as they began the step. Returns the
+    /// pushes against steered bodies.
+    pub(in crate::engine) fn review(
+        &mut self,
+        pairs: &mut Pairs,
+        rows: &mut Rows,
+        (bodies, colliders): (&Bodies, &Colliders),
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Block> {
+        let clerk = Clerk { log_all: self.log_all, bodies, colliders, step };
+        self.changes.append(&mut team.collect(&mut pairs.loose, 256, |_, pairs, changes| {
+            changes.extend(pairs.iter_mut().filter_map(|pair| clerk.review_loose(pair, rows)));
+        }));
+        let mut blocks = Vec::new();
+        for finding in pairs.graph.sweep(&Review { clerk, intents: SharedRows::new(&mut rows.intents) }, step, team) {
+            match finding {
+                Finding::Change(change) => self.changes.push(change),
+                Finding::Block(block) => blocks.push(block),
+            }
+        }
+        blocks
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Clerk<'a> {
+    log_all: bool,
+    bodies: &'a Bodies,
+    colliders: &'a Colliders,
+    step: &'a Step,
+}
+
+impl Clerk<'_> {
+    /// The solver has not had it. One with a colour is asleep, and stays as it was.
+    fn review_loose(&self, pair: &mut Pair, rows: &Rows) -> Option<TouchChange> {
+        let (step, start_gap) = (self.step, pair.contact.gap(pair.point_count));
+        if pair.color.is_none() {
+            let motions = pair.bodies.map(|body| rows.motion_of(body));
+            for point in 0..usize::from(pair.point_count) {
+                pair.contact.points[point].separation += pair.contact.parting(point, motions);
+            }
+            pair.touch.impulse = 0.0;
+        }
+        let gap = pair.contact.gap(pair.point_count) - pair.contact.overlap;
+        let closing_speed = || pair.closing_speed(self.bodies, step);
+        let touching = if pair.point_count == 0 {
+            false
+        } else if (pair.touch.impulse > 0.0) | (gap < 0.0) {
+            true
+        } else if pair.touch.touching {
+            gap < step.meters(PARTED_GAP)
+        } else {
+            pair.solid && gap < step.meters(TOUCHING_GAP) && closing_speed() < step.meters(GENTLE_APPROACH)
+        };
+        if touching && !pair.touch.touching {
+            pair.touch.approach_speed = max(closing_speed(), 0.0);
+        }
+        self.note(pair, touching, start_gap)
+    }
+
+    fn note(&self, pair: &mut Pair, touching: bool, start_gap: f32) -> Option<TouchChange> {
+        let seconds = start_gap / max(pair.touch.approach_speed, f32::MIN_POSITIVE);
+        let seconds = if touching { clamp(seconds, 0.0, self.step.seconds) } else { 0.0 };
+        pair.set_touching(touching, seconds, self.log_all, self.bodies, self.colliders)
+    }
+}
+
+enum Finding {
+    Change(TouchChange),
+    Block(Block),
+}
+
+/// Decides as [`Clerk::review_loose`] does, for seated contacts.
+struct Review<'a> {
+    clerk: Clerk<'a>,
+    intents: SharedRows<'a>,
+}
+
+impl Kernel for Review<'_> {
+    type Found = Finding;
+
+    const GRAIN: usize = 64;
+
+    #[inline(always)]
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Finding>) {
+        let (step, marks) = (self.clerk.step, batch.core.marks);
+        let gap = batch.gap(simd) - batch.overlap(simd);
+        let pressed = LaneSet::of(batch.core.total_impulse.load(simd).simd_gt(0.0) | gap.simd_lt(0.0));
+        let mut touching =
+            marks.filled & (pressed | (marks.touching & LaneSet::of(gap.simd_lt(step.meters(PARTED_GAP)))));
+        let arriving = marks.filled & !marks.touching & (pressed | LaneSet::of(gap.simd_lt(step.meters(TOUCHING_GAP))));
+        if arriving.any() {
+            let intents = batch.gather(simd, self.intents);
+            let mut parting = match batch.without_levers() {
+                Some(batch) => intents.along(&batch.normal_line(simd, 0)),
+                None => intents.along(&batch.normal_line(simd, 0)),
+            };
+            if let [low, high] = &batch.core.points[..] {
+                let is_nearer = high.separation.load(simd).simd_lt(low.separation.load(simd));
+                parting = is_nearer.select(intents.along(&batch.normal_line(simd, 1)), parting);
+            }
+            let closing_speed = -parting / step.seconds;
+            touching = touching | (arriving & LaneSet::of(closing_speed.simd_lt(step.meters(GENTLE_APPROACH))));
+            let started = (touching & arriving).mask(simd);
+            batch.watch.approach_speed.update(started, lanes::max(closing_speed, lanes::splat(simd, 0.0)));
+        }
+        let logged = if self.clerk.log_all { touching ^ marks.touching } else { LaneSet::NONE };
+        let of_note = logged | marks.volatile | (marks.announced ^ (touching & (marks.announced | marks.wanted)));
+        if (of_note & marks.filled).any() {
+            self.report(batch, of_note & marks.filled, touching, found);
+        }
+        batch.core.marks.touching = touching;
+    }
+}
+
+impl Review<'_> {
+    #[inline(never)]
+    fn report<const POINTS: usize>(
+        &self,
+        batch: &mut Batch<POINTS>,
+        lanes: LaneSet,
+        touching: LaneSet,
+        found: &mut Vec<Finding>,
+    ) {
+        for lane in lanes.lanes() {
+            let mut pair = batch.view().pair(lane);
+            if pair.volatile && pair.touch.impulse > 0.0 {
+                found.extend(Block::in_pair(&pair, self.clerk.bodies).map(Finding::Block));
+            }
+            let start_gap = batch.core.points.iter().map(|point| point.start_separation.0[lane]).fold(f32::MAX, min);
+            found.extend(self.clerk.note(&mut pair, touching.has(lane), start_gap).map(Finding::Change));
+            batch.core.marks.announced.set(lane, pair.touch.announced);
+        }
+    }
+}
+
+impl Pair {
+    #[inline]
+    fn set_touching(
+        &mut self,
+        touching: bool,
+        seconds: f32,
+        log_all: bool,
+        bodies: &Bodies,
+        colliders: &Colliders,
+    ) -> Option<TouchChange> {
+        let is_news = core::mem::replace(&mut self.touch.touching, touching) != touching;
+        let announced = touching & (self.touch.announced | self.touch.wanted);
+        let announce = core::mem::replace(&mut self.touch.announced, announced) != announced;
+        (announce | (is_news & log_all)).then(|| TouchChange {
+            labels: self.labels(colliders),
+            report: self.report(bodies, seconds),
+            touching,
+            seconds,
+            is_news,
+            announce,
+        })
+    }
+
+    fn labels(&self, colliders: &Colliders) -> [Label; 2] {
+        self.colliders.map(|id| colliders[id].spec.label)
+    }
+
+    fn nearest_point(&self) -> usize {
+        usize::from(self.point_count == 2 && self.contact.points[1].separation < self.contact.points[0].separation)
+    }
+
+    /// By the bodies' intended moves, so only between the start of a step and its end.
+    pub(in crate::engine) fn closing_speed(&self, bodies: &Bodies, step: &Step) -> f32 {
+        let motions = self.bodies.map(|body| bodies[body].intended_motion(step));
+        -self.contact.parting(self.nearest_point(), motions) / step.seconds
+    }
+
+    /// The point is where the second body would have it after `seconds` more of its velocity.
+    pub(in crate::engine) fn report(&self, bodies: &Bodies, seconds: f32) -> Report {
+        let (contact, body) = (&self.contact, &bodies[self.bodies[1]]);
+        let [low, high] = contact.points;
+        let lies_flat = self.point_count == 2
+            && (low.separation - high.separation).abs() < 0.02 * (low.levers[1] - high.levers[1]).abs();
+        let lever = if lies_flat {
+            0.5 * (low.levers[1] + high.levers[1])
+        } else {
+            contact.points[self.nearest_point()].levers[1]
+        };
+        let arm = contact.normal * contact.friction_levers[1] - contact.normal.perp() * lever;
+        Report {
+            point: body.center_of_mass() + arm + (body.velocity + body.steer).xy() * seconds,
+            normal: contact.normal,
+            distance: contact.gap(self.point_count) - contact.overlap,
+            approach_speed: self.touch.approach_speed,
+            impulse: self.touch.impulse,
+        }
+    }
+}
+
+impl Engine {
+    /// Every pair that touched after the last step and has an `involved` body, with a way to get its contact.
+    pub fn touching(
+        &self,
+        involved: impl Fn(BodyId) -> bool,
+    ) -> impl Iterator<Item = ([Label; 2], impl Fn() -> Report)> {
+        let Pairs { graph, loose, shelved, .. } = &self.pairs;
+        let is_involved = move |bodies: [BodyId; 2]| bodies.into_iter().any(&involved);
+        let seated = graph.seats(|marks| marks.touching).map(|seat| (seat.bodies(), seat.colliders(), Ok(seat)));
+        let others = loose.iter().chain(shelved).filter(|pair| pair.touch.touching);
+        let all = seated.chain(others.map(|pair| (pair.bodies, pair.colliders, Err(pair))));
+        all.filter(move |&(bodies, ..)| is_involved(bodies)).map(move |(_, ids, pair)| {
+            let report = move || pair.map_or_else(Pair::clone, |seat| seat.pair()).report(&self.bodies, 0.0);
+            (ids.map(|id| self.colliders[id].spec.label), report)
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Work and memory shared between threads. This is the crate's only `unsafe` code.
+#![allow(unsafe_code)]
+
+mod board;
+mod crew;
+mod memory;
+mod team;
+
+pub(crate) use crew::Crew;
+pub(crate) use memory::SharedSlots;
+pub(super) use memory::{Picks, SharedRows};
+pub(crate) use team::Team;
+pub(super) use team::{cut, even_ranges};

@@ -1,0 +1,145 @@
+//! Solves each chain of distance links directly: Newton's method on a tridiagonal system, as in
+//! Goldenthal and others' fast projection. Eight chains go side by side, and bundles that share no
+//! body go on different threads.
+
+mod newton;
+mod strands;
+mod tridiagonal;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::ends::Tether;
+use crate::engine::{
+    Bodies, BodyId, Step,
+    graph::Graph,
+    links::{Bundle, Bundles, Links},
+    shared::{SharedRows, Team, cut, even_ranges},
+    solver::Rows,
+};
+use strands::Strands;
+use tridiagonal::System;
+
+/// The fewest segments worth handing to another thread.
+const GRAIN: usize = 32;
+
+/// The lists that chains read and write.
+#[derive(Clone, Copy)]
+struct ChainRows<'a> {
+    weights: SharedRows<'a>,
+    velocities: SharedRows<'a>,
+    unpushed: SharedRows<'a>,
+    moves: SharedRows<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Load(&'a Bodies, &'a Graph),
+    /// With the time in the step at which the substep starts.
+    Hold(f32),
+    Relax {
+        is_last: bool,
+    },
+}
+
+#[derive(Clone, Default)]
+pub(super) struct ChainSolver {
+    /// For each bundle.
+    strands: Vec<Strands>,
+    /// For each part of a stage.
+    systems: Vec<System>,
+}
+
+impl ChainSolver {
+    pub fn load(
+        &mut self,
+        links: &mut Links,
+        bodies: &Bodies,
+        graph: &Graph,
+        rows: &mut Rows,
+        step: &Step,
+        team: &Team,
+    ) {
+        let Links { bundles, slab, .. } = links;
+        self.strands.resize_with(bundles.all.len(), Strands::default);
+        self.strands.iter_mut().zip(&bundles.all).for_each(|(strands, bundle)| strands.begin(bundle, bodies));
+        for &slot in &bundles.irregular {
+            let Some(link) = slab[slot].as_mut().filter(|link| link.bodies().any(|body| bodies.is_awake(body))) else {
+                continue;
+            };
+            let Some(place) = link.place else { continue };
+            let (bundle, index, lane) =
+                (&mut bundles.all[place.bundle as usize], place.segment as usize, place.lane.into());
+            let flipped = bundle.segments[index].flipped.has(lane);
+            let tether = Tether::new([flipped, !flipped].map(|side| rows.grip(link, side.into(), bodies, step)));
+            [bundle.nodes[index].rows.0[lane], bundle.nodes[index + 1].rows.0[lane]] = tether.rows;
+            self.strands[place.bundle as usize].tie(index, lane, &tether);
+            if link.spec.ends.iter().any(|end| end.body == BodyId::WORLD) {
+                link.memory.ends.clone_from(&link.spec.ends);
+            }
+        }
+        self.sweep(Task::Load(bodies, graph), bundles, rows, step, team);
+    }
+
+    pub fn hold(&mut self, bundles: &mut Bundles, rows: &mut Rows, elapsed: f32, step: &Step, team: &Team) {
+        self.sweep(Task::Hold(elapsed), bundles, rows, step, team);
+    }
+
+    pub fn relax(&mut self, bundles: &mut Bundles, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) {
+        self.sweep(Task::Relax { is_last }, bundles, rows, step, team);
+    }
+
+    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) {
+        let Rows { weights, velocities, unpushed, moves, .. } = rows;
+        let [weights, velocities, unpushed, moves] =
+            [weights, velocities, unpushed, moves].map(|it| SharedRows::new(it));
+        let rows = &ChainRows { weights, velocities, unpushed, moves };
+        for color in &bundles.colors {
+            let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
+            let parts = team.parts(strands.iter().map(Strands::work).sum(), GRAIN).min(bundles.len());
+            self.systems.resize_with(self.systems.len().max(parts), System::default);
+            let ranges = even_ranges(bundles.len(), parts);
+            let parts = cut(bundles, ranges.clone()).zip(cut(strands, ranges)).zip(&mut self.systems);
+            team.work_on(parts, |((bundles, strands), system)| {
+                for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
+                    if strands.has_arms {
+                        dispatch!(step.settings.level, simd => Chains::<_, true> { simd, bundle, strands, system, rows, step }.run(task));
+                    } else {
+                        dispatch!(step.settings.level, simd => Chains::<_, false> { simd, bundle, strands, system, rows, step }.run(task));
+                    }
+                }
+            });
+        }
+    }
+}
+
+/// A bundle at work. With `ARMS` false, every link pulls on centres of mass.
+struct Chains<'a, S: Simd, const ARMS: bool> {
+    simd: S,
+    bundle: &'a mut Bundle,
+    strands: &'a mut Strands,
+    system: &'a mut System,
+    rows: &'a ChainRows<'a>,
+    step: &'a Step,
+}
+
+impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+    #[inline(always)]
+    fn run(mut self, task: Task) {
+        match task {
+            Task::Load(bodies, graph) => self.load(bodies, graph),
+            Task::Hold(elapsed) => {
+                self.gather();
+                self.hold(elapsed);
+                self.scatter(false);
+            }
+            Task::Relax { is_last } => {
+                self.gather();
+                self.relax();
+                self.scatter(is_last);
+                if is_last {
+                    self.store();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The bodies' state in the substeps: a row of four numbers for each slot, in several lists.
+
+use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use crate::{
+    engine::{
+        Bodies, BodyId, Kind, Step,
+        graph::Graph,
+        shared::{SharedRows, Team, cut},
+        spans::Spans,
+    },
+    geometry::math::{max, min},
+};
+
+/// The fewest rows worth handing to another thread: to fill or read back, and to step.
+pub(in crate::engine) const BODY_GRAIN: usize = 256;
+const ROW_GRAIN: usize = 1024;
+
+/// A body that is not awake is at rest here. A fixed anchor that moves gets a row after the bodies'.
+#[derive(Clone, Default)]
+pub(in crate::engine) struct Rows {
+    /// The rows that move.
+    pub(super) spans: Spans,
+    /// Inverse mass along x and y, inverse inertia, and dominance.
+    pub(super) weights: Vec<Vec4>,
+    /// Acceleration along x and y and about z, and 1 if the body is free.
+    pub(super) pulls: Vec<Vec4>,
+    /// Velocity x and y, spin, and the sum of the impulses that press on the body.
+    pub(super) velocities: Vec<Vec4>,
+    /// What `velocities` would be without this substep's contacts. The difference starts the next
+    /// substep, which saves applying every stored impulse again.
+    pub(super) unpushed: Vec<Vec4>,
+    /// The move in x and y, and the turn, so far in this step.
+    pub(super) moves: Vec<Vec4>,
+    /// The move out of overlaps. It is empty in most steps.
+    pub(super) shifts: Vec<Vec4>,
+    /// The move and the turn that the body intended.
+    pub intents: Vec<Vec4>,
+    /// Its reach, and its girth, which is infinite if nothing may stop it.
+    sizes: Vec<Vec2>,
+    pub(super) max_speed: f32,
+}
+
+impl Rows {
+    /// Returns whether any linked body is steered.
+    pub(super) fn load(&mut self, bodies: &Bodies, graph: &Graph, step: &Step, team: &Team) -> bool {
+        let Self { spans, weights, pulls, velocities, unpushed, moves, shifts, intents, sizes, max_speed } = self;
+        *max_speed = step.settings.max_speed;
+        spans.clone_from(bodies.awake_spans());
+        shifts.clear();
+        sizes.resize(bodies.slot_count(), Vec2::ZERO);
+        weights.resize(bodies.slot_count(), Vec4::W * f32::MAX);
+        let weights = SharedRows::new(weights);
+        let [pulls, velocities, unpushed, moves, intents] = [pulls, velocities, unpushed, moves, intents].map(|rows| {
+            rows.resize(bodies.slot_count(), Vec4::ZERO);
+            SharedRows::new(rows)
+        });
+        let steered = team.collect(sizes, BODY_GRAIN, |range, sizes, steered| {
+            for slot in spans.within(range.clone()).flatten() {
+                let (id, row) = (BodyId(slot as u32), slot as u32);
+                let body = &bodies[id];
+                let free = f32::from(body.free | ((graph.degree(id) == 0) & (body.links == 0)));
+                let immovable = body.kind() == Kind::Kinematic;
+                // Leapfrog: a free body's velocity runs half a substep behind its position.
+                let velocity = body.velocity + body.steer - body.acceleration * (0.5 * step.substep_seconds * free);
+                weights
+                    .set(row, body.lightness.extend(if immovable { f32::MAX } else { body.control.dominance.into() }));
+                pulls.set(row, body.acceleration.extend(free));
+                velocities.set(row, velocity.extend(0.0));
+                unpushed.set(row, velocity.extend(0.0));
+                moves.set(row, Vec4::ZERO);
+                intents.set(row, body.intended_motion(step).extend(0.0));
+                let girth = if immovable { f32::INFINITY } else { min(body.bulk.girth, body.sheath_girth) };
+                sizes[slot - range.start] = Vec2::new(body.bulk.reach, girth);
+                if body.links > 0 && body.steer != Vec3::ZERO {
+                    steered.push(());
+                }
+            }
+        });
+        !steered.is_empty()
+    }
+
+    /// For a body that has gone to sleep.
+    pub fn bring_to_rest(&mut self, body: BodyId) {
+        for rows in [&mut self.velocities, &mut self.unpushed, &mut self.moves, &mut self.intents] {
+            rows.get_mut(body.0 as usize).into_iter().for_each(|row| *row = Vec4::ZERO);
+        }
+    }
+
+    /// Returns its row.
+    pub(super) fn add_anchor(&mut self, velocity: Vec3) -> u32 {
+        self.spans.push(self.moves.len());
+        [&mut self.weights, &mut self.pulls, &mut self.moves].into_iter().for_each(|rows| rows.push(Vec4::ZERO));
+        [&mut self.velocities, &mut self.unpushed].into_iter().for_each(|rows| rows.push(velocity.extend(0.0)));
+        self.moves.len() as u32 - 1
+    }
+
+    /// Adds acceleration, and the contacts' impulses of the substep before.
+    pub(super) fn kick(&mut self, step: &Step, team: &Team) {
+        let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, step.substep_seconds, 0.0);
+        let ranges = team.ranges(self.velocities.len(), ROW_GRAIN);
+        let parts = cut(&mut self.velocities, ranges.clone()).zip(cut(&mut self.unpushed, ranges.clone())).zip(ranges);
+        team.work_on(parts, |((velocities, unpushed), range)| {
+            for span in self.spans.within(range.clone()) {
+                let skipped = span.start - range.start;
+                let rows = velocities[skipped..].iter_mut().zip(&mut unpushed[skipped..]).zip(&self.pulls[span]);
+                for ((velocity, unpushed), &pull) in rows {
+                    let (push, kicked) = (*velocity - *unpushed, *velocity + pull * seconds);
+                    (*unpushed, *velocity) = (kicked, kicked + push);
+                }
+            }
+        });
+    }
+
+    pub(super) fn advance(&mut self, step: &Step, team: &Team) {
+        let seconds = step.substep_seconds;
+        team.for_each(&mut self.moves, ROW_GRAIN, |first, moves| {
+            for span in self.spans.within(first..first + moves.len()) {
+                for (moved, &velocity) in moves[span.start - first..].iter_mut().zip(&self.velocities[span]) {
+                    *moved += velocity * seconds;
+                }
+            }
+        });
+    }
+
+    /// How far the substeps moved and turned `body`.
+    #[inline]
+    pub fn motion_of(&self, body: BodyId) -> Vec3 {
+        self.moves[body.0 as usize].xyz()
+    }
+
+    #[inline]
+    pub fn shift_of(&self, body: BodyId) -> Vec2 {
+        self.shifts.get(body.0 as usize).map_or(Vec2::ZERO, |shift| shift.xy())
+    }
+
+    /// Like [`Self::motion_of`], with the move out of overlaps.
+    #[inline]
+    pub fn travel_of(&self, body: BodyId) -> Vec3 {
+        self.motion_of(body) + self.shift_of(body).extend(0.0)
+    }
+
+    /// Whether some part of `body` may have traveled over this share of its girth.
+    #[inline]
+    pub fn has_traveled(&self, body: BodyId, share: f32) -> bool {
+        let (travel, size) = (self.travel_of(body).abs(), self.sizes[body.0 as usize]);
+        travel.x + travel.y + travel.z * size.x > share * size.y
+    }
+
+    /// Keeps only this share of `body`'s travel. Its velocity stays.
+    pub fn cut_short(&mut self, body: BodyId, share: f32) {
+        self.moves[body.0 as usize] *= share;
+        self.shifts.get_mut(body.0 as usize).into_iter().for_each(|shift| *shift *= share);
+    }
+
+    /// Moves `body` along the unit vector `way`, and stops it from going against that.
+    pub fn lift(&mut self, body: BodyId, way: Vec2, distance: f32) {
+        let row = body.0 as usize;
+        let sinking = max(-self.velocities[row].xy().dot(way), 0.0);
+        self.moves[row] += (way * distance).extend(0.0).extend(0.0);
+        self.velocities[row] += (way * sinking).extend(0.0).extend(0.0);
+    }
+}
