@@ -72,12 +72,15 @@ pub(super) struct Rig {
     /// How many times in a row an edit has taken the body to the top speed.
     pub capped_edits: u8,
     pub had_bad_push: bool,
+    /// Whether its `Transform` was flipped when it was last read.
+    pub flipped: bool,
     /// The velocity that impulses last added, and the schedule's time when they did.
     pub last_kick: (Duration, Vec2),
 }
 
 /// An edit is the difference between a `Transform` and the pose here, which was last written to it.
 #[derive(Clone, Debug, Default)]
+#[repr(align(64))]
 pub(super) struct Binding {
     pub rotation: Quat,
     pub translation: Vec2,
@@ -90,7 +93,6 @@ pub(super) struct Binding {
     pub seen: Vec2,
     /// How much of a kinematic body's coming turn has been drawn.
     pub seen_turn: f32,
-    pub flipped: bool,
     pub mount: Option<Box<Mount>>,
 }
 
@@ -116,6 +118,13 @@ impl Binding {
         self.mount.as_ref().map_or(Frame::IDENTITY, |mount| mount.world)
     }
 
+    /// Whether `transform` is neither edited nor resized.
+    #[inline(always)]
+    pub fn matches(&self, transform: &Transform) -> bool {
+        let (own, other) = ((self.translation, self.scale), (transform.translation.xy(), transform.scale.xy()));
+        (Vec4::from(own) == Vec4::from(other)) & (transform.rotation == self.rotation)
+    }
+
     #[inline]
     pub fn is_edited(&self, transform: &Transform) -> bool {
         transform.translation.xy() != self.translation || transform.rotation != self.rotation
@@ -123,9 +132,10 @@ impl Binding {
 
     /// Whether `transform` gives the colliders other sizes than they have.
     #[inline]
-    pub fn is_resized(&self, transform: &Transform) -> bool {
+    pub fn is_resized(&self, transform: &Transform, rig: &Option<Rig>) -> bool {
         transform.scale.xy() != self.scale
-            || (transform.rotation != self.rotation && frame::is_flipped(transform.rotation) != self.flipped)
+            || (transform.rotation != self.rotation
+                && rig.as_ref().is_some_and(|rig| rig.flipped != frame::is_flipped(transform.rotation)))
     }
 
     /// The edit that `transform` holds for `body`.
@@ -159,7 +169,7 @@ impl Binding {
     pub fn take_edit_as_steering(&mut self, transform: &Transform, body: &mut Body) -> Edit {
         let mut edit = self.edit(transform, body);
         let sweeps = body.kind() == Kind::Kinematic
-            && body.control.mobility.z > 0.0
+            && body.mobility().z > 0.0
             && edit.turned != 0.0
             && !edit.teleports_rotation();
         if transform.rotation != self.rotation && !sweeps {
@@ -184,7 +194,7 @@ impl Binding {
 
     /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet
     /// is carried over on top. Returns whether there was anything to write.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, body: &Body, turned: bool, transform: &mut Transform) -> bool {
         let (translation, rotor) = match &self.mount {
             None => (body.position, body.rotor),
@@ -202,7 +212,7 @@ impl Binding {
         moved | turned
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_rotor(&mut self, rotor: Rotor, transform: &mut Transform) {
         let rotation = frame::with_rotor(self.rotation, rotor);
         transform.rotation = if transform.rotation == self.rotation {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     components::{Drag, *},
-    engine::{BodyId, Drive, Kind, Step},
+    engine::{BodyId, Drive, Kind, Pulls, Step},
 };
 
 /// A body that edits take to the top speed in this many steps running is being walked by hand.
@@ -56,8 +56,22 @@ pub(super) struct Intake {
 }
 
 impl Intake {
+    /// The quick way for a body that nothing has touched. If it returns false, [`Self::take`] must follow.
     #[inline(always)]
+    pub fn carry_on(&self, loan: &mut Loan, inputs: &Inputs) -> bool {
+        let Some(step) = &self.step else { return false };
+        let (spin, spin_is_new) = inputs.rotation.as_ref().map_or((0.0, false), |it| (it.spin, it.requested));
+        inputs.prior.request == Request::None
+            && !spin_is_new
+            && inputs.forces.as_ref().is_none_or(|forces| forces.pushes.is_empty())
+            && (!loan.asleep || inputs.tracked.marked_asleep)
+            && loan.binding.matches(inputs.transform)
+            && loan.body.carry_on(inputs.prior.velocity.extend(spin).into(), &self.pulls(inputs), step)
+    }
+
+    #[inline(never)]
     pub fn take(&self, mut loan: Loan, mut inputs: Inputs, chores: &mut Vec<Chore>) {
+        let pulls = self.pulls(&inputs);
         let is_edited = loan.binding.is_edited(inputs.transform);
         if !self.trusting && needs_reading(&loan, &inputs, is_edited) {
             return chores.push(Chore::Read(loan.entity));
@@ -83,16 +97,7 @@ impl Intake {
         let spin = inputs.rotation.as_mut().map_or(0.0, |rotation| {
             rotation.spin + if core::mem::take(&mut rotation.requested) { 0.0 } else { added.z }
         });
-        let drive = Drive {
-            velocity: velocity.extend(spin) + kick,
-            steer,
-            sources: [
-                inputs.gravity.map(|gravity| gravity.acceleration(self.gravity).extend(0.0)),
-                inputs.acceleration.map(|own| own.extend(0.0)),
-                forced,
-            ],
-            drags: [inputs.drag.map_or(0.0, |drag| drag.0), inputs.angular_drag.map_or(0.0, |drag| drag.0)],
-        };
+        let drive = Drive { velocity: velocity.extend(spin) + kick, steer, pulls, forced };
         if loan.asleep {
             if inputs.tracked.marked_asleep && body.is_undisturbed_by(&drive) {
                 return;
@@ -110,6 +115,12 @@ impl Intake {
                 chores.push(Chore::WarnOfRunaway(loan.entity));
             }
         }
+    }
+
+    #[inline(always)]
+    fn pulls(&self, inputs: &Inputs) -> Pulls {
+        let drags = [inputs.drag.map_or(0.0, |drag| drag.0), inputs.angular_drag.map_or(0.0, |drag| drag.0)];
+        Pulls::new(inputs.gravity.map(|it| it.acceleration(self.gravity)), inputs.acceleration.map(|own| own.0), drags)
     }
 
     /// Returns the part of the edit that is motion, and not a teleport.
@@ -154,5 +165,7 @@ fn needs_reading(loan: &Loan, inputs: &Inputs, is_edited: bool) -> bool {
     let &Inputs { transform, gravity, acceleration, drag, angular_drag, .. } = inputs;
     let motion =
         Motion { prior: inputs.prior, rotation: inputs.rotation.as_deref(), gravity, acceleration, drag, angular_drag };
-    loan.binding.is_resized(transform) || motion.check().is_err() || (is_edited && own_frame(transform).is_err())
+    loan.binding.is_resized(transform, loan.rig)
+        || motion.check().is_err()
+        || (is_edited && own_frame(transform).is_err())
 }

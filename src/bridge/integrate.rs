@@ -28,6 +28,29 @@ type Fetched<'a> = (
     (Option<&'a Gravity>, Option<&'a Acceleration>, Option<&'a Drag>, Option<&'a AngularDrag>),
 );
 
+/// The same for some rows of a table.
+type Run<'a> = (
+    &'a [Tracked],
+    &'a [Transform],
+    (&'a mut [PriorPosition], Option<&'a mut [PriorRotation]>, Option<&'a mut [Forces]>),
+    (Option<&'a [Gravity]>, Option<&'a [Acceleration]>, Option<&'a [Drag]>, Option<&'a [AngularDrag]>),
+);
+
+#[inline(always)]
+fn inputs_at<'a>((tracked, transforms, own, pulls): &'a mut Run, row: usize) -> Inputs<'a> {
+    Inputs {
+        tracked: &tracked[row],
+        transform: &transforms[row],
+        prior: &mut own.0[row],
+        rotation: own.1.as_mut().map(|column| &mut column[row]),
+        forces: own.2.as_mut().map(|column| &mut column[row]),
+        gravity: pulls.0.map(|column| &column[row]),
+        acceleration: pulls.1.map(|column| &column[row]),
+        drag: pulls.2.map(|column| &column[row]),
+        angular_drag: pulls.3.map(|column| &column[row]),
+    }
+}
+
 /// Finds the bodies whose inputs must be taken.
 pub(crate) struct Bodies {
     query: QueryState<Fetched<'static>>,
@@ -92,22 +115,14 @@ impl Bodies {
                 let own = (unnoticed(own.0), own.1.map(unnoticed), own.2.map(unnoticed));
                 (entities, (tracked, transforms, own, pulls))
             });
-        Some(share_rows(team, tables.collect(), |entities, (tracked, transforms, mut own, pulls), chores| {
+        Some(share_rows(team, tables.collect(), |entities, mut run, chores| {
             let intake = *intake;
-            for (row, (&entity, tracked)) in entities.iter().zip(tracked).enumerate() {
-                let Some(loan) = lender.lend(entity, tracked) else { continue };
-                let inputs = Inputs {
-                    tracked,
-                    transform: &transforms[row],
-                    prior: &mut own.0[row],
-                    rotation: own.1.as_mut().map(|column| &mut column[row]),
-                    forces: own.2.as_mut().map(|column| &mut column[row]),
-                    gravity: pulls.0.map(|column| &column[row]),
-                    acceleration: pulls.1.map(|column| &column[row]),
-                    drag: pulls.2.map(|column| &column[row]),
-                    angular_drag: pulls.3.map(|column| &column[row]),
-                };
-                intake.take(loan, inputs, chores);
+            for (row, &entity) in entities.iter().enumerate() {
+                let Some(mut loan) = lender.lend_row(entity, run.0, row) else { continue };
+                // Put together afresh for the slow way, the inputs stay in registers for the quick one.
+                if !intake.carry_on(&mut loan, &inputs_at(&mut run, row)) {
+                    intake.take(loan, inputs_at(&mut run, row), chores);
+                }
             }
         }))
     }

@@ -105,9 +105,9 @@ impl Simulation {
     /// Lets `work` change the bodies of a query, with helpers if it is `shared`.
     pub fn lend_bodies<R>(&mut self, shared: bool, work: impl FnOnce(&Lender, &Team) -> R) -> R {
         let threads = self.step.filter(|_| shared).map_or(1, |step| self.engine.threads(&step));
-        let ((bodies, slumber), owners) = (self.engine.bodies_mut(), &self.owners);
-        let (bindings, rigs) = (SharedSlots::new(&mut self.bindings, owners), SharedSlots::new(&mut self.rigs, owners));
-        let lender = Lender { bodies: SharedSlots::new(bodies, owners), bindings, rigs, slumber };
+        let (bodies, slumber) = self.engine.bodies_mut();
+        let lender =
+            Lender { slots: SharedSlots::new((bodies, &mut self.bindings, &mut self.rigs), &self.owners), slumber };
         self.crew.assemble(threads, |team| work(&lender, team))
     }
 

@@ -17,20 +17,22 @@ use super::{
     weighing::weigh,
 };
 use crate::{
-    components::{PriorPosition, Request, Tracked},
+    components::{PriorPosition, Request, Tracked, has_collider},
     engine::{BodyId, ColliderSpec},
 };
 
 /// Reads `touched` and all their descendants.
 pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<Entity>) {
-    let mut present = Vec::new();
+    let (mut present, mut arrivals) = (Vec::new(), Arrivals::default());
     for entity in with_descendants(world, touched) {
         simulation.ties.touch(world, entity);
         let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
         let rank = enabled.and_then(|entity| Some((ancestors(world, entity).count(), entity.get::<Tracked>()?.key)));
         let key = rank.map(|(_, key)| key);
-        if simulation.records.get(&entity).is_some_and(|record| Some(record.key) != key) {
-            simulation.release(world, entity);
+        match (simulation.records.get(&entity), enabled) {
+            (Some(record), _) if Some(record.key) != key => simulation.release(world, entity),
+            (None, Some(entity)) => arrivals.count(entity),
+            _ => {}
         }
         match rank {
             Some(rank) => present.push((rank, entity)),
@@ -39,6 +41,7 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<
     }
     // Frees slots first, so that a scene that replaces another takes its memory.
     simulation.engine.purge();
+    arrivals.make_room(simulation);
     // Bodies come before the entities below them.
     present.sort_unstable();
     for ((_, key), entity) in present {
@@ -48,6 +51,31 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<
         }
     }
     settle(world, simulation);
+}
+
+/// A guess at what is about to join the engine.
+#[derive(Default)]
+struct Arrivals {
+    points: usize,
+    solids: usize,
+    statics: usize,
+}
+
+impl Arrivals {
+    fn count(&mut self, entity: EntityRef) {
+        match (entity.contains::<PriorPosition>(), has_collider(entity)) {
+            (true, false) => self.points += 1,
+            (true, true) => self.solids += 1,
+            (false, has_collider) => self.statics += usize::from(has_collider),
+        }
+    }
+
+    fn make_room(&self, simulation: &mut Simulation) {
+        let slots = simulation.engine.reserve(self.points + self.solids, self.solids, self.statics);
+        simulation.bindings.reserve(slots);
+        simulation.rigs.reserve(slots);
+        simulation.records.reserve(self.points + self.solids + self.statics);
+    }
 }
 
 /// Finishes a round of additions and removals.
@@ -62,8 +90,13 @@ pub(super) fn settle(world: &mut World, simulation: &mut Simulation) {
 }
 
 pub(super) fn with_descendants(world: &World, mut entities: Vec<Entity>) -> Vec<Entity> {
-    let mut seen = EntityHashSet::default();
-    entities.retain(|&entity| seen.insert(entity));
+    entities.sort_unstable();
+    entities.dedup();
+    let has_children = |entity: Entity| world.get::<Children>(entity).is_some();
+    if !entities.iter().copied().any(has_children) {
+        return entities;
+    }
+    let mut seen: EntityHashSet = entities.iter().copied().collect();
     let mut next = 0;
     while let Some(&entity) = entities.get(next) {
         entities.extend(world.get::<Children>(entity).into_iter().flatten().filter(|&&child| seen.insert(child)));
@@ -103,7 +136,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
     let id = known.unwrap_or_else(|| add_body(world, simulation, entity));
     let (binding, body) = simulation.bound_body(id);
     let (transform, old_mount) = (&reading.transform, binding.mount.as_deref().copied());
-    (binding.scale, binding.flipped) = (transform.scale.xy(), frame::is_flipped(transform.rotation));
+    binding.scale = transform.scale.xy();
 
     // Under another parent the old pose means nothing, so there is no edit to tell from it.
     let is_fresh = known.is_none() || old_mount.map(|old| old.parent) != reading.mount.map(|new| new.parent);
@@ -127,7 +160,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
         simulation.nested.remove(&id);
     }
     if let Some(rig) = simulation.rig(id) {
-        rig.build = reading.build;
+        (rig.build, rig.flipped) = (reading.build, frame::is_flipped(transform.rotation));
     }
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
         tracked.set_changed();
@@ -150,6 +183,7 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
         parts: default(),
         capped_edits: 0,
         had_bad_push: false,
+        flipped: false,
         last_kick: default(),
     });
     simulation.records.entry(entity).and_modify(|record| record.body = Some(id));

@@ -8,48 +8,14 @@ use bevy::{
 use super::binding::{Binding, Rig};
 use crate::{
     components::Tracked,
-    engine::{Body, BodyId, SharedSlots, Slumber, Team},
+    engine::{Body, BodyId, Columns, SharedSlots, Slumber, Team},
 };
 
 /// The fewest rows worth handing to another thread.
 const ROW_GRAIN: usize = 256;
 
-/// Some rows of one or more components.
-pub(super) trait Columns: Send {
-    /// Takes away the first `count` rows.
-    fn split_off(&mut self, count: usize) -> Self;
-}
-
-impl<T: Sync> Columns for &[T] {
-    fn split_off(&mut self, count: usize) -> Self {
-        <[T]>::split_off(self, ..count).unwrap_or_default()
-    }
-}
-
-impl<T: Send> Columns for &mut [T] {
-    fn split_off(&mut self, count: usize) -> Self {
-        self.split_off_mut(..count).unwrap_or_default()
-    }
-}
-
-impl<C: Columns> Columns for Option<C> {
-    fn split_off(&mut self, count: usize) -> Self {
-        self.as_mut().map(|columns| columns.split_off(count))
-    }
-}
-
-macro_rules! columns_of_tuple {
-    ($($column:ident $index:tt),*) => {
-        impl<$($column: Columns),*> Columns for ($($column,)*) {
-            fn split_off(&mut self, count: usize) -> Self {
-                ($(self.$index.split_off(count),)*)
-            }
-        }
-    };
-}
-
-columns_of_tuple!(A 0, B 1, C 2);
-columns_of_tuple!(A 0, B 1, C 2, D 3);
+/// This many rows take about as long as one read from main memory.
+const ROWS_AHEAD: usize = 10;
 
 /// A column whose changes others must notice.
 pub(super) struct Noticed<'a, T> {
@@ -95,9 +61,7 @@ pub(super) fn share_rows<'a, C: Columns, F: Send>(
 
 /// Hands each entity of a query all that is kept about its body.
 pub(super) struct Lender<'a> {
-    pub bodies: SharedSlots<'a, Body>,
-    pub bindings: SharedSlots<'a, Binding>,
-    pub rigs: SharedSlots<'a, Option<Rig>>,
+    pub slots: SharedSlots<'a, Body, Binding, Option<Rig>>,
     pub slumber: Slumber<'a>,
 }
 
@@ -111,12 +75,21 @@ pub(super) struct Loan<'a> {
 }
 
 impl<'a> Lender<'a> {
+    /// Like [`Self::lend`], for a row of a table. Rows need not be in the order of their slots, so
+    /// it also calls for one that is soon to come.
+    #[inline(always)]
+    pub fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<Loan<'a>> {
+        if let Some(slot) = tracked.get(row + ROWS_AHEAD).and_then(|tracked| tracked.body) {
+            self.slots.foresee(slot);
+        }
+        self.lend(entity, &tracked[row])
+    }
+
     /// Each entity may ask once.
     #[inline(always)]
     pub fn lend(&self, entity: Entity, tracked: &Tracked) -> Option<Loan<'a>> {
-        let (slot, owner) = (tracked.body?, entity.to_bits());
-        let (body, binding) = (self.bodies.lend(slot, owner)?, self.bindings.lend(slot, owner)?);
-        let (id, rig) = (BodyId(slot), self.rigs.lend(slot, owner)?);
+        let id = BodyId(tracked.body?);
+        let (body, binding, rig) = self.slots.lend(id.0, entity.to_bits())?;
         Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
     }
 }

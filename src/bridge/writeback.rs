@@ -118,8 +118,9 @@ impl Writer {
             team,
             tables.collect(),
             |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
-                for (row, (&entity, tracked)) in entities.iter().zip(tracked).enumerate() {
-                    let Some(loan) = lender.lend(entity, tracked) else { continue };
+                for (row, &entity) in entities.iter().enumerate() {
+                    let Some(loan) = lender.lend_row(entity, tracked, row) else { continue };
+                    let tracked = &tracked[row];
                     let rotation = rotations.as_mut().map(|column| &mut column.values[row]);
                     let changed = self.write(
                         loan,

@@ -65,6 +65,11 @@ impl Bodies {
         BodyId(slot)
     }
 
+    /// Returns how many of `count` more bodies would take new slots.
+    pub fn reserve(&mut self, count: usize) -> usize {
+        self.slab.reserve(count)
+    }
+
     pub fn remove(&mut self, id: BodyId) {
         self.asleep -= usize::from(self.is_asleep(id));
         self.set_state(id, VACANT);
@@ -108,6 +113,10 @@ impl Bodies {
 
     pub fn slot_count(&self) -> usize {
         self.states.len()
+    }
+
+    pub fn slots(&self) -> &[Body] {
+        self.slab.slots()
     }
 
     pub fn slots_mut(&mut self) -> &mut [Body] {

@@ -7,24 +7,38 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::{
-    ColliderId, Step,
-    collider::{Collider, Colliders},
+    BodyId, ColliderId, Step,
+    collider::{Renewal, Scope},
+    index::Index,
     shared::Team,
-    tree::Tree,
+    tree::Waiting,
 };
-use crate::geometry::Aabb;
 
 /// The fewest searches worth handing to another thread.
 const SEARCHES_PER_PART: usize = 32;
 
+const NOT_RENEWED: u32 = u32::MAX;
+
+/// All that a search needs to know of a collider that it comes across.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Sight {
+    scope: Scope,
+    body: BodyId,
+    /// Its place among this step's renewals.
+    renewal: u32,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct BroadPhase {
-    pub moving: Tree,
-    pub statics: Tree,
+    pub moving: Index,
+    pub statics: Index,
+    /// Of the moving colliders, and of the static ones.
+    sights: [Vec<Sight>; 2],
 }
 
 impl BroadPhase {
-    pub fn tree_of(&mut self, id: ColliderId) -> &mut Tree {
+    pub fn index_of(&mut self, id: ColliderId) -> &mut Index {
         if id.is_static() { &mut self.statics } else { &mut self.moving }
     }
 
@@ -33,43 +47,47 @@ impl BroadPhase {
         self.statics.refresh(team);
     }
 
-    pub fn find_new_pairs(&mut self, colliders: &Colliders, step: &Step, team: &Team) -> Vec<[ColliderId; 2]> {
-        colliders.renewed.iter().for_each(|&(id, bounds)| self.tree_of(id).set(id.index(), bounds));
+    pub fn find_new_pairs(&mut self, renewed: &[Renewal], step: &Step, team: &Team) -> Vec<[ColliderId; 2]> {
+        // The highest ids come last, so the lists grow only once.
+        for (place, &Renewal { id, body, new, .. }) in renewed.iter().enumerate().rev() {
+            let (sights, index) = (&mut self.sights[usize::from(id.is_static())], id.index() as usize);
+            if sights.len() <= index {
+                sights.resize(index + 1, Sight { scope: Scope::NONE, body, renewal: NOT_RENEWED });
+            }
+            sights[index] = Sight { scope: new, body, renewal: place as u32 };
+            self.index_of(id).set(id.index(), new.bounds);
+        }
         self.refresh(team);
         let mut found = Vec::new();
-        team.share(team.ranges(colliders.renewed.len(), SEARCHES_PER_PART), &mut found, |range, found| {
-            dispatch!(step.settings.level, simd => self.search(simd, &colliders.renewed[range], colliders, found));
+        team.share(team.ranges(renewed.len(), SEARCHES_PER_PART), &mut found, |range, found| {
+            dispatch!(step.settings.level, simd => self.search(simd, &renewed[range], renewed, found));
         });
+        for Renewal { id, .. } in renewed {
+            self.sights[usize::from(id.is_static())][id.index() as usize].renewal = NOT_RENEWED;
+        }
         found
     }
 
     /// A static collider comes first in its pairs, and otherwise the lower id does.
     #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        simd: S,
-        searchers: &[(ColliderId, Aabb)],
-        colliders: &Colliders,
-        found: &mut Vec<[ColliderId; 2]>,
-    ) {
-        for &(id, _) in searchers {
-            let searcher = &colliders[id];
-            let is_new = |other: &Collider| {
-                !searcher.old_scope().meets(other.old_scope())
-                    && searcher.scope.meets(&other.scope)
-                    && searcher.spec.body != other.spec.body
+    fn search<S: Simd>(&self, simd: S, searchers: &[Renewal], renewed: &[Renewal], found: &mut Vec<[ColliderId; 2]>) {
+        let mut waiting = Waiting::default();
+        for &Renewal { id, body, old, new } in searchers {
+            let is_new = |other: &Sight| {
+                let others_old = renewed.get(other.renewal as usize).map_or(&other.scope, |renewal| &renewal.old);
+                !old.meets(others_old) & new.meets(&other.scope) & (body != other.body)
             };
             let start = found.len();
-            self.moving.search(simd, searcher.scope.bounds, |index| {
-                let (other, other_id) = (&colliders.moving[index], ColliderId::moving(index));
-                let other_reports_it = other_id < id && other.has_new_scope;
-                if other_id != id && !other_reports_it && is_new(other) {
+            self.moving.search(simd, new.bounds, &mut waiting, |index| {
+                let (other, other_id) = (&self.sights[0][index as usize], ColliderId::moving(index));
+                let other_reports_it = (other_id <= id) & (other.renewal != NOT_RENEWED);
+                if !other_reports_it && is_new(other) {
                     found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
                 }
             });
             if !id.is_static() {
-                self.statics.search(simd, searcher.scope.bounds, |index| {
-                    if is_new(&colliders.statics[index]) {
+                self.statics.search(simd, new.bounds, &mut waiting, |index| {
+                    if is_new(&self.sights[1][index as usize]) {
                         found.push([ColliderId::fixed(index), id]);
                     }
                 });

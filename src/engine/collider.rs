@@ -1,15 +1,15 @@
 //! Colliders, and keeping their poses and bounds in step with their bodies.
 
-use core::ops::Index;
+use core::{mem::replace, ops::Index};
 
-use bevy::math::{Vec2, Vec3Swizzles};
+use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
 use super::{
     Bodies, Body, BodyId, ColliderSpec, Filter, Kind, Slab, Step,
     body::Dropping,
     pairs::Probe,
-    shared::{Team, cut},
+    shared::{Team, prefetch},
     spans::Spans,
 };
 use crate::geometry::{Aabb, Shape, Turned, math::min};
@@ -22,7 +22,7 @@ const PADDING: f32 = 0.05;
 const PADDING_SHARE: f32 = 0.25;
 
 /// Padded bounds reach this many steps ahead of a moving collider.
-const STEPS_AHEAD: f32 = 3.0;
+const STEPS_AHEAD: f32 = 4.0;
 
 /// An index into the moving colliders or, with the top bit set, the static ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,12 +58,21 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    const NONE: Self = Self { bounds: Aabb::EMPTY, filter: Filter { layers: 0, mask: 0 } };
+    pub const NONE: Self = Self { bounds: Aabb::EMPTY, filter: Filter { layers: 0, mask: 0 } };
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         self.bounds.overlaps(other.bounds) & self.filter.meets(other.filter)
     }
+}
+
+/// A collider's change of scope.
+#[derive(Clone, Copy)]
+pub(super) struct Renewal {
+    pub id: ColliderId,
+    pub body: BodyId,
+    pub old: Scope,
+    pub new: Scope,
 }
 
 #[derive(Clone, Debug)]
@@ -89,9 +98,8 @@ pub(super) struct Collider {
     /// The speed that a driven body is steering with, if it is.
     pub steer: Option<Vec2>,
     pub scope: Scope,
-    replaced_scope: Scope,
-    /// Since the last search for pairs.
-    pub has_new_scope: bool,
+    /// Whether it lies on its body's origin, along the same axes.
+    is_aligned: bool,
     /// Whether it is a circle about its body's centre of mass.
     pub is_round: bool,
     /// Whether no contact can move it.
@@ -122,8 +130,7 @@ impl Default for Collider {
             swung: 0.0,
             steer: None,
             scope: Scope::NONE,
-            replaced_scope: Scope::NONE,
-            has_new_scope: false,
+            is_aligned: false,
             is_round: false,
             immovable: true,
             is_piece: false,
@@ -136,21 +143,10 @@ impl Default for Collider {
 }
 
 impl Collider {
-    /// As of the last search for pairs.
-    #[inline]
-    pub fn old_scope(&self) -> &Scope {
-        if self.has_new_scope { &self.replaced_scope } else { &self.scope }
-    }
-
-    #[inline]
-    fn set_scope(&mut self, scope: Scope) {
-        self.has_new_scope = scope != self.scope;
-        self.replaced_scope = core::mem::replace(&mut self.scope, scope);
-    }
-
-    /// Must follow a change to the shape.
+    /// Must follow a change to the shape or its place.
     pub fn measure(&mut self) {
         let shape = &self.spec.shape;
+        self.is_aligned = self.spec.position == Vec2::ZERO && self.spec.axis == Vec2::X;
         (self.girth, self.swing_radius, self.outer_radius) =
             (shape.girth(), shape.swing_radius(), shape.outer_radius());
     }
@@ -191,43 +187,58 @@ impl Collider {
         self.immovable | self.is_piece | self.spec.up.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, body: &Body, step: &Step) {
         let body_axis = body.rotor.axis();
-        self.base = body.position;
-        self.offset = body.carry + body_axis.rotate(self.spec.position);
-        self.axis = body_axis.rotate(self.spec.axis);
-        self.arm = body_axis.rotate(self.spec.position - body.center);
+        (self.base, self.offset, self.axis, self.arm) = (body.position, body.carry, body_axis, Vec2::ZERO);
+        let mut swing = self.swing_radius;
+        if !self.is_aligned || body.extra().center != Vec2::ZERO {
+            self.offset += body_axis.rotate(self.spec.position);
+            self.axis = body_axis.rotate(self.spec.axis);
+            self.arm = body_axis.rotate(self.spec.position - body.extra().center);
+            swing += self.arm.x.abs() + self.arm.y.abs();
+        }
         let motion = body.intended_motion(step);
         self.motion = motion.xy();
-        self.steer = (body.kind() == Kind::Driven && body.steer.xy() != Vec2::ZERO).then_some(body.likely_steer);
+        self.steer =
+            (body.kind() == Kind::Driven && body.extra().steer.xy() != Vec2::ZERO).then_some(body.extra().likely_steer);
         self.immovable = body.kind() == Kind::Kinematic;
-        (self.shift, self.is_piece, self.dropping) = (body.shift, body.bulk.is_compound, body.dropping());
+        (self.shift, self.is_piece, self.dropping) = (body.extra().shift, body.is_compound, body.dropping());
         self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
-        let swing = self.arm.x.abs() + self.arm.y.abs() + self.swing_radius;
         self.is_round = (swing == 0.0) & matches!(self.spec.shape, Shape::Circle { .. });
         self.swung = if body.jolted { f32::INFINITY } else { swing * body.turn.abs() };
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
-        self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * fall * step.seconds * step.seconds;
-
-        let now = self.bounds().grown(self.slack + 0.5 * step.skin());
-        let padding = min(step.meters(PADDING), PADDING_SHARE * self.girth);
-        let ahead = self.motion * STEPS_AHEAD;
-        // Bounds left over from a faster move would hold pairs that can no longer touch.
-        let widest = now.grown(3.0 * padding + 2.0 * (ahead.x.abs() + ahead.y.abs()));
-        let still_fits = self.scope.bounds.contains(now.swept(self.motion)) & widest.contains(self.scope.bounds);
-        self.has_new_scope = false;
-        if !still_fits | (self.scope.filter != self.spec.filter) {
-            self.set_scope(Scope { bounds: now.swept(ahead).grown(padding), filter: self.spec.filter });
-        }
+        self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * step.seconds * step.seconds * fall;
     }
 
-    fn stand(&mut self, step: &Step) {
+    /// Returns the scope that it had, if that no longer fits.
+    #[inline(always)]
+    fn keep_in_scope(&mut self, step: &Step) -> Option<Scope> {
+        // With its upper corner negated, a box holds another if all four of its numbers are lower.
+        let outward = |low: Vec2, high: Vec2| Vec4::from((low, high)) * Vec4::new(1.0, 1.0, -1.0, -1.0);
+        let (own, center) = (self.spec.shape.bounds(self.axis), self.base + self.offset);
+        let now = outward(own.min, own.max) + outward(center, center) - (self.slack + 0.5 * step.skin());
+        let (scope, motion) =
+            (outward(self.scope.bounds.min, self.scope.bounds.max), outward(self.motion, self.motion));
+        let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);
+        let padding = min(step.meters(PADDING), PADDING_SHARE * self.girth);
+        // Bounds left over from a faster move would hold pairs that can no longer touch.
+        let widest = now - (3.0 * padding + 2.0 * STEPS_AHEAD * (self.motion.x.abs() + self.motion.y.abs()));
+        let still_fits = (scope.cmple(now + forward) & widest.cmple(scope)).all();
+        (!still_fits | (self.scope.filter != self.spec.filter)).then(|| {
+            let new = now + forward * STEPS_AHEAD - padding;
+            replace(&mut self.scope, Scope { bounds: Aabb { min: new.xy(), max: -new.zw() }, filter: self.spec.filter })
+        })
+    }
+
+    /// Returns the scope that it had.
+    fn stand(&mut self, step: &Step) -> Scope {
         (self.base, self.axis) = (self.spec.position, self.spec.axis);
         self.displaced |= core::mem::take(&mut self.edited);
-        self.set_scope(Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter });
+        let scope = Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
+        replace(&mut self.scope, scope)
     }
 }
 
@@ -252,8 +263,8 @@ pub(super) struct Colliders {
     pub active: Spans,
     /// The bodies' epoch for which that holds, if it holds for another step.
     active_as_of: Option<u64>,
-    /// Those with new scopes in this step, with their bounds.
-    pub renewed: Vec<(ColliderId, Aabb)>,
+    /// Those with new scopes in this step.
+    pub renewed: Vec<Renewal>,
     /// Those among them whose bodies have just gone to sleep.
     dozing: Vec<u32>,
     pub edited_statics: Vec<u32>,
@@ -283,6 +294,14 @@ impl Colliders {
         statuses[id.index() as usize] = Status { body, live: true, settled: false };
         self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
         id
+    }
+
+    pub fn reserve(&mut self, moving: usize, statics: usize) {
+        for ((slab, probes), count) in
+            [&mut self.moving, &mut self.statics].into_iter().zip(&mut self.probes).zip([moving, statics])
+        {
+            probes.reserve(slab.reserve(count));
+        }
     }
 
     pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
@@ -324,20 +343,31 @@ impl Colliders {
         if self.active_as_of != Some(bodies.epoch) {
             self.find_active(bodies);
         }
-        let (slots, active) = (self.moving.slots_mut(), &self.active);
-        let ranges = team.ranges(slots.len(), 128);
-        let parts = cut(slots, ranges.clone()).zip(cut(&mut self.probes[0], ranges.clone())).zip(ranges);
-        self.renewed.clear();
-        team.share(parts, &mut self.renewed, |((colliders, probes), range), renewed| {
-            for index in active.within(range.clone()).flatten() {
-                let collider = &mut colliders[index - range.start];
-                collider.follow(&bodies[collider.spec.body], step);
-                probes[index - range.start] = Probe::of(collider);
-                if collider.has_new_scope {
-                    renewed.push((ColliderId::moving(index as u32), collider.scope.bounds));
+        let (active, size) = (&self.active, (self.probes[0].len(), 128));
+        let columns = (self.moving.slots_mut(), &mut self.probes[0][..]);
+        team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes), renewed| {
+            let (step, bodies) = (*step, bodies.slots());
+            for span in active.within(range.clone()) {
+                let skipped = span.start - range.start;
+                for ((collider, probe), index) in colliders[skipped..].iter_mut().zip(&mut probes[skipped..]).zip(span)
+                {
+                    collider.follow(&bodies[collider.spec.body.0 as usize], &step);
+                    if let Some(old) = collider.keep_in_scope(&step) {
+                        let (id, body) = (ColliderId::moving(index as u32), collider.spec.body);
+                        renewed.push(Renewal { id, body, old, new: collider.scope });
+                    }
+                    *probe = Probe::of(collider);
                 }
             }
         });
+    }
+
+    /// Adds those of `body` that it has carried out of their scopes, with bounds that hold both.
+    #[inline(never)]
+    pub fn note_strays(&self, id: BodyId, body: &Body, strays: &mut Vec<(ColliderId, Aabb)>) {
+        for &id in self.of_body(id) {
+            strays.extend(self[id].outgrown(body).map(|bounds| (id, bounds)));
+        }
     }
 
     fn find_active(&mut self, bodies: &Bodies) {
@@ -354,28 +384,43 @@ impl Colliders {
     }
 
     pub fn stand_statics(&mut self, step: &Step) {
+        self.renewed.reserve(self.edited_statics.len());
         self.edited_statics.sort_unstable();
         self.edited_statics.dedup();
         self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);
         for &index in &self.edited_statics {
             let collider = &mut self.statics[index];
-            collider.stand(step);
+            let (old, new) = (collider.stand(step), collider.scope);
             self.probes[1][index as usize] = Probe::of(collider);
-            self.renewed.extend(collider.has_new_scope.then_some((ColliderId::fixed(index), collider.scope.bounds)));
+            self.renewed.extend((old != new).then_some(Renewal {
+                id: ColliderId::fixed(index),
+                body: BodyId::WORLD,
+                old,
+                new,
+            }));
         }
     }
 
     /// Marks the colliders that the next step will pass over as unchanged, once their contacts are
     /// up to date.
     pub fn settle(&mut self) {
+        self.renewed.clear();
+        self.renewed.shrink_to(2 * self.moving.len());
         let lists = [(&mut self.moving, &mut self.dozing), (&mut self.statics, &mut self.edited_statics)];
         for ((slab, indices), probes) in lists.into_iter().zip(&mut self.probes) {
             for index in indices.drain(..) {
                 let collider = &mut slab[index];
-                (collider.has_new_scope, collider.displaced) = (false, false);
+                collider.displaced = false;
                 probes[index as usize] = Probe::of(collider);
             }
         }
+    }
+
+    /// Starts to bring a pair's colliders into the cache.
+    #[inline(always)]
+    pub fn foresee(&self, [first, second]: [ColliderId; 2]) {
+        prefetch(&self[first]);
+        prefetch(&self[second]);
     }
 
     #[inline(always)]

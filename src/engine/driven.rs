@@ -26,11 +26,10 @@ impl Block {
         pair.bodies.into_iter().zip([-impulse, impulse]).enumerate().filter_map(move |(side, (id, impulse))| {
             let (body, other_id) = (&bodies[id], pair.bodies[1 - side]);
             let other = &bodies[other_id];
-            let yields = other_id == BodyId::WORLD
-                || other.kind() == Kind::Kinematic
-                || body.control.dominance <= other.control.dominance;
+            let yields =
+                other_id == BodyId::WORLD || other.kind() == Kind::Kinematic || body.dominance <= other.dominance;
             let kick = pair.contact.normal * impulse * body.lightness.xy();
-            (yields && body.steer.xy() != Vec2::ZERO && kick.length_squared() > 0.0).then_some(Self {
+            (yields && body.extra().steer.xy() != Vec2::ZERO && kick.length_squared() > 0.0).then_some(Self {
                 body: id,
                 kick,
                 share: 0.0,
@@ -49,7 +48,7 @@ pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block
     blocks.sort_by_key(|block| block.body);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];
-        let mut left = body.steer.xy();
+        let mut left = body.extra().steer.xy();
         for _ in 0..if blocks.len() == 1 { 1 } else { SWEEPS } {
             for block in blocks.iter_mut() {
                 let share = clamp(block.share - left.dot(block.kick) / block.kick.length_squared(), 0.0, 1.0);
@@ -57,6 +56,6 @@ pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block
                 block.share = share;
             }
         }
-        body.blocked = left - body.steer.xy();
+        body.extra_mut().blocked = left - body.extra().steer.xy();
     }
 }

@@ -39,10 +39,12 @@ pub(super) fn keep_out_of_statics(rows: &mut Rows, graph: &Graph, screen: &Scree
         let awake = bodies.awake_spans().within(range).flatten().map(|slot| BodyId(slot as u32));
         for body in awake.filter(|&body| rows.has_traveled(body, SAFE_TRAVEL)) {
             let mut time = 1.0;
-            colliders
-                .of_body(body)
-                .iter()
-                .for_each(|&id| sweep(&colliders[id], rows.travel_of(body), &mut time, screen));
+            for &id in colliders.of_body(body) {
+                // A scope holds the intended move.
+                if screen.scenery.may_have_statics(colliders.probe(id).scope().grown(rows.detour_of(body))) {
+                    sweep(&colliders[id], rows.travel_of(body), &mut time, screen);
+                }
+            }
             stopped.extend((time < 1.0).then_some((body, time)));
         }
     });
@@ -85,7 +87,7 @@ fn lift(rows: &mut Rows, pair: &Pair, scenery: &Scenery) -> bool {
     if excess <= 0.001 * deepest {
         return false;
     }
-    let way = contact.normal * scenery.bodies[body].control.mobility.xy();
+    let way = contact.normal * scenery.bodies[body].mobility().xy();
     // A body that is locked against the normal would have to go far to gain a little.
     let can_rise = way.length_squared() > 0.1;
     if can_rise {

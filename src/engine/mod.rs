@@ -7,6 +7,7 @@ mod collider;
 mod driven;
 mod graph;
 mod guard;
+mod index;
 mod label;
 mod lanes;
 mod links;
@@ -24,14 +25,14 @@ mod tile_maps;
 mod tree;
 
 pub(crate) use bodies::{BodyId, Slumber};
-pub(crate) use body::{Body, Bulk, Control, Drive, Kind};
+pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
 pub(crate) use collider::ColliderId;
 pub(crate) use label::{Label, Order, PieceId};
 pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use scenery::Placed;
-pub(crate) use shared::{Crew, SharedSlots, Team};
+pub(crate) use shared::{Columns, Crew, SharedSlots, Team};
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use step::{Step, StepSettings};
 pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
@@ -78,7 +79,7 @@ impl Engine {
         self.colliders.follow_bodies(&self.bodies, step, team);
         self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
         self.colliders.stand_statics(step);
-        self.pairs.near.add(self.broad_phase.find_new_pairs(&self.colliders, step, team));
+        self.pairs.near.add(self.broad_phase.find_new_pairs(&self.colliders.renewed, step, team));
         let (screen, pairs, _) = self.screened(step);
         pairs.update_contacts(&screen, team);
         self.waivers.clear();
@@ -151,11 +152,11 @@ impl Engine {
 
     pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Bulk, control: Control) {
         let body = &mut self.bodies[id];
-        let as_an_end = (body.is_pinned(), body.center);
+        let as_an_end = (body.is_pinned(), body.extra().center);
         if body.configure(mass, bulk, control) {
             body.jolted = true;
             self.solver.reweigh |= !body.is_new();
-            self.links.stale |= body.links > 0 && as_an_end != (body.is_pinned(), body.center);
+            self.links.stale |= body.links > 0 && as_an_end != (body.is_pinned(), body.extra().center);
             self.bodies.rouse(id);
         }
     }
@@ -163,6 +164,13 @@ impl Engine {
     /// The bodies to change by slot, beside a way to tell which are asleep.
     pub fn bodies_mut(&mut self) -> (&mut [Body], Slumber<'_>) {
         self.bodies.split()
+    }
+
+    /// Makes room for new entities at once, since growing by halves takes much of a level's loading.
+    /// Returns how many of the bodies would take new slots.
+    pub fn reserve(&mut self, bodies: usize, moving_colliders: usize, static_colliders: usize) -> usize {
+        self.colliders.reserve(moving_colliders, static_colliders);
+        self.bodies.reserve(bodies)
     }
 
     pub fn add_body(&mut self) -> BodyId {
@@ -225,7 +233,7 @@ impl Engine {
     pub fn remove_collider(&mut self, id: ColliderId) {
         self.bodies.rouse(self.colliders[id].spec.body);
         self.colliders.retire(id);
-        self.broad_phase.tree_of(id).remove(id.index());
+        self.broad_phase.index_of(id).remove(id.index());
         self.removed_colliders.push(id);
     }
 

@@ -1,6 +1,7 @@
 //! Everything that collides, where its body is now, found by region.
 
 use bevy::math::Vec2;
+use smallvec::SmallVec;
 
 use super::{
     Bodies, BodyId, ColliderId, ColliderSpec, Engine, Kind, Label, broad_phase::BroadPhase, collider::Colliders,
@@ -66,10 +67,8 @@ impl<'a> Scenery<'a> {
         mut visit: impl FnMut(Placed<'a>, &mut f32),
     ) {
         self.broad_phase.statics.cast(bounds, motion, limit, |index, limit| {
-            let placed = self.placed(ColliderId::fixed(index));
-            // The cells that maps have lent are visited with the rest of their cells.
-            if placed.label.order.piece.as_cell().is_none() {
-                visit(placed, limit);
+            if let Some(id) = self.unlent(index) {
+                visit(self.placed(id), limit);
             }
         });
         self.tile_maps.cast(bounds, motion, limit, |_, _, cell, limit| visit(cell, limit));
@@ -84,7 +83,26 @@ impl<'a> Scenery<'a> {
     }
 
     pub fn visit_region(&self, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
-        self.visit_all(region, Vec2::ZERO, &mut 1.0, |placed, _| visit(placed));
+        let mut ids: SmallVec<[ColliderId; 16]> = SmallVec::new();
+        self.broad_phase.moving.visit(region, |index| ids.push(ColliderId::moving(index)));
+        self.broad_phase.statics.visit(region, |index| ids.extend(self.unlent(index)));
+        ids.into_iter().for_each(|id| visit(self.placed(id)));
+        self.tile_maps.cast(region, Vec2::ZERO, &mut 1.0, |_, _, cell, _| visit(cell));
+    }
+
+    /// False only if no static collider or cell is in `region`.
+    #[inline]
+    pub fn may_have_statics(&self, region: Aabb) -> bool {
+        let mut found = self.tile_maps.count() > 0;
+        self.broad_phase.statics.visit(region, |_| found = true);
+        found
+    }
+
+    /// The cells that maps have lent are visited with the rest of their cells.
+    #[inline]
+    fn unlent(&self, index: u32) -> Option<ColliderId> {
+        let id = ColliderId::fixed(index);
+        self.colliders[id].spec.label.order.piece.as_cell().is_none().then_some(id)
     }
 }
 
@@ -112,7 +130,7 @@ impl Engine {
         if let Some(bounds) =
             collider.outgrown(&self.bodies[collider.spec.body]).filter(|_| !self.colliders.is_retired(id))
         {
-            self.broad_phase.tree_of(id).set(id.index(), bounds);
+            self.broad_phase.index_of(id).set(id.index(), bounds);
         }
     }
 }

@@ -24,6 +24,13 @@ impl<T: Default> Slab<T> {
         self.slots.len() as u32 - 1
     }
 
+    /// Makes room for `count` more, and returns how many of those take new slots.
+    pub fn reserve(&mut self, count: usize) -> usize {
+        let new = count.saturating_sub(self.vacant.len());
+        self.slots.reserve(new);
+        new
+    }
+
     pub fn remove(&mut self, index: u32) {
         self[index] = T::default();
         self.vacant.push(Reverse(index));

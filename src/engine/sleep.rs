@@ -35,12 +35,12 @@ pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
         (_, false, 0 | 1) if body.links < 2 => STILL_ON_ONE_SUPPORT,
         _ => STILL_IN_A_PILE,
     };
-    let allowed = step.meters(limit) - body.velocity.z.abs() * body.bulk.reach;
-    let spins_unseen = body.bulk.reach == 0.0 && body.velocity.z.abs() > limit;
+    let allowed = step.meters(limit) - body.velocity.z.abs() * body.reach;
+    let spins_unseen = body.reach == 0.0 && body.velocity.z.abs() > limit;
     if allowed < 0.0
         || body.velocity.xy().length_squared() > allowed * allowed
         || spins_unseen
-        || body.shift != Vec2::ZERO
+        || body.extra().shift != Vec2::ZERO
     {
         0.0
     } else if falling {
@@ -115,7 +115,7 @@ impl Sleep {
             return;
         }
         self.since_search = 0.0;
-        let is_drowsy = |body: &Body| body.control.may_sleep && body.still_seconds >= TIME_TO_SLEEP;
+        let is_drowsy = |body: &Body| body.may_sleep && body.still_seconds >= TIME_TO_SLEEP;
         if !bodies.awake().any(|id| is_drowsy(&bodies[id])) {
             return;
         }

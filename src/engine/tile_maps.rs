@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use bevy::math::{UVec2, Vec2};
 
 use super::{
-    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step, collider::Colliders, scenery::Placed,
-    shared::Team, tree::Tree,
+    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step, collider::Colliders, index::Index,
+    scenery::Placed, shared::Team, tree::Tree,
 };
 use crate::geometry::{
     Aabb, Grid, Shape,
@@ -119,7 +119,7 @@ impl TileMaps {
     }
 
     /// Lends the cells that moving colliders may touch in this step.
-    pub fn lend(&mut self, colliders: &mut Colliders, moving: &Tree, step: &Step, team: &Team) {
+    pub fn lend(&mut self, colliders: &mut Colliders, moving: &Index, step: &Step, team: &Team) {
         let fresh = self.fresh.take();
         if self.count() == 0 {
             return;

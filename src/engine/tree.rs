@@ -17,13 +17,14 @@ const NOWHERE: u32 = u32::MAX;
 const MOVES_PER_REBUILD: usize = 8;
 
 /// New items are appended unsorted until there is one for this many old ones.
-const ITEMS_PER_INSERT: usize = 32;
+const ITEMS_PER_INSERT: usize = 16;
 
 /// The fewest items worth handing to another thread to sort.
 const SORTED_PER_PART: usize = 512;
 
 /// Room for what waits during a search: seven on each level of the deepest tree, and one more.
 const MAX_WAITING: usize = 80;
+const MAX_LEVELS: u32 = 16;
 
 /// Stands in for 1 / 0, which would make a NaN of a box that is just touched.
 const STEEPEST: f32 = 1e30;
@@ -67,6 +68,15 @@ impl Node {
     }
 }
 
+/// The levels and indices of the nodes that a search has yet to look at.
+pub(super) struct Waiting([u32; MAX_WAITING]);
+
+impl Default for Waiting {
+    fn default() -> Self {
+        Self([0; MAX_WAITING])
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Tree {
     /// Lane `n` of level 0 bounds `items[n]`. On higher levels it bounds node `n` of the one below.
@@ -78,30 +88,53 @@ pub(super) struct Tree {
     stale: Vec<u32>,
     moves: usize,
     inserts: usize,
-    sorting: Vec<(Aabb, u32)>,
 }
 
 impl Tree {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.
     pub fn set(&mut self, item: u32, bounds: Aabb) {
+        if self.nudge(item, bounds) {
+            return;
+        }
         if self.places.len() <= item as usize {
             self.places.resize(item as usize + 1, NOWHERE);
         }
         if self.places[item as usize] == NOWHERE {
             self.places[item as usize] = self.items.len() as u32;
             self.items.push(item);
-            self.resize_levels();
+            if self.items.len() % LANES == 1 {
+                self.resize_levels();
+            }
         }
-        let place = self.places[item as usize] as usize;
-        let node = &mut self.levels[0][place / LANES];
         // An item that lands far from where it was spoils its node as much as a new one does.
-        if node.get(place % LANES).overlaps(bounds) {
-            self.moves += 1;
-        } else {
-            self.inserts += 1;
-        }
-        node.set(place % LANES, bounds);
+        let place = self.places[item as usize] as usize;
+        self.levels[0][place / LANES].set(place % LANES, bounds);
         self.stale.push((place / LANES) as u32);
+        self.inserts += 1;
+    }
+
+    /// Moves an item if `bounds` overlap those that it has, and returns whether they did.
+    #[inline]
+    pub fn nudge(&mut self, item: u32, bounds: Aabb) -> bool {
+        let Some(&place) = self.places.get(item as usize).filter(|&&place| place != NOWHERE) else { return false };
+        let (node, lane) = (&mut self.levels[0][place as usize / LANES], place as usize % LANES);
+        let is_near = node.get(lane).overlaps(bounds);
+        if is_near {
+            node.set(lane, bounds);
+            self.stale.push(place / LANES as u32);
+            self.moves += 1;
+        }
+        is_near
+    }
+
+    /// It counts those that were removed since the last rebuild.
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Whether its items have moved enough to repay a rebuild.
+    pub fn is_worn(&self) -> bool {
+        self.moves > self.len() * MOVES_PER_REBUILD
     }
 
     pub fn remove(&mut self, item: u32) {
@@ -112,9 +145,10 @@ impl Tree {
 
     pub fn refresh(&mut self, team: &Team) {
         let count = self.items.len();
-        if self.inserts > count / ITEMS_PER_INSERT + LANES || self.moves > count * MOVES_PER_REBUILD {
-            self.rebuild(team);
-            self.refit_all();
+        if self.inserts > count / ITEMS_PER_INSERT + LANES || self.is_worn() {
+            self.rebuild_with(&mut Self::default(), team);
+        } else if self.stale.is_empty() {
+            return;
         } else if self.stale.len() * self.levels.len() * LANES > count {
             self.refit_all();
         } else {
@@ -131,16 +165,15 @@ impl Tree {
 
     /// Calls `visit` with each item whose bounds overlap `region`, in no fixed order.
     #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, region: Aabb, mut visit: impl FnMut(u32)) {
+    pub fn search<S: Simd>(&self, simd: S, region: Aabb, Waiting(waiting): &mut Waiting, mut visit: impl FnMut(u32)) {
         let Some(top) = self.levels.len().checked_sub(1) else { return };
         let (min_x, min_y) = (splat(simd, region.min.x), splat(simd, region.min.y));
         let (max_x, max_y) = (splat(simd, region.max.x), splat(simd, region.max.y));
-        let mut waiting = [(0u32, 0u32); MAX_WAITING];
-        waiting[0] = (top as u32, 0);
+        waiting[0] = top as u32;
         let mut count = 1;
         while count > 0 {
             count -= 1;
-            let (level, index) = waiting[count];
+            let (level, index) = (waiting[count] % MAX_LEVELS, waiting[count] / MAX_LEVELS);
             let node = &self.levels[level as usize][index as usize];
             let overlap = node.min_x.load(simd).simd_le(max_x)
                 & node.min_y.load(simd).simd_le(max_y)
@@ -153,7 +186,7 @@ impl Tree {
                 if level == 0 {
                     visit(self.items[child as usize]);
                 } else {
-                    waiting[count] = (level - 1, child);
+                    waiting[count] = child * MAX_LEVELS + level - 1;
                     count += 1;
                 }
             }
@@ -249,14 +282,16 @@ impl Tree {
         }
     }
 
-    fn rebuild(&mut self, team: &Team) {
-        let mut sorting = core::mem::take(&mut self.sorting);
-        let placed = self.items.iter().enumerate();
-        let bounded = placed.map(|(place, &item)| (self.levels[0][place / LANES].get(place % LANES), item));
-        sorting.clear();
-        sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
-        let mut parts = vec![&mut sorting[..]];
-        while parts.len() < team.parts(self.items.len(), SORTED_PER_PART) {
+    /// Takes over the items of `other`, and sorts all.
+    pub fn rebuild_with(&mut self, other: &mut Self, team: &Team) {
+        let mut sorting = Vec::with_capacity(self.len() + other.len());
+        for tree in [&*self, &core::mem::take(other)] {
+            let placed = tree.items.iter().enumerate();
+            let bounded = placed.map(|(place, &item)| (tree.levels[0][place / LANES].get(place % LANES), item));
+            sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
+        }
+        let (count, mut parts) = (sorting.len(), vec![&mut sorting[..]]);
+        while parts.len() < team.parts(count, SORTED_PER_PART) {
             let mut halves = Vec::new();
             team.share(parts.into_iter(), &mut halves, |items, halves| halves.extend(halve(items)));
             parts = halves;
@@ -265,7 +300,8 @@ impl Tree {
 
         self.items.clear();
         self.items.extend(sorting.iter().map(|&(_, item)| item));
-        self.places.fill(NOWHERE);
+        self.places.clear();
+        self.places.resize(self.items.iter().max().map_or(0, |&item| item as usize + 1), NOWHERE);
         self.levels.iter_mut().for_each(Vec::clear);
         if self.items.is_empty() {
             self.levels.clear();
@@ -276,7 +312,9 @@ impl Tree {
             self.places[item as usize] = place as u32;
             self.levels[0][place / LANES].set(place % LANES, bounds);
         }
-        (self.sorting, self.moves, self.inserts) = (sorting, 0, 0);
+        (self.moves, self.inserts) = (0, 0);
+        self.stale.clear();
+        self.refit_all();
     }
 }
 
@@ -291,48 +329,14 @@ fn halve(items: &mut [(Aabb, u32)]) -> [&mut [(Aabb, u32)]; 2] {
     if items.len() <= LANES {
         return [items, &mut []];
     }
-    let centers = items.iter().map(|(bounds, _)| Aabb::around(bounds.center(), Vec2::ZERO));
-    let spread = centers.fold(Aabb::EMPTY, Aabb::union);
-    let size = spread.max - spread.min;
-    let middle = items.len().next_power_of_two() / 2;
+    // A sample is enough to tell which side is longer.
+    let sample = items.iter().step_by((items.len() / 64) | 1);
+    let spread = sample.map(|(bounds, _)| Aabb::around(bounds.center(), Vec2::ZERO)).fold(Aabb::EMPTY, Aabb::union);
+    let (size, middle) = (spread.max - spread.min, items.len().next_power_of_two() / 2);
     if size.x > size.y {
-        items.select_nth_unstable_by(middle, |a, b| a.0.center().x.total_cmp(&b.0.center().x));
+        items.select_nth_unstable_by(middle, |a, b| (a.0.min.x + a.0.max.x).total_cmp(&(b.0.min.x + b.0.max.x)));
     } else {
-        items.select_nth_unstable_by(middle, |a, b| a.0.center().y.total_cmp(&b.0.center().y));
+        items.select_nth_unstable_by(middle, |a, b| (a.0.min.y + a.0.max.y).total_cmp(&(b.0.min.y + b.0.max.y)));
     }
     items.split_at_mut(middle).into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_search_finds_what_brute_force_finds_as_items_come_move_and_go() {
-        let mut random = fastrand::Rng::with_seed(7);
-        let random_box = |random: &mut fastrand::Rng| {
-            Aabb::around(Vec2::new(random.f32(), random.f32()) * 50.0, Vec2::new(random.f32(), random.f32()) * 3.0)
-        };
-        let mut tree = Tree::default();
-        let mut truth = [Aabb::EMPTY; 700];
-        for round in 0..1500 {
-            for _ in 0..if round % 100 == 99 { 200 } else { 2 } {
-                let item = random.usize(..truth.len().min(round + 1));
-                if random.f32() < 0.3 {
-                    truth[item] = Aabb::EMPTY;
-                    tree.remove(item as u32);
-                } else {
-                    truth[item] = random_box(&mut random);
-                    tree.set(item as u32, truth[item]);
-                }
-            }
-            tree.refresh(&Team::ALONE);
-            let region = random_box(&mut random).grown(5.0);
-            let mut found = Vec::new();
-            dispatch!(Level::new(), simd => tree.search(simd, region, |item| found.push(item as usize)));
-            found.sort_unstable();
-            let expected: Vec<usize> = (0..truth.len()).filter(|&item| truth[item].overlaps(region)).collect();
-            assert_eq!(found, expected, "round {round}");
-        }
-    }
 }

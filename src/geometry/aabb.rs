@@ -27,12 +27,6 @@ impl Aabb {
         Self { min: self.min + by, max: self.max + by }
     }
 
-    /// All that the box covers as it moves by `motion`.
-    #[inline]
-    pub fn swept(self, motion: Vec2) -> Self {
-        Self { min: self.min + motion.min(Vec2::ZERO), max: self.max + motion.max(Vec2::ZERO) }
-    }
-
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }

@@ -49,7 +49,8 @@ impl BoxBox {
 
     #[inline]
     fn distances(&self, offset: Vec2) -> [f32; 4] {
-        core::array::from_fn(|face| self.gap_along(face, offset).distance)
+        let distance = |face: usize| self.axes[face].dot(offset).abs() - self.reaches[face];
+        [distance(0), distance(1), distance(2), distance(3)]
     }
 
     #[inline]
@@ -75,10 +76,11 @@ impl BoxBox {
         if distances[across] <= -self.seam {
             return Some(best);
         }
-        let [after_best, after_across] = [best, across].map(|face| {
+        let after = |face: usize| {
             let gap = self.gap_along(face, offset);
             gap.distance + min(gap.normal.dot(motion), 0.0)
-        });
+        };
+        let (after_best, after_across) = (after(best), after(across));
         if max(after_best, after_across) > -self.seam {
             return None;
         }
@@ -96,7 +98,7 @@ impl BoxBox {
             if on_first { (normal, -offset, Vec2::ZERO) } else { (-normal, Vec2::ZERO, -offset) };
 
         let other = (face & 2) ^ 2;
-        let facing = [other, other + 1].map(|side| self.axes[side].dot(outward));
+        let facing = [self.axes[other].dot(outward), self.axes[other + 1].dot(outward)];
         let nearer = usize::from(facing[1].abs() > facing[0].abs());
         let edge = other + nearer;
         let edge_center = edge_origin - self.axes[edge] * (sign(facing[nearer]) * self.half_sizes[edge]);

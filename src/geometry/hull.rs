@@ -1,15 +1,32 @@
 //! Any shape as a convex core, grown by a radius.
 
-use bevy::math::Vec2;
+use core::hint::select_unpredictable;
+
+use bevy::math::{Mat4, Vec2, Vec4};
 use smallvec::SmallVec;
 
-use super::{Shape, Turned};
+use super::{Shape, Turned, math::max};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+const INLINE_CORNERS: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
 pub(super) struct Corner {
     pub point: Vec2,
     /// Of the face from here to the next corner.
     pub normal: Vec2,
+}
+
+impl Corner {
+    #[inline(always)]
+    fn row(&self) -> Vec4 {
+        Vec4::from((self.point, self.normal))
+    }
+
+    #[inline(always)]
+    fn turned(&self, axis: Vec2) -> Self {
+        Self { point: axis.rotate(self.point), normal: axis.rotate(self.normal) }
+    }
 }
 
 /// A side of a core, which runs from `start` along `normal.perp()`.
@@ -34,52 +51,93 @@ impl Face {
 
 /// Along the world's axes, from the shape's origin. Circles and capsules are flattened boxes.
 pub(super) struct Hull {
-    corners: SmallVec<[Corner; 8]>,
+    corners: SmallVec<[Corner; INLINE_CORNERS]>,
+    /// The corners after this many repeat earlier ones.
+    distinct: usize,
     pub radius: f32,
 }
 
 impl Hull {
+    #[inline(always)]
     pub fn of((shape, axis): Turned) -> Self {
-        let half_size = match *shape {
-            Shape::Circle { .. } => Vec2::ZERO,
-            Shape::Box { half_size } => half_size,
-            Shape::Capsule { half_length, .. } => Vec2::new(half_length, 0.0),
+        let mut corners = [Corner::default(); INLINE_CORNERS];
+        let (half_size, distinct) = match *shape {
+            Shape::Circle { .. } => (Vec2::ZERO, 1),
+            Shape::Capsule { half_length, .. } => (Vec2::new(half_length, 0.0), 2),
+            Shape::Box { half_size } => (half_size, 4),
             Shape::Polygon(ref polygon) => {
-                let turned = |it: &Corner| Corner { point: axis.rotate(it.point), normal: axis.rotate(it.normal) };
-                return Self { corners: polygon.corners.iter().map(turned).collect(), radius: 0.0 };
+                let (turned, distinct) = (polygon.corners.iter().map(|it| it.turned(axis)), polygon.corners.len());
+                if distinct > INLINE_CORNERS {
+                    return Self { corners: turned.collect(), distinct, radius: 0.0 };
+                }
+                corners.iter_mut().zip(turned).for_each(|(slot, corner)| *slot = corner);
+                return Self { corners: SmallVec::from_buf_and_len(corners, distinct), distinct, radius: 0.0 };
             }
         };
-        let (across, up) = (axis.perp(), axis.perp() * half_size.y);
-        let right = axis * half_size.x;
-        let corners = [(right + up, across), (up - right, -axis), (-right - up, -across), (right - up, axis)];
-        Self {
-            corners: SmallVec::from_slice(&corners.map(|(point, normal)| Corner { point, normal })),
-            radius: shape.rolling_radius(),
-        }
+        let (across, up, right) = (axis.perp(), axis.perp() * half_size.y, axis * half_size.x);
+        corners[0] = Corner { point: right + up, normal: across };
+        corners[1] = Corner { point: up - right, normal: -axis };
+        corners[2] = Corner { point: -right - up, normal: -across };
+        corners[3] = Corner { point: right - up, normal: axis };
+        Self { corners: SmallVec::from_buf_and_len(corners, 4), distinct, radius: shape.rolling_radius() }
     }
 
-    pub fn points(&self) -> impl Iterator<Item = Vec2> {
-        self.corners.iter().map(|corner| corner.point)
+    #[inline]
+    fn face(corners: &[Corner], index: usize) -> Face {
+        let (start, end) = (corners[index], corners.get(index + 1).unwrap_or(&corners[0]));
+        Face { start: start.point, end: end.point, normal: start.normal }
     }
 
+    #[inline]
     pub fn faces(&self) -> impl Iterator<Item = Face> {
-        let ends = self.corners[1..].iter().chain(&self.corners[..1]);
-        self.corners.iter().zip(ends).map(|(start, end)| Face {
-            start: start.point,
-            end: end.point,
-            normal: start.normal,
-        })
+        let corners = &self.corners[..];
+        (0..corners.len()).map(move |index| Self::face(corners, index))
     }
 
     /// The corner of the core that is farthest along `direction`.
+    #[inline]
     pub fn farthest(&self, direction: Vec2) -> Vec2 {
-        let first = self.corners[0].point;
-        self.points().fold(first, |best, point| if point.dot(direction) > best.dot(direction) { point } else { best })
+        let corners = &self.corners[..self.distinct];
+        corners[highest(corners.iter().map(|corner| corner.point.dot(direction)))].point
     }
 
     /// The face that looks most nearly along `direction`. A circle has none.
+    #[inline]
     pub fn face_toward(&self, direction: Vec2) -> Option<Face> {
-        let is_better = |face: &Face, best: &Face| face.normal.dot(direction) > best.normal.dot(direction);
-        self.faces().filter(Face::has_length).reduce(|best, face| if is_better(&face, &best) { face } else { best })
+        let corners = &self.corners[..];
+        let index = match self.distinct {
+            1 => return None,
+            2 => 2 * usize::from(corners[0].normal.dot(direction) < 0.0),
+            _ => highest(corners.iter().map(|corner| corner.normal.dot(direction))),
+        };
+        Some(Self::face(corners, index)).filter(|face| self.distinct > 2 || face.has_length())
     }
+
+    /// The face that the core of `other`, at `offset`, is farthest out from. Four are tried at once.
+    #[inline]
+    pub fn clearest_face(&self, other: &Self, offset: Vec2) -> Face {
+        let (corners, points) = (&self.corners[..], &other.corners[..other.distinct]);
+        let (mut best, mut widest) = (0, f32::NEG_INFINITY);
+        for start in (0..corners.len()).step_by(4) {
+            let row = |lane: usize| corners[(start + lane).min(corners.len() - 1)].row();
+            let faces = Mat4::from_cols(row(0), row(1), row(2), row(3)).transpose();
+            let (x, y) = (faces.z_axis, faces.w_axis);
+            let nearest = points.iter().fold(Vec4::INFINITY, |least, it| least.min(x * it.point.x + y * it.point.y));
+            let gaps = nearest + (x * (offset.x - faces.x_axis) + y * (offset.y - faces.y_axis));
+            let gap = gaps.max_element();
+            let index = start + gaps.cmpeq(Vec4::splat(gap)).bitmask().trailing_zeros() as usize;
+            (best, widest) = select_unpredictable(gap > widest, (index, gap), (best, widest));
+        }
+        Self::face(corners, best.min(corners.len() - 1))
+    }
+}
+
+/// The index of the first of the highest.
+#[inline(always)]
+fn highest(values: impl Iterator<Item = f32>) -> usize {
+    let (mut best, mut most) = (0, f32::NEG_INFINITY);
+    for (index, value) in values.enumerate() {
+        (best, most) = (select_unpredictable(value > most, index, best), max(value, most));
+    }
+    best
 }

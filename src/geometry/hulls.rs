@@ -33,43 +33,50 @@ struct Separation {
 }
 
 impl HullPair {
+    #[inline(always)]
     pub fn exact(first: Turned, second: Turned) -> Self {
         Self { hulls: [Hull::of(first), Hull::of(second)], bias: 0.0, flat: ON_FACE }
     }
 
     /// For contacts that must not flicker from one step to the next.
+    #[inline(always)]
     pub fn steady(first: Turned, second: Turned, bias: f32) -> Self {
-        Self { bias, flat: FLAT, ..Self::exact(first, second) }
+        Self { hulls: [Hull::of(first), Hull::of(second)], bias, flat: FLAT }
     }
 
     /// `offset` is from the hull on `side` to the other.
+    #[inline(always)]
     fn best_separation(&self, side: usize, offset: Vec2) -> Separation {
-        let separate = |face: Face| {
-            let corner = self.hulls[1 - side].farthest(-face.normal) + offset;
-            Separation { face, corner, distance: face.normal.dot(corner - face.start) }
-        };
-        let better = |best: Separation, next: Separation| if next.distance > best.distance { next } else { best };
-        self.hulls[side].faces().map(separate).reduce(better).expect("a hull has faces")
+        let other = &self.hulls[1 - side];
+        let face = self.hulls[side].clearest_face(other, offset);
+        let corner = other.farthest(-face.normal) + offset;
+        Separation { face, corner, distance: face.normal.dot(corner - face.start) }
     }
 
-    /// Cores that are apart are nearest at a corner of one of them.
-    fn gap_by_corners(&self, offset: Vec2, rounding: f32) -> Gap {
-        let mut best = Gap { normal: Vec2::Y, distance: f32::INFINITY };
-        for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            for face in self.hulls[side].faces() {
-                let (low, high) = face.span();
-                for corner in self.hulls[1 - side].points().map(|point| point + offset * sign) {
-                    let (apart, along) = (corner - face.start, face.normal.perp_dot(corner));
-                    let is_in_front = (low..=high).contains(&along) && face.normal.dot(apart) >= -rounding;
-                    let distance = if is_in_front { face.normal.dot(apart) } else { apart.length() };
-                    if distance < best.distance {
-                        let normal = if is_in_front || distance == 0.0 { face.normal } else { apart / distance };
-                        best = Gap { normal: normal * sign, distance };
-                    }
+    /// Cores that are apart are nearest at an end of the `best` face, or of the face across from it.
+    /// `offset` and the normal are from the hull on `side` to the other.
+    #[inline]
+    fn gap_by_corners(&self, side: usize, best: Face, offset: Vec2, rounding: f32) -> Gap {
+        let lone_point = Face { start: Vec2::ZERO, end: Vec2::ZERO, normal: -best.normal };
+        let across = self.hulls[1 - side].face_toward(-best.normal).unwrap_or(lone_point);
+        // A gap in front of a face is along its normal. Any other has its length taken last.
+        let (mut way, mut least, mut in_front) = (Vec2::Y, f32::INFINITY, None);
+        for (face, other, sign) in [(best, across, 1.0), (across, best, -1.0)] {
+            let (low, high) = face.span();
+            for corner in [other.start + offset * sign, other.end + offset * sign] {
+                let along = face.normal.perp_dot(corner);
+                let apart = corner - if along > high { face.end } else { face.start };
+                let height = face.normal.dot(apart);
+                let is_in_front = (low <= along) & (along <= high) & (height >= -rounding);
+                let square = if is_in_front { height * height.abs() } else { apart.length_squared() };
+                if square < least {
+                    (way, least) = (if is_in_front { face.normal } else { apart } * sign, square);
+                    in_front = is_in_front.then_some(height);
                 }
             }
         }
-        best
+        let distance = in_front.unwrap_or_else(|| least.sqrt());
+        Gap { normal: if in_front.is_some() || distance == 0.0 { way } else { way / distance }, distance }
     }
 
     /// The contact on `face` of the hull on `side`: the other's nearest edge, clipped to that face.
@@ -101,11 +108,11 @@ impl HullPair {
         let end = if run.x <= ON_END * run.y.abs() {
             if low.y < high.y { low } else { high }
         } else if to > from {
-            let points = [from, to].map(|along| {
+            let point_along = |along: f32| {
                 let nearer = if along - low.x < high.x - along { low } else { high };
                 point_at(Vec2::new(along, nearer.y + (along - nearer.x) * (run.y / run.x)))
-            });
-            return Manifold { normal, offset, lead: 0.0, points, count: 2 };
+            };
+            return Manifold { normal, offset, lead: 0.0, points: [point_along(from), point_along(to)], count: 2 };
         } else if high.x <= face_low.x {
             high
         } else {
@@ -119,15 +126,16 @@ impl Pairing for HullPair {
     /// It is the true distance.
     fn gap(&self, offset: Vec2) -> Gap {
         let (first, second) = (self.best_separation(0, offset), self.best_separation(1, -offset));
-        let (best, sign) = if second.distance > first.distance + self.bias { (second, -1.0) } else { (first, 1.0) };
+        let (best, side, sign) =
+            if second.distance > first.distance + self.bias { (second, 1, -1.0) } else { (first, 0, 1.0) };
         let (low, high) = best.face.span();
         let mut cores = Gap { normal: best.face.normal * sign, distance: best.distance };
         if best.distance > 0.0 && !(low..=high).contains(&best.face.normal.perp_dot(best.corner)) {
             let rounding = 8.0 * blur(offset.abs() + best.face.start.abs());
-            let by_corners = self.gap_by_corners(offset, rounding);
+            let by_corners = self.gap_by_corners(side, best.face, offset * sign, rounding);
             // Between corners that all but touch, the direction is noise.
             if by_corners.distance > rounding {
-                cores = by_corners;
+                cores = Gap { normal: by_corners.normal * sign, ..by_corners };
             }
         }
         Gap { distance: cores.distance - self.hulls[0].radius - self.hulls[1].radius, ..cores }
@@ -138,7 +146,7 @@ impl Pairing for HullPair {
         let faces = [first.face_toward(gap.normal), second.face_toward(-gap.normal)];
         let on_second = match faces {
             [Some(a), Some(b)] => {
-                let [tilt_a, tilt_b] = [a, b].map(|face| face.normal.perp_dot(gap.normal).abs());
+                let [tilt_a, tilt_b] = [a.normal.perp_dot(gap.normal).abs(), b.normal.perp_dot(gap.normal).abs()];
                 let (side, face) = if tilt_b < tilt_a { (1, b) } else { (0, a) };
                 if min(tilt_a, tilt_b) < self.flat {
                     return Some(self.clip(side, face, offset));

@@ -61,12 +61,13 @@ pub(super) trait Pairing {
     fn contact(&self, offset: Vec2, gap: Gap, motion: Vec2) -> Option<Manifold>;
 }
 
+/// Where there is no contact, it gives a distance that the shapes are at least apart.
 #[inline]
 pub(crate) fn manifold(
     (first, first_axis): Turned,
     (second, second_axis): Turned,
     approach: &Approach,
-) -> Option<Manifold> {
+) -> Result<Manifold, f32> {
     match (first, second) {
         (&Shape::Circle { radius: first }, &Shape::Circle { radius: second }) => {
             predict(&CircleCircle { first, second }, approach)
@@ -85,13 +86,13 @@ pub(crate) fn manifold(
 }
 
 #[inline(never)]
-fn between_hulls(first: Turned, second: Turned, approach: &Approach) -> Option<Manifold> {
+fn between_hulls(first: Turned, second: Turned, approach: &Approach) -> Result<Manifold, f32> {
     let bias = FIRST_FACE_BIAS * min(approach.seam, 0.25 * min(first.0.girth(), second.0.girth()));
     predict(&HullPair::steady(first, second, bias), approach)
 }
 
 #[inline(always)]
-fn predict(pairing: &impl Pairing, approach: &Approach) -> Option<Manifold> {
+fn predict(pairing: &impl Pairing, approach: &Approach) -> Result<Manifold, f32> {
     let gap = pairing.gap(approach.offset);
     let [first_motion, second_motion] = approach.motions;
     // Each shape's own move counts: of two that fall together, the lower may be stopped.
@@ -100,20 +101,20 @@ fn predict(pairing: &impl Pairing, approach: &Approach) -> Option<Manifold> {
         + max(first_motion.dot(gap.normal), 0.0)
         + max(-second_motion.dot(gap.normal), 0.0);
     if gap.distance > margin {
-        return None;
+        return Err(gap.distance);
     }
     let motion = second_motion - first_motion;
     let mut manifold = if gap.distance > approach.skin && gap.distance + gap.normal.dot(motion) < 0.0 {
-        contact_at_impact(pairing, approach, gap, motion)?
+        contact_at_impact(pairing, approach, gap, motion).ok_or(gap.distance)?
     } else {
-        pairing.contact(approach.offset, gap, motion)?
+        pairing.contact(approach.offset, gap, motion).ok_or(gap.distance)?
     };
     let [low, high] = manifold.points;
     if manifold.count == 2 && max(low.separation, high.separation) > margin {
         manifold.points = [if low.separation < high.separation { low } else { high }; 2];
         manifold.count = 1;
     }
-    Some(manifold)
+    Ok(manifold)
 }
 
 /// Enough for a grazing circle, the slowest case to converge.
@@ -170,10 +171,12 @@ impl Manifold {
     }
 
     /// The points on that side's outline, measured from its origin.
+    #[inline]
     pub(super) fn points_on(&self, side: usize) -> [Vec2; 2] {
         let on_first =
             |point: ManifoldPoint| self.offset + point.on_second - self.normal * (point.separation - self.lead);
-        self.points.map(|point| if side == 0 { on_first(point) } else { point.on_second })
+        let [low, high] = self.points;
+        if side == 0 { [on_first(low), on_first(high)] } else { [low.on_second, high.on_second] }
     }
 }
 
@@ -232,9 +235,9 @@ mod tests {
             let (first, second) = ((&first.0, first.1), (&second.0, second.1));
             prop_assert!((nearest(first, second, offset).distance - searched).abs() < 0.01);
             match manifold(first, second, &still(offset)) {
-                None => prop_assert!(searched > -0.005),
-                Some(found) if searched < 0.0 => prop_assert!((along(found.normal) - searched).abs() < 0.01),
-                Some(_) => prop_assert!(searched < 0.04),
+                Err(apart) => prop_assert!(searched > -0.005 && apart < searched + 0.01),
+                Ok(found) if searched < 0.0 => prop_assert!((along(found.normal) - searched).abs() < 0.01),
+                Ok(_) => prop_assert!(searched < 0.04),
             }
         }
     }
@@ -246,8 +249,8 @@ mod tests {
             let motions = [Vec2::ZERO, Vec2::new(6.0, 0.0)];
             manifold(circle, circle, &Approach { motions, ..still(Vec2::new(-3.0, y)) })
         };
-        assert!(pass(1.05).is_none());
+        assert!(pass(1.05).is_err());
         // Centres 1 apart and 0.6 across meet at a 3-4-5 triangle.
-        assert!(pass(0.6).is_some_and(|hit| hit.normal.distance(Vec2::new(-0.8, 0.6)) < 1e-3));
+        assert!(pass(0.6).is_ok_and(|hit| hit.normal.distance(Vec2::new(-0.8, 0.6)) < 1e-3));
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use aabb::Aabb;
 pub(crate) use cast::{Path, cast_shape, time_of_distance};
 pub(crate) use distance::{Nearest, nearest};
 pub(crate) use grid::Grid;
-pub(crate) use manifold::{Approach, Manifold, manifold};
+pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold};
 pub(crate) use mass::MassProperties;
 pub(crate) use one_way::{faces_up, height_above};
 pub(crate) use polygon::Polygon;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, Vec2};
+use bevy::math::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::{
     Aabb, Shape,
@@ -54,8 +54,9 @@ impl Polygon {
     }
 
     pub(super) fn bounds(&self, axis: Vec2) -> Aabb {
-        let corners = self.corners.iter().map(|corner| Aabb::around(axis.rotate(corner.point), Vec2::ZERO));
-        corners.fold(Aabb::EMPTY, Aabb::union)
+        let (x, y) = (Vec4::from((axis, -axis)), Vec4::from((axis.perp(), -axis.perp())));
+        let most = self.corners.iter().fold(Vec4::ZERO, |most, it| most.max(x * it.point.x + y * it.point.y));
+        Aabb { min: -most.zw(), max: most.xy() }
     }
 }
 

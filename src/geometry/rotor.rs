@@ -53,6 +53,12 @@ impl Rotor {
         Self(Vec2::new(self.0.x, -self.0.y))
     }
 
+    /// Like [`Self::normalized`], for one that only rounding has taken off unit length.
+    #[inline]
+    pub fn renormalized(self) -> Self {
+        Self(self.0 * (1.5 - 0.5 * self.0.length_squared()))
+    }
+
     #[inline]
     pub fn normalized(self) -> Self {
         Self(self.0 / self.0.length())

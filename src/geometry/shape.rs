@@ -34,7 +34,7 @@ impl Shape {
     pub const POINT: Self = Self::Circle { radius: 0.0 };
 
     /// From the origin, when the x axis points along `axis`.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self, axis: Vec2) -> Aabb {
         let half_size = match *self {
             Self::Circle { radius } => Vec2::splat(radius),

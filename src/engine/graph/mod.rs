@@ -69,7 +69,7 @@ pub(super) struct Graph {
     /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
     taken: Vec<u64>,
     /// How many contacts with a colour each moving body has.
-    degrees: Vec<u32>,
+    pub degrees: Vec<u32>,
     groups: [(Group<1>, Group<2>); COLORS],
     /// The colours that have batches.
     in_use: u64,

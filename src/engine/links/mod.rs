@@ -51,7 +51,7 @@ impl Link {
 
     /// Whether both ends are at the origins of bodies, which are their centres of mass too.
     fn is_regular(&self, bodies: &Bodies) -> bool {
-        let is_central = |end: &End| end.position == Vec2::ZERO && bodies[end.body].center == Vec2::ZERO;
+        let is_central = |end: &End| end.position == Vec2::ZERO && bodies[end.body].extra().center == Vec2::ZERO;
         self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && is_central(end))
     }
 
@@ -116,7 +116,7 @@ impl Links {
 
     pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<Block> {
         let ends = self.iter().flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
-        let steered = ends.filter(|(_, (end, _))| bodies[end.body].steer.truncate() != Vec2::ZERO);
+        let steered = ends.filter(|(_, (end, _))| bodies[end.body].extra().steer.truncate() != Vec2::ZERO);
         let block = |(link, (end, sign)): (&Link, (&End, f32))| {
             let impulse = link.load(&self.bundles).force * (sign * step.seconds);
             Block::of_link(end.body, impulse * bodies[end.body].lightness.truncate())

@@ -6,7 +6,7 @@ use bevy::math::Vec2;
 use super::LinkSpec;
 use crate::{
     engine::{Bodies, BodyId, ColliderId, ColliderSpec, Engine, Label, Order, PieceId},
-    geometry::{Shape, math::min},
+    geometry::Shape,
 };
 
 /// The half on `side`. A fixed anchor has none, so the other end's reaches all the way.
@@ -27,8 +27,7 @@ impl Engine {
             let mut half =
                 (end.body != BodyId::WORLD).then(|| ColliderSpec { body: end.body, label, ..sheath.clone() })?;
             aim(&mut half, spec, side, &self.bodies);
-            let body = &mut self.bodies[end.body];
-            body.sheath_girth = min(body.sheath_girth, half.shape.girth());
+            self.bodies[end.body].carry_sheath(half.shape.girth());
             Some(self.add_collider(half))
         })
     }

@@ -21,7 +21,7 @@ pub(super) use touch::Touch;
 pub(crate) use touch::{Report, TouchChange, TouchLog};
 
 use super::{Bodies, BodyId, ColliderId, Step, collider::Colliders, graph::Graph, shared::Team};
-use near::NearPairs;
+use near::{Near, NearPairs};
 use refresh::Refresh;
 
 #[derive(Clone, Default)]
@@ -80,8 +80,8 @@ impl Pairs {
 
     pub fn shelve_idle(&mut self, bodies: &Bodies, colliders: &Colliders) {
         if bodies.any_asleep() {
-            let is_idle = |ids: &mut [ColliderId; 2]| !bodies.has_one_awake(ids.map(|id| colliders.body_of(id)));
-            self.shelved.extend(self.near.list.extract_if(.., is_idle).map(|ids| Pair::new(ids, colliders)));
+            let is_idle = |near: &mut Near| !bodies.has_one_awake(near.ids.map(|id| colliders.body_of(id)));
+            self.shelved.extend(self.near.list.extract_if(.., is_idle).map(|near| Pair::new(near.ids, colliders)));
             move_pairs(&mut self.loose, &mut self.shelved, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
         }
     }
@@ -94,7 +94,7 @@ impl Pairs {
     /// Drops the pairs of retired colliders, after `end` has seen those with a contact.
     pub fn purge(&mut self, colliders: &Colliders, mut end: impl FnMut(&mut Pair)) {
         let is_doomed = |[first, second]: [ColliderId; 2]| colliders.is_retired(first) | colliders.is_retired(second);
-        self.near.list.retain(|&ids| !is_doomed(ids));
+        self.near.list.retain(|near| !is_doomed(near.ids));
         self.graph.evict(&mut self.loose, |_, ids| is_doomed(ids));
         for pairs in [&mut self.loose, &mut self.shelved] {
             swap_remove_if(pairs, |pair| {
@@ -111,7 +111,9 @@ impl Pairs {
     /// The static colliders that are in a pair, each as often as it is.
     pub fn statics(&self) -> impl Iterator<Item = ColliderId> {
         let unseated = self.loose.iter().chain(&self.shelved).map(|pair| pair.colliders);
-        let all = unseated.chain(self.near.list.iter().copied()).chain(self.graph.grounded().map(|it| it.colliders()));
+        let all = unseated
+            .chain(self.near.list.iter().map(|near| near.ids))
+            .chain(self.graph.grounded().map(|it| it.colliders()));
         all.map(|[first, _]| first).filter(|id| id.is_static())
     }
 

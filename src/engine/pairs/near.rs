@@ -1,19 +1,29 @@
-//! The pairs with no contact, which are no more than two ids.
+//! The pairs with no contact, which are little more than two ids.
 
 use core::ops::Range;
 
+use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, dispatch, prelude::*};
 
 use super::{Pair, Screen, probe::Probed, release_slack};
 use crate::engine::{
     ColliderId,
-    lanes::{LANES, LaneSet},
+    lanes::{LANES, LaneSet, Lanes, columns, max},
     shared::Team,
 };
 
+#[derive(Clone, Copy, Default)]
+pub(in crate::engine) struct Near {
+    pub ids: [ColliderId; 2],
+    /// The shapes' offset when they were last looked at.
+    found_at: Vec2,
+    /// How far apart they were then, less their swing since.
+    clearance: f32,
+}
+
 #[derive(Clone, Default)]
 pub(in crate::engine) struct NearPairs {
-    pub list: Vec<[ColliderId; 2]>,
+    pub list: Vec<Near>,
     /// How many were added since all were last put in order.
     unsorted: usize,
 }
@@ -29,7 +39,7 @@ impl NearPairs {
     #[inline]
     pub fn add(&mut self, pairs: impl IntoIterator<Item = [ColliderId; 2]>) {
         let before = self.list.len();
-        self.list.extend(pairs);
+        self.list.extend(pairs.into_iter().map(|ids| Near { ids, ..Near::default() }));
         self.unsorted += self.list.len() - before;
     }
 
@@ -37,7 +47,7 @@ impl NearPairs {
     pub(super) fn find_contacts(&mut self, loose: &mut Vec<Pair>, screen: &Screen, team: &Team) {
         // Pairs in the order of their colliders make this pass walk through memory in order.
         if self.unsorted > 2 * self.list.len() {
-            self.list.sort_by_key(|ids| ids[1]);
+            self.list.sort_by_key(|near| near.ids[1]);
             self.unsorted = 0;
         }
         let parts = team.collect(&mut self.list, 128, |range, pairs, sifted| {
@@ -58,28 +68,37 @@ impl NearPairs {
 
 /// Returns how many of `pairs` stay, which it has moved to the front.
 #[inline(always)]
-fn sift<S: Simd>(simd: S, pairs: &mut [[ColliderId; 2]], met: &mut Vec<Pair>, screen: &Screen) -> usize {
-    let mut kept = 0;
+fn sift<S: Simd>(simd: S, pairs: &mut [Near], met: &mut Vec<Pair>, screen: &Screen) -> usize {
+    let (mut kept, skin) = (0, screen.step.skin());
     for start in (0..pairs.len()).step_by(LANES) {
         let count = LANES.min(pairs.len() - start);
-        let mut ids = [pairs[start]; LANES];
+        let mut batch = [pairs[start]; LANES];
         match pairs[start..].first_chunk() {
-            Some(whole) => ids = *whole,
-            None => ids[..count].copy_from_slice(&pairs[start..]),
+            Some(whole) => batch = *whole,
+            None => batch[..count].copy_from_slice(&pairs[start..]),
         }
-        let probed = Probed::gather(simd, screen.scenery.colliders, |side, lane| ids[lane][side]);
-        let circles = probed.circles(screen.step.skin());
-        // Other shapes may meet along any normal.
-        let [first, second] = probed.motions;
-        let widest =
-            probed.slack + screen.step.skin() + first[0].abs() + first[1].abs() + second[0].abs() + second[1].abs();
-        let are_apart = probed.are_calm() & circles.gap.simd_gt(probed.are_balls.select(circles.margin, widest));
+        let probed = Probed::gather(simd, screen.scenery.colliders, |side, lane| batch[lane].ids[side]);
+        let circles = probed.circles(skin);
+        let mut are_apart = circles.gap.simd_gt(circles.margin);
+        if !probed.are_balls.all_true() {
+            let [x, y, clearance, _] =
+                columns(simd, |lane| Vec4::from((batch[lane].found_at, batch[lane].clearance, 0.0)));
+            let clearance = clearance - probed.swung;
+            let gap = max(circles.gap, clearance - (probed.offset[0] - x).abs() - (probed.offset[1] - y).abs());
+            // Other shapes may meet along any normal.
+            let [first, second] = probed.motions;
+            let widest = probed.slack + skin + first[0].abs() + first[1].abs() + second[0].abs() + second[1].abs();
+            are_apart = (probed.are_balls & are_apart) | gap.simd_gt(widest) & !probed.are_balls;
+            batch.iter_mut().zip(Lanes::from(clearance).0).for_each(|(near, clearance)| near.clearance = clearance);
+        }
         let mut stays = LaneSet::of(probed.scopes_meet);
-        for lane in (stays & !LaneSet::of(are_apart)).lanes().take_while(|&lane| lane < count) {
-            stays.set(lane, look_closer(ids[lane], met, screen));
+        let doubtful = stays & !LaneSet::of(probed.are_calm() & are_apart);
+        doubtful.lanes().for_each(|lane| screen.scenery.colliders.foresee(batch[lane].ids));
+        for lane in doubtful.lanes().take_while(|&lane| lane < count) {
+            stays.set(lane, look_closer(&mut batch[lane], met, screen));
         }
-        for (lane, &ids) in ids.iter().enumerate().take(count) {
-            pairs[kept] = ids;
+        for (lane, &near) in batch.iter().enumerate().take(count) {
+            pairs[kept] = near;
             kept += usize::from(stays.has(lane));
         }
     }
@@ -88,9 +107,10 @@ fn sift<S: Simd>(simd: S, pairs: &mut [[ColliderId; 2]], met: &mut Vec<Pair>, sc
 
 /// Returns whether the pair stays near.
 #[inline(never)]
-fn look_closer(ids: [ColliderId; 2], met: &mut Vec<Pair>, screen: &Screen) -> bool {
-    let mut pair = Pair::new(ids, screen.scenery.colliders);
+fn look_closer(near: &mut Near, met: &mut Vec<Pair>, screen: &Screen) -> bool {
+    let mut pair = Pair::new(near.ids, screen.scenery.colliders);
     pair.update(screen);
+    (near.found_at, near.clearance) = (pair.found_at, pair.clearance);
     let stays = pair.point_count == 0 && !pair.parted;
     if pair.point_count > 0 {
         met.push(pair);

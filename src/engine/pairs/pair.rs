@@ -9,7 +9,7 @@ use crate::engine::{
     solver::DEEP_OVERLAP,
 };
 use crate::geometry::{
-    self, Approach, Manifold,
+    self, Approach, Manifold, ManifoldPoint,
     math::{clamp, max, min},
 };
 
@@ -18,8 +18,8 @@ pub(super) const SAME_NORMAL: f32 = 0.7;
 
 /// A contact is worked out again once its shapes have moved this far against each other: in metres,
 /// or as a share of the smaller one's girth.
-pub(super) const MAX_DRIFT: f32 = 0.002;
-pub(super) const MAX_DRIFT_SHARE: f32 = 0.004;
+pub(super) const MAX_DRIFT: f32 = 0.005;
+pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 
 /// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
 pub(super) const RUSH: f32 = 2.0;
@@ -52,6 +52,8 @@ pub(in crate::engine) struct Pair {
     /// The colliders' offset when the contact was last worked out, and their swing since.
     pub found_at: Vec2,
     pub swung: f32,
+    /// If they then had no contact, a distance that they were at least apart.
+    pub clearance: f32,
 }
 
 impl Pair {
@@ -79,7 +81,11 @@ impl Pair {
         if self.is_unchanged(offset, first, second, step) {
             return self.contact.release_overlap(self.point_count);
         }
-        (self.found_at, self.swung) = (offset, 0.0);
+        // Whatever may change the materials or roles also shows as one of these.
+        let is_dressed = self.color.is_some()
+            & (self.swung < f32::INFINITY)
+            & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some());
+        (self.found_at, self.swung, self.clearance) = (offset, 0.0, 0.0);
         if offset == Vec2::ZERO {
             offset = self.scattered_direction() * (0.01 * step.skin());
         }
@@ -91,20 +97,25 @@ impl Pair {
             seam: step.seam(),
         };
         let standing = match geometry::manifold(first.turned(), second.turned(), &approach) {
-            None => None,
-            Some(_) if screen.ignores(second, &first.spec) => None,
-            Some(found) if approach.slack > approach.skin && spins_clear(&found, [first, second], step) => None,
-            Some(found) if first.is_screened() | second.is_screened() => {
+            Err(clearance) => {
+                self.clearance = clearance;
+                None
+            }
+            Ok(_) if screen.ignores(second, &first.spec) => None,
+            Ok(found) if approach.slack > approach.skin && spins_clear(&found, [first, second], step) => None,
+            Ok(found) if first.is_screened() | second.is_screened() => {
                 screen.pass(self, [first, second], found, &approach)
             }
-            Some(found) => Some((found, false)),
+            Ok(found) => Some((found, false)),
         };
         let Some((manifold, is_borrowed)) = standing else {
             (self.point_count, self.restless) = (0, false);
             return;
         };
         self.shape_contact(&manifold, first, second, step);
-        self.dress_contact(first, second);
+        if !is_dressed {
+            self.dress_contact(first, second);
+        }
         self.volatile |= is_borrowed;
         self.rushing = manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth);
     }
@@ -150,13 +161,17 @@ impl Pair {
 
         let first_arm = first.arm + manifold.offset;
         // A lever that is exactly zero lets the contact be solved more quickly.
-        let arms = [(first_arm, first.is_round | self.colliders[0].is_static()), (second.arm, second.is_round)];
-        let mut points = manifold.points.map(|point| Point {
-            levers: arms
-                .map(|(arm, is_unturned)| if is_unturned { 0.0 } else { (arm + point.on_second).perp_dot(normal) }),
-            separation: point.separation + overlap,
-            impulse: 0.0,
-        });
+        let turns = [!(first.is_round | self.colliders[0].is_static()), !second.is_round];
+        let point = |index: usize| {
+            let ManifoldPoint { on_second, separation } = manifold.points[index];
+            let lever = |side: usize, arm: Vec2| if turns[side] { (arm + on_second).perp_dot(normal) } else { 0.0 };
+            Point {
+                levers: [lever(0, first_arm), lever(1, second.arm)],
+                separation: separation + overlap,
+                impulse: 0.0,
+            }
+        };
+        let mut points = [point(0), point(1)];
         let apart = |new: usize, before: usize| (points[new].levers[1] - old.points[before].levers[1]).abs();
         let impulses = match (old_count, manifold.count) {
             (0, _) => [0.0; 2],

@@ -1,6 +1,6 @@
 //! What the narrow phase must know of two colliders to settle most pairs in lanes.
 
-use bevy::math::Vec4;
+use bevy::math::{Vec4, Vec4Swizzles};
 use fearless_simd::{Simd, prelude::*};
 
 use crate::engine::{
@@ -8,6 +8,7 @@ use crate::engine::{
     collider::{Collider, Colliders},
     lanes::{LANES, Mask, Wide, columns, max, min, splat},
 };
+use crate::geometry::Aabb;
 
 /// A [`Collider`] in one cache line.
 #[derive(Clone, Copy, Default)]
@@ -18,7 +19,7 @@ pub(in crate::engine) struct Probe {
     /// Its motion, its slack, and how far it swung. That is infinite if its pairs need a closer look.
     course: Vec4,
     scope: Vec4,
-    /// Its outer radius, its girth, and 1 if it is a ball.
+    /// Its outer radius, its girth, which is negated for a ball, and its shift.
     size: Vec4,
 }
 
@@ -26,7 +27,7 @@ impl Probe {
     #[inline(always)]
     pub fn of(collider: &Collider) -> Self {
         let Collider { base, offset, motion, scope, .. } = collider;
-        let is_upset = collider.displaced | collider.steer.is_some() | (collider.shift != Default::default());
+        let is_upset = collider.displaced | collider.steer.is_some();
         Self {
             place: Vec4::new(base.x, base.y, offset.x, offset.y),
             course: Vec4::new(
@@ -36,13 +37,23 @@ impl Probe {
                 if is_upset { f32::INFINITY } else { collider.swung },
             ),
             scope: Vec4::new(scope.bounds.min.x, scope.bounds.min.y, scope.bounds.max.x, scope.bounds.max.y),
-            size: Vec4::new(collider.outer_radius, collider.girth, f32::from(collider.is_ball()), 0.0),
+            size: Vec4::new(
+                collider.outer_radius,
+                if collider.is_ball() { -collider.girth } else { collider.girth },
+                collider.shift.x,
+                collider.shift.y,
+            ),
         }
     }
 
     #[inline]
     pub fn girth(&self) -> f32 {
-        self.size.y
+        self.size.y.abs()
+    }
+
+    #[inline]
+    pub fn scope(&self) -> Aabb {
+        Aabb { min: self.scope.xy(), max: self.scope.zw() }
     }
 }
 
@@ -50,6 +61,8 @@ impl Probe {
 pub(super) struct Probed<S: Simd> {
     /// From the first collider to the second.
     pub offset: [Wide<S>; 2],
+    /// How the last step's moves out of overlaps changed that.
+    pub shift: [Wide<S>; 2],
     pub motions: [[Wide<S>; 2]; 2],
     pub slack: Wide<S>,
     pub swung: Wide<S>,
@@ -74,10 +87,11 @@ impl<S: Simd> Probed<S> {
         let (a, b) = (columns(simd, |lane| first[lane].scope), columns(simd, |lane| second[lane].scope));
         let scopes_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
         let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
-        let (reach, girth, are_balls) = (a[0] + b[0], min(a[1], b[1]), (a[2] * b[2]).simd_gt(0.0));
+        let (reach, girth, are_balls) = (a[0] + b[0], min(a[1].abs(), b[1].abs()), max(a[1], b[1]).simd_lt(0.0));
+        let shift = [b[2] - a[2], b[3] - a[3]];
         let (a, b) = (columns(simd, |lane| first[lane].course), columns(simd, |lane| second[lane].course));
         let (motions, slack, swung) = ([[a[0], a[1]], [b[0], b[1]]], a[2] + b[2], a[3] + b[3]);
-        Self { offset, motions, slack, swung, scopes_meet, reach, girth, are_balls }
+        Self { offset, shift, motions, slack, swung, scopes_meet, reach, girth, are_balls }
     }
 
     /// Whether nothing but their motion has happened to the colliders.

@@ -64,9 +64,11 @@ impl Refresh<'_> {
         batch.core.normal[0].update(settled, x);
         batch.core.normal[1].update(settled, y);
         let mut separation = gap;
-        if batch.core.marks.overlapped.any() {
+        let parted = old_x * probed.shift[0] + old_y * probed.shift[1];
+        if batch.core.marks.overlapped.any() || parted.simd_lt(zero).any_true() {
             let old = batch.overlap(simd);
-            let overlap = settled.select(min(old, max(-gap, zero)), old);
+            let left = old - parted;
+            let overlap = settled.select(clamp(left, zero, max(-gap, zero)), old);
             set_overlap(batch, overlap);
             separation += overlap;
         }
@@ -87,7 +89,8 @@ impl Refresh<'_> {
         let drift_y = (probed.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
         let swung = batch.watch.swung.load(simd) + probed.swung;
         let tolerance = min(splat(simd, self.0.step.meters(MAX_DRIFT)), probed.girth * MAX_DRIFT_SHARE);
-        let settled = steady & (drift_x + drift_y + swung).simd_lt(tolerance);
+        let is_unshifted = probed.shift[0].simd_eq(0.0) & probed.shift[1].simd_eq(0.0);
+        let settled = steady & is_unshifted & (drift_x + drift_y + swung).simd_lt(tolerance);
         batch.watch.swung.update(settled, swung);
         if batch.core.marks.overlapped.any() {
             let overlap = batch.overlap(simd);
@@ -107,6 +110,7 @@ impl Refresh<'_> {
         lanes: LaneSet,
         evicted: &mut Vec<Evicted>,
     ) {
+        lanes.lanes().for_each(|lane| self.0.scenery.colliders.foresee(batch.view().colliders(lane)));
         for lane in lanes.lanes() {
             let mut pair = batch.view().pair(lane);
             pair.update(self.0);

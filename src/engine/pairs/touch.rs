@@ -269,7 +269,7 @@ impl Pair {
         };
         let arm = contact.normal * contact.friction_levers[1] - contact.normal.perp() * lever;
         Report {
-            point: body.center_of_mass() + arm + (body.velocity + body.steer).xy() * seconds,
+            point: body.center_of_mass() + arm + (body.velocity + body.extra().steer).xy() * seconds,
             normal: contact.normal,
             distance: contact.gap(self.point_count) - contact.overlap,
             approach_speed: self.touch.approach_speed,

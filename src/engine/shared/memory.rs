@@ -76,28 +76,51 @@ impl<'a> SharedRows<'a> {
     }
 }
 
-/// A list with one slot for each body, for a stage that goes through a query.
+/// Three lists with one slot for each body, for a stage that goes through a query.
 ///
 /// A slot is lent only to its owner, and a query yields each entity once.
-pub(crate) struct SharedSlots<'a, T> {
-    first: *mut T,
+pub(crate) struct SharedSlots<'a, A, B, C> {
+    firsts: (*mut A, *mut B, *mut C),
     owners: &'a [u64],
-    slots: PhantomData<&'a mut [T]>,
+    slots: PhantomData<&'a mut (A, B, C)>,
 }
 
 // SAFETY: Each slot goes to one thread; see above.
-unsafe impl<T: Send> Sync for SharedSlots<'_, T> {}
+unsafe impl<A: Send, B: Send, C: Send> Sync for SharedSlots<'_, A, B, C> {}
 
-impl<'a, T> SharedSlots<'a, T> {
-    pub fn new(slots: &'a mut [T], owners: &'a [u64]) -> Self {
-        Self { first: slots.as_mut_ptr(), owners: &owners[..owners.len().min(slots.len())], slots: PhantomData }
+impl<'a, A, B, C> SharedSlots<'a, A, B, C> {
+    pub fn new((a, b, c): (&'a mut [A], &'a mut [B], &'a mut [C]), owners: &'a [u64]) -> Self {
+        let owners = &owners[..owners.len().min(a.len()).min(b.len()).min(c.len())];
+        Self { firsts: (a.as_mut_ptr(), b.as_mut_ptr(), c.as_mut_ptr()), owners, slots: PhantomData }
+    }
+
+    /// Starts to bring a slot of the first two lists into the cache.
+    #[inline(always)]
+    pub fn foresee(&self, slot: u32) {
+        prefetch(self.firsts.0.wrapping_add(slot as usize));
+        prefetch(self.firsts.1.wrapping_add(slot as usize));
+        prefetch(self.owners.as_ptr().wrapping_add(slot as usize));
     }
 
     /// `None` unless the slot is `owner`'s. Each owner may ask only once.
     #[inline(always)]
-    pub fn lend(&self, slot: u32, owner: u64) -> Option<&'a mut T> {
-        // SAFETY: The slot is in bounds, since `owners` is no longer than the list, and nothing
+    pub fn lend(&self, slot: u32, owner: u64) -> Option<(&'a mut A, &'a mut B, &'a mut C)> {
+        let (slot, (a, b, c)) = (slot as usize, self.firsts);
+        // SAFETY: The slot is in bounds, since `owners` is no longer than any list, and nothing
         // else refers to it.
-        (self.owners.get(slot as usize) == Some(&owner)).then(|| unsafe { &mut *self.first.add(slot as usize) })
+        (self.owners.get(slot) == Some(&owner))
+            .then(|| unsafe { (&mut *a.add(slot), &mut *b.add(slot), &mut *c.add(slot)) })
     }
+}
+
+/// Starts to bring a value into the cache, on machines where stable Rust can ask for that.
+#[inline(always)]
+pub(in crate::engine) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: It is only a hint, which any address may be given to, and all x86-64 has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(offset)) }
+    }
+    let _ = value;
 }

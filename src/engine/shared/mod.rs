@@ -2,12 +2,14 @@
 #![allow(unsafe_code)]
 
 mod board;
+mod columns;
 mod crew;
 mod memory;
 mod team;
 
+pub(crate) use columns::Columns;
 pub(crate) use crew::Crew;
 pub(crate) use memory::SharedSlots;
-pub(super) use memory::{Picks, SharedRows};
+pub(super) use memory::{Picks, SharedRows, prefetch};
 pub(crate) use team::Team;
 pub(super) use team::{cut, even_ranges};

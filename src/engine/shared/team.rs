@@ -8,7 +8,10 @@ use core::{
 
 use smallvec::SmallVec;
 
-use super::board::{BLOCKS_PER_THREAD, Board};
+use super::{
+    Columns,
+    board::{BLOCKS_PER_THREAD, Board},
+};
 
 /// The calling thread, and the helpers that it leads.
 pub(crate) struct Team<'a> {
@@ -65,6 +68,19 @@ impl Team<'_> {
         self.share::<T, ()>(parts, &mut Vec::new(), |part, _| job(part));
     }
 
+    /// Like [`Self::share`], for parts of the first `length` rows of `columns`, and their places.
+    #[inline]
+    pub fn share_rows<C: Columns, F: Send>(
+        &self,
+        mut columns: C,
+        (length, grain): (usize, usize),
+        found: &mut Vec<F>,
+        job: impl Fn(Range<usize>, C, &mut Vec<F>) + Sync,
+    ) {
+        let parts = self.ranges(length, grain).map(|range| (range.clone(), columns.split_off(range.len())));
+        self.share(parts, found, |(range, part), found| job(range, part, found));
+    }
+
     /// Like [`Self::share`], for parts of `items` and their places in it.
     #[inline]
     pub fn collect<T: Send, F: Send>(
@@ -73,8 +89,8 @@ impl Team<'_> {
         grain: usize,
         job: impl Fn(Range<usize>, &mut [T], &mut Vec<F>) + Sync,
     ) -> Vec<F> {
-        let (ranges, mut found) = (self.ranges(items.len(), grain), Vec::new());
-        self.share(ranges.clone().zip(cut(items, ranges)), &mut found, |(range, part), found| job(range, part, found));
+        let (size, mut found) = ((items.len(), grain), Vec::new());
+        self.share_rows(items, size, &mut found, job);
         found
     }
 

@@ -19,7 +19,7 @@ use crate::{
 const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
-const DAMPING_RATIO: f32 = 6.0;
+const DAMPING_RATIO: f32 = 7.0;
 
 /// Stops approaching bodies at the surface, and springs squeezed ones apart.
 pub(super) struct Push<'a> {

@@ -11,7 +11,7 @@ mod load;
 mod overlap;
 mod rows;
 
-use bevy::math::{Vec4, Vec4Swizzles};
+use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
 
 use super::{
     Bodies, BodyId, ColliderId, Step,
@@ -69,7 +69,7 @@ impl Solver {
         for substep in 1..=step.substeps {
             let (rows, is_last) = (&mut self.rows, substep == step.substeps);
             let bounced = bounces && bounce(graph, rows, step, team);
-            rows.kick(step, team);
+            rows.kick(&graph.degrees, step, team);
             self.links.hold(links, rows, (substep - 1) as f32 * step.substep_seconds, step, team);
             let moves = bounced.then_some(SharedRows::new(&mut rows.moves));
             graph.sweep(&Push::new(SharedRows::new(&mut rows.velocities), moves, step), step, team);
@@ -117,20 +117,21 @@ impl Solver {
     ) -> Vec<(ColliderId, Aabb)> {
         let rows = &self.rows;
         team.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
-            for slot in rows.spans.within(range.clone()).flatten() {
-                let (id, body, velocity) =
-                    (BodyId(slot as u32), &mut bodies[slot - range.start], rows.velocities[slot]);
-                let outcome = Outcome {
-                    motion: rows.motion_of(id),
-                    velocity: velocity.xyz(),
-                    free: velocity.w == 0.0,
-                    contacts: graph.degree(id),
-                    shift: rows.shift_of(id),
-                };
-                if body.end_step(outcome, step) > 0.5 * step.skin() {
-                    strays.extend(
-                        colliders.of_body(id).iter().filter_map(|&id| Some((id, colliders[id].outgrown(body)?))),
-                    );
+            let step = *step;
+            for span in rows.spans.within(range.clone()) {
+                let solved = rows.velocities[span.clone()]
+                    .iter()
+                    .zip(&rows.moves[span.clone()])
+                    .zip(&rows.intents[span.clone()]);
+                let bodies = bodies[span.start - range.start..].iter_mut().zip(&graph.degrees[span.clone()]).zip(span);
+                for (((body, &contacts), slot), ((&velocity, &motion), &intent)) in bodies.zip(solved) {
+                    let (id, free) = (BodyId(slot as u32), velocity.w == 0.0);
+                    let (intent, motion, velocity) =
+                        (Vec3A::from_vec4(intent), Vec3A::from_vec4(motion), Vec3A::from_vec4(velocity));
+                    let outcome = Outcome { intent, motion, velocity, free, contacts, shift: rows.shift_of(id) };
+                    if body.end_step(outcome, &step) > 0.5 * step.skin() {
+                        colliders.note_strays(id, body, strays);
+                    }
                 }
             }
         })

@@ -1,15 +1,12 @@
 //! The bodies' state in the substeps: a row of four numbers for each slot, in several lists.
 
+use core::mem::replace;
+
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{
-    engine::{
-        Bodies, BodyId, Kind, Step,
-        graph::Graph,
-        shared::{SharedRows, Team, cut},
-        spans::Spans,
-    },
-    geometry::math::{max, min},
+    engine::{Bodies, BodyId, Kind, Step, graph::Graph, shared::Team, spans::Spans},
+    geometry::math::max,
 };
 
 /// The fewest rows worth handing to another thread: to fill or read back, and to step.
@@ -28,7 +25,7 @@ pub(in crate::engine) struct Rows {
     /// Velocity x and y, spin, and the sum of the impulses that press on the body.
     pub(super) velocities: Vec<Vec4>,
     /// What `velocities` would be without this substep's contacts. The difference starts the next
-    /// substep, which saves applying every stored impulse again.
+    /// substep, which saves applying every stored impulse again. It means nothing for a body with none.
     pub(super) unpushed: Vec<Vec4>,
     /// The move in x and y, and the turn, so far in this step.
     pub(super) moves: Vec<Vec4>,
@@ -50,31 +47,39 @@ impl Rows {
         shifts.clear();
         sizes.resize(bodies.slot_count(), Vec2::ZERO);
         weights.resize(bodies.slot_count(), Vec4::W * f32::MAX);
-        let weights = SharedRows::new(weights);
         let [pulls, velocities, unpushed, moves, intents] = [pulls, velocities, unpushed, moves, intents].map(|rows| {
             rows.resize(bodies.slot_count(), Vec4::ZERO);
-            SharedRows::new(rows)
+            &mut rows[..]
         });
-        let steered = team.collect(sizes, BODY_GRAIN, |range, sizes, steered| {
-            for slot in spans.within(range.clone()).flatten() {
-                let (id, row) = (BodyId(slot as u32), slot as u32);
-                let body = &bodies[id];
-                let free = f32::from(body.free | ((graph.degree(id) == 0) & (body.links == 0)));
-                let immovable = body.kind() == Kind::Kinematic;
-                // Leapfrog: a free body's velocity runs half a substep behind its position.
-                let velocity = body.velocity + body.steer - body.acceleration * (0.5 * step.substep_seconds * free);
-                weights
-                    .set(row, body.lightness.extend(if immovable { f32::MAX } else { body.control.dominance.into() }));
-                pulls.set(row, body.acceleration.extend(free));
-                velocities.set(row, velocity.extend(0.0));
-                unpushed.set(row, velocity.extend(0.0));
-                moves.set(row, Vec4::ZERO);
-                intents.set(row, body.intended_motion(step).extend(0.0));
-                let girth = if immovable { f32::INFINITY } else { min(body.bulk.girth, body.sheath_girth) };
-                sizes[slot - range.start] = Vec2::new(body.bulk.reach, girth);
-                if body.links > 0 && body.steer != Vec3::ZERO {
-                    steered.push(());
+        let (columns, mut steered) =
+            ((&mut weights[..], &mut sizes[..], pulls, (velocities, unpushed, moves, intents)), Vec::new());
+        team.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut steered, |range, columns, steered| {
+            let ((weights, sizes, pulls, (velocities, unpushed, moves, intents)), step) = (columns, *step);
+            for span in spans.within(range.clone()) {
+                let rows = span.start - range.start..span.end - range.start;
+                let (weights, sizes, pulls) =
+                    (&mut weights[rows.clone()], &mut sizes[rows.clone()], &mut pulls[rows.clone()]);
+                let (velocities, intents) = (&mut velocities[rows.clone()], &mut intents[rows.clone()]);
+                for (row, (body, &degree)) in bodies.slots()[span.clone()].iter().zip(&graph.degrees[span]).enumerate()
+                {
+                    let free = f32::from(body.free | ((degree == 0) & (body.links == 0)));
+                    let (speed, pull) =
+                        (body.velocity.extend(0.0) + body.extra().steer.extend(0.0), body.acceleration.extend(0.0));
+                    // Leapfrog: a free body's velocity runs half a substep behind its position.
+                    velocities[row] = speed - pull * (0.5 * step.substep_seconds * free);
+                    intents[row] = (speed + pull * (0.5 * step.seconds * f32::from(body.free))) * step.seconds;
+                    pulls[row] = body.acceleration.extend(free);
+                    let (dominance, girth) = match body.kind() {
+                        Kind::Kinematic => (f32::MAX, f32::INFINITY),
+                        _ => (body.dominance.into(), body.girth),
+                    };
+                    (weights[row], sizes[row]) = (body.lightness.extend(dominance), Vec2::new(body.reach, girth));
+                    if body.links > 0 && body.extra().steer != Vec3::ZERO {
+                        steered.push(());
+                    }
                 }
+                unpushed[rows.clone()].copy_from_slice(velocities);
+                moves[rows].fill(Vec4::ZERO);
             }
         });
         !steered.is_empty()
@@ -96,17 +101,19 @@ impl Rows {
     }
 
     /// Adds acceleration, and the contacts' impulses of the substep before.
-    pub(super) fn kick(&mut self, step: &Step, team: &Team) {
+    pub(super) fn kick(&mut self, degrees: &[u32], step: &Step, team: &Team) {
         let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, step.substep_seconds, 0.0);
-        let ranges = team.ranges(self.velocities.len(), ROW_GRAIN);
-        let parts = cut(&mut self.velocities, ranges.clone()).zip(cut(&mut self.unpushed, ranges.clone())).zip(ranges);
-        team.work_on(parts, |((velocities, unpushed), range)| {
+        let (size, columns) = ((self.velocities.len(), ROW_GRAIN), (&mut self.velocities[..], &mut self.unpushed[..]));
+        team.share_rows(columns, size, &mut Vec::<()>::new(), |range, (velocities, unpushed), _| {
             for span in self.spans.within(range.clone()) {
                 let skipped = span.start - range.start;
-                let rows = velocities[skipped..].iter_mut().zip(&mut unpushed[skipped..]).zip(&self.pulls[span]);
-                for ((velocity, unpushed), &pull) in rows {
-                    let (push, kicked) = (*velocity - *unpushed, *velocity + pull * seconds);
-                    (*unpushed, *velocity) = (kicked, kicked + push);
+                let rows =
+                    velocities[skipped..].iter_mut().zip(&mut unpushed[skipped..]).zip(&self.pulls[span.clone()]);
+                // Anchors, which have no degree, keep their speed.
+                for (((velocity, unpushed), &pull), &degree) in rows.zip(degrees.get(span.start..).unwrap_or_default())
+                {
+                    let kicked = *velocity + pull * seconds;
+                    *velocity = if degree == 0 { kicked } else { kicked + (*velocity - replace(unpushed, kicked)) };
                 }
             }
         });
@@ -145,6 +152,13 @@ impl Rows {
     pub fn has_traveled(&self, body: BodyId, share: f32) -> bool {
         let (travel, size) = (self.travel_of(body).abs(), self.sizes[body.0 as usize]);
         travel.x + travel.y + travel.z * size.x > share * size.y
+    }
+
+    /// How far any part of `body` may have been from its intended way.
+    #[inline]
+    pub fn detour_of(&self, body: BodyId) -> f32 {
+        let (travel, row) = (self.travel_of(body), body.0 as usize);
+        (travel.truncate() - self.intents[row].xy()).abs().element_sum() + travel.z.abs() * self.sizes[row].x
     }
 
     /// Keeps only this share of `body`'s travel. Its velocity stays.

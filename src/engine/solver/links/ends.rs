@@ -50,7 +50,8 @@ impl Rows {
         if end.body != BodyId::WORLD {
             let body = &bodies[end.body];
             let axis = body.rotor.axis();
-            let (offset, arm) = (body.carry + axis.rotate(body.center), axis.rotate(end.position - body.center));
+            let (offset, arm) =
+                (body.carry + axis.rotate(body.extra().center), axis.rotate(end.position - body.extra().center));
             return Grip { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link

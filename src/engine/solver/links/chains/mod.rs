@@ -133,6 +133,12 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
                 self.scatter(false);
             }
             Task::Relax { is_last } => {
+                // The next hold pulls along the same lines, so only contacts and ropes would notice.
+                let is_noticed = (self.strands.touching & self.strands.awake).any() || self.strands.has_ropes || ARMS;
+                self.strands.skipped_relax = !(is_last || is_noticed);
+                if self.strands.skipped_relax {
+                    return;
+                }
                 self.gather();
                 self.relax();
                 self.scatter(is_last);

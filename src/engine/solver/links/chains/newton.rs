@@ -85,6 +85,10 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         let links = self.strands.all.iter_mut().zip(&mut self.system.equations);
         for ((strand, equation), knots) in links.zip(self.system.knots.windows(2)) {
             let ends = [&knots[0], &knots[1]];
+            if is_first && self.strands.skipped_relax {
+                Self::measure(simd, strand, ends);
+                strand.total_impulse = (strand.total_impulse.load(simd) + strand.impulse.load(simd)).into();
+            }
             let ahead = Self::reach(simd, strand, ends, seconds);
             let along = if is_first { Self::first_reach(strand, &ahead, ends, seconds) } else { ahead };
             let lightness = equation.aim::<S, ARMS>(along.direction(), &along.arms, ends);
@@ -126,12 +130,7 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         let links = self.strands.all.iter_mut().zip(&mut self.system.equations);
         for ((strand, equation), knots) in links.zip(self.system.knots.windows(2)) {
             let ends = [&knots[0], &knots[1]];
-            let now = Self::reach(simd, strand, ends, 0.0);
-            (strand.gap, strand.distance) = ([now.gap[0].into(), now.gap[1].into()], now.distance.into());
-            if ARMS {
-                let [first, second] = now.arms;
-                strand.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
-            }
+            let now = Self::measure(simd, strand, ends);
             let lightness = equation.aim::<S, ARMS>(now.direction(), &now.arms, ends);
             let rigid = (strand.holding(simd) & !strand.springs).mask(simd);
             let demand = equation.parting_speed::<S, ARMS>(simd, ends) - strand.reel_speed.load(simd);
@@ -142,6 +141,18 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         for strand in &mut self.strands.all {
             strand.total_impulse = (strand.total_impulse.load(simd) + strand.impulse.load(simd)).into();
         }
+    }
+
+    /// Stores where the links are after the bodies' last move.
+    #[inline(always)]
+    fn measure(simd: S, strand: &mut Strand, ends: [&Knot; 2]) -> Reach<S> {
+        let now = Self::reach(simd, strand, ends, 0.0);
+        (strand.gap, strand.distance) = ([now.gap[0].into(), now.gap[1].into()], now.distance.into());
+        if ARMS {
+            let [first, second] = now.arms;
+            strand.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
+        }
+        now
     }
 
     /// After the move so far in this step, and `ahead` seconds more.

@@ -59,6 +59,8 @@ pub(super) struct Strands {
     pub spanning: LaneSet,
     pub has_arms: bool,
     pub has_ropes: bool,
+    /// Whether the last substep left its relaxing to this one.
+    pub skipped_relax: bool,
 }
 
 impl Strands {

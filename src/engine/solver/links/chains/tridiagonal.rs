@@ -20,7 +20,8 @@ const RELEASES: usize = 3;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Knot {
     pub lightness: [Lanes; 3],
-    pub velocity: [Lanes; 3],
+    /// The fourth is the pressure on them.
+    pub velocity: [Lanes; 4],
     pub moved: [Lanes; 3],
 }
 
@@ -103,9 +104,9 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             let lightness = self.rows.weights.gather(self.simd, &node.rows);
             let velocity = self.rows.velocities.gather(self.simd, &node.rows);
             let moved = self.rows.moves.gather(self.simd, &node.rows);
+            knot.velocity = [velocity[0].into(), velocity[1].into(), velocity[2].into(), velocity[3].into()];
             for way in 0..Self::WAYS {
-                (knot.lightness[way], knot.velocity[way]) = (lightness[way].into(), velocity[way].into());
-                knot.moved[way] = moved[way].into();
+                (knot.lightness[way], knot.moved[way]) = (lightness[way].into(), moved[way].into());
             }
         }
     }
@@ -115,14 +116,17 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn scatter(&mut self, is_last: bool) {
         let (simd, rows, mut held_before) = (self.simd, self.rows, LaneSet::NONE);
-        let awake = self.strands.awake.mask(simd);
+        let is_touching = (self.strands.touching & self.strands.awake).any();
         for (index, (knot, node)) in self.system.knots.iter().zip(&self.bundle.nodes).enumerate() {
-            let mut velocity = rows.velocities.gather(simd, &node.movers);
-            let mut unpushed = rows.unpushed.gather(simd, &node.movers);
-            for way in 0..Self::WAYS {
-                let new = awake.select(knot.velocity[way].load(simd), velocity[way]);
-                unpushed[way] += new - velocity[way];
-                velocity[way] = new;
+            let [x, y, spin, pressure] = &knot.velocity;
+            let mut velocity = [x.load(simd), y.load(simd), spin.load(simd), pressure.load(simd)];
+            if is_touching {
+                let (old, mut unpushed) =
+                    (rows.velocities.gather(simd, &node.movers), rows.unpushed.gather(simd, &node.movers));
+                for way in 0..Self::WAYS {
+                    unpushed[way] += velocity[way] - old[way];
+                }
+                rows.unpushed.scatter(simd, &node.movers, unpushed);
             }
             if is_last {
                 let held_after = match self.strands.all.get(index) {
@@ -133,7 +137,6 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
                 held_before = held_after;
             }
             rows.velocities.scatter(simd, &node.movers, velocity);
-            rows.unpushed.scatter(simd, &node.movers, unpushed);
         }
     }
 

@@ -1,0 +1,306 @@
+//! A body. A `Vec3` here is a rate along x, along y and about z.
+
+mod stepping;
+
+use bevy::math::{Vec2, Vec3, Vec3Swizzles};
+
+pub(super) use stepping::Outcome;
+pub(crate) use stepping::{Drive, Pulls};
+
+use super::Step;
+use crate::geometry::{MassProperties, Rotor, math::min};
+
+/// How long a body that drops through one-way platforms has to get clear of their tops, in seconds.
+const DROP_SECONDS: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dropping {
+    No,
+    Starting,
+    Yes,
+}
+
+/// What a body's colliders come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bulk {
+    /// The distance from the centre of mass to the farthest point.
+    pub reach: f32,
+    /// The least among the solid colliders.
+    pub girth: f32,
+    /// Whether more than one is solid.
+    pub is_compound: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Plain,
+    Driven,
+    Kinematic,
+}
+
+/// The limits that a user puts on a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Control {
+    pub kind: Kind,
+    /// 1 for each way that the body can move, and 0 for each that is locked.
+    pub mobility: Vec3,
+    pub max_speed: f32,
+    pub dominance: i8,
+    pub may_sleep: bool,
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self { kind: Kind::Plain, mobility: Vec3::ONE, max_speed: f32::INFINITY, dominance: 0, may_sleep: true }
+    }
+}
+
+/// What most bodies have no use for.
+#[derive(Clone, Debug)]
+pub(super) struct Extra {
+    /// The centre of mass, in the body's frame.
+    pub center: Vec2,
+    pub steer: Vec3,
+    /// The part of `steer` that contacts took back.
+    pub blocked: Vec2,
+    /// How much of `steer` is likely to get through, judging by the last step.
+    pub likely_steer: Vec2,
+    /// How far the last step moved the body out of overlaps.
+    pub shift: Vec2,
+    /// The least girth of the sheaths that it has carried.
+    sheath_girth: f32,
+    max_speed: f32,
+    forced: Option<Vec3>,
+    drags: [f32; 2],
+    /// The share of velocity, and of spin, that drag leaves in half a step.
+    kept: [f32; 2],
+    drop_seconds: f32,
+}
+
+impl Extra {
+    const NONE: Self = Self {
+        center: Vec2::ZERO,
+        steer: Vec3::ZERO,
+        blocked: Vec2::ZERO,
+        likely_steer: Vec2::ZERO,
+        shift: Vec2::ZERO,
+        sheath_girth: f32::INFINITY,
+        max_speed: f32::INFINITY,
+        forced: None,
+        drags: [0.0; 2],
+        kept: [1.0; 2],
+        drop_seconds: 0.0,
+    };
+}
+
+/// It fills two cache lines. In a large scene, a step's time goes by the bytes that it reads.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(crate) struct Body {
+    /// Where the origin is, which need not be the centre of mass.
+    pub position: Vec2,
+    /// What rounding has left out of `position`. Far from the world's origin that is the whole of
+    /// a slow move.
+    pub(super) carry: Vec2,
+    pub rotor: Rotor,
+    /// Of the centre of mass.
+    pub velocity: Vec3,
+    pub(super) acceleration: Vec3,
+    /// How far the last step turned the body.
+    pub turn: f32,
+    /// The velocity that contacts added in the last step.
+    pub contact_kick: Vec2,
+
+    kind: Kind,
+    /// A bit for each way that it can move.
+    freedoms: u8,
+    pub(super) dominance: i8,
+    pub(super) may_sleep: bool,
+    /// The inverse mass for each way to move.
+    pub lightness: Vec3,
+    /// As in [`Bulk`], with its sheaths.
+    pub(super) reach: f32,
+    pub(super) girth: f32,
+    pub(super) is_compound: bool,
+    /// How many links and joints hold it.
+    pub(super) links: u32,
+
+    /// As in [`Pulls`].
+    pulls: [f32; 4],
+    has_pulls: [bool; 2],
+    /// Whether its last step began with no steering, forces or speed limit to reckon with.
+    is_steady: bool,
+    last_seconds: f32,
+    pub(super) still_seconds: f32,
+    /// Whether the last step ended with no contact or link pressing on the body.
+    pub(super) free: bool,
+    /// Whether an edit has moved the body since the last step.
+    pub(super) displaced: bool,
+    /// Whether its contacts must be worked out again, however little it has moved.
+    pub(super) jolted: bool,
+    extra: Option<Box<Extra>>,
+}
+
+const _: () = assert!(size_of::<Body>() == 128);
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            position: Vec2::ZERO,
+            carry: Vec2::ZERO,
+            rotor: Rotor::IDENTITY,
+            velocity: Vec3::ZERO,
+            acceleration: Vec3::ZERO,
+            turn: 0.0,
+            contact_kick: Vec2::ZERO,
+            kind: Kind::Plain,
+            freedoms: 0b111,
+            dominance: 0,
+            may_sleep: true,
+            lightness: Vec3::ZERO,
+            reach: 0.0,
+            girth: 0.0,
+            is_compound: false,
+            links: 0,
+            pulls: [0.0; 4],
+            has_pulls: [false; 2],
+            is_steady: false,
+            last_seconds: 0.0,
+            still_seconds: 0.0,
+            free: true,
+            displaced: false,
+            jolted: false,
+            extra: None,
+        }
+    }
+}
+
+impl Body {
+    #[inline(always)]
+    pub(super) fn extra(&self) -> &Extra {
+        self.extra.as_deref().unwrap_or(&Extra::NONE)
+    }
+
+    #[inline]
+    pub(super) fn extra_mut(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_with(|| Box::new(Extra::NONE))
+    }
+
+    /// Returns whether anything changed.
+    pub(super) fn configure(&mut self, mass: MassProperties, bulk: Bulk, control: Control) -> bool {
+        let pushable = if control.kind == Kind::Kinematic { Vec3::ZERO } else { control.mobility };
+        let lightness = pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia);
+        let build = (lightness, bulk.reach, min(bulk.girth, self.extra().sheath_girth), bulk.is_compound);
+        let limits =
+            (control.kind, control.mobility.cmpgt(Vec3::ZERO).bitmask() as u8, control.dominance, control.may_sleep);
+        let extra_changed = (mass.center, control.max_speed) != (self.extra().center, self.extra().max_speed);
+        let changed = extra_changed
+            || build != (self.lightness, self.reach, self.girth, self.is_compound)
+            || limits != (self.kind, self.freedoms, self.dominance, self.may_sleep);
+        (self.lightness, self.reach, self.girth, self.is_compound) = build;
+        (self.kind, self.freedoms, self.dominance, self.may_sleep) = limits;
+        if extra_changed {
+            (self.extra_mut().center, self.extra_mut().max_speed) = (mass.center, control.max_speed);
+        }
+        self.is_steady &= !changed;
+        changed
+    }
+
+    pub(super) fn carry_sheath(&mut self, girth: f32) {
+        self.extra_mut().sheath_girth = min(self.extra().sheath_girth, girth);
+        self.girth = min(self.girth, girth);
+    }
+
+    /// As in [`Control`].
+    #[inline]
+    pub fn mobility(&self) -> Vec3 {
+        let along = |way: u8| f32::from(self.freedoms >> way & 1);
+        Vec3::new(along(0), along(1), along(2))
+    }
+
+    pub fn place(&mut self, position: Vec2) {
+        self.position = position;
+        self.carry = Vec2::ZERO;
+        self.displaced = true;
+    }
+
+    pub fn orient(&mut self, rotor: Rotor) {
+        self.rotor = rotor;
+        self.displaced = true;
+    }
+
+    pub fn drop_through(&mut self) {
+        (self.extra_mut().drop_seconds, self.displaced) = (DROP_SECONDS, true);
+    }
+
+    #[inline]
+    pub(super) fn dropping(&self) -> Dropping {
+        match self.extra().drop_seconds {
+            0.0 => Dropping::No,
+            DROP_SECONDS => Dropping::Starting,
+            _ => Dropping::Yes,
+        }
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Whether nothing can move or turn it.
+    pub(super) fn is_pinned(&self) -> bool {
+        self.lightness == Vec3::ZERO
+    }
+
+    #[inline]
+    pub fn is_new(&self) -> bool {
+        self.last_seconds == 0.0
+    }
+
+    pub fn center_of_mass(&self) -> Vec2 {
+        self.position + self.rotor.rotate(self.extra().center)
+    }
+
+    /// The acceleration from each source in the last step.
+    pub fn pulls(&self) -> [Vec2; 3] {
+        [
+            Vec2::from_slice(&self.pulls),
+            Vec2::from_slice(&self.pulls[2..]),
+            self.extra().forced.unwrap_or_default().xy(),
+        ]
+    }
+
+    /// From the prior point to the position.
+    #[inline]
+    pub fn stride(&self) -> Vec2 {
+        (self.velocity - self.half_kick(self.last_seconds)).xy() * self.last_seconds
+    }
+
+    /// The velocity of a body whose [`stride`](Self::stride) is given.
+    pub fn velocity_of_stride(&self, stride: Vec2, step: &Step) -> Vec2 {
+        if self.is_new() {
+            stride / step.seconds
+        } else {
+            stride / self.last_seconds + self.half_kick(self.last_seconds).xy()
+        }
+    }
+
+    /// The velocity that acceleration adds in half of `seconds`. Contacts cancel it on a body that
+    /// is not free.
+    #[inline]
+    pub(super) fn half_kick(&self, seconds: f32) -> Vec3 {
+        if self.free { self.acceleration * (0.5 * seconds) } else { Vec3::ZERO }
+    }
+
+    /// Where the body would go in this step if nothing new were in its way.
+    #[inline]
+    pub(super) fn intended_motion(&self, step: &Step) -> Vec3 {
+        (self.velocity + self.extra().steer + self.half_kick(step.seconds)) * step.seconds
+    }
+
+    pub(super) fn come_to_rest(&mut self) {
+        (self.velocity, self.turn, self.free) = (Vec3::ZERO, 0.0, false);
+        self.extra.iter_mut().for_each(|extra| extra.shift = Vec2::ZERO);
+    }
+}
