@@ -1,6 +1,9 @@
 //! Finds the entities whose component has changed, faster than `Changed` when few have.
 
-use bevy::{ecs::query::ArchetypeFilter, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, query::ArchetypeFilter},
+    prelude::*,
+};
 
 /// Ticks are tested this many at a time, in vector lanes.
 const BLOCK: usize = 64;
@@ -24,7 +27,8 @@ impl<T: Component, F: ArchetypeFilter> TickScan<T, F> {
             let (last_run, this_run) = (values.last_run_tick(), values.this_run_tick());
             let window = this_run.get().wrapping_sub(last_run.get());
             for (entities, ticks) in entities.chunks(BLOCK).zip(values.changed_ticks_slice().chunks(BLOCK)) {
-                if ticks.iter().fold(false, |any, tick| any | (this_run.get().wrapping_sub(tick.get()) < window)) {
+                let is_recent = |tick: &Tick| u32::from(this_run.get().wrapping_sub(tick.get()) < window);
+                if ticks.iter().map(is_recent).sum::<u32>() > 0 {
                     let newer = entities.iter().zip(ticks).filter(|(_, tick)| tick.is_newer_than(last_run, this_run));
                     changed.extend(newer.map(|(&entity, _)| entity));
                 }

@@ -256,7 +256,9 @@ fn a_query_finds_the_links_that_hold_a_body_oldest_first() {
     let tail = scene.point(0.0, -2.0, 1.0);
     let lower = scene.link(Link::rope(weight, tail, 1.0));
     let holding = |scene: &mut TestScene, body: Entity| -> Vec<Entity> {
-        let find = |In(body): In<Entity>, links: LinkQuery| links.holding(body).map(|state| state.link).collect();
+        let find = |In(body): In<Entity>, links: LinkQuery| {
+            links.holding(body).map(|state| state.link).collect::<Vec<Entity>>()
+        };
         scene.world().run_system_cached_with(find, body).expect("the plugin is added")
     };
     scene.run(1);

@@ -18,7 +18,7 @@ use crate::{
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Measurement {
     pub milliseconds_per_step: f64,
-    /// The 99th-percentile step over the median one, in the second half of the run.
+    /// The 99th-percentile step over the median one, in the last third of the run.
     pub spike: f64,
     pub figures: Vec<Judged>,
 }
@@ -57,7 +57,7 @@ pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measuremen
         }
     }
     let milliseconds_per_step = times.iter().sum::<f64>() / f64::from(STEPS);
-    let landed = &mut times[STEPS as usize / 2..];
+    let landed = &mut times[STEPS as usize * 2 / 3..];
     landed.sort_by(f64::total_cmp);
     let spike = landed[landed.len() * 99 / 100] / landed[landed.len() / 2];
     let judged = |figure: Figure| Judged {

@@ -89,3 +89,32 @@ impl Crew {
         self.0.iter().for_each(|roster| roster.duty.store(DISMISSED, SeqCst));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, mpsc};
+
+    use bevy::tasks::TaskPoolBuilder;
+
+    use super::*;
+
+    #[test]
+    fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_give_the_pool_back() {
+        let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
+        let (mut crew, mut counts) = (Crew::default(), [0; 100]);
+        let mut count = |team: &Team| team.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
+        // Every thread of the pool must come to the barrier, so none can still be a helper.
+        for _ in 0..3 {
+            crew.assemble(4, &mut count);
+            let (barrier, (arrived, arrivals)) = (Arc::new(Barrier::new(pool.thread_num() + 1)), mpsc::channel());
+            for _ in 0..pool.thread_num() {
+                let (barrier, arrived) = (Arc::clone(&barrier), arrived.clone());
+                pool.spawn(async move { (arrived.send(()), barrier.wait()) }).detach();
+            }
+            assert_eq!(arrivals.iter().take(pool.thread_num()).count(), pool.thread_num());
+            crew.assemble(4, &mut count);
+            barrier.wait();
+        }
+        assert_eq!(counts, [6; 100]);
+    }
+}
