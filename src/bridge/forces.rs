@@ -41,6 +41,14 @@ pub(super) fn drain(forces: &mut Forces, body: &Body) -> Effect {
 
 pub(super) type Histories = (&'static Tracked, &'static ComputedMass, Option<&'static Drag>, &'static mut ForceHistory);
 
+pub(super) type Watched = QueryState<&'static Tracked, With<ForceHistory>>;
+
+pub(super) fn watch_contacts(world: &World, simulation: &mut Simulation, watched: &mut Watched) {
+    for slot in watched.iter(world).filter_map(|tracked| tracked.body) {
+        simulation.engine.body_mut(BodyId(slot)).watch_contacts();
+    }
+}
+
 pub(super) fn record(
     world: &mut World,
     simulation: &mut Simulation,
@@ -60,7 +68,7 @@ pub(super) fn record(
             acceleration,
             applied: applied + kick * (mass / step.seconds),
             drag: body.stride() * (-mass * drag.map_or(0.0, |drag| drag.0) / step.seconds),
-            contacts: if asleep { -(gravity + acceleration) } else { body.contact_kick * (mass / step.seconds) },
+            contacts: if asleep { -(gravity + acceleration) } else { body.contact_kick() * (mass / step.seconds) },
         });
     }
 }

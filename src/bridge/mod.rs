@@ -86,9 +86,10 @@ pub(crate) fn collide(world: &mut World) {
     }
 }
 
-pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>) {
+pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>, watched: &mut forces::Watched) {
     with_simulation(world, |world, simulation| {
         flagged.release(world, simulation);
+        forces::watch_contacts(world, simulation, watched);
         if let Some(step) = simulation.step {
             let threads = simulation.engine.threads(&step);
             simulation.crew.assemble(threads, |team| simulation.engine.solve(&step, team));

@@ -38,7 +38,8 @@ pub(super) struct Record {
 /// All state that lasts from one step to the next. No result depends on the order of its maps.
 #[derive(Resource, Clone, Default)]
 pub(super) struct Simulation {
-    pub engine: Engine,
+    /// Boxed, since Bevy moves a resource whenever it is lent beside the world.
+    pub engine: Box<Engine>,
     pub crew: Crew,
     pub records: EntityHashMap<Record>,
     pub ties: Ties,

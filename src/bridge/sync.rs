@@ -72,8 +72,9 @@ impl Arrivals {
 
     fn make_room(&self, simulation: &mut Simulation) {
         let slots = simulation.engine.reserve(self.points + self.solids, self.solids, self.statics);
-        simulation.bindings.reserve(slots);
-        simulation.rigs.reserve(slots);
+        // The static world has a slot too.
+        simulation.bindings.reserve(slots + 1);
+        simulation.rigs.reserve(slots + 1);
         simulation.records.reserve(self.points + self.solids + self.statics);
     }
 }

@@ -203,7 +203,7 @@ impl Collider {
         self.steer =
             (body.kind() == Kind::Driven && body.extra().steer.xy() != Vec2::ZERO).then_some(body.extra().likely_steer);
         self.immovable = body.kind() == Kind::Kinematic;
-        (self.shift, self.is_piece, self.dropping) = (body.extra().shift, body.is_compound, body.dropping());
+        (self.shift, self.is_piece, self.dropping) = (body.shift, body.is_compound, body.dropping());
         self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 

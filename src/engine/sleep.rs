@@ -40,7 +40,7 @@ pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
     if allowed < 0.0
         || body.velocity.xy().length_squared() > allowed * allowed
         || spins_unseen
-        || body.extra().shift != Vec2::ZERO
+        || body.shift != Vec2::ZERO
     {
         0.0
     } else if falling {

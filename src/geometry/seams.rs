@@ -133,25 +133,32 @@ impl<'a> Junction<'a> {
         })
     }
 
-    /// Where the neighbours that matter are.
+    /// Where the neighbours are that may hide the contact.
     pub fn region(&self) -> Aabb {
-        let (ground, axis) = self.shapes[self.side];
         let spots = self.points.into_iter().chain(self.corner).map(|point| Aabb::around(point, Vec2::ZERO));
-        let region = spots.fold(if self.is_deep { ground.bounds(axis) } else { Aabb::EMPTY }, Aabb::union);
-        region.grown(2.0 * self.seam + ground.rolling_radius() + self.blur)
+        self.widened(spots.fold(Aabb::EMPTY, Aabb::union))
     }
 
+    /// Where the neighbours are that [`Self::judge`] needs, if it needs more than those.
+    pub fn whole_region(&self) -> Option<Aabb> {
+        let (ground, axis) = self.shapes[self.side];
+        self.is_deep.then(|| self.widened(ground.bounds(axis)).union(self.region()))
+    }
+
+    fn widened(&self, region: Aabb) -> Aabb {
+        region.grown(2.0 * self.seam + self.shapes[self.side].0.rolling_radius() + self.blur)
+    }
+
+    pub fn is_hidden(&self, neighbors: &[Neighbor]) -> bool {
+        let radius = self.shapes[self.side].0.rolling_radius();
+        !neighbors.is_empty()
+            && (self.corner.is_some_and(|corner| self.is_passed(corner, radius, self.normal, neighbors))
+                || self.face.is_some_and(|face| self.is_covered(face, self.points, neighbors)))
+    }
+
+    /// What becomes of a hidden contact.
     /// `held` is the normal of the pair's last contact, which is kept to however deep it has sunk.
     pub fn judge(&self, neighbors: &[Neighbor], held: Option<Vec2>) -> Verdict {
-        if neighbors.is_empty() {
-            return Verdict::Keep;
-        }
-        let radius = self.shapes[self.side].0.rolling_radius();
-        let is_hidden = self.corner.is_some_and(|corner| self.is_passed(corner, radius, self.normal, neighbors))
-            || self.face.is_some_and(|face| self.is_covered(face, self.points, neighbors));
-        if !is_hidden {
-            return Verdict::Keep;
-        }
         let pair = HullPair::exact(self.shapes[0], self.shapes[1]);
         let faces = || pair.hulls[self.side].faces().filter(Face::has_length);
         let clipped = |face: Face| (face, pair.clip(self.side, face, self.manifold.offset));

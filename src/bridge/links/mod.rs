@@ -31,7 +31,7 @@ struct Tie {
     ends: SmallVec<[Entity; 2]>,
     /// The bodies that those are on.
     owners: SmallVec<[Entity; 2]>,
-    fault: Option<Fault>,
+    fault: Option<Box<Fault>>,
 }
 
 #[derive(Clone, Default)]
@@ -121,6 +121,9 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation) {
     }
     due.sort_unstable();
     due.dedup();
+    let new = due.iter().filter(|&&(_, link)| !simulation.ties.knows(link)).count();
+    simulation.engine.reserve_links(new);
+    simulation.ties.by_link.reserve(new);
     for (key, link) in due {
         sync_link(world, simulation, link, key);
     }
@@ -132,10 +135,10 @@ fn sync_link(world: &mut World, simulation: &mut Simulation, link: Entity, key: 
     let reading = rules::read(world, simulation, (link, key), &ends);
     let tie = simulation.ties.by_link.entry(link).or_insert_with(|| Tie { key, ..default() });
     let (known, fault) = (tie.id, reading.as_ref().err().copied());
-    if let Some(fault) = fault.filter(|fault| !tie.fault.is_some_and(|known| known.has_same_cause(fault))) {
+    if let Some(fault) = fault.filter(|fault| !tie.fault.as_ref().is_some_and(|known| known.has_same_cause(fault))) {
         warn!("{}: {fault}. The link is left out of the physics until {}.", describe(world, link), fault.cure());
     }
-    (tie.ends, tie.fault) = (ends, fault);
+    (tie.ends, tie.fault) = (ends, fault.map(Box::new));
     let Ok(Some((spec, is_steady))) = reading else {
         simulation.release_link(link);
         simulation.ties.watched.insert((key, link));

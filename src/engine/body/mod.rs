@@ -66,11 +66,11 @@ pub(super) struct Extra {
     pub blocked: Vec2,
     /// How much of `steer` is likely to get through, judging by the last step.
     pub likely_steer: Vec2,
-    /// How far the last step moved the body out of overlaps.
-    pub shift: Vec2,
     /// The least girth of the sheaths that it has carried.
     sheath_girth: f32,
     max_speed: f32,
+    /// The velocity that contacts added in the last step.
+    contact_kick: Vec2,
     forced: Option<Vec3>,
     drags: [f32; 2],
     /// The share of velocity, and of spin, that drag leaves in half a step.
@@ -84,9 +84,9 @@ impl Extra {
         steer: Vec3::ZERO,
         blocked: Vec2::ZERO,
         likely_steer: Vec2::ZERO,
-        shift: Vec2::ZERO,
         sheath_girth: f32::INFINITY,
         max_speed: f32::INFINITY,
+        contact_kick: Vec2::ZERO,
         forced: None,
         drags: [0.0; 2],
         kept: [1.0; 2],
@@ -109,8 +109,8 @@ pub(crate) struct Body {
     pub(super) acceleration: Vec3,
     /// How far the last step turned the body.
     pub turn: f32,
-    /// The velocity that contacts added in the last step.
-    pub contact_kick: Vec2,
+    /// How far it moved the body out of overlaps.
+    pub(super) shift: Vec2,
 
     kind: Kind,
     /// A bit for each way that it can move.
@@ -153,7 +153,7 @@ impl Default for Body {
             velocity: Vec3::ZERO,
             acceleration: Vec3::ZERO,
             turn: 0.0,
-            contact_kick: Vec2::ZERO,
+            shift: Vec2::ZERO,
             kind: Kind::Plain,
             freedoms: 0b111,
             dominance: 0,
@@ -217,6 +217,16 @@ impl Body {
     pub fn mobility(&self) -> Vec3 {
         let along = |way: u8| f32::from(self.freedoms >> way & 1);
         Vec3::new(along(0), along(1), along(2))
+    }
+
+    /// Has it keep its [`Self::contact_kick`] from now on.
+    pub fn watch_contacts(&mut self) {
+        self.extra_mut();
+    }
+
+    /// The velocity that contacts added in the last step.
+    pub fn contact_kick(&self) -> Vec2 {
+        self.extra().contact_kick
     }
 
     pub fn place(&mut self, position: Vec2) {
@@ -300,7 +310,6 @@ impl Body {
     }
 
     pub(super) fn come_to_rest(&mut self) {
-        (self.velocity, self.turn, self.free) = (Vec3::ZERO, 0.0, false);
-        self.extra.iter_mut().for_each(|extra| extra.shift = Vec2::ZERO);
+        (self.velocity, self.turn, self.shift, self.free) = (Vec3::ZERO, 0.0, Vec2::ZERO, false);
     }
 }

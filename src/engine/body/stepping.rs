@@ -179,7 +179,9 @@ impl Body {
             (self.velocity, self.turn, self.extra_mut().blocked) = (Vec3::ZERO, 0.0, Vec2::ZERO);
             return 0.0;
         }
-        self.contact_kick = (velocity - before - acceleration * step.seconds).xy();
+        if let Some(extra) = &mut self.extra {
+            extra.contact_kick = (velocity - before - acceleration * step.seconds).xy();
+        }
         if self.kind() != Kind::Kinematic {
             let mut velocity = Vec3::from(velocity) - self.extra().blocked.extend(0.0);
             if velocity.z != 0.0 && !self.free && outcome.contacts > 0 {
@@ -190,10 +192,7 @@ impl Body {
             }
             self.velocity = self.dragged(self.limited(velocity, step));
         }
-        (self.displaced, self.turn) = (false, turn);
-        if outcome.shift != self.extra().shift {
-            self.extra_mut().shift = outcome.shift;
-        }
+        (self.displaced, self.shift, self.turn) = (false, outcome.shift, turn);
         self.still_seconds =
             if step.settings.sleeping { sleep::still_seconds(self, outcome.contacts, step) } else { 0.0 };
 

@@ -152,7 +152,7 @@ impl Bundles {
                 segment.flipped.set(lane, flipped);
                 segment.irregular.set(lane, !link.is_regular(bodies));
                 segment.set_rule(lane, &link.spec.rule);
-                segment.set_tension(lane, &link.memory.tension);
+                segment.set_tension(lane, &link.loose_tension);
                 self.irregular.extend(segment.irregular.has(lane).then_some(slot));
                 link.place = Some(Place { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
                 for (node, side) in bundle.nodes[index..].iter_mut().zip([flipped, !flipped]) {

@@ -5,7 +5,7 @@ mod chains;
 mod sheaths;
 mod spec;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use bevy::math::{Vec2, Vec3};
 use smallvec::SmallVec;
@@ -25,8 +25,6 @@ pub(crate) struct LinkId(pub(super) u32);
 pub(super) struct Memory {
     /// Where fixed anchors were. It is empty before the first step.
     pub ends: SmallVec<[End; 2]>,
-    /// A distance link's, while the bundles are being made.
-    tension: Tension,
     /// A joint's angle, counted on past a whole turn.
     pub angle: f32,
     /// A joint's forces in the last substep, by row: locks, springs, motors, and the two limits.
@@ -37,13 +35,25 @@ pub(super) struct Memory {
 #[derive(Clone, Debug)]
 pub(super) struct Link {
     pub spec: LinkSpec,
-    pub memory: Memory,
+    /// A distance link between two bodies has none.
+    pub memory: Option<Box<Memory>>,
+    /// A distance link's, while the bundles are being made.
+    loose_tension: Tension,
     pub place: Option<Place>,
     /// The collider that each end has for its half of the sheath.
     halves: [Option<ColliderId>; 2],
 }
 
 impl Link {
+    pub fn memory(&self) -> &Memory {
+        static BLANK: LazyLock<Memory> = LazyLock::new(Memory::default);
+        self.memory.as_deref().unwrap_or_else(|| &BLANK)
+    }
+
+    pub fn remember_ends(&mut self) {
+        self.memory.get_or_insert_default().ends.clone_from(&self.spec.ends);
+    }
+
     fn is_motorized(&self) -> bool {
         let is_driven = |freedom: &Freedom| freedom.motor.is_some_and(|[speed, most]| speed != 0.0 && most > 0.0);
         matches!(&self.spec.rule, Rule::Joint(it) if it.freedoms.iter().flatten().any(is_driven))
@@ -56,11 +66,11 @@ impl Link {
     }
 
     fn tension(&self, bundles: &Bundles) -> Tension {
-        self.place.map_or(self.memory.tension, |place| bundles.segment(place).tension(place.lane.into()))
+        self.place.map_or(self.loose_tension, |place| bundles.segment(place).tension(place.lane.into()))
     }
 
     fn load(&self, bundles: &Bundles) -> Load {
-        if self.place.is_some() { self.tension(bundles).load() } else { self.memory.load }
+        if self.place.is_some() { self.tension(bundles).load() } else { self.memory().load }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
@@ -97,7 +107,7 @@ impl Links {
             return;
         }
         for link in self.slab.slots_mut().iter_mut().flatten() {
-            link.memory.tension = link.tension(&self.bundles);
+            link.loose_tension = link.tension(&self.bundles);
         }
         let mut links: Vec<(u32, &Link)> =
             (0..).zip(self.slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
@@ -160,7 +170,17 @@ impl Engine {
     pub fn add_link(&mut self, spec: LinkSpec) -> LinkId {
         self.count_link(&spec, 1);
         let halves = self.add_sheath(&spec);
-        LinkId(self.links.slab.insert(Some(Link { spec, memory: Memory::default(), place: None, halves })))
+        LinkId(self.links.slab.insert(Some(Link {
+            spec,
+            memory: None,
+            loose_tension: Tension::default(),
+            place: None,
+            halves,
+        })))
+    }
+
+    pub fn reserve_links(&mut self, count: usize) {
+        self.links.slab.reserve(count);
     }
 
     pub fn link(&self, id: LinkId) -> &LinkSpec {
@@ -222,7 +242,7 @@ impl Engine {
     pub fn travel_of(&self, id: LinkId) -> (f32, f32) {
         let (link, [first, second]) = (self.links.get(id), self.ends_of(id));
         let Rule::Joint(joint) = &link.spec.rule else { return (0.0, 0.0) };
-        (link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).dot(second - first), link.memory.angle)
+        (link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).dot(second - first), link.memory().angle)
     }
 
     /// How much farther apart the ends are than they should be.

@@ -13,7 +13,7 @@ use crate::engine::{
     scenery::{Placed, Scenery},
 };
 use crate::geometry::{
-    self, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
+    self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
     math::{blur, min, sign},
 };
 
@@ -97,13 +97,22 @@ impl Screen<'_> {
         let junction = || Junction::new(sides.map(Collider::turned), side, manifold, approach, blur(center));
         let Some(junction) = has_seams.then(junction).flatten() else { return Verdict::Keep };
 
-        let mut neighbors: SmallVec<[Neighbor; 8]> = SmallVec::new();
-        self.scenery.visit_region(junction.region().shifted(center), |other| {
-            let is_other = other.label.order != ground.spec.label.order;
-            if is_other && self.moves_with(ground, other.spec.body) && self.is_solid_to(rider, &other) {
-                neighbors.push(Neighbor { shape: other.turned(), offset: other.center - center });
-            }
-        });
+        let neighbors_in = |region: Aabb| {
+            let mut neighbors: SmallVec<[Neighbor; 8]> = SmallVec::new();
+            self.scenery.visit_region(region.shifted(center), |other| {
+                let is_other = other.label.order != ground.spec.label.order;
+                if is_other && self.moves_with(ground, other.spec.body) && self.is_solid_to(rider, &other) {
+                    neighbors.push(Neighbor { shape: other.turned(), offset: other.center - center });
+                }
+            });
+            neighbors
+        };
+        // All along a large floor lie many bodies, which are looked at only if they must be.
+        let near = neighbors_in(junction.region());
+        if !junction.is_hidden(&near) {
+            return Verdict::Keep;
+        }
+        let neighbors = junction.whole_region().map_or(near, neighbors_in);
         junction.judge(&neighbors, (pair.point_count > 0).then_some(pair.contact.normal))
     }
 

@@ -55,7 +55,7 @@ impl Rows {
             return Grip { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link
-            .memory
+            .memory()
             .ends
             .get(side)
             .filter(|&old| old != end && old.position.distance(end.position) <= longest_move(step));

@@ -59,16 +59,16 @@ pub(super) struct Joint {
 impl Joint {
     pub fn new(slot: u32, link: &Link, rule: &JointRule, bodies: &Bodies, rows: &mut Rows, step: &Step) -> Self {
         let grips = [0, 1].map(|side| rows.grip(link, side, bodies, step));
-        let expected = grips[0].rotor * rule.rest * Rotor::from_angle(link.memory.angle);
+        let expected = grips[0].rotor * rule.rest * Rotor::from_angle(link.memory().angle);
         let is_weld_like = rule.freedoms[2].is_none();
-        let angle = link.memory.angle + (grips[1].rotor * expected.inverse()).angle();
+        let angle = link.memory().angle + (grips[1].rotor * expected.inverse()).angle();
         let mut joint = Self {
             slot,
             tether: Tether::new(grips),
             axis: grips[0].rotor.rotate(rule.axis),
             angle: if is_weld_like { Rotor::from_angle(angle).angle() } else { angle },
             freedoms: rule.freedoms,
-            impulses: link.memory.forces.map(|force| force * step.substep_seconds),
+            impulses: link.memory().forces.map(|force| force * step.substep_seconds),
             total: Vec3::ZERO,
             position: Vec3::ZERO,
             thrusts: [Thrust::TURN; 3],

@@ -80,14 +80,14 @@ impl LinkSolver {
     pub fn store(&self, links: &mut Links, rows: &mut Rows, step: &Step) {
         for joint in &self.joints {
             if let Some(link) = &mut links.slab[joint.slot] {
-                joint.store(&mut link.memory, rows, step);
-                link.memory.ends.clone_from(&link.spec.ends);
+                joint.store(link.memory.get_or_insert_default(), rows, step);
+                link.remember_ends();
             }
         }
         for area in &self.areas {
             if let Some(link) = &mut links.slab[area.slot] {
                 area.store(rows);
-                link.memory.ends.clone_from(&link.spec.ends);
+                link.remember_ends();
             }
         }
     }

@@ -74,7 +74,7 @@ impl ChainSolver {
             [bundle.nodes[index].rows.0[lane], bundle.nodes[index + 1].rows.0[lane]] = tether.rows;
             self.strands[place.bundle as usize].tie(index, lane, &tether);
             if link.spec.ends.iter().any(|end| end.body == BodyId::WORLD) {
-                link.memory.ends.clone_from(&link.spec.ends);
+                link.remember_ends();
             }
         }
         self.sweep(Task::Load(bodies, graph), bundles, rows, step, team);
