@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_verlet2d::{inspector::Inspector, prelude::*};
 
-use crate::{METER, scenes};
+use crate::{
+    METER,
+    scenes::{self, Piece, Shape},
+};
 
 /// Bodies that stray this many metres from the scene are despawned.
 const OUT_OF_BOUNDS: f32 = 300.0;
@@ -43,8 +46,9 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
         // Tall tanks are mostly empty.
         let highest = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
         stage.arena = in_units(Rect { max: scene.arena.max.min(Vec2::new(f32::MAX, highest)), ..scene.arena });
-        // Only the inspector draws links.
-        world.resource_mut::<Inspector>().outlines = !scene.rods.is_empty();
+        // Only the inspector draws links, capsules and polygons.
+        let is_unseen = |piece: &Piece| matches!(piece.shape, Shape::Capsule { .. } | Shape::Polygon { .. });
+        world.resource_mut::<Inspector>().outlines = !scene.rods.is_empty() || scene.pieces.iter().any(is_unseen);
         let mut settings = world.resource_mut::<VerletSettings>();
         settings.gravity = scene.gravity * METER;
         settings.bounds = Some(in_units(scene.arena.inflate(OUT_OF_BOUNDS)));

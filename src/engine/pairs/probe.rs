@@ -77,11 +77,10 @@ pub(super) struct Probed<S: Simd> {
 impl<S: Simd> Probed<S> {
     #[inline(always)]
     pub fn gather(simd: S, colliders: &Colliders, id: impl Fn(usize, usize) -> ColliderId) -> Self {
-        let mut probes = [[colliders.probe(id(0, 0)); LANES]; 2];
+        let [mut first, mut second] = [[colliders.probe(id(0, 0)); LANES]; 2];
         for lane in 0..LANES {
-            (probes[0][lane], probes[1][lane]) = (colliders.probe(id(0, lane)), colliders.probe(id(1, lane)));
+            (first[lane], second[lane]) = (colliders.probe(id(0, lane)), colliders.probe(id(1, lane)));
         }
-        let [first, second] = &probes;
         let (a, b) = (columns(simd, |lane| first[lane].place), columns(simd, |lane| second[lane].place));
         let offset = [(b[0] - a[0]) + (b[2] - a[2]), (b[1] - a[1]) + (b[3] - a[3])];
         let (a, b) = (columns(simd, |lane| first[lane].scope), columns(simd, |lane| second[lane].scope));

@@ -161,8 +161,8 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         let zero = splat(simd, 0.0);
         let (mut moves, mut arms) = ([[zero; 3]; 2], [[zero; 2]; 2]);
         for side in 0..2 {
-            for way in 0..3 {
-                moves[side][way] = ends[side].moved[way].load(simd) + ends[side].velocity[way].load(simd) * ahead;
+            for (way, moved) in moves[side].iter_mut().enumerate() {
+                *moved = ends[side].moved[way].load(simd) + ends[side].velocity[way].load(simd) * ahead;
             }
             if ARMS {
                 arms[side] = load_both(simd, &turned(&strand.arms[side], &moves[side][2].into()));

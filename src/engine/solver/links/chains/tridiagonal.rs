@@ -166,9 +166,8 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             let mut above = zero;
             if let [this, next, ..] = &equations[index..] {
                 let shared = &knots[index].lightness;
-                for axis in 0..2 {
-                    above -=
-                        this.direction[axis].load(simd) * shared[axis].load(simd) * next.direction[axis].load(simd);
+                for (axis, shared) in shared[..2].iter().enumerate() {
+                    above -= this.direction[axis].load(simd) * shared.load(simd) * next.direction[axis].load(simd);
                 }
                 if ARMS {
                     above -= this.levers[1].load(simd) * shared[2].load(simd) * next.levers[0].load(simd);
