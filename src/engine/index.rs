@@ -83,6 +83,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_endless_region_finds_each_item_once() {
+        let (mut index, mut found) = (Index::default(), Vec::new());
+        (0..3).for_each(|item| index.set(item, Aabb::around(Vec2::X * item as f32, Vec2::ONE)));
+        index.refresh(&Team::ALONE);
+        index.visit(Aabb::around(Vec2::ZERO, Vec2::INFINITY), |item| found.push(item));
+        found.sort_unstable();
+        assert_eq!(found, [0, 1, 2]);
+    }
+
+    #[test]
     fn a_search_finds_what_brute_force_finds_as_items_come_move_and_go() {
         let mut random = fastrand::Rng::with_seed(7);
         let random_box = |random: &mut fastrand::Rng| {

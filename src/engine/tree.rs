@@ -167,6 +167,8 @@ impl Tree {
     #[inline(always)]
     pub fn search<S: Simd>(&self, simd: S, region: Aabb, Waiting(waiting): &mut Waiting, mut visit: impl FnMut(u32)) {
         let Some(top) = self.levels.len().checked_sub(1) else { return };
+        // An endless region would overlap even the empty lanes.
+        let region = Aabb { min: region.min.max(Vec2::MIN), max: region.max.min(Vec2::MAX) };
         let (min_x, min_y) = (splat(simd, region.min.x), splat(simd, region.min.y));
         let (max_x, max_y) = (splat(simd, region.max.x), splat(simd, region.max.y));
         waiting[0] = top as u32;

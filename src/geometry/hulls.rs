@@ -126,13 +126,23 @@ impl Pairing for HullPair {
     /// It is the true distance.
     fn gap(&self, offset: Vec2) -> Gap {
         let (first, second) = (self.best_separation(0, offset), self.best_separation(1, -offset));
-        let (best, side, sign) =
-            if second.distance > first.distance + self.bias { (second, 1, -1.0) } else { (first, 0, 1.0) };
+        let (best, rival, side, sign) = if second.distance > first.distance + self.bias {
+            (second, first, 1, -1.0)
+        } else {
+            (first, second, 0, 1.0)
+        };
         let (low, high) = best.face.span();
         let mut cores = Gap { normal: best.face.normal * sign, distance: best.distance };
         if best.distance > 0.0 && !(low..=high).contains(&best.face.normal.perp_dot(best.corner)) {
             let rounding = 8.0 * blur(offset.abs() + best.face.start.abs());
-            let by_corners = self.gap_by_corners(side, best.face, offset * sign, rounding);
+            let mut by_corners = self.gap_by_corners(side, best.face, offset * sign, rounding);
+            // A face that won only by the bias, or by rounding, may be across from the wrong one.
+            if rival.distance > best.distance - rounding {
+                let other = self.gap_by_corners(1 - side, rival.face, offset * -sign, rounding);
+                if other.distance < by_corners.distance {
+                    by_corners = Gap { normal: -other.normal, ..other };
+                }
+            }
             // Between corners that all but touch, the direction is noise.
             if by_corners.distance > rounding {
                 cores = Gap { normal: by_corners.normal * sign, ..by_corners };

@@ -243,6 +243,20 @@ mod tests {
     }
 
     #[test]
+    fn a_box_just_over_either_half_of_a_barely_bent_top_has_a_contact() {
+        let outline = [(-2.0, -0.2), (2.0, -0.2), (2.0, -1e-4), (0.0, 0.0), (-2.0, -1e-4)];
+        let (bent, centroid) = Polygon::shape(outline.map(Into::into)).expect("it has area");
+        let (block, bent) = ((&Shape::Box { half_size: Vec2::splat(0.1) }, Vec2::X), (&bent, Vec2::X));
+        for x in [-1.0, 1.0] {
+            let offset = Vec2::new(x, 0.11) - centroid;
+            for (first, second, offset) in [(block, bent, -offset), (bent, block, offset)] {
+                let found = manifold(first, second, &Approach { seam: 0.01, ..still(offset) });
+                assert!(found.is_ok_and(|it| (it.deepest().separation - 0.01).abs() < 1e-3), "{x}: {found:?}");
+            }
+        }
+    }
+
+    #[test]
     fn a_fast_circle_that_will_miss_has_no_contact() {
         let circle = (&Shape::Circle { radius: 0.5 }, Vec2::X);
         let pass = |y: f32| {

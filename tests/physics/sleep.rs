@@ -158,3 +158,39 @@ fn large_piles_fall_asleep_within_twenty_seconds() {
         assert!(seconds.is_some(), "{name} has {} bodies awake", bodies - scene.stats().sleeping);
     }
 }
+
+#[test]
+fn a_sleeper_that_is_struck_after_the_rate_has_changed_has_its_whole_drag() {
+    let mut scene = TestScene::new();
+    scene.settings().sleeping = true;
+    let ball = (CircleCollider::new(0.5), Restitution(1.0));
+    let sleeper = scene.spawn(0.0, 0.0, (ball, PriorPosition::default(), LinearDrag(1.0)));
+    scene.run(60);
+    assert!(scene.is_asleep(sleeper));
+    scene.set_rate(15.0);
+    scene.spawn(-2.0, 0.0, (ball, PriorPosition::moving(Vec2::X * 5.0)));
+    scene.run(8);
+    let speed = scene.velocity(sleeper).x;
+    assert!(speed > 2.0);
+    scene.run(15);
+    assert_near!(scene.velocity(sleeper).x, speed * (-1.0f32).exp(), 0.01);
+}
+
+#[test]
+fn a_body_may_fall_asleep_just_after_its_anchor_has_moved() {
+    let mut scene = TestScene::new();
+    scene.settings().sleeping = true;
+    scene.world().resource_mut::<Time<Virtual>>().set_max_delta(std::time::Duration::from_secs(1));
+    scene.set_rate(1.5);
+    let anchor = scene.spawn(0.0, 0.0, ());
+    let [sleeper, restless] = [1.0, -1.0].map(|x| scene.spawn(x, 0.0, PriorPosition::default()));
+    scene.entity(restless).insert(NoSleep);
+    let other_anchor = scene.spawn(-2.0, 0.0, ());
+    scene.link(Link::rope(anchor, sleeper, 5.0));
+    scene.link(Link::rope(other_anchor, restless, 5.0));
+    scene.run(3);
+    scene.nudge(anchor, 0.1, 0.0);
+    scene.run(3);
+    assert!(scene.is_asleep(sleeper));
+    assert_eq!(scene.position(sleeper), Vec2::X);
+}

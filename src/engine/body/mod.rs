@@ -75,6 +75,8 @@ pub(super) struct Extra {
     drags: [f32; 2],
     /// The share of velocity, and of spin, that drag leaves in half a step.
     kept: [f32; 2],
+    /// The length of that step.
+    kept_seconds: f32,
     drop_seconds: f32,
 }
 
@@ -90,6 +92,7 @@ impl Extra {
         forced: None,
         drags: [0.0; 2],
         kept: [1.0; 2],
+        kept_seconds: 0.0,
         drop_seconds: 0.0,
     };
 }

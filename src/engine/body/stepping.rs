@@ -98,7 +98,7 @@ impl Body {
             && !self.displaced
             && velocity == self.velocity.into()
             && *pulls == self.last_pulls()
-            && (!has_drag || step.seconds == self.last_seconds)
+            && (!has_drag || step.seconds == self.extra().kept_seconds)
             && self.is_within_limits(fastest, step);
         if is_routine && has_drag {
             self.velocity = self.dragged(self.velocity);
@@ -120,6 +120,7 @@ impl Body {
             // Half of the drag acts now and half afterwards, which keeps the step symmetric in time.
             let kept = |drag: f32| if drag == 0.0 { 1.0 } else { libm::expf(-0.5 * drag * step.seconds) };
             let extra = self.extra_mut();
+            extra.kept_seconds = step.seconds;
             (extra.forced, extra.drags, extra.kept) =
                 (drive.forced, drive.pulls.drags, [kept(drags[0]), kept(drags[1])]);
         }

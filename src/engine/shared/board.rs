@@ -65,6 +65,9 @@ impl Board {
                         .fetch_add(self.claims[..blocks].iter().filter(unclaimed).count(), Ordering::Relaxed);
                 }
                 wait_until(|_| self.finished.0.load(Ordering::Acquire) == blocks);
+                if thread::panicking() {
+                    self.panicked.store(false, Ordering::Relaxed);
+                }
             });
             self.work(posting, 0);
         }

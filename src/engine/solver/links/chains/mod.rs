@@ -63,12 +63,15 @@ impl ChainSolver {
         self.strands.resize_with(bundles.all.len(), Strands::default);
         self.strands.iter_mut().zip(&bundles.all).for_each(|(strands, bundle)| strands.begin(bundle, bodies));
         for &slot in &bundles.irregular {
-            let Some(link) = slab[slot].as_mut().filter(|link| link.bodies().any(|body| bodies.is_awake(body))) else {
-                continue;
-            };
+            let Some(link) = slab[slot].as_mut() else { continue };
             let Some(place) = link.place else { continue };
             let (bundle, index, lane) =
                 (&mut bundles.all[place.bundle as usize], place.segment as usize, place.lane.into());
+            if !link.bodies().any(|body| bodies.is_awake(body)) {
+                // The row of an anchor that moved lasts only for one step.
+                bundle.nodes[index..index + 2].iter_mut().for_each(|node| node.rows.0[lane] = node.bodies.0[lane]);
+                continue;
+            }
             let flipped = bundle.segments[index].flipped.has(lane);
             let tether = Tether::new([flipped, !flipped].map(|side| rows.grip(link, side.into(), bodies, step)));
             [bundle.nodes[index].rows.0[lane], bundle.nodes[index + 1].rows.0[lane]] = tether.rows;
