@@ -1,0 +1,240 @@
+//! A collider, and keeping its pose and bounds in step with its body.
+
+mod store;
+
+use core::mem::replace;
+
+use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+
+pub(super) use store::Colliders;
+
+use super::{Body, BodyId, ColliderSpec, Filter, Kind, Step, body::Dropping};
+use crate::geometry::{Aabb, Shape, Turned, math::min};
+
+/// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
+const PADDING: f32 = 0.05;
+
+/// Small shapes are padded by at most this share of their inner radius, or each would pair with a
+/// crowd.
+const PADDING_SHARE: f32 = 0.25;
+
+/// Padded bounds reach this many steps ahead of a moving collider.
+const STEPS_AHEAD: f32 = 4.0;
+
+/// An index into the moving colliders or, with the top bit set, the static ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ColliderId(u32);
+
+impl ColliderId {
+    const STATIC: u32 = 1 << 31;
+
+    pub(super) fn moving(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub(super) fn fixed(index: u32) -> Self {
+        Self(index | Self::STATIC)
+    }
+
+    #[inline]
+    pub(super) fn is_static(self) -> bool {
+        self.0 & Self::STATIC != 0
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> u32 {
+        self.0 & !Self::STATIC
+    }
+}
+
+/// Where a collider looks for pairs, and with what.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Scope {
+    pub bounds: Aabb,
+    filter: Filter,
+}
+
+impl Scope {
+    pub const NONE: Self = Self { bounds: Aabb::EMPTY, filter: Filter { layers: 0, mask: 0 } };
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.bounds.overlaps(other.bounds) & self.filter.meets(other.filter)
+    }
+}
+
+/// A collider's change of scope.
+#[derive(Clone, Copy)]
+pub(super) struct Renewal {
+    pub id: ColliderId,
+    pub body: BodyId,
+    pub old: Scope,
+    pub new: Scope,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Collider {
+    pub spec: ColliderSpec,
+    /// The shape is centred on `base + offset`. Apart, the two keep their precision far from the
+    /// world's origin.
+    pub base: Vec2,
+    pub offset: Vec2,
+    pub axis: Vec2,
+    /// From the body's centre of mass to the shape's centre.
+    pub arm: Vec2,
+    pub girth: f32,
+    swing_radius: f32,
+    pub outer_radius: f32,
+    pub motion: Vec2,
+    /// How far the last step moved the body out of overlaps.
+    pub shift: Vec2,
+    /// How far the outline may stray from `motion`.
+    pub slack: f32,
+    /// How far the last step's turn moved the outline.
+    pub swung: f32,
+    /// The speed that a driven body is steering with, if it is.
+    pub steer: Option<Vec2>,
+    pub scope: Scope,
+    /// Whether it lies on its body's origin, along the same axes.
+    is_aligned: bool,
+    /// Whether it is a circle about its body's centre of mass.
+    pub is_round: bool,
+    /// Whether no contact can move it.
+    pub immovable: bool,
+    /// Whether it is one of several solid ones on its body.
+    pub is_piece: bool,
+    pub is_linked: bool,
+    pub dropping: Dropping,
+    /// Whether any new overlap comes from an edit, and not from motion.
+    pub displaced: bool,
+    pub edited: bool,
+}
+
+impl Default for Collider {
+    fn default() -> Self {
+        Self {
+            spec: ColliderSpec::default(),
+            base: Vec2::ZERO,
+            offset: Vec2::ZERO,
+            axis: Vec2::X,
+            arm: Vec2::ZERO,
+            girth: 0.0,
+            swing_radius: 0.0,
+            outer_radius: 0.0,
+            motion: Vec2::ZERO,
+            shift: Vec2::ZERO,
+            slack: 0.0,
+            swung: 0.0,
+            steer: None,
+            scope: Scope::NONE,
+            is_aligned: false,
+            is_round: false,
+            immovable: true,
+            is_piece: false,
+            is_linked: false,
+            dropping: Dropping::No,
+            displaced: false,
+            edited: false,
+        }
+    }
+}
+
+impl Collider {
+    /// Must follow a change to the shape or its place.
+    pub fn measure(&mut self) {
+        let shape = &self.spec.shape;
+        self.is_aligned = self.spec.position == Vec2::ZERO && self.spec.axis == Vec2::X;
+        (self.girth, self.swing_radius, self.outer_radius) =
+            (shape.girth(), shape.swing_radius(), shape.outer_radius());
+    }
+
+    /// Whether it is round, and needs no screening.
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        self.is_round & !self.is_screened()
+    }
+
+    /// Bounds that hold both its scope and its shape where `body` is now, if the scope does not.
+    #[inline]
+    pub fn outgrown(&self, body: &Body) -> Option<Aabb> {
+        let body_axis = body.rotor.axis();
+        let center = body.position + body_axis.rotate(self.spec.position);
+        let bounds = self.spec.shape.bounds(body_axis.rotate(self.spec.axis)).shifted(center);
+        (!self.scope.bounds.contains(bounds)).then(|| self.scope.bounds.union(bounds))
+    }
+
+    #[inline]
+    pub fn turned(&self) -> Turned<'_> {
+        (&self.spec.shape, self.axis)
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.spec.shape.bounds(self.axis).shifted(self.base + self.offset)
+    }
+
+    #[inline]
+    pub fn offset_from(&self, point: Vec2) -> Vec2 {
+        (self.base - point) + self.offset
+    }
+
+    /// Whether its contacts go through the [`Screen`](super::pairs::Screen).
+    #[inline]
+    pub fn is_screened(&self) -> bool {
+        self.immovable | self.is_piece | self.spec.up.is_some()
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, body: &Body, step: &Step) {
+        let body_axis = body.rotor.axis();
+        (self.base, self.offset, self.axis, self.arm) = (body.position, body.carry, body_axis, Vec2::ZERO);
+        let mut swing = self.swing_radius;
+        if !self.is_aligned || body.extra().center != Vec2::ZERO {
+            self.offset += body_axis.rotate(self.spec.position);
+            self.axis = body_axis.rotate(self.spec.axis);
+            self.arm = body_axis.rotate(self.spec.position - body.extra().center);
+            swing += self.arm.x.abs() + self.arm.y.abs();
+        }
+        let motion = body.intended_motion(step);
+        self.motion = motion.xy();
+        self.steer =
+            (body.kind() == Kind::Driven && body.extra().steer.xy() != Vec2::ZERO).then_some(body.extra().likely_steer);
+        self.immovable = body.kind() == Kind::Kinematic;
+        (self.shift, self.is_piece, self.dropping) = (body.shift, body.is_compound, body.dropping());
+        self.is_linked = body.links > 0;
+        self.displaced = body.displaced | core::mem::take(&mut self.edited);
+
+        self.is_round = (swing == 0.0) & matches!(self.spec.shape, Shape::Circle { .. });
+        self.swung = if body.jolted { f32::INFINITY } else { swing * body.turn.abs() };
+        let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
+        self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * step.seconds * step.seconds * fall;
+    }
+
+    /// Returns the scope that it had, if that no longer fits.
+    #[inline(always)]
+    fn keep_in_scope(&mut self, step: &Step) -> Option<Scope> {
+        // With its upper corner negated, a box holds another if all four of its numbers are lower.
+        let outward = |low: Vec2, high: Vec2| Vec4::from((low, high)) * Vec4::new(1.0, 1.0, -1.0, -1.0);
+        let (own, center) = (self.spec.shape.bounds(self.axis), self.base + self.offset);
+        let now = outward(own.min, own.max) + outward(center, center) - (self.slack + 0.5 * step.skin());
+        let (scope, motion) =
+            (outward(self.scope.bounds.min, self.scope.bounds.max), outward(self.motion, self.motion));
+        let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);
+        let padding = min(step.meters(PADDING), PADDING_SHARE * self.girth);
+        // Bounds left over from a faster move would hold pairs that can no longer touch.
+        let widest = now - (3.0 * padding + 2.0 * STEPS_AHEAD * (self.motion.x.abs() + self.motion.y.abs()));
+        let still_fits = (scope.cmple(now + forward) & widest.cmple(scope)).all();
+        (!still_fits | (self.scope.filter != self.spec.filter)).then(|| {
+            let new = now + forward * STEPS_AHEAD - padding;
+            replace(&mut self.scope, Scope { bounds: Aabb { min: new.xy(), max: -new.zw() }, filter: self.spec.filter })
+        })
+    }
+
+    /// Returns the scope that it had.
+    fn stand(&mut self, step: &Step) -> Scope {
+        (self.base, self.axis) = (self.spec.position, self.spec.axis);
+        self.displaced |= core::mem::take(&mut self.edited);
+        let scope = Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
+        replace(&mut self.scope, scope)
+    }
+}

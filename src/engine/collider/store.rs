@@ -1,0 +1,221 @@
+//! All the colliders, and which of them a step must bring up to date.
+
+use core::ops::Index;
+
+use smallvec::SmallVec;
+
+use super::{Collider, ColliderId, Renewal};
+use crate::{
+    engine::{
+        Bodies, Body, BodyId, ColliderSpec, Slab, Step,
+        pairs::Probe,
+        shared::{Team, prefetch},
+        spans::Spans,
+    },
+    geometry::Aabb,
+};
+
+/// What passes over all colliders need to know, in little memory.
+#[derive(Clone, Copy, Default)]
+struct Status {
+    body: BodyId,
+    live: bool,
+    /// Whether the collider has been brought up to date since its body last moved.
+    settled: bool,
+}
+
+/// Static colliders are kept apart, so that a step spends nothing on those that have not changed.
+#[derive(Clone, Default)]
+pub(in crate::engine) struct Colliders {
+    pub moving: Slab<Collider>,
+    pub statics: Slab<Collider>,
+    /// Of the moving ones, and of the static ones.
+    statuses: [Vec<Status>; 2],
+    probes: [Vec<Probe>; 2],
+    /// The moving ones that follow their bodies in this step.
+    pub active: Spans,
+    /// The bodies' epoch for which that holds, if it holds for another step.
+    active_as_of: Option<u64>,
+    /// Those with new scopes in this step.
+    pub renewed: Vec<Renewal>,
+    /// Those among them whose bodies have just gone to sleep.
+    dozing: Vec<u32>,
+    pub edited_statics: Vec<u32>,
+    /// The moving ones, by body.
+    families: Vec<SmallVec<[ColliderId; 4]>>,
+}
+
+impl Colliders {
+    /// `edited` is false for one that was there all along, out of everything's reach.
+    pub fn insert(&mut self, spec: ColliderSpec, edited: bool) -> ColliderId {
+        let body = spec.body;
+        let mut collider = Collider { spec, edited, ..Collider::default() };
+        collider.measure();
+        let id = if body == BodyId::WORLD {
+            let index = self.statics.insert(collider);
+            self.edited_statics.push(index);
+            ColliderId::fixed(index)
+        } else {
+            let id = ColliderId::moving(self.moving.insert(collider));
+            self.families.resize(self.families.len().max(body.0 as usize + 1), SmallVec::new());
+            self.families[body.0 as usize].push(id);
+            self.active_as_of = None;
+            id
+        };
+        let statuses = &mut self.statuses[usize::from(id.is_static())];
+        statuses.resize(statuses.len().max(id.index() as usize + 1), Status::default());
+        statuses[id.index() as usize] = Status { body, live: true, settled: false };
+        self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
+        id
+    }
+
+    pub fn reserve(&mut self, moving: usize, statics: usize) {
+        for ((slab, probes), count) in
+            [&mut self.moving, &mut self.statics].into_iter().zip(&mut self.probes).zip([moving, statics])
+        {
+            probes.reserve(slab.reserve(count));
+        }
+    }
+
+    pub fn change(&mut self, id: ColliderId, spec: ColliderSpec) {
+        let collider = &mut self.slab_mut(id)[id.index()];
+        collider.spec = spec;
+        collider.measure();
+        if !core::mem::replace(&mut collider.edited, true) && id.is_static() {
+            self.edited_statics.push(id.index());
+        }
+    }
+
+    pub fn retire(&mut self, id: ColliderId) {
+        self.statuses[usize::from(id.is_static())][id.index() as usize].live = false;
+        self.active_as_of.take_if(|_| !id.is_static());
+    }
+
+    #[inline]
+    pub fn is_retired(&self, id: ColliderId) -> bool {
+        !self.statuses[usize::from(id.is_static())][id.index() as usize].live
+    }
+
+    pub fn of_body(&self, body: BodyId) -> &[ColliderId] {
+        self.families.get(body.0 as usize).map_or(&[], |family| family)
+    }
+
+    /// Frees the slots of `retired`, and empties it.
+    pub fn free(&mut self, retired: &mut Vec<ColliderId>) {
+        let moving = retired.iter().filter(|id| !id.is_static());
+        let mut bodies: Vec<BodyId> = moving.map(|&id| self[id].spec.body).collect();
+        bodies.dedup();
+        for body in bodies {
+            self.families[body.0 as usize].retain(|id| self.statuses[0][id.index() as usize].live);
+        }
+        retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
+    }
+
+    /// Notes the colliders that have new scopes in `renewed`.
+    pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
+        if self.active_as_of != Some(bodies.epoch) {
+            self.find_active(bodies);
+        }
+        let (active, size) = (&self.active, (self.probes[0].len(), 128));
+        let columns = (self.moving.slots_mut(), &mut self.probes[0][..]);
+        team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes), renewed| {
+            let (step, bodies) = (*step, bodies.slots());
+            for span in active.within(range.clone()) {
+                let skipped = span.start - range.start;
+                for ((collider, probe), index) in colliders[skipped..].iter_mut().zip(&mut probes[skipped..]).zip(span)
+                {
+                    collider.follow(&bodies[collider.spec.body.0 as usize], &step);
+                    if let Some(old) = collider.keep_in_scope(&step) {
+                        let (id, body) = (ColliderId::moving(index as u32), collider.spec.body);
+                        renewed.push(Renewal { id, body, old, new: collider.scope });
+                    }
+                    *probe = Probe::of(collider);
+                }
+            }
+        });
+    }
+
+    /// Adds those of `body` that it has carried out of their scopes, with bounds that hold both.
+    #[inline(never)]
+    pub fn note_strays(&self, id: BodyId, body: &Body, strays: &mut Vec<(ColliderId, Aabb)>) {
+        for &id in self.of_body(id) {
+            strays.extend(self[id].outgrown(body).map(|bounds| (id, bounds)));
+        }
+    }
+
+    fn find_active(&mut self, bodies: &Bodies) {
+        self.active.clear();
+        for (index, status) in (0..).zip(&mut self.statuses[0]).filter(|(_, status)| status.live) {
+            let asleep = !bodies.is_awake(status.body);
+            if !(asleep && status.settled) {
+                self.active.push(index as usize);
+                self.dozing.extend(asleep.then_some(index));
+                status.settled = asleep;
+            }
+        }
+        self.active_as_of = self.dozing.is_empty().then_some(bodies.epoch);
+    }
+
+    pub fn stand_statics(&mut self, step: &Step) {
+        self.renewed.reserve(self.edited_statics.len());
+        self.edited_statics.sort_unstable();
+        self.edited_statics.dedup();
+        self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);
+        for &index in &self.edited_statics {
+            let collider = &mut self.statics[index];
+            let (old, new) = (collider.stand(step), collider.scope);
+            self.probes[1][index as usize] = Probe::of(collider);
+            self.renewed.extend((old != new).then_some(Renewal {
+                id: ColliderId::fixed(index),
+                body: BodyId::WORLD,
+                old,
+                new,
+            }));
+        }
+    }
+
+    /// Marks the colliders that the next step will pass over as unchanged, once their contacts are
+    /// up to date.
+    pub fn settle(&mut self) {
+        self.renewed.clear();
+        self.renewed.shrink_to(2 * self.moving.len());
+        let lists = [(&mut self.moving, &mut self.dozing), (&mut self.statics, &mut self.edited_statics)];
+        for ((slab, indices), probes) in lists.into_iter().zip(&mut self.probes) {
+            for index in indices.drain(..) {
+                let collider = &mut slab[index];
+                collider.displaced = false;
+                probes[index as usize] = Probe::of(collider);
+            }
+        }
+    }
+
+    /// Starts to bring a pair's colliders into the cache.
+    #[inline(always)]
+    pub fn foresee(&self, [first, second]: [ColliderId; 2]) {
+        prefetch(&self[first]);
+        prefetch(&self[second]);
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, id: ColliderId) -> &Probe {
+        &self.probes[usize::from(id.is_static())][id.index() as usize]
+    }
+
+    #[inline]
+    pub fn body_of(&self, id: ColliderId) -> BodyId {
+        if id.is_static() { BodyId::WORLD } else { self.statuses[0][id.index() as usize].body }
+    }
+
+    fn slab_mut(&mut self, id: ColliderId) -> &mut Slab<Collider> {
+        if id.is_static() { &mut self.statics } else { &mut self.moving }
+    }
+}
+
+impl Index<ColliderId> for Colliders {
+    type Output = Collider;
+
+    #[inline]
+    fn index(&self, id: ColliderId) -> &Collider {
+        &(if id.is_static() { &self.statics } else { &self.moving })[id.index()]
+    }
+}
