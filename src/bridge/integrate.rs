@@ -11,7 +11,7 @@ use super::{
     settings::is_paused,
     simulation::Simulation,
     sync::sync,
-    tables::{Lender, share_rows},
+    tables::{Lender, share_tables},
     ticks::{BoxedScan, boxed_scan},
     with_simulation,
     writeback::follow_anchors,
@@ -115,7 +115,7 @@ impl Bodies {
                 let own = (unnoticed(own.0), own.1.map(unnoticed), own.2.map(unnoticed));
                 (entities, (tracked, transforms, own, pulls))
             });
-        Some(share_rows(team, tables.collect(), |entities, mut run, chores| {
+        Some(share_tables(team, tables.collect(), |entities, mut run, chores| {
             let intake = *intake;
             for (row, &entity) in entities.iter().enumerate() {
                 let Some(mut loan) = lender.lend_row(entity, run.0, row) else { continue };

@@ -44,7 +44,7 @@ impl<T: Send> Columns for Noticed<'_, T> {
 }
 
 /// Calls `job` on runs of the rows of `tables`, and returns what it finds.
-pub(super) fn share_rows<'a, C: Columns, F: Send>(
+pub(super) fn share_tables<'a, C: Columns, F: Send>(
     team: &Team,
     tables: Vec<(&'a [Entity], C)>,
     job: impl Fn(&'a [Entity], C, &mut Vec<F>) + Sync,

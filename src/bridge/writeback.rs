@@ -7,7 +7,7 @@ use super::{
     death::Reaper,
     for_listed_or_all, forces, links,
     simulation::Simulation,
-    tables::{Lender, Loan, Noticed, share_rows},
+    tables::{Lender, Loan, Noticed, share_tables},
     with_simulation,
 };
 use crate::{
@@ -114,7 +114,7 @@ impl Writer {
                 (*tracked, Noticed::new(transforms), Noticed::new(priors), rotations.as_mut().map(Noticed::new)),
             )
         });
-        Some(share_rows(
+        Some(share_tables(
             team,
             tables.collect(),
             |entities, (tracked, mut transforms, mut priors, mut rotations), news| {

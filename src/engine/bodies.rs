@@ -35,8 +35,8 @@ pub(super) struct Bodies {
     /// Islands that are to wake.
     roused: Vec<u32>,
     awake_spans: Spans,
-    /// Whether `states` has changed since `awake_spans` was made.
-    spans_are_stale: bool,
+    /// The epoch in which `awake_spans` was made.
+    spans_as_of: u64,
     /// Counts the changes to `states`.
     pub epoch: u64,
 }
@@ -51,7 +51,7 @@ impl Default for Bodies {
             asleep: 0,
             roused: Vec::new(),
             awake_spans: Spans::default(),
-            spans_are_stale: false,
+            spans_as_of: 0,
             epoch: 0,
         }
     }
@@ -77,11 +77,11 @@ impl Bodies {
     }
 
     fn set_state(&mut self, id: BodyId, state: u32) {
-        (self.states[id.0 as usize], self.spans_are_stale, self.epoch) = (state, true, self.epoch + 1);
+        (self.states[id.0 as usize], self.epoch) = (state, self.epoch + 1);
     }
 
     pub fn find_awake_spans(&mut self) {
-        if core::mem::take(&mut self.spans_are_stale) {
+        if core::mem::replace(&mut self.spans_as_of, self.epoch) != self.epoch {
             let mut spans = core::mem::take(&mut self.awake_spans);
             spans.clear();
             self.awake().for_each(|id| spans.push(id.0 as usize));
@@ -185,7 +185,7 @@ impl Bodies {
             }
         }
         self.roused.clear();
-        (self.spans_are_stale, self.epoch) = (true, self.epoch + 1);
+        self.epoch += 1;
         true
     }
 }

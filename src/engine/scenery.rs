@@ -94,7 +94,9 @@ impl<'a> Scenery<'a> {
     #[inline]
     pub fn may_have_statics(&self, region: Aabb) -> bool {
         let mut found = self.tile_maps.count() > 0;
-        self.broad_phase.statics.visit(region, |_| found = true);
+        if !found {
+            self.broad_phase.statics.visit(region, |_| found = true);
+        }
         found
     }
 

@@ -24,6 +24,8 @@ const SORTED_PER_PART: usize = 512;
 
 /// Room for what waits during a search: seven on each level of the deepest tree, and one more.
 const MAX_WAITING: usize = 80;
+
+/// A node that waits is its index times this, plus its level.
 const MAX_LEVELS: u32 = 16;
 
 /// Stands in for 1 / 0, which would make a NaN of a box that is just touched.

@@ -6,7 +6,7 @@ use super::batch::{Batch, BatchView, Core, Rare, Spin, Watch};
 use crate::engine::{
     lanes::LANES,
     pairs::Pair,
-    shared::{cut, even_ranges},
+    shared::{Columns, even_ranges},
 };
 
 /// A group is put in order again once this share of it has come, or been moved, out of order.
@@ -61,10 +61,11 @@ impl<const POINTS: usize> Group<POINTS> {
     #[inline]
     pub fn runs(&mut self, parts: usize) -> impl Iterator<Item = Run<'_, POINTS>> {
         let ranges = even_ranges(self.cores.len(), parts);
-        let solved = cut(&mut self.cores, ranges.clone()).zip(cut(&mut self.spins, ranges.clone()));
-        let others = cut(&mut self.rares, ranges.clone()).zip(cut(&mut self.watches, ranges.clone()));
-        let parts = ranges.zip(solved).zip(others);
-        parts.map(|((range, (cores, spins)), (rares, watches))| Run { range, cores, spins, rares, watches })
+        let mut rest = (&mut self.cores[..], &mut self.spins[..], &mut self.rares[..], &mut self.watches[..]);
+        ranges.map(move |range| {
+            let (cores, spins, rares, watches) = rest.split_off(range.len());
+            Run { range, cores, spins, rares, watches }
+        })
     }
 
     #[inline]

@@ -12,4 +12,4 @@ pub(crate) use crew::Crew;
 pub(crate) use memory::SharedSlots;
 pub(super) use memory::{Picks, SharedRows, prefetch};
 pub(crate) use team::Team;
-pub(super) use team::{cut, even_ranges};
+pub(super) use team::even_ranges;

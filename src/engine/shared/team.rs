@@ -126,15 +126,6 @@ pub(in crate::engine) fn even_ranges(length: usize, parts: usize) -> impl Iterat
     (0..parts).map(move |part| if parts == 1 { 0..length } else { border(part)..border(part + 1) })
 }
 
-/// `items` in pieces as long as `ranges`.
-#[inline]
-pub(in crate::engine) fn cut<T>(
-    mut items: &mut [T],
-    ranges: impl Iterator<Item = Range<usize>>,
-) -> impl Iterator<Item = &mut [T]> {
-    ranges.map(move |range| items.split_off_mut(..range.len()).expect("the ranges lie within the items"))
-}
-
 #[cfg(test)]
 mod tests {
     use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};

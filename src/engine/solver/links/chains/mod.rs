@@ -13,7 +13,7 @@ use crate::engine::{
     Bodies, BodyId, Step,
     graph::Graph,
     links::{Bundle, Bundles, Links},
-    shared::{SharedRows, Team, cut, even_ranges},
+    shared::{Columns, SharedRows, Team, even_ranges},
     solver::Rows,
 };
 use strands::Strands;
@@ -100,8 +100,8 @@ impl ChainSolver {
             let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
             let parts = team.parts(strands.iter().map(Strands::work).sum(), GRAIN).min(bundles.len());
             self.systems.resize_with(self.systems.len().max(parts), System::default);
-            let ranges = even_ranges(bundles.len(), parts);
-            let parts = cut(bundles, ranges.clone()).zip(cut(strands, ranges)).zip(&mut self.systems);
+            let (ranges, mut rest) = (even_ranges(bundles.len(), parts), (bundles, strands));
+            let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
             team.work_on(parts, |((bundles, strands), system)| {
                 for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
                     if strands.has_arms {
