@@ -39,51 +39,73 @@
 //! | weigh more or less | [`Mass`], [`Density`], [`CenterOfMass`] |
 //! | go away | [`DeathFlag`], [`Lifetime`], [`VerletSettings::bounds`] |
 //! | teleport, kill, or remove physics | [`VerletCommands`] |
+//! | rewind, step by hand, or predict | [`VerletSnapshot`], [`VerletWorld`], [`SpawnOrder`] |
 //! | tune, pause, or run within a step | [`VerletSettings`], [`VerletSystems`] |
+//! | measure, or make your own component tunable | [`VerletDiagnosticsPlugin`], [`Tunable`], [`Quantity`] |
 //!
 //! Lengths are in `Transform` units, 100 to the metre unless
 //! [you say otherwise](VerletPlugin::with_units_per_meter). Angles are in radians and masses in kg.
 //!
 //! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for live tuning.
-//! Without it the crate needs no renderer or window. The feature `picking` adds `VerletPickingPlugin`,
+//! Without it the crate needs no renderer or window. It brings two features that also work alone: `overlays` for
+//! `VerletOverlayPlugin`, which draws the physics, and `presets` for `VerletPresetPlugin`, which loads what was tuned.
+//! The feature `picking` adds `VerletPickingPlugin`,
 //! which makes colliders a `bevy_picking` backend. The feature `mesh` keeps a [`Skin`]'s `Mesh2d` up to date.
+//! The feature `ggrs` adds `VerletGgrsPlugin`, for rollback with `bevy_ggrs`.
 
 mod bridge;
 mod components;
+mod diagnostics;
 mod engine;
 mod gameplay;
 mod geometry;
+#[cfg(feature = "ggrs")]
+mod ggrs;
 #[cfg(feature = "inspector")]
 pub mod inspector;
+#[cfg(feature = "overlays")]
+mod overlays;
 #[cfg(feature = "picking")]
 mod picking;
 mod plugin;
+#[cfg(feature = "presets")]
+mod presets;
+#[cfg(feature = "presets")]
+mod tuning;
 
-pub use components::Drag;
+pub use components::{Drag, EndsTemplate, EntitiesTemplate};
 pub use prelude::*;
 
 /// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
 /// `Drag` of its own.
 pub mod prelude {
+    #[cfg(feature = "ggrs")]
+    pub use crate::ggrs::VerletGgrsPlugin;
     #[cfg(feature = "inspector")]
     pub use crate::inspector::VerletInspectorPlugin;
+    #[cfg(feature = "overlays")]
+    pub use crate::overlays::{Overlays, VerletOverlayPlugin};
     #[cfg(feature = "picking")]
     pub use crate::picking::VerletPickingPlugin;
+    #[cfg(feature = "presets")]
+    pub use crate::presets::{PresetError, VerletPreset, VerletPresetPlugin};
     pub use crate::{
         bridge::{
-            AddContactHook, Hit, HookedContact, HookedContacts, LinkQuery, Pair, Pairs, QueryShape, SpatialFilter,
-            SpatialQuery, VerletCommands,
+            AddContactHook, AddToSnapshots, Hit, HookedContact, HookedContacts, LinkQuery, Pair, Pairs, QueryShape,
+            SpatialFilter, SpatialQuery, VerletCommands, VerletError, VerletSnapshot, VerletStep, VerletWorld,
         },
         components::{
             Acceleration, AngularDrag, BoxCollider, Breakable, CapsuleCollider, CenterOfMass, CircleCollider,
             CollisionEnded, CollisionEvents, CollisionLayers, CollisionStarted, Combine, CombineRule, ComputedMass,
             ContactHook, DeathFlag, Density, Dominance, Drag as LinearDrag, Driven, Force, ForceHistory, ForceRecord,
-            Forces, Friction, Gravity, HingeJoint, IgnoreCollisions, IgnoreScale, Kinematic, Layers, Lifetime, Limits,
-            Link, LinkBroken, LinkKind, LinkState, LockedAxes, Mass, MaxSpeed, Motor, NoSleep, NoSmoothing, OneWay,
-            Pivot, PolygonCollider, PolylineCollider, Pressure, PriorPosition, PriorRotation, Restitution, RigidBody,
-            RollingResistance, Sensor, Sleeping, SliderJoint, Spring, SurfaceSpeed, Tile, TileCollider, VectorLevel,
-            VerletSettings, VerletStats, WeldJoint, WheelJoint,
+            Forces, Friction, Gravity, HingeJoint, IgnoreCollisions, IgnoreScale, InSnapshots, Kinematic, Layers,
+            Lifetime, Limits, Link, LinkBroken, LinkKind, LinkState, LockedAxes, Mass, MaxSpeed, Motor, NoSleep,
+            NoSmoothing, OneWay, Pivot, PolygonCollider, PolylineCollider, Pressure, PriorPosition, PriorRotation,
+            Restitution, RigidBody, RollingResistance, Sensor, Sleeping, SliderJoint, SpawnOrder, Spring, SurfaceSpeed,
+            Tile, TileCollider, VectorLevel, VerletSettings, VerletStats, WeldJoint, WheelJoint,
         },
+        components::{Quantity, Tunable},
+        diagnostics::VerletDiagnosticsPlugin,
         gameplay::{AddPrecondition, Assembly, Cloth, OnFail, Rope, Satisfied, Skin, SoftBody, UnmetPrecondition},
         geometry::outline::ShapeError,
         plugin::{VerletPlugin, VerletSystems},

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    bridge,
+    bridge::{self, VerletStep},
     components::{self, VerletSettings},
     gameplay,
 };
@@ -30,7 +30,7 @@ pub struct VerletPlugin {
 
 impl Plugin for VerletPlugin {
     fn build(&self, app: &mut App) {
-        use VerletSystems::*;
+        use VerletSystems::{Despawn, Prepare, Smooth};
 
         match &self.settings {
             Some(settings) => app.insert_resource(settings.clone()),
@@ -38,20 +38,12 @@ impl Plugin for VerletPlugin {
         };
         components::register_types(app);
         gameplay::install(app);
-        bridge::install(app.world_mut(), self.steps_at_a_fixed_rate());
-
-        app.configure_sets(self.schedule, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).chain());
-        app.add_systems(
-            self.schedule,
-            (
-                (bridge::prepare, gameplay::throw_unmet_preconditions).chain().in_set(Prepare),
-                bridge::integrate.in_set(Integrate),
-                bridge::collide.in_set(Collide),
-                bridge::solve.in_set(Solve),
-                bridge::write_back.in_set(Writeback),
-                bridge::despawn_flagged.in_set(Despawn),
-            ),
-        );
+        bridge::install(app.world_mut());
+        add_steps(app, VerletStep.intern());
+        // Another plugin may have chosen already.
+        if !app.world().contains_resource::<StepsIn>() {
+            move_steps_to(app, self.schedule);
+        }
 
         app.configure_sets(PostUpdate, Smooth.after(Despawn).before(TransformSystems::Propagate));
         app.add_systems(PostUpdate, bridge::draw_between_steps.in_set(Smooth));
@@ -59,6 +51,53 @@ impl Plugin for VerletPlugin {
         app.add_systems(First, bridge::absorb_paused_edits);
         app.add_systems(FixedFirst, bridge::absorb_paused_edits.before(Prepare));
     }
+}
+
+fn add_steps(app: &mut App, schedule: InternedScheduleLabel) {
+    use VerletSystems::*;
+
+    app.configure_sets(schedule, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).chain());
+    let steps = (
+        (bridge::prepare, gameplay::throw_unmet_preconditions).chain().in_set(Prepare),
+        bridge::integrate.in_set(Integrate),
+        bridge::collide.in_set(Collide),
+        bridge::solve.in_set(Solve),
+        bridge::write_back.in_set(Writeback),
+        bridge::despawn_flagged.in_set(Despawn),
+    );
+    app.add_systems(schedule, steps.in_set(Steps));
+}
+
+/// The crate's own systems in a step.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Steps;
+
+#[derive(Resource)]
+struct StepsIn(InternedScheduleLabel);
+
+#[cfg(feature = "presets")]
+pub(crate) fn stepping_schedules(world: &World) -> Vec<InternedScheduleLabel> {
+    let own = world.get_resource::<StepsIn>().map(|it| it.0).filter(|&own| own != VerletStep.intern());
+    own.into_iter().chain([VerletStep.intern()]).collect()
+}
+
+/// Has the physics step by itself in `schedule`, and in no other.
+pub(crate) fn move_steps_to(app: &mut App, schedule: InternedScheduleLabel) {
+    let (old, by_hand) = (app.world().get_resource::<StepsIn>().map(|old| old.0), VerletStep.intern());
+    if let Some(old) = old.filter(|&old| old != schedule && old != by_hand) {
+        app.configure_sets(old, Steps.run_if(|| false));
+    }
+    if old != Some(schedule) && schedule != by_hand {
+        add_steps(app, schedule);
+    }
+    let fixed = [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ];
+    app.insert_resource(bridge::Smoothing::new(fixed.contains(&schedule))).insert_resource(StepsIn(schedule));
 }
 
 /// The parts of a step, in order. Your systems can run before, between or after them.
@@ -121,16 +160,5 @@ impl VerletPlugin {
     pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> Self {
         self.schedule = schedule.intern();
         self
-    }
-
-    fn steps_at_a_fixed_rate(&self) -> bool {
-        [
-            FixedFirst.intern(),
-            FixedPreUpdate.intern(),
-            FixedUpdate.intern(),
-            FixedPostUpdate.intern(),
-            FixedLast.intern(),
-        ]
-        .contains(&self.schedule)
     }
 }

@@ -4,16 +4,17 @@ use bevy::{
     input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
     prelude::*,
 };
-use bevy_egui::input::egui_wants_any_pointer_input;
 
 use crate::stage::Stage;
 
 /// The pixels that the menu and the inspector take at the left and right.
-const PANELS: Vec2 = Vec2::new(180.0, 315.0);
+const PANELS: Vec2 = Vec2::new(180.0, 340.0);
+/// And the time bar, at the bottom.
+const BAR: f32 = 66.0;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
-    app.add_systems(Update, (frame_the_arena, pan_and_zoom.run_if(not(egui_wants_any_pointer_input))));
+    app.add_systems(Update, (frame_the_arena, pan_and_zoom));
 }
 
 fn frame_the_arena(
@@ -25,9 +26,9 @@ fn frame_the_arena(
     if std::mem::replace(&mut *framed, (stage.arena, window.size())) == *framed {
         return;
     }
-    let room = (window.size() - Vec2::X * PANELS.element_sum()).max(Vec2::splat(200.0));
+    let room = (window.size() - Vec2::new(PANELS.element_sum(), BAR)).max(Vec2::splat(200.0));
     let scale = 1.12 * (stage.arena.size() / room).max_element();
-    let center = stage.arena.center() + Vec2::X * 0.5 * (PANELS.y - PANELS.x) * scale;
+    let center = stage.arena.center() + 0.5 * Vec2::new(PANELS.y - PANELS.x, -BAR) * scale;
     **camera = Transform::from_translation(center.extend(0.0)).with_scale(Vec3::new(scale, scale, 1.0));
 }
 

@@ -27,7 +27,7 @@ struct Options {
 
 fn main() -> AppExit {
     let options = Options::parse();
-    let window = Window { title: "bevy_verlet2d playground".into(), ..default() };
+    let window = Window { title: "bevy_verlet2d playground".into(), fit_canvas_to_parent: true, ..default() };
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
         .add_plugins((VerletPlugin::default(), VerletInspectorPlugin::default()))

@@ -1,7 +1,7 @@
 //! The scene menu and the keys.
 
 use bevy::prelude::*;
-use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui, input::egui_wants_any_keyboard_input};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_verlet2d::prelude::*;
 
 use crate::{
@@ -13,43 +13,23 @@ const WIDTH: f32 = 145.0;
 
 const CONTROLS: [(&str, &str); 7] = [
     ("Drag", "throw a body"),
-    ("Click", "add boxes"),
-    ("Right", "add balls"),
+    ("Right", "add bodies"),
     ("Wheel", "zoom"),
     ("Middle", "pan"),
     ("Space", "pause"),
     ("R", "reset"),
+    ("F1", "hide the inspector"),
 ];
 
 pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, show_menu);
-    app.add_systems(Update, obey_keys.run_if(not(egui_wants_any_keyboard_input)));
+    app.add_systems(Update, obey_keys);
 }
 
-/// Matches the panels to the scene behind them.
-fn apply_theme(visuals: &mut egui::Visuals) {
-    let shade = |light: u8| egui::Color32::from_rgb(light, light + 4, light + 18);
-    visuals.window_fill = shade(28);
-    visuals.window_stroke.color = shade(52);
-    visuals.window_shadow = egui::Shadow::NONE;
-    visuals.selection.bg_fill = egui::Color32::from_rgb(48, 96, 168);
-    let widgets = &mut visuals.widgets;
-    widgets.noninteractive.bg_stroke.color = shade(52);
-    widgets.noninteractive.fg_stroke.color = shade(175);
-    widgets.inactive.fg_stroke.color = shade(210);
-    for (state, light) in [(&mut widgets.open, 38), (&mut widgets.inactive, 52), (&mut widgets.hovered, 70)] {
-        (state.bg_fill, state.weak_bg_fill) = (shade(light), shade(light));
-    }
-}
-
-fn show_menu(mut contexts: EguiContexts, mut stage: ResMut<Stage>, mut themed: Local<bool>) {
+fn show_menu(mut contexts: EguiContexts, mut stage: ResMut<Stage>) {
     let Ok(context) = contexts.ctx_mut() else { return };
-    if !std::mem::replace(&mut *themed, true) {
-        context.set_theme(egui::Theme::Dark);
-        context.style_mut_of(egui::Theme::Dark, |style| apply_theme(&mut style.visuals));
-    }
     egui::Window::new("Scenes")
-        .anchor(egui::Align2::LEFT_TOP, [12.0, 12.0])
+        .anchor(egui::Align2::LEFT_TOP, [10.0, 10.0])
         .default_width(WIDTH)
         .resizable(false)
         .show(context, |ui| {

@@ -1,7 +1,7 @@
 //! Loads scenes.
 
 use bevy::prelude::*;
-use bevy_verlet2d::{inspector::Inspector, prelude::*};
+use bevy_verlet2d::{inspector::Timeline, prelude::*};
 
 use crate::{
     METER,
@@ -28,11 +28,11 @@ impl Stage {
 }
 
 /// Marks what goes when another scene is loaded.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct OnStage;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(PreUpdate, load.run_if(|stage: Res<Stage>| stage.reload));
+    app.add_to_snapshots::<OnStage>().add_systems(PreUpdate, load.run_if(|stage: Res<Stage>| stage.reload));
 }
 
 fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
@@ -46,13 +46,14 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
         // Tall tanks are mostly empty.
         let highest = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
         stage.arena = in_units(Rect { max: scene.arena.max.min(Vec2::new(f32::MAX, highest)), ..scene.arena });
-        // Only the inspector draws links, capsules and polygons.
+        // Only the overlays draw points, capsules and polygons.
         let is_unseen = |piece: &Piece| matches!(piece.shape, Shape::Capsule { .. } | Shape::Polygon { .. });
-        world.resource_mut::<Inspector>().outlines = !scene.rods.is_empty() || scene.pieces.iter().any(is_unseen);
+        world.resource_mut::<Overlays>().shapes = !scene.rods.is_empty() || scene.pieces.iter().any(is_unseen);
         let mut settings = world.resource_mut::<VerletSettings>();
         settings.gravity = scene.gravity * METER;
         settings.bounds = Some(in_units(scene.arena.inflate(OUT_OF_BOUNDS)));
     }
+    world.resource_mut::<Timeline>().clear();
     for entity in cast.iter(world).collect::<Vec<Entity>>() {
         world.despawn(entity);
     }

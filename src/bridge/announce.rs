@@ -1,14 +1,18 @@
 //! Delivers `CollisionStarted` and `CollisionEnded`.
 
+use std::sync::Arc;
+
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{
+    death::is_alive,
+    mail::Letter,
     sides::{Side, oriented},
     simulation::Simulation,
 };
 use crate::{
-    components::{CollisionEnded, CollisionEvents, CollisionStarted, DeathFlag, Sensor},
-    engine::{Order, TouchChange},
+    components::{CollisionEnded, CollisionEvents, CollisionStarted, Sensor},
+    engine::{Order, Rename, Renames, TouchChange},
 };
 
 /// Two whole colliders, each with its body.
@@ -16,9 +20,9 @@ type Key = [(Order, u64); 2];
 
 /// A polygon or a polyline is many pieces, and is in touch for as long as any of them is.
 #[derive(Clone, Default)]
-pub(super) struct Announced(HashMap<Key, Ongoing>);
+pub(super) struct Announced(Arc<HashMap<Key, Ongoing>>);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Ongoing {
     pieces: usize,
     /// The end that an announced start is owed.
@@ -30,12 +34,31 @@ fn key(change: &TouchChange) -> Key {
     [a.min(b), a.max(b)]
 }
 
+crate::engine::heft_fields!(Announced: 0);
+
+impl Rename for Announced {
+    fn rename(&mut self, renames: &Renames) -> bool {
+        let mut any = false;
+        let renamed = |(&(mut key), &(mut ongoing)): (&Key, &Ongoing)| {
+            any |= key[0].1.rename(renames) | key[1].1.rename(renames) | ongoing.end.rename(renames);
+            key.sort_unstable();
+            (key, ongoing)
+        };
+        self.0 = Arc::new(self.0.iter().map(renamed).collect());
+        any
+    }
+}
+
 impl Announced {
+    fn edit(&mut self) -> &mut HashMap<Key, Ongoing> {
+        Arc::make_mut(&mut self.0)
+    }
+
     /// Counts the pieces' changes, and returns those of whole colliders.
     pub fn sift(&mut self, changes: impl Iterator<Item = TouchChange> + Clone) -> Vec<TouchChange> {
         let (mut starts, mut places) = (Vec::<TouchChange>::new(), HashMap::<Key, usize>::new());
         for change in changes.clone().filter(|change| change.touching) {
-            let ongoing = self.0.entry(key(&change)).or_default();
+            let ongoing = self.edit().entry(key(&change)).or_default();
             ongoing.pieces += 1;
             if ongoing.pieces == 1 {
                 places.insert(key(&change), starts.len());
@@ -45,7 +68,7 @@ impl Announced {
             }
         }
         let is_last = |change: &TouchChange| {
-            self.0.get_mut(&key(change)).is_some_and(|ongoing| {
+            self.edit().get_mut(&key(change)).is_some_and(|ongoing| {
                 ongoing.pieces -= 1;
                 ongoing.pieces == 0
             })
@@ -59,9 +82,9 @@ pub(super) fn announce(world: &mut World, changes: Vec<TouchChange>) {
         if change.touching {
             start(world, &change);
         } else if let Some(ended) =
-            world.resource_mut::<Simulation>().announced.0.remove(&key(&change)).and_then(|it| it.end)
+            world.resource_mut::<Simulation>().announced.edit().remove(&key(&change)).and_then(|it| it.end)
         {
-            world.write_message(ended);
+            Letter::Ended(ended).post(world);
             world.trigger(ended);
             world.trigger(CollisionEnded {
                 first: ended.second,
@@ -80,8 +103,7 @@ pub(super) fn announce(world: &mut World, changes: Vec<TouchChange>) {
 fn start(world: &mut World, change: &TouchChange) {
     let sides = change.labels.map(Side::from);
     // An observer of an earlier start may have done away with one. Then there is no end either.
-    let is_alive = |entity: Entity| world.get_entity(entity).is_ok_and(|entity| !entity.contains::<DeathFlag>());
-    if !sides.iter().all(|side| is_alive(side.body) && is_alive(side.collider)) {
+    if !sides.iter().all(|side| is_alive(world, side.body) && is_alive(world, side.collider)) {
         return;
     }
     let [first_asks, second_asks] = sides.map(|side| side.has::<Sensor>(world) || side.has::<CollisionEvents>(world));
@@ -103,8 +125,13 @@ fn start(world: &mut World, change: &TouchChange) {
     });
     let CollisionStarted { first, second, first_collider, second_collider, first_cell, second_cell, .. } = started;
     let end = CollisionEnded { first, second, first_collider, second_collider, first_cell, second_cell };
-    world.resource_mut::<Simulation>().announced.0.entry(key(change)).and_modify(|ongoing| ongoing.end = Some(end));
-    world.write_message(started);
+    world
+        .resource_mut::<Simulation>()
+        .announced
+        .edit()
+        .entry(key(change))
+        .and_modify(|ongoing| ongoing.end = Some(end));
+    Letter::Started(started).post(world);
     world.trigger(started);
     world.trigger(mirrored);
 }

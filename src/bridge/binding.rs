@@ -1,6 +1,7 @@
 //! What ties a body in the engine to its entity's `Transform`.
 
-use core::{f32::consts::FRAC_PI_4, time::Duration};
+use core::f32::consts::FRAC_PI_4;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -62,7 +63,7 @@ pub(super) struct Build {
     pub control: Control,
 }
 
-/// The parts of a binding that most steps don't need.
+/// The parts of a binding that most steps don't need. What a step writes here, no later result depends on.
 #[derive(Clone, Debug)]
 pub(super) struct Rig {
     pub entity: Entity,
@@ -74,8 +75,8 @@ pub(super) struct Rig {
     pub had_bad_push: bool,
     /// Whether its `Transform` was flipped when it was last read.
     pub flipped: bool,
-    /// The velocity that impulses last added, and the schedule's time when they did.
-    pub last_kick: (Duration, Vec2),
+    /// The velocity that impulses last added, and the serial of the step that they did it in.
+    pub last_kick: (u64, Vec2),
 }
 
 /// An edit is the difference between a `Transform` and the pose here, which was last written to it.
@@ -93,7 +94,7 @@ pub(super) struct Binding {
     pub seen: Vec2,
     /// How much of a kinematic body's coming turn has been drawn.
     pub seen_turn: f32,
-    pub mount: Option<Box<Mount>>,
+    pub mount: Option<Arc<Mount>>,
 }
 
 /// A change to a body's pose, in the world.
@@ -190,6 +191,10 @@ impl Binding {
     pub fn forget_lag(&mut self) {
         (self.lag, self.turn_lag) = (Vec2::ZERO, 0.0);
         (self.seen, self.seen_turn) = (self.translation, 0.0);
+    }
+
+    pub fn take_lag_of(&mut self, other: &Self) {
+        (self.lag, self.turn_lag, self.seen, self.seen_turn) = (other.lag, other.turn_lag, other.seen, other.seen_turn);
     }
 
     /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet

@@ -4,18 +4,24 @@
 //! frame, and at a high frame rate most frames have no step.
 
 use bevy::{
-    ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
+    ecs::{
+        change_detection::Tick, component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld,
+    },
     prelude::*,
 };
 
 use super::{
+    arrivals,
     simulation::Simulation,
     sync::sync,
     ticks::{BoxedScan, boxed_scan},
 };
-use crate::components::{Drag, *};
+use crate::{
+    components::{Drag, *},
+    engine::rename_fields,
+};
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(super) struct Changes {
     /// Entities that may differ, along with their descendants, from what the engine has.
     pub touched: Vec<Entity>,
@@ -23,8 +29,11 @@ pub(super) struct Changes {
     pub suspended: Vec<Entity>,
 }
 
+rename_fields!(Changes: touched, suspended);
+
 impl Changes {
     pub fn take(world: &mut World) -> Self {
+        Scan::run(world);
         let changes = core::mem::take(&mut *world.resource_mut::<Self>());
         // `remove_with_requires` on one physics component takes `Tracked` from under the others.
         for &entity in &changes.touched {
@@ -39,6 +48,7 @@ impl Changes {
     }
 
     pub fn apply(mut self, world: &mut World, simulation: &mut Simulation) {
+        arrivals::put_in_order(world, simulation, &self.touched);
         for &entity in &self.suspended {
             simulation.release(world, entity);
         }
@@ -124,6 +134,7 @@ fn adopt_early_entities(world: &mut World) {
         if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
             tracked.key = key;
         }
+        world.get_mut::<Arrival>(entity).into_iter().filter(|it| it.0 == 0).for_each(|mut arrival| arrival.0 = key);
     }
     world.resource_mut::<Changes>().touched = early;
 }
@@ -160,23 +171,39 @@ fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &m
 }
 
 /// Finds changed values, which no observer hears of.
-pub(crate) struct Scan(Vec<BoxedScan>);
+#[derive(Resource)]
+pub(super) struct Scan {
+    scans: Vec<BoxedScan>,
+    /// Later changes have yet to be found.
+    pub read_at: Tick,
+}
 
 impl FromWorld for Scan {
     fn from_world(world: &mut World) -> Self {
         let mut scans = property_scans(world);
         // A body's own `Transform` is compared by value.
         scans.push(boxed_scan::<Transform, (Without<PriorPosition>, Relevant)>(world));
-        Self(scans)
+        Self { scans, read_at: Tick::new(world.change_tick().get().wrapping_sub(Tick::MAX.get())) }
     }
 }
 
 impl Scan {
-    pub(super) fn run(&mut self, world: &mut World) {
+    /// Adds them to the [`Changes`].
+    pub fn run(world: &mut World) {
         watch_new_disablers(world);
         let mut touched = core::mem::take(&mut world.resource_mut::<Changes>().touched);
-        self.0.iter_mut().for_each(|scan| scan(world, &mut touched));
+        let (mut scans, read_at) = {
+            let scan = world.get_resource_or_init::<Self>().into_inner();
+            (core::mem::take(&mut scan.scans), scan.read_at)
+        };
+        world.last_change_tick_scope(read_at, |world| scans.iter_mut().for_each(|scan| scan(world, &mut touched)));
+        *world.resource_mut() = Self { scans, read_at: world.increment_change_tick() };
         world.resource_mut::<Changes>().touched = touched;
+    }
+
+    /// Passes over all that has changed so far.
+    pub fn skip(world: &mut World) {
+        world.resource_mut::<Self>().read_at = world.increment_change_tick();
     }
 }
 
@@ -193,10 +220,10 @@ fn watch_new_disablers(world: &mut World) {
     }
 }
 
-fn disablers(world: &World) -> impl Iterator<Item = ComponentId> {
+pub(super) fn disablers(world: &World) -> impl Iterator<Item = ComponentId> {
     world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(DefaultQueryFilters::disabling_ids)
 }
 
-pub(super) fn is_disabled(world: &World, entity: EntityRef) -> bool {
+pub(crate) fn is_disabled(world: &World, entity: EntityRef) -> bool {
     disablers(world).any(|id| entity.contains_id(id))
 }

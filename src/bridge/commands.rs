@@ -10,7 +10,7 @@ use super::{
     simulation::Simulation,
     smoothing,
 };
-use crate::components::{DeathFlag, Lifetime, PhysicsComponents, PriorPosition, Tracked};
+use crate::components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked};
 
 /// Physics commands, on `EntityCommands` and `EntityWorldMut`. On an entity that is gone by the
 /// time they run, they do nothing.
@@ -39,7 +39,8 @@ pub trait VerletCommands {
     /// Sets the entity's [`DeathFlag`]. A second call does nothing.
     fn kill(&mut self) -> &mut Self;
 
-    /// Removes all of this crate's components but [`DeathFlag`] and [`Lifetime`].
+    /// Removes all of this crate's components but [`DeathFlag`], [`Lifetime`], [`InSnapshots`] and
+    /// [`SpawnOrder`](crate::SpawnOrder).
     fn remove_physics(&mut self) -> &mut Self;
 }
 
@@ -75,10 +76,10 @@ impl VerletCommands for EntityWorldMut<'_> {
     fn remove_physics(&mut self) -> &mut Self {
         if self.is_despawned() {
             self
-        } else if self.contains::<DeathFlag>() || self.contains::<Lifetime>() {
+        } else if self.contains::<DeathFlag>() || self.contains::<Lifetime>() || self.contains::<InSnapshots>() {
             self.remove::<PhysicsComponents>()
         } else {
-            self.remove::<(PhysicsComponents, Tracked)>()
+            self.remove::<(PhysicsComponents, Tracked, Arrival)>()
         }
     }
 }

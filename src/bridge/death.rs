@@ -1,9 +1,14 @@
 //! Sets `DeathFlag`s, and acts on them.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity::EntityNotSpawnedError, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use super::{
+    mode::Mode,
     simulation::Simulation,
+    stopwatch::{Lap, Phase},
     sync::{settle, with_descendants},
 };
 use crate::components::{DeathFlag, Lifetime, Tracked};
@@ -35,13 +40,48 @@ impl Flagged {
 }
 
 pub(crate) fn despawn_flagged(world: &mut World, mut flagged: Local<Flagged>) {
-    let despawn = |world: &mut World, entities: Vec<Entity>| {
-        // One may have gone with an ancestor already.
-        entities.into_iter().for_each(|entity| _ = world.try_despawn(entity));
-    };
-    despawn(world, flagged.in_order(world));
+    let lap = Lap::start(world, Phase::Despawn);
+    flagged.in_order(world).into_iter().for_each(|entity| despawn(world, entity));
     super::with_simulation(world, |world, simulation| simulation.release_links_of_the_dead(world));
-    despawn(world, world.resource::<Simulation>().ties.orphans(world));
+    world.resource::<Simulation>().ties.orphans(world).into_iter().for_each(|link| despawn(world, link));
+    lap.finish(world);
+}
+
+/// Whether it was despawned, and is not just still to come.
+pub(super) fn is_gone(world: &World, entity: Entity) -> bool {
+    match world.get_entity(entity) {
+        Ok(entity) => Mode::of(world).has_buried(entity),
+        Err(error) => entity != Entity::PLACEHOLDER && matches!(error, EntityNotSpawnedError::Invalid(_)),
+    }
+}
+
+/// Whether it is there, and is to stay.
+pub(super) fn is_alive(world: &World, entity: Entity) -> bool {
+    world.get_entity(entity).is_ok_and(|it| !it.contains::<DeathFlag>() && !Mode::of(world).has_buried(it))
+}
+
+pub(super) fn flag(world: &mut World, entity: Entity) {
+    if Mode::of(world).preview {
+        despawn(world, entity);
+    } else if is_alive(world, entity) {
+        world.entity_mut(entity).insert(DeathFlag);
+    }
+}
+
+/// It may have gone with an ancestor already.
+fn despawn(world: &mut World, entity: Entity) {
+    match Mode::of(world) {
+        _ if is_gone(world, entity) => {}
+        Mode { preview: true, .. } => {
+            // A restore would not enable a child that has no physics.
+            for entity in with_descendants(world, vec![entity]) {
+                let entity = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<Tracked>);
+                entity.into_iter().for_each(|mut entity| _ = entity.insert_if_new(Disabled));
+            }
+        }
+        Mode { grave: Some(grave), .. } => (grave.bury)(world, entity, Vec::new()),
+        _ => _ = world.try_despawn(entity),
+    }
 }
 
 /// Collects the entities whose time is up in a step.
@@ -66,10 +106,6 @@ impl Reaper {
             }
         }
         self.doomed.sort_unstable();
-        for (_, entity) in self.doomed.drain(..) {
-            if let Ok(mut entity) = world.get_entity_mut(entity) {
-                entity.insert_if_new(DeathFlag);
-            }
-        }
+        self.doomed.drain(..).for_each(|(_, entity)| flag(world, entity));
     }
 }

@@ -93,7 +93,7 @@ pub(super) fn weighty(subject: &'static str, value: f32) -> Result<f32, Fault> {
 }
 
 /// An entity as messages name it: `"Crate" (12v0)`, or `Entity 12v0`.
-pub(super) fn describe(world: &World, entity: Entity) -> String {
+pub(crate) fn describe(world: &World, entity: Entity) -> String {
     match world.get::<Name>(entity) {
         Some(name) => format!("\"{name}\" ({entity})"),
         None => format!("Entity {entity}"),

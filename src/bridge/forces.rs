@@ -49,16 +49,15 @@ pub(super) fn watch_contacts(world: &World, simulation: &mut Simulation, watched
     }
 }
 
-pub(super) fn record(
-    world: &mut World,
-    simulation: &mut Simulation,
-    histories: &mut QueryState<Histories>,
-    step: &Step,
-) {
+pub(super) fn record(world: &mut World, simulation: &Simulation, histories: &mut QueryState<Histories>, step: &Step) {
     for (tracked, mass, drag, mut history) in histories.iter_mut(world) {
         let Some(id) = tracked.body.map(BodyId) else { continue };
-        let clock = simulation.clock;
-        let kick = simulation.rig(id).map(|rig| rig.last_kick).filter(|&(when, _)| when == clock).unwrap_or_default().1;
+        let kick = simulation
+            .rig(id)
+            .map(|rig| rig.last_kick)
+            .filter(|&(when, _)| when == simulation.serial)
+            .unwrap_or_default()
+            .1;
         let body = simulation.engine.body(id);
         let mass = if body.kind() == Kind::Kinematic { 0.0 } else { mass.mass };
         let [gravity, acceleration, applied] = body.pulls().map(|pull| pull * mass);

@@ -1,7 +1,5 @@
 //! Turns one body's edits, forces and drag into its intended move.
 
-use core::time::Duration;
-
 use bevy::prelude::*;
 
 use super::{
@@ -50,7 +48,7 @@ pub(super) struct Intake {
     pub gravity: Vec2,
     pub teleport_distance: Option<f32>,
     pub was_paused: bool,
-    pub clock: Duration,
+    pub serial: u64,
     /// Whether the bodies have only just been read.
     pub trusting: bool,
 }
@@ -151,7 +149,7 @@ impl Intake {
     fn take_pushes(&self, loan: &mut Loan, pushes: &mut Forces, chores: &mut Vec<Chore>) -> (Vec3, Option<Vec3>) {
         let Effect { acceleration, kick, fault } = forces::drain(pushes, loan.body);
         if let Some(rig) = loan.rig {
-            rig.last_kick = (self.clock, kick.xy());
+            rig.last_kick = (self.serial, kick.xy());
             if !core::mem::replace(&mut rig.had_bad_push, fault.is_some()) {
                 chores.extend(fault.map(|fault| Chore::WarnOfBadPush(loan.entity, fault)));
             }

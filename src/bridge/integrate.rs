@@ -3,13 +3,14 @@
 use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 
 use super::{
-    changes::{Changes, Scan},
+    changes::Changes,
     fault::describe,
     for_listed_or_all,
     intake::{Chore, Inputs, Intake},
     links,
     settings::is_paused,
     simulation::Simulation,
+    stopwatch::{Lap, Phase},
     sync::sync,
     tables::{Lender, share_tables},
     ticks::{BoxedScan, boxed_scan},
@@ -136,20 +137,24 @@ impl Bodies {
     ) -> Vec<Chore> {
         let mut chores = Vec::new();
         for_listed_or_all(world, &mut self.query, listed, |(entity, (tracked, transform), mut own, pulls)| {
-            let Some(loan) = lender.lend(entity, tracked) else { return };
+            let Some(mut loan) = lender.lend(entity, tracked) else { return };
             let (gravity, acceleration, drag, angular_drag) = pulls;
             let prior = own.0.bypass_change_detection();
             let rotation = own.1.as_mut().map(Mut::bypass_change_detection);
             let forces = own.2.as_mut().map(Mut::bypass_change_detection);
             let inputs =
                 Inputs { tracked, transform, prior, rotation, forces, gravity, acceleration, drag, angular_drag };
-            intake.take(loan, inputs, &mut chores);
+            // The two ways can differ in the sign of a zero.
+            if !intake.carry_on(&mut loan, &inputs) {
+                intake.take(loan, inputs, &mut chores);
+            }
         });
         chores
     }
 }
 
 pub(crate) fn integrate(world: &mut World, mut bodies: Local<Bodies>) {
+    let lap = Lap::start(world, Phase::Integrate);
     with_simulation(world, |world, simulation| {
         // A step of no length leaves edits for the next one.
         if simulation.step.is_some() || simulation.was_paused {
@@ -157,13 +162,13 @@ pub(crate) fn integrate(world: &mut World, mut bodies: Local<Bodies>) {
         }
         simulation.sleepers_are_read = simulation.step.is_some();
     });
+    lap.finish(world);
 }
 
 /// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a
 /// pause is motion again.
-pub(crate) fn absorb_paused_edits(world: &mut World, mut bodies: Local<Bodies>, mut scan: Local<Scan>) {
+pub(crate) fn absorb_paused_edits(world: &mut World, mut bodies: Local<Bodies>) {
     if world.resource::<Simulation>().was_paused {
-        scan.run(world);
         let changes = Changes::take(world);
         with_simulation(world, |world, simulation| {
             changes.apply(world, simulation);
@@ -174,8 +179,9 @@ pub(crate) fn absorb_paused_edits(world: &mut World, mut bodies: Local<Bodies>, 
 }
 
 fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Bodies, step: Option<Step>) {
-    let (&VerletSettings { gravity, teleport_distance, .. }, clock) = (&simulation.settings, simulation.clock);
-    let intake = Intake { step, gravity, teleport_distance, was_paused: simulation.was_paused, clock, trusting: false };
+    let (&VerletSettings { gravity, teleport_distance, .. }, serial) = (&simulation.settings, simulation.serial);
+    let intake =
+        Intake { step, gravity, teleport_distance, was_paused: simulation.was_paused, serial, trusting: false };
     let shortlist = bodies.shortlist(world, simulation);
     let chores = bodies.take(world, simulation, shortlist, intake);
     let suspects = do_chores(world, simulation, chores);

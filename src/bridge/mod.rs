@@ -4,31 +4,52 @@
 //! leave the task pool free for the step's helpers.
 
 mod announce;
+mod arrivals;
 mod binding;
+mod by_hand;
 mod changes;
 mod colliders;
 mod commands;
 mod death;
+#[cfg(feature = "inspector")]
+mod encounter;
+mod error;
 mod fault;
 mod forces;
 mod frame;
 mod hooks;
 mod intake;
 mod integrate;
+mod ledger;
 mod links;
+mod mail;
+mod mode;
 mod pairs;
+#[cfg(feature = "overlays")]
+mod probe;
 mod reading;
+#[cfg(feature = "ggrs")]
+mod replay;
+mod saved;
 mod settings;
 mod shapes;
+#[cfg(feature = "inspector")]
+mod shelf;
 mod sides;
 mod simulation;
 mod smoothing;
+mod snapshot;
 mod spatial;
+mod stopwatch;
 mod sync;
 mod tables;
 mod ticks;
 mod tiles;
+#[cfg(feature = "inspector")]
+mod tracks;
 mod traits;
+#[cfg(feature = "presets")]
+mod vetting;
 mod weighing;
 mod writeback;
 
@@ -37,31 +58,58 @@ use bevy::{
     prelude::*,
 };
 
+pub use by_hand::{VerletStep, VerletWorld};
 pub use commands::VerletCommands;
 pub(crate) use death::despawn_flagged;
+pub use error::VerletError;
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use integrate::{absorb_paused_edits, integrate};
 pub use links::LinkQuery;
+#[cfg(feature = "ggrs")]
+pub(crate) use mode::Grave;
 pub use pairs::{Pair, Pairs};
-pub(crate) use smoothing::{draw_between_steps, restore_true_poses};
+#[cfg(feature = "overlays")]
+pub(crate) use probe::Probe;
+#[cfg(feature = "ggrs")]
+pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
+pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
+pub use snapshot::{AddToSnapshots, VerletSnapshot};
 pub use spatial::{Hit, QueryShape, SpatialFilter, SpatialQuery};
+pub(crate) use stopwatch::Stopwatch;
 pub(crate) use writeback::write_back;
+#[cfg(feature = "inspector")]
+pub(crate) use {
+    changes::is_disabled,
+    encounter::{encounter, supports_of},
+    shelf::{close_shelf, is_netcode_in_charge, open_shelf, unshelve},
+    snapshot::{Prop, is_in_snapshots},
+    stopwatch::Laps,
+    tracks::{Sighting, Weighed, sight, step_seconds, total_energies},
+    vetting::local_point,
+};
+#[cfg(feature = "presets")]
+pub(crate) use {
+    fault::describe,
+    snapshot::is_reborn,
+    vetting::{flaw_in, flaw_in_settings, position_of, proving_ground},
+};
 
 use crate::components::VerletStats;
 use changes::Changes;
 use simulation::Simulation;
-use smoothing::Smoothing;
+use stopwatch::{Lap, Phase};
 
-pub(crate) fn install(world: &mut World, fixed_rate: bool) {
+pub(crate) fn install(world: &mut World) {
     world.init_resource::<Simulation>();
     world.init_resource::<VerletStats>();
     world.init_resource::<HookedContacts>();
-    world.insert_resource(Smoothing::new(fixed_rate));
+    world.init_resource::<mode::Mode>();
+    snapshot::keep_ticks_young(world);
     changes::watch(world);
 }
 
-pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut flagged: Local<death::Flagged>) {
-    scan.run(world);
+pub(crate) fn prepare(world: &mut World, mut flagged: Local<death::Flagged>) {
+    let lap = Lap::start(world, Phase::Prepare);
     let mut changes = Changes::take(world);
     with_simulation(world, |world, simulation| {
         let old_scale = simulation.settings.units_per_meter;
@@ -75,18 +123,22 @@ pub(crate) fn prepare(world: &mut World, mut scan: Local<changes::Scan>, mut fla
         flagged.release(world, simulation);
         links::sync(world, simulation);
     });
+    lap.finish(world);
 }
 
 pub(crate) fn collide(world: &mut World) {
+    let lap = Lap::start(world, Phase::Collide);
     let simulation = world.resource_mut::<Simulation>().into_inner();
     if let Some(step) = simulation.step {
         let threads = simulation.engine.threads(&step);
         simulation.crew.assemble(threads, |team| simulation.engine.collide(&step, team));
         hooks::answer_questions(world, &step);
     }
+    lap.finish(world);
 }
 
 pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>, watched: &mut forces::Watched) {
+    let lap = Lap::start(world, Phase::Solve);
     with_simulation(world, |world, simulation| {
         flagged.release(world, simulation);
         forces::watch_contacts(world, simulation, watched);
@@ -95,6 +147,7 @@ pub(crate) fn solve(world: &mut World, mut flagged: Local<death::Flagged>, watch
             simulation.crew.assemble(threads, |team| simulation.engine.solve(&step, team));
         }
     });
+    lap.finish(world);
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     fault::{Fault, finite_vector, positive},
+    mode::Mode,
     simulation::Simulation,
 };
 use crate::{
@@ -12,12 +13,16 @@ use crate::{
 };
 
 pub(super) fn is_paused(world: &World) -> bool {
-    world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
-        || world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused)
+    let mode = Mode::of(world);
+    // In a rollback session the clock is one peer's own, and must leave no trace.
+    let is_asked_for = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
+        || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused));
+    is_asked_for && !mode.by_hand
 }
 
 pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
-    let seconds = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
+    let (seconds, by_hand) = (world.get_resource::<Time>().map_or(0.0, Time::delta_secs), Mode::of(world).by_hand);
+    (simulation.serial, simulation.is_mid_step) = (simulation.serial + 1, true);
     // If the resource was removed, the last settings go on.
     if let Some(mut wanted) = world.get_resource_mut::<VerletSettings>() {
         let (settings, faults) = mended(&wanted);
@@ -31,15 +36,16 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
         }
         simulation.sleepers_are_read &= settings == simulation.settings;
         (simulation.settings, simulation.settings_faults) = (settings, faults);
-        if wanted.single_step && seconds > 0.0 {
+        if wanted.single_step && seconds > 0.0 && !by_hand {
             wanted.single_step = false;
         }
     }
 
     simulation.clock = world.get_resource::<Time>().map(Time::elapsed).unwrap_or_default();
     let settings = &simulation.settings;
-    simulation.was_paused |= settings.paused;
-    simulation.step = (seconds > 0.0 && (!settings.paused || settings.single_step)).then(|| {
+    let is_paused = settings.paused && !by_hand;
+    simulation.was_paused |= is_paused;
+    simulation.step = (seconds > 0.0 && (!is_paused || settings.single_step)).then(|| {
         let &VerletSettings { substep_hz, units_per_meter, max_speed, push_out_speed, sleeping, max_threads, .. } =
             settings;
         let level = settings.max_vector_level.resolve();
@@ -59,7 +65,7 @@ fn changes_the_physics(old: &VerletSettings, new: &VerletSettings) -> bool {
 }
 
 /// `wanted`, with the default in place of each bad value.
-fn mended(wanted: &VerletSettings) -> (VerletSettings, Vec<Fault>) {
+pub(super) fn mended(wanted: &VerletSettings) -> (VerletSettings, Vec<Fault>) {
     fn or<T>(checked: Result<T, Fault>, default: T, faults: &mut Vec<Fault>) -> T {
         checked.unwrap_or_else(|fault| {
             faults.push(fault);

@@ -10,14 +10,16 @@ use super::{
     binding::{Binding, Rig},
     fault::Fault,
     frame::Frame,
+    ledger::Ledger,
     links::Ties,
+    mail::Letter,
     pairs::History,
     tables::Lender,
     tiles::MapCopy,
 };
 use crate::{
     components::{Tracked, VerletSettings},
-    engine::{Body, BodyId, ColliderId, Crew, Engine, PieceId, SharedSlots, Step, Team},
+    engine::{Body, BodyId, ColliderId, Crew, Engine, Paged, PieceId, SharedSlots, Step, Team},
 };
 
 /// Looking a body up takes as long as passing over this many.
@@ -36,23 +38,26 @@ pub(super) struct Record {
 }
 
 /// All state that lasts from one step to the next. No result depends on the order of its maps.
-#[derive(Resource, Clone, Default)]
+#[derive(Resource, Default)]
 pub(super) struct Simulation {
     /// Boxed, since Bevy moves a resource whenever it is lent beside the world.
     pub engine: Box<Engine>,
     pub crew: Crew,
-    pub records: EntityHashMap<Record>,
+    pub records: Ledger<Record>,
     pub ties: Ties,
     /// By body.
     pub bindings: Vec<Binding>,
-    pub rigs: Vec<Option<Rig>>,
+    pub rigs: Paged<Option<Rig>>,
     /// The bits of each one's entity.
-    pub owners: Vec<u64>,
+    pub owners: Paged<u64>,
     /// The bodies that have a body above them.
     pub nested: BTreeSet<BodyId>,
     /// The bodies whose parts have changed since they were weighed.
     pub unweighed: Vec<BodyId>,
+    /// The highest key that has been put in order.
+    pub newest_sorted: u64,
     pub announced: Announced,
+    pub held_letters: Vec<Letter>,
     pub history: History,
     pub hook_faulted: bool,
     /// The entities that are left out, and what was said about each.
@@ -65,6 +70,9 @@ pub(super) struct Simulation {
     pub step: Option<Step>,
     /// The schedule's time at that step.
     pub clock: Duration,
+    /// Tells that step from all others, replays included.
+    pub serial: u64,
+    pub is_mid_step: bool,
     /// Whether edits that have not been taken yet were made during a pause.
     pub was_paused: bool,
     /// Whether change ticks are enough to tell which sleepers have new inputs.
@@ -73,15 +81,15 @@ pub(super) struct Simulation {
 
 impl Simulation {
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.records.keys().copied()
+        self.records.iter().map(|(entity, _)| entity)
     }
 
     pub fn knows(&self, entity: Entity) -> bool {
-        self.records.contains_key(&entity) || self.ties.knows(entity)
+        self.records.contains(entity) || self.ties.knows(entity)
     }
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
-        self.records.get(&entity)?.body
+        self.records.get(entity)?.body
     }
 
     /// The bodies that are awake, have just fallen asleep or are nested, unless they are too many to
@@ -97,18 +105,20 @@ impl Simulation {
 
     /// The colliders on `entity`'s body or, if it has none, its own. A static tile map has none.
     pub fn colliders_of(&self, entity: Entity) -> impl Iterator<Item = ColliderId> {
-        let rig = self.body_of(entity).and_then(|id| self.rigs[id.0 as usize].as_ref());
+        let rig = self.body_of(entity).and_then(|id| self.rig(id));
         let holders =
             rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
-        holders.filter_map(|holder| self.records.get(&holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
+        holders.filter_map(|holder| self.records.get(holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
     }
 
     /// Lets `work` change the bodies of a query, with helpers if it is `shared`.
     pub fn lend_bodies<R>(&mut self, shared: bool, work: impl FnOnce(&Lender, &Team) -> R) -> R {
         let threads = self.step.filter(|_| shared).map_or(1, |step| self.engine.threads(&step));
         let (bodies, slumber) = self.engine.bodies_mut();
-        let lender =
-            Lender { slots: SharedSlots::new((bodies, &mut self.bindings, &mut self.rigs), &self.owners), slumber };
+        let lender = Lender {
+            slots: SharedSlots::new((bodies, &mut self.bindings, self.rigs.edit_unnoticed()), &self.owners),
+            slumber,
+        };
         self.crew.assemble(threads, |team| work(&lender, team))
     }
 
@@ -118,12 +128,17 @@ impl Simulation {
     }
 
     /// `None` for the static world.
-    pub fn rig(&mut self, id: BodyId) -> Option<&mut Rig> {
-        self.rigs.get_mut(id.0 as usize)?.as_mut()
+    pub fn rig(&self, id: BodyId) -> Option<&Rig> {
+        self.rigs.get(id.0 as usize)?.as_ref()
+    }
+
+    pub fn rig_mut(&mut self, id: BodyId) -> Option<&mut Rig> {
+        self.rig(id)?;
+        self.rigs.edit(id.0 as usize).as_mut()
     }
 
     pub fn scale_of(&self, id: BodyId) -> Vec2 {
-        self.rigs.get(id.0 as usize).and_then(Option::as_ref).map_or(Vec2::ONE, |rig| rig.build.scale)
+        self.rig(id).map_or(Vec2::ONE, |rig| rig.build.scale)
     }
 
     pub fn frame_of(&self, id: BodyId) -> Frame {
@@ -141,13 +156,13 @@ impl Simulation {
     pub fn release_record(&mut self, world: &mut World, entity: Entity) {
         self.release_body(world, entity);
         self.release_colliders(entity);
-        self.records.remove(&entity);
+        self.records.remove(entity);
     }
 
     /// Removes `entity`'s body, and every collider on it.
     pub fn release_body(&mut self, world: &mut World, entity: Entity) {
-        let Some(id) = self.records.get_mut(&entity).and_then(|record| record.body.take()) else { return };
-        for part in self.rigs[id.0 as usize].take().into_iter().flat_map(|rig| rig.parts) {
+        let Some(id) = self.records.get_mut(entity).and_then(|record| record.body.take()) else { return };
+        for part in self.rigs.edit(id.0 as usize).take().into_iter().flat_map(|rig| rig.parts) {
             self.release_colliders(part.entity);
         }
         self.release_links(entity);
@@ -159,7 +174,7 @@ impl Simulation {
     }
 
     pub fn release_colliders(&mut self, entity: Entity) {
-        let Some(record) = self.records.get_mut(&entity) else { return };
+        let Some(record) = self.records.get_mut(entity) else { return };
         for (_, id) in core::mem::take(&mut record.colliders) {
             self.engine.remove_collider(id);
         }
@@ -167,7 +182,7 @@ impl Simulation {
             self.engine.remove_map(copy.id);
         }
         let owner = core::mem::take(&mut record.owner);
-        if let Some(rig) = self.rig(owner) {
+        if let Some(rig) = self.rig_mut(owner) {
             rig.parts.retain(|part| part.entity != entity);
             self.unweighed.push(owner);
         }

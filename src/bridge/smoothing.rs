@@ -18,6 +18,7 @@ pub(crate) struct Smoothing {
     swaps: Vec<Swap>,
 }
 
+#[derive(Clone)]
 struct Swap {
     entity: Entity,
     true_pose: (Vec2, Quat),
@@ -39,7 +40,7 @@ impl Swap {
 }
 
 impl Smoothing {
-    pub(super) fn new(fixed_rate: bool) -> Self {
+    pub(crate) fn new(fixed_rate: bool) -> Self {
         Self { fixed_rate, swaps: Vec::new() }
     }
 }
@@ -96,6 +97,26 @@ pub(crate) fn restore_true_poses(
             swap.undo(&mut transform);
         }
     }
+}
+
+/// Restores all ahead of time.
+pub(super) fn restore_all_now(world: &mut World) {
+    for swap in core::mem::take(&mut world.resource_mut::<Smoothing>().swaps) {
+        world.get_mut(swap.entity).into_iter().for_each(|mut transform| swap.undo(&mut transform));
+    }
+}
+
+/// Runs `work`, which must leave each `Transform` as it finds it, with none swapped.
+pub(super) fn with_true_poses<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> R {
+    let swaps = world.resource::<Smoothing>().swaps.clone();
+    let drawn: Vec<Option<Transform>> = swaps.iter().map(|swap| world.get(swap.entity).copied()).collect();
+    restore_all_now(world);
+    let result = work(world);
+    for (swap, drawn) in swaps.iter().zip(drawn) {
+        world.get_mut(swap.entity).into_iter().zip(drawn).for_each(|(mut transform, drawn)| *transform = drawn);
+    }
+    world.resource_mut::<Smoothing>().swaps = swaps;
+    result
 }
 
 /// Restores one entity ahead of the rest, if it is swapped.

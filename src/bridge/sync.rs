@@ -3,6 +3,8 @@
 //! An entity is read whole, so it does not matter what changed or in which order. Reading one that
 //! has not changed does nothing.
 
+use std::sync::Arc;
+
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
@@ -29,7 +31,7 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation, touched: Vec<
         let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
         let rank = enabled.and_then(|entity| Some((ancestors(world, entity).count(), entity.get::<Tracked>()?.key)));
         let key = rank.map(|(_, key)| key);
-        match (simulation.records.get(&entity), enabled) {
+        match (simulation.records.get(entity), enabled) {
             (Some(record), _) if Some(record.key) != key => simulation.release(world, entity),
             (None, Some(entity)) => arrivals.count(entity),
             _ => {}
@@ -120,7 +122,7 @@ fn sync_entity(world: &mut World, simulation: &mut Simulation, entity: Entity, k
         simulation.release_record(world, entity);
         return Ok(());
     }
-    simulation.records.entry(entity).or_insert(Record { key, ..default() });
+    simulation.records.get_or_insert_with(entity, || Record { key, ..default() });
     match body {
         Some(body) => sync_body(world, simulation, entity, &body),
         None => simulation.release_body(world, entity),
@@ -146,7 +148,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
     }
     if is_fresh || old_mount.map(|old| (old.anchor, old.between)) != reading.mount.map(|new| (new.anchor, new.between))
     {
-        binding.mount = reading.mount.map(Box::new);
+        binding.mount = reading.mount.map(Arc::new);
         binding.reseat(body, if is_fresh { reading.edited_parent } else { binding.parent_frame() });
         if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|prior| prior.request != Request::Point)
         {
@@ -160,7 +162,7 @@ fn sync_body(world: &mut World, simulation: &mut Simulation, entity: Entity, rea
     } else {
         simulation.nested.remove(&id);
     }
-    if let Some(rig) = simulation.rig(id) {
+    if let Some(rig) = simulation.rig_mut(id) {
         (rig.build, rig.flipped) = (reading.build, frame::is_flipped(transform.rotation));
     }
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
@@ -174,11 +176,11 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
     let slot = id.0 as usize;
     if simulation.bindings.len() <= slot {
         simulation.bindings.resize(slot + 1, Binding::default());
-        simulation.rigs.resize(slot + 1, None);
-        simulation.owners.resize(slot + 1, 0);
+        simulation.rigs.grow(slot + 1, || None);
+        simulation.owners.grow(slot + 1, || 0);
     }
-    (simulation.bindings[slot], simulation.owners[slot]) = (Binding::default(), entity.to_bits());
-    simulation.rigs[slot] = Some(Rig {
+    (simulation.bindings[slot], *simulation.owners.edit(slot)) = (Binding::default(), entity.to_bits());
+    *simulation.rigs.edit(slot) = Some(Rig {
         entity,
         build: default(),
         parts: default(),
@@ -187,7 +189,7 @@ fn add_body(world: &mut World, simulation: &mut Simulation, entity: Entity) -> B
         flipped: false,
         last_kick: default(),
     });
-    simulation.records.entry(entity).and_modify(|record| record.body = Some(id));
+    simulation.records.get_or_insert_with(entity, default).body = Some(id);
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
         tracked.body = Some(id.0);
     }
@@ -201,10 +203,10 @@ fn sync_colliders(
     reading: CollidersReading,
 ) -> Result<(), Fault> {
     let owner = reading.owner.and_then(|owner| simulation.body_of(owner)).unwrap_or(BodyId::WORLD);
-    if simulation.records.get(&entity).is_some_and(|record| record.owner != owner) {
+    if simulation.records.get(entity).is_some_and(|record| record.owner != owner) {
         simulation.release_colliders(entity);
     }
-    let (engine, record) = (&mut simulation.engine, simulation.records.entry(entity).or_default());
+    let (engine, record) = (&mut simulation.engine, simulation.records.get_or_insert_with(entity, default));
     record.owner = owner;
     let mut known = core::mem::take(&mut record.colliders).into_iter().peekable();
     for spec in reading.specs {
@@ -226,7 +228,7 @@ fn sync_colliders(
         engine.remove_map(copy.id);
     }
 
-    if let Some(rig) = simulation.rig(owner) {
+    if let Some(rig) = simulation.rig_mut(owner) {
         match (rig.parts.binary_search_by_key(&key, |part| part.key), reading.part) {
             (Ok(index), Some(part)) => rig.parts[index] = part,
             (Ok(index), None) => _ = rig.parts.remove(index),

@@ -61,7 +61,7 @@ pub(super) fn sync_map(
 ) -> Result<(), Fault> {
     let Some(mut map) = world.get_mut::<TileCollider>(entity) else { return Ok(()) };
     let (map, engine) = (map.bypass_change_detection(), &mut simulation.engine);
-    let copy = &mut simulation.records.entry(entity).or_default().map;
+    let copy = &mut simulation.records.get_or_insert_with(entity, default).map;
     if let Some(resized) = copy.take_if(|copy| engine.map(copy.id).0.grid.size != spec.grid.size) {
         engine.remove_map(resized.id);
     }

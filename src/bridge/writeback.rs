@@ -1,12 +1,16 @@
 //! Writes the step's results to components.
 
+use std::sync::Arc;
+
 use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 
 use super::{
     announce::announce,
     death::Reaper,
     for_listed_or_all, forces, links,
+    mode::Mode,
     simulation::Simulation,
+    stopwatch::{Lap, Phase},
     tables::{Lender, Loan, Noticed, share_tables},
     with_simulation,
 };
@@ -36,6 +40,7 @@ pub(crate) fn write_back(
     breakables: &mut QueryState<links::Breakables>,
     mut reaper: Local<Reaper>,
 ) {
+    let lap = Lap::start(world, Phase::Writeback);
     let mut news = Vec::new();
     let (stepped, announcements) = with_simulation(world, |world, simulation| {
         if let Some(step) = simulation.step {
@@ -62,11 +67,15 @@ pub(crate) fn write_back(
             Change::LeftBounds => reaper.doom(key, entity),
         }
     }
-    announce(world, announcements);
+    if !Mode::of(world).preview {
+        announce(world, announcements);
+    }
     if stepped {
         links::break_overloaded(world, breakables);
         reaper.flag_the_expired(world);
     }
+    world.resource_mut::<Simulation>().is_mid_step = false;
+    lap.finish(world);
 }
 
 fn write_bodies(
@@ -220,7 +229,7 @@ fn remount(simulation: &mut Simulation, id: BodyId) {
         return;
     };
     let (frame, turn) = (simulation.frame_of(anchor), simulation.engine.body(anchor).turn);
-    if let Some(mount) = &mut simulation.bindings[id.0 as usize].mount {
+    if let Some(mount) = simulation.bindings[id.0 as usize].mount.as_mut().map(Arc::make_mut) {
         (mount.world, mount.anchor_turn) = (frame.then(mount.between), turn);
     }
 }

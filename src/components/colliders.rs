@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{PolygonCollider, PolylineCollider, TileCollider, Tracked};
+use super::{PolygonCollider, PolylineCollider, Quantity, TileCollider, Tracked};
 
 pub(crate) fn has_collider(entity: EntityRef) -> bool {
     entity.contains::<BoxCollider>()
@@ -35,8 +35,10 @@ pub(crate) fn has_collider(entity: EntityRef) -> bool {
 #[require(Transform, Tracked)]
 pub struct BoxCollider {
     /// The whole size along x. It must be above 0.
+    #[reflect(@Quantity::SIZE)]
     pub width: f32,
     /// The whole size along y. It must be above 0.
+    #[reflect(@Quantity::SIZE)]
     pub height: f32,
 }
 
@@ -74,6 +76,7 @@ impl Default for BoxCollider {
 #[require(Transform, Tracked)]
 pub struct CircleCollider {
     /// It must be above 0.
+    #[reflect(@Quantity::SIZE.starting_at(0.25))]
     pub radius: f32,
 }
 
@@ -107,8 +110,10 @@ impl Default for CircleCollider {
 #[require(Transform, Tracked)]
 pub struct CapsuleCollider {
     /// It must be above 0.
+    #[reflect(@Quantity::SIZE.starting_at(0.25))]
     pub radius: f32,
     /// Of the straight part, as in Bevy's `Capsule2d::new`. It must be 0 or above.
+    #[reflect(@Quantity::SIZE.within(0.0, 1e6))]
     pub length: f32,
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{PriorPosition, tracked::mark_asleep};
+use super::{Access, PriorPosition, Quantity, tracked::mark_asleep};
 
 /// Makes an edit to the `Transform` mean "walk there". The body travels the edit in the next step,
 /// solids block it, and no inertia is left. Gravity, forces and knock-back still act on it.
@@ -46,9 +46,18 @@ pub struct Kinematic;
 
 /// This body's top speed, in units per second. It must be 0 or above.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct MaxSpeed(pub f32);
+pub struct MaxSpeed(
+    #[reflect(@Quantity::SPEED.within(0.0, f32::INFINITY).usually(0.1, 100.0).starting_at(10.0))] pub f32,
+);
+
+/// No limit.
+impl Default for MaxSpeed {
+    fn default() -> Self {
+        Self(f32::INFINITY)
+    }
+}
 
 /// The ways, in world space, that a body can't move. An edit to a plain body still relocates it.
 ///
@@ -91,7 +100,7 @@ impl LockedAxes {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Dominance(pub i8);
+pub struct Dominance(#[reflect(@Quantity::NUMBER.within(-128.0, 127.0).usually(-5.0, 5.0))] pub i8);
 
 /// On a body for as long as it sleeps. The engine adds and removes it. Remove it yourself to wake
 /// the body; adding it does nothing.
@@ -111,6 +120,7 @@ pub struct Dominance(pub i8);
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[component(storage = "SparseSet", on_add = mark_asleep::<true>, on_remove = mark_asleep::<false>)]
+#[reflect(@Access::Momentary)]
 pub struct Sleeping;
 
 /// Keeps a body awake, and so all the bodies that it touches.

@@ -4,6 +4,8 @@ use core::ops::{BitAnd, BitOr, Not};
 
 use bevy::prelude::*;
 
+use super::{Access, EntitiesTemplate};
+
 /// Makes this entity's colliders overlap others with no response, and weigh nothing. Their touches
 /// send [`CollisionStarted`](crate::CollisionStarted) and [`CollisionEnded`](crate::CollisionEnded).
 ///
@@ -80,10 +82,15 @@ pub struct ContactHook;
 /// let archer = world.spawn((Driven, CircleCollider::new(20.0))).id();
 /// let arrow = world.spawn((RigidBody, BoxCollider::new(30.0, 2.0), IgnoreCollisions::with(archer)));
 /// ```
-#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, FromTemplate, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct IgnoreCollisions(#[entities] pub Vec<Entity>);
+#[reflect(@Access::Momentary)]
+pub struct IgnoreCollisions(
+    #[entities]
+    #[template(EntitiesTemplate)]
+    pub Vec<Entity>,
+);
 
 impl IgnoreCollisions {
     /// Ignores one entity.

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
+use super::{Access, Quantity};
+
 /// A force in kg·units/s², or an impulse in kg·units/s, to give to [`Forces`]. A `Vec2` converts
 /// into one.
 ///
@@ -56,6 +58,7 @@ impl From<Vec2> for Force {
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[reflect(@Access::ReadOnly)]
 pub struct Forces {
     pub(crate) pushes: Vec<Push>,
 }
@@ -142,8 +145,11 @@ impl Push {
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[reflect(@Access::Momentary)]
 pub struct ForceHistory {
+    #[reflect(@Quantity::new("steps", 0).within(0.0, 1e5))]
     capacity: usize,
+    #[reflect(@Access::Hidden)]
     records: VecDeque<ForceRecord>,
 }
 

@@ -1,6 +1,8 @@
 //! What speeds a body up or slows it down. On an entity that is no body, these wait.
 
-use bevy::prelude::*;
+use bevy::{ecs::VariantDefaults, prelude::*};
+
+use super::Quantity;
 
 /// A body's own acceleration, in units per second squared. It lasts until changed, and adds to
 /// [`Gravity`].
@@ -20,7 +22,7 @@ use bevy::prelude::*;
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Acceleration(pub Vec2);
+pub struct Acceleration(#[reflect(@Quantity::ACCELERATION)] pub Vec2);
 
 /// Makes a body fall. Without it there is no gravity.
 ///
@@ -32,14 +34,14 @@ pub struct Acceleration(pub Vec2);
 /// let balloon = world.spawn((RigidBody, Gravity::scaled(-0.2)));
 /// let wall_walker = world.spawn((RigidBody, Gravity::custom(Vec2::new(983.0, 0.0))));
 /// ```
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, VariantDefaults)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 pub enum Gravity {
     /// A multiple of [`VerletSettings::gravity`](crate::VerletSettings::gravity). The default is 1.
-    Scaled(f32),
+    Scaled(#[reflect(@Quantity::new("×", 0).usually(-2.0, 4.0).starting_at(1.0))] f32),
     /// This body's own, in units per second squared.
-    Custom(Vec2),
+    Custom(#[reflect(@Quantity::ACCELERATION.starting_at(-9.83))] Vec2),
 }
 
 impl Default for Gravity {
@@ -81,10 +83,10 @@ impl Gravity {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Drag(pub f32);
+pub struct Drag(#[reflect(@Quantity::RATE)] pub f32);
 
 /// Slows a body's spin, as [`Drag`] slows its velocity.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct AngularDrag(pub f32);
+pub struct AngularDrag(#[reflect(@Quantity::RATE)] pub f32);

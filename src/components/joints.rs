@@ -1,30 +1,33 @@
 //! Joints. Each is an entity of its own, and its ends are as for a `Link`.
 
-use bevy::prelude::*;
+use bevy::{ecs::VariantDefaults, prelude::*};
 
-use super::{Spring, Tracked};
+use super::{Quantity, Spring, Tracked};
 
 /// Where a joint holds its ends. Once both are there, the engine turns it into [`Self::Local`], with
 /// the ends' poses at that moment as the joint's zero.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, VariantDefaults)]
 #[type_path = "bevy_verlet2d"]
 pub enum Pivot {
     /// At the second end's origin.
     #[default]
     Second,
     /// At this point in the world.
-    World(Vec2),
+    World(#[reflect(@Quantity::LENGTH)] Vec2),
     /// At a point in each end's own frame.
     Local {
         /// On the first end, and on the second.
+        #[reflect(@Quantity::LENGTH)]
         anchors: [Vec2; 2],
         /// How far the second end is turned from the first when the joint's angle is 0.
+        #[reflect(@Quantity::ANGLE)]
         rest_angle: f32,
     },
 }
 
 /// Drives a joint. At a speed of 0 it is a brake.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Default)]
 #[type_path = "bevy_verlet2d"]
 pub struct Motor {
     /// In radians or units per second.
@@ -35,6 +38,7 @@ pub struct Motor {
 
 /// The range of a joint's angle or slide.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Default)]
 #[type_path = "bevy_verlet2d"]
 pub struct Limits {
     /// It may be minus infinity.
@@ -43,11 +47,20 @@ pub struct Limits {
     pub max: f32,
 }
 
+const ANGLE_LIMITS: Quantity =
+    Quantity::ANGLE.within(f32::NEG_INFINITY, f32::INFINITY).usually(-180.0, 180.0).starting_at(45.0);
+const SLIDE_LIMITS: Quantity = Quantity::LENGTH.within(f32::NEG_INFINITY, f32::INFINITY).starting_at(1.0);
+/// Its speed and its strength.
+const TURNING_MOTOR: [Quantity; 2] =
+    [Quantity::SPIN.usually(-20.0, 20.0), Quantity::TORQUE.within(0.0, f32::INFINITY).starting_at(10.0)];
+const SLIDING_MOTOR: [Quantity; 2] =
+    [Quantity::SPEED.usually(-5.0, 5.0), Quantity::FORCE.within(0.0, f32::INFINITY).starting_at(100.0)];
+
 macro_rules! joint {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* } $($extra:ident)*) => {
         $(#[$doc])*
         #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-        #[reflect(Component, Clone, Debug, PartialEq)]
+        #[reflect(Component, Clone, Debug, Default, PartialEq)]
         #[type_path = "bevy_verlet2d"]
         #[require(Tracked)]
         #[non_exhaustive]
@@ -63,6 +76,13 @@ macro_rules! joint {
             /// Whether the two ends' colliders meet. By default they don't.
             pub ends_collide: bool,
             $($(#[$field_doc])* pub $field: $kind,)*
+        }
+
+        /// It waits for its ends.
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new(Entity::PLACEHOLDER, Entity::PLACEHOLDER)
+            }
         }
 
         impl $name {
@@ -133,8 +153,10 @@ joint! {
     /// ```
     HingeJoint {
         /// Of the angle, anticlockwise.
+        #[reflect(@ANGLE_LIMITS)]
         limits: Option<Limits> = None,
         /// Turns the second end against the first.
+        #[reflect(@TURNING_MOTOR)]
         motor: Option<Motor> = None,
         /// Pulls the angle towards 0.
         spring: Option<Spring> = None,
@@ -156,8 +178,10 @@ joint! {
         /// In the first end's frame; x by default.
         axis: Vec2 = Vec2::X,
         /// Of the slide.
+        #[reflect(@SLIDE_LIMITS)]
         limits: Option<Limits> = None,
         /// Drives the slide.
+        #[reflect(@SLIDING_MOTOR)]
         motor: Option<Motor> = None,
         /// Pulls the slide towards 0.
         spring: Option<Spring> = None,
@@ -171,8 +195,10 @@ joint! {
         /// The suspension's, in the first end's frame; y by default.
         axis: Vec2 = Vec2::Y,
         /// Of the suspension's travel.
+        #[reflect(@SLIDE_LIMITS)]
         limits: Option<Limits> = None,
         /// Turns the wheel.
+        #[reflect(@TURNING_MOTOR)]
         motor: Option<Motor> = None,
         /// The suspension; 5 Hz with a damping ratio of 0.7 by default.
         spring: Option<Spring> = Some(Spring::new(5.0, 0.7)),

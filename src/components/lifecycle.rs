@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::Tracked;
+use super::{Access, Quantity, Tracked};
 
 /// Marks an entity to be despawned, with its children, at the end of the next step.
 ///
@@ -28,6 +28,7 @@ use super::Tracked;
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
+#[reflect(@Access::Momentary)]
 pub struct DeathFlag;
 
 /// The simulated time that an entity has left. When it runs out the entity gets a [`DeathFlag`].
@@ -40,16 +41,24 @@ pub struct DeathFlag;
 /// world.spawn((PriorPosition::moving(Vec2::new(900.0, 0.0)), Lifetime::seconds(2.0)));
 /// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
-pub struct Lifetime(pub Duration);
+#[reflect(@Access::Momentary)]
+pub struct Lifetime(#[reflect(@Quantity::new("s", 0).within(0.0, f32::INFINITY).starting_at(10.0))] pub Duration);
 
 impl Lifetime {
     /// A lifetime of `seconds`. Zero or less ends in the next step; infinity and NaN never end.
     pub fn seconds(seconds: f32) -> Self {
         let unrepresentable = if seconds < 0.0 { Duration::ZERO } else { Duration::MAX };
         Self(Duration::try_from_secs_f32(seconds).unwrap_or(unrepresentable))
+    }
+}
+
+/// It never ends.
+impl Default for Lifetime {
+    fn default() -> Self {
+        Self(Duration::MAX)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Links, and what they share with joints.
 
-use bevy::prelude::*;
+use bevy::{ecs::VariantDefaults, prelude::*};
 
-use super::{HingeJoint, SliderJoint, Tracked, WeldJoint, WheelJoint};
+use super::{EntitiesTemplate, HingeJoint, Quantity, SliderJoint, Tracked, WeldJoint, WheelJoint};
 
 pub(crate) fn is_a_link(entity: EntityRef) -> bool {
     entity.contains::<Link>()
@@ -29,7 +29,7 @@ pub(crate) fn is_a_link(entity: EntityRef) -> bool {
 /// }
 /// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
 #[non_exhaustive]
@@ -41,8 +41,10 @@ pub struct Link {
     #[entities]
     pub second: Entity,
     /// Where it is tied, in each end's own frame.
+    #[reflect(@Quantity::LENGTH)]
     pub anchors: [Vec2; 2],
     /// It must be above 0, except that a spring's may be 0. Change it to reel in or pay out.
+    #[reflect(@Quantity::LENGTH.within(0.0, 1e6).usually(0.05, 20.0).starting_at(1.0))]
     pub length: f32,
     /// How it keeps to that length.
     pub kind: LinkKind,
@@ -50,11 +52,12 @@ pub struct Link {
     pub ends_collide: bool,
     /// Above 0, the link itself is solid, and this thick. It weighs nothing, and takes its materials
     /// and layers from its own entity.
+    #[reflect(@Quantity::LENGTH.within(0.0, 1e6).usually(0.0, 0.5))]
     pub thickness: f32,
 }
 
 /// How a [`Link`] keeps to its length.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, VariantDefaults)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
 pub enum LinkKind {
@@ -64,6 +67,13 @@ pub enum LinkKind {
     Rope,
     /// It pulls and pushes, and gives.
     Spring(Spring),
+}
+
+/// A rod 1 long, which waits for its ends.
+impl Default for Link {
+    fn default() -> Self {
+        Self::rod(Entity::PLACEHOLDER, Entity::PLACEHOLDER, 1.0)
+    }
 }
 
 impl Link {
@@ -111,12 +121,22 @@ impl Link {
 
 /// A stiffness that suits any mass: the two ends alone would swing on it at `frequency`.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Default)]
 #[type_path = "bevy_verlet2d"]
 pub struct Spring {
     /// In Hz. It must be above 0.
+    #[reflect(@Quantity::new("Hz", 0).within(0.001, 1e4).usually(0.1, 60.0))]
     pub frequency: f32,
     /// At 0 it swings for ever, and from 1 on it does not swing.
+    #[reflect(@Quantity::NUMBER.within(0.0, 1e3).usually(0.0, 2.0))]
     pub damping_ratio: f32,
+}
+
+/// 5 Hz, with a damping ratio of 0.7.
+impl Default for Spring {
+    fn default() -> Self {
+        Self::new(5.0, 0.7)
+    }
 }
 
 impl Spring {
@@ -128,15 +148,17 @@ impl Spring {
 
 /// Keeps the area within a ring of bodies, as a liquid would. Like a [`Link`], it is an entity of its
 /// own, and is despawned with any of them. [`SoftBody`](crate::SoftBody) builds one with a skin.
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Reflect, FromTemplate, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
 pub struct Pressure {
     /// Three or more, in order around the ring.
     #[entities]
+    #[template(EntitiesTemplate)]
     pub points: Vec<Entity>,
     /// It must be above 0. Change it to inflate or deflate.
+    #[reflect(@Quantity::new("m²", 2).within(1e-6, 1e6).usually(0.01, 100.0).starting_at(1.0))]
     pub area: f32,
 }
 
@@ -155,10 +177,13 @@ pub struct Pressure {
 #[type_path = "bevy_verlet2d"]
 pub struct Breakable {
     /// The most force that it bears over a step, in kg·units/s².
+    #[reflect(@Quantity::FORCE.within(0.0, 1e8).starting_at(1000.0))]
     pub force: Option<f32>,
     /// The most torque.
+    #[reflect(@Quantity::TORQUE.within(0.0, 1e8).starting_at(1000.0))]
     pub torque: Option<f32>,
     /// How far it can be stretched, in units.
+    #[reflect(@Quantity::LENGTH.within(0.0, 1e6).starting_at(0.5))]
     pub stretch: Option<f32>,
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{PriorPosition, PriorRotation};
+use super::{Access, PriorPosition, PriorRotation, Quantity};
 
 /// A body's whole mass in kg, whatever its size and [`Density`]. On a child collider it is that
 /// part's mass. It must be above 0.
@@ -16,7 +16,7 @@ use super::{PriorPosition, PriorRotation};
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Mass(pub f32);
+pub struct Mass(#[reflect(@Quantity::new("kg", 0).within(1e-6, 1e12).usually(0.01, 1000.0))] pub f32);
 
 impl Default for Mass {
     fn default() -> Self {
@@ -29,7 +29,7 @@ impl Default for Mass {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Density(pub f32);
+pub struct Density(#[reflect(@Quantity::new("kg/m²", 0).within(1e-6, 1e12).usually(0.01, 100.0))] pub f32);
 
 impl Default for Density {
     fn default() -> Self {
@@ -42,7 +42,7 @@ impl Default for Density {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct CenterOfMass(pub Vec2);
+pub struct CenterOfMass(#[reflect(@Quantity::LENGTH)] pub Vec2);
 
 /// The mass that a body has, all things considered. Every body gets one, which is filled in by its
 /// first step. A body with no collider and no [`Mass`] weighs 1 kg, and turns like a disc 1 m across.
@@ -58,9 +58,13 @@ pub struct CenterOfMass(pub Vec2);
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[reflect(@Access::ReadOnly)]
 pub struct ComputedMass {
+    #[reflect(@Quantity::new("kg", 0))]
     pub(crate) mass: f32,
+    #[reflect(@Quantity::new("kg·m²", 2))]
     pub(crate) inertia: f32,
+    #[reflect(@Quantity::LENGTH)]
     pub(crate) center: Vec2,
 }
 

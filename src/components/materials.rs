@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use super::Quantity;
+
 /// How well a surface grips; 0 is ice. A box holds on a slope whose tangent is below this. A pair
 /// takes the geometric mean of its two, and the default is 0.6.
 ///
@@ -14,7 +16,7 @@ use bevy::prelude::*;
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Friction(pub f32);
+pub struct Friction(#[reflect(@Quantity::NUMBER.within(0.0, 1e3).usually(0.0, 2.0))] pub f32);
 
 impl Default for Friction {
     fn default() -> Self {
@@ -35,14 +37,14 @@ impl Default for Friction {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct Restitution(pub f32);
+pub struct Restitution(#[reflect(@Quantity::NUMBER.within(0.0, 2.0).usually(0.0, 1.0))] pub f32);
 
 /// Slows round shapes that roll. A ball holds on a slope whose tangent is below this. A pair takes
 /// the larger of its two, and the default is 0.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct RollingResistance(pub f32);
+pub struct RollingResistance(#[reflect(@Quantity::NUMBER.within(0.0, 1e3).usually(0.0, 0.5))] pub f32);
 
 /// Makes a collider a conveyor. Its surface runs clockwise around it at this speed, in units per
 /// second, so its top carries things to the right.
@@ -56,7 +58,7 @@ pub struct RollingResistance(pub f32);
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-pub struct SurfaceSpeed(pub f32);
+pub struct SurfaceSpeed(#[reflect(@Quantity::SPEED.usually(-5.0, 5.0))] pub f32);
 
 /// How this collider's [`Friction`] and [`Restitution`] combine with the other's. `None` leaves the
 /// choice to the other collider, and then to the usual rule.

@@ -16,13 +16,17 @@ mod materials;
 mod motion;
 mod outlines;
 mod primitives;
+mod quantity;
+mod rewinding;
 mod settings;
 mod stats;
+mod templates;
+mod tile_text;
 mod tiles;
 mod tracked;
 mod vector_level;
 
-use bevy::prelude::{App, Transform};
+use bevy::prelude::{App, ChildOf, Children, GlobalTransform, Name, Transform};
 
 pub(crate) use colliders::has_collider;
 pub use colliders::{BoxCollider, CapsuleCollider, CircleCollider, IgnoreScale};
@@ -40,28 +44,45 @@ pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistan
 pub(crate) use motion::Request;
 pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
 pub use outlines::{PolygonCollider, PolylineCollider};
+pub(crate) use quantity::Access;
+pub use quantity::{Quantity, Tunable};
+pub use rewinding::{InSnapshots, SpawnOrder};
 pub use settings::VerletSettings;
 pub use stats::VerletStats;
+pub use templates::{EndsTemplate, EntitiesTemplate};
 pub use tiles::{Tile, TileCollider};
-pub(crate) use tracked::{NextKey, Tracked};
+pub(crate) use tracked::{Arrival, NextKey, Tracked};
 pub use vector_level::VectorLevel;
 
-/// Every component but those of an entity's life span.
-pub(crate) type PhysicsComponents = (
-    (RigidBody, PriorPosition, PriorRotation, NoSmoothing),
-    (Acceleration, Gravity, Drag, AngularDrag),
-    (BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider, TileCollider),
-    (IgnoreScale, Friction, Restitution, OneWay),
-    (Mass, Density, CenterOfMass, ComputedMass),
-    (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
-    (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
-    (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
-    (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable),
-);
+/// Calls a macro on every component but those of an entity's life span and order, in groups.
+macro_rules! with_physics_components {
+    ($then:ident) => {
+        $then!(
+            (RigidBody, PriorPosition, PriorRotation, NoSmoothing),
+            (Acceleration, Gravity, Drag, AngularDrag),
+            (BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider, TileCollider),
+            (IgnoreScale, Friction, Restitution, OneWay),
+            (Mass, Density, CenterOfMass, ComputedMass),
+            (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
+            (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
+            (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
+            (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable)
+        )
+    };
+}
+
+macro_rules! tuple {
+    ($($group:ty),*) => { ($($group),*) };
+}
+
+pub(crate) use with_physics_components;
+
+pub(crate) type PhysicsComponents = with_physics_components!(tuple);
 
 pub(crate) fn register_types(app: &mut App) {
     app.add_message::<CollisionStarted>().add_message::<CollisionEnded>().add_message::<LinkBroken>();
     // Registering a tuple registers its members.
     app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats, Tile)>(
     );
+    app.register_type::<(Arrival, InSnapshots, SpawnOrder, ChildOf, Children, GlobalTransform, Name)>();
 }

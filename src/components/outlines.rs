@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::Tracked;
+use super::{Quantity, Tracked};
 use crate::geometry::outline::{Outline, ShapeError, convex_pieces};
 
 /// A solid polygon, convex or concave, in either winding. Its points are in the entity's own frame,
@@ -29,6 +29,7 @@ use crate::geometry::outline::{Outline, ShapeError, convex_pieces};
 #[type_path = "bevy_verlet2d"]
 #[require(Transform, Tracked)]
 pub struct PolygonCollider {
+    #[reflect(@Quantity::LENGTH.starting_at(0.5))]
     points: Vec<Vec2>,
     #[reflect(ignore, clone)]
     pieces: Memo<Vec<Vec<DVec2>>>,
@@ -85,6 +86,7 @@ impl Default for PolygonCollider {
 #[type_path = "bevy_verlet2d"]
 #[require(Transform, Tracked)]
 pub struct PolylineCollider {
+    #[reflect(@Quantity::LENGTH.starting_at(2.0))]
     points: Vec<Vec2>,
     closed: bool,
     #[reflect(ignore, clone)]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::VectorLevel;
+use super::{Access, Quantity, VectorLevel};
 
 /// The settings of the simulation, which can be changed at any time. Lengths are in `Transform`
 /// units. A bad value gets one warning, and its default is used until it is mended.
@@ -21,12 +21,15 @@ use super::VectorLevel;
 #[non_exhaustive]
 pub struct VerletSettings {
     /// What [`Gravity`](crate::Gravity) pulls with. The default is 9.83 m/s² down.
+    #[reflect(@Quantity::ACCELERATION)]
     pub gravity: Vec2,
     /// How many `Transform` units make a metre; 100 by default. It scales densities and the
     /// engine's tolerances. Set through the plugin, it also scales the other settings' defaults.
+    #[reflect(@Quantity::NUMBER.within(1e-3, 1e5))]
     pub units_per_meter: f32,
     /// Substeps in a second of simulated time; 240 by default. More make stacks stiffer, at a
     /// cost in time.
+    #[reflect(@Quantity::new("Hz", 0).within(1.0, 1e4).usually(30.0, 2000.0))]
     pub substep_hz: f32,
     /// Whether bodies at rest may sleep. See [`Sleeping`](crate::Sleeping).
     pub sleeping: bool,
@@ -34,20 +37,27 @@ pub struct VerletSettings {
     /// [`NoSmoothing`](crate::NoSmoothing).
     pub smoothing: bool,
     /// Stops the simulation. Edits made meanwhile are teleports.
+    #[reflect(@Access::Hidden)]
     pub paused: bool,
     /// Takes one step although `paused` is set. The step clears it.
+    #[reflect(@Access::Hidden)]
     pub single_step: bool,
     /// An edit longer than this is a teleport, so that a respawn does not launch the player. The
     /// default is 1 m. With `None`, every edit is motion.
+    #[reflect(@Quantity::LENGTH.within(0.0, 1e6).starting_at(1.0))]
     pub teleport_distance: Option<f32>,
     /// No body goes faster, and no point of a body spins faster. The default is 400 m/s.
+    #[reflect(@Quantity::SPEED.within(0.001, 1e6).usually(1.0, 1000.0))]
     pub max_speed: f32,
     /// How fast overlapping bodies part. The default is 3 m/s.
+    #[reflect(@Quantity::SPEED.within(0.001, 1e6).usually(0.1, 30.0))]
     pub push_out_speed: f32,
     /// A body whose origin leaves this gets a [`DeathFlag`](crate::DeathFlag).
+    #[reflect(@Quantity::LENGTH.starting_at(1000.0))]
     pub bounds: Option<Rect>,
     /// The most threads that a step uses, counting the one that runs it; 8 by default. The others
     /// come from Bevy's `ComputeTaskPool`. The result is the same for any number.
+    #[reflect(@Quantity::NUMBER.within(1.0, 1024.0).usually(1.0, 16.0))]
     pub max_threads: usize,
     /// The widest vector instructions that a step uses.
     pub max_vector_level: VectorLevel,

@@ -4,7 +4,7 @@ use core::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 
-use super::Tracked;
+use super::{Quantity, Tracked};
 use crate::geometry::outline::ShapeError;
 
 /// What fills a cell of a [`TileCollider`]. Each has a character that stands for it in text.
@@ -90,14 +90,15 @@ impl Tile {
 /// # Ok::<(), ShapeError>(())
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_verlet2d"]
 #[require(Transform, Tracked)]
 pub struct TileCollider {
     /// The width and height of a cell. Both must be above 0.
+    #[reflect(@Quantity::SIZE)]
     pub cell_size: Vec2,
     size: UVec2,
-    /// A symbol for each cell, row by row from the bottom. As text it reflects and saves in one piece.
+    /// A symbol for each cell, row by row from the bottom. As text it reflects in one piece.
     cells: String,
     #[reflect(ignore, clone)]
     pub(crate) journal: Journal,

@@ -5,11 +5,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{DeathFlag, Lifetime, PriorPosition, Sleeping, has_collider, is_a_link};
+use super::{Access, DeathFlag, InSnapshots, Lifetime, PriorPosition, Sleeping, has_collider, is_a_link};
 
 /// Arrives with an entity's first physics component. Marking it changed has a sleeper's inputs read.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 #[component(on_add = take_key, clone_behavior = Ignore)]
+#[require(Arrival)]
 pub(crate) struct Tracked {
     /// The order of arrival. All work is done in this order, since `Entity` values and the order
     /// of queries differ from run to run.
@@ -27,13 +28,25 @@ impl Tracked {
             || is_a_link(entity)
             || entity.contains::<DeathFlag>()
             || entity.contains::<Lifetime>()
+            || entity.contains::<InSnapshots>()
     }
 }
 
-#[derive(Resource, Default)]
+/// The key as scene files have it, since they list entities in any order. It is 0 until it is known.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Clone, Debug, Default)]
+#[type_path = "bevy_verlet2d"]
+#[reflect(@Access::Hidden)]
+pub(crate) struct Arrival(pub u64);
+
+#[derive(Resource, Clone, Copy, Default)]
 pub(crate) struct NextKey(u64);
 
 impl NextKey {
+    pub fn last(&self) -> u64 {
+        self.0
+    }
+
     pub fn take(&mut self) -> u64 {
         self.0 += 1;
         self.0
@@ -42,6 +55,9 @@ impl NextKey {
 
 fn take_key(mut world: DeferredWorld, context: HookContext) {
     let key = world.get_resource_mut::<NextKey>().map_or(0, |mut next| next.take());
+    if let Some(mut arrival) = world.get_mut::<Arrival>(context.entity).filter(|arrival| arrival.0 == 0) {
+        arrival.0 = key;
+    }
     let marked_asleep = world.get::<Sleeping>(context.entity).is_some();
     if let Some(mut tracked) = world.get_mut::<Tracked>(context.entity) {
         (tracked.key, tracked.marked_asleep) = (key, marked_asleep);

@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-use super::{Body, Slab, spans::Spans};
+use super::{Body, Checksum, Slab, rewind, spans::Spans};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
@@ -25,7 +25,6 @@ impl Slumber<'_> {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Bodies {
     slab: Slab<Body>,
     /// For a sleeping body, its island: the lowest slot in it. This is apart from the bodies so that
@@ -39,6 +38,33 @@ pub(super) struct Bodies {
     spans_as_of: u64,
     /// Counts the changes to `states`.
     pub epoch: u64,
+}
+
+rewind!(Bodies as pub(super) SavedBodies {
+    parts { slab: Slab<Body> }
+    copies { states: Vec<u32>, asleep: usize, roused: Vec<u32>, awake_spans: Spans, spans_as_of: u64, epoch: u64 }
+    scratch {}
+});
+
+impl super::Heft for SavedBodies {
+    fn heft(&self, beside: Option<&Self>) -> usize {
+        self.slab.deep_heft(beside.map(|it| &it.slab), |body, _| body.boxed_bytes()) + self.states.heft(None)
+    }
+}
+
+impl SavedBodies {
+    #[cfg(feature = "inspector")]
+    pub fn get(&self, slot: usize) -> Option<&Body> {
+        self.slab.get(slot)
+    }
+
+    pub fn add_to(&self, checksum: &mut Checksum) {
+        for ((slot, body), &state) in (0..).zip(self.slab.slots()).zip(&self.states).filter(|it| *it.1 != VACANT) {
+            let Body { position, carry, rotor, velocity, still_seconds, .. } = *body;
+            let ([x, y], [cos, sin], [along_x, along_y, spin]) = (position.into(), rotor.0.into(), velocity.into());
+            checksum.add([slot, state], [x, y, carry.x, carry.y, cos, sin, along_x, along_y, spin, still_seconds]);
+        }
+    }
 }
 
 impl Default for Bodies {

@@ -4,11 +4,14 @@
 //! and no set of known pairs is needed. Only colliders with a new scope search, and a static one
 //! searches only the moving ones.
 
+use core::ops::Range;
+use std::sync::Arc;
+
 use fearless_simd::{Simd, dispatch};
 
 use super::{
     BodyId, ColliderId, Step,
-    collider::{Renewal, Scope},
+    collider::{Colliders, Renewal, SavedColliders, Scope},
     index::Index,
     shared::Team,
     tree::Waiting,
@@ -29,22 +32,58 @@ struct Sight {
     renewal: u32,
 }
 
-#[derive(Clone, Default)]
+impl Sight {
+    fn at_rest(scope: Scope, body: BodyId) -> Self {
+        Self { scope, body, renewal: NOT_RENEWED }
+    }
+}
+
+#[derive(Default)]
 pub(super) struct BroadPhase {
     pub moving: Index,
-    pub statics: Index,
+    pub statics: Arc<Index>,
     /// Of the moving colliders, and of the static ones.
     sights: [Vec<Sight>; 2],
 }
 
+pub(super) struct SavedIndices {
+    moving: Index,
+    statics: Arc<Index>,
+}
+
+crate::engine::heft_fields!(SavedIndices: moving, statics);
+
 impl BroadPhase {
+    pub fn save(&self) -> SavedIndices {
+        SavedIndices { moving: self.moving.clone(), statics: Arc::clone(&self.statics) }
+    }
+
+    /// `colliders` have been loaded from `saved`, which changed the static ones in `written`.
+    pub fn load(
+        &mut self,
+        indices: &SavedIndices,
+        saved: &SavedColliders,
+        (colliders, written): (&Colliders, Vec<Range<usize>>),
+    ) {
+        (self.moving, self.statics) = (indices.moving.clone(), Arc::clone(&indices.statics));
+        let ([moving, fixed], statics) = (&mut self.sights, colliders.statics.slots());
+        moving.clear();
+        saved.scopes_and_bodies().for_each(|(scope, body)| moving.push(Sight::at_rest(scope, body)));
+        fixed.resize(statics.len(), Sight::at_rest(Scope::NONE, BodyId::WORLD));
+        written
+            .into_iter()
+            .flatten()
+            .for_each(|index| fixed[index] = Sight::at_rest(statics[index].scope, BodyId::WORLD));
+    }
+
     pub fn index_of(&mut self, id: ColliderId) -> &mut Index {
-        if id.is_static() { &mut self.statics } else { &mut self.moving }
+        if id.is_static() { Arc::make_mut(&mut self.statics) } else { &mut self.moving }
     }
 
     pub fn refresh(&mut self, team: &Team) {
         self.moving.refresh(team);
-        self.statics.refresh(team);
+        // While a snapshot shares it, it is unchanged since its last refresh.
+        Arc::get_mut(&mut self.statics).into_iter().for_each(|statics| statics.refresh(team));
     }
 
     pub fn find_new_pairs(&mut self, renewed: &[Renewal], step: &Step, team: &Team) -> Vec<[ColliderId; 2]> {
@@ -52,7 +91,7 @@ impl BroadPhase {
         for (place, &Renewal { id, body, new, .. }) in renewed.iter().enumerate().rev() {
             let (sights, index) = (&mut self.sights[usize::from(id.is_static())], id.index() as usize);
             if sights.len() <= index {
-                sights.resize(index + 1, Sight { scope: Scope::NONE, body, renewal: NOT_RENEWED });
+                sights.resize(index + 1, Sight::at_rest(Scope::NONE, body));
             }
             sights[index] = Sight { scope: new, body, renewal: place as u32 };
             self.index_of(id).set(id.index(), new.bounds);

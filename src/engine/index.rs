@@ -28,6 +28,8 @@ pub(super) struct Index {
     traffic: usize,
 }
 
+crate::engine::heft_fields!(Index: settled, recent);
+
 impl Index {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.
     #[inline]

@@ -2,12 +2,16 @@
 
 use bevy::math::UVec2;
 
+use super::rename_fields;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Label {
     pub order: Order,
     pub collider: u64,
     pub body: u64,
 }
+
+rename_fields!(Label: collider, body);
 
 /// Unique, and the same from run to run. Reports are sorted by it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

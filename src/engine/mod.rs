@@ -1,5 +1,7 @@
 //! The simulation, with no ECS in it. Lengths are in `Transform` units and world space.
 
+#[cfg(feature = "inspector")]
+mod acquaintance;
 mod bodies;
 mod body;
 mod broad_phase;
@@ -13,6 +15,7 @@ mod lanes;
 mod links;
 mod pairs;
 mod queries;
+mod rewind;
 mod scenery;
 mod shared;
 mod slab;
@@ -24,6 +27,8 @@ mod step;
 mod tile_maps;
 mod tree;
 
+#[cfg(feature = "inspector")]
+pub(crate) use acquaintance::Acquaintance;
 pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
 pub(crate) use collider::ColliderId;
@@ -31,8 +36,12 @@ pub(crate) use label::{Label, Order, PieceId};
 pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
+pub(crate) use rewind::{
+    Checksum, Heft, PAGE, Paged, Pages, Rename, Renames, Rewind, SavedEngine, heft_fields, rename_fields, rewind,
+};
 pub(crate) use scenery::Placed;
 pub(crate) use shared::{Columns, Crew, SharedSlots, Team};
+pub(crate) use slab::{SavedSlab, Slab};
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use step::{Step, StepSettings};
 pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
@@ -43,7 +52,6 @@ use collider::Colliders;
 use links::Links;
 use pairs::{Pairs, Screen, TouchLog, Waivers};
 use scenery::Scenery;
-use slab::Slab;
 use sleep::Sleep;
 use solver::Solver;
 use tile_maps::TileMaps;
@@ -51,7 +59,7 @@ use tile_maps::TileMaps;
 use crate::geometry::MassProperties;
 
 /// Everything that lasts from one step to the next.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Engine {
     bodies: Bodies,
     colliders: Colliders,

@@ -91,6 +91,14 @@ impl Engine {
         });
     }
 
+    /// Visits the padded bounds of the colliders in `region`.
+    #[cfg(feature = "overlays")]
+    pub fn visit_bounds(&self, region: Aabb, mut visit: impl FnMut(Aabb)) {
+        let mut visit_id = |id: ColliderId| visit(self.colliders[id].scope.bounds);
+        self.broad_phase.moving.visit(region, |index| visit_id(ColliderId::moving(index)));
+        self.broad_phase.statics.visit(region, |index| visit_id(ColliderId::fixed(index)));
+    }
+
     /// Like [`Self::around`] for a collider and those of other bodies. The report goes from `id`.
     pub fn near(
         &self,

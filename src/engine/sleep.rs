@@ -7,6 +7,7 @@ use super::{
     collider::Colliders,
     links::Links,
     pairs::{Pair, Pairs},
+    rewind,
     solver::DEEP_OVERLAP,
 };
 
@@ -51,7 +52,7 @@ pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Sleep {
     /// The bodies that the last step put to sleep.
     pub lulled: Vec<BodyId>,
@@ -61,6 +62,12 @@ pub(super) struct Sleep {
     /// By each island's lowest slot.
     islands: Vec<Island>,
 }
+
+rewind!(Sleep as pub(super) SavedSleep {
+    parts {}
+    copies { lulled: Vec<BodyId>, since_search: f32 }
+    scratch { parents, islands }
+});
 
 #[derive(Clone, Copy, Default)]
 struct Island {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::math::Vec2;
 
-use super::{BodyId, Label};
+use super::{BodyId, Label, rename_fields};
 use crate::geometry::{
     Shape,
     math::{max, min},
@@ -27,6 +27,8 @@ pub(crate) struct ColliderSpec {
     pub ignored: Option<Arc<Vec<u64>>>,
     pub label: Label,
 }
+
+rename_fields!(ColliderSpec: ignored, label);
 
 impl Default for ColliderSpec {
     fn default() -> Self {

@@ -1,13 +1,13 @@
 //! Static tile maps. A cell is one byte, until a moving collider comes near. Then the map lends it
 //! to the static colliders, and takes it back once it is in no pair.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::math::{UVec2, Vec2};
 
 use super::{
     ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step, collider::Colliders, index::Index,
-    scenery::Placed, shared::Team, tree::Tree,
+    rename_fields, rewind, scenery::Placed, shared::Team, tree::Tree,
 };
 use crate::geometry::{
     Aabb, Grid, Shape,
@@ -70,12 +70,12 @@ impl MapSpec {
 #[derive(Clone)]
 struct TileMap {
     spec: MapSpec,
-    cells: Vec<u8>,
+    cells: Arc<Vec<u8>>,
     /// By the cell's index.
     lent: BTreeMap<usize, ColliderId>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct TileMaps {
     maps: Slab<Option<TileMap>>,
     tree: Tree,
@@ -83,6 +83,25 @@ pub(super) struct TileMaps {
     fresh: Option<Aabb>,
     pub lent: usize,
     lent_after_recall: usize,
+}
+
+rewind!(TileMaps as pub(super) SavedTileMaps {
+    parts { maps: Slab<Option<TileMap>> }
+    copies { tree: Tree, fresh: Option<Aabb>, lent: usize, lent_after_recall: usize }
+    scratch {}
+});
+
+rename_fields!(TileMaps: maps);
+rename_fields!(TileMap: spec.common);
+
+impl super::Heft for SavedTileMaps {
+    fn heft(&self, beside: Option<&Self>) -> usize {
+        let heap_of = |map: &Option<TileMap>, other: Option<&Option<TileMap>>| {
+            let other = other.and_then(Option::as_ref).map(|other| &other.cells);
+            map.as_ref().map_or(0, |map| map.cells.heft(other) + map.lent.heft(None) + map.spec.kinds.heft(None))
+        };
+        self.maps.deep_heft(beside.map(|it| &it.maps), heap_of) + self.tree.heft(None)
+    }
 }
 
 impl TileMaps {
@@ -172,7 +191,7 @@ impl TileMaps {
 impl Engine {
     /// `cells` has a symbol for each cell, row by row.
     pub fn add_map(&mut self, spec: MapSpec, cells: Vec<u8>) -> MapId {
-        let id = MapId(self.tile_maps.maps.insert(Some(TileMap { spec, cells, lent: BTreeMap::new() })));
+        let id = MapId(self.tile_maps.maps.insert(Some(TileMap { spec, cells: cells.into(), lent: BTreeMap::new() })));
         self.tile_maps.index(id);
         id
     }
@@ -195,7 +214,8 @@ impl Engine {
 
     pub fn set_cell(&mut self, id: MapId, index: usize, symbol: u8) {
         let map = self.tile_maps.map_mut(id);
-        if core::mem::replace(&mut map.cells[index], symbol) != symbol {
+        if map.cells[index] != symbol {
+            Arc::make_mut(&mut map.cells)[index] = symbol;
             if let Some(bounds) = map.spec.placed(map.spec.grid.cell_of(index), symbol).map(|cell| cell.bounds()) {
                 self.tile_maps.freshen(bounds);
             }

@@ -92,6 +92,13 @@ pub(super) struct Tree {
     inserts: usize,
 }
 
+impl super::Heft for Tree {
+    fn heft(&self, _: Option<&Self>) -> usize {
+        let lists = [&self.items, &self.places, &self.stale].map(|list| list.heft(None));
+        self.levels.iter().map(|level| level.heft(None)).chain(lists).sum()
+    }
+}
+
 impl Tree {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.
     pub fn set(&mut self, item: u32, bounds: Aabb) {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::prelude::*;
+use crate::{EntitiesTemplate, components::Access, prelude::*};
 
 /// The most points that a builder makes.
 const MAX_POINTS: u64 = 1 << 20;
@@ -13,19 +13,22 @@ const MAX_POINTS: u64 = 1 << 20;
 /// The points and links are plain entities, and children of the root. Pin a point by making it
 /// [`Kinematic`], cut a link by despawning it, and despawn the root to remove them all. The lists
 /// keep what has been despawned since, so that an index always means the same one.
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[derive(Component, Reflect, FromTemplate, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
+#[reflect(@Access::ReadOnly)]
 pub struct Assembly {
     /// The parent of all the rest.
     #[entities]
     pub root: Entity,
     /// The bodies.
     #[entities]
+    #[template(EntitiesTemplate)]
     pub points: Vec<Entity>,
     /// The [`Link`]s between them.
     #[entities]
+    #[template(EntitiesTemplate)]
     pub links: Vec<Entity>,
 }
 
@@ -46,6 +49,7 @@ impl Assembly {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
+#[reflect(@Access::ReadOnly)]
 pub struct Skin {
     /// One for each of the [`Assembly`]'s points. Any more are for a vertex at the mean of those.
     pub uvs: Vec<Vec2>,

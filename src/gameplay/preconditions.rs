@@ -170,6 +170,18 @@ fn review<A: Component>(world: &mut World, entity: Entity) {
     }
 }
 
+/// For each rule that `entity` breaks: the component, what it needs, and the type of that.
+#[cfg(feature = "inspector")]
+pub(crate) fn unmet_needs(
+    world: &World,
+    entity: Entity,
+) -> Vec<(ShortName<'static>, ShortName<'static>, Option<TypeId>)> {
+    let rules = world.get_resource::<Preconditions>().into_iter().flat_map(|it| &it.rules);
+    let broken = rules.filter(|rule| world.get_entity(entity).is_ok_and(|it| rule.is_broken_by(it)));
+    let type_of = |id: ComponentId| world.components().get_info(id)?.type_id();
+    broken.map(|rule| (ShortName(rule.component.1), ShortName(rule.needs.1), type_of(rule.needs.0))).collect()
+}
+
 pub(crate) fn throw_unmet_preconditions(world: &mut World) {
     let Some(mut preconditions) = world.get_resource_mut::<Preconditions>().filter(|it| !it.unchecked.is_empty())
     else {

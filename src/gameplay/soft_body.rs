@@ -43,7 +43,8 @@ pub struct SoftBody {
 #[derive(Component, Reflect, Clone, Copy, Debug)]
 #[reflect(Component, Clone, Debug)]
 #[type_path = "bevy_verlet2d"]
-pub(super) struct SkinOf(#[entities] Entity);
+#[reflect(@crate::components::Access::Hidden)]
+pub(crate) struct SkinOf(#[entities] Entity);
 
 pub(super) fn burst(cut: On<Remove, SkinOf>, skins: Query<&SkinOf>, mut commands: Commands) {
     if let Ok(mut pressure) =
@@ -51,6 +52,12 @@ pub(super) fn burst(cut: On<Remove, SkinOf>, skins: Query<&SkinOf>, mut commands
     {
         pressure.try_insert(DeathFlag);
     }
+}
+
+/// For a marker that stands in for despawning.
+#[cfg(feature = "ggrs")]
+pub(crate) fn cut_skin<Gone: Component>(gone: On<Add, Gone>, mut commands: Commands) {
+    commands.entity(gone.entity).try_remove::<SkinOf>();
 }
 
 impl SoftBody {

@@ -1,30 +1,36 @@
-//! An egui panel for tuning the physics while the game runs.
+//! An egui tool for tuning the physics while the game runs.
 
-mod editor;
-mod link_editors;
-mod links;
-mod outlines;
-mod panel;
+mod editors;
+mod explain;
+mod finder;
+mod guard;
+mod history;
+mod marks;
+mod panels;
 mod picking;
-mod selection_panel;
-mod settings_panel;
-mod shape_editors;
-mod tile_edges;
+mod pointer;
+mod theme;
+mod time;
 mod widgets;
+mod windows;
 
-use bevy::{gizmos::GizmoPlugin, prelude::*, render::RenderPlugin};
+use bevy::{
+    ecs::entity_disabling::Disabled, gizmos::GizmoPlugin, input::InputSystems, prelude::*, render::RenderPlugin,
+};
 /// The version of `bevy_egui`, and so of `egui`, that [`inspector_ui`] works with.
 pub use bevy_egui;
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext};
+use bevy_egui::{
+    EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext,
+};
 
-pub use panel::inspector_ui;
+pub use time::Timeline;
+pub use windows::inspector_ui;
 
-use crate::{VerletPlugin, VerletSystems};
+use crate::{overlays, prelude::*, presets::ActivePreset};
 
-/// Adds a window that pauses and steps the physics, tunes its settings, outlines colliders, and
-/// edits whichever entity you click.
+/// Adds the inspector: select and edit anything, rewind and replay, ask why, and keep the result.
 ///
-/// It adds `EguiPlugin` unless the app has it. In an app with no renderer it does nothing.
+/// It adds `EguiPlugin`, [`VerletOverlayPlugin`] and [`VerletDiagnosticsPlugin`] unless the app has them.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -39,29 +45,47 @@ pub struct VerletInspectorPlugin {}
 ///
 /// ```
 /// # use bevy::prelude::*;
-/// use bevy_verlet2d::inspector::Inspector;
+/// use bevy_verlet2d::inspector::{Inspector, Timeline};
 ///
-/// fn toggle_with_f1(keys: Res<ButtonInput<KeyCode>>, mut inspector: ResMut<Inspector>) {
-///     inspector.visible ^= keys.just_pressed(KeyCode::F1);
+/// fn start_out_of_the_way(mut inspector: ResMut<Inspector>, mut timeline: ResMut<Timeline>) {
+///     (inspector.visible, timeline.recording) = (false, false);
 /// }
-/// # bevy::ecs::system::assert_is_system(toggle_with_f1);
+/// # bevy::ecs::system::assert_is_system(start_out_of_the_way);
 /// ```
 #[derive(Resource, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inspector {
-    /// Whether the window and the outlines are drawn, and clicks select. On by default.
+    /// Whether it is drawn and takes input. On by default. Overlays hide with it, unless the app added their plugin.
     pub visible: bool,
-    /// Whether every collider is outlined, and not just the selected one. On by default.
-    pub outlines: bool,
-    /// The entity whose components are being edited.
-    pub selected: Option<Entity>,
-    /// The cell that is being edited, if that entity has a [`TileCollider`](crate::TileCollider).
+    /// Whether it draws its own two windows. On by default. Turn it off if you call [`inspector_ui`].
+    pub own_windows: bool,
+    /// Whether the left button selects and drags in the world. On by default.
+    pub picking: bool,
+    /// The entities that are being edited. The values shown are those of the first.
+    pub selected: Vec<Entity>,
+    /// The cell that is being edited, if the first has a [`TileCollider`].
     pub selected_cell: Option<IVec2>,
+    /// Hides it, and shows it again. F1 by default.
+    pub hide_key: Option<KeyCode>,
+    /// Pauses and resumes, while it is visible. F2 by default.
+    pub pause_key: Option<KeyCode>,
+    /// The file that presets are saved to and loaded from, seen from the folder above the assets. By default it
+    /// is [`VerletPresetPlugin`]'s, or else `assets/tuning.verlet.ron`.
+    pub preset_path: String,
 }
 
 impl Default for Inspector {
     fn default() -> Self {
-        Self { visible: true, outlines: true, selected: None, selected_cell: None }
+        Self {
+            visible: true,
+            own_windows: true,
+            picking: true,
+            selected: Vec::new(),
+            selected_cell: None,
+            hide_key: Some(KeyCode::F1),
+            pause_key: Some(KeyCode::F2),
+            preset_path: "assets/tuning.verlet.ron".into(),
+        }
     }
 }
 
@@ -76,7 +100,10 @@ struct EguiSetup {
 impl Plugin for VerletInspectorPlugin {
     fn build(&self, app: &mut App) {
         let renderer_comes_first = app.is_plugin_added::<RenderPlugin>();
-        app.init_resource::<Inspector>().insert_resource(EguiSetup { renderer_comes_first, unfinished: false });
+        app.insert_resource(EguiSetup { renderer_comes_first, unfinished: false });
+        app.init_resource::<Inspector>().init_resource::<Timeline>().init_resource::<Overlays>();
+        app.init_resource::<history::History>().init_resource::<pointer::Hand>();
+        app.world_mut().register_bundle::<(Name, Transform, Gravity, Disabled)>();
     }
 
     // Only now is it known which plugins the app adds for itself.
@@ -84,31 +111,30 @@ impl Plugin for VerletInspectorPlugin {
         if !app.is_plugin_added::<VerletPlugin>() {
             return warn!("VerletInspectorPlugin has nothing to inspect. Add VerletPlugin too.");
         }
+        if !app.is_plugin_added::<VerletDiagnosticsPlugin>() {
+            app.add_plugins(VerletDiagnosticsPlugin::default());
+        }
+        time::install(app);
+        app.add_observer(history::follow_the_preset);
         if !app.is_plugin_added::<RenderPlugin>() || !app.is_plugin_added::<WindowPlugin>() {
+            app.world_mut().resource_mut::<Timeline>().recording = false;
             return warn!(
                 "VerletInspectorPlugin has no window to draw in, so it is off. Add DefaultPlugins to use it."
             );
         }
-        if !app.is_plugin_added::<EguiPlugin>() {
-            app.add_plugins(EguiPlugin::default());
-            if app.world().resource::<EguiSetup>().renderer_comes_first {
-                EguiPlugin::default().finish(app);
-            } else {
-                app.world_mut().resource_mut::<EguiSetup>().unfinished = true;
-            }
-        }
-
-        let visible = |inspector: Res<Inspector>| inspector.visible;
-        app.add_systems(EguiPrimaryContextPass, (panel::show_window, picking::select_on_click).chain().run_if(visible));
-        app.add_systems(Update, reattach_egui);
+        add_egui(app);
+        let own_windows = windows::show.run_if(|inspector: Res<Inspector>| inspector.own_windows);
+        let tools = (own_windows, pointer::sense.pipe(pointer::follow)).chain();
+        app.add_systems(EguiPrimaryContextPass, tools.run_if(is_visible));
+        let guard = guard::take_input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
+        #[cfg(feature = "ggrs")]
+        let guard = guard.before(bevy_ggrs::RunGgrsSystems);
+        app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry);
+        app.add_systems(Update, reattach_egui.run_if(not(any_with_component::<PrimaryEguiContext>)));
         // The panels must see true poses, not drawn ones.
         app.configure_sets(PostUpdate, VerletSystems::Smooth.after(EguiPostUpdateSet::EndPass));
         if app.is_plugin_added::<GizmoPlugin>() {
-            app.init_gizmo_group::<outlines::OutlineGizmos>();
-            app.add_systems(
-                PostUpdate,
-                (outlines::draw, links::draw).after(TransformSystems::Propagate).run_if(visible),
-            );
+            add_gizmos(app);
         }
     }
 
@@ -116,23 +142,60 @@ impl Plugin for VerletInspectorPlugin {
         if app.world_mut().remove_resource::<EguiSetup>().is_some_and(|setup| setup.unfinished) {
             EguiPlugin::default().finish(app);
         }
+        let folder = app.get_added_plugins::<AssetPlugin>().first().map(|assets| assets.file_path.clone());
+        let file = app
+            .world()
+            .get_resource::<ActivePreset>()
+            .and_then(|it| Some(it.handle.path()?.path().display().to_string()));
+        let mut inspector = app.world_mut().resource_mut::<Inspector>();
+        if let Some((folder, file)) =
+            folder.zip(file).filter(|_| inspector.preset_path == Inspector::default().preset_path)
+        {
+            inspector.preset_path = format!("{folder}/{file}");
+        }
     }
 }
 
+fn is_visible(inspector: Res<Inspector>) -> bool {
+    inspector.visible
+}
+
+/// An app that has its own keeps its own theme, too.
+fn add_egui(app: &mut App) {
+    if app.is_plugin_added::<EguiPlugin>() {
+        return;
+    }
+    app.add_plugins(EguiPlugin::default()).add_systems(EguiPrimaryContextPass, theme::apply.before(windows::show));
+    if app.world().resource::<EguiSetup>().renderer_comes_first {
+        EguiPlugin::default().finish(app);
+    } else {
+        app.world_mut().resource_mut::<EguiSetup>().unfinished = true;
+    }
+}
+
+fn add_gizmos(app: &mut App) {
+    if !app.is_plugin_added::<VerletOverlayPlugin>() {
+        overlays::install(app);
+        let follow = |inspector: Res<Inspector>, mut overlays: ResMut<Overlays>| overlays.visible = inspector.visible;
+        app.add_systems(Update, follow.run_if(resource_changed::<Inspector>));
+    }
+    let marks = (marks::draw_selection, marks::draw_ghost).after(TransformSystems::Propagate);
+    app.add_systems(
+        PostUpdate,
+        marks
+            .before(bevy::gizmos::GizmoMeshSystems)
+            .after(overlays::shapes::draw)
+            .after(overlays::links::draw)
+            .run_if(is_visible),
+    );
+}
+
 /// `bevy_egui` attaches to the first camera only, and games replace their cameras.
-fn reattach_egui(
-    mut commands: Commands,
-    settings: Res<EguiGlobalSettings>,
-    contexts: Query<(), With<PrimaryEguiContext>>,
-    cameras: Query<(Entity, &Camera)>,
-    mut was_attached: Local<bool>,
-) {
-    if !contexts.is_empty() {
-        *was_attached = true;
-    } else if *was_attached
-        && settings.auto_create_primary_context
-        && let Some((camera, _)) =
-            cameras.iter().filter(|(_, camera)| camera.is_active).max_by_key(|(_, camera)| camera.order)
+fn reattach_egui(mut commands: Commands, settings: Res<EguiGlobalSettings>, cameras: Query<(Entity, Ref<Camera>)>) {
+    // A camera that has only just come may be that first one.
+    let settled = cameras.iter().filter(|(_, camera)| camera.is_active && !camera.is_added());
+    if let Some((camera, _)) =
+        settled.max_by_key(|(_, camera)| camera.order).filter(|_| settings.auto_create_primary_context)
     {
         commands.entity(camera).try_insert(PrimaryEguiContext);
     }

@@ -1,66 +1,109 @@
-//! Number editors. They show metres, and leave a value alone until it is edited.
+//! Small parts that the panels share.
 
-use core::ops::RangeInclusive;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Response, Ui};
 
-use bevy::math::Vec2;
-use bevy_egui::egui::{self, DragValue, Slider, SliderClamping, Ui};
+use crate::{components::is_a_link, prelude::*};
 
-/// A kind of number.
-#[derive(Clone)]
-pub(super) struct Quantity {
-    /// What is stored for each 1 that is shown.
-    pub scale: f32,
-    pub unit: &'static str,
-    /// What can be entered, as shown.
-    pub range: RangeInclusive<f32>,
+/// A number with about four digits that matter.
+pub(super) fn figure(number: impl Into<f64>) -> String {
+    let number: f64 = number.into();
+    match number.abs() {
+        size if size.is_infinite() => if number > 0.0 { "∞" } else { "-∞" }.into(),
+        size if size < 1e-9 => "0".into(),
+        size if !(1e-4..1e7).contains(&size) => format!("{number:.2e}"),
+        size => {
+            let text = format!("{number:.*}", (3.0 - size.log10().floor()).clamp(0.0, 5.0) as usize);
+            if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+        }
+    }
 }
 
-impl Quantity {
-    pub fn new(scale: f32, unit: &'static str, range: RangeInclusive<f32>) -> Self {
-        Self { scale, unit, range }
-    }
+/// What an entity with no name is called, before its id.
+pub(super) fn sort_of(entity: EntityRef) -> &'static str {
+    let sorts = [
+        (entity.contains::<BoxCollider>(), "Box"),
+        (entity.contains::<CircleCollider>(), "Circle"),
+        (entity.contains::<CapsuleCollider>(), "Capsule"),
+        (entity.contains::<PolygonCollider>(), "Polygon"),
+        (entity.contains::<PolylineCollider>(), "Polyline"),
+        (entity.contains::<TileCollider>(), "Tile map"),
+        (entity.contains::<PriorPosition>(), "Body"),
+        (entity.contains::<Link>(), "Link"),
+        (entity.contains::<Pressure>(), "Pressure"),
+        (is_a_link(entity), "Joint"),
+    ];
+    sorts.into_iter().find_map(|(is, sort)| is.then_some(sort)).unwrap_or("Entity")
+}
 
-    pub fn signed(scale: f32, unit: &'static str) -> Self {
-        Self::new(scale, unit, -1e6..=1e6)
-    }
-
-    pub fn slider(&self, ui: &mut Ui, label: &str, value: &mut f32) -> egui::Response {
-        let (least, most) = (*self.range.start(), *self.range.end());
-        self.edit(value, |shown| {
-            let slider = Slider::new(shown, least..=most).clamping(SliderClamping::Edits).logarithmic(least > 0.0);
-            ui.add(slider.suffix(self.unit).max_decimals(2).text(label))
-        })
-    }
-
-    /// Returns whether the value was edited.
-    pub fn number(&self, ui: &mut Ui, label: &str, value: &mut f32) -> bool {
-        let label = ui.label(label);
-        self.field(ui, &label, value)
-    }
-
-    /// A [`number`](Self::number) whose label is drawn already.
-    pub fn field(&self, ui: &mut Ui, label: &egui::Response, value: &mut f32) -> bool {
-        let response = self.edit(value, |shown| {
-            let speed = 0.02_f32.max(0.005 * shown.abs());
-            let field = DragValue::new(shown).range(self.range.clone()).clamp_existing_to_range(false);
-            ui.add(field.speed(speed).suffix(self.unit).min_decimals(2).max_decimals(3))
-        });
-        response.labelled_by(label.id).changed()
-    }
-
-    pub fn vector(&self, ui: &mut Ui, [x, y]: [&str; 2], value: &mut Vec2) -> bool {
-        ui.horizontal(|ui| self.number(ui, x, &mut value.x) | self.number(ui, y, &mut value.y)).inner
-    }
-
-    fn edit(&self, value: &mut f32, widget: impl FnOnce(&mut f32) -> egui::Response) -> egui::Response {
-        let mut shown = *value / self.scale;
-        let mut response = widget(&mut shown);
-        // A NaN differs from itself, which egui takes for an edit.
-        if response.changed() && shown.is_finite() {
-            *value = shown * self.scale;
-        } else {
-            response.flags.remove(egui::response::Flags::CHANGED);
+/// On one line, and of a length that fits.
+pub(super) fn title(world: &World, entity: Entity) -> String {
+    const LONGEST: usize = 48;
+    match (world.get_entity(entity), world.get::<Name>(entity)) {
+        (_, Some(name)) if !name.trim().is_empty() => {
+            let letters = name.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
+            letters.take(LONGEST).chain(name.chars().nth(LONGEST).map(|_| '…')).collect()
         }
-        response
+        (Ok(holder), _) => format!("{} {entity}", sort_of(holder)),
+        _ if entity == Entity::PLACEHOLDER => "Nothing yet".into(),
+        _ => format!("{entity}, which is gone"),
     }
+}
+
+/// The first paragraph of a doc comment, with no markup.
+pub(super) fn summary(docs: Option<&str>) -> Option<String> {
+    let lines: Vec<&str> = docs?.lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
+    let text = lines.join(" ");
+    let mut pieces = text.split("](");
+    let unlinked =
+        pieces.next().into_iter().chain(pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, rest)| rest)));
+    Some(unlinked.collect::<String>().replace("Self::", "").replace(['[', ']', '`', '*'], ""))
+        .filter(|text| !text.is_empty())
+}
+
+pub(super) trait Described {
+    /// Sets what a screen reader calls it.
+    fn named(self, name: &str) -> Self;
+
+    fn with_docs(self, docs: Option<&str>) -> Self;
+}
+
+impl Described for Response {
+    fn named(self, name: &str) -> Self {
+        self.ctx.accesskit_node_builder(self.id, |node| node.set_label(name));
+        self
+    }
+
+    fn with_docs(self, docs: Option<&str>) -> Self {
+        if docs.is_none() { self } else { self.on_hover_ui(|ui| _ = summary(docs).map(|text| ui.label(text))) }
+    }
+}
+
+/// Returns whether it was clicked.
+pub(super) fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> bool {
+    let button = egui::Button::new(icon).frame_when_inactive(false).min_size(egui::vec2(20.0, 0.0));
+    ui.add(button).named(name).on_hover_text(name).clicked()
+}
+
+/// Lays `contents` out from the right edge.
+pub(super) fn at_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), contents).inner
+}
+
+pub(super) fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = egui::Frame::NONE.fill(ui.visuals().faint_bg_color).corner_radius(4).inner_margin(egui::vec2(6.0, 4.0));
+    let filled = |ui: &mut Ui| {
+        ui.set_min_width(ui.available_width());
+        contents(ui)
+    };
+    frame.show(ui, filled).inner
+}
+
+pub(super) fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(egui::Label::new(egui::RichText::new(text).weak()).wrap())
+}
+
+/// Tells the drag that is under way from all others.
+pub(super) fn gesture(ui: &Ui) -> Option<u64> {
+    ui.input(|input| input.pointer.press_start_time()).map(f64::to_bits)
 }

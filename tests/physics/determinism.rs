@@ -150,3 +150,11 @@ fn the_frame_rate_and_smoothing_change_no_bit() {
         assert_eq!(run(frame_rate, true), expected);
     }
 }
+
+/// `web/check` holds the wasm builds to the same value. A change to the engine's arithmetic changes it.
+#[test]
+fn the_reference_scene_has_the_checksum_that_it_has_on_other_platforms() -> Result {
+    let expected = include_str!("../fixtures/reference_checksum.txt").trim();
+    assert_eq!(format!("{:016x}", crate::reference::checksum()?), expected);
+    Ok(())
+}

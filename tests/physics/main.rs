@@ -4,9 +4,11 @@ mod bad_values;
 mod benchmark_quality;
 mod bouncing;
 mod builders;
+mod by_hand;
 mod contacts;
 mod control;
 mod determinism;
+mod diagnostics;
 mod driven;
 mod edits;
 mod events;
@@ -28,16 +30,25 @@ mod overlap;
 mod pairs;
 mod picking;
 mod preconditions;
+#[cfg(feature = "presets")]
+mod presets;
 #[path = "../../examples/scenes/quality.rs"]
 mod quality;
+#[path = "../../examples/scenes/reference.rs"]
+mod reference;
 mod reflection;
+mod replay;
+mod rollback;
+mod scene_files;
 #[path = "../../examples/scenes/mod.rs"]
 mod scenes;
 mod seams;
 mod shapes;
 mod sleep;
 mod smoothing;
+mod snapshots;
 mod spatial;
 mod support;
 mod tiles;
 mod timing;
+mod trace;

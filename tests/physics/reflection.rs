@@ -4,17 +4,19 @@ use bevy::world_serialization::DynamicWorldBuilder;
 
 use crate::{figures::*, support::*};
 
+pub const COMPONENTS: &str = "\
+    PriorPosition PriorRotation RigidBody NoSmoothing Acceleration Gravity Drag AngularDrag BoxCollider \
+    CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime \
+    Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
+    Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook \
+    CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay Link HingeJoint WeldJoint \
+    SliderJoint WheelJoint Pressure Breakable Assembly Skin InSnapshots SpawnOrder";
+
 #[test]
 fn every_component_is_registered_under_the_crates_root() {
     let mut scene = TestScene::new();
     let registry = scene.world().resource::<AppTypeRegistry>().read();
-    let names = "PriorPosition PriorRotation RigidBody NoSmoothing Acceleration Gravity Drag AngularDrag BoxCollider \
-                 CircleCollider IgnoreScale Friction Restitution Mass Density CenterOfMass ComputedMass DeathFlag Lifetime \
-                 Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
-                 Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook \
-                 CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay Link HingeJoint WeldJoint \
-                 SliderJoint WheelJoint Pressure Breakable Assembly Skin";
-    for name in names.split(' ') {
+    for name in COMPONENTS.split(' ') {
         let registration = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"));
         assert!(registration.is_some_and(|it| it.data::<ReflectComponent>().is_some()), "{name}");
     }
@@ -27,7 +29,6 @@ fn a_body_copied_by_reflection_in_mid_flight_goes_on_the_same_way() {
 
 fn copy_in_mid_flight(figure: Figure) {
     let (mut original, mut copy) = (TestScene::new(), TestScene::new());
-    [&mut original, &mut copy].into_iter().for_each(|scene| _ = scene.app.register_type::<(ChildOf, Children)>());
     original.map(Vec2::new(-1.0, -1.0), &["##--####"]);
     let body = original.figure(figure, Vec2::Y * 3.0, 0.5, (PriorPosition::default(), Gravity::default()));
     original.set_velocity(body, 2.0, 0.0);

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::{
-    bridge::simulation::Simulation,
-    components::{Breakable, DeathFlag, LinkBroken, Tracked},
+    bridge::{death, mail::Letter, mode::Mode, simulation::Simulation},
+    components::{Breakable, LinkBroken, Tracked},
 };
 
 pub(in crate::bridge) type Breakables = (Entity, &'static Tracked, &'static Breakable);
@@ -25,11 +25,11 @@ pub(in crate::bridge) fn break_overloaded(world: &mut World, breakables: &mut Qu
     broken.sort_unstable_by_key(|&(key, _)| key);
     for (_, broken) in broken {
         // An observer of an earlier break may have done away with it.
-        if world.get_entity(broken.link).is_ok_and(|link| !link.contains::<DeathFlag>()) {
-            world.write_message(broken);
+        if death::is_alive(world, broken.link) && !Mode::of(world).preview {
+            Letter::Broken(broken).post(world);
             world.trigger(broken);
             world.flush();
-            world.get_entity_mut(broken.link).into_iter().for_each(|mut link| _ = link.insert_if_new(DeathFlag));
         }
+        death::flag(world, broken.link);
     }
 }

@@ -1,6 +1,6 @@
 //! Finds where a link's ends are.
 
-use bevy::{ecs::entity::EntityNotSpawnedError, prelude::*};
+use bevy::prelude::*;
 
 use crate::{
     bridge::{
@@ -13,11 +13,6 @@ use crate::{
     components::{DeathFlag, PriorPosition},
     engine::{BodyId, End},
 };
-
-/// Whether it was despawned, and is not just still to come.
-pub(super) fn is_gone(world: &World, end: Entity) -> bool {
-    end != Entity::PLACEHOLDER && matches!(world.get_entity(end), Err(EntityNotSpawnedError::Invalid(_)))
-}
 
 /// An end's own frame, on its body or in the world.
 #[derive(Clone, Copy)]

@@ -35,7 +35,7 @@ impl LinkQuery<'_, '_> {
     /// All that are at work, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = LinkState> {
         let mut links: Vec<(u64, Entity)> =
-            self.simulation.ties.by_link.iter().map(|(&link, tie)| (tie.key, link)).collect();
+            self.simulation.ties.by_link.iter().map(|(link, tie)| (tie.key, link)).collect();
         links.sort_unstable();
         links.into_iter().filter_map(|(_, link)| self.get(link))
     }
@@ -43,8 +43,8 @@ impl LinkQuery<'_, '_> {
     /// Those that hold `body`, oldest first.
     pub fn holding(&self, body: Entity) -> impl Iterator<Item = LinkState> {
         let ties = &self.simulation.ties;
-        let mut links = ties.by_owner.get(&body).cloned().unwrap_or_default();
-        links.sort_unstable_by_key(|link| ties.by_link[link].key);
+        let mut links = ties.by_owner.get(body).cloned().unwrap_or_default();
+        links.sort_unstable_by_key(|&link| ties.by_link.get(link).map(|tie| tie.key));
         links.into_iter().filter_map(|link| self.get(link))
     }
 
@@ -65,7 +65,7 @@ impl LinkQuery<'_, '_> {
 
 impl Simulation {
     pub(super) fn state_of(&self, link: Entity) -> Option<LinkState> {
-        let tie = self.ties.by_link.get(&link)?;
+        let tie = self.ties.by_link.get(link)?;
         let id = tie.id.filter(|&id| !matches!(self.engine.link(id).rule, Rule::Area(_)))?;
         let (load, (slide, angle)) = (self.engine.load_of(id), self.engine.travel_of(id));
         Some(LinkState {

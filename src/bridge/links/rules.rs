@@ -93,16 +93,42 @@ pub(super) fn read(
         }
         LinkSpec { key, ends, rule, ends_collide: joint.ends_collide, sheath: None }
     } else {
-        let area = positive("Pressure area", entity.get::<Pressure>().map_or(0.0, |it| it.area))?;
-        if holders.len() < 3 {
-            return Err(Fault::new("the number of Pressure points", holders.len() as f32, "3 or above"));
-        }
+        let area = check_pressure(entity.get::<Pressure>().map_or(0.0, |it| it.area), holders.len())?;
         LinkSpec { key, ends: tied(&[Vec2::ZERO])?, rule: Rule::Area(area), ends_collide: true, sheath: None }
     };
     if spec.ends[0].owner == spec.ends[1].owner {
-        return Err(Fault::new("the number of bodies that it joins", 1.0, "2"));
+        return Err(one_body());
     }
     Ok(Some((spec, holders.iter().all(|holder| holder.is_body))))
+}
+
+/// All that can be checked with no ends.
+#[cfg(feature = "presets")]
+pub(in crate::bridge) fn check_values(entity: EntityRef) -> Result<(), Fault> {
+    check_entity(entity)?;
+    if let Some(link) = entity.get::<Link>() {
+        read_distance(link).and(read_sheath(entity, 0, link.thickness))?;
+        link.anchors.into_iter().try_for_each(|anchor| finite_vector("an anchor", anchor).map(drop))?;
+    }
+    if let Some(joint) = joint_of(entity) {
+        let (anchors, rest_angle) = localized(joint.pivot, [Frame::IDENTITY; 2])?;
+        anchors.into_iter().try_for_each(|anchor| finite_vector("an anchor", anchor).map(drop))?;
+        read_joint(&joint, Vec2::ONE, rest_angle)?;
+    }
+    entity.get::<Pressure>().map(|pressure| check_pressure(pressure.area, pressure.points.len())).transpose()?;
+    match ends_of(entity)[..] {
+        [first, second, ..] if first == second && first != Entity::PLACEHOLDER => Err(one_body()),
+        _ => Ok(()),
+    }
+}
+
+fn check_pressure(area: f32, points: usize) -> Result<f32, Fault> {
+    let area = positive("Pressure area", area)?;
+    if points < 3 { Err(Fault::new("the number of Pressure points", points as f32, "3 or above")) } else { Ok(area) }
+}
+
+fn one_body() -> Fault {
+    Fault::new("the number of bodies that it joins", 1.0, "2")
 }
 
 fn check_entity(entity: EntityRef) -> Result<(), Fault> {

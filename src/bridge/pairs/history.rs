@@ -1,9 +1,13 @@
 //! The starts and ends of the last steps, for `Pairs` to catch up on. It stays empty in an app that
 //! has no `Pairs`.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, Weak},
+};
 
-use crate::engine::{Label, Order, TouchChange};
+use super::reader::{Knowledge, Reader, lock};
+use crate::engine::{Label, Order, Rename, Renames, Rewind, TouchChange};
 
 /// A second at Bevy's default rate.
 pub(super) const STEPS: usize = 64;
@@ -15,20 +19,58 @@ pub(super) fn key([first, second]: [Label; 2]) -> TouchKey {
     Order::of_pair(first.order, second.order)
 }
 
-#[derive(Clone, Default)]
 pub(in crate::bridge) struct History {
-    steps: VecDeque<Vec<TouchChange>>,
+    steps: VecDeque<Arc<Vec<TouchChange>>>,
     /// How many steps have been recorded, the forgotten ones included.
     count: u64,
+    readers: Vec<Weak<Mutex<Reader>>>,
+    /// Whether those that run now are rewound with the physics. Any other gets the net change of a restore.
+    pub rewinds_readers: bool,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { steps: VecDeque::new(), count: 0, readers: Vec::new(), rewinds_readers: true }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::bridge) struct SavedHistory {
+    steps: VecDeque<Arc<Vec<TouchChange>>>,
+    count: u64,
+    readers: Vec<(Weak<Mutex<Reader>>, Knowledge)>,
+}
+
+impl crate::engine::Heft for SavedHistory {
+    fn heft(&self, beside: Option<&Self>) -> usize {
+        let new_steps = beside.map_or(STEPS, |other| self.count.abs_diff(other.count) as usize);
+        let steps = self.steps.iter().rev().take(new_steps).map(|step| step.heft(None));
+        let readers = self.readers.iter().enumerate();
+        let readers = readers.map(|(index, (_, own))| own.heft(beside.and_then(|it| Some(&it.readers.get(index)?.1))));
+        self.steps.heft(None) + steps.chain(readers).sum::<usize>()
+    }
 }
 
 impl History {
-    pub fn record(&mut self, changes: Vec<TouchChange>) {
+    pub fn record(&mut self, mut changes: Vec<TouchChange>) {
         if self.steps.len() == STEPS {
             self.steps.pop_front();
         }
-        self.steps.push_back(changes);
+        changes.shrink_to_fit();
+        self.steps.push_back(Arc::new(changes));
         self.count += 1;
+    }
+
+    #[cfg(feature = "ggrs")]
+    pub fn start_afresh(&mut self) {
+        self.load(&SavedHistory::default());
+    }
+
+    pub(super) fn new_reader(&mut self) -> Arc<Mutex<Reader>> {
+        let reader = Arc::default();
+        self.readers.retain(|reader| reader.strong_count() > 0);
+        self.readers.push(Arc::downgrade(&reader));
+        reader
     }
 
     pub(super) fn count(&self) -> u64 {
@@ -36,8 +78,33 @@ impl History {
     }
 
     /// Each step's changes after the first `count` steps, unless some are forgotten.
-    pub(super) fn since(&self, count: u64) -> Option<impl Iterator<Item = &Vec<TouchChange>>> {
+    pub(super) fn since(&self, count: u64) -> Option<impl Iterator<Item = &[TouchChange]>> {
         let missed = usize::try_from(self.count.checked_sub(count)?).ok()?;
-        Some(self.steps.range(self.steps.len().checked_sub(missed)?..))
+        Some(self.steps.range(self.steps.len().checked_sub(missed)?..).map(|changes| &changes[..]))
+    }
+}
+
+impl Rewind for History {
+    type Saved = SavedHistory;
+
+    fn save(&mut self) -> SavedHistory {
+        let saved = |reader: &Weak<Mutex<Reader>>| Some((reader.clone(), lock(&*reader.upgrade()?).save()?));
+        let readers = self.readers.iter().filter_map(saved).collect();
+        SavedHistory { steps: self.steps.clone(), count: self.count, readers }
+    }
+
+    fn load(&mut self, saved: &SavedHistory) {
+        (self.steps, self.count) = (saved.steps.clone(), saved.count);
+        for reader in &self.readers {
+            let knowledge = saved.readers.iter().find(|(then, _)| then.ptr_eq(reader)).map(|(_, knowledge)| knowledge);
+            reader.upgrade().inspect(|reader| lock(reader).load(knowledge));
+        }
+    }
+}
+
+impl Rename for History {
+    fn rename(&mut self, renames: &Renames) -> bool {
+        let readers = self.readers.iter().filter_map(Weak::upgrade).filter(|reader| lock(reader).rename(renames));
+        (readers.count() > 0) | self.steps.make_contiguous().rename(renames)
     }
 }

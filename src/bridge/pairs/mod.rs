@@ -4,7 +4,7 @@ mod history;
 mod kills;
 mod reader;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bevy::{
     ecs::{query::QueryFilter, system::SystemParam},
@@ -105,13 +105,14 @@ impl<F: QueryFilter> FromWorld for NeedsComponent<F> {
     }
 }
 
-/// Behind a lock so that the views can take `&self`.
-struct SharedReader(Mutex<Reader>);
+/// Behind a lock so that the views can take `&self`, and snapshots can reach it.
+struct SharedReader(Arc<Mutex<Reader>>);
 
 impl FromWorld for SharedReader {
     fn from_world(world: &mut World) -> Self {
-        world.get_resource_or_init::<Simulation>().engine.touches.log_all = true;
-        Self(default())
+        let mut simulation = world.get_resource_or_init::<Simulation>();
+        simulation.engine.touches.log_all = true;
+        Self(simulation.history.new_reader())
     }
 }
 
@@ -159,7 +160,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
         };
         search(from_first, false);
         // A static tile map does not search, so the other side must find it.
-        if self.side(from_first).any(|entity| simulation.records.get(&entity).is_some_and(|it| it.map.is_some())) {
+        if self.side(from_first).any(|entity| simulation.records.get(entity).is_some_and(|it| it.map.is_some())) {
             search(!from_first, true);
         }
         found.sort_unstable_by_key(|&(order, _)| order);
@@ -170,7 +171,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     fn touches(&self) -> impl Iterator<Item = (TouchKey, Pair)> {
         // Ruling pairs out by their bodies' slots is far quicker than asking the queries.
         let mut involved = vec![false; self.simulation.bindings.len().max(1)];
-        for record in self.side(self.first_is_rarer()).filter_map(|entity| self.simulation.records.get(&entity)) {
+        for record in self.side(self.first_is_rarer()).filter_map(|entity| self.simulation.records.get(entity)) {
             involved[record.body.unwrap_or(record.owner).0 as usize] = true;
         }
         let touching = self.simulation.engine.touching(|body: BodyId| involved[body.0 as usize]);
@@ -227,7 +228,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     }
 
     fn reader(&self) -> MutexGuard<'_, Reader> {
-        self.reader.0.lock().unwrap_or_else(PoisonError::into_inner)
+        reader::lock(&self.reader.0)
     }
 
     fn caught_up(&self) -> MutexGuard<'_, Reader> {

@@ -1,6 +1,9 @@
 //! One system's view of which pairs have started and ended.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
@@ -9,19 +12,39 @@ use super::{
     history::{self, History, TouchKey},
     kills,
 };
-use crate::engine::TouchChange;
+use crate::engine::{Rename, Renames, TouchChange, rename_fields};
 
 #[derive(Default)]
 pub(super) struct Reader {
     pub started: Vec<Pair>,
     pub ended: Vec<Pair>,
     pub kills: Option<kills::Watch>,
+    knowledge: Knowledge,
+    /// Whether it last ran outside of what is replayed.
+    is_onlooker: bool,
+}
+
+/// What it keeps from one run to the next.
+#[derive(Clone, Default)]
+pub(super) struct Knowledge {
     /// How many steps it has seen. `None` before its first run.
     steps_seen: Option<u64>,
+    touches: Arc<Touches>,
+}
+
+#[derive(Clone, Default)]
+struct Touches {
     /// The touches of colliders that it has seen start and not end.
-    touches: BTreeMap<TouchKey, Pair>,
+    by_key: BTreeMap<TouchKey, Pair>,
     /// How many of those each two entities have. A compound body can have several.
     counts: HashMap<[Entity; 2], u32>,
+}
+
+crate::engine::heft_fields!(Knowledge: touches);
+crate::engine::heft_fields!(Touches: by_key, counts);
+
+pub(super) fn lock(reader: &Mutex<Reader>) -> MutexGuard<'_, Reader> {
+    reader.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Reader {
@@ -31,30 +54,12 @@ impl Reader {
         matched: impl Fn(&TouchChange) -> Option<Pair>,
         touches_now: impl FnOnce() -> Touches,
     ) {
-        let seen = self.steps_seen.replace(history.count());
+        self.is_onlooker = !history.rewinds_readers;
+        let seen = self.knowledge.steps_seen.replace(history.count());
         match seen.and_then(|seen| history.since(seen)) {
             Some(steps) => steps.for_each(|changes| self.take_step(changes, &matched)),
             None => self.take_net_change(touches_now()),
         }
-    }
-
-    /// Ends are counted last, so that a compound body that rolls from one part onto another is in
-    /// touch throughout.
-    fn take_step(&mut self, changes: &[TouchChange], matched: impl Fn(&TouchChange) -> Option<Pair>) {
-        let mut ends = Vec::new();
-        for change in changes {
-            let key = history::key(change.labels);
-            if change.touching {
-                matched(change).into_iter().for_each(|pair| self.start(key, pair));
-            } else if let Some(known) = self.touches.remove(&key) {
-                ends.push(known);
-            } else if let Some(pair) = matched(change).filter(|pair| !self.counts.contains_key(&pair.key())) {
-                // It came to match the filters while it was touching.
-                self.counts.insert(pair.key(), 1);
-                ends.push(pair);
-            }
-        }
-        ends.into_iter().for_each(|pair| self.count_end(pair));
     }
 
     pub fn end_run(&mut self) {
@@ -63,15 +68,47 @@ impl Reader {
         self.kills = None;
     }
 
+    pub fn save(&self) -> Option<Knowledge> {
+        (!self.is_onlooker).then(|| self.knowledge.clone())
+    }
+
+    pub fn load(&mut self, saved: Option<&Knowledge>) {
+        if self.is_onlooker {
+            self.knowledge.steps_seen = None;
+        } else {
+            self.knowledge = saved.cloned().unwrap_or_default();
+        }
+    }
+
+    /// Ends are counted last, so that a compound body that rolls from one part onto another is in
+    /// touch throughout.
+    fn take_step(&mut self, changes: &[TouchChange], matched: impl Fn(&TouchChange) -> Option<Pair>) {
+        let mut ends = Vec::new();
+        for change in changes {
+            let (key, touches) = (history::key(change.labels), &self.knowledge.touches);
+            if change.touching {
+                matched(change).into_iter().for_each(|pair| self.start(key, pair));
+            } else if touches.by_key.contains_key(&key) {
+                ends.extend(self.touches_mut().by_key.remove(&key));
+            } else if let Some(pair) = matched(change).filter(|pair| !touches.counts.contains_key(&pair.key())) {
+                // It came to match the filters while it was touching.
+                self.touches_mut().counts.insert(pair.key(), 1);
+                ends.push(pair);
+            }
+        }
+        ends.into_iter().for_each(|pair| self.count_end(pair));
+    }
+
     fn take_net_change(&mut self, now: impl Iterator<Item = (TouchKey, Pair)>) {
-        let before = core::mem::take(&mut self.touches);
+        let before = core::mem::take(&mut self.touches_mut().by_key);
         now.for_each(|(key, pair)| self.start(key, pair));
         before.into_values().for_each(|pair| self.count_end(pair));
     }
 
     fn start(&mut self, key: TouchKey, pair: Pair) {
-        self.touches.insert(key, pair);
-        let count = self.counts.entry(pair.key()).or_default();
+        let touches = self.touches_mut();
+        touches.by_key.insert(key, pair);
+        let count = touches.counts.entry(pair.key()).or_default();
         *count += 1;
         if *count == 1 {
             self.started.push(pair);
@@ -79,12 +116,32 @@ impl Reader {
     }
 
     fn count_end(&mut self, pair: Pair) {
-        match self.counts.get_mut(&pair.key()) {
+        let counts = &mut self.touches_mut().counts;
+        match counts.get_mut(&pair.key()) {
             Some(count @ 2..) => *count -= 1,
             _ => {
-                self.counts.remove(&pair.key());
+                counts.remove(&pair.key());
                 self.ended.push(pair);
             }
         }
     }
+
+    fn touches_mut(&mut self) -> &mut Touches {
+        Arc::make_mut(&mut self.knowledge.touches)
+    }
 }
+
+impl Rename for Touches {
+    fn rename(&mut self, renames: &Renames) -> bool {
+        let renamed = |(mut key, count): ([Entity; 2], u32)| {
+            key.rename(renames);
+            key.sort_unstable();
+            (key, count)
+        };
+        self.counts = self.counts.drain().map(renamed).collect();
+        self.by_key.values_mut().map(|pair| usize::from(pair.rename(renames))).sum::<usize>() > 0
+    }
+}
+
+rename_fields!(Reader: knowledge.touches);
+rename_fields!(Pair: first, second, first_collider, second_collider);

@@ -271,6 +271,10 @@ impl Body {
         self.last_seconds == 0.0
     }
 
+    pub(super) fn boxed_bytes(&self) -> usize {
+        self.extra.as_deref().map_or(0, size_of_val)
+    }
+
     pub fn center_of_mass(&self) -> Vec2 {
         self.position + self.rotor.rotate(self.extra().center)
     }

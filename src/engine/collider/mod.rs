@@ -1,11 +1,13 @@
 //! A collider, and keeping its pose and bounds in step with its body.
 
+mod saved;
 mod store;
 
 use core::mem::replace;
 
 use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
+pub(super) use saved::SavedColliders;
 pub(super) use store::Colliders;
 
 use super::{Body, BodyId, ColliderSpec, Filter, Kind, Step, body::Dropping};
@@ -34,6 +36,10 @@ impl ColliderId {
 
     pub(super) fn fixed(index: u32) -> Self {
         Self(index | Self::STATIC)
+    }
+
+    pub(super) fn to_bits(self) -> u32 {
+        self.0
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Collider, ColliderId, Renewal};
 use crate::{
     engine::{
-        Bodies, Body, BodyId, ColliderSpec, Slab, Step,
+        Bodies, Body, BodyId, ColliderSpec, Paged, Slab, Step,
         pairs::Probe,
         shared::{Team, prefetch},
         spans::Spans,
@@ -17,32 +17,32 @@ use crate::{
 
 /// What passes over all colliders need to know, in little memory.
 #[derive(Clone, Copy, Default)]
-struct Status {
-    body: BodyId,
+pub(super) struct Status {
+    pub body: BodyId,
     live: bool,
     /// Whether the collider has been brought up to date since its body last moved.
     settled: bool,
 }
 
 /// Static colliders are kept apart, so that a step spends nothing on those that have not changed.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(in crate::engine) struct Colliders {
     pub moving: Slab<Collider>,
     pub statics: Slab<Collider>,
     /// Of the moving ones, and of the static ones.
-    statuses: [Vec<Status>; 2],
-    probes: [Vec<Probe>; 2],
+    pub(super) statuses: [Paged<Status>; 2],
+    pub(super) probes: [Vec<Probe>; 2],
     /// The moving ones that follow their bodies in this step.
     pub active: Spans,
     /// The bodies' epoch for which that holds, if it holds for another step.
-    active_as_of: Option<u64>,
+    pub(super) active_as_of: Option<u64>,
     /// Those with new scopes in this step.
     pub renewed: Vec<Renewal>,
     /// Those among them whose bodies have just gone to sleep.
     dozing: Vec<u32>,
     pub edited_statics: Vec<u32>,
     /// The moving ones, by body.
-    families: Vec<SmallVec<[ColliderId; 4]>>,
+    pub(super) families: Paged<SmallVec<[ColliderId; 4]>>,
 }
 
 impl Colliders {
@@ -57,14 +57,14 @@ impl Colliders {
             ColliderId::fixed(index)
         } else {
             let id = ColliderId::moving(self.moving.insert(collider));
-            self.families.resize(self.families.len().max(body.0 as usize + 1), SmallVec::new());
-            self.families[body.0 as usize].push(id);
+            self.families.grow(body.0 as usize + 1, SmallVec::new);
+            self.families.edit(body.0 as usize).push(id);
             self.active_as_of = None;
             id
         };
         let statuses = &mut self.statuses[usize::from(id.is_static())];
-        statuses.resize(statuses.len().max(id.index() as usize + 1), Status::default());
-        statuses[id.index() as usize] = Status { body, live: true, settled: false };
+        statuses.grow(id.index() as usize + 1, Status::default);
+        *statuses.edit(id.index() as usize) = Status { body, live: true, settled: false };
         self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
         id
     }
@@ -87,7 +87,7 @@ impl Colliders {
     }
 
     pub fn retire(&mut self, id: ColliderId) {
-        self.statuses[usize::from(id.is_static())][id.index() as usize].live = false;
+        self.statuses[usize::from(id.is_static())].edit(id.index() as usize).live = false;
         self.active_as_of.take_if(|_| !id.is_static());
     }
 
@@ -106,7 +106,7 @@ impl Colliders {
         let mut bodies: Vec<BodyId> = moving.map(|&id| self[id].spec.body).collect();
         bodies.dedup();
         for body in bodies {
-            self.families[body.0 as usize].retain(|id| self.statuses[0][id.index() as usize].live);
+            self.families.edit(body.0 as usize).retain(|id| self.statuses[0][id.index() as usize].live);
         }
         retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
     }
@@ -117,7 +117,7 @@ impl Colliders {
             self.find_active(bodies);
         }
         let (active, size) = (&self.active, (self.probes[0].len(), 128));
-        let columns = (self.moving.slots_mut(), &mut self.probes[0][..]);
+        let columns = (self.moving.slots_unnoticed(), &mut self.probes[0][..]);
         team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes), renewed| {
             let (step, bodies) = (*step, bodies.slots());
             for span in active.within(range.clone()) {
@@ -145,12 +145,17 @@ impl Colliders {
 
     fn find_active(&mut self, bodies: &Bodies) {
         self.active.clear();
-        for (index, status) in (0..).zip(&mut self.statuses[0]).filter(|(_, status)| status.live) {
-            let asleep = !bodies.is_awake(status.body);
-            if !(asleep && status.settled) {
-                self.active.push(index as usize);
-                self.dozing.extend(asleep.then_some(index));
-                status.settled = asleep;
+        for index in 0..self.statuses[0].len() {
+            let Status { body, live, settled } = self.statuses[0][index];
+            let asleep = !bodies.is_awake(body);
+            if live && !(asleep && settled) {
+                self.active.push(index);
+                self.dozing.extend(asleep.then_some(index as u32));
+            }
+            if live && asleep != settled {
+                self.statuses[0].edit(index).settled = asleep;
+                // A settled one is saved whole, and following its body changes it unnoticed.
+                self.moving.note_change(index as u32);
             }
         }
         self.active_as_of = self.dozing.is_empty().then_some(bodies.epoch);

@@ -262,8 +262,10 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         // A lane with no mark holds zeros, which need not be written again.
         let marks = &mut core.marks;
         let remark = |set: &mut LaneSet, value: bool| (set.has(lane) | value, set.set(lane, value)).0;
-        if remark(&mut marks.levered, POINTS > 1 || contact.points[0].levers != [0.0; 2]) {
-            spin.levers.iter_mut().zip(&contact.points).for_each(|(levers, point)| set_both(levers, point.levers));
+        let is_levered = POINTS > 1 || contact.points[0].levers != [0.0; 2];
+        if remark(&mut marks.levered, is_levered) {
+            let points = spin.levers.iter_mut().zip(&contact.points);
+            points.for_each(|(levers, point)| set_both(levers, if is_levered { point.levers } else { [0.0; 2] }));
         }
         if remark(&mut marks.bouncy, contact.restitution > 0.0) {
             rare.restitution.0[lane] = contact.restitution;

@@ -15,17 +15,22 @@ const DISORDER_SHARE: usize = 2;
 /// One with fewer contacts fits in the cache in any order.
 const FEWEST_TO_SORT: usize = 1024;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Group<const POINTS: usize> {
     cores: Vec<Core<POINTS>>,
     spins: Vec<Spin<POINTS>>,
     rares: Vec<Rare>,
     watches: Vec<Watch>,
+    pub seating: Seating,
+    /// The indices of the loose pairs that are to join.
+    pub arrivals: Vec<u32>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(super) struct Seating {
     /// The place after the last contact.
     end: usize,
     pub holes: Vec<u32>,
-    /// The indices of the loose pairs that are to join.
-    pub arrivals: Vec<u32>,
     disorder: usize,
 }
 
@@ -92,44 +97,45 @@ impl<const POINTS: usize> Group<POINTS> {
 
     /// Seats the arrivals and closes the holes, with contacts `spacing` places apart.
     pub fn rearrange(&mut self, loose: &[Pair], spacing: usize) {
-        let (mut holes, mut arrivals) = (core::mem::take(&mut self.holes), core::mem::take(&mut self.arrivals));
-        self.disorder += holes.len().max(arrivals.len());
+        let (mut holes, mut arrivals) = (core::mem::take(&mut self.seating.holes), core::mem::take(&mut self.arrivals));
+        self.seating.disorder += holes.len().max(arrivals.len());
         holes.sort_unstable();
         let (filled, open) = holes.split_at(holes.len().min(arrivals.len()));
-        let appended = (self.end..).step_by(spacing);
-        self.end += spacing * (arrivals.len() - filled.len());
+        let appended = (self.seating.end..).step_by(spacing);
+        self.seating.end += spacing * (arrivals.len() - filled.len());
         self.fit();
         for (&index, place) in arrivals.iter().zip(filled.iter().map(|&hole| hole as usize).chain(appended)) {
             self.put(place, &loose[index as usize]);
         }
         for &hole in open.iter().rev() {
-            self.end -= spacing;
-            if hole as usize != self.end {
-                self.put(hole as usize, &self.pair_at(self.end));
+            self.seating.end -= spacing;
+            if hole as usize != self.seating.end {
+                self.put(hole as usize, &self.pair_at(self.seating.end));
             }
-            self.put(self.end, &Pair::default());
+            self.put(self.seating.end, &Pair::default());
         }
         self.fit();
         holes.clear();
         arrivals.clear();
-        (self.holes, self.arrivals) = (holes, arrivals);
+        (self.seating.holes, self.arrivals) = (holes, arrivals);
     }
 
     /// Contacts in the order of their bodies make every pass walk through memory in order.
     pub fn sort_if_jumbled(&mut self) {
-        if self.end < FEWEST_TO_SORT || self.disorder < self.end / DISORDER_SHARE {
+        if self.seating.end < FEWEST_TO_SORT || self.seating.disorder < self.seating.end / DISORDER_SHARE {
             return;
         }
-        let pairs: Vec<Pair> = (0..self.end).map(|place| self.pair_at(place)).collect();
+        let pairs: Vec<Pair> = (0..self.seating.end).map(|place| self.pair_at(place)).collect();
         let mut order: Vec<(u32, u32)> = pairs.iter().map(|pair| pair.bodies[1].0).zip(0..).collect();
         order.sort_unstable_by_key(|&(body, _)| body);
         for (place, (_, index)) in order.into_iter().enumerate() {
             self.put(place, &pairs[index as usize]);
         }
-        self.disorder = 0;
+        self.seating.disorder = 0;
     }
 
-    fn fit(&mut self) {
+    /// Gives it as many batches as its seating needs.
+    pub fn fit(&mut self) {
         fn resize<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
             // Doubling would waste much of the engine's largest lists.
             if length > items.capacity() {
@@ -140,7 +146,7 @@ impl<const POINTS: usize> Group<POINTS> {
                 items.shrink_to(2 * length);
             }
         }
-        let count = self.end.div_ceil(LANES);
+        let count = self.seating.end.div_ceil(LANES);
         resize(&mut self.cores, count);
         resize(&mut self.spins, count);
         resize(&mut self.rares, count);

@@ -3,11 +3,13 @@
 
 mod batch;
 mod group;
+mod saved;
 
 use fearless_simd::{Simd, dispatch};
 
 pub(super) use batch::{Batch, BatchView, Evicted, Marks};
 use group::{Group, Run};
+pub(super) use saved::SavedGraph;
 
 use super::{
     Bodies, BodyId, ColliderId, Step,
@@ -64,7 +66,6 @@ impl Seat<'_> {
     in_its_batch!(bodies -> [BodyId; 2], colliders -> [ColliderId; 2], depth -> f32, pair -> Pair, starting_pair -> Pair);
 }
 
-#[derive(Clone)]
 pub(super) struct Graph {
     /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
     taken: Vec<u64>,
@@ -161,7 +162,7 @@ impl Graph {
         self.contact_count -= evicted.len();
         loose.extend(evicted.into_iter().map(|Evicted { pair, color, points, place }| {
             let (singles, doubles) = &mut self.groups[usize::from(color)];
-            if points == 1 { &mut singles.holes } else { &mut doubles.holes }.push(place);
+            if points == 1 { &mut singles.seating.holes } else { &mut doubles.seating.holes }.push(place);
             pair
         }));
     }

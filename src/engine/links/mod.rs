@@ -2,16 +2,21 @@
 
 mod bundles;
 mod chains;
+mod saved;
 mod sheaths;
 mod spec;
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
 use bevy::math::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 pub(super) use bundles::{Bundle, Bundles};
 use bundles::{Place, Tension};
+pub(super) use saved::SavedLinks;
 pub(crate) use spec::{DistanceKind, End, Freedom, JointRule, LinkSpec, Load, Rule, Spring};
 
 use super::{Bodies, BodyId, ColliderId, Engine, Slab, Step, driven::Block};
@@ -78,7 +83,7 @@ impl Link {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Links {
     pub slab: Slab<Option<Link>>,
     pub bundles: Bundles,
@@ -87,7 +92,7 @@ pub(super) struct Links {
     /// Whether those two must be made anew.
     pub stale: bool,
     /// How many links keep each two owners from colliding.
-    apart: BTreeMap<[u64; 2], u32>,
+    apart: Arc<BTreeMap<[u64; 2], u32>>,
     sheathed: usize,
 }
 
@@ -189,7 +194,9 @@ impl Engine {
 
     /// `spec` must be [rigged like](LinkSpec::is_rigged_like) the link's own.
     pub fn change_link(&mut self, id: LinkId, spec: LinkSpec) {
-        if let Some(link) = self.links.slab[id.0].as_mut().filter(|link| link.spec != spec) {
+        if *self.link(id) != spec
+            && let Some(link) = &mut self.links.slab[id.0]
+        {
             link.spec = spec;
             if let Some(place) = link.place {
                 let segment = self.links.bundles.segment_mut(place);
@@ -217,10 +224,11 @@ impl Engine {
             self.bodies.rouse(id);
         }
         if let Some(pair) = spec.pair_kept_apart() {
-            let count = self.links.apart.entry(pair).or_default();
+            let apart = Arc::make_mut(&mut self.links.apart);
+            let count = apart.entry(pair).or_default();
             *count = count.wrapping_add_signed(change);
             if *count == 0 {
-                self.links.apart.remove(&pair);
+                apart.remove(&pair);
             }
         }
     }

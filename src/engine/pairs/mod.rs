@@ -8,14 +8,18 @@ mod near;
 mod pair;
 mod probe;
 mod refresh;
+mod saved;
 mod screen;
 mod shadows;
 mod touch;
+
+use std::sync::Arc;
 
 pub(crate) use contact::Tweak;
 pub(super) use contact::{Contact, Point};
 pub(super) use pair::Pair;
 pub(super) use probe::Probe;
+pub(super) use saved::SavedPairs;
 pub(super) use screen::{Screen, Waivers};
 pub(super) use touch::Touch;
 pub(crate) use touch::{Report, TouchChange, TouchLog};
@@ -24,7 +28,7 @@ use super::{Bodies, BodyId, ColliderId, Step, collider::Colliders, graph::Graph,
 use near::{Near, NearPairs};
 use refresh::Refresh;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Pairs {
     /// Those with no contact.
     pub near: NearPairs,
@@ -33,7 +37,7 @@ pub(super) struct Pairs {
     /// Those that only overlap, and those on their way from one place to another.
     pub loose: Vec<Pair>,
     /// Those with no body awake.
-    pub shelved: Vec<Pair>,
+    pub shelved: Arc<Vec<Pair>>,
 }
 
 impl Pairs {
@@ -81,14 +85,22 @@ impl Pairs {
     pub fn shelve_idle(&mut self, bodies: &Bodies, colliders: &Colliders) {
         if bodies.any_asleep() {
             let is_idle = |near: &mut Near| !bodies.has_one_awake(near.ids.map(|id| colliders.body_of(id)));
-            self.shelved.extend(self.near.list.extract_if(.., is_idle).map(|near| Pair::new(near.ids, colliders)));
-            move_pairs(&mut self.loose, &mut self.shelved, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
+            let mut idle: Vec<Pair> =
+                self.near.list.extract_if(.., is_idle).map(|near| Pair::new(near.ids, colliders)).collect();
+            move_pairs(&mut self.loose, &mut idle, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
+            if !idle.is_empty() {
+                Arc::make_mut(&mut self.shelved).append(&mut idle);
+            }
         }
     }
 
-    pub fn unshelve(&mut self, is_due: impl FnMut(&Pair) -> bool) {
-        move_pairs(&mut self.shelved, &mut self.loose, is_due);
-        release_slack(&mut self.shelved);
+    /// `is_due` may be asked about a pair twice.
+    pub fn unshelve(&mut self, mut is_due: impl FnMut(&Pair) -> bool) {
+        if self.shelved.iter().any(&mut is_due) {
+            let shelved = Arc::make_mut(&mut self.shelved);
+            move_pairs(shelved, &mut self.loose, is_due);
+            release_slack(shelved);
+        }
     }
 
     /// Drops the pairs of retired colliders, after `end` has seen those with a contact.
@@ -96,7 +108,8 @@ impl Pairs {
         let is_doomed = |[first, second]: [ColliderId; 2]| colliders.is_retired(first) | colliders.is_retired(second);
         self.near.list.retain(|near| !is_doomed(near.ids));
         self.graph.evict(&mut self.loose, |_, ids| is_doomed(ids));
-        for pairs in [&mut self.loose, &mut self.shelved] {
+        let any_shelved = self.shelved.iter().any(|pair| is_doomed(pair.colliders));
+        for pairs in [&mut self.loose].into_iter().chain(any_shelved.then(|| Arc::make_mut(&mut self.shelved))) {
             swap_remove_if(pairs, |pair| {
                 let doomed = is_doomed(pair.colliders);
                 if doomed {
@@ -110,7 +123,7 @@ impl Pairs {
 
     /// The static colliders that are in a pair, each as often as it is.
     pub fn statics(&self) -> impl Iterator<Item = ColliderId> {
-        let unseated = self.loose.iter().chain(&self.shelved).map(|pair| pair.colliders);
+        let unseated = self.loose.iter().chain(self.shelved.iter()).map(|pair| pair.colliders);
         let all = unseated
             .chain(self.near.list.iter().map(|near| near.ids))
             .chain(self.graph.grounded().map(|it| it.colliders()));

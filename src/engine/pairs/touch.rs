@@ -11,6 +11,7 @@ use crate::engine::{
     driven::Block,
     graph::{Batch, Kernel},
     lanes::{self, LaneSet},
+    rename_fields,
     shared::{SharedRows, Team},
     solver::Rows,
 };
@@ -60,11 +61,13 @@ pub(crate) struct TouchChange {
     pub announce: bool,
 }
 
-#[derive(Clone, Default)]
+rename_fields!(TouchChange: labels);
+
+#[derive(Default)]
 pub(crate) struct TouchLog {
     /// Whether to log every pair's changes, and not only those to announce.
     pub log_all: bool,
-    changes: Vec<TouchChange>,
+    pub(in crate::engine) changes: Vec<TouchChange>,
 }
 
 impl TouchLog {
@@ -287,7 +290,7 @@ impl Engine {
         let Pairs { graph, loose, shelved, .. } = &self.pairs;
         let is_involved = move |bodies: [BodyId; 2]| bodies.into_iter().any(&involved);
         let seated = graph.seats(|marks| marks.touching).map(|seat| (seat.bodies(), seat.colliders(), Ok(seat)));
-        let others = loose.iter().chain(shelved).filter(|pair| pair.touch.touching);
+        let others = loose.iter().chain(shelved.iter()).filter(|pair| pair.touch.touching);
         let all = seated.chain(others.map(|pair| (pair.bodies, pair.colliders, Err(pair))));
         all.filter(move |&(bodies, ..)| is_involved(bodies)).map(move |(_, ids, pair)| {
             let report = move || pair.map_or_else(Pair::clone, |seat| seat.pair()).report(&self.bodies, 0.0);

@@ -49,13 +49,6 @@ impl Roster {
 #[derive(Default)]
 pub(crate) struct Crew(Option<Arc<Roster>>);
 
-/// A copy has helpers of its own.
-impl Clone for Crew {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 impl Crew {
     /// Runs `lead` with up to `threads` threads, counting this one.
     pub fn assemble<R>(&mut self, threads: usize, lead: impl FnOnce(&Team) -> R) -> R {

@@ -20,6 +20,7 @@ use super::{
     driven::Block,
     graph::Graph,
     links::Links,
+    rewind,
     shared::{SharedRows, Team},
 };
 use crate::geometry::{
@@ -42,7 +43,7 @@ const OVERLAP_SWEEPS: usize = 4;
 /// a very short step are mostly noise.
 const MAX_IMPULSE_GROWTH: f32 = 4.0;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Solver {
     pub rows: Rows,
     links: LinkSolver,
@@ -51,7 +52,18 @@ pub(super) struct Solver {
     pub reweigh: bool,
 }
 
+rewind!(Solver as pub(super) SavedSolver {
+    parts {}
+    copies { last_substep_seconds: f32, reweigh: bool }
+    scratch { rows, links }
+});
+
 impl Solver {
+    /// For when any body may have gone to sleep.
+    pub fn forget_rows(&mut self) {
+        self.rows.bring_all_to_rest();
+    }
+
     /// Returns the links' pulls against steered bodies.
     pub fn run_substeps(
         &mut self,

@@ -14,7 +14,7 @@ pub(in crate::engine) const BODY_GRAIN: usize = 256;
 const ROW_GRAIN: usize = 1024;
 
 /// A body that is not awake is at rest here. A fixed anchor that moves gets a row after the bodies'.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(in crate::engine) struct Rows {
     /// The rows that move.
     pub(super) spans: Spans,
@@ -90,6 +90,10 @@ impl Rows {
         for rows in [&mut self.velocities, &mut self.unpushed, &mut self.moves, &mut self.intents] {
             rows.get_mut(body.0 as usize).into_iter().for_each(|row| *row = Vec4::ZERO);
         }
+    }
+
+    pub(super) fn bring_all_to_rest(&mut self) {
+        [&mut self.velocities, &mut self.unpushed, &mut self.moves, &mut self.intents].into_iter().for_each(Vec::clear);
     }
 
     /// Returns its row.

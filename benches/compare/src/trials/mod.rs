@@ -8,6 +8,7 @@ mod map;
 mod memory;
 mod rays;
 mod sleep;
+mod snapshot;
 mod spawn;
 mod survivors;
 
@@ -42,6 +43,8 @@ pub enum Trial {
     Churn,
     /// Spawning each scene and taking its first step, beside bevy_rapier
     Spawn,
+    /// Capturing and restoring a snapshot, beside a step
+    Snapshot,
 }
 
 impl Trial {
@@ -57,6 +60,7 @@ impl Trial {
             Self::Memory => Ok(vec![memory::measure(engine, &scene_named(scene()?)?, threads)?]),
             Self::Growth => growth::measure(threads),
             Self::Churn => churn::measure(threads),
+            Self::Snapshot => snapshot::measure(scene()?, threads).map_err(|error| error.to_string()),
             Self::Spawn => spawn::measure(engine, &scene_named(scene()?)?, threads),
         }
     }
@@ -81,6 +85,7 @@ impl Bench<'_> {
             Trial::Memory => memory::report(self),
             Trial::Growth => growth::report(self),
             Trial::Churn => churn::report(self),
+            Trial::Snapshot => snapshot::report(self),
             Trial::Spawn => spawn::report(self),
         }
     }

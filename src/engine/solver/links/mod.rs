@@ -23,7 +23,7 @@ use joints::Joint;
 /// Joints take turns this many times before each move.
 const JOINT_SWEEPS: usize = 4;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct LinkSolver {
     chains: ChainSolver,
     joints: Vec<Joint>,

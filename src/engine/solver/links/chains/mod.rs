@@ -41,7 +41,7 @@ enum Task<'a> {
     },
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct ChainSolver {
     /// For each bundle.
     strands: Vec<Strands>,

@@ -1,0 +1,60 @@
+//! A scene with some of everything, whose checksum must be the same on every platform.
+
+use core::time::Duration;
+
+use bevy::prelude::*;
+use bevy_verlet2d::prelude::*;
+
+/// That of the scene after 600 steps.
+pub fn checksum() -> Result<u64> {
+    let mut app = App::new();
+    let world = app.add_plugins(VerletPlugin::default().with_units_per_meter(1.0).in_schedule(VerletStep)).world_mut();
+    build(world)?;
+    for _ in 0..600 {
+        world.step_physics(Duration::from_nanos(1_000_000_000 / 60))?;
+    }
+    Ok(VerletSnapshot::capture(world)?.checksum())
+}
+
+fn build(world: &mut World) -> Result {
+    let at = |x: f32, y: f32| Transform::from_xyz(x, y, 0.0);
+    let body = |x: f32, y: f32| (RigidBody, Gravity::default(), at(x, y));
+    let rows = ["#..................#", "#..................#", "#\\.....---......../#", "####################"];
+    world.spawn((TileCollider::from_rows(Vec2::ONE, rows)?, at(0.0, 1.0)));
+    world.spawn((
+        PolylineCollider::open([Vec2::new(-9.0, 7.0), Vec2::new(-6.0, 5.0), Vec2::new(-3.0, 4.5)])?,
+        SurfaceSpeed(1.0),
+    ));
+    world.spawn((Sensor, CircleCollider::new(2.0), at(0.0, 1.0)));
+    world.spawn((Kinematic, RigidBody, PriorRotation::spinning(1.0), BoxCollider::new(3.0, 0.2), at(4.0, 3.0)));
+    world.spawn((BoxCollider::new(4.0, 1.0), at(20.0, -0.5)));
+    world.spawn_batch((0..4).map(|level| (body(20.0, 0.5 + level as f32), BoxCollider::new(1.0, 1.0))));
+
+    let arrow = [Vec2::new(0.0, 0.4), Vec2::new(-0.3, -0.3), Vec2::ZERO, Vec2::new(0.3, -0.3)];
+    for index in 0..150 {
+        let mut piece = world.spawn(body((index % 15) as f32 * 1.1 - 7.9, 8.0 + (index / 15) as f32));
+        match index % 6 {
+            0 => piece.insert((BoxCollider::new(0.6, 0.4), Restitution(0.5))),
+            1 => piece.insert((CircleCollider::new(0.25), RollingResistance(0.05))),
+            2 => piece.insert((CapsuleCollider::new(0.15, 0.4), AngularDrag(0.5))),
+            3 => piece.insert((PolygonCollider::new(arrow)?, LinearDrag(0.3))),
+            4 => piece.insert((CircleCollider::new(0.1), PriorPosition::moving(Vec2::NEG_Y * 80.0))),
+            _ => piece.insert((BoxCollider::new(0.5, 0.5), Lifetime::seconds(0.1 * index as f32))),
+        };
+    }
+
+    let chassis = world.spawn((body(-5.0, 1.0), BoxCollider::new(2.0, 0.3))).id();
+    let [front, back] = [-4.3, -5.7].map(|x| world.spawn((body(x, 0.5), CircleCollider::new(0.3))).id());
+    let [arm, hand] = [1.5, 2.0].map(|y| world.spawn((body(-5.0, y), BoxCollider::new(0.2, 0.5))).id());
+    world.spawn_batch([front, back].map(|wheel| WheelJoint::new(chassis, wheel).with_motor(-5.0, 3.0)));
+    world.spawn(HingeJoint::new(chassis, arm).with_limits(-0.5, 0.5));
+    world.spawn((WeldJoint::new(arm, hand), Breakable::at_force(60.0)));
+    world.spawn(Link::spring(hand, front, 1.5, 2.0, 0.3));
+
+    let mut commands = world.commands();
+    Rope::new(Vec2::new(0.0, 7.0), Vec2::new(4.0, 7.0)).pinned().spawn(&mut commands);
+    Cloth::new(Rect::new(12.0, 4.0, 15.0, 7.0), 10, 10).pinned_every(9).spawn(&mut commands);
+    SoftBody::new(Vec2::new(7.0, 5.0), 0.7).spawn(&mut commands);
+    world.flush();
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! Steps that a caller takes itself.
+
+use core::time::Duration;
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+use super::{
+    binding::Binding,
+    error::{VerletError, check_between_steps},
+    mode::Mode,
+    simulation::Simulation,
+    smoothing::with_true_poses,
+    snapshot::VerletSnapshot,
+};
+
+/// Anything longer is a mistake, and would hang the caller.
+const LONGEST: Duration = Duration::from_secs(3600);
+
+/// The schedule that a step [by hand](VerletWorld) runs. It has the physics, in the usual
+/// [`VerletSystems`](crate::VerletSystems), and any systems that you add to it. Its `Time` is the step's.
+///
+/// With `VerletPlugin::default().in_schedule(VerletStep)` the physics steps only by hand.
+#[derive(ScheduleLabel, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct VerletStep;
+
+/// Steps the physics of a `World` by hand: for servers, tests and predictions.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// let mut app = App::new();
+/// app.add_plugins(VerletPlugin::default().in_schedule(VerletStep));
+/// let world = app.world_mut();
+/// let ball = world.spawn(PriorPosition::moving(Vec2::X * 64.0)).id();
+/// let x = |world: &World| world.get::<Transform>(ball).map(|it| it.translation.x);
+///
+/// let ahead = world.preview_physics(|world| world.advance_physics(Duration::from_secs(2)).map(|()| x(world)))??;
+/// assert_eq!((ahead, x(world)), (Some(128.0), Some(0.0)));
+///
+/// world.step_physics(Duration::from_millis(250))?;
+/// assert_eq!(x(world), Some(16.0));
+/// # Ok::<(), VerletError>(())
+/// ```
+pub trait VerletWorld {
+    /// Takes one step of `length`, paused or not, by running [`VerletStep`]. Bevy's clocks don't move.
+    ///
+    /// # Errors
+    ///
+    /// If the world has no physics, a step is under way, or `length` is over an hour.
+    fn step_physics(&mut self, length: Duration) -> Result<(), VerletError>;
+
+    /// Takes as many steps of `Time<Fixed>`'s length as fit in `duration`, and a shorter one for the rest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`step_physics`](Self::step_physics).
+    fn advance_physics(&mut self, duration: Duration) -> Result<(), VerletError>;
+
+    /// Runs `look`, and then undoes all that a [`VerletSnapshot`] can. Steps that it takes announce
+    /// nothing and despawn nothing: whatever dies in them is `Disabled` until the end.
+    ///
+    /// # Errors
+    ///
+    /// If the world has no physics, or a step is under way.
+    fn preview_physics<R>(&mut self, look: impl FnOnce(&mut World) -> R) -> Result<R, VerletError>;
+}
+
+impl VerletWorld for World {
+    fn step_physics(&mut self, length: Duration) -> Result<(), VerletError> {
+        check(self, length)?;
+        let mut time = Time::<()>::default();
+        time.advance_to(self.resource::<Simulation>().clock);
+        time.advance_by(length);
+        let outer_time = self.get_resource::<Time>().copied();
+        self.insert_resource(time);
+        let outcome = Mode::during(self, |mode| mode.by_hand = true, |world| world.try_run_schedule(VerletStep));
+        match outer_time {
+            Some(time) => self.insert_resource(time),
+            None => drop(self.remove_resource::<Time>()),
+        }
+        outcome.map_err(|_| VerletError::WithinVerletStep)
+    }
+
+    fn advance_physics(&mut self, mut duration: Duration) -> Result<(), VerletError> {
+        check(self, duration)?;
+        let timestep = self.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep();
+        // A timestep such as 1/60 s is rounded, which must not leave a sliver for another step.
+        while duration > timestep + timestep / 100 {
+            self.step_physics(timestep)?;
+            duration -= timestep;
+        }
+        self.step_physics(if duration.abs_diff(timestep) <= timestep / 100 { timestep } else { duration })
+    }
+
+    fn preview_physics<R>(&mut self, look: impl FnOnce(&mut World) -> R) -> Result<R, VerletError> {
+        check_between_steps(self)?;
+        with_true_poses(self, |world| {
+            let before = VerletSnapshot::capture(world)?;
+            let drawn: Vec<Binding> = world.resource::<Simulation>().bindings.clone();
+            let seen = Mode::during(world, |mode| mode.preview = true, look);
+            before.put_back(world, default())?;
+            let bindings = &mut world.resource_mut::<Simulation>().into_inner().bindings;
+            bindings.iter_mut().zip(&drawn).for_each(|(binding, drawn)| binding.take_lag_of(drawn));
+            Ok(seen)
+        })
+    }
+}
+
+fn check(world: &World, duration: Duration) -> Result<(), VerletError> {
+    check_between_steps(world)?;
+    if duration > LONGEST { Err(VerletError::TooLong(duration)) } else { Ok(()) }
+}

@@ -1,0 +1,204 @@
+//! The kinds of component and resource that snapshots have.
+
+use core::any::Any;
+
+use bevy::{
+    ecs::{
+        component::{ComponentId, ComponentMutability, Mutable, StorageType},
+        entity::{EntityHashMap, EntityMapper},
+        entity_disabling::{DefaultQueryFilters, Disabled},
+        query::{QueryData, QueryFilter},
+    },
+    prelude::*,
+};
+
+use super::{
+    cast::{Capture, Restoral},
+    dense::{Dense, Overwrite},
+    props::Prop,
+    sparse::Sparse,
+};
+use crate::components::{Drag, *};
+
+/// Adds `add_to_snapshots` and `add_resource_to_snapshots` to `App`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Homing(#[entities] Entity);
+///
+/// #[derive(Resource, Clone)]
+/// struct Score(u32);
+///
+/// App::new().add_to_snapshots::<Homing>().add_resource_to_snapshots::<Score>();
+/// ```
+pub trait AddToSnapshots {
+    /// Has each later [`VerletSnapshot`](crate::VerletSnapshot) keep `C` on its members, mutable or not.
+    /// A change counts only if Bevy's change detection sees it.
+    fn add_to_snapshots<C: Component<Mutability: Overwrite<C>> + Clone>(&mut self) -> &mut Self;
+
+    /// Has each later snapshot keep a clone of `R`, or the lack of one.
+    fn add_resource_to_snapshots<R: Resource + Clone>(&mut self) -> &mut Self;
+}
+
+impl AddToSnapshots for App {
+    fn add_to_snapshots<C: Component<Mutability: Overwrite<C>> + Clone>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Requests>().components.push(Kind::of::<C>);
+        self
+    }
+
+    fn add_resource_to_snapshots<R: Resource + Clone>(&mut self) -> &mut Self {
+        let kind = ResourceKind {
+            save: |world| Some(Box::new(world.get_resource::<R>()?.clone())),
+            load: |world, saved, reborn| match saved.and_then(|saved| saved.downcast_ref::<R>()) {
+                Some(saved) => world.insert_resource(mapped(saved, reborn)),
+                None => drop(world.remove_resource::<R>()),
+            },
+        };
+        self.world_mut().get_resource_or_init::<Requests>().resources.push(kind);
+        self
+    }
+}
+
+/// Kinds are set up by the next capture, so that an app with no snapshots pays nothing.
+#[derive(Resource, Default)]
+pub(super) struct Requests {
+    pub components: Vec<fn(&mut World) -> Kind>,
+    pub resources: Vec<ResourceKind>,
+}
+
+pub(super) type Saved = Box<dyn Any + Send + Sync>;
+
+/// Gives a saved column's bytes, less those that it shares with another of its kind.
+pub(super) type Scale = fn(&Saved, Option<&Saved>) -> usize;
+
+/// Of this crate's components that can have a large one.
+pub(super) fn heap_of(component: &dyn Any) -> usize {
+    let line = component.downcast_ref().map(PolylineCollider::points);
+    let points = line.or(component.downcast_ref().map(PolygonCollider::points)).map(size_of_val);
+    let cells = component.downcast_ref::<TileCollider>().map(|map| map.size().as_u64vec2().element_product() as usize);
+    let records = component.downcast_ref::<ForceHistory>().map(|it| it.iter().len() * size_of::<ForceRecord>());
+    points.or(cells).or(records).or(component.downcast_ref::<Name>().map(|name| name.len())).unwrap_or(0)
+}
+
+pub(super) struct ResourceKind {
+    pub save: fn(&World) -> Option<Saved>,
+    pub load: fn(&mut World, Option<&Saved>, &EntityHashMap<Entity>),
+}
+
+/// Saves and restores one type of component. `saved` is `None` if no member had it.
+pub(super) trait Column: Send + Sync {
+    fn scale(&self) -> Scale;
+
+    fn save(&mut self, world: &World, capture: &Capture, last: Option<&Saved>) -> Option<Saved>;
+
+    /// Adds it and removes it. Returns whether it did.
+    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&Saved>) -> bool;
+
+    /// Gives it its old values. Returns whether it inserted any.
+    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &Saved) -> bool;
+}
+
+pub(super) struct Kind {
+    pub id: ComponentId,
+    /// Whether it is this crate's.
+    pub is_physics: bool,
+    /// Whether rewriting it runs no hooks or observers.
+    pub is_quiet: bool,
+    pub column: Box<dyn Column>,
+}
+
+impl Kind {
+    fn of<C: Component<Mutability: Overwrite<C>> + Clone>(world: &mut World) -> Self {
+        let column: Box<dyn Column> = match const { C::STORAGE_TYPE } {
+            StorageType::Table => Box::new(Dense::<C>::new(world)),
+            StorageType::SparseSet => Box::new(Sparse::<C>::new(world)),
+        };
+        let is_quiet = C::Mutability::MUTABLE && C::STORAGE_TYPE == StorageType::Table;
+        Self { id: world.register_component::<C>(), is_physics: false, is_quiet, column }
+    }
+
+    fn special<C: Component<Mutability = Mutable> + Clone>(
+        world: &mut World,
+        adjust: fn(Dense<C>) -> Dense<C>,
+    ) -> Self {
+        let column = Box::new(adjust(Dense::new(world)));
+        Self { id: world.register_component::<C>(), is_physics: true, is_quiet: true, column }
+    }
+
+    /// Of two for one type, the first counts.
+    pub fn built_in(world: &mut World) -> Vec<Self> {
+        macro_rules! physics {
+            ($(($($component:ty),*)),*) => {
+                [$($(Self { is_physics: true, ..Self::of::<$component>(world) }),*),*]
+            };
+        }
+        let mut kinds = Vec::from(physics!((Arrival, Tracked, Prop)));
+        kinds.extend(
+            [Self::of::<Transform>, Self::of::<ChildOf>, Self::of::<Disabled>, Self::of::<Name>].map(|of| of(world)),
+        );
+        kinds.extend([
+            // Taking these in is no change to Bevy.
+            Self::special(world, Dense::<PriorPosition>::compared),
+            Self::special(world, Dense::<PriorRotation>::compared),
+            Self::special(world, Dense::<Forces>::compared),
+            Self::special(world, Dense::<TileCollider>::one_to_a_page),
+        ]);
+        kinds.extend(with_physics_components!(physics));
+        kinds.extend(physics!((DeathFlag, Lifetime, InSnapshots, SpawnOrder)));
+        kinds
+    }
+}
+
+/// A query that sees disabled entities too, whatever disables them.
+pub(super) fn unfiltered<D: QueryData, F: QueryFilter>(world: &mut World) -> QueryState<D, F> {
+    let swap = |world: &mut World, filters: DefaultQueryFilters| {
+        world.get_resource_mut().map(|mut current| core::mem::replace(&mut *current, filters))
+    };
+    let filters = swap(world, DefaultQueryFilters::empty());
+    let query = world.query_filtered();
+    filters.map(|filters| swap(world, filters));
+    query
+}
+
+/// Returns whether `component` named any of the `reborn`.
+pub(super) fn map_entities<C: Component>(component: &mut C, reborn: &EntityHashMap<Entity>) -> bool {
+    struct Mapper<'a>(&'a EntityHashMap<Entity>, bool);
+
+    impl EntityMapper for Mapper<'_> {
+        fn get_mapped(&mut self, old: Entity) -> Entity {
+            self.0.get(&old).inspect(|_| self.1 = true).copied().unwrap_or(old)
+        }
+
+        fn set_mapped(&mut self, _: Entity, _: Entity) {}
+    }
+
+    let mut mapper = Mapper(reborn, false);
+    C::map_entities(component, &mut mapper);
+    mapper.1
+}
+
+pub(super) fn mapped<C: Component + Clone>(component: &C, reborn: &EntityHashMap<Entity>) -> C {
+    let mut copy = component.clone();
+    map_entities(&mut copy, reborn);
+    copy
+}
+
+/// Inserts each, and returns whether there were any.
+pub(super) fn insert_all<C: Component>(world: &mut World, components: Vec<(Entity, C)>) -> bool {
+    let any = !components.is_empty();
+    for (entity, component) in components {
+        // An observer of an earlier one may have despawned it.
+        _ = world.get_entity_mut(entity).map(|mut entity| _ = entity.insert(component));
+    }
+    any
+}
+
+/// Removes it from each, and returns whether there were any.
+pub(super) fn remove_all(world: &mut World, id: ComponentId, entities: Vec<Entity>) -> bool {
+    for &entity in &entities {
+        _ = world.get_entity_mut(entity).map(|mut entity| _ = entity.remove_by_id(id));
+    }
+    !entities.is_empty()
+}

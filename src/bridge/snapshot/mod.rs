@@ -1,0 +1,217 @@
+//! `VerletSnapshot`.
+
+mod cast;
+mod dense;
+mod kinds;
+mod moment;
+mod props;
+mod roster;
+mod sparse;
+
+use core::fmt;
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{entity::EntityHashMap, world::WorldId},
+    prelude::*,
+};
+
+#[cfg(feature = "presets")]
+pub(crate) use cast::is_reborn;
+pub use kinds::AddToSnapshots;
+pub(super) use moment::keep_ticks_young;
+#[cfg(feature = "inspector")]
+pub(crate) use {cast::is_in_snapshots, props::Prop};
+
+use super::{
+    changes::{Changes, Scan},
+    error::{VerletError, check_between_steps},
+    mail,
+    saved::SavedSimulation,
+    settings::is_paused,
+    simulation::Simulation,
+    smoothing,
+};
+use crate::{
+    components::{NextKey, VerletSettings, VerletStats},
+    engine::{Checksum, Heft, Rename, Renames, Rewind, heft_fields},
+};
+use cast::{Cast, Stage};
+
+/// The physics of a `World` at one moment. After [`restore`](Self::restore), the same inputs give the
+/// same bits, events and [`Pairs`](crate::Pairs) as they did the first time.
+///
+/// It has the engine's whole state, the settings, and the *members*: each entity that has a body, a
+/// collider, a link, a `Lifetime` or [`InSnapshots`](crate::InSnapshots), their ancestors, and the ends of
+/// links. Of those it has this crate's components, `Transform`, `ChildOf`, `Disabled`, `Name`, and any that
+/// you [add](AddToSnapshots).
+///
+/// A snapshot is for memory, not for storage: it can't be written to a file, or restored in another
+/// world. Snapshots share what did not change between them, and a clone shares everything.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut app = App::new();
+/// # let world = app.add_plugins(VerletPlugin::default()).world_mut();
+/// world.spawn((RigidBody, CircleCollider::new(10.0), Gravity::default()));
+/// let start = VerletSnapshot::capture(world)?;
+/// world.advance_physics(Duration::from_secs(1))?;
+/// let first_time = VerletSnapshot::capture(world)?.checksum();
+///
+/// start.restore(world)?;
+/// world.advance_physics(Duration::from_secs(1))?;
+/// assert_eq!(VerletSnapshot::capture(world)?.checksum(), first_time);
+/// # Ok::<(), VerletError>(())
+/// ```
+#[derive(Clone)]
+pub struct VerletSnapshot(Arc<Contents>);
+
+struct Contents {
+    world: WorldId,
+    cast: Arc<Cast>,
+    simulation: SavedSimulation,
+    unread: Changes,
+    next_key: NextKey,
+    settings: Option<VerletSettings>,
+    stats: VerletStats,
+}
+
+heft_fields!(Contents: cast, simulation);
+
+impl VerletSnapshot {
+    /// Captures `world`, with any edits that the next step has yet to take. It changes no later result.
+    ///
+    /// # Errors
+    ///
+    /// If the world has no physics, or a step is under way.
+    pub fn capture(world: &mut World) -> Result<Self, VerletError> {
+        check_between_steps(world)?;
+        world.flush();
+        Scan::run(world);
+        let cast = smoothing::with_true_poses(world, Stage::capture);
+        Ok(Self(Arc::new(Contents {
+            world: world.id(),
+            cast,
+            simulation: world.resource_mut::<Simulation>().save(),
+            unread: world.resource::<Changes>().clone(),
+            next_key: *world.resource(),
+            settings: world.get_resource().cloned(),
+            stats: world.get_resource().copied().unwrap_or_default(),
+        })))
+    }
+
+    /// Puts `world` back as it was. That is no edit, it sends no event, and it takes back this crate's
+    /// messages that are still unread. Any snapshot can be restored any number of times, in any order.
+    ///
+    /// | An entity that has since | Is |
+    /// | --- | --- |
+    /// | been spawned, and is a member | despawned |
+    /// | been despawned | spawned again under a new id, with the components that the snapshot has |
+    /// | become a member | left, less the physics components that it has gained |
+    ///
+    /// It returns the new id of each entity that has one. The components and resources in the snapshot
+    /// are mapped already, through their `#[entities]` fields.
+    ///
+    /// These settings stay as they are: `paused`, `single_step`, `smoothing`, `max_threads` and
+    /// `max_vector_level`.
+    ///
+    /// # Errors
+    ///
+    /// If it is another world's, or a step is under way.
+    pub fn restore(&self, world: &mut World) -> Result<EntityHashMap<Entity>, VerletError> {
+        self.restore_mapped(world, default())
+    }
+
+    /// Like [`restore`](Self::restore), when something else has brought entities back. `reborn` goes from
+    /// their ids in the snapshot to their ids now.
+    ///
+    /// # Errors
+    ///
+    /// As for [`restore`](Self::restore).
+    pub fn restore_mapped(
+        &self,
+        world: &mut World,
+        reborn: EntityHashMap<Entity>,
+    ) -> Result<EntityHashMap<Entity>, VerletError> {
+        let reborn = self.put_back(world, reborn)?;
+        mail::recall(world);
+        Ok(reborn)
+    }
+
+    /// A hash of every pose, velocity, contact impulse and link load, and of what sleeps. It is the same
+    /// on every platform, whatever the `Entity` values. Another version of this crate may give another.
+    pub fn checksum(&self) -> u64 {
+        let mut checksum = Checksum::default();
+        self.0.simulation.engine().add_to(&mut checksum);
+        self.0.cast.add_to(&mut checksum);
+        checksum.0
+    }
+
+    /// About how much memory it takes, less what it shares with `other`. The heaps of the components and
+    /// resources that you [add](AddToSnapshots) are not counted.
+    pub fn bytes_beside(&self, other: Option<&Self>) -> usize {
+        self.0.heft(other.map(|other| &other.0))
+    }
+
+    #[cfg(feature = "inspector")]
+    pub(super) fn simulation(&self) -> &SavedSimulation {
+        &self.0.simulation
+    }
+
+    /// The counts as of the last step before it.
+    pub fn stats(&self) -> VerletStats {
+        self.0.stats
+    }
+
+    /// The settings as they were.
+    pub fn settings(&self) -> Option<&VerletSettings> {
+        self.0.settings.as_ref()
+    }
+
+    pub(super) fn put_back(
+        &self,
+        world: &mut World,
+        mut reborn: EntityHashMap<Entity>,
+    ) -> Result<EntityHashMap<Entity>, VerletError> {
+        let Contents { world: id, cast, simulation: saved, unread, next_key, settings, stats } = &*self.0;
+        if world.id() != *id {
+            return Err(VerletError::OtherWorld);
+        }
+        check_between_steps(world)?;
+        world.flush();
+        smoothing::restore_all_now(world);
+        reborn.retain(|&old, &mut new| world.get_entity(old).is_err() && world.get_entity(new).is_ok());
+        let unsure = Stage::restore(world, cast, &mut reborn);
+
+        if let Some((then, mut now)) = settings.as_ref().zip(world.get_resource_mut::<VerletSettings>()) {
+            let VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, .. } = *now;
+            now.set_if_neq(VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, ..*then });
+        }
+        world.get_resource_mut::<VerletStats>().into_iter().for_each(|mut now| _ = now.set_if_neq(*stats));
+        *world.resource_mut() = *next_key;
+
+        let (is_paused, mut unread) = (is_paused(world), unread.clone());
+        unread.touched.extend(unsure);
+        let simulation = world.resource_mut::<Simulation>().into_inner();
+        simulation.load(saved);
+        simulation.was_paused |= is_paused;
+        // Their inputs may have changed before the capture, which no tick shows any more.
+        simulation.sleepers_are_read = false;
+        if !reborn.is_empty() {
+            let renames: Renames = reborn.iter().map(|(old, new)| (old.to_bits(), new.to_bits())).collect();
+            simulation.rename(&renames);
+            unread.rename(&renames);
+        }
+        *world.resource_mut() = unread;
+        Scan::skip(world);
+        Ok(reborn)
+    }
+}
+
+impl fmt::Debug for VerletSnapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("VerletSnapshot").field("stats", &self.0.stats).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,70 @@
+//! Saves and restores a component that Bevy keeps in a sparse set.
+
+use bevy::{
+    ecs::{component::ComponentId, entity::EntityHashSet},
+    prelude::*,
+};
+
+use super::{
+    cast::{Capture, Restoral},
+    kinds::{Column, Saved, Scale, insert_all, map_entities, mapped, remove_all, unfiltered},
+    props::Member,
+};
+use crate::bridge::mode::Mode;
+
+pub(super) struct Sparse<C: Component> {
+    id: ComponentId,
+    query: QueryState<(Entity, &'static C), Member>,
+}
+
+impl<C: Component> Sparse<C> {
+    pub fn new(world: &mut World) -> Self {
+        Self { id: world.register_component::<C>(), query: unfiltered(world) }
+    }
+
+    fn holders<'a>(&'a mut self, world: &'a World) -> impl Iterator<Item = (Entity, &'a C)> {
+        let mode = Mode::of(world);
+        self.query
+            .iter(world)
+            .filter(move |&(entity, _)| mode.grave.is_none() || !mode.has_buried(world.entity(entity)))
+    }
+}
+
+fn entries<'a, C: Component>(saved: Option<&'a Saved>, restoral: &Restoral) -> impl Iterator<Item = (Entity, &'a C)> {
+    let entries = saved.and_then(|saved| saved.downcast_ref::<Box<[(Entity, C)]>>()).into_iter().flatten();
+    entries.map(|(entity, value)| (*restoral.reborn.get(entity).unwrap_or(entity), value))
+}
+
+impl<C: Component + Clone> Column for Sparse<C> {
+    fn scale(&self) -> Scale {
+        |saved, _| saved.downcast_ref::<Box<[(Entity, C)]>>().map_or(0, |entries| size_of_val(&entries[..]))
+    }
+
+    fn save(&mut self, world: &World, _: &Capture, _: Option<&Saved>) -> Option<Saved> {
+        let entries: Box<[(Entity, C)]> = self.holders(world).map(|(entity, value)| (entity, value.clone())).collect();
+        (!entries.is_empty()).then(|| Box::new(entries) as Saved)
+    }
+
+    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&Saved>) -> bool {
+        if self.holders(world).map(|it| it.0).eq(entries::<C>(saved, restoral).map(|it| it.0)) {
+            return false;
+        }
+        let mut surplus: EntityHashSet = self.holders(world).map(|(entity, _)| entity).collect();
+        restoral.newcomers.iter().for_each(|newcomer| _ = surplus.remove(newcomer));
+        let lacking = entries::<C>(saved, restoral).filter(|(entity, _)| !surplus.remove(entity));
+        let lacking = lacking.map(|(entity, then)| (entity, mapped(then, restoral.reborn))).collect();
+        insert_all(world, lacking) | remove_all(world, self.id, surplus.into_iter().collect())
+    }
+
+    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &Saved) -> bool {
+        let since = restoral.since(world);
+        let outdated = |(entity, then): (Entity, &C)| {
+            let (changed, mut value) =
+                (world.get_entity(entity).ok()?.get_change_ticks_by_id(self.id)?.changed, then.clone());
+            (map_entities(&mut value, restoral.reborn) || since.covers(changed)).then_some((entity, value))
+        };
+        let has_a_value = size_of::<C>() > 0;
+        let outdated = entries(Some(saved).filter(|_| has_a_value), restoral).filter_map(outdated).collect();
+        insert_all(world, outdated)
+    }
+}

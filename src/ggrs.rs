@@ -1,0 +1,119 @@
+//! Rollback over a network, with `bevy_ggrs`.
+
+use bevy::{
+    ecs::{entity::EntityHashMap, schedule::ScheduleLabel},
+    prelude::*,
+};
+use bevy_ggrs::{
+    AdvanceWorld, AdvanceWorldSystems, ChecksumFlag, ChecksumPart, GgrsComponentSnapshots, GgrsSchedule, GgrsSnapshots,
+    LoadWorld, MaxPredictionWindow, RollbackFrameCount, RollbackId, SaveWorld, prelude::*,
+};
+
+use crate::{
+    bridge::{self, Grave},
+    gameplay, plugin,
+    prelude::*,
+};
+
+/// Steps the physics in `GgrsSchedule`, and has `bevy_ggrs` save, check and roll back all that a
+/// [`VerletSnapshot`] has. It goes beside [`VerletPlugin`], before or after it.
+///
+/// Bodies need no `Rollback` of their own, and none of this crate's components needs registering. Order
+/// your systems in `GgrsSchedule` against [`VerletSystems`], since it allows no ambiguity.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_ggrs::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # fn steer() {}
+/// # fn score() {}
+/// App::new()
+///     .add_plugins((MinimalPlugins, GgrsPlugin::<GgrsConfig<u8>>::default()))
+///     .add_plugins((VerletPlugin::default(), VerletGgrsPlugin::default()))
+///     .add_systems(GgrsSchedule, (steer.before(VerletSystems::Prepare), score.after(VerletSystems::Despawn)));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct VerletGgrsPlugin;
+
+type Snapshots = GgrsSnapshots<VerletSnapshot>;
+
+impl Plugin for VerletGgrsPlugin {
+    fn build(&self, app: &mut App) {
+        let grave =
+            Grave { marker: app.world_mut().register_component::<RollbackDespawned>(), bury, takes_newcomers: false };
+        bridge::join_netcode(app.world_mut(), grave);
+        plugin::move_steps_to(app, GgrsSchedule.intern());
+        app.world_mut().spawn((ChecksumPart::default(), ChecksumFlag::<VerletSnapshot>::default()));
+        app.init_resource::<Snapshots>().add_observer(gameplay::cut_skin::<RollbackDespawned>);
+
+        let at_frame = |frame: i32| resource_equals(RollbackFrameCount(frame));
+        let saving = (
+            Snapshots::sync_depth,
+            keep_one_more_frame,
+            Snapshots::discard_old_snapshots,
+            bridge::start_afresh.run_if(at_frame(0)),
+            save,
+        );
+        app.add_systems(SaveWorld, saving.chain().in_set(SaveWorldSystems::Checksum));
+        app.add_systems(SaveWorld, give_the_window_back.after(SaveWorldSystems::Snapshot));
+        app.add_systems(LoadWorld, load.after(LoadWorldSystems::Mapping));
+        // A spectator saves no frame.
+        let beginning = (bridge::start_afresh.run_if(at_frame(1)), bridge::begin_frame);
+        app.add_systems(AdvanceWorld, beginning.chain().in_set(AdvanceWorldSystems::First));
+        app.add_systems(AdvanceWorld, bridge::end_frame.in_set(AdvanceWorldSystems::Last));
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !app.is_plugin_added::<VerletPlugin>() {
+            VerletPlugin::default().build(app);
+        }
+    }
+}
+
+#[derive(Resource)]
+struct HiddenWindow(MaxPredictionWindow);
+
+/// A peer that is a whole prediction window ahead can roll back to the frame before it. `bevy_ggrs` 0.22 has
+/// dropped that frame, and panics. With no window to go by, it keeps each frame until it is confirmed.
+fn keep_one_more_frame(world: &mut World) {
+    let (depth, without_a_window) = (world.resource::<Snapshots>().depth(), Snapshots::default().depth());
+    world.resource_mut::<Snapshots>().set_depth(depth.max(without_a_window));
+    if depth < without_a_window
+        && let Some(window) = world.remove_resource()
+    {
+        world.insert_resource(HiddenWindow(window));
+    }
+}
+
+fn give_the_window_back(world: &mut World) {
+    world.remove_resource().into_iter().for_each(|HiddenWindow(window)| world.insert_resource(window));
+}
+
+fn bury(world: &mut World, entity: Entity, _: Vec<Entity>) {
+    world.commands().entity(entity).despawn_rollback();
+    world.flush();
+}
+
+fn save(world: &mut World, parts: &mut QueryState<&mut ChecksumPart, With<ChecksumFlag<VerletSnapshot>>>) -> Result {
+    let (snapshot, frame) = (VerletSnapshot::capture(world)?, world.resource::<RollbackFrameCount>().0);
+    parts.iter_mut(world).for_each(|mut part| part.0 = snapshot.checksum().into());
+    world.resource_mut::<Snapshots>().push(frame, snapshot);
+    Ok(())
+}
+
+fn load(world: &mut World, living: &mut QueryState<(Entity, &RollbackId)>) -> Result {
+    let frame = world.resource::<RollbackFrameCount>().0;
+    let snapshot = world.resource_mut::<Snapshots>().rollback(frame).get().clone();
+    // `RollbackEntityMap` has only those that this very load brought back.
+    let then = world.resource::<GgrsComponentSnapshots<Entity>>().get();
+    let ids = living.iter(world).filter_map(|(now, id)| Some((*then.get(id)?, now)));
+    let reborn: EntityHashMap<Entity> = ids.filter(|(then, now)| then != now).collect();
+    // Here a pause is part of the game.
+    if let Some((then, mut now)) = snapshot.settings().zip(world.get_resource_mut::<VerletSettings>()) {
+        let paused = VerletSettings { paused: then.paused, single_step: then.single_step, ..now.clone() };
+        now.set_if_neq(paused);
+    }
+    snapshot.restore_mapped(world, reborn)?;
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! What the inspector itself draws in the world.
+
+use bevy::prelude::*;
+
+use super::{Inspector, Timeline, pointer::Hand, time::forecast::Forecast};
+use crate::{
+    overlays::{
+        MARKER, OverlayGizmos, View,
+        links::Links,
+        shapes::{InPhysics, Shapes},
+    },
+    prelude::*,
+};
+
+const SELECTED: Color = Color::srgb(1.0, 0.92, 0.45);
+const FORECAST: Color = Color::srgb(1.0, 0.75, 0.25);
+const GHOST: Color = Color::srgba(0.85, 0.88, 1.0, 0.22);
+const GHOST_PATH: Color = Color::srgba(0.85, 0.88, 1.0, 0.55);
+
+/// A forecast has a dot for this many steps.
+const STEPS_PER_DOT: usize = 8;
+/// With nothing selected, the paths of all are drawn if they are this few.
+const FEW: usize = 8;
+
+pub(super) fn draw_selection(
+    (inspector, hand, forecast): (Res<Inspector>, Res<Hand>, Res<Forecast>),
+    view: View,
+    shapes: Query<Shapes, InPhysics>,
+    links: Links,
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
+    let Some(sight) = view.sight() else { return };
+    for shapes in shapes.iter_many(&inspector.selected).filter(|shapes| shapes.is_in(sight)) {
+        shapes.trace(&mut gizmos, SELECTED, sight);
+        if let Some((map, cell)) = shapes.map.zip(inspector.selected_cell) {
+            let corners = Tile::Solid.corners().iter().cycle().take(5);
+            let place = |&corner: &Vec2| shapes.frame().transform_point2(map.center_of(cell) + corner * map.cell_size);
+            gizmos.linestrip_2d(corners.map(place), Color::WHITE);
+        }
+    }
+    for state in inspector.selected.iter().filter_map(|&entity| links.states.get(entity)) {
+        links.trace(&state, &mut gizmos, SELECTED, sight);
+    }
+    hand.selection_box().into_iter().for_each(|area| gizmos.rect_2d(area.center(), area.size(), SELECTED));
+    for path in &forecast.paths {
+        gizmos.linestrip_2d(path.iter().copied(), FORECAST);
+        for &point in path.iter().step_by(STEPS_PER_DOT) {
+            gizmos.circle_2d(point, 0.3 * MARKER * sight.pixel, FORECAST).resolution(6);
+        }
+    }
+}
+
+pub(super) fn draw_ghost(
+    (inspector, timeline): (Res<Inspector>, Res<Timeline>),
+    view: View,
+    shapes: Query<Shapes, InPhysics>,
+    (children, parents, bodies): (Query<&Children>, Query<&ChildOf>, Query<&PriorPosition>),
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
+    let (Some(sight), ghost) = (view.sight(), &timeline.ghost) else { return };
+    let body_of =
+        |entity: Entity| crate::overlays::shapes::body_of(entity, |it| bodies.contains(it), |it| parents.get(it).ok());
+    let selected: Vec<Entity> = inspector.selected.iter().take(FEW).filter_map(|&entity| body_of(entity)).collect();
+    for (&entity, path) in &ghost.paths {
+        let body = timeline.current_id(entity);
+        if selected.contains(&body) || (selected.is_empty() && ghost.paths.len() <= FEW) {
+            gizmos.linestrip_2d(path.poses.iter().map(|pose| pose.translation), GHOST_PATH);
+        }
+        let Some((then, own)) = ghost.pose_at(path, timeline.now()).zip(shapes.get(body).ok()) else { continue };
+        // A body is drawn up to a step behind.
+        let lag = bodies.get(body).map_or(0.0, |prior| prior.velocity().length() * prior.step);
+        let now = own.placement().0;
+        if then.translation.distance(now.translation) > lag + 2.0 * sight.pixel
+            && sight.region.inflate(own.reach()).contains(then.translation)
+        {
+            let parts = children.iter_descendants(body).filter(|&part| body_of(part) == Some(body));
+            for part in shapes.iter_many(parts).chain([own]) {
+                part.trace_moved(then * now.inverse(), &mut gizmos, GHOST, sight);
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The selection's components.
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use bevy_egui::egui::{self, Ui, collapsing_header::CollapsingState};
+
+use super::join;
+use crate::{
+    components::{Access, is_a_link},
+    inspector::{
+        Inspector,
+        editors::{Editor, Spot, fresh_component},
+        history::{self, Changes, History},
+        picking::body_above,
+        widgets::{Described, at_right, card, gesture, hint, icon_button, title},
+    },
+    prelude::*,
+    presets::bundle_of,
+    tuning::{Change, Kind, Target, fields_of, settings_of},
+};
+
+/// No more of the selection than this is compared, to tell whether values differ.
+const MAX_COMPARED: usize = 64;
+const MENU_HEIGHT: f32 = 420.0;
+
+/// What was asked for, in the words that undo shows.
+type Request = (String, Kind, Change);
+
+pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
+    let selected: Vec<Entity> = inspector.selected.iter().copied().filter(|&it| world.get_entity(it).is_ok()).collect();
+    if selected.is_empty() {
+        ui.label("Nothing is selected.");
+        hint(ui, "Click a body, a collider or a link, or drag a box around several. Shift adds to the selection.");
+        hint(ui, "Drag a body to carry it, and let go to throw it.");
+        return;
+    }
+    let mut kinds = Kind::known(world).to_vec();
+    kinds.insert(0, Kind::of::<Transform>());
+    kinds.sort_by_key(|kind| {
+        [Some(Access::Momentary), None, Some(Access::ReadOnly)].iter().position(|&it| it == kind.access())
+    });
+    let counts = count_holders(world, &selected, &kinds);
+
+    heading(ui, world, inspector, &selected);
+    let toolbar = |ui: &mut Ui| {
+        let lacking = kinds.iter().zip(&counts).filter(|&(_, &count)| count < selected.len()).map(|(kind, _)| kind);
+        let added = add_menu(ui, world, selected[0], lacking);
+        if selected.len() > 1 {
+            join::menu(ui, world, &selected).into_iter().for_each(|link| inspector.selected = vec![link]);
+        } else if ui.button("Copy as Rust").on_hover_text("Its components, as a bundle to spawn").clicked() {
+            ui.ctx().copy_text(bundle_of(world, selected[0]));
+        }
+        added
+    };
+    let mut request = ui.horizontal(toolbar).inner;
+
+    let (registry, units_per_meter) = (world.resource::<AppTypeRegistry>().clone(), settings_of(world).units_per_meter);
+    let (registry, selected_cell) = (registry.read(), &mut inspector.selected_cell);
+    let mut editor = Editor { world, registry: &registry, units_per_meter, selected_cell, refusal: None };
+    for (kind, &count) in kinds.iter().zip(&counts).filter(|&(_, &count)| count > 0) {
+        let asked = ui
+            .push_id((selected[0], kind.id()), |ui| card(ui, |ui| component(ui, &mut editor, kind, &selected, count)));
+        request = asked.inner.or(request);
+    }
+    let refusal = editor.refusal;
+    drop(registry);
+    refusal.into_iter().for_each(|refusal| world.resource_mut::<History>().refusal = Some(refusal));
+    if let Some((label, kind, change)) = request {
+        let is_addition = matches!(change, Change::Ensure(_));
+        let targets = selected.iter().filter(|&&entity| kind.read(world, entity).is_none() == is_addition);
+        let changes: Changes = targets.map(|&entity| (Target::Entity(entity), kind.clone(), change.clone())).collect();
+        history::commit(world, label, gesture(ui), &changes);
+    }
+}
+
+/// By archetype, since thousands may be selected.
+fn count_holders(world: &World, selected: &[Entity], kinds: &[Kind]) -> Vec<usize> {
+    let mut groups: HashMap<bevy::ecs::archetype::ArchetypeId, (Entity, usize)> = default();
+    selected
+        .iter()
+        .for_each(|&entity| groups.entry(world.entity(entity).archetype().id()).or_insert((entity, 0)).1 += 1);
+    let count =
+        |kind: &Kind| groups.values().filter(|&&(entity, _)| kind.read(world, entity).is_some()).map(|it| it.1).sum();
+    kinds.iter().map(count).collect()
+}
+
+fn heading(ui: &mut Ui, world: &World, inspector: &mut Inspector, selected: &[Entity]) {
+    let text = if let &[only] = selected { title(world, only) } else { format!("{} selected", selected.len()) };
+    ui.horizontal(|ui| {
+        at_right(ui, |ui| {
+            if icon_button(ui, "🗙", "Deselect") {
+                inspector.selected.clear();
+            }
+            if let &[only] = selected
+                && let Some(body) = body_above(world, only).filter(|&body| body != only)
+                && ui.button("Select its body").clicked()
+            {
+                inspector.selected = vec![body];
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(egui::RichText::new(text).strong().size(15.0)).truncate());
+            });
+        });
+    });
+}
+
+fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterator<Item = &'a Kind>) -> Option<Request> {
+    // A link is an entity of its own, which has no place, and only the engine puts a body to sleep.
+    let may_be_a_link = world.get::<Transform>(first).is_none() && !is_a_link(world.entity(first));
+    let is_a_link = |kind: &Kind| kind.names_entities() && !kind.info.is::<IgnoreCollisions>();
+    let is_offered = |kind: &&Kind| {
+        kind.access() != Some(Access::ReadOnly)
+            && !kind.info.is::<Sleeping>()
+            && (may_be_a_link || !kind.is_built_in() || !is_a_link(kind))
+    };
+    let list = |ui: &mut Ui| {
+        let mut offered: Vec<&Kind> = lacking.filter(is_offered).collect();
+        offered.sort_by_key(|kind| kind.name());
+        let rows = |ui: &mut Ui| {
+            offered.into_iter().filter(|kind| ui.button(kind.name()).with_docs(kind.info.docs()).clicked()).last()
+        };
+        egui::ScrollArea::vertical().max_height(MENU_HEIGHT).show(ui, rows).inner
+    };
+    let kind = ui.menu_button("Add component", list).inner??;
+    Some((format!("adding {}", kind.name()), kind.clone(), Change::Ensure(fresh_component(world, kind)?)))
+}
+
+fn component(ui: &mut Ui, editor: &mut Editor, kind: &Kind, selected: &[Entity], count: usize) -> Option<Request> {
+    let (world, name, is_read_only) = (editor.world, kind.name(), kind.access() == Some(Access::ReadOnly));
+    let mut values = selected.iter().filter_map(|&entity| kind.read(world, entity));
+    let value = values.next()?;
+    let has_values = fields_of(kind.info).is_none_or(|fields| !fields.is_empty());
+    let differs =
+        values.take(MAX_COMPARED).any(|other| other.reflect_partial_eq(value.as_partial_reflect()) == Some(false));
+    let mut fold =
+        CollapsingState::load_with_default_open(ui.ctx(), egui::Id::new(("component", kind.id())), !is_read_only);
+    let mut request = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.add_visible(has_values, |ui: &mut Ui| {
+            fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon).named(&format!("Fold {name}"))
+        });
+        ui.add(egui::Label::new(egui::RichText::new(name).strong()).selectable(false)).with_docs(kind.info.docs());
+        if count < selected.len() {
+            ui.weak(format!("on {count}"));
+        } else if differs {
+            ui.weak("mixed").on_hover_text("The first one's values are shown. An edit sets only that field, on all.");
+        }
+        at_right(ui, |ui| {
+            if !is_read_only && !kind.info.is::<Transform>() && icon_button(ui, "🗙", &format!("Remove {name}")) {
+                request = Some((format!("removing {name}"), Change::Remove));
+            }
+            if !is_read_only && has_values && icon_button(ui, "⟲", &format!("Reset {name}")) {
+                request = fresh_component(world, kind).map(|patch| (format!("resetting {name}"), Change::Edit(patch)));
+            }
+        });
+    });
+    let fields = |ui: &mut Ui| {
+        let is_enabled = !is_read_only || kind.info.is::<Forces>();
+        ui.add_enabled_ui(is_enabled, |ui| editor.value(ui, value.as_partial_reflect(), &Spot::root(kind.info))).inner
+    };
+    let patch = has_values.then(|| fold.show_body_unindented(ui, fields)).flatten().and_then(|body| body.inner);
+    let (label, change) = patch.map(|patch| (format!("the edit to {name}"), Change::Edit(patch))).or(request)?;
+    Some((label, kind.clone(), change))
+}

@@ -1,0 +1,45 @@
+//! `VerletSettings`, and the counts.
+
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+
+use crate::{
+    inspector::{
+        editors::{Editor, Spot},
+        history,
+        widgets::{card, gesture, hint},
+    },
+    prelude::*,
+    tuning::{Change, Kind, Patch, Target, settings_of},
+};
+
+pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
+    let (settings, kind) = (settings_of(world), Kind::of::<VerletSettings>());
+    let units_per_meter =
+        Some(settings.units_per_meter).filter(|it| VerletSettings::SCALES.contains(it)).unwrap_or(100.0);
+    let mut patch = card(ui, |ui| {
+        let registry = world.resource::<AppTypeRegistry>().read();
+        let mut editor =
+            Editor { world, registry: &registry, units_per_meter, selected_cell: &mut None, refusal: None };
+        editor.value(ui, &settings, &Spot::root(kind.info))
+    });
+    if ui.button("Reset the settings").on_hover_text("To the defaults for this many units per metre").clicked() {
+        patch = Patch::between(
+            &settings,
+            &VerletSettings { paused: settings.paused, ..VerletSettings::for_units_per_meter(units_per_meter) },
+        );
+    }
+    if let Some(patch) = patch {
+        history::commit(
+            world,
+            "the edit to the settings",
+            gesture(ui),
+            &vec![(Target::Settings, kind, Change::Edit(patch))],
+        );
+    }
+    if let Some(&VerletStats { bodies, sleeping, colliders, links, pairs, contacts, steps }) = world.get_resource() {
+        ui.separator();
+        hint(ui, format!("{bodies} bodies, {sleeping} asleep, {colliders} colliders, {links} links"));
+        hint(ui, format!("{pairs} near pairs, {contacts} contacts, step {steps}"));
+    }
+}

@@ -1,0 +1,188 @@
+//! What the left button does in the world: click, box-select, drag and throw.
+
+use bevy::{
+    ecs::{entity::EntityHashSet, system::SystemState},
+    prelude::*,
+    window::PrimaryWindow,
+};
+use bevy_egui::EguiContexts;
+
+use super::{
+    Inspector, guard, history,
+    picking::{Pick, Picker, body_above},
+    time::clock,
+};
+use crate::{
+    bridge::{local_point, position_of},
+    overlays::{MARKER, View},
+    prelude::*,
+    tuning::{Change, Kind, Patch, Target},
+};
+
+/// A press that moves this many pixels is a drag.
+const DRAG: f32 = 4.0;
+/// A held body closes this share of its distance to the cursor in each step, and keeps this share of its spin.
+const FOLLOW: f32 = 0.4;
+const SPIN_KEPT: f32 = 0.9;
+/// In m/s.
+const FASTEST_THROW: f32 = 60.0;
+
+#[derive(Resource, Clone, Default)]
+pub(super) struct Hand {
+    /// In the world.
+    cursor: Vec2,
+    task: Task,
+    presses: u64,
+    /// Whether what it holds has a velocity from it.
+    has_carried: bool,
+}
+
+#[derive(Clone, Default)]
+enum Task {
+    #[default]
+    Idle,
+    Pressing {
+        pixel: Vec2,
+        point: Vec2,
+        pick: Option<Pick>,
+    },
+    Boxing {
+        corner: Vec2,
+    },
+    /// Each with the way from the cursor to it.
+    Holding(Vec<(Entity, Vec2)>),
+}
+
+impl Hand {
+    pub fn selection_box(&self) -> Option<Rect> {
+        if let Task::Boxing { corner } = self.task { Some(Rect::from_corners(corner, self.cursor)) } else { None }
+    }
+}
+
+/// What the pointer does in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pixel: Option<Vec2>,
+    point: Option<Vec2>,
+    /// The size of a pixel in the world, if the button was pressed there and not on a panel.
+    press: Option<f32>,
+    is_down: bool,
+    adds: bool,
+}
+
+pub(super) fn sense(
+    mut contexts: EguiContexts,
+    view: View,
+    windows: Query<&Window, With<PrimaryWindow>>,
+) -> Option<Touch> {
+    let (context, pixel) = (contexts.ctx_mut().ok()?, windows.single().ok()?.cursor_position());
+    let (is_pressed, is_down, adds) =
+        context.input(|it| (it.pointer.primary_pressed(), it.pointer.primary_down(), it.modifiers.shift));
+    let is_free = |&pixel: &Vec2| {
+        !guard::is_on_a_panel(context, pixel) && !context.is_pointer_over_egui() && !context.any_popup_open()
+    };
+    let press = pixel.filter(|pixel| is_pressed && is_free(pixel)).and(view.sight()).map(|sight| sight.pixel);
+    Some(Touch { pixel, point: pixel.and_then(|pixel| view.point_under(pixel)), press, is_down, adds })
+}
+
+pub(super) fn follow(
+    In(touch): In<Option<Touch>>,
+    world: &mut World,
+    picker: &mut SystemState<Picker<'static, 'static>>,
+) {
+    let (Some(touch), Ok(picker)) = (touch, picker.get(world)) else { return };
+    let (mut inspector, mut hand) = (world.resource::<Inspector>().clone(), world.resource::<Hand>().clone());
+    hand.cursor = touch.point.unwrap_or(hand.cursor);
+    if let Some((pixel, size)) = touch.pixel.zip(touch.press).filter(|_| inspector.picking) {
+        let pick = picker.at(hand.cursor, MARKER * size, inspector.selected.first().copied());
+        (hand.task, hand.presses) = (Task::Pressing { pixel, point: hand.cursor, pick }, hand.presses + 1);
+    }
+    if let Task::Pressing { pixel, point, pick } = hand.task
+        && touch.pixel.is_some_and(|now| now.distance(pixel) > DRAG)
+    {
+        let grips = pick.filter(|_| !touch.adds).and_then(|pick| grab(world, &mut inspector, pick, point));
+        hand.task = grips.map_or(Task::Boxing { corner: point }, Task::Holding);
+    }
+    match &hand.task {
+        Task::Pressing { pick, .. } if !touch.is_down => inspector.choose(*pick, touch.adds),
+        Task::Boxing { corner } if !touch.is_down => {
+            inspector.selected.retain(|_| touch.adds);
+            let mut seen: EntityHashSet = inspector.selected.iter().copied().collect();
+            let boxed = picker.within(Rect::from_corners(*corner, hand.cursor));
+            inspector.selected.extend(boxed.into_iter().filter(|&entity| seen.insert(entity)));
+        }
+        Task::Holding(grips) if clock::is_paused(world) => {
+            grips.iter().filter(|_| hand.has_carried).for_each(|&(body, _)| stop(world, body));
+            place(world, grips, &hand);
+            hand.has_carried = false;
+        }
+        Task::Holding(grips) if !touch.is_down => grips.iter().for_each(|&(body, _)| let_go(world, body)),
+        _ => {}
+    }
+    if !touch.is_down {
+        (hand.task, hand.has_carried) = (Task::Idle, false);
+    }
+    world.resource_mut::<Inspector>().set_if_neq(inspector);
+    *world.resource_mut() = hand;
+}
+
+/// All that are selected go along. A static collider can be dragged only during a pause, and once it is selected.
+fn grab(world: &World, inspector: &mut Inspector, pick: Pick, point: Vec2) -> Option<Vec<(Entity, Vec2)>> {
+    let movable = |entity: Entity| body_above(world, entity).or(clock::is_paused(world).then_some(entity));
+    let grabbed = movable(pick.0).filter(|&it| body_above(world, it).is_some() || inspector.selected.contains(&it))?;
+    if !inspector.selected.iter().any(|&entity| movable(entity) == Some(grabbed)) {
+        inspector.choose(Some(pick), false);
+    }
+    let mut seen = EntityHashSet::new();
+    let held = inspector.selected.iter().filter_map(|&entity| movable(entity)).filter(|&entity| seen.insert(entity));
+    Some(held.filter_map(|entity| Some((entity, position_of(world, entity)? - point))).collect())
+        .filter(|it: &Vec<_>| !it.is_empty())
+}
+
+/// It is a teleport, so it adds no velocity.
+fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
+    let change = |&(entity, offset): &(Entity, Vec2)| {
+        let old = world.get::<Transform>(entity)?;
+        let new = old.with_translation(local_point(world, entity, hand.cursor + offset)?.extend(old.translation.z));
+        Some((Target::Entity(entity), Kind::of::<Transform>(), Change::Edit(Patch::between(old, &new)?)))
+    };
+    let changes: history::Changes = grips.iter().filter_map(change).collect();
+    if !changes.is_empty() {
+        history::commit(world, "the move", Some(hand.presses), &changes);
+    }
+}
+
+/// A plain body flies on. A lift would coast for ever.
+fn let_go(world: &mut World, body: Entity) {
+    if world.get::<Kinematic>(body).is_some() {
+        stop(world, body);
+    }
+}
+
+fn stop(world: &mut World, body: Entity) {
+    world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(Vec2::ZERO));
+}
+
+/// A velocity, unlike an edit, lets walls stop the body. It is also what throws it on release.
+pub(super) fn carry(world: &mut World) {
+    let (Hand { cursor, task: Task::Holding(grips), .. }, false) = (world.resource(), clock::is_paused(world)) else {
+        return;
+    };
+    let (seconds, meter) = (world.resource::<Time>().delta_secs(), crate::tuning::settings_of(world).units_per_meter);
+    let gaps: Vec<(Entity, Vec2)> =
+        grips.iter().filter_map(|&(it, offset)| Some((it, *cursor + offset - position_of(world, it)?))).collect();
+    if !world.resource::<Inspector>().visible {
+        gaps.into_iter().for_each(|(body, _)| let_go(world, body));
+        return world.insert_resource(Hand { presses: world.resource::<Hand>().presses, ..default() });
+    }
+    world.resource_mut::<Hand>().has_carried = true;
+    for (body, gap) in gaps {
+        let velocity = (gap * FOLLOW / seconds).clamp_length_max(FASTEST_THROW * meter);
+        world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(velocity));
+        if world.get::<Kinematic>(body).is_none()
+            && let Some(mut rotation) = world.get_mut::<PriorRotation>(body)
+        {
+            *rotation = PriorRotation::spinning(SPIN_KEPT * rotation.spin());
+        }
+    }
+}

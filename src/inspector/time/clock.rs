@@ -1,0 +1,66 @@
+//! Pausing and stepping. The game's clock stops with the physics, or its lifts would run on.
+
+use bevy::prelude::*;
+
+use crate::{VerletSettings, VerletStats, bridge::is_netcode_in_charge};
+
+#[derive(Resource, Default)]
+pub(super) struct Clock {
+    holds_virtual_time: bool,
+    /// The count of steps at which to pause again.
+    stop_at: Option<u64>,
+}
+
+pub(in crate::inspector) fn is_paused(world: &World) -> bool {
+    world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
+        || world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused)
+}
+
+/// A single step counts as a pause, so that the buttons don't flicker.
+pub(in crate::inspector) fn looks_paused(world: &World) -> bool {
+    is_paused(world) || world.get_resource::<Clock>().is_some_and(|clock| clock.stop_at.is_some())
+}
+
+pub(in crate::inspector) fn set_paused(world: &mut World, paused: bool) {
+    // In a rollback session the setting is part of the game's state.
+    if !is_netcode_in_charge(world) {
+        world.get_resource_mut::<VerletSettings>().into_iter().for_each(|mut settings| settings.paused = paused);
+        world.insert_resource(Clock { holds_virtual_time: paused, stop_at: None });
+    }
+    if let Some(mut time) = world.get_resource_mut::<Time<Virtual>>() {
+        if paused { time.pause() } else { time.unpause() }
+    }
+}
+
+pub(in crate::inspector) fn toggle(world: &mut World) {
+    set_paused(world, !looks_paused(world));
+}
+
+/// It runs for one step, so that what the game's systems do in it is motion, as in any other.
+pub(in crate::inspector) fn step(world: &mut World) {
+    set_paused(world, false);
+    world.get_resource_or_init::<Clock>().stop_at = Some(steps(world) + 1);
+}
+
+pub(super) fn steps(world: &World) -> u64 {
+    world.get_resource::<VerletStats>().map_or(0, |stats| stats.steps)
+}
+
+pub(super) fn stop_if_due(world: &mut World) {
+    if world.resource::<Clock>().stop_at.is_some_and(|stop_at| steps(world) >= stop_at) {
+        set_paused(world, true);
+        world.get_resource_mut::<Time<Fixed>>().into_iter().for_each(|mut time| {
+            let overstep = time.overstep();
+            time.discard_overstep(overstep);
+        });
+    }
+}
+
+/// The game may end a pause that began here.
+pub(super) fn follow_the_game(world: &mut World) {
+    if world.resource::<Clock>().holds_virtual_time
+        && world.get_resource().is_some_and(|it: &VerletSettings| !it.paused)
+    {
+        set_paused(world, false);
+    }
+}

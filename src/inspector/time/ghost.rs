@@ -1,0 +1,73 @@
+//! The paths that bodies took before the last rewind.
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use super::Timeline;
+use crate::inspector::{Inspector, picking::selected_bodies};
+
+/// The selected bodies come first, and then the oldest.
+const MAX_BODIES: usize = 500;
+
+/// It stays this long after the new run has passed its end, in seconds.
+const LINGER: f64 = 3.0;
+
+#[derive(Default)]
+pub(in crate::inspector) struct Ghost {
+    times: Vec<f64>,
+    /// By the id that each had when it was summoned.
+    pub paths: EntityHashMap<Path>,
+}
+
+#[derive(Default)]
+pub(in crate::inspector) struct Path {
+    /// The index of the first pose's time.
+    start: usize,
+    pub poses: Vec<Isometry2d>,
+}
+
+impl Ghost {
+    pub fn pose_at(&self, path: &Path, time: f64) -> Option<Isometry2d> {
+        let index = self.times.partition_point(|&other| other < time - 1e-6);
+        path.poses.get(index.checked_sub(path.start)?).copied()
+    }
+
+    pub(super) fn expire(&mut self, now: f64) {
+        if self.times.last().is_some_and(|&end| now > end + LINGER) {
+            *self = Self::default();
+        }
+    }
+}
+
+/// Makes the ghost of all that the timeline has.
+pub(super) fn summon(world: &mut World) {
+    let timeline = world.resource::<Timeline>();
+    let selected = selected_bodies(world, world.resource::<Inspector>());
+    let mut paths: EntityHashMap<Path> = selected.into_iter().take(MAX_BODIES).map(|body| (body, default())).collect();
+    for (index, frame) in timeline.frames.iter().enumerate() {
+        for (entity, sighting) in frame.snapshot.sight_all() {
+            let (entity, has_room) = (timeline.current_id(entity), paths.len() < MAX_BODIES);
+            let Some(path) = (if has_room { Some(paths.entry(entity).or_default()) } else { paths.get_mut(&entity) })
+            else {
+                continue;
+            };
+            if path.poses.is_empty() {
+                path.start = index;
+            }
+            // One that was out of the physics for a while waits where it comes back.
+            path.poses.resize(index + 1 - path.start, sighting.pose);
+        }
+    }
+    let times = timeline.frames.iter().map(|frame| frame.time).collect();
+    world.resource_mut::<Timeline>().ghost = Ghost { times, paths };
+}
+
+/// A body that is selected after the rewind may not be in it yet.
+pub(in crate::inspector) fn cover(world: &mut World, body: Entity) {
+    let timeline = world.resource::<Timeline>();
+    if timeline.cursor.is_some()
+        && timeline.ghost.paths.len() == MAX_BODIES
+        && !timeline.ghost.paths.contains_key(&body)
+    {
+        summon(world);
+    }
+}

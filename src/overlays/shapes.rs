@@ -1,0 +1,150 @@
+//! Colliders as they are drawn. They come from components, so they follow edits during a pause.
+
+use bevy::{ecs::query::QueryData, math::Affine2, prelude::*};
+
+use super::{MARKER, OverlayGizmos, Sight, View, tile_edges};
+use crate::prelude::*;
+
+const BODY: Color = Color::srgb(0.45, 0.9, 0.55);
+const STATIC: Color = Color::srgb(0.4, 0.65, 1.0);
+const SENSOR: Color = Color::srgb(0.8, 0.55, 1.0);
+const ASLEEP: Color = Color::srgb(0.5, 0.53, 0.6);
+
+/// Bounds the walk up a hierarchy that loops.
+const MAX_DEPTH: usize = 1024;
+
+pub(crate) type InPhysics = Or<(
+    With<BoxCollider>,
+    With<CircleCollider>,
+    With<CapsuleCollider>,
+    With<PolygonCollider>,
+    With<PolylineCollider>,
+    With<TileCollider>,
+    With<PriorPosition>,
+)>;
+
+#[derive(QueryData)]
+pub(crate) struct Shapes {
+    pub entity: Entity,
+    transform: &'static GlobalTransform,
+    rectangle: Option<&'static BoxCollider>,
+    circle: Option<&'static CircleCollider>,
+    capsule: Option<&'static CapsuleCollider>,
+    polygon: Option<&'static PolygonCollider>,
+    polyline: Option<&'static PolylineCollider>,
+    pub map: Option<&'static TileCollider>,
+    one_way: Option<&'static OneWay>,
+    ignores_scale: Has<IgnoreScale>,
+}
+
+impl ShapesItem<'_, '_> {
+    pub fn position(&self) -> Vec2 {
+        self.transform.translation().xy()
+    }
+
+    /// The pose in the world, and a scale that is negative in y if it is mirrored.
+    pub fn placement(&self) -> (Isometry2d, Vec2) {
+        let axes = self.transform.affine().matrix3;
+        let (x, y) = (axes.x_axis.xy(), axes.y_axis.xy());
+        let handedness = if x.perp_dot(y) < 0.0 { -1.0 } else { 1.0 };
+        let scale = if self.ignores_scale { Vec2::ONE } else { Vec2::new(x.length(), y.length()) };
+        let axis = x.normalize_or(Vec2::X);
+        (Isometry2d::new(self.position(), Rot2 { cos: axis.x, sin: axis.y }), scale * Vec2::new(1.0, handedness))
+    }
+
+    /// From the entity's own frame to the world.
+    pub fn frame(&self) -> Affine2 {
+        let (pose, scale) = self.placement();
+        Affine2::from(pose) * Affine2::from_scale(scale)
+    }
+
+    /// The radius of a circle around all its colliders. It is 0 if it has none.
+    pub fn reach(&self) -> f32 {
+        let points = self.polygon.map(PolygonCollider::points).into_iter().chain(self.polyline.map(|it| it.points()));
+        let reaches = [
+            self.rectangle.map(|rectangle| 0.5 * rectangle.size().length()),
+            self.circle.map(|circle| circle.radius),
+            self.capsule.map(|capsule| capsule.radius + 0.5 * capsule.length),
+            self.map.map(|map| 0.5 * (map.size().as_vec2() * map.cell_size).length()),
+        ];
+        let farthest = points.flatten().map(|point| point.length()).chain(reaches.into_iter().flatten());
+        farthest.fold(0.0, f32::max) * self.placement().1.abs().max_element()
+    }
+
+    pub fn is_in(&self, Sight { region, pixel }: Sight) -> bool {
+        region.contains(self.position()) || region.inflate(self.reach() + MARKER * pixel).contains(self.position())
+    }
+
+    pub fn trace(&self, gizmos: &mut Gizmos<OverlayGizmos>, color: Color, sight: Sight) {
+        self.trace_moved(Isometry2d::IDENTITY, gizmos, color, sight);
+    }
+
+    /// As it would be after a move `by` in the world.
+    pub fn trace_moved(&self, by: Isometry2d, gizmos: &mut Gizmos<OverlayGizmos>, color: Color, sight: Sight) {
+        let (Sight { region, pixel }, (pose, scale)) = (sight, self.placement());
+        let (pose, frame) = (by * pose, Affine2::from(by) * self.frame());
+        let (round_scale, place) = (scale.abs().max_element(), |&point: &Vec2| frame.transform_point2(point));
+        if let Some(rectangle) = self.rectangle {
+            gizmos.rect_2d(pose, rectangle.size() * scale.abs(), color);
+        }
+        if let Some(radius) = self.circle.map(|circle| circle.radius * round_scale) {
+            gizmos.circle_2d(pose, radius, color).resolution((radius / pixel).clamp(8.0, 48.0) as u32);
+            // The spoke shows the turn.
+            gizmos.line_2d(pose.translation, pose * Vec2::new(radius, 0.0), color);
+        }
+        if let Some(capsule) = self.capsule {
+            gizmos.primitive_2d(
+                &Capsule2d::new(capsule.radius * round_scale, capsule.length * round_scale),
+                pose,
+                color,
+            );
+        }
+        let lines = [self.polygon.map(|it| (it.points(), true)), self.polyline.map(|it| (it.points(), it.is_closed()))];
+        for (points, closed) in lines.into_iter().flatten() {
+            gizmos.linestrip_2d(points.iter().chain(points.first().filter(|_| closed)).map(place), color);
+        }
+        if let Some(map) = self.map {
+            tile_edges::visit(map, frame, region, |start, end| gizmos.line_2d(start, end, color));
+        }
+        if let Some(one_way) = self.one_way {
+            let up = (pose.rotation * (one_way.up * scale.signum())).normalize_or_zero();
+            gizmos.arrow_2d(pose.translation, pose.translation + up * 4.0 * MARKER * pixel, color);
+        }
+        if self.reach() == 0.0 {
+            gizmos.cross_2d(pose, 0.5 * MARKER * pixel, color);
+        }
+    }
+}
+
+/// The nearest body at or above `entity`.
+pub(crate) fn body_of<'a>(
+    entity: Entity,
+    is_body: impl Fn(Entity) -> bool,
+    parent: impl Fn(Entity) -> Option<&'a ChildOf>,
+) -> Option<Entity> {
+    core::iter::successors(Some(entity), |&entity| parent(entity).map(ChildOf::parent))
+        .take(MAX_DEPTH)
+        .find(|&entity| is_body(entity))
+}
+
+pub(crate) fn draw(
+    overlays: Res<Overlays>,
+    view: View,
+    shapes: Query<(Shapes, Has<Sensor>), InPhysics>,
+    bodies: Query<Has<Sleeping>, With<PriorPosition>>,
+    parents: Query<&ChildOf>,
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
+    let Some(sight) = view.sight() else { return };
+    for (shapes, is_sensor) in shapes.iter().filter(|(shapes, _)| shapes.is_in(sight)) {
+        let body = body_of(shapes.entity, |entity| bodies.contains(entity), |entity| parents.get(entity).ok());
+        let color = match body.and_then(|body| bodies.get(body).ok()) {
+            Some(true) if overlays.sleep => ASLEEP,
+            _ if !overlays.shapes => continue,
+            _ if is_sensor => SENSOR,
+            Some(_) => BODY,
+            None => STATIC,
+        };
+        shapes.trace(&mut gizmos, color, sight);
+    }
+}

@@ -1,0 +1,40 @@
+//! Presets on disk.
+
+use std::{
+    fs::{self, File},
+    io::{Read, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+use bevy::reflect::TypeRegistry;
+
+use super::{PresetError, VerletPreset};
+
+impl VerletPreset {
+    /// Reads a file. This is not on the web.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_ron`](Self::from_ron), or if the file can't be read.
+    pub fn load(path: impl AsRef<Path>, registry: &TypeRegistry) -> Result<Self, PresetError> {
+        let mut contents = Vec::new();
+        File::open(path)?.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut contents)?;
+        Self::from_ron(contents, registry)
+    }
+
+    /// Replaces a file in one go, so that a crash leaves the old one or the new. It makes the folders on the
+    /// way. This is not on the web.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_ron`](Self::to_ron), or if the file can't be written.
+    pub fn save(&self, path: impl AsRef<Path>, registry: &TypeRegistry) -> Result<(), PresetError> {
+        // A symbolic link must be followed, not replaced.
+        let (text, path) = (self.to_ron(registry)?, fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into()));
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.commit()?)
+    }
+}

@@ -1,0 +1,13 @@
+// Prints the checksum of the wasm module that is the first argument.
+import { readFile } from "node:fs/promises";
+
+const module = await WebAssembly.compile(await readFile(process.argv[2]));
+// Bevy links to some of a browser's functions, but a step by hand calls none.
+const imports = {};
+for (const { module: group, name } of WebAssembly.Module.imports(module)) {
+  (imports[group] ??= {})[name] = () => {
+    throw new Error(`The module called ${name}, which only a browser has.`);
+  };
+}
+const { exports } = await WebAssembly.instantiate(module, imports);
+console.log(BigInt.asUintN(64, exports.reference_checksum()).toString(16).padStart(16, "0"));
