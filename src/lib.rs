@@ -31,7 +31,10 @@
 //! | tie together | [`Link`], [`HingeJoint`], [`WeldJoint`], [`SliderJoint`], [`WheelJoint`], [`Breakable`], [`LinkQuery`] |
 //! | build a rope, a cloth or a soft body | [`Rope`], [`Cloth`], [`SoftBody`] |
 //! | push | [`Forces`], [`Force`], [`ForceHistory`] |
+//! | run and jump | [`Character`], [`CharacterInput`], [`CharacterState`] |
 //! | walk, or move a platform | [`Driven`], [`Kinematic`] |
+//! | write a controller | [`SpatialQuery::move_and_slide`], [`MotionQuery`] |
+//! | blow, attract, float or blast | [`DirectionalField`], [`RadialField`], [`Water`], [`Explosion`] |
 //! | act on what meets what | [`Pairs`], [`CollisionStarted`], [`Sensor`], [`AddContactHook`] |
 //! | choose what meets what | [`CollisionLayers`], [`IgnoreCollisions`] |
 //! | limit | [`MaxSpeed`], [`LockedAxes`], [`Dominance`], [`NoSleep`] |
@@ -73,7 +76,7 @@ mod presets;
 #[cfg(feature = "presets")]
 mod tuning;
 
-pub use components::{Drag, EndsTemplate, EntitiesTemplate};
+pub use components::{Access, Drag, EndsTemplate, EntitiesTemplate};
 pub use prelude::*;
 
 /// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
@@ -91,8 +94,9 @@ pub mod prelude {
     pub use crate::presets::{PresetError, VerletPreset, VerletPresetPlugin};
     pub use crate::{
         bridge::{
-            AddContactHook, AddToSnapshots, Hit, HookedContact, HookedContacts, LinkQuery, Pair, Pairs, QueryShape,
-            SpatialFilter, SpatialQuery, VerletCommands, VerletError, VerletSnapshot, VerletStep, VerletWorld,
+            AddContactHook, AddToSnapshots, Hit, HookedContact, HookedContacts, LinkQuery, MotionQuery, Overlap, Pair,
+            Pairs, PhysicsRemoved, QueryShape, SpatialFilter, SpatialQuery, VerletCommands, VerletError,
+            VerletSnapshot, VerletStep, VerletWorld,
         },
         components::{
             Acceleration, AngularDrag, BoxCollider, Breakable, CapsuleCollider, CenterOfMass, CircleCollider,
@@ -106,7 +110,11 @@ pub mod prelude {
         },
         components::{Quantity, Tunable},
         diagnostics::VerletDiagnosticsPlugin,
-        gameplay::{AddPrecondition, Assembly, Cloth, OnFail, Rope, Satisfied, Skin, SoftBody, UnmetPrecondition},
+        gameplay::{
+            AddPrecondition, Assembly, Blasted, Character, CharacterContact, CharacterInput, CharacterState, Cloth,
+            DirectionalField, Explosion, Falloff, FieldEffect, OnFail, RadialField, Rope, Satisfied, Skin, Slide,
+            SoftBody, UnmetPrecondition, Water,
+        },
         geometry::outline::ShapeError,
         plugin::{VerletPlugin, VerletSystems},
     };

@@ -59,10 +59,10 @@ fn add_steps(app: &mut App, schedule: InternedScheduleLabel) {
     app.configure_sets(schedule, (Prepare, Integrate, Collide, Solve, Writeback, Despawn).chain());
     let steps = (
         (bridge::prepare, gameplay::throw_unmet_preconditions).chain().in_set(Prepare),
-        bridge::integrate.in_set(Integrate),
+        (gameplay::before_step, bridge::integrate).chain().in_set(Integrate),
         bridge::collide.in_set(Collide),
         bridge::solve.in_set(Solve),
-        bridge::write_back.in_set(Writeback),
+        (bridge::write_back, gameplay::after_step).chain().in_set(Writeback),
         bridge::despawn_flagged.in_set(Despawn),
     );
     app.add_systems(schedule, steps.in_set(Steps));
@@ -115,13 +115,14 @@ pub(crate) fn move_steps_to(app: &mut App, schedule: InternedScheduleLabel) {
 pub enum VerletSystems {
     /// Takes in the settings, and the components that were added, changed or removed.
     Prepare,
-    /// Turns edits, forces and drag into each body's intended move.
+    /// Steers characters, and turns edits, fields, forces and drag into each body's intended move.
     Integrate,
     /// Finds the pairs of colliders that touch, or may within the step, and runs the contact hooks.
     Collide,
     /// Runs the substeps.
     Solve,
-    /// Writes poses and velocities, announces collisions, and flags whatever has expired or left the bounds.
+    /// Writes poses and velocities, announces collisions, flags whatever has expired or left the bounds, and finds
+    /// each character's ground.
     Writeback,
     /// Despawns whatever has a [`DeathFlag`](crate::DeathFlag).
     Despawn,

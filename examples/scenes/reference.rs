@@ -51,6 +51,11 @@ fn build(world: &mut World) -> Result {
     world.spawn((WeldJoint::new(arm, hand), Breakable::at_force(60.0)));
     world.spawn(Link::spring(hand, front, 1.5, 2.0, 0.3));
 
+    world.spawn((Water::default(), BoxCollider::new(5.0, 2.0), at(6.0, 1.0)));
+    world.spawn((RadialField::magnet(3.0, 2.0), CircleCollider::new(2.0), at(-6.0, 2.0)));
+    let input = *CharacterInput::default().walk(1.0).jump();
+    world.spawn((Character::for_units_per_meter(1.0), input, CapsuleCollider::new(0.2, 0.5), at(-8.3, 1.3)));
+
     let mut commands = world.commands();
     Rope::new(Vec2::new(0.0, 7.0), Vec2::new(4.0, 7.0)).pinned().spawn(&mut commands);
     Cloth::new(Rect::new(12.0, 4.0, 15.0, 7.0), 10, 10).pinned_every(9).spawn(&mut commands);

@@ -1,4 +1,4 @@
-//! `teleport`, `drop_through`, `kill` and `remove_physics`.
+//! `teleport`, `shift`, `drop_through`, `kill` and `remove_physics`.
 
 use bevy::prelude::*;
 
@@ -32,6 +32,10 @@ pub trait VerletCommands {
     /// there. If it lands in something, the two part gently.
     fn teleport(&mut self, position: Vec2) -> &mut Self;
 
+    /// Moves a body by `offset` in the world. Like a teleport it adds no velocity, but within a step or just after one
+    /// it is drawn as a part of that step's move. It does nothing to an entity that no step has taken in as a body.
+    fn shift(&mut self, offset: Vec2) -> &mut Self;
+
     /// Lets a body fall through the [`OneWay`](crate::OneWay) colliders and cells that it stands on.
     /// Those further down still catch it.
     fn drop_through(&mut self) -> &mut Self;
@@ -44,17 +48,22 @@ pub trait VerletCommands {
     fn remove_physics(&mut self) -> &mut Self;
 }
 
+/// [`remove_physics`](VerletCommands::remove_physics) is about to strip an entity. Observe it to remove components
+/// of your own too.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PhysicsRemoved {
+    /// The one that is stripped.
+    pub entity: Entity,
+}
+
 impl VerletCommands for EntityWorldMut<'_> {
+    fn shift(&mut self, offset: Vec2) -> &mut Self {
+        relocate(self, "shifted", |world, entity| shift(world, entity, offset))
+    }
+
     fn teleport(&mut self, position: Vec2) -> &mut Self {
-        if !self.is_despawned() {
-            let entity = self.id();
-            self.world_scope(|world| {
-                if let Err(fault) = teleport(world, entity, position) {
-                    warn!("{}: {fault}. It was not teleported.", describe(world, entity));
-                }
-            });
-        }
-        self
+        relocate(self, "teleported", |world, entity| teleport(world, entity, position))
     }
 
     fn drop_through(&mut self) -> &mut Self {
@@ -74,6 +83,13 @@ impl VerletCommands for EntityWorldMut<'_> {
     }
 
     fn remove_physics(&mut self) -> &mut Self {
+        if !self.is_despawned() {
+            let entity = self.id();
+            self.world_scope(|world| {
+                world.trigger(PhysicsRemoved { entity });
+                world.flush();
+            });
+        }
         if self.is_despawned() {
             self
         } else if self.contains::<DeathFlag>() || self.contains::<Lifetime>() || self.contains::<InSnapshots>() {
@@ -85,6 +101,12 @@ impl VerletCommands for EntityWorldMut<'_> {
 }
 
 impl VerletCommands for EntityCommands<'_> {
+    fn shift(&mut self, offset: Vec2) -> &mut Self {
+        self.queue_silenced(move |mut entity: EntityWorldMut| {
+            entity.shift(offset);
+        })
+    }
+
     fn teleport(&mut self, position: Vec2) -> &mut Self {
         self.queue_silenced(move |mut entity: EntityWorldMut| {
             entity.teleport(position);
@@ -107,6 +129,45 @@ impl VerletCommands for EntityCommands<'_> {
             entity.remove_physics();
         })
     }
+}
+
+fn relocate<'a, 'w>(
+    holder: &'a mut EntityWorldMut<'w>,
+    verb: &str,
+    work: impl FnOnce(&mut World, Entity) -> Result<(), Fault>,
+) -> &'a mut EntityWorldMut<'w> {
+    if !holder.is_despawned() {
+        let entity = holder.id();
+        holder.world_scope(|world| {
+            if let Err(fault) = work(world, entity) {
+                warn!("{}: {fault}. It was not {verb}.", describe(world, entity));
+            }
+        });
+    }
+    holder
+}
+
+fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
+    finite_vector("the shift", offset)?;
+    smoothing::restore_now(world, entity);
+    let id = world.get_resource::<Simulation>().and_then(|simulation| simulation.body_of(entity));
+    let (Some(id), Some(&(mut transform))) = (id, world.get::<Transform>(entity)) else { return Ok(()) };
+    let simulation = world.resource_mut::<Simulation>().into_inner();
+    let is_mid_step = simulation.is_mid_step;
+    let (binding, body) = simulation.bound_body(id);
+    let from = binding.translation;
+    body.place(body.position + offset);
+    binding.write(body, false, &mut transform);
+    // Otherwise the step's own writing measures the lag, shift and all.
+    if !is_mid_step {
+        binding.lag -= binding.translation - from;
+        binding.seen += binding.translation - from;
+    }
+    simulation.engine.index_body(id);
+    simulation.engine.refresh_index();
+    world.get_mut::<Transform>(entity).into_iter().for_each(|mut old| *old = transform);
+    world.get_mut::<PriorPosition>(entity).into_iter().for_each(|mut prior| prior.point += offset);
+    Ok(())
 }
 
 fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fault> {

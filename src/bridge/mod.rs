@@ -24,6 +24,7 @@ mod ledger;
 mod links;
 mod mail;
 mod mode;
+mod motion;
 mod pairs;
 #[cfg(feature = "overlays")]
 mod probe;
@@ -59,7 +60,7 @@ use bevy::{
 };
 
 pub use by_hand::{VerletStep, VerletWorld};
-pub use commands::VerletCommands;
+pub use commands::{PhysicsRemoved, VerletCommands};
 pub(crate) use death::despawn_flagged;
 pub use error::VerletError;
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
@@ -67,6 +68,7 @@ pub(crate) use integrate::{absorb_paused_edits, integrate};
 pub use links::LinkQuery;
 #[cfg(feature = "ggrs")]
 pub(crate) use mode::Grave;
+pub use motion::MotionQuery;
 pub use pairs::{Pair, Pairs};
 #[cfg(feature = "overlays")]
 pub(crate) use probe::Probe;
@@ -74,7 +76,7 @@ pub(crate) use probe::Probe;
 pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
 pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};
-pub use spatial::{Hit, QueryShape, SpatialFilter, SpatialQuery};
+pub use spatial::{Hit, Overlap, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use writeback::write_back;
 #[cfg(feature = "inspector")]

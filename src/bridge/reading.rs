@@ -14,7 +14,7 @@ use super::{
 use crate::components::{Drag, *};
 
 /// Far deeper than any real hierarchy. It stops the walk up one that loops.
-const MAX_DEPTH: usize = 1024;
+pub(super) const MAX_DEPTH: usize = 1024;
 
 /// Masses are kept within these, in kg, so that they and their inverses can be multiplied.
 pub(super) const LIGHTEST: f32 = 1e-12;

@@ -44,8 +44,7 @@ pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistan
 pub(crate) use motion::Request;
 pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
 pub use outlines::{PolygonCollider, PolylineCollider};
-pub(crate) use quantity::Access;
-pub use quantity::{Quantity, Tunable};
+pub use quantity::{Access, Quantity, Tunable};
 pub use rewinding::{InSnapshots, SpawnOrder};
 pub use settings::VerletSettings;
 pub use stats::VerletStats;

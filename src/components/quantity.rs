@@ -22,10 +22,14 @@ use bevy::prelude::*;
 #[type_path = "bevy_verlet2d"]
 pub struct Tunable;
 
-/// How far a component or a field of this crate's can be tuned, if not fully.
+/// An attribute for a [`Tunable`] component, or a field of one, that can't be tuned fully.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub enum Access {
+    /// The inspector does not show it, and presets leave it out.
     Hidden,
+    /// It is shown, but can't be edited.
     ReadOnly,
     /// Its values belong to a moment. They can be edited, but presets leave them out and a rewind undoes them.
     Momentary,
@@ -84,8 +88,8 @@ impl Quantity {
         Self { usual: Some([least, most]), ..self }
     }
 
-    /// For when the type's default, which can't know the scale, is of no use.
-    pub(crate) const fn starting_at(self, start: f32) -> Self {
+    /// What the inspector starts it at, in place of a default that can't know the world's scale.
+    pub const fn starting_at(self, start: f32) -> Self {
         Self { start: Some(start), ..self }
     }
 

@@ -18,7 +18,7 @@ use fearless_simd::Level;
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
 pub enum VectorLevel {
-    /// Plain Rust, a lane at a time.
+    /// Plain Rust, a lane at a time. Without the feature `scalar` it is the same as `Baseline`.
     Scalar,
     /// What every machine of the target has: SSE2, NEON, or `simd128` if the web build enables it.
     Baseline,
@@ -43,8 +43,9 @@ impl VectorLevel {
     pub(crate) fn resolve(self) -> Level {
         let best = Level::new();
         match self {
+            #[cfg(feature = "scalar")]
             Self::Scalar => Level::fallback(),
-            Self::Baseline => Level::baseline(),
+            _ if self <= Self::Baseline => Level::baseline(),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Self::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -15,6 +15,7 @@ mod lanes;
 mod links;
 mod pairs;
 mod queries;
+mod reckoning;
 mod rewind;
 mod scenery;
 mod shared;

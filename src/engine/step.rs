@@ -3,11 +3,11 @@
 use fearless_simd::Level;
 
 /// The gap within which shapes at rest keep their contact, in metres.
-const SKIN: f32 = 0.02;
+pub(super) const SKIN: f32 = 0.02;
 
 /// Corners that overlap by less than this, in metres, slide past each other. It is deeper than a
 /// resting body sinks, so the next tile of a floor is no obstacle.
-const SEAM: f32 = 0.01;
+pub(super) const SEAM: f32 = 0.01;
 
 /// A step longer than this many substeps takes longer substeps, so that it still ends soon.
 const MAX_SUBSTEPS: f32 = 1024.0;

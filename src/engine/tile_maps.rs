@@ -40,7 +40,7 @@ pub(crate) struct MapSpec {
 }
 
 impl MapSpec {
-    fn bounds(&self) -> Aabb {
+    pub(super) fn bounds(&self) -> Aabb {
         let bounds = Shape::Box { half_size: self.grid.half_size() }.bounds(self.common.axis);
         bounds.shifted(self.common.position)
     }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{EntitiesTemplate, components::Access, prelude::*};
+use crate::{Access, EntitiesTemplate, prelude::*};
 
 /// The most points that a builder makes.
 const MAX_POINTS: u64 = 1 << 20;

@@ -4,6 +4,7 @@ mod aabb;
 mod boxes;
 mod cast;
 mod circles;
+mod clip;
 mod distance;
 mod grid;
 mod hull;
@@ -21,6 +22,7 @@ mod shape;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use cast::{Path, cast_shape, time_of_distance};
+pub(crate) use clip::common_part;
 pub(crate) use distance::{Nearest, nearest};
 pub(crate) use grid::Grid;
 pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold};

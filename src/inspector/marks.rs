@@ -14,11 +14,13 @@ use crate::{
 
 const SELECTED: Color = Color::srgb(1.0, 0.92, 0.45);
 const FORECAST: Color = Color::srgb(1.0, 0.75, 0.25);
+const JUMP: Color = Color::srgb(1.0, 0.55, 0.8);
 const GHOST: Color = Color::srgba(0.85, 0.88, 1.0, 0.22);
 const GHOST_PATH: Color = Color::srgba(0.85, 0.88, 1.0, 0.55);
 
 /// A forecast has a dot for this many steps.
 const STEPS_PER_DOT: usize = 8;
+const JUMP_PIECES: u8 = 32;
 /// With nothing selected, the paths of all are drawn if they are this few.
 const FEW: usize = 8;
 
@@ -46,6 +48,28 @@ pub(super) fn draw_selection(
         gizmos.linestrip_2d(path.iter().copied(), FORECAST);
         for &point in path.iter().step_by(STEPS_PER_DOT) {
             gizmos.circle_2d(point, 0.3 * MARKER * sight.pixel, FORECAST).resolution(6);
+        }
+    }
+}
+
+/// A full jump and a short one, at top speed to either side, from each selected character's middle.
+pub(super) fn draw_jumps(
+    (inspector, settings): (Res<Inspector>, Option<Res<VerletSettings>>),
+    characters: Query<(&Character, &CharacterState, &Gravity, &GlobalTransform)>,
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
+    let Some(settings) = settings else { return };
+    for (tuning, state, gravity, transform) in characters.iter_many(&inspector.selected).take(FEW) {
+        let gravity = gravity.acceleration(state.local_gravity.unwrap_or(settings.gravity));
+        let Some(up) = (-gravity).try_normalize() else { continue };
+        for (speed, color) in tuning.jump_speeds(gravity.length()).into_iter().zip([JUMP, JUMP.with_alpha(0.35)]) {
+            for sideways in [-tuning.top_speed, tuning.top_speed] {
+                let point = |piece: u8| {
+                    let time = 2.0 * speed / gravity.length() * f32::from(piece) / f32::from(JUMP_PIECES);
+                    transform.translation().xy() + (up * speed + up.perp() * sideways + 0.5 * gravity * time) * time
+                };
+                gizmos.linestrip_2d((0..=JUMP_PIECES).map(point), color);
+            }
         }
     }
 }

@@ -179,7 +179,8 @@ fn add_gizmos(app: &mut App) {
         let follow = |inspector: Res<Inspector>, mut overlays: ResMut<Overlays>| overlays.visible = inspector.visible;
         app.add_systems(Update, follow.run_if(resource_changed::<Inspector>));
     }
-    let marks = (marks::draw_selection, marks::draw_ghost).after(TransformSystems::Propagate);
+    let marks =
+        (marks::draw_selection, marks::draw_jumps, marks::draw_ghost).chain().after(TransformSystems::Propagate);
     app.add_systems(
         PostUpdate,
         marks

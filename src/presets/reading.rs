@@ -18,9 +18,9 @@ use serde::{
 
 use super::{Entries, PresetError, VerletPreset, has_a_place, is_divided};
 use crate::{
-    bridge::{flaw_in, flaw_in_settings, proving_ground},
+    bridge::{flaw_in_settings, proving_ground},
     components::{PriorPosition, VerletSettings},
-    tuning::{Field, Kind, Patch, fields_of},
+    tuning::{Field, Kind, Patch, fields_of, flaw_in},
 };
 
 pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPreset, PresetError> {

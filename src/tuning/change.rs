@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Kind, Patch, copy_of, patch::Kept};
 use crate::{
-    bridge::{describe, flaw_in, flaw_in_settings, position_of},
+    bridge::{self, describe, flaw_in_settings, position_of},
     prelude::*,
 };
 
@@ -67,6 +67,11 @@ impl fmt::Display for Refusal {
 /// The settings as they are, or the defaults if the resource is gone.
 pub(crate) fn settings_of(world: &World) -> VerletSettings {
     world.get_resource().cloned().unwrap_or_default()
+}
+
+/// Why `entity`, or a part of it, would be left out of the physics.
+pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {
+    bridge::flaw_in(world, entity).or_else(|| crate::gameplay::flaw_in(world.get_entity(entity).ok()?))
 }
 
 impl Target {

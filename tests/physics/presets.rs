@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -15,12 +14,6 @@ const SAVED: &str = include_str!("../fixtures/tuning-1.verlet.ron");
 const ODD_NAME: &str = "a \"b\" \\ }, */ \n// ü \u{202e}{x}";
 
 include!("../fixtures/copied_system.rs");
-
-pub fn scratch_folder(name: &str) -> std::io::Result<PathBuf> {
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-    _ = fs::remove_dir_all(&folder);
-    fs::create_dir_all(&folder).map(|()| folder)
-}
 
 impl TestScene {
     fn read_preset(&self, text: impl AsRef<[u8]>) -> Result<VerletPreset, PresetError> {
@@ -41,6 +34,7 @@ impl TestScene {
 fn untuned() -> TestScene {
     let mut scene = TestScene::new();
     let [a, b, _] = ["Crate", "Level", ODD_NAME].map(|name| scene.spawn(0.0, 0.0, (Name::new(name), NoSmoothing)));
+    scene.spawn(0.0, 0.0, Name::new("Hero"));
     scene.link((Name::new("Tether"), Link::rod(a, b, 1.0)));
     scene.link((Name::new("Hinge"), HingeJoint::new(a, b)));
     scene
@@ -84,6 +78,9 @@ fn tuned() -> Result<TestScene> {
             .with_limits(f32::NEG_INFINITY, 1.0)
             .with_motor(1.0, 2.0),
     );
+    let hero = scene.named("Hero");
+    let fields = (DirectionalField::gravity(Vec2::X), RadialField::magnet(2.0, 3.0), Water { drag: 0.5, ..default() });
+    scene.entity(hero).insert((Character { swims: false, ..Character::for_units_per_meter(2.0) }, fields));
     let mut settings = scene.settings();
     (settings.bounds, settings.teleport_distance) = (Some(Rect::new(-5.0, -6.0, 7.0, 8.0)), None);
     (settings.substep_hz, settings.max_vector_level) = (480.0, VectorLevel::Baseline);
@@ -94,7 +91,7 @@ fn tuned() -> Result<TestScene> {
 fn a_preset_in_format_1_opens_whole() -> Result {
     let (mut scene, mut expected) = (untuned(), tuned()?);
     scene.read_preset(SAVED)?.apply(scene.world())?;
-    let names = ["Crate", "Level", ODD_NAME, "Tether", "Hinge"];
+    let names = ["Crate", "Level", ODD_NAME, "Tether", "Hinge", "Hero"];
     let renames: EntityHashMap<Entity> =
         names.into_iter().map(|name| (expected.named(name), scene.named(name))).collect();
     for (&old, &new) in &renames {
@@ -179,6 +176,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_line() {
         (in_an_entity("BoxCollider: (width: 0)"), "line 4: BoxCollider width is 0; it must be above 0"),
         (in_an_entity("PolygonCollider: (points: [(0, 0), (1, 1), (1, 0), (0, 1)])"), "line 4: in its PolygonCollider"),
         (in_an_entity("HingeJoint: (limits: (min: 2, max: 1))"), "line 4: the joint's max limit less its min is -1"),
+        (in_an_entity("Character: (air_control: 2)"), "line 4: Character air_control is 2; it must be from 0 to 1"),
         (in_an_entity("Link: (first: 5)"), "line 4: Link has no field first"),
         (in_an_entity("DeathFlag: ()"), "line 4: DeathFlag belongs to a moment"),
         (in_an_entity("remove: [Sensor]"), "line 5: Sensor is given twice"),

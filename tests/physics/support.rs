@@ -1,6 +1,6 @@
 //! A headless world to try things in.
 
-use std::{cell::RefCell, fmt::Debug, sync::Once, time::Duration};
+use std::{cell::RefCell, fmt::Debug, fs, path::PathBuf, sync::Once, time::Duration};
 
 pub use bevy::prelude::*;
 use bevy::{
@@ -256,6 +256,12 @@ impl TestScene {
     pub fn warnings(&self) -> Vec<String> {
         WARNINGS.take()
     }
+}
+
+pub fn scratch_folder(name: &str) -> std::io::Result<PathBuf> {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).map(|()| folder)
 }
 
 thread_local! {

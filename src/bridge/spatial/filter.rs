@@ -24,6 +24,8 @@ pub struct SpatialFilter<'a> {
     layers: Option<Layers>,
     excluded: SmallVec<[Entity; 2]>,
     sensors: bool,
+    pub(super) rider: Option<Entity>,
+    pub(super) graze: Option<f32>,
     tests: Vec<Box<dyn Fn(Entity, Entity) -> bool + Sync + 'a>>,
 }
 
@@ -42,6 +44,17 @@ impl<'a> SpatialFilter<'a> {
     /// Finds [`Sensor`](crate::Sensor)s too.
     pub fn with_sensors(self) -> Self {
         Self { sensors: true, ..self }
+    }
+
+    /// Finds only what would stop `body`, by all the rules that its contacts go by: layers, `IgnoreCollisions`, links,
+    /// [`drop_through`](crate::VerletCommands::drop_through), and what contact hooks said in the last step.
+    pub fn solid_to(self, body: Entity) -> Self {
+        Self { rider: Some(body), ..self }
+    }
+
+    /// Has a shape cast miss what it would go no deeper into than `depth`. The least, and the default, is 1 mm.
+    pub fn grazing(self, depth: f32) -> Self {
+        Self { graze: Some(depth), ..self }
     }
 
     /// Finds only what `test` accepts. It is given a [`Hit`](crate::Hit)'s `entity` and `collider`.
@@ -64,6 +77,6 @@ impl core::fmt::Debug for SpatialFilter<'_> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
         let mut fields = formatter.debug_struct("SpatialFilter");
         fields.field("layers", &self.layers).field("excluded", &self.excluded).field("sensors", &self.sensors);
-        fields.finish_non_exhaustive()
+        fields.field("solid_to", &self.rider).field("grazing", &self.graze).finish_non_exhaustive()
     }
 }

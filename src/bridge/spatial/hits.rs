@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     bridge::sides::Side,
-    engine::{Label, Meeting, Order},
+    engine::{Label, Meeting, Order, Placed},
 };
 
 /// A collider that a [`SpatialQuery`](crate::SpatialQuery) found.
@@ -23,15 +23,23 @@ pub struct Hit {
     pub normal: Vec2,
     /// How far a cast went, or how far away the nearest point is. For an overlap it is minus the depth.
     pub distance: f32,
+    /// Whether the collider, or the cell, is solid from one side only.
+    pub is_one_way: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Find {
     pub label: Label,
     pub meeting: Meeting,
+    is_one_way: bool,
 }
 
 impl Find {
+    #[inline]
+    pub fn new(placed: &Placed, meeting: Meeting) -> Self {
+        Self { label: placed.label, meeting, is_one_way: placed.up.is_some() }
+    }
+
     /// Ties go to the older entity, so the answer does not depend on the order of the search.
     pub fn cmp(&self, other: &Self) -> core::cmp::Ordering {
         self.meeting.distance.total_cmp(&other.meeting.distance).then(self.label.order.cmp(&other.label.order))
@@ -47,7 +55,15 @@ impl Find {
     #[inline]
     pub fn hit(self) -> Hit {
         let (side, Meeting { point, normal, distance }) = (Side::from(self.label), self.meeting);
-        Hit { entity: side.body, collider: side.collider, cell: side.cell(), point, normal, distance }
+        Hit {
+            entity: side.body,
+            collider: side.collider,
+            cell: side.cell(),
+            point,
+            normal,
+            distance,
+            is_one_way: self.is_one_way,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `SpatialQuery` system parameter.
 
+mod bodies;
 mod filter;
 mod hits;
 mod shape;
@@ -8,6 +9,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
+pub use bodies::Overlap;
 pub use filter::SpatialFilter;
 pub use hits::Hit;
 pub use shape::QueryShape;
@@ -18,7 +20,7 @@ use super::{
     simulation::Simulation,
 };
 use crate::{
-    components::DeathFlag,
+    components::{DeathFlag, VerletSettings},
     engine::{FARTHEST, Meeting, Placed},
     geometry::math::{max, min},
 };
@@ -145,6 +147,11 @@ impl SpatialQuery<'_, '_> {
         }
     }
 
+    /// The settings as of the last step, with defaults in place of bad values.
+    pub fn settings(&self) -> &VerletSettings {
+        &self.simulation.settings
+    }
+
     #[inline]
     fn trace(
         &self,
@@ -158,7 +165,7 @@ impl SpatialQuery<'_, '_> {
         let Some((direction, mut limit)) = self.checked(checked) else { return };
         self.simulation.engine.cast_ray(origin, direction, &mut limit, |other, meeting, limit| {
             if self.accepts(other, filter) {
-                found(Find { label: other.label, meeting }, limit);
+                found(Find::new(other, meeting), limit);
             }
         });
     }
@@ -174,12 +181,12 @@ impl SpatialQuery<'_, '_> {
     ) {
         let checked = shape.at(start).and_then(|pieces| Ok((pieces, course(direction, max_distance)?)));
         let Some((pieces, (direction, mut limit))) = self.checked(checked) else { return };
-        let graze = GRAZE * self.simulation.settings.units_per_meter;
+        let graze = max(filter.graze.unwrap_or(0.0), GRAZE * self.settings().units_per_meter);
         for piece in pieces {
             let placed = ((&piece.shape, piece.axis), piece.center);
             self.simulation.engine.cast_shape(placed, direction, graze, &mut limit, |other, meeting, limit| {
                 if self.accepts(other, filter) {
-                    found(Find { label: other.label, meeting }, limit);
+                    found(Find::new(other, meeting), limit);
                 }
             });
         }
@@ -194,7 +201,7 @@ impl SpatialQuery<'_, '_> {
         mut found: impl FnMut(Find),
     ) {
         for piece in self.checked(shape.at(pose)).into_iter().flatten() {
-            let report = |other: &Placed, meeting: Meeting| found(Find { label: other.label, meeting });
+            let report = |other: &Placed, meeting: Meeting| found(Find::new(other, meeting));
             let placed = ((&piece.shape, piece.axis), piece.center);
             self.simulation.engine.around(placed, distance, |other| self.accepts(other, filter), report);
         }
@@ -202,8 +209,15 @@ impl SpatialQuery<'_, '_> {
 
     #[inline]
     fn accepts(&self, placed: &Placed, filter: &SpatialFilter) -> bool {
-        let Side { body, collider, .. } = placed.label.into();
-        self.alive.contains(collider) && (body == collider || self.alive.contains(body)) && filter.accepts(placed)
+        let stops = |id| self.simulation.engine.is_solid_to(id, placed, self.settings().units_per_meter);
+        self.is_alive(placed.label.into())
+            && filter.accepts(placed)
+            && filter.rider.is_none_or(|rider| self.simulation.colliders_of(rider).any(stops))
+    }
+
+    #[inline]
+    fn is_alive(&self, Side { body, collider, .. }: Side) -> bool {
+        self.alive.contains(collider) && (body == collider || self.alive.contains(body))
     }
 
     #[inline]

@@ -22,6 +22,10 @@ impl QueryShape {
         Self(Ok(smallvec![Piece { id: default(), shape: Shape::POINT, center: Vec2::ZERO, axis: Vec2::X }]))
     }
 
+    pub(super) fn of_pieces(pieces: Pieces) -> Self {
+        Self(Ok(pieces))
+    }
+
     /// In the world.
     pub(super) fn at(self, pose: Isometry2d) -> Result<Pieces, Fault> {
         let position = finite_vector("the position", pose.translation)?;

@@ -62,6 +62,8 @@ pub(super) struct Extra {
     /// The centre of mass, in the body's frame.
     pub center: Vec2,
     pub steer: Vec3,
+    /// How much of it got through in the last step.
+    last_steer: Vec3,
     /// The part of `steer` that contacts took back.
     pub blocked: Vec2,
     /// How much of `steer` is likely to get through, judging by the last step.
@@ -84,6 +86,7 @@ impl Extra {
     const NONE: Self = Self {
         center: Vec2::ZERO,
         steer: Vec3::ZERO,
+        last_steer: Vec3::ZERO,
         blocked: Vec2::ZERO,
         likely_steer: Vec2::ZERO,
         sheath_girth: f32::INFINITY,
@@ -230,6 +233,10 @@ impl Body {
     /// The velocity that contacts added in the last step.
     pub fn contact_kick(&self) -> Vec2 {
         self.extra().contact_kick
+    }
+
+    pub fn last_steer(&self) -> Vec3 {
+        self.extra().last_steer
     }
 
     pub fn place(&mut self, position: Vec2) {

@@ -171,6 +171,7 @@ impl Body {
             velocity += acceleration * (0.5 * step.substep_seconds);
         }
         if let Some(extra) = &mut self.extra {
+            extra.last_steer = extra.steer + extra.blocked.extend(0.0);
             velocity -= Vec3A::from(take(&mut extra.steer));
             extra.drop_seconds = max(extra.drop_seconds - step.seconds, 0.0);
         }

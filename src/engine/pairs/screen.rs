@@ -34,6 +34,10 @@ impl Waivers {
     pub fn sort(&mut self) {
         self.0.sort_unstable();
     }
+
+    pub fn has(&self, pair: [Order; 2]) -> bool {
+        self.0.binary_search(&pair).is_ok()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +81,7 @@ impl Screen<'_> {
         !other.spec.roles.sensor
             && other.spec.filter.meets(rider.spec.filter)
             && !self.ignores(rider, other.spec)
-            && self.waivers.0.binary_search(&Order::of_pair(other.label.order, rider.spec.label.order)).is_err()
+            && !self.waivers.has(Order::of_pair(other.label.order, rider.spec.label.order))
             && other.up.is_none_or(|up| self.is_above(rider, (other.turned(), other.center), up, up))
     }
 

@@ -10,10 +10,10 @@ pub(super) use stillness::stillness;
 
 use super::{editors::fresh_component, history::Changes, picking::body_above, widgets::title};
 use crate::{
-    bridge::{flaw_in, is_disabled},
+    bridge::is_disabled,
     gameplay::unmet_needs,
     prelude::*,
-    tuning::{Change, Kind, Target, settings_of},
+    tuning::{Change, Kind, Target, flaw_in, settings_of},
 };
 
 pub(super) struct Finding {

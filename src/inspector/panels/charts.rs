@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{GridInput, GridMark, Line, Plot, VLine};
 
 use crate::{
     bridge::{Sighting, sight},
@@ -76,6 +76,14 @@ fn energies(readings: impl Iterator<Item = (f64, [f32; 2])> + Clone, meter: f32)
     vec![("total", series([1.0, 1.0])), ("kinetic", series([1.0, 0.0])), ("potential", series([0.0, 1.0]))]
 }
 
+/// Two or three. The plot's own fade out in so low a chart.
+fn round_marks(GridInput { bounds: (least, most), .. }: GridInput) -> Vec<GridMark> {
+    let (range, decade) = (most - least, 10_f64.powf(((most - least) / 3.5).log10().floor()));
+    let step = [1.0, 2.0, 5.0, 10.0].into_iter().map(|it| it * decade).find(|&it| 3.5 * it >= range).unwrap_or(range);
+    let values = (0..4_u8).map(|index| ((least / step).ceil() + f64::from(index)) * step);
+    values.filter(|&value| value <= most).map(|value| GridMark { value, step_size: 5.0 * range }).collect()
+}
+
 fn chart(ui: &mut Ui, timeline: &Timeline, (name, unit): (&str, &str), series: Vec<Series>) {
     let (now, end) = (timeline.now(), timeline.end());
     let at_now = |points: &[[f64; 2]]| points.iter().rfind(|point| point[0] <= now).map_or(0.0, |point| point[1]);
@@ -94,7 +102,8 @@ fn chart(ui: &mut Ui, timeline: &Timeline, (name, unit): (&str, &str), series: V
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false);
     let plot =
-        plot.show_axes([false, true]).show_grid([false, true]).y_axis_min_width(AXIS_WIDTH).grid_spacing(6.0..=40.0);
+        plot.show_axes([false, true]).show_grid([false, true]).y_axis_min_width(AXIS_WIDTH).y_grid_spacer(round_marks);
+    let plot = plot.grid_color(ui.visuals().window_stroke.color).y_axis_formatter(|mark, _| figure(mark.value));
     let names: Vec<&str> = series.iter().map(|&(name, _)| name).collect();
     let lines = |plot: &mut egui_plot::PlotUi| {
         for ((name, points), color) in series.into_iter().zip(SERIES).rev() {

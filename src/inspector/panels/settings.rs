@@ -39,7 +39,7 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
     }
     if let Some(&VerletStats { bodies, sleeping, colliders, links, pairs, contacts, steps }) = world.get_resource() {
         ui.separator();
-        hint(ui, format!("{bodies} bodies, {sleeping} asleep, {colliders} colliders, {links} links"));
-        hint(ui, format!("{pairs} near pairs, {contacts} contacts, step {steps}"));
+        hint(ui, format!("Bodies: {bodies}   Asleep: {sleeping}   Colliders: {colliders}   Links: {links}"));
+        hint(ui, format!("Near pairs: {pairs}   Contacts: {contacts}   Steps: {steps}"));
     }
 }

@@ -5,9 +5,8 @@ use bevy_verlet2d::inspector::bevy_egui::egui::{self, Event, PointerButton};
 use super::*;
 use crate::reflection::COMPONENTS;
 
-/// The engine adds the first three, the builders the next two, and a link is an entity of its own.
-const NOT_IN_THE_MENU: &str =
-    "Sleeping ComputedMass Forces Assembly Skin Link HingeJoint WeldJoint SliderJoint WheelJoint Pressure";
+/// The engine adds the first four, the builders the next two, and a link is an entity of its own.
+const NOT_IN_THE_MENU: &str = "Sleeping ComputedMass Forces CharacterState Assembly Skin Link HingeJoint WeldJoint SliderJoint WheelJoint Pressure";
 
 fn has(panel: &mut Panel, entity: Entity, name: &str) -> bool {
     let world = panel.scene().world();

@@ -3,7 +3,6 @@
 use std::{fs, path::Path};
 
 use super::*;
-use crate::presets::scratch_folder;
 
 fn game(file: &Path) -> (Panel, Entity) {
     let (mut panel, ball) = Panel::on((Name::new("Ball"), RigidBody, Gravity::default(), Friction(0.1), Mass(2.0)));

@@ -295,6 +295,20 @@ fn a_paused_body_shows_where_it_will_go_as_values_change() {
 }
 
 #[test]
+fn a_selected_character_shows_its_jump_as_it_is_tuned() {
+    let mut scene = inspected();
+    let hero = scene.spawn(0.0, 0.0, (Character::default(), Gravity::custom(Vec2::NEG_Y * 1000.0)));
+    scene.settings().paused = true;
+    scene.world().resource_mut::<Inspector>().selected = vec![hero];
+    // At 5 m/s, for the time that it takes to fall from that height.
+    for (height, peak) in [(1.25, 2.5), (0.8, 2.0)] {
+        scene.get_mut::<Character>(hero).jump_height = 100.0 * height;
+        scene.run(2);
+        assert!(scene.draws_at(Vec2::new(peak, height)) && scene.draws_at(Vec2::NEG_X * 2.0 * peak));
+    }
+}
+
+#[test]
 fn after_a_rewind_the_earlier_path_is_drawn_as_a_ghost() {
     let mut scene = inspected();
     let ball = scene.spawn(0.0, 0.0, PriorPosition::moving(Vec2::X * 100.0));

@@ -1,0 +1,97 @@
+//! The `MotionQuery` system parameter.
+
+use bevy::{ecs::system::SystemParam, math::Affine2, prelude::*};
+use smallvec::SmallVec;
+
+use super::{
+    Hit,
+    frame::Frame,
+    reading::{MAX_DEPTH, own_frame},
+    simulation::Simulation,
+};
+use crate::{
+    components::{PriorPosition, PriorRotation},
+    engine::{Body, Kind},
+};
+
+/// Tells where things are and how they move, with the same bits on every platform. It is for controllers of your
+/// own, which run between [`VerletSystems::Prepare`](crate::VerletSystems::Prepare) and
+/// [`Integrate`](crate::VerletSystems::Integrate). It reads `Transform` and the two priors.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// fn speed_of_the_ground(In(feet): In<Vec2>, space: SpatialQuery, motion: MotionQuery) -> Option<Vec2> {
+///     space.cast_ray(feet, Vec2::NEG_Y, 5.0, &default()).map(|ground| motion.next_surface_velocity(&ground))
+/// }
+/// # bevy::ecs::system::assert_is_system(speed_of_the_ground);
+/// ```
+#[derive(SystemParam)]
+pub struct MotionQuery<'w, 's> {
+    simulation: Res<'w, Simulation>,
+    places: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
+    priors: Query<'w, 's, (&'static Transform, &'static PriorPosition, Option<&'static PriorRotation>)>,
+}
+
+impl MotionQuery<'_, '_> {
+    /// The length of the step that is under way, or else of the last. `None` if that was paused.
+    pub fn step_seconds(&self) -> Option<f32> {
+        self.simulation.step.map(|step| step.seconds)
+    }
+
+    /// From `entity`'s own frame to the world, by the `Transform`s as they are. A `GlobalTransform` is stale in a
+    /// fixed step.
+    pub fn frame_of(&self, entity: Entity) -> Option<Affine2> {
+        let parent = |(_, child): &(Option<&Transform>, Option<&ChildOf>)| self.places.get((*child)?.parent()).ok();
+        let lineage = core::iter::successors(Some(self.places.get(entity).ok()?), parent).take(MAX_DEPTH);
+        let transforms: SmallVec<[&Transform; 8]> = lineage.filter_map(|(transform, _)| transform).collect();
+        let inner = |frame: Frame, transform: &Transform| Some(frame.then(own_frame(transform).ok()?));
+        let frame = transforms.into_iter().rev().try_fold(Frame::IDENTITY, inner)?;
+        Some(Affine2::from_cols(frame.vector(Vec2::X), frame.vector(Vec2::Y), frame.position))
+    }
+
+    /// In the world, where the last step left it.
+    pub fn center_of_mass(&self, body: Entity) -> Option<Vec2> {
+        self.body(body).map(Body::center_of_mass)
+    }
+
+    /// How fast the surface moved at the hit's point in the last step. That includes the sweep of a
+    /// [`Kinematic`](crate::Kinematic) or [`Driven`](crate::Driven) body, and [`SurfaceSpeed`](crate::SurfaceSpeed).
+    pub fn surface_velocity(&self, hit: &Hit) -> Vec2 {
+        self.velocity_at(hit, |body| body.velocity + body.last_steer())
+    }
+
+    /// Likewise for the coming step, with the velocity and the kinematic sweep that it has yet to take.
+    pub fn next_surface_velocity(&self, hit: &Hit) -> Vec2 {
+        self.velocity_at(hit, |body| {
+            let Ok((transform, prior, rotation)) = self.priors.get(hit.entity) else { return Vec3::ZERO };
+            let steer = if body.kind() == Kind::Kinematic { self.sweep(hit.entity, transform) } else { None };
+            let rates = prior.velocity().extend(rotation.map_or(0.0, PriorRotation::spin));
+            Some(rates + steer.unwrap_or(body.last_steer())).filter(|it| it.is_finite()).unwrap_or_default()
+        })
+    }
+
+    fn sweep(&self, entity: Entity, transform: &Transform) -> Option<Vec3> {
+        let (id, seconds) = (self.simulation.body_of(entity)?, self.step_seconds()?);
+        let body = self.simulation.engine.body(id);
+        let edit = self.simulation.bindings[id.0 as usize].edit(transform, body);
+        let turned = if edit.teleports_rotation() { 0.0 } else { edit.turned };
+        let is_teleport = self.simulation.was_paused || body.is_new();
+        Some(if is_teleport { Vec3::ZERO } else { edit.moved.extend(turned) * body.mobility() / seconds })
+    }
+
+    fn velocity_at(&self, hit: &Hit, rates_of: impl FnOnce(&Body) -> Vec3) -> Vec2 {
+        let (engine, record) = (&self.simulation.engine, self.simulation.records.get(hit.collider));
+        let of_a_map = record.and_then(|it| it.map).map(|map| &engine.map(map.id).0.common);
+        let spec = record.and_then(|it| it.colliders.first()).map(|&(_, id)| engine.placed(id).spec).or(of_a_map);
+        let belt = -hit.normal.perp() * spec.map_or(0.0, |spec| spec.material.surface_speed);
+        self.body(hit.entity).map_or(belt, |body| {
+            let rates = rates_of(body);
+            belt + rates.xy() + (hit.point - body.center_of_mass()).perp() * rates.z
+        })
+    }
+
+    fn body(&self, entity: Entity) -> Option<&Body> {
+        self.simulation.body_of(entity).map(|id| self.simulation.engine.body(id))
+    }
+}

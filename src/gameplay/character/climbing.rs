@@ -1,0 +1,95 @@
+//! Looks along a character's way for one step: up slopes, over steps, and into walls.
+
+use bevy::prelude::*;
+
+use super::{
+    footing::Footing,
+    probe::{LIFT, Probe, greater, lesser},
+};
+use crate::Hit;
+
+// These are in metres.
+/// It is put this far onto a step, since the engine lets a corner that is barely on one slip off.
+const FOOTHOLD: f32 = 0.025;
+/// A wall that is this near is not walked into any more.
+const AT_THE_WALL: f32 = 0.002;
+
+/// A surface leans back if its normal has this share upward. Walking into one would climb it.
+pub(super) const LEANING: f32 = 0.02;
+/// Enough for a flight of stairs at a run.
+const MAX_BENDS: usize = 4;
+
+/// How to walk for one step.
+pub(super) struct Stride {
+    /// To the right.
+    pub distance: f32,
+    /// It starts from this much higher, so that a straight move ends on what is ahead.
+    pub shift: Vec2,
+}
+
+impl Probe<'_, '_, '_> {
+    /// `distance` is to the right.
+    pub fn stride(&self, from: &Footing, distance: f32) -> Stride {
+        let (sign, foot) = (distance.signum(), from.hit.point - self.position);
+        let first_course = self.course_on(from.hit.normal) * sign;
+        let (mut at, mut course, mut left) = (self.position, first_course, distance.abs());
+        let mut walked = left;
+        for _ in 0..MAX_BENDS {
+            let Some(hit) = self.obstacle(self.lifted(at), course * greater(left, 0.0)) else { break };
+            let gap = hit.distance * left;
+            (at, left) = (at + course * gap, left - gap);
+            let least = if from.is_on_an_edge() { 0.0 } else { FOOTHOLD * self.meter };
+            let mut tries = [greater(left, least), FOOTHOLD * self.meter].into_iter();
+            if self.senses.is_lighter(hit.entity, self.entity) {
+                break;
+            } else if self.is_walkable(hit.normal) {
+                (at, course) = (self.lifted(at), self.course_on(hit.normal) * sign);
+            } else if let Some((top, normal)) = tries.find_map(|onward| self.step_up(at, foot, onward * sign)) {
+                left -= (top - at).dot(self.right) * sign;
+                (at, course) = (top, self.course_on(normal) * sign);
+            } else {
+                let (excess, lift) = (self.excess_at(&hit, walked - left, left), LIFT * self.meter);
+                let setback = if hit.normal.dot(self.up) > LEANING { lift * self.setback_of(&hit) } else { 0.0 };
+                let cut = if excess > 0.0 { lesser(excess + setback, walked) } else { 0.0 };
+                (walked, left) = (walked - cut, left - cut);
+                break;
+            }
+        }
+        let onward = greater(-left, 0.0) * f32::from(walked == distance.abs());
+        let end = at + course * (left + onward);
+        let rise = (end - self.position - first_course * (walked + onward)).dot(self.up);
+        let has_headroom = || self.obstacle(self.position, self.up * rise).is_none();
+        let climbs = rise > 0.1 * LIFT * self.meter && has_headroom();
+        Stride {
+            distance: walked * sign,
+            shift: if climbs { self.up * rise + first_course * onward } else { Vec2::ZERO },
+        }
+    }
+
+    /// How much of the way that is `left` must not be walked. It runs into an upright wall once, so that the impact
+    /// is a real one, and it goes on pushing what can be pushed.
+    fn excess_at(&self, wall: &Hit, gap: f32, left: f32) -> f32 {
+        let stops = wall.normal.dot(self.up) > LEANING || gap < AT_THE_WALL * self.meter;
+        if stops && self.senses.is_immovable(wall.entity) { left } else { 0.0 }
+    }
+
+    /// How much farther a cast gets toward a wall that leans back, for each unit that it is lifted.
+    fn setback_of(&self, wall: &Hit) -> f32 {
+        wall.normal.dot(self.up) / wall.normal.dot(self.right).abs()
+    }
+
+    /// Up, `onward` to the right, and down. Returns where it lands, and the normal there.
+    fn step_up(&self, from: Vec2, foot: Vec2, onward: f32) -> Option<(Vec2, Vec2)> {
+        let allowed = self.tuning.step_height + LIFT * self.meter;
+        let lift = self.up * (allowed + LIFT * self.meter + onward.abs() * self.steepness);
+        let headroom = self.obstacle(from, lift).map_or(1.0, |ceiling| ceiling.distance);
+        let (raised, across) = (from + lift * headroom, self.right * onward);
+        if self.obstacle(raised, across).is_some() {
+            return None;
+        }
+        let top = self.footing(raised + across, lift.length() * headroom, true)?;
+        let of_its_slope = greater(self.course_on(top.hit.normal).dot(self.up) * onward, 0.0);
+        let is_low = (top.hit.point - (from + foot)).dot(self.up) <= allowed + of_its_slope;
+        is_low.then_some((raised + across - self.up * top.gap, top.hit.normal))
+    }
+}

@@ -1,0 +1,104 @@
+//! Sees what a step has done to a character, and keeps it on the ground.
+
+use bevy::prelude::*;
+
+use super::{
+    CharacterContact, Orders,
+    footing::{Footing, UNDERFOOT},
+    probe::{Probe, greater, lesser},
+    state::Intent,
+    steering::PARTING,
+};
+use crate::{Hit, gameplay::stepping::Senses};
+
+/// It has landed once it moves toward the ground, or from it, slower than this, in m/s.
+const LANDED: f32 = 0.1;
+
+// These are in metres.
+/// A gap or an overlap of less than this is left to the solver.
+const SLACK: f32 = 0.001;
+/// A body that is this deep in it squeezes it, and crushes it at the second.
+const SQUEEZED: f32 = 0.005;
+const CRUSHED: f32 = 0.05;
+
+/// `None` unless it was steered in this step.
+pub(in crate::gameplay) fn review(senses: &Senses, entity: Entity, seconds: f32) -> Option<Orders> {
+    let ((tuning, input, &old), body) = (senses.characters.get(entity).ok()?, senses.bodies.get(entity).ok()?);
+    let (probe, velocity) = (Probe::new(senses, entity, tuning, old.up)?, body.prior.velocity());
+    let mut orders = Orders::new(entity, old);
+    let Orders { state, shift, velocity: new_velocity, .. } = &mut orders;
+    let intent = state.memory.intent.take()?;
+    (*shift, state.is_crushed) = way_out_of_a_squeeze(&probe);
+
+    let surface = |hit: Hit| CharacterContact::new(hit, senses.motion.surface_velocity(&hit));
+    let footing = ground_to_keep(&probe, probe.position + *shift, &intent, velocity, seconds);
+    state.ground = footing.map(|footing| surface(footing.hit));
+    if let Some((footing, ground)) = footing.zip(state.ground) {
+        *shift -= probe.up * if footing.gap > SLACK * probe.meter { footing.gap } else { 0.0 };
+        if intent.ground.is_none() {
+            *shift += undo_the_skid(&probe, &footing, &intent, seconds);
+            state.landing_speed = greater((ground.velocity - intent.velocity).dot(probe.up), 0.0);
+        }
+        let speed = speed_kept(&probe, &footing, ground.velocity, &intent, velocity, seconds);
+        *new_velocity = Some(ground.velocity + probe.course_on(ground.normal) * speed);
+        (state.memory.coyote, state.memory.rise, state.is_hanging) = (tuning.coyote_seconds, 0.0, false);
+    } else {
+        let rise = lesser(state.memory.rise + intent.pull.dot(probe.up) * seconds, velocity.dot(probe.up));
+        (state.memory.coyote, state.memory.rise) = (greater(state.memory.coyote - seconds, 0.0), greater(rise, 0.0));
+    }
+    state.wall = probe.wall(probe.position + *shift, input.direction()).map(surface);
+    state.ceiling = probe.ceiling(probe.position + *shift).map(surface);
+    Some(orders)
+}
+
+/// One that walks follows the ground down, unless something has thrown it. Any other must have come to rest on it.
+fn ground_to_keep(probe: &Probe, position: Vec2, intent: &Intent, velocity: Vec2, seconds: f32) -> Option<Footing> {
+    let parting = |it: &Footing| (velocity - probe.senses.motion.surface_velocity(&it.hit)).dot(it.push) / probe.meter;
+    let underfoot = UNDERFOOT * probe.meter;
+    let Some([normal, ground_velocity]) = intent.ground else {
+        let has_weight = intent.pull.dot(probe.up) <= 0.0;
+        return probe.footing(position, underfoot, false).filter(|it| has_weight && parting(it).abs() < LANDED);
+    };
+    let stride = (intent.velocity - ground_velocity) * seconds;
+    let fall = stride.dot(probe.right).abs() * probe.steepness + greater(stride.dot(probe.up), 0.0);
+    let is_thrown =
+        |it: &Footing| (velocity - intent.velocity).dot(normal) > PARTING * probe.meter && parting(it) > PARTING;
+    let footing = probe.footing(position, probe.tuning.step_height + fall + underfoot, true)?;
+    (!is_thrown(&footing) && (footing.gap < underfoot || !probe.is_at_a_brink(&footing))).then_some(footing)
+}
+
+/// To the right. A wall or a blow changes it, but not the ground's own push, as in a bend or a landing.
+fn speed_kept(probe: &Probe, footing: &Footing, ground: Vec2, intent: &Intent, velocity: Vec2, seconds: f32) -> f32 {
+    let (base, gain) = intent.ground.map_or((ground, intent.pull * seconds), |[_, then]| (then, Vec2::ZERO));
+    let [meant, measured] = [intent.velocity, velocity].map(|velocity| (velocity - base).dot(probe.right));
+    let kept = meant + probe.speed_along(footing.push, velocity - intent.velocity - gain);
+    lesser(greater(kept, lesser(meant, measured)), greater(meant, measured))
+}
+
+/// With no friction, it has slid down a slope for the rest of the step in which it landed.
+fn undo_the_skid(probe: &Probe, footing: &Footing, intent: &Intent, seconds: f32) -> Vec2 {
+    let skid = (probe.position - intent.position - intent.velocity * seconds).dot(probe.right);
+    let is_a_skid = skid * footing.hit.normal.dot(probe.right) > 0.0
+        && (SLACK * probe.meter..-intent.velocity.dot(probe.up) * seconds).contains(&skid.abs());
+    let back = probe.course_on(footing.hit.normal) * -skid;
+    if is_a_skid && probe.obstacle(probe.lifted(probe.position), back).is_none() { back } else { Vec2::ZERO }
+}
+
+/// The solver shares a squeeze out between both sides, but a level must not give. Returns whether it is crushed, too.
+fn way_out_of_a_squeeze(probe: &Probe) -> (Vec2, bool) {
+    let overlaps =
+        |shift: Vec2| probe.senses.space.overlap_shape(probe.shape.clone(), probe.position + shift, &probe.fine);
+    let is_static = |hit: &Hit| probe.senses.motion.center_of_mass(hit.entity).is_none();
+    let is_a_limit = |hit: &Hit| is_static(hit) && !hit.is_one_way && hit.distance < -SLACK * probe.meter;
+    let (mut hits, mut shift) = (overlaps(Vec2::ZERO), Vec2::ZERO);
+    let is_pressed = |hits: &[Hit], depth: f32, by: fn(&Hit) -> bool| {
+        hits.iter().any(|hit| !is_static(hit) && by(hit) && hit.distance < -depth * probe.meter)
+    };
+    // Two are enough for a corner.
+    for _ in 0..2 * usize::from(is_pressed(&hits, SQUEEZED, |_| true)) {
+        let Some(limit) = hits.iter().copied().find(is_a_limit) else { break };
+        shift -= limit.normal * limit.distance;
+        hits = overlaps(shift);
+    }
+    (shift, shift != Vec2::ZERO && is_pressed(&hits, CRUSHED, |hit| !hit.is_one_way))
+}

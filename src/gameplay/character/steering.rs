@@ -1,0 +1,116 @@
+//! Turns a character's input into its velocity for the coming step.
+
+use bevy::prelude::*;
+
+use super::{
+    Character, CharacterInput, CharacterState, Orders,
+    footing::{Footing, UNDERFOOT},
+    pace::Pace,
+    probe::{Probe, greater},
+    state::{Intent, Memory},
+};
+use crate::gameplay::{
+    fields::Surroundings,
+    stepping::{Push, Senses},
+};
+
+/// It has been thrown off the ground if it leaves faster than this, in m/s.
+pub(super) const PARTING: f32 = 0.05;
+/// It can swim with this share of it in water.
+const SWIMMING: f32 = 1.0 / 3.0;
+/// It hangs from a link that pulls with this share of its weight.
+const BORNE: f32 = 0.1;
+/// The stick swings it with this share of its gravity.
+const SWING: f32 = 0.25;
+
+/// Adds the forces that keep it from slipping to `pushes`. `None` unless it is a character that is in the physics.
+pub(in crate::gameplay) fn steer(
+    senses: &Senses,
+    entity: Entity,
+    around: &Surroundings,
+    seconds: f32,
+    pushes: &mut Vec<Push>,
+) -> Option<Orders> {
+    let ((tuning, &old_input, &old), body) = (senses.characters.get(entity).ok()?, senses.bodies.get(entity).ok()?);
+    let up = (-around.gravity).try_normalize().unwrap_or(old.up);
+    let (probe, velocity) = (Probe::new(senses, entity, tuning, up)?, body.prior.velocity());
+    let (gravity, mass, right) = (around.gravity.length(), body.mass.mass(), probe.right);
+
+    let was_on = old.ground.filter(|it| (velocity - it.velocity).dot(it.normal) <= PARTING * probe.meter);
+    let was_on = was_on.filter(|_| around.pull.dot(up) <= 0.0);
+    let footing = was_on.and_then(|_| probe.footing(probe.position, 2.0 * UNDERFOOT * probe.meter, true));
+    let is_hanging =
+        footing.is_none() && senses.links.holding(entity).any(|it| it.force.length() > BORNE * mass * gravity);
+    let state =
+        CharacterState { up, local_gravity: around.local_gravity, submerged: around.submerged, is_hanging, ..old };
+    let (mut orders, mut input) = (Orders::new(entity, state), old_input);
+    let memory = &mut orders.state.memory;
+
+    let ground_velocity = footing.map(|footing| senses.motion.next_surface_velocity(&footing.hit));
+    let speed = match was_on.filter(|_| footing.is_some()) {
+        Some(ground) => probe.speed_along(ground.normal, velocity - ground.velocity),
+        None => velocity.dot(right) - memory.carried,
+    };
+    ground_velocity.into_iter().for_each(|velocity| memory.carried = velocity.dot(right));
+    let (pace, direction) = (Pace::new(speed, memory.run, tuning), input.direction());
+    let pace = match old.wall {
+        _ if is_hanging => pace.swung(tuning, direction * SWING * gravity * seconds),
+        Some(wall)
+            if footing.is_none() && wall.normal.dot(right) * direction < 0.0 && senses.is_immovable(wall.entity) =>
+        {
+            pace.steered(tuning, 0.0, false, seconds)
+        }
+        _ => pace.steered(tuning, direction, footing.is_some(), seconds),
+    };
+    memory.run = pace.run;
+
+    let has_hold = footing.is_some() || memory.coyote > 0.0 || (tuning.swims && around.submerged > SWIMMING);
+    let jumps = takes_a_press(memory, &mut input, tuning, has_hold, seconds);
+    let [full, short] = tuning.jump_speeds(gravity);
+    let mut upward = velocity.dot(up);
+    if jumps {
+        upward = ground_velocity.map_or(greater(upward, full), |ground| greater(ground.dot(up), 0.0) + full);
+        (memory.rise, memory.coyote) = (full, 0.0);
+    }
+    if input.is_let_go && memory.rise > short {
+        upward -= core::mem::replace(&mut memory.rise, short) - short;
+    }
+
+    let flight = right * (memory.carried + pace.speed) + up * upward;
+    let mut intent = Intent { position: probe.position, velocity: flight, pull: around.pull, ground: None };
+    if let Some((footing, ground_velocity)) = footing.zip(ground_velocity).filter(|_| !jumps) {
+        let stride = probe.stride(&footing, pace.speed * seconds);
+        let speed = if stride.distance == pace.speed * seconds { pace.speed } else { stride.distance / seconds };
+        intent.velocity = ground_velocity + probe.course_on(footing.hit.normal) * speed;
+        (intent.ground, orders.shift) = (Some([footing.push, ground_velocity]), stride.shift);
+        hold_fast(&probe, &footing, around.pull * mass, tuning.grip * mass, pushes);
+    }
+    memory.intent = Some(intent);
+    orders.state.jumps = old.jumps.wrapping_add(jumps.into());
+    (orders.drops, orders.velocity) = (core::mem::take(&mut input.drops), Some(intent.velocity));
+    orders.input = Some(input);
+    Some(orders)
+}
+
+/// Returns whether it jumps.
+fn takes_a_press(
+    memory: &mut Memory,
+    input: &mut CharacterInput,
+    tuning: &Character,
+    has_hold: bool,
+    seconds: f32,
+) -> bool {
+    let waiting = core::mem::take(&mut input.jumps).then_some(tuning.jump_buffer_seconds).or(memory.buffer);
+    memory.buffer = waiting.filter(|&left| !has_hold && left >= seconds).map(|left| left - seconds);
+    waiting.is_some() && has_hold
+}
+
+/// Does what friction would for a body at rest: it hands the part of `load` that is along the ground on to that.
+fn hold_fast(probe: &Probe, footing: &Footing, load: Vec2, grip: f32, pushes: &mut Vec<Push>) {
+    let held = if load.dot(probe.right).abs() <= grip { load } else { load.project_onto_normalized(probe.up) };
+    let slip = held.reject_from_normalized(footing.push);
+    if slip != Vec2::ZERO {
+        pushes.push(Push::force(probe.entity, -slip, None));
+        pushes.push(Push::force(footing.hit.entity, slip, Some(footing.hit.point)));
+    }
+}

@@ -1,0 +1,113 @@
+//! Adds up what the fields do to each body.
+
+use bevy::{ecs::entity::EntityHashMap, math::Affine2, prelude::*};
+
+use super::FieldEffect;
+use crate::gameplay::stepping::{BodyItem, Push, Senses};
+
+/// A body is lifted by no more than this many times its weight. On stiffer water it would skip about for ever.
+const MAX_LIFT: f32 = 30.0;
+
+/// Of any number of fields on one body. Each value is a sum.
+#[derive(Clone, Copy, Default)]
+pub(in crate::gameplay) struct Influence {
+    gravity: Option<Vec2>,
+    acceleration: Vec2,
+    submerged: f32,
+    /// The mass of water that it displaces, and that times the way from its centre of mass to the water's.
+    displaced: f32,
+    moment: Vec2,
+    /// In kg/s, and that times the current.
+    drag: f32,
+    flow: Vec2,
+}
+
+/// All that is known to act on a body in this step.
+pub(in crate::gameplay) struct Surroundings {
+    pub local_gravity: Option<Vec2>,
+    /// The body's own.
+    pub gravity: Vec2,
+    /// Its whole acceleration, but for drag.
+    pub pull: Vec2,
+    pub submerged: f32,
+}
+
+pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityHashMap<Influence> {
+    let (mut parts, meter) = (Vec::new(), senses.space.settings().units_per_meter);
+    for &field in fields {
+        let Some(((directional, radial, water), frame)) =
+            senses.fields.get(field).ok().zip(senses.motion.frame_of(field))
+        else {
+            continue;
+        };
+        for overlap in senses.space.bodies_within(field) {
+            let body = senses.bodies.get(overlap.entity).ok();
+            let Some((body, center)) = body.zip(senses.motion.center_of_mass(overlap.entity)) else { continue };
+            let pulls = [
+                directional.map(|field| (field.effect, turned(frame, field.strength))),
+                radial.map(|field| (field.effect, field.at(center - frame.translation))),
+            ];
+            let pulls = pulls.into_iter().flatten().map(|(effect, strength)| match effect {
+                FieldEffect::Acceleration => Influence { acceleration: strength, ..default() },
+                FieldEffect::Force => Influence { acceleration: strength / body.mass.mass(), ..default() },
+                FieldEffect::Gravity => Influence { gravity: Some(strength), ..default() },
+            });
+            let wet = water.map(|water| {
+                let (displaced, most) = (water.density * overlap.area / (meter * meter), MAX_LIFT * body.mass.mass());
+                let displaced = displaced.clamp(0.0, most * overlap.share);
+                let (moment, drag) = ((overlap.center - center) * displaced, water.drag * displaced);
+                let flow = turned(frame, water.current) * drag;
+                Influence { submerged: overlap.share, displaced, moment, drag, flow, ..default() }
+            });
+            parts.extend(pulls.chain(wet).map(|part| (overlap.entity, part)));
+        }
+    }
+    // The order of the fields differs from run to run, and a sum depends on its order.
+    parts.sort_unstable_by_key(|(entity, part)| (*entity, part.bits()));
+    let mut sums: EntityHashMap<Influence> = default();
+    parts.into_iter().for_each(|(entity, part)| sums.entry(entity).or_default().add(part));
+    sums
+}
+
+fn turned(frame: Affine2, vector: Vec2) -> Vec2 {
+    frame.x_axis.normalize_or_zero() * vector.x + frame.y_axis.normalize_or_zero() * vector.y
+}
+
+impl Influence {
+    fn bits(&self) -> [[u32; 2]; 6] {
+        let (water, drag) = (Vec2::new(self.submerged, self.displaced), Vec2::new(self.drag, self.flow.x));
+        let rest = Vec2::new(self.flow.y, f32::from(self.gravity.is_some()));
+        [self.gravity.unwrap_or_default(), self.acceleration, self.moment, water, drag, rest]
+            .map(|pair| pair.to_array().map(f32::to_bits))
+    }
+
+    fn add(&mut self, other: Self) {
+        self.gravity = other.gravity.map(|more| more + self.gravity.unwrap_or_default()).or(self.gravity);
+        self.acceleration += other.acceleration;
+        self.submerged += other.submerged;
+        self.displaced += other.displaced;
+        self.moment += other.moment;
+        self.drag += other.drag;
+        self.flow += other.flow;
+    }
+
+    pub fn surroundings(&self, body: &BodyItem, ambient: Vec2) -> Surroundings {
+        let gravity = body.gravity_in(self.gravity.unwrap_or(ambient));
+        let own = body.acceleration.map_or(Vec2::ZERO, |own| own.0);
+        let pull = gravity * (1.0 - self.displaced / body.mass.mass()) + self.acceleration + own;
+        Surroundings { local_gravity: self.gravity, gravity, pull, submerged: self.submerged.clamp(0.0, 1.0) }
+    }
+
+    pub fn push(&self, entity: Entity, body: &BodyItem, ambient: Vec2, seconds: f32) -> Push {
+        let (mass, gravity) = (body.mass.mass(), body.gravity_in(self.gravity.unwrap_or(ambient)));
+        let force = (gravity - body.gravity_in(ambient) + self.acceleration) * mass - gravity * self.displaced;
+        let mut push = Push { torque: gravity.perp_dot(self.moment), ..Push::force(entity, force, None) };
+        if self.drag > 0.0 {
+            // As an impulse, no drag can overshoot.
+            let lost = 1.0 - libm::expf(-self.drag / mass * seconds);
+            push.impulse = (self.flow / self.drag - body.prior.velocity()) * (mass * lost);
+            push.angular_impulse = body.rotation.map_or(0.0, |it| -it.spin() * body.mass.inertia() * lost);
+        }
+        push
+    }
+}

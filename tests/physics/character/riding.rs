@@ -1,0 +1,88 @@
+//! Lifts and conveyors.
+
+use super::*;
+
+impl Hero {
+    /// A lift of 4 × 0.3 m, whose top is at `path` of the time.
+    fn lift(&mut self, path: fn(f32) -> Vec2) -> Entity {
+        let (lift, units) = (self.scene.wall(0.0, -0.15, 4.0, 0.3), self.scene.units);
+        self.scene.entity(lift).insert(Kinematic);
+        let drive = move |stats: Res<VerletStats>, mut lift: Single<&mut Transform, With<Kinematic>>| {
+            lift.translation = ((path(stats.steps as f32 * STEP) - Vec2::Y * 0.15) * units).extend(0.0);
+        };
+        self.scene.app.add_systems(FixedUpdate, drive);
+        lift
+    }
+}
+
+#[test]
+fn it_rides_any_lift_with_no_gap_and_no_slip() {
+    let paths: [fn(f32) -> Vec2; 3] = [
+        |time| Vec2::Y * 2.0 * time.sin(),
+        |time| Vec2::new(3.0 * (2.0 * time).sin(), (5.0 * time).cos() - 1.0),
+        // It turns round at once, at 6 m/s.
+        |time| Vec2::ONE * 6.0 * (1.0 - (time % 2.0 - 1.0).abs()),
+    ];
+    for_each_hero(|hero| {
+        for path in paths {
+            let mut hero = hero.twin();
+            let lift = hero.lift(path);
+            for _ in 0..1800 {
+                hero.run_grounded(1);
+                assert_near!(hero.feet() - hero.scene.position(lift), Vec2::Y * 0.15, 0.005);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_jump_from_a_moving_lift_comes_down_on_the_same_spot() {
+    for_each_hero(|mut hero| {
+        let lift = hero.lift(|time| Vec2::new(3.0, 1.0) * time);
+        hero.run(30);
+        hero.input().jump();
+        hero.run(30);
+        assert!(!hero.state().is_grounded());
+        hero.run(60);
+        assert_near!(hero.feet() - hero.scene.position(lift), Vec2::Y * 0.15, 0.01);
+    });
+}
+
+#[test]
+fn a_conveyor_carries_it_and_it_walks_on_top_of_that() {
+    for_each_hero(|mut hero| {
+        let (floor, units) = (hero.scene.floor(), hero.scene.units);
+        hero.scene.entity(floor).insert(SurfaceSpeed(2.0 * units));
+        for (direction, speed) in [(0.0, 2.0), (-1.0, -3.0), (1.0, 7.0)] {
+            hero.walk(direction, 30);
+            let start = hero.feet().x;
+            hero.run_grounded(60);
+            assert_near!(hero.feet().x - start, speed, 0.005);
+        }
+    });
+}
+
+#[test]
+fn squeezed_by_a_lift_it_is_never_in_or_beyond_the_ceiling() {
+    let paths: [fn(f32) -> Vec2; 3] =
+        [|time| Vec2::Y * 0.3 * time, |time| Vec2::Y * 2.0 * time, |time| Vec2::Y * 15.0 * time];
+    for_each_hero(|hero| {
+        for (path, kind) in paths.into_iter().flat_map(|path| [0, 1, 2, 3].map(|kind| (path, kind))) {
+            let mut hero = hero.twin();
+            let lift = hero.lift(path);
+            match kind {
+                0 => hero.scene.wall(0.0, 2.55, 20.0, 0.1),
+                1 => hero.scene.map(Vec2::new(-4.1, 2.5), &["########"]),
+                2 => hero.scene.line([Vec2::new(-9.0, 2.5), Vec2::new(9.0, 2.5)]),
+                _ => (hero.scene.entity(lift).insert(OneWay::default()).id(), hero.scene.wall(0.0, 3.0, 20.0, 1.0)).1,
+            };
+            let mut was_crushed = false;
+            while hero.scene.position(lift).y < 3.0 {
+                hero.run(1);
+                was_crushed |= hero.state().is_crushed;
+                assert!(hero.feet().y + 1.8 < 2.506, "with ceiling {kind} its feet are at {}", hero.feet());
+            }
+            assert!(was_crushed || kind == 3);
+        }
+    });
+}

@@ -1,0 +1,227 @@
+//! Fields, water and explosions.
+
+use std::f32::consts::{PI, TAU};
+
+use crate::{figures::*, support::*};
+
+impl TestScene {
+    /// With its surface at y = 0.
+    fn pool(&mut self, water: Water) -> Entity {
+        let size = BoxCollider::new(40.0 * self.units, 20.0 * self.units);
+        self.spawn(0.0, -10.0, (water, size))
+    }
+
+    fn blow_up(&mut self, explosion: Explosion) {
+        self.run(1);
+        explosion.apply(self.world());
+        self.run(1);
+    }
+
+    fn pebble(&mut self, x: f32, y: f32, mass: f32) -> Entity {
+        self.spawn(x, y, (RigidBody, CircleCollider::new(0.25 * self.units), Mass(mass)))
+    }
+}
+
+#[test]
+fn a_directional_field_is_an_acceleration_a_force_or_gravity() {
+    let strength = Vec2::X * 4.0;
+    // Light, heavy with double gravity, with gravity of its own, and with none.
+    let cases = [
+        (DirectionalField::acceleration(strength), [(4.0, -10.0), (4.0, -20.0), (5.0, 0.0), (4.0, 0.0)]),
+        (DirectionalField::force(strength), [(4.0, -10.0), (1.0, -20.0), (5.0, 0.0), (4.0, 0.0)]),
+        (DirectionalField::gravity(strength), [(4.0, 0.0), (8.0, 0.0), (1.0, 0.0), (0.0, 0.0)]),
+    ];
+    for (field, accelerations) in cases {
+        let mut scene = TestScene::new();
+        scene.spawn(0.0, 0.0, (field, BoxCollider::new(200.0, 200.0)));
+        let bodies = [(0.0, 1.0), (20.0, 4.0), (40.0, 1.0), (60.0, 1.0)].map(|(x, mass)| scene.pebble(x, 0.0, mass));
+        for (body, gravity) in
+            bodies.into_iter().zip([Gravity::default(), Gravity::scaled(2.0), Gravity::custom(Vec2::X)])
+        {
+            scene.entity(body).insert(gravity);
+        }
+        let starts = bodies.map(|body| scene.position(body));
+        scene.run(60);
+        for ((body, start), acceleration) in bodies.into_iter().zip(starts).zip(accelerations) {
+            assert_near!(scene.position(body) - start, 0.5 * Vec2::from(acceleration), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_field_turns_and_mirrors_with_its_entity_and_keeps_to_its_shape_and_layers() {
+    let mut scene = TestScene::new();
+    let parent = scene.spawn(0.0, 0.0, ());
+    *scene.get_mut(parent) =
+        Transform::from_rotation(Quat::from_rotation_z(0.5 * PI)).with_scale(Vec3::new(-2.0, 2.0, 1.0));
+    scene.spawn(0.0, 0.0, (DirectionalField::acceleration(Vec2::X), CircleCollider::new(2.0), ChildOf(parent)));
+    let [inside, outside, foreign] = [(3.0, 0.0), (3.5, 3.5), (-3.0, 0.0)].map(|(x, y)| scene.pebble(x, y, 1.0));
+    scene.entity(foreign).insert(CollisionLayers::new(Layers::bit(1), Layers::bit(1)));
+    scene.run(60);
+    assert_near!(scene.velocity(inside), Vec2::NEG_Y, 1e-4);
+    assert_eq!([scene.velocity(outside), scene.velocity(foreign)], [Vec2::ZERO; 2]);
+}
+
+#[test]
+fn a_radial_field_weakens_as_its_falloff_says() {
+    let cases = [
+        (Falloff::None, [8.0, 8.0, 8.0]),
+        (Falloff::Linear, [8.0, 6.0, 0.0]),
+        (Falloff::InverseSquare, [0.0, 2.0, 2.0]),
+    ];
+    for (falloff, pulls) in cases {
+        let mut scene = TestScene::new();
+        let field = RadialField { strength: 8.0, radius: 4.0, falloff, effect: FieldEffect::Acceleration };
+        scene.spawn(0.0, 5.0, (field, BoxCollider::new(99.0, 99.0)));
+        let bodies = [1e-4, 1.0, 8.0].map(|x| scene.pebble(x, 5.0, 3.0));
+        scene.run(1);
+        bodies
+            .into_iter()
+            .zip(pulls)
+            .for_each(|(body, pull)| assert_near!(scene.velocity(body) / STEP, Vec2::NEG_X * pull, 1e-3));
+    }
+}
+
+#[test]
+fn a_circular_orbit_keeps_its_radius_for_20_turns() {
+    at_both_scales(|mut scene| {
+        let (radius, units) = (3.0_f32, scene.units);
+        scene.spawn(0.0, 0.0, (RadialField::planet(50.0 * units, units), CircleCollider::new(20.0 * units)));
+        let (moon, speed) = (scene.ball(radius, 0.0, 0.1), (50.0 / radius).sqrt());
+        scene.set_velocity(moon, 0.0, speed);
+        for _ in 0..(20.0 * TAU * radius / speed / STEP) as u32 {
+            scene.run(1);
+            assert_near!(scene.position(moon).length(), radius, 0.01 * radius);
+        }
+        assert!(scene.position(moon).x > 0.95 * radius);
+    });
+}
+
+#[test]
+fn a_box_floats_as_deep_as_its_density_says_and_rights_itself() {
+    at_both_scales(|scene| {
+        for (share, hertz) in [(0.5, 60.0), (0.5, 30.0), (0.1, 144.0), (0.85, 60.0)] {
+            let mut scene = TestScene::at_scale(scene.units);
+            scene.set_rate(hertz);
+            scene.pool(Water { density: 1000.0, ..default() });
+            let block = scene.block(0.0, 2.0, 3.0, 1.0);
+            scene.entity(block).insert(Density(1000.0 * share));
+            scene.get_mut::<Transform>(block).rotate_z(0.4);
+            scene.run(20 * hertz as u32);
+            assert_near!(0.5 - scene.position(block).y, share, 0.02 * share);
+            assert_near!(scene.angle(block).sin(), 0.0, 0.005);
+        }
+    });
+}
+
+#[test]
+fn every_shape_of_half_the_density_floats_half_submerged() {
+    for figure in FIGURES.into_iter().filter(|&it| it != Figure::Frame) {
+        let mut scene = TestScene::new();
+        scene.pool(Water::default());
+        let body = scene.figure(figure, Vec2::Y, 0.5, (RigidBody, Gravity::default()));
+        scene.run(1200);
+        // Counted on a grid of points.
+        let count = |In(body): In<Entity>, space: SpatialQuery, places: Query<&Transform>| {
+            let x = places.get(body).map_or(0.0, |it| it.translation.x);
+            let points = (0..40_000_u16)
+                .map(|it| Vec2::new(f32::from(it % 200), f32::from(it / 200)) * 0.01 - 0.995 + Vec2::X * x);
+            let inside: Vec<Vec2> = points.filter(|&it| !space.overlap_point(it, &default()).is_empty()).collect();
+            inside.iter().filter(|point| point.y < 0.0).count() as f32 / inside.len() as f32
+        };
+        println!("{figure:?}");
+        assert_near!(scene.world().run_system_cached_with(count, body).expect("the plugin is added"), 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_stone_sinks_at_its_terminal_speed_and_goes_with_the_current() {
+    let mut scene = TestScene::new();
+    scene.pool(Water { density: 1.0, drag: 8.0, current: Vec2::X * 1.5 });
+    let stone = scene.ball(0.0, -1.0, 0.3);
+    scene.entity(stone).insert((Density(4.0), PriorRotation::spinning(5.0)));
+    scene.run(240);
+    // 7.5 m/s² against a drag of 2 /s.
+    assert_near!(scene.velocity(stone), Vec2::new(1.5, -3.75), 0.08);
+    assert_near!(scene.spin(stone), 5.0 * (-8.0_f32).exp(), 1e-4);
+}
+
+#[test]
+fn a_raft_bears_its_load_in_water_that_is_a_tile_map() {
+    let mut scene = TestScene::new();
+    let map = scene.map(Vec2::new(-4.0, -3.0), &["########"; 3]);
+    scene.entity(map).insert(Water::default());
+    let (raft, load) = (scene.block(0.0, 0.5, 4.0, 1.0), scene.block(0.0, 1.25, 0.5, 0.5));
+    scene.entity(raft).insert(Mass(1.0));
+    scene.entity(load).insert(Mass(3.0));
+    scene.run(1500);
+    assert_near!(scene.position(raft).y, 0.0, 0.01);
+}
+
+#[test]
+fn a_body_far_lighter_than_the_water_comes_to_rest_on_it() {
+    let mut scene = TestScene::new();
+    scene.set_rate(30.0);
+    scene.pool(Water { density: 1000.0, ..default() });
+    let bubble = scene.block(0.0, -5.0, 0.3, 0.2);
+    scene.run(600);
+    assert!(scene.velocity(bubble).length() < 0.01);
+    assert_near!(scene.position(bubble).y, 0.1, 0.01);
+}
+
+#[test]
+fn a_field_wakes_a_sleeper_and_one_with_a_bad_value_is_left_out_with_one_message() {
+    let mut scene = TestScene::with_floor();
+    scene.settings().sleeping = true;
+    let block = scene.block(0.0, 0.5, 1.0, 1.0);
+    scene.run(60);
+    let pool = scene.spawn(0.0, 5.0, (Water { density: f32::NAN, ..default() }, BoxCollider::new(10.0, 10.0)));
+    scene.run(10);
+    assert!(scene.is_asleep(block));
+    assert!(matches!(&scene.warnings()[..], [only] if only.contains("Water density is NaN; it must be finite")));
+    scene.get_mut::<Water>(pool).density = 2.0;
+    scene.run(60);
+    assert!(scene.position(block).y > 1.5);
+}
+
+#[test]
+fn an_explosion_fades_with_distance_and_respects_mass_unless_told_not_to() {
+    for (explosion, speeds) in [
+        (Explosion::new(Vec2::ZERO, 4.0, 8.0), [6.0, 1.0, 0.0]),
+        (Explosion::new(Vec2::ZERO, 4.0, 8.0).ignoring_mass(), [6.0, 4.0, 0.0]),
+        (Explosion::new(Vec2::ZERO, 4.0, 8.0).in_layers(Layers::bit(1)), [0.0; 3]),
+    ] {
+        let mut scene = TestScene::new();
+        let bodies =
+            [(1.25, 0.0, 1.0), (0.0, -2.25, 4.0), (-4.5, 0.0, 1.0)].map(|(x, y, mass)| scene.pebble(x, y, mass));
+        scene.blow_up(explosion);
+        for (body, speed) in bodies.into_iter().zip(speeds) {
+            assert_near!(scene.velocity(body), scene.position(body).normalize() * speed, 1e-3);
+            assert_near!(scene.spin(body), 0.0, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn walls_shield_from_an_explosion_wholly_or_in_part_even_from_one_on_their_face() {
+    #[derive(Resource, Default)]
+    struct Damage(Vec<Blasted>);
+
+    let mut scene = TestScene::new();
+    scene.app.init_resource::<Damage>().add_observer(|it: On<Blasted>, mut damage: ResMut<Damage>| damage.0.push(*it));
+    scene.wall(-0.1, 0.0, 0.2, 1.0);
+    scene.map(Vec2::new(1.0, -2.0), &["#", "#"]);
+    let hidden = scene.pebble(-1.0, 0.0, 1.0);
+    let [peeking, open] =
+        [(3.0, 0.0), (1.0, 2.0)].map(|(x, y)| scene.spawn(x, y, (RigidBody, BoxCollider::new(0.2, 2.0))));
+    scene.blow_up(Explosion::new(Vec2::ZERO, 10.0, 1.0));
+    let share =
+        |body: Entity| scene.app.world().resource::<Damage>().0.iter().find(|it| it.entity == body).map(|it| it.share);
+    assert_eq!((share(hidden), scene.velocity(hidden)), (None, Vec2::ZERO));
+    assert_near!(share(open).unwrap_or(0.0), 1.0 - 0.135, 0.005);
+    assert_near!(share(peeking).unwrap_or(0.0), 0.5 * 0.71, 0.08);
+    assert!(scene.spin(peeking) < -0.1, "its top is struck");
+
+    scene.blow_up(Explosion::new(Vec2::ZERO, -1.0, 1.0));
+    assert_eq!(scene.warnings(), ["Explosion radius is -1; it must be above 0. It does not go off."]);
+}
