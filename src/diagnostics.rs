@@ -28,7 +28,7 @@ impl VerletDiagnosticsPlugin {
     /// The milliseconds of a whole step.
     pub const STEP: DiagnosticPath = DiagnosticPath::const_new("verlet/step");
     /// The milliseconds of this crate's own work in each of a step's [`VerletSystems`](crate::VerletSystems), in order.
-    pub const PHASES: [DiagnosticPath; 6] = [
+    pub const PHASES: &[DiagnosticPath] = &[
         DiagnosticPath::const_new("verlet/prepare"),
         DiagnosticPath::const_new("verlet/integrate"),
         DiagnosticPath::const_new("verlet/collide"),
@@ -55,7 +55,7 @@ impl VerletDiagnosticsPlugin {
 
 impl Plugin for VerletDiagnosticsPlugin {
     fn build(&self, app: &mut App) {
-        for timer in Self::PHASES.into_iter().chain([Self::STEP]) {
+        for timer in Self::PHASES.iter().cloned().chain([Self::STEP]) {
             app.register_diagnostic(Diagnostic::new(timer).with_suffix("ms"));
         }
         for count in Self::COUNTS {
@@ -73,7 +73,7 @@ fn publish(mut diagnostics: Diagnostics, mut stopwatch: ResMut<Stopwatch>, stats
     let times = laps.map(|lap| 1e3 * lap.as_secs_f64() / f64::from(steps));
     let VerletStats { bodies, sleeping, colliders, links, pairs, contacts, .. } = **stats;
     let counts = [bodies, sleeping, colliders, links, pairs, contacts].map(|count| count as f64);
-    let paths = VerletDiagnosticsPlugin::PHASES.into_iter().chain(VerletDiagnosticsPlugin::COUNTS);
+    let paths = VerletDiagnosticsPlugin::PHASES.iter().cloned().chain(VerletDiagnosticsPlugin::COUNTS);
     for (path, value) in paths.zip(times.into_iter().chain(counts)) {
         diagnostics.add_measurement(&path, || value);
     }

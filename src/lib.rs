@@ -76,7 +76,9 @@ mod presets;
 #[cfg(feature = "presets")]
 mod tuning;
 
-pub use components::{Access, Drag, EndsTemplate, EntitiesTemplate};
+pub use components::{Access, Drag};
+#[doc(hidden)]
+pub use components::{EndsTemplate, EntitiesTemplate};
 pub use prelude::*;
 
 /// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
@@ -120,6 +122,18 @@ pub mod prelude {
     };
 }
 
-#[cfg(all(doctest, feature = "inspector"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+/// Compiles the Rust in the manual.
+#[cfg(all(doctest, feature = "inspector", feature = "ggrs"))]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    pages!(architecture bodies characters collisions control fields inspector levels limits links migrating model);
+    pages!(performance playground presets queries recipes rewinding rules scenes time web);
+}

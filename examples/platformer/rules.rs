@@ -87,7 +87,7 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn hero(at: Vec2) -> impl Bundle {
-    let pull = RadialField { effect: FieldEffect::Acceleration, ..RadialField::magnet(16_000.0, 130.0) };
+    let pull = RadialField { effect: FieldEffect::Acceleration, ..RadialField::magnet(130.0, 16_000.0) };
     let magnet = (Name::new("Coin magnet"), pull, CircleCollider::new(100.0), CollisionLayers::new(MAGNET, COINS));
     (Hero { respawn: at }, Character::default(), BoxCollider::new(42.0, 78.0), children![magnet])
 }

@@ -52,7 +52,7 @@ fn build(world: &mut World) -> Result {
     world.spawn(Link::spring(hand, front, 1.5, 2.0, 0.3));
 
     world.spawn((Water::default(), BoxCollider::new(5.0, 2.0), at(6.0, 1.0)));
-    world.spawn((RadialField::magnet(3.0, 2.0), CircleCollider::new(2.0), at(-6.0, 2.0)));
+    world.spawn((RadialField::magnet(2.0, 3.0), CircleCollider::new(2.0), at(-6.0, 2.0)));
     let input = *CharacterInput::default().walk(1.0).jump();
     world.spawn((Character::for_units_per_meter(1.0), input, CapsuleCollider::new(0.2, 0.5), at(-8.3, 1.3)));
 

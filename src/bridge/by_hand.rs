@@ -42,7 +42,7 @@ pub struct VerletStep;
 /// assert_eq!(x(world), Some(16.0));
 /// # Ok::<(), VerletError>(())
 /// ```
-pub trait VerletWorld {
+pub trait VerletWorld: crate::components::Sealed {
     /// Takes one step of `length`, paused or not, by running [`VerletStep`]. Bevy's clocks don't move.
     ///
     /// # Errors

@@ -27,7 +27,7 @@ use crate::components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsCompon
 /// }
 /// # bevy::ecs::system::assert_is_system(wrap_around);
 /// ```
-pub trait VerletCommands {
+pub trait VerletCommands: crate::components::Sealed {
     /// Puts the entity at `position` in the world. It keeps its velocity, and is not drawn sliding
     /// there. If it lands in something, the two part gently.
     fn teleport(&mut self, position: Vec2) -> &mut Self;

@@ -4,7 +4,7 @@ use core::fmt;
 
 use bevy::prelude::*;
 
-use crate::geometry::outline::ShapeError;
+use crate::{engine::CRUSH, geometry::outline::ShapeError};
 
 /// No length, speed or acceleration may be larger, so that the product of two is still finite.
 const HUGE: f32 = 1e12;
@@ -90,6 +90,14 @@ pub(super) fn positive(subject: &'static str, value: f32) -> Result<f32, Fault> 
 /// Like [`positive`], with room for the mass of a star.
 pub(super) fn weighty(subject: &'static str, value: f32) -> Result<f32, Fault> {
     if value > HUGE && value.is_finite() { Ok(value) } else { positive(subject, value) }
+}
+
+pub(super) fn report_crowd(world: &World, member: Entity) {
+    warn!(
+        "{}: over {CRUSH} other colliders lie on top of it. They pass through other bodies until there is room. \
+         Spread them out, or keep them apart with CollisionLayers.",
+        describe(world, member)
+    );
 }
 
 /// An entity as messages name it: `"Crate" (12v0)`, or `Entity 12v0`.

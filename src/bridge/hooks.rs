@@ -19,7 +19,7 @@ use crate::engine::{Step, Tweak};
 struct Hooks;
 
 /// Adds `add_contact_hook` to `App`.
-pub trait AddContactHook {
+pub trait AddContactHook: crate::components::Sealed {
     /// Runs `hook` within [`VerletSystems::Collide`](crate::VerletSystems::Collide), in each step
     /// in which an entity with [`ContactHook`](crate::ContactHook) has a contact. It is an ordinary
     /// system, so it can read any of your components. It edits [`HookedContacts`].

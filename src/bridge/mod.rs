@@ -133,7 +133,9 @@ pub(crate) fn collide(world: &mut World) {
     let simulation = world.resource_mut::<Simulation>().into_inner();
     if let Some(step) = simulation.step {
         let threads = simulation.engine.threads(&step);
-        simulation.crew.assemble(threads, |team| simulation.engine.collide(&step, team));
+        if let Some(member) = simulation.crew.assemble(threads, |team| simulation.engine.collide(&step, team)) {
+            fault::report_crowd(world, Entity::from_bits(member.collider));
+        }
         hooks::answer_questions(world, &step);
     }
     lap.finish(world);

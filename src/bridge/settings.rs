@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     components::VerletSettings,
-    engine::{Step, StepSettings},
+    engine::{MAX_SUBSTEPS, Step, StepSettings},
 };
 
 pub(super) fn is_paused(world: &World) -> bool {
@@ -26,6 +26,13 @@ pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
     // If the resource was removed, the last settings go on.
     if let Some(mut wanted) = world.get_resource_mut::<VerletSettings>() {
         let (settings, faults) = mended(&wanted);
+        if settings.substep_hz * seconds > MAX_SUBSTEPS + 0.5 && !core::mem::replace(&mut simulation.was_capped, true) {
+            warn!(
+                "VerletSettings: a step of {seconds} s at a substep_hz of {} needs over {MAX_SUBSTEPS} substeps. Such \
+                 steps take that many, so their contacts are softer.",
+                settings.substep_hz
+            );
+        }
         for fault in &faults {
             if !simulation.settings_faults.iter().any(|known| known.has_same_cause(fault)) {
                 warn!("VerletSettings: {fault}. The default is used until it is.");

@@ -66,6 +66,8 @@ pub(super) struct Simulation {
     /// The user's settings as of this step, with defaults in place of bad values.
     pub settings: VerletSettings,
     pub settings_faults: Vec<Fault>,
+    /// Whether it has been said that a step wanted too many substeps.
+    pub was_capped: bool,
     /// The step under way or last taken. `None` while paused, and for a step of no length.
     pub step: Option<Step>,
     /// The schedule's time at that step.

@@ -44,8 +44,8 @@ impl From<Vec2> for Force {
 /// Takes forces, impulses and torques for a body's next step. Every body has one.
 ///
 /// A force acts for that one step, so apply a lasting one in `FixedUpdate`. An impulse changes the
-/// velocity at once, and can come from any schedule. Both respect mass, and wake the body. Vectors
-/// and points are in world space. While the physics is paused forces are dropped, and impulses wait.
+/// velocity as that step starts, and can come from any schedule. Both respect mass, and wake the body.
+/// Vectors and points are in world space. While the physics is paused forces are dropped, and impulses wait.
 ///
 /// ```
 /// # use bevy::prelude::*;

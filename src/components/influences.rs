@@ -37,6 +37,7 @@ pub struct Acceleration(#[reflect(@Quantity::ACCELERATION)] pub Vec2);
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, VariantDefaults)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
 pub enum Gravity {
     /// A multiple of [`VerletSettings::gravity`](crate::VerletSettings::gravity). The default is 1.
     Scaled(#[reflect(@Quantity::new("×", 0).usually(-2.0, 4.0).starting_at(1.0))] f32),

@@ -7,7 +7,9 @@ use super::{Quantity, Spring, Tracked};
 /// Where a joint holds its ends. Once both are there, the engine turns it into [`Self::Local`], with
 /// the ends' poses at that moment as the joint's zero.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, VariantDefaults)]
+#[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
 pub enum Pivot {
     /// At the second end's origin.
     #[default]

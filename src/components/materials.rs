@@ -101,6 +101,7 @@ impl Combine {
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
 pub enum CombineRule {
     /// `√(a·b)`
     GeometricMean,

@@ -18,6 +18,7 @@ mod outlines;
 mod primitives;
 mod quantity;
 mod rewinding;
+mod sealed;
 mod settings;
 mod stats;
 mod templates;
@@ -46,6 +47,7 @@ pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
 pub use outlines::{PolygonCollider, PolylineCollider};
 pub use quantity::{Access, Quantity, Tunable};
 pub use rewinding::{InSnapshots, SpawnOrder};
+pub(crate) use sealed::Sealed;
 pub use settings::VerletSettings;
 pub use stats::VerletStats;
 pub use templates::{EndsTemplate, EntitiesTemplate};
@@ -84,4 +86,5 @@ pub(crate) fn register_types(app: &mut App) {
     app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats, Tile)>(
     );
     app.register_type::<(Arrival, InSnapshots, SpawnOrder, ChildOf, Children, GlobalTransform, Name)>();
+    app.register_type_data::<[bevy::math::Vec2; 2], bevy::reflect::ReflectFromReflect>();
 }

@@ -2,7 +2,7 @@
 //!
 //! A pair exists for exactly as long as its scopes meet. So it is new if the old scopes did not,
 //! and no set of known pairs is needed. Only colliders with a new scope search, and a static one
-//! searches only the moving ones.
+//! searches only the moving ones. Those in the [`Crowd`] are the one exception.
 
 use core::ops::Range;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use fearless_simd::{Simd, dispatch};
 use super::{
     BodyId, ColliderId, Step,
     collider::{Colliders, Renewal, SavedColliders, Scope},
+    crowd::{CRUSH, Crowd},
     index::Index,
     shared::Team,
     tree::Waiting,
@@ -42,6 +43,7 @@ impl Sight {
 pub(super) struct BroadPhase {
     pub moving: Index,
     pub statics: Arc<Index>,
+    pub crowd: Crowd,
     /// Of the moving colliders, and of the static ones.
     sights: [Vec<Sight>; 2],
 }
@@ -49,13 +51,14 @@ pub(super) struct BroadPhase {
 pub(super) struct SavedIndices {
     moving: Index,
     statics: Arc<Index>,
+    crowd: Crowd,
 }
 
-crate::engine::heft_fields!(SavedIndices: moving, statics);
+crate::engine::heft_fields!(SavedIndices: moving, statics, crowd);
 
 impl BroadPhase {
     pub fn save(&self) -> SavedIndices {
-        SavedIndices { moving: self.moving.clone(), statics: Arc::clone(&self.statics) }
+        SavedIndices { moving: self.moving.clone(), statics: Arc::clone(&self.statics), crowd: self.crowd.clone() }
     }
 
     /// `colliders` have been loaded from `saved`, which changed the static ones in `written`.
@@ -66,6 +69,7 @@ impl BroadPhase {
         (colliders, written): (&Colliders, Vec<Range<usize>>),
     ) {
         (self.moving, self.statics) = (indices.moving.clone(), Arc::clone(&indices.statics));
+        self.crowd.clone_from(&indices.crowd);
         let ([moving, fixed], statics) = (&mut self.sights, colliders.statics.slots());
         moving.clear();
         saved.scopes_and_bodies().for_each(|(scope, body)| moving.push(Sight::at_rest(scope, body)));
@@ -86,7 +90,9 @@ impl BroadPhase {
         Arc::get_mut(&mut self.statics).into_iter().for_each(|statics| statics.refresh(team));
     }
 
-    pub fn find_new_pairs(&mut self, renewed: &[Renewal], step: &Step, team: &Team) -> Vec<[ColliderId; 2]> {
+    /// A collider that is to join the crowd is paired with itself.
+    pub fn find_new_pairs(&mut self, colliders: &Colliders, step: &Step, team: &Team) -> Vec<[ColliderId; 2]> {
+        let renewed = &colliders.renewed[..];
         // The highest ids come last, so the lists grow only once.
         for (place, &Renewal { id, body, new, .. }) in renewed.iter().enumerate().rev() {
             let (sights, index) = (&mut self.sights[usize::from(id.is_static())], id.index() as usize);
@@ -99,7 +105,7 @@ impl BroadPhase {
         self.refresh(team);
         let mut found = Vec::new();
         team.share(team.ranges(renewed.len(), SEARCHES_PER_PART), &mut found, |range, found| {
-            dispatch!(step.settings.level, simd => self.search(simd, &renewed[range], renewed, found));
+            dispatch!(step.settings.level, simd => self.search(simd, &renewed[range], colliders, found));
         });
         for Renewal { id, .. } in renewed {
             self.sights[usize::from(id.is_static())][id.index() as usize].renewal = NOT_RENEWED;
@@ -109,26 +115,42 @@ impl BroadPhase {
 
     /// A static collider comes first in its pairs, and otherwise the lower id does.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, searchers: &[Renewal], renewed: &[Renewal], found: &mut Vec<[ColliderId; 2]>) {
-        let mut waiting = Waiting::default();
+    fn search<S: Simd>(&self, simd: S, searchers: &[Renewal], colliders: &Colliders, found: &mut Vec<[ColliderId; 2]>) {
+        let (mut waiting, renewed) = (Waiting::default(), &colliders.renewed[..]);
         for &Renewal { id, body, old, new } in searchers {
             let is_new = |other: &Sight| {
                 let others_old = renewed.get(other.renewal as usize).map_or(&other.scope, |renewal| &renewal.old);
                 !old.meets(others_old) & new.meets(&other.scope) & (body != other.body)
             };
             let start = found.len();
-            self.moving.search(simd, new.bounds, &mut waiting, |index| {
-                let (other, other_id) = (&self.sights[0][index as usize], ColliderId::moving(index));
-                let other_reports_it = (other_id <= id) & (other.renewal != NOT_RENEWED);
-                if !other_reports_it && is_new(other) {
-                    found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
+            // A search that meets a great many is broken off, to see whether they are a crowd.
+            let mut allowed = if id.is_static() { usize::MAX } else { CRUSH + 1 };
+            while !self.crowd.has(id) {
+                let is_complete = self.moving.search(simd, new.bounds, &mut waiting, |index| {
+                    let (other, other_id) = (&self.sights[0][index as usize], ColliderId::moving(index));
+                    let other_reports_it = (other_id <= id) & (other.renewal != NOT_RENEWED);
+                    if !other_reports_it && is_new(other) {
+                        found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
+                    }
+                    allowed -= usize::from(new.may_meet(&other.scope));
+                    allowed > 0
+                });
+                if is_complete {
+                    break;
                 }
-            });
+                found.truncate(start);
+                if self.crowd.presses(id, CRUSH, colliders, &self.moving) {
+                    found.push([id, id]);
+                    break;
+                }
+                allowed = usize::MAX;
+            }
             if !id.is_static() {
                 self.statics.search(simd, new.bounds, &mut waiting, |index| {
                     if is_new(&self.sights[1][index as usize]) {
                         found.push([ColliderId::fixed(index), id]);
                     }
+                    true
                 });
             }
             // The order must not depend on the shape of the trees.

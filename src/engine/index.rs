@@ -59,16 +59,33 @@ impl Index {
 
     /// As [`Tree::search`].
     #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, region: Aabb, waiting: &mut Waiting, mut visit: impl FnMut(u32)) {
+    pub fn search<S: Simd>(
+        &self,
+        simd: S,
+        region: Aabb,
+        waiting: &mut Waiting,
+        mut visit: impl FnMut(u32) -> bool,
+    ) -> bool {
         for tree in [&self.settled, &self.recent] {
-            tree.search(simd, region, waiting, &mut visit);
+            if !tree.search(simd, region, waiting, &mut visit) {
+                return false;
+            }
         }
+        true
     }
 
     /// Like [`Self::search`], for one search on its own.
     #[inline]
-    pub fn visit(&self, region: Aabb, visit: impl FnMut(u32)) {
+    pub fn visit_while(&self, region: Aabb, visit: impl FnMut(u32) -> bool) {
         dispatch!(Level::new(), simd => self.search(simd, region, &mut Waiting::default(), visit));
+    }
+
+    #[inline]
+    pub fn visit(&self, region: Aabb, mut visit: impl FnMut(u32)) {
+        self.visit_while(region, |item| {
+            visit(item);
+            true
+        });
     }
 
     /// As [`Tree::cast`].

@@ -6,6 +6,7 @@ mod bodies;
 mod body;
 mod broad_phase;
 mod collider;
+mod crowd;
 mod driven;
 mod graph;
 mod guard;
@@ -33,6 +34,7 @@ pub(crate) use acquaintance::Acquaintance;
 pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
 pub(crate) use collider::ColliderId;
+pub(crate) use crowd::CRUSH;
 pub(crate) use label::{Label, Order, PieceId};
 pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
@@ -44,7 +46,7 @@ pub(crate) use scenery::Placed;
 pub(crate) use shared::{Columns, Crew, SharedSlots, Team};
 pub(crate) use slab::{SavedSlab, Slab};
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
-pub(crate) use step::{Step, StepSettings};
+pub(crate) use step::{MAX_SUBSTEPS, Step, StepSettings};
 pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
 
 use bodies::Bodies;
@@ -78,8 +80,8 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// Finds the contacts that the bodies' intended moves may need.
-    pub fn collide(&mut self, step: &Step, team: &Team) {
+    /// Finds the contacts that the bodies' intended moves may need. Returns a member of a crowd that has just formed.
+    pub fn collide(&mut self, step: &Step, team: &Team) -> Option<Label> {
         sleep::revive_edited_statics(&self.colliders, &mut self.bodies, &mut self.pairs);
         sleep::wake_roused(&mut self.bodies, &mut self.pairs);
         self.sleep.lull_still_islands(&mut self.bodies, &mut self.pairs, &self.links, step);
@@ -88,11 +90,15 @@ impl Engine {
         self.colliders.follow_bodies(&self.bodies, step, team);
         self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
         self.colliders.stand_statics(step);
-        self.pairs.near.add(self.broad_phase.find_new_pairs(&self.colliders.renewed, step, team));
+        let mut found = self.broad_phase.find_new_pairs(&self.colliders, step, team);
+        let crowded = self.set_aside_crowded(&mut found);
+        self.pairs.near.add(found);
+        self.admit_crowded();
         let (screen, pairs, _) = self.screened(step);
         pairs.update_contacts(&screen, team);
         self.waivers.clear();
         self.colliders.settle();
+        crowded
     }
 
     /// Follows the last [`Self::answer`] of a step.
@@ -249,12 +255,11 @@ impl Engine {
     /// Forgets the pairs of all that was removed, in one pass, frees the slots, and refreshes the trees.
     pub fn purge(&mut self) {
         if !self.removed_colliders.is_empty() {
-            self.pairs.purge(&self.colliders, |pair| {
-                if pair.color.is_some() {
-                    pair.bodies.into_iter().for_each(|body| self.bodies.rouse_if_asleep(body));
-                }
-                self.touches.end(pair, &self.bodies, &self.colliders);
-            });
+            let colliders = &self.colliders;
+            let is_doomed =
+                |[first, second]: [ColliderId; 2]| colliders.is_retired(first) | colliders.is_retired(second);
+            self.pairs.purge(is_doomed, |pair| self.touches.cut(pair, &mut self.bodies, colliders));
+            self.broad_phase.crowd.forget_retired(colliders);
         }
         self.colliders.free(&mut self.removed_colliders);
         self.refresh_index();

@@ -10,7 +10,7 @@ pub(super) const SKIN: f32 = 0.02;
 pub(super) const SEAM: f32 = 0.01;
 
 /// A step longer than this many substeps takes longer substeps, so that it still ends soon.
-const MAX_SUBSTEPS: f32 = 1024.0;
+pub(crate) const MAX_SUBSTEPS: f32 = 1024.0;
 
 /// The bodies and pairs that repay waking one more thread.
 const WORK_PER_THREAD: usize = 1000;

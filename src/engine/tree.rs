@@ -172,10 +172,17 @@ impl Tree {
         self.stale.clear();
     }
 
-    /// Calls `visit` with each item whose bounds overlap `region`, in no fixed order.
+    /// Calls `visit` with each item whose bounds overlap `region`, in no fixed order, for as long as it returns true.
+    /// Returns whether it got to the end.
     #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, region: Aabb, Waiting(waiting): &mut Waiting, mut visit: impl FnMut(u32)) {
-        let Some(top) = self.levels.len().checked_sub(1) else { return };
+    pub fn search<S: Simd>(
+        &self,
+        simd: S,
+        region: Aabb,
+        Waiting(waiting): &mut Waiting,
+        mut visit: impl FnMut(u32) -> bool,
+    ) -> bool {
+        let Some(top) = self.levels.len().checked_sub(1) else { return true };
         // An endless region would overlap even the empty lanes.
         let region = Aabb { min: region.min.max(Vec2::MIN), max: region.max.min(Vec2::MAX) };
         let (min_x, min_y) = (splat(simd, region.min.x), splat(simd, region.min.y));
@@ -194,14 +201,15 @@ impl Tree {
             while hits != 0 {
                 let child = index * LANES as u32 + hits.trailing_zeros();
                 hits &= hits - 1;
-                if level == 0 {
-                    visit(self.items[child as usize]);
-                } else {
+                if level > 0 {
                     waiting[count] = child * MAX_LEVELS + level - 1;
                     count += 1;
+                } else if !visit(self.items[child as usize]) {
+                    return false;
                 }
             }
         }
+        true
     }
 
     /// Calls `visit` with each item whose bounds `bounds` crosses in `limit` times `motion`, near ones

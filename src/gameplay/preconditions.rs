@@ -14,6 +14,7 @@ use bevy::{
 
 /// What happens while an entity has a component but not one that it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OnFail {
     /// Nothing: the entity goes without [`Satisfied`], so systems that filter on it pass it by.
     Skip,
@@ -24,7 +25,7 @@ pub enum OnFail {
 }
 
 /// Adds `add_precondition` to `App`.
-pub trait AddPrecondition {
+pub trait AddPrecondition: crate::components::Sealed {
     /// Says that `A` needs `B` on the same entity. An entity has [`Satisfied<A>`] for as long as it
     /// has `A` and all that `A` needs.
     ///

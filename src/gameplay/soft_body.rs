@@ -29,8 +29,8 @@ pub struct SoftBody {
     pub center: Vec2,
     /// Of the ring of points. The skin reaches a little farther.
     pub radius: f32,
-    /// How many points the ring has; 20 by default, and 3 or more.
-    pub points: u32,
+    /// How many links the ring has, and as many points; 20 by default, and 3 or more.
+    pub segments: u32,
     /// The higher it is, the rounder the body stays; 1 by default.
     pub firmness: f32,
     /// Of the whole body, in kg; 1 by default.
@@ -63,7 +63,12 @@ pub(crate) fn cut_skin<Gone: Component>(gone: On<Add, Gone>, mut commands: Comma
 impl SoftBody {
     /// A soft disc.
     pub fn new(center: Vec2, radius: f32) -> Self {
-        Self { center, radius, points: 20, firmness: 1.0, mass: 1.0, drag: 0.8 }
+        Self { center, radius, segments: 20, firmness: 1.0, mass: 1.0, drag: 0.8 }
+    }
+
+    /// Sets how many links the ring has.
+    pub fn with_segments(self, segments: u32) -> Self {
+        Self { segments, ..self }
     }
 
     /// Sets how round it stays.
@@ -78,9 +83,9 @@ impl SoftBody {
 
     /// With a bad value it warns, and spawns only the root.
     pub fn spawn(self, commands: &mut Commands) -> Assembly {
-        let (count, radius) = (self.points, self.radius);
+        let (count, radius) = (self.segments, self.radius);
         let checks = [
-            Check("number of points", count as f32, AtLeast(3)),
+            Check("number of segments", count as f32, AtLeast(3)),
             Check("radius", radius, Positive),
             Check("centre's distance from the origin", self.center.length(), NotNegative),
             Check("firmness", self.firmness, Positive),

@@ -139,6 +139,7 @@ pub(super) fn catch_up(world: &mut World, serial: u64) {
     let lasts = |record: &&Record| {
         let is_a_prior = record.kind.info.is::<PriorPosition>() || record.kind.info.is::<PriorRotation>();
         record.kind.access() != Some(Access::Momentary)
+            || record.kind.info.is::<IgnoreCollisions>()
             || (is_a_prior && record.before.is_some() != record.after.is_some())
     };
     let missed = world.resource::<History>().log.iter().filter(|&&(logged, _)| logged > serial);

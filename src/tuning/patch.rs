@@ -44,7 +44,9 @@ pub(crate) enum Patch {
 
 /// `None` for a type with a field that reflection ignores and can't clone.
 pub(crate) fn copy_of(value: &dyn PartialReflect) -> Option<Box<dyn Reflect>> {
-    value.reflect_clone().ok()
+    // Reflection clones no array.
+    let anchors = || Some(Box::new(*value.try_downcast_ref::<[Vec2; 2]>()?) as Box<dyn Reflect>);
+    value.reflect_clone().ok().or_else(anchors)
 }
 
 impl Patch {

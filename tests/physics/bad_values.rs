@@ -11,7 +11,7 @@ fn pose(entity: &mut EntityWorldMut, change: fn(&mut Transform)) {
     change(&mut entity.get_mut().expect("bodies have a Transform"));
 }
 
-const SPOILS: [(Spoil, &str); 22] = [
+pub const SPOILS: [(Spoil, &str); 22] = [
     (|it| _ = it.insert(MaxSpeed(-1.0)), "MaxSpeed is -1"),
     (|it| _ = it.insert(RollingResistance(NAN)), "RollingResistance is NaN"),
     (|it| _ = it.insert(SurfaceSpeed(INFINITY)), "SurfaceSpeed is inf"),
@@ -117,20 +117,22 @@ fn a_teleport_to_nowhere_is_refused() {
     assert_eq!((scene.position(body), scene.warnings().len()), (Vec2::new(1.0, 2.0), 1));
 }
 
+type BadSetting = (fn(&mut VerletSettings), &'static str);
+
+pub const BAD_SETTINGS: [BadSetting; 8] = [
+    (|it| it.gravity.y = NAN, "gravity"),
+    (|it| it.units_per_meter = 0.0, "units_per_meter"),
+    (|it| it.substep_hz = -1.0, "substep_hz"),
+    (|it| it.max_speed = NAN, "max_speed"),
+    (|it| it.push_out_speed = 0.0, "push_out_speed"),
+    (|it| it.teleport_distance = Some(NAN), "teleport_distance"),
+    (|it| it.bounds = Some(Rect::EMPTY), "bounds"),
+    (|it| it.max_threads = 0, "max_threads"),
+];
+
 #[test]
 fn a_bad_setting_gets_one_message_and_its_default() {
-    type Case = (fn(&mut VerletSettings), &'static str);
-    let cases: [Case; 8] = [
-        (|it| it.gravity.y = NAN, "gravity"),
-        (|it| it.units_per_meter = 0.0, "units_per_meter"),
-        (|it| it.substep_hz = -1.0, "substep_hz"),
-        (|it| it.max_speed = NAN, "max_speed"),
-        (|it| it.push_out_speed = 0.0, "push_out_speed"),
-        (|it| it.teleport_distance = Some(NAN), "teleport_distance"),
-        (|it| it.bounds = Some(Rect::EMPTY), "bounds"),
-        (|it| it.max_threads = 0, "max_threads"),
-    ];
-    for (spoil, name) in cases {
+    for (spoil, name) in BAD_SETTINGS {
         let mut scene = TestScene::at_scale(100.0);
         scene.floor();
         let body = scene.block(0.0, 1.0, 1.0, 1.0);

@@ -22,6 +22,6 @@ fn each_frame_with_a_step_has_its_counts_and_timers_that_add_up() -> Result {
         [Paths::BODIES, Paths::COLLIDERS, Paths::CONTACTS, Paths::LINKS].map(value),
         [3.0, 4.0, 3.0, 0.0].map(Some)
     );
-    assert_eq!(value(Paths::STEP), Some(Paths::PHASES.into_iter().filter_map(value).sum()));
+    assert_eq!(value(Paths::STEP), Some(Paths::PHASES.iter().cloned().filter_map(value).sum()));
     Ok(())
 }

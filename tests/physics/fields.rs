@@ -86,7 +86,7 @@ fn a_radial_field_weakens_as_its_falloff_says() {
 fn a_circular_orbit_keeps_its_radius_for_20_turns() {
     at_both_scales(|mut scene| {
         let (radius, units) = (3.0_f32, scene.units);
-        scene.spawn(0.0, 0.0, (RadialField::planet(50.0 * units, units), CircleCollider::new(20.0 * units)));
+        scene.spawn(0.0, 0.0, (RadialField::planet(units, 50.0 * units), CircleCollider::new(20.0 * units)));
         let (moon, speed) = (scene.ball(radius, 0.0, 0.1), (50.0 / radius).sqrt());
         scene.set_velocity(moon, 0.0, speed);
         for _ in 0..(20.0 * TAU * radius / speed / STEP) as u32 {
@@ -163,10 +163,11 @@ fn a_body_far_lighter_than_the_water_comes_to_rest_on_it() {
     let mut scene = TestScene::new();
     scene.set_rate(30.0);
     scene.pool(Water { density: 1000.0, ..default() });
-    let bubble = scene.block(0.0, -5.0, 0.3, 0.2);
+    let bubble = scene.block(0.0, -5.0, 0.2, 0.2);
     scene.run(600);
     assert!(scene.velocity(bubble).length() < 0.01);
-    assert_near!(scene.position(bubble).y, 0.1, 0.01);
+    // It floats as if it were 30 times lighter than the water.
+    assert_near!(scene.position(bubble).y, 0.1 - 0.2 / 30.0, 0.002);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Behaviour, through the public API. It is one binary, so that Bevy is linked once.
 
+mod abuse;
 mod bad_values;
 mod benchmark_quality;
 mod bouncing;
@@ -24,6 +25,7 @@ mod hierarchy;
 mod inspector;
 mod joints;
 mod lifecycle;
+mod limits;
 mod link_lifecycle;
 mod links;
 mod mass;

@@ -31,7 +31,7 @@ impl TestScene {
 }
 
 /// The entities that the fixtures name, not yet tuned.
-fn untuned() -> TestScene {
+pub fn untuned() -> TestScene {
     let mut scene = TestScene::new();
     let [a, b, _] = ["Crate", "Level", ODD_NAME].map(|name| scene.spawn(0.0, 0.0, (Name::new(name), NoSmoothing)));
     scene.spawn(0.0, 0.0, Name::new("Hero"));
@@ -79,7 +79,7 @@ fn tuned() -> Result<TestScene> {
             .with_motor(1.0, 2.0),
     );
     let hero = scene.named("Hero");
-    let fields = (DirectionalField::gravity(Vec2::X), RadialField::magnet(2.0, 3.0), Water { drag: 0.5, ..default() });
+    let fields = (DirectionalField::gravity(Vec2::X), RadialField::magnet(3.0, 2.0), Water { drag: 0.5, ..default() });
     scene.entity(hero).insert((Character { swims: false, ..Character::for_units_per_meter(2.0) }, fields));
     let mut settings = scene.settings();
     (settings.bounds, settings.teleport_distance) = (Some(Rect::new(-5.0, -6.0, 7.0, 8.0)), None);
@@ -251,14 +251,5 @@ fn a_game_loads_one_as_an_asset_and_again_when_it_changes() -> Result {
     assert_eq!(scene.get::<Friction>(ball).0, 0.25);
     write("0.5")?;
     wait(&mut scene, &|scene| [ball, later].map(|it| scene.get::<Friction>(it).0) == [0.5; 2]);
-    Ok(())
-}
-
-#[test]
-fn write_fixture() -> Result {
-    let scene = tuned()?;
-    let text = scene.tuning()?;
-    fs::write("tests/fixtures/tuning-1.verlet.ron", &text)?;
-    fs::write("tests/fixtures/copied_system.rs", scene.read_preset(text)?.to_rust())?;
     Ok(())
 }

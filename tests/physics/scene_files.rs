@@ -121,7 +121,7 @@ fn one_of_everything() -> Result<TestScene> {
     let (hero, block) = (scene.spawn(120.0, 0.5, BoxCollider::new(1.0, 1.0)), scene.wall(120.0, -0.5, 4.0, 1.0));
     scene.entity(hero).insert(Character::for_units_per_meter(1.0)).insert(Name::new("hero"));
     scene.name(block, "block");
-    let fields = (DirectionalField::force(Vec2::X), RadialField::magnet(2.0, 3.0), Water { drag: 0.5, ..default() });
+    let fields = (DirectionalField::force(Vec2::X), RadialField::magnet(3.0, 2.0), Water { drag: 0.5, ..default() });
     scene.spawn(140.0, 0.0, (Name::new("fields"), fields, CircleCollider::new(1.0)));
     let blob = scene.assemble(|commands| SoftBody::new(Vec2::new(90.0, 0.0), 1.0).spawn(commands));
     scene.name(blob[0], "blob");
@@ -261,7 +261,7 @@ fn every_component_can_be_written_in_bsn() -> Result {
         SliderJoint::new(#All, #All) WheelJoint::new(#All, #All)
         Pressure { points: { vec![other] }, area: 2.0 } Breakable Assembly { root: #All } Skin
         DeathFlag Lifetime::seconds(2.0) InSnapshots SpawnOrder(3)
-        Character { top_speed: 3.0 } DirectionalField RadialField::planet(1.0, 2.0) Water { drag: 1.0 }
+        Character { top_speed: 3.0 } DirectionalField RadialField::planet(2.0, 1.0) Water { drag: 1.0 }
     });
     let all = spawned?.id();
     assert_eq!(scene.components(all, &default()).len(), COMPONENTS.split(' ').count());
@@ -269,11 +269,5 @@ fn every_component_can_be_written_in_bsn() -> Result {
     assert_eq!((scene.get::<BoxCollider>(all), scene.get::<PolygonCollider>(all)), (BoxCollider::new(2.0, 1.0), wedge));
     assert_eq!(scene.get::<Link>(all), Link::spring(all, all, 1.0, 2.0, 0.5));
     assert_eq!(scene.get::<Pressure>(all), Pressure { points: vec![other], area: 2.0 });
-    Ok(())
-}
-
-#[test]
-fn write_fixture() -> Result {
-    std::fs::write("tests/fixtures/everything-0.1.scn.ron", one_of_everything()?.save_file())?;
     Ok(())
 }

@@ -17,8 +17,12 @@ pub struct Trace {
 }
 
 impl Trace {
+    pub fn tag_of(&self, entity: Entity) -> Option<u32> {
+        self.tags.get(&entity).copied()
+    }
+
     fn note(&mut self, what: &str, entities: [Entity; 2], values: &[f32]) {
-        let tags = entities.map(|entity| self.tags.get(&entity).copied());
+        let tags = entities.map(|entity| self.tag_of(entity));
         // The sign of a zero has no effect.
         let values: Vec<f32> = values.iter().map(|value| value + 0.0).collect();
         self.lines.push(format!("{what} {tags:?} {values:?}"));
@@ -99,9 +103,10 @@ fn note_links(tagged: Query<(Entity, &Tag)>, links: LinkQuery, mut trace: ResMut
 #[track_caller]
 pub fn assert_same(actual: &[String], expected: &[String], when: &str) {
     let lines = 0..actual.len().max(expected.len());
-    if let Some(line) = lines.into_iter().find(|&line| actual.get(line) != expected.get(line)) {
-        panic!("{when}, line {line} is\n{:?}, not\n{:?}", actual.get(line), expected.get(line));
-    }
+    let wrong = lines.filter(|&line| actual.get(line) != expected.get(line)).take(3);
+    let describe = |line: usize| format!("line {line} is\n{:?}, not\n{:?}", actual.get(line), expected.get(line));
+    let wrong: Vec<String> = wrong.map(describe).collect();
+    assert!(wrong.is_empty(), "{when}, {}", wrong.join("\n"));
 }
 
 impl TestScene {

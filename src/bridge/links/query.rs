@@ -29,7 +29,8 @@ pub struct LinkQuery<'w, 's> {
 impl LinkQuery<'_, '_> {
     /// `None` unless `link` is a link or a joint that is at work.
     pub fn get(&self, link: Entity) -> Option<LinkState> {
-        self.simulation.state_of(link).filter(|_| self.alive.contains(link))
+        let is_whole = |state: &LinkState| state.ends.into_iter().chain([link]).all(|it| self.alive.contains(it));
+        self.simulation.state_of(link).filter(is_whole)
     }
 
     /// All that are at work, oldest first.

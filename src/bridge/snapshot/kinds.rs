@@ -33,7 +33,7 @@ use crate::components::{Drag, *};
 ///
 /// App::new().add_to_snapshots::<Homing>().add_resource_to_snapshots::<Score>();
 /// ```
-pub trait AddToSnapshots {
+pub trait AddToSnapshots: Sealed {
     /// Has each later [`VerletSnapshot`](crate::VerletSnapshot) keep `C` on its members, mutable or not.
     /// A change counts only if Bevy's change detection sees it.
     fn add_to_snapshots<C: Component<Mutability: Overwrite<C>> + Clone>(&mut self) -> &mut Self;

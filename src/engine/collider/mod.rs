@@ -65,7 +65,13 @@ impl Scope {
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.bounds.overlaps(other.bounds) & self.filter.meets(other.filter)
+        self.bounds.overlaps(other.bounds) & self.may_meet(other)
+    }
+
+    /// Whether they would if they overlapped.
+    #[inline]
+    pub fn may_meet(&self, other: &Self) -> bool {
+        self.filter.meets(other.filter)
     }
 }
 
@@ -152,6 +158,10 @@ impl Collider {
         self.is_aligned = self.spec.position == Vec2::ZERO && self.spec.axis == Vec2::X;
         (self.girth, self.swing_radius, self.outer_radius) =
             (shape.girth(), shape.swing_radius(), shape.outer_radius());
+    }
+
+    pub fn may_pair_with(&self, other: &Self) -> bool {
+        self.scope.meets(&other.scope) && self.spec.body != other.spec.body
     }
 
     /// Whether it is round, and needs no screening.

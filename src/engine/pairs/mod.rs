@@ -103,9 +103,8 @@ impl Pairs {
         }
     }
 
-    /// Drops the pairs of retired colliders, after `end` has seen those with a contact.
-    pub fn purge(&mut self, colliders: &Colliders, mut end: impl FnMut(&mut Pair)) {
-        let is_doomed = |[first, second]: [ColliderId; 2]| colliders.is_retired(first) | colliders.is_retired(second);
+    /// Drops pairs, after `end` has seen those with a contact.
+    pub fn purge(&mut self, is_doomed: impl Fn([ColliderId; 2]) -> bool, mut end: impl FnMut(&mut Pair)) {
         self.near.list.retain(|near| !is_doomed(near.ids));
         self.graph.evict(&mut self.loose, |_, ids| is_doomed(ids));
         let any_shelved = self.shelved.iter().any(|pair| is_doomed(pair.colliders));

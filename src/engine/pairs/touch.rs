@@ -80,7 +80,10 @@ impl TouchLog {
     }
 
     /// Ends the touch of a pair that is being removed.
-    pub(in crate::engine) fn end(&mut self, pair: &mut Pair, bodies: &Bodies, colliders: &Colliders) {
+    pub(in crate::engine) fn cut(&mut self, pair: &mut Pair, bodies: &mut Bodies, colliders: &Colliders) {
+        if pair.color.is_some() {
+            pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
+        }
         let change = pair.set_touching(false, 0.0, self.log_all, bodies, colliders);
         self.changes.extend(change);
     }

@@ -11,11 +11,15 @@ use crate::Hit;
 // These are in metres.
 /// It is put this far onto a step, since the engine lets a corner that is barely on one slip off.
 const FOOTHOLD: f32 = 0.025;
+/// It is lifted this far clear of a step's edge, and put down after the move. The engine sees contacts coming from 2 cm.
+const CLEARANCE: f32 = 0.03;
 /// A wall that is this near is not walked into any more.
 const AT_THE_WALL: f32 = 0.002;
 
 /// A surface leans back if its normal has this share upward. Walking into one would climb it.
 pub(super) const LEANING: f32 = 0.02;
+/// The engine slows a body for what it would hit early in the next step, so steps are looked for this many strides ahead.
+const FORESIGHT: f32 = 1.5;
 /// Enough for a flight of stairs at a run.
 const MAX_BENDS: usize = 4;
 
@@ -33,10 +37,22 @@ impl Probe<'_, '_, '_> {
         let (sign, foot) = (distance.signum(), from.hit.point - self.position);
         let first_course = self.course_on(from.hit.normal) * sign;
         let (mut at, mut course, mut left) = (self.position, first_course, distance.abs());
-        let mut walked = left;
+        let (mut walked, mut clearance) = (left, 0.0);
         for _ in 0..MAX_BENDS {
-            let Some(hit) = self.obstacle(self.lifted(at), course * greater(left, 0.0)) else { break };
-            let gap = hit.distance * left;
+            let sight = if left > 0.0 { FORESIGHT * left + AT_THE_WALL * self.meter } else { break };
+            let Some(hit) = self.obstacle(self.lifted(at), course * sight) else { break };
+            let gap = hit.distance * sight;
+            if gap > left {
+                if self.senses.is_lighter(hit.entity, self.entity) {
+                    break;
+                } else if self.is_walkable(hit.normal) {
+                    let bend = (self.course_on(hit.normal) * sign - course).dot(self.up);
+                    clearance = greater(clearance, bend * (sight - gap) + LIFT * self.meter);
+                } else if let Some((top, _)) = self.step_up(at + course * gap, foot, FOOTHOLD * self.meter * sign) {
+                    clearance = (top - at - course * left).dot(self.up) + CLEARANCE * self.meter;
+                }
+                break;
+            }
             (at, left) = (at + course * gap, left - gap);
             let least = if from.is_on_an_edge() { 0.0 } else { FOOTHOLD * self.meter };
             let mut tries = [greater(left, least), FOOTHOLD * self.meter].into_iter();
@@ -46,7 +62,7 @@ impl Probe<'_, '_, '_> {
                 (at, course) = (self.lifted(at), self.course_on(hit.normal) * sign);
             } else if let Some((top, normal)) = tries.find_map(|onward| self.step_up(at, foot, onward * sign)) {
                 left -= (top - at).dot(self.right) * sign;
-                (at, course) = (top, self.course_on(normal) * sign);
+                (at, course, clearance) = (top, self.course_on(normal) * sign, CLEARANCE * self.meter);
             } else {
                 let (excess, lift) = (self.excess_at(&hit, walked - left, left), LIFT * self.meter);
                 let setback = if hit.normal.dot(self.up) > LEANING { lift * self.setback_of(&hit) } else { 0.0 };
@@ -58,12 +74,25 @@ impl Probe<'_, '_, '_> {
         let onward = greater(-left, 0.0) * f32::from(walked == distance.abs());
         let end = at + course * (left + onward);
         let rise = (end - self.position - first_course * (walked + onward)).dot(self.up);
-        let has_headroom = || self.obstacle(self.position, self.up * rise).is_none();
-        let climbs = rise > 0.1 * LIFT * self.meter && has_headroom();
+        let has_headroom = |rise: &f32| self.obstacle(self.position, self.up * *rise).is_none();
+        let rise =
+            [rise + clearance, rise].into_iter().filter(|&rise| rise > 0.1 * LIFT * self.meter).find(has_headroom);
         Stride {
             distance: walked * sign,
-            shift: if climbs { self.up * rise + first_course * onward } else { Vec2::ZERO },
+            shift: rise.map_or(Vec2::ZERO, |rise| self.up * rise + first_course * onward),
         }
+    }
+
+    /// How much of its `run` it must give up in the air, lest a slope that is too steep turn that into a climb.
+    pub fn run_into_a_slope(&self, flight: Vec2, run: f32, seconds: f32) -> f32 {
+        let is_a_ramp = |hit: &Hit| {
+            let is_steep = hit.normal.dot(self.up) > LEANING && !self.is_walkable(hit.normal);
+            is_steep && hit.normal.dot(self.right) * run < 0.0 && self.senses.is_immovable(hit.entity)
+        };
+        let Some(ramp) = self.obstacle(self.position, 2.0 * seconds * flight).filter(is_a_ramp) else { return 0.0 };
+        // It may close half of the gap.
+        let excess = (1.0 - ramp.distance) * flight.dot(ramp.normal) / ramp.normal.dot(self.right);
+        lesser(excess.abs(), run.abs()).copysign(run)
     }
 
     /// How much of the way that is `left` must not be walked. It runs into an upright wall once, so that the impact

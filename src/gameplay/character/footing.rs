@@ -49,7 +49,7 @@ impl Probe<'_, '_, '_> {
             hit.normal = ledge.or(Some(push).filter(|&normal| self.is_walkable(normal)))?;
             Some(Footing { hit, push, gap: hit.distance - lift })
         };
-        finer.into_iter().chain(hits.iter().copied()).find_map(stand_on).or_else(|| self.wedge(&hits))
+        finer.into_iter().chain(hits.iter().copied()).find_map(stand_on).or_else(|| self.wedge(start, hits[0]))
     }
 
     /// The normal of the top, if `hit` is on the edge of something that is flatter than it.
@@ -72,11 +72,14 @@ impl Probe<'_, '_, '_> {
         footing.is_on_an_edge() && self.senses.space.cast_ray(beyond, -self.up, reach, &self.fine).is_none()
     }
 
-    /// Stuck between two steep slopes, it must be able to jump out.
-    fn wedge(&self, hits: &[Hit]) -> Option<Footing> {
-        let leaning = |way: f32| hits.iter().copied().find(|hit| hit.normal.dot(self.right) * way > 0.0);
-        let (mut hit, _) = leaning(1.0).zip(leaning(-1.0))?;
-        hit.normal = self.up;
-        Some(Footing { hit, push: self.up, gap: hits[0].distance - LIFT * self.meter })
+    /// What stops its slide down the slope that it meets below `start`. Between two steep ones, it must be able to
+    /// jump out.
+    fn wedge(&self, start: Vec2, slope: Hit) -> Option<Footing> {
+        let (gap, downhill) = (slope.distance - LIFT * self.meter, -self.up.reject_from_normalized(slope.normal));
+        let stop = self.obstacles(start - self.up * gap, downhill.try_normalize()?, TOGETHER * self.meter).next()?;
+        let is_across = stop.normal.dot(self.right) * slope.normal.dot(self.right) < 0.0;
+        let mut hit = stop;
+        hit.normal = if self.is_walkable(stop.normal) { stop.normal } else { is_across.then_some(self.up)? };
+        Some(Footing { hit, push: hit.normal, gap })
     }
 }

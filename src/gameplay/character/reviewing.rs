@@ -60,18 +60,23 @@ fn ground_to_keep(probe: &Probe, position: Vec2, intent: &Intent, velocity: Vec2
         return probe.footing(position, underfoot, false).filter(|it| has_weight && parting(it).abs() < LANDED);
     };
     let stride = (intent.velocity - ground_velocity) * seconds;
-    let fall = stride.dot(probe.right).abs() * probe.steepness + greater(stride.dot(probe.up), 0.0);
-    let is_thrown =
-        |it: &Footing| (velocity - intent.velocity).dot(normal) > PARTING * probe.meter && parting(it) > PARTING;
+    let risen = greater((position - intent.position).dot(probe.up), 0.0);
+    let fall = stride.dot(probe.right).abs() * probe.steepness + risen;
+    // A bend or an edge pushes it square to the way that it then goes, but for what gravity does meanwhile.
+    let (change, way) = (velocity - intent.velocity, (velocity - ground_velocity).normalize_or_zero());
+    let is_deflected = change.dot(way).abs() < 0.5 * intent.pull.length() * seconds;
+    let is_thrown = |it: &Footing| change.dot(normal) > PARTING * probe.meter && !is_deflected && parting(it) > PARTING;
     let footing = probe.footing(position, probe.tuning.step_height + fall + underfoot, true)?;
     (!is_thrown(&footing) && (footing.gap < underfoot || !probe.is_at_a_brink(&footing))).then_some(footing)
 }
 
 /// To the right. A wall or a blow changes it, but not the ground's own push, as in a bend or a landing.
 fn speed_kept(probe: &Probe, footing: &Footing, ground: Vec2, intent: &Intent, velocity: Vec2, seconds: f32) -> f32 {
-    let (base, gain) = intent.ground.map_or((ground, intent.pull * seconds), |[_, then]| (then, Vec2::ZERO));
+    // It was held against the part of the pull that is along the ground that it set out on.
+    let unheld = |[normal, then]: [Vec2; 2]| (then, intent.pull.project_onto_normalized(normal));
+    let (base, pull) = intent.ground.map_or((ground, intent.pull), unheld);
     let [meant, measured] = [intent.velocity, velocity].map(|velocity| (velocity - base).dot(probe.right));
-    let kept = meant + probe.speed_along(footing.push, velocity - intent.velocity - gain);
+    let kept = meant + probe.speed_along(footing.push, velocity - intent.velocity - pull * seconds);
     lesser(greater(kept, lesser(meant, measured)), greater(meant, measured))
 }
 

@@ -76,7 +76,11 @@ pub(in crate::gameplay) fn steer(
         upward -= core::mem::replace(&mut memory.rise, short) - short;
     }
 
-    let flight = right * (memory.carried + pace.speed) + up * upward;
+    let mut flight = right * (memory.carried + pace.speed) + up * upward;
+    if (footing.is_none() || jumps) && pace.run != 0.0 {
+        let excess = probe.run_into_a_slope(flight + around.pull * seconds, pace.run, seconds);
+        (flight, memory.run) = (flight - right * excess, pace.run - excess);
+    }
     let mut intent = Intent { position: probe.position, velocity: flight, pull: around.pull, ground: None };
     if let Some((footing, ground_velocity)) = footing.zip(ground_velocity).filter(|_| !jumps) {
         let stride = probe.stride(&footing, pace.speed * seconds);

@@ -86,7 +86,7 @@ pub enum Falloff {
 /// # use bevy::prelude::*;
 /// # use bevy_verlet2d::prelude::*;
 /// # let mut world = World::new();
-/// world.spawn((CircleCollider::new(100.0), children![(RadialField::planet(500.0, 100.0), CircleCollider::new(900.0))]));
+/// world.spawn((CircleCollider::new(100.0), children![(RadialField::planet(100.0, 500.0), CircleCollider::new(900.0))]));
 /// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -114,12 +114,12 @@ impl Default for RadialField {
 
 impl RadialField {
     /// Gravity that has `strength` at `radius`, and falls off with the square of the distance.
-    pub const fn planet(strength: f32, radius: f32) -> Self {
+    pub const fn planet(radius: f32, strength: f32) -> Self {
         Self { strength, radius, falloff: Falloff::InverseSquare, effect: FieldEffect::Gravity }
     }
 
     /// A force that has `strength` at the centre, and fades out at `radius`.
-    pub const fn magnet(strength: f32, radius: f32) -> Self {
+    pub const fn magnet(radius: f32, strength: f32) -> Self {
         Self { strength, radius, falloff: Falloff::Linear, effect: FieldEffect::Force }
     }
 

@@ -49,13 +49,12 @@ impl Case<'_> {
                 .or_else(|| self.add::<PriorPosition>(pair[0]));
             self.say("Nothing can push either: each is Kinematic, or has no PriorPosition.", fix);
         }
-        for side in (0..2).filter(|&side| !met.admits[side]) {
+        let barring = || (0..2).filter(|&side| !met.admits[side]);
+        for side in barring() {
             let sentence =
                 format!("{} is in none of the layers that {} collides with.", titles[1 - side], titles[side]);
-            self.say(
-                sentence,
-                Some(("Let their layers meet".into(), self.admit(colliders[side], colliders[1 - side]))),
-            );
+            let changes = barring().flat_map(|side| self.admit(colliders[side], colliders[1 - side])).collect();
+            self.say(sentence, Some(("Let their layers meet".into(), changes)));
         }
         if met.are_ignored {
             let involved: Vec<Entity> =

@@ -109,7 +109,7 @@ fn it_walks_all_round_a_planet_and_jumps_away_from_it() {
     scene.spawn(
         0.0,
         0.0,
-        (CircleCollider::new(3.0), children![(RadialField::planet(10.0, 3.0), CircleCollider::new(30.0))]),
+        (CircleCollider::new(3.0), children![(RadialField::planet(3.0, 10.0), CircleCollider::new(30.0))]),
     );
     let entity = scene.spawn(0.0, 3.3, (Character::for_units_per_meter(1.0), CircleCollider::new(0.3)));
     let mut hero = Hero { scene, entity, is_round: true };

@@ -32,6 +32,23 @@ fn every_component_can_be_added_with_a_good_value_removed_and_brought_back() {
 }
 
 #[test]
+fn the_anchors_of_links_and_joints_can_be_edited_and_undone() {
+    let mut panel = Panel::new();
+    let [a, b] = [0.0, 1.0].map(|x| panel.scene().spawn(x, 0.0, RigidBody));
+    let rod = panel.scene().link(Link::rod(a, b, 100.0));
+    let hinge = panel.scene().link(HingeJoint::new(a, b).with_anchors(Vec2::ZERO, Vec2::ZERO));
+    for (entity, field) in [(rod, "Link anchors second y"), (hinge, "HingeJoint pivot anchors second y")] {
+        panel.select([entity]);
+        panel.enter(field, "2");
+    }
+    let anchors = [Vec2::ZERO, Vec2::Y * 200.0];
+    assert_eq!(panel.scene().get::<Link>(rod).anchors, anchors);
+    assert_eq!(panel.scene().get::<HingeJoint>(hinge).pivot, Pivot::Local { anchors, rest_angle: 0.0 });
+    ["Undo"; 2].into_iter().for_each(|button| panel.click(button));
+    assert_eq!(panel.scene().get::<Link>(rod).anchors, [Vec2::ZERO; 2]);
+}
+
+#[test]
 fn values_are_shown_and_entered_in_meters() {
     let (mut panel, body) = Panel::on((RigidBody, Acceleration::default(), LinearDrag(0.0), Gravity::default()));
     panel.add("BoxCollider");

@@ -14,7 +14,7 @@ fn stuck(bundle: impl Bundle, cause: &str, fix: &str) {
     assert!(panel.says(cause), "{cause}");
     panel.click(fix);
     panel.run(30);
-    assert!(panel.scene().position(body).y < -1.0 && panel.says("It does move, at 5 m/s"), "{fix}");
+    assert!(panel.scene().position(body).y < -1.0 && panel.says("It does move, at 5"), "{fix}");
 }
 
 #[test]

@@ -55,12 +55,12 @@ fn scrubbing_goes_back_along_the_parabola_and_replays_the_same_bits() {
 fn tuning_outlasts_a_rewind_and_replay_runs_from_the_same_moment() {
     let (mut panel, ball) = Panel::on((PriorPosition::default(), Gravity::default()));
     panel.run(120);
-    // After 1 s it is 5 m down, at 10 m/s.
+    // After 1 s it is 5 m down. Verlet's formula carries on its last move, which is half a step short of 10 m/s.
     panel.enter("Gravity", "0");
     panel.enter("Timeline", "-1");
     panel.click("Resume");
     panel.run(60);
-    assert_near!(panel.scene().position(ball).y, -15.0, 0.01);
+    assert_near!(panel.scene().position(ball).y, -15.0 + 0.5 * GRAVITY * STEP, 0.01);
 
     panel.click("Undo");
     panel.add("Acceleration");

@@ -1,0 +1,155 @@
+//! Random sequences of everything that a game can do, run twice: straight through, and with rewinds from wrong futures.
+
+mod audit;
+mod inputs;
+mod operations;
+
+use std::{ops::Range, panic::catch_unwind};
+
+use bevy::time::TimeUpdateStrategy;
+use fastrand::Rng;
+
+use crate::{support::*, trace::assert_same};
+use operations::meddle;
+
+const FRAMES: u32 = 300;
+
+fn yard() -> TestScene {
+    let mut scene = operations::yard();
+    audit::install(&mut scene.app);
+    scene
+}
+
+/// Snapshots leave the pauses alone, so they go by the frame.
+fn set_the_clock(scene: &mut TestScene, seed: u64, frame: u32) {
+    let pause = Rng::with_seed(seed << 32 | u64::from(frame / 3)).u32(..24);
+    let steps = [0, 1, 1, 1, 1, 1, 1, 1, 2, 5][Rng::with_seed(seed << 40 | u64::from(frame)).usize(..10)];
+    (scene.settings().paused, scene.settings().single_step) = (pause < 2, pause == 0);
+    let mut clock = scene.world().resource_mut::<Time<Virtual>>();
+    if pause == 2 {
+        clock.pause()
+    } else {
+        clock.unpause()
+    }
+    let step = scene.world().resource::<Time<Fixed>>().timestep();
+    scene.app.insert_resource(TimeUpdateStrategy::ManualDuration(step * steps));
+}
+
+fn play(scene: &mut TestScene, seed: u64, frame: u32) -> Vec<String> {
+    set_the_clock(scene, seed, frame);
+    scene.trace(1)
+}
+
+fn assert_nothing_is_left(mut scene: TestScene) {
+    scene.tagged().into_iter().for_each(|entity| _ = scene.world().try_despawn(entity));
+    *scene.settings() = default();
+    scene.world().resource_mut::<Time<Virtual>>().unpause();
+    scene.set_rate(60.0);
+    scene.run(2);
+    let VerletStats { bodies, colliders, pairs, .. } = scene.stats();
+    assert_eq!((bodies, colliders, pairs), (0, 0, 0));
+    assert_eq!(scene.world().resource::<audit::Open>().pairs, default(), "these starts have had no end");
+}
+
+/// Returns the number of operations in the straight run.
+fn abuse(seed: u64) -> u32 {
+    let (mut straight, mut operations) = (yard(), 0);
+    let play_once = |frame: u32| {
+        operations += meddle(&mut straight, seed, frame);
+        let seen = play(&mut straight, seed, frame);
+        dump(&mut straight, frame, "first"); // DBG
+        seen
+    };
+    let expected: Vec<Vec<String>> = (0..FRAMES).map(play_once).collect();
+    assert_nothing_is_left(straight);
+
+    let (mut scene, mut random) = (yard(), Rng::with_seed(seed));
+    // Each with its frame, and whether that frame's meddling is in it.
+    let mut snapshots: Vec<(VerletSnapshot, u32, bool)> = Vec::new();
+    let (mut frame, mut has_meddled) = (0, false);
+    while frame < FRAMES {
+        if random.u32(..6) == 0 {
+            snapshots.push((scene.capture(), frame, has_meddled));
+        }
+        if !snapshots.is_empty() && random.u32(..40) == 0 {
+            for wrong_frame in (1050..).take(random.usize(..25)) {
+                meddle(&mut scene, seed + 1_000_000, wrong_frame);
+                play(&mut scene, seed, wrong_frame);
+                snapshots.first().filter(|_| random.u32(..30) == 0).map(|oldest| scene.restore(&oldest.0));
+            }
+            let (snapshot, then, had_meddled) =
+                &snapshots[random.usize(snapshots.len().saturating_sub(4)..snapshots.len())];
+            if std::env::var_os("DBG").is_some() {
+                println!("restore {frame} -> {then} {had_meddled}");
+            } // DBG
+            scene.restore(snapshot);
+            assert_same(&scene.trace(0), &[], "on restoring");
+            assert_eq!(scene.capture().checksum(), snapshot.checksum(), "back at frame {then}");
+            (frame, has_meddled) = (*then, *had_meddled);
+        } else if has_meddled {
+            let seen = play(&mut scene, seed, frame);
+            dump(&mut scene, frame, "again"); // DBG
+            assert_same(&seen, &expected[frame as usize], &format!("in frame {frame}"));
+            (frame, has_meddled) = (frame + 1, false);
+        } else {
+            meddle(&mut scene, seed, frame);
+            has_meddled = true;
+        }
+    }
+    assert_nothing_is_left(scene);
+    operations
+}
+
+/// As in `ABUSE_SEEDS=0..1200`.
+fn seeds() -> Result<Range<u64>> {
+    let text = std::env::var("ABUSE_SEEDS").unwrap_or("0..24".into());
+    let (start, end) = text.split_once("..").ok_or("ABUSE_SEEDS is a range, such as 0..100")?;
+    Ok(start.parse()?..end.parse()?)
+}
+
+#[test]
+fn whatever_a_game_does_the_world_stays_sound_and_replays_the_same_bits() -> Result {
+    let (mut operations, mut failed) = (0, Vec::new());
+    for seed in seeds()? {
+        match catch_unwind(|| abuse(seed)) {
+            Ok(count) => operations += count,
+            Err(_) => failed.push((seed, println!("That was seed {seed}.")).0),
+        }
+    }
+    println!("{operations} operations");
+    assert_eq!(failed, [0; 0], "these seeds failed");
+    Ok(())
+}
+fn dump(scene: &mut TestScene, frame: u32, which: &str) {
+    // DBG
+    let Ok(text) = std::env::var("DBG") else { return };
+    let n: Vec<u32> = text.split(',').map(|it| it.parse().unwrap()).collect();
+    if frame < n[0] || frame > n[1] {
+        return;
+    }
+    println!("-- {which} {frame} paused {}", scene.settings().paused);
+    for e in scene.tagged() {
+        let w = scene.app.world();
+        let tag = w.get::<crate::trace::Tag>(e).unwrap().0;
+        if n[2..].contains(&tag) {
+            let reg = w.resource::<AppTypeRegistry>().read();
+            let names: Vec<String> = w
+                .inspect_entity(e)
+                .unwrap()
+                .map(|i| {
+                    i.type_id()
+                        .and_then(|t| reg.get(t))
+                        .map_or("?".into(), |r| r.type_info().type_path_table().short_path().to_string())
+                })
+                .collect();
+            println!(
+                "{tag} {e} {} parent {:?} {:?} {:?} {:?}",
+                names.join(" "),
+                w.get::<ChildOf>(e).map(|p| (p.0, w.get::<crate::trace::Tag>(p.0))),
+                w.get::<Transform>(e).map(|t| (t.translation.truncate(), t.rotation.z, t.scale.truncate())),
+                w.get::<PriorPosition>(e),
+                w.get::<Link>(e)
+            );
+        }
+    }
+}
