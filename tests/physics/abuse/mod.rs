@@ -20,17 +20,30 @@ fn yard() -> TestScene {
     scene
 }
 
-/// Snapshots leave the pauses alone, so they go by the frame.
+/// Snapshots leave these alone.
+struct Pauses {
+    of_physics: bool,
+    single_step: bool,
+    of_clock: bool,
+}
+
+impl Pauses {
+    fn of(scene: &mut TestScene) -> Self {
+        let of_clock = scene.world().resource::<Time<Virtual>>().is_paused();
+        Self { of_physics: scene.settings().paused, single_step: scene.settings().single_step, of_clock }
+    }
+
+    fn apply(&self, scene: &mut TestScene) {
+        (scene.settings().paused, scene.settings().single_step) = (self.of_physics, self.single_step);
+        let mut clock = scene.world().resource_mut::<Time<Virtual>>();
+        if self.of_clock { clock.pause() } else { clock.unpause() }
+    }
+}
+
 fn set_the_clock(scene: &mut TestScene, seed: u64, frame: u32) {
     let pause = Rng::with_seed(seed << 32 | u64::from(frame / 3)).u32(..24);
     let steps = [0, 1, 1, 1, 1, 1, 1, 1, 2, 5][Rng::with_seed(seed << 40 | u64::from(frame)).usize(..10)];
-    (scene.settings().paused, scene.settings().single_step) = (pause < 2, pause == 0);
-    let mut clock = scene.world().resource_mut::<Time<Virtual>>();
-    if pause == 2 {
-        clock.pause()
-    } else {
-        clock.unpause()
-    }
+    Pauses { of_physics: pause < 2, single_step: pause == 0, of_clock: pause == 2 }.apply(scene);
     let step = scene.world().resource::<Time<Fixed>>().timestep();
     scene.app.insert_resource(TimeUpdateStrategy::ManualDuration(step * steps));
 }
@@ -65,11 +78,11 @@ fn abuse(seed: u64) -> u32 {
 
     let (mut scene, mut random) = (yard(), Rng::with_seed(seed));
     // Each with its frame, and whether that frame's meddling is in it.
-    let mut snapshots: Vec<(VerletSnapshot, u32, bool)> = Vec::new();
+    let mut snapshots: Vec<(VerletSnapshot, u32, bool, Pauses)> = Vec::new();
     let (mut frame, mut has_meddled) = (0, false);
     while frame < FRAMES {
         if random.u32(..6) == 0 {
-            snapshots.push((scene.capture(), frame, has_meddled));
+            snapshots.push((scene.capture(), frame, has_meddled, Pauses::of(&mut scene)));
         }
         if !snapshots.is_empty() && random.u32(..40) == 0 {
             for wrong_frame in (1050..).take(random.usize(..25)) {
@@ -77,11 +90,13 @@ fn abuse(seed: u64) -> u32 {
                 play(&mut scene, seed, wrong_frame);
                 snapshots.first().filter(|_| random.u32(..30) == 0).map(|oldest| scene.restore(&oldest.0));
             }
-            let (snapshot, then, had_meddled) =
+            let (snapshot, then, had_meddled, pauses) =
                 &snapshots[random.usize(snapshots.len().saturating_sub(4)..snapshots.len())];
             if std::env::var_os("DBG").is_some() {
                 println!("restore {frame} -> {then} {had_meddled}");
             } // DBG
+            // What is done during a pause has another meaning, so the pause must be as it was too.
+            pauses.apply(&mut scene);
             scene.restore(snapshot);
             assert_same(&scene.trace(0), &[], "on restoring");
             assert_eq!(scene.capture().checksum(), snapshot.checksum(), "back at frame {then}");

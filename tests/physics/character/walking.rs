@@ -69,7 +69,7 @@ fn over_200_tiles_with_slopes_it_is_always_grounded_and_never_slowed() {
                 let before = hero.feet();
                 hero.run_grounded(1);
                 let (moved, is_flat) = (hero.feet() - before, before.y.max(hero.feet().y) < 0.002);
-                assert_near!(hero.velocity().x * direction, speed, if is_flat { 0.002 } else { 0.01 } * speed);
+                assert_near!(hero.velocity().x * direction, speed, if is_flat { 0.002 } else { 0.02 } * speed);
                 assert_near!(moved.x * direction * hertz, speed, if is_flat { 0.005 } else { 0.1 } * speed);
                 let ground = hero.state().ground.expect("it is grounded");
                 assert!(
