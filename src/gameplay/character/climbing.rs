@@ -37,7 +37,9 @@ impl Probe<'_, '_, '_> {
         let (sign, foot) = (distance.signum(), from.hit.point - self.position);
         let first_course = self.course_on(from.hit.normal) * sign;
         let (mut at, mut course, mut left) = (self.position, first_course, distance.abs());
-        let (mut walked, mut clearance) = (left, 0.0);
+        // The casts pass over a crest that it has all but reached, and the engine does not.
+        let is_below_a_crest = from.is_on_an_edge() && from.push.dot(first_course) < -LEANING && left > 0.0;
+        let (mut walked, mut clearance) = (left, if is_below_a_crest { CLEARANCE * self.meter } else { 0.0 });
         for _ in 0..MAX_BENDS {
             let sight = if left > 0.0 { FORESIGHT * left + AT_THE_WALL * self.meter } else { break };
             let Some(hit) = self.obstacle(self.lifted(at), course * sight) else { break };
