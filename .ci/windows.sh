@@ -57,5 +57,5 @@ is_still() {
 }
 
 click() {
-    xdotool mousemove "$1" "$2" sleep 0.7 click 1 sleep 0.7
+    xdotool mousemove "$1" "$2" sleep 0.7 mousedown 1 sleep 0.5 mouseup 1 sleep 0.7
 }
