@@ -38,7 +38,7 @@ fn setup(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials
         // The moons feel only the first, so their orbits stay round.
         let layers = CollisionLayers::new(Layers::DEFAULT | if index == 0 { MOONS } else { Layers::NONE }, Layers::ALL);
         commands.spawn((ball(center, radius, color), children![(field, CircleCollider::new(1e5), layers)]));
-        for (distance, angle) in [(230.0, 0.0), (280.0, 2.0), (330.0, 4.0)].into_iter().filter(|_| index == 0) {
+        for (distance, angle) in [(205.0, 0.0), (245.0, 2.0), (285.0, 4.0)].into_iter().filter(|_| index == 0) {
             let out = Vec2::from_angle(angle) * distance;
             let motion = PriorPosition::moving(out.perp().normalize() * (field.at(out).length() * distance).sqrt());
             let moon = (Orbit(center, distance), motion, Gravity::default(), CollisionLayers::new(MOONS, MOONS));
