@@ -93,7 +93,7 @@ pub mod prelude {
     #[cfg(feature = "picking")]
     pub use crate::picking::VerletPickingPlugin;
     #[cfg(feature = "presets")]
-    pub use crate::presets::{PresetError, VerletPreset, VerletPresetPlugin};
+    pub use crate::presets::{PresetApplied, PresetError, VerletPreset, VerletPresetPlugin};
     pub use crate::{
         bridge::{
             AddContactHook, AddToSnapshots, Hit, HookedContact, HookedContacts, LinkQuery, MotionQuery, Overlap, Pair,

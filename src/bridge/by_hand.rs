@@ -6,11 +6,14 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 use super::{
     binding::Binding,
+    changes::Changes,
     error::{VerletError, check_between_steps},
     mode::Mode,
-    simulation::Simulation,
+    settings,
+    simulation::{Progress, Simulation},
     smoothing::with_true_poses,
     snapshot::VerletSnapshot,
+    with_simulation,
 };
 
 /// Anything longer is a mistake, and would hang the caller.
@@ -64,6 +67,17 @@ pub trait VerletWorld: crate::components::Sealed {
     ///
     /// If the world has no physics, or a step is under way.
     fn preview_physics<R>(&mut self, look: impl FnOnce(&mut World) -> R) -> Result<R, VerletError>;
+
+    /// Whether [`preview_physics`](Self::preview_physics) is running, so that nothing should be shown or heard.
+    fn is_previewing_physics(&self) -> bool;
+
+    /// Takes in the bodies and colliders that were added or changed since the last step, so that a
+    /// [`SpatialQuery`](crate::SpatialQuery) sees them now. Nothing moves. It can be called for an observer of a collision too.
+    ///
+    /// # Errors
+    ///
+    /// If the world has no physics, or a step has yet to move its bodies.
+    fn sync_physics(&mut self) -> Result<(), VerletError>;
 }
 
 impl VerletWorld for World {
@@ -104,6 +118,22 @@ impl VerletWorld for World {
             bindings.iter_mut().zip(&drawn).for_each(|(binding, drawn)| binding.take_lag_of(drawn));
             Ok(seen)
         })
+    }
+
+    fn is_previewing_physics(&self) -> bool {
+        Mode::of(self).preview
+    }
+
+    fn sync_physics(&mut self) -> Result<(), VerletError> {
+        if self.get_resource::<Simulation>().ok_or(VerletError::NoPlugin)?.progress == Progress::Moving {
+            return Err(VerletError::MidStep);
+        }
+        let mut changes = Changes::take(self);
+        changes.touched.extend(with_simulation(self, |world, simulation| settings::take(world, simulation)));
+        if !changes.touched.is_empty() || !changes.suspended.is_empty() {
+            with_true_poses(self, |world| with_simulation(world, |world, simulation| changes.apply(world, simulation)));
+        }
+        Ok(())
     }
 }
 

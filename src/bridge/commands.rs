@@ -7,7 +7,7 @@ use super::{
     frame::Frame,
     pairs::note_kill,
     reading::{ancestors, compose, invertible, own_frame},
-    simulation::Simulation,
+    simulation::{Progress, Simulation},
     smoothing,
 };
 use crate::components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked};
@@ -153,7 +153,7 @@ fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
     let id = world.get_resource::<Simulation>().and_then(|simulation| simulation.body_of(entity));
     let (Some(id), Some(&(mut transform))) = (id, world.get::<Transform>(entity)) else { return Ok(()) };
     let simulation = world.resource_mut::<Simulation>().into_inner();
-    let is_mid_step = simulation.is_mid_step;
+    let is_mid_step = simulation.progress == Progress::Moving;
     let (binding, body) = simulation.bound_body(id);
     let from = binding.translation;
     body.place(body.position + offset);

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::simulation::Simulation;
+use super::simulation::{Progress, Simulation};
 
 /// Why a snapshot or a step by hand was refused. The world is as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +30,7 @@ pub enum VerletError {
 pub(super) fn check_between_steps(world: &World) -> Result<(), VerletError> {
     match world.get_resource::<Simulation>() {
         None => Err(VerletError::NoPlugin),
-        Some(simulation) if simulation.is_mid_step => Err(VerletError::MidStep),
+        Some(simulation) if simulation.progress != Progress::BetweenSteps => Err(VerletError::MidStep),
         Some(_) => Ok(()),
     }
 }

@@ -114,11 +114,8 @@ pub(crate) fn prepare(world: &mut World, mut flagged: Local<death::Flagged>) {
     let lap = Lap::start(world, Phase::Prepare);
     let mut changes = Changes::take(world);
     with_simulation(world, |world, simulation| {
-        let old_scale = simulation.settings.units_per_meter;
+        changes.touched.extend(settings::take(world, simulation));
         settings::begin_step(world, simulation);
-        if simulation.settings.units_per_meter != old_scale {
-            changes.touched.extend(simulation.entities());
-        }
         // Nothing announces that a bad value has been mended, so those entities are read each time.
         changes.touched.extend(simulation.faults.keys());
         changes.apply(world, simulation);

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{
     fault::{Fault, finite_vector, positive},
     mode::Mode,
-    simulation::Simulation,
+    simulation::{Progress, Simulation},
 };
 use crate::{
     components::VerletSettings,
@@ -20,32 +20,40 @@ pub(super) fn is_paused(world: &World) -> bool {
     is_asked_for && !mode.by_hand
 }
 
+/// Returns the entities that must be read again for them. If the resource was removed, the last settings go on.
+pub(super) fn take(world: &World, simulation: &mut Simulation) -> Vec<Entity> {
+    let Some((settings, faults)) = world.get_resource().map(mended) else { return Vec::new() };
+    for fault in &faults {
+        if !simulation.settings_faults.iter().any(|known| known.has_same_cause(fault)) {
+            warn!("VerletSettings: {fault}. The default is used until it is.");
+        }
+    }
+    if changes_the_physics(&simulation.settings, &settings) {
+        simulation.engine.rouse_all();
+    }
+    let is_rescaled = settings.units_per_meter != simulation.settings.units_per_meter;
+    simulation.sleepers_are_read &= settings == simulation.settings;
+    (simulation.settings, simulation.settings_faults) = (settings, faults);
+    if is_rescaled { simulation.entities().collect() } else { Vec::new() }
+}
+
+/// Follows [`take`].
 pub(super) fn begin_step(world: &mut World, simulation: &mut Simulation) {
     let (seconds, by_hand) = (world.get_resource::<Time>().map_or(0.0, Time::delta_secs), Mode::of(world).by_hand);
-    (simulation.serial, simulation.is_mid_step) = (simulation.serial + 1, true);
-    // If the resource was removed, the last settings go on.
-    if let Some(mut wanted) = world.get_resource_mut::<VerletSettings>() {
-        let (settings, faults) = mended(&wanted);
-        if settings.substep_hz * seconds > MAX_SUBSTEPS + 0.5 && !core::mem::replace(&mut simulation.was_capped, true) {
-            warn!(
-                "VerletSettings: a step of {seconds} s at a substep_hz of {} needs over {MAX_SUBSTEPS} substeps. Such \
-                 steps take that many, so their contacts are softer.",
-                settings.substep_hz
-            );
-        }
-        for fault in &faults {
-            if !simulation.settings_faults.iter().any(|known| known.has_same_cause(fault)) {
-                warn!("VerletSettings: {fault}. The default is used until it is.");
-            }
-        }
-        if changes_the_physics(&simulation.settings, &settings) {
-            simulation.engine.rouse_all();
-        }
-        simulation.sleepers_are_read &= settings == simulation.settings;
-        (simulation.settings, simulation.settings_faults) = (settings, faults);
-        if wanted.single_step && seconds > 0.0 && !by_hand {
-            wanted.single_step = false;
-        }
+    (simulation.serial, simulation.progress) = (simulation.serial + 1, Progress::Moving);
+    let substep_hz = simulation.settings.substep_hz;
+    if substep_hz * seconds > MAX_SUBSTEPS + 0.5 && !core::mem::replace(&mut simulation.was_capped, true) {
+        warn!(
+            "VerletSettings: a step of {seconds} s at a substep_hz of {substep_hz} needs over {MAX_SUBSTEPS} substeps. \
+             Such steps take that many, so their contacts are softer."
+        );
+    }
+    if let Some(mut wanted) = world.get_resource_mut::<VerletSettings>()
+        && wanted.single_step
+        && seconds > 0.0
+        && !by_hand
+    {
+        wanted.single_step = false;
     }
 
     simulation.clock = world.get_resource::<Time>().map(Time::elapsed).unwrap_or_default();

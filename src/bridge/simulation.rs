@@ -37,6 +37,16 @@ pub(super) struct Record {
     pub map: Option<MapCopy>,
 }
 
+/// How far a step has got.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Progress {
+    #[default]
+    BetweenSteps,
+    Moving,
+    /// The engine is done, and observers are being told.
+    Announcing,
+}
+
 /// All state that lasts from one step to the next. No result depends on the order of its maps.
 #[derive(Resource, Default)]
 pub(super) struct Simulation {
@@ -74,7 +84,7 @@ pub(super) struct Simulation {
     pub clock: Duration,
     /// Tells that step from all others, replays included.
     pub serial: u64,
-    pub is_mid_step: bool,
+    pub progress: Progress,
     /// Whether edits that have not been taken yet were made during a pause.
     pub was_paused: bool,
     /// Whether change ticks are enough to tell which sleepers have new inputs.

@@ -9,7 +9,7 @@ use super::{
     death::Reaper,
     for_listed_or_all, forces, links,
     mode::Mode,
-    simulation::Simulation,
+    simulation::{Progress, Simulation},
     stopwatch::{Lap, Phase},
     tables::{Lender, Loan, Noticed, share_tables},
     with_simulation,
@@ -48,6 +48,7 @@ pub(crate) fn write_back(
             simulation.crew.dismiss();
             forces::record(world, simulation, histories, &step);
         }
+        simulation.progress = Progress::Announcing;
         count(world, simulation);
         let mut changes = simulation.engine.touches.take();
         let announcements = simulation.announced.sift(changes.iter().filter(|change| change.announce).copied());
@@ -74,7 +75,7 @@ pub(crate) fn write_back(
         links::break_overloaded(world, breakables);
         reaper.flag_the_expired(world);
     }
-    world.resource_mut::<Simulation>().is_mid_step = false;
+    world.resource_mut::<Simulation>().progress = Progress::BetweenSteps;
     lap.finish(world);
 }
 

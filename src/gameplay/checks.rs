@@ -3,6 +3,7 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{Character, CharacterInput, DirectionalField, RadialField, Water};
+use crate::components::{PriorPosition, has_collider};
 
 /// As in the engine, so that the product of two values is still finite.
 const HUGE: f32 = 1e12;
@@ -50,7 +51,17 @@ pub(crate) fn flaw_in(entity: EntityRef) -> Option<String> {
         .find_map(|check| check(entity))
 }
 
-/// The entities that had a bad value in the last step.
+/// It is no bad value, since the inspector must be able to add a field first and its collider next.
+fn lack_of_a_shape(entity: EntityRef) -> Option<String> {
+    let is_a_field =
+        entity.contains::<DirectionalField>() || entity.contains::<RadialField>() || entity.contains::<Water>();
+    let may_have_parts = entity.contains::<PriorPosition>() && entity.contains::<Children>();
+    (is_a_field && !may_have_parts && !has_collider(entity)).then(|| {
+        "a field acts within its entity's collider, and this has none. Add one, such as a CircleCollider.".to_owned()
+    })
+}
+
+/// The entities that had a bad value, or no shape, in the last step.
 #[derive(Resource, Default)]
 pub(super) struct Flawed(pub EntityHashSet);
 
@@ -58,11 +69,12 @@ impl Flawed {
     pub fn renew(world: &mut World, entities: impl IntoIterator<Item = Entity>) {
         let (known, mut flawed) = (world.resource::<Self>(), EntityHashSet::new());
         for entity in entities {
-            let Some(flaw) = flaw_in(world.entity(entity)) else { continue };
+            let bad_value = flaw_in(world.entity(entity)).map(|flaw| format!("{flaw}. It does nothing until it is."));
+            let Some(flaw) = bad_value.or_else(|| lack_of_a_shape(world.entity(entity))) else { continue };
             if flawed.insert(entity) && !known.0.contains(&entity) {
                 let name =
                     world.get::<Name>(entity).map_or(format!("Entity {entity}"), |it| format!("\"{it}\" ({entity})"));
-                warn!("{name}: {flaw}. It does nothing until it is.");
+                warn!("{name}: {flaw}");
             }
         }
         world.resource_mut::<Self>().0 = flawed;

@@ -42,7 +42,7 @@ pub struct Explosion {
     pub layers: Layers,
 }
 
-/// An [`Explosion`] has reached a body. Observe it to deal damage.
+/// An [`Explosion`] has reached a body. Observe it to deal damage. A preview has none.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Blasted {
@@ -126,6 +126,8 @@ impl Command for Explosion {
         if let Some(flaw) = first_flaw("Explosion", checks) {
             return warn!("{flaw}. It does not go off.");
         }
+        // Debris that has just been spawned is thrown too. Early in a step this fails, and the step has taken in all that it can.
+        _ = world.sync_physics();
         let Ok(blasts) = world.run_system_cached_with(Self::reach, self) else {
             return warn!("An Explosion has no physics to go off in. Add VerletPlugin.");
         };
@@ -134,6 +136,8 @@ impl Command for Explosion {
                 forces.apply_impulse_at(blast.impulse, blast.point);
             }
         }
-        blasts.into_iter().for_each(|blast| world.trigger(blast));
+        if !world.is_previewing_physics() {
+            blasts.into_iter().for_each(|blast| world.trigger(blast));
+        }
     }
 }

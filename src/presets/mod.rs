@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*, reflect::TypeRegistry};
 
 pub use error::PresetError;
-pub use plugin::VerletPresetPlugin;
 #[cfg(feature = "inspector")]
 pub(crate) use plugin::{ActivePreset, Applied};
+pub use plugin::{PresetApplied, VerletPresetPlugin};
 #[cfg(feature = "inspector")]
 pub(crate) use rust::bundle_of;
 

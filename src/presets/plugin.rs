@@ -31,6 +31,12 @@ impl VerletPresetPlugin {
     }
 }
 
+/// The preset of [`VerletPresetPlugin`] has been loaded or reloaded, and applied. Observe it to start a rollback
+/// session, or to capture the start of a level: restoring a snapshot from before it undoes the preset.
+#[derive(Event, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PresetApplied;
+
 #[derive(Resource)]
 pub(crate) struct ActivePreset {
     pub handle: Handle<VerletPreset>,
@@ -91,6 +97,7 @@ fn apply_to_all(world: &mut World) {
             #[cfg(feature = "inspector")]
             world.trigger(Applied { preset: preset.clone(), records: _records });
             world.resource_mut::<ActivePreset>().applied = Some(preset);
+            world.trigger(PresetApplied);
         }
         Err(refusal) => warn!("The preset was not applied. {refusal}."),
     }

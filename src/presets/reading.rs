@@ -33,6 +33,9 @@ pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPre
     })?;
     // RON wants a line break after a last comment.
     let text = format!("{}\n", text.trim_start_matches('\u{feff}'));
+    if text.trim().is_empty() {
+        return Err(PresetError::Invalid { line: 1, cause: "the file is empty; the shortest preset is ()".into() });
+    }
     let options = Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
 
     // A newer file may have anything else in it, so its version is looked for first.
@@ -55,10 +58,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn kind(&self, name: &str) -> Result<Kind, String> {
+        // The prelude has it under another name, since Bevy's has a `Drag` too.
+        let name = if name == "LinearDrag" { "Drag" } else { name };
         match self.kinds.iter().find(|kind| kind.name() == name) {
             Some(kind) if has_a_place(kind) => Ok(kind.clone()),
             Some(_) => Err(format!("{name} belongs to a moment or is worked out, so a preset can't have it")),
-            None => Err(format!("there is no component named {name} that can be tuned")),
+            None => Err(format!(
+                "there is no component named {name} that can be tuned; a game's own must be registered, and have @Tunable"
+            )),
         }
     }
 

@@ -1,6 +1,9 @@
 //! Fields, water and explosions.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    f32::consts::{PI, TAU},
+    time::Duration,
+};
 
 use crate::{figures::*, support::*};
 
@@ -12,7 +15,6 @@ impl TestScene {
     }
 
     fn blow_up(&mut self, explosion: Explosion) {
-        self.run(1);
         explosion.apply(self.world());
         self.run(1);
     }
@@ -183,6 +185,52 @@ fn a_field_wakes_a_sleeper_and_one_with_a_bad_value_is_left_out_with_one_message
     scene.get_mut::<Water>(pool).density = 2.0;
     scene.run(60);
     assert!(scene.position(block).y > 1.5);
+}
+
+#[test]
+fn a_field_with_no_collider_gets_one_message() {
+    let mut scene = TestScene::new();
+    scene.spawn(0.0, 0.0, RadialField::planet(1.0, 5.0));
+    scene.run(10);
+    assert!(matches!(&scene.warnings()[..], [only] if only.contains("and this has none")));
+}
+
+#[test]
+fn an_observer_of_a_collision_can_spawn_debris_and_blast_it() {
+    let mut scene = TestScene::with_floor();
+    let shell = scene.spawn(0.0, 0.6, (RigidBody, Gravity::default(), CircleCollider::new(0.5), CollisionEvents));
+    scene.entity(shell).observe(|hit: On<CollisionStarted>, mut commands: Commands| {
+        commands.entity(hit.first).despawn();
+        commands.spawn((
+            Name::new("Debris"),
+            RigidBody,
+            CircleCollider::new(0.25),
+            Transform::from_xyz(1.25, 1.0, 0.0),
+        ));
+        commands.queue(Explosion::new(Vec2::Y, 4.0, 8.0).ignoring_mass());
+    });
+    scene.run(20);
+    let debris = scene.named("Debris");
+    assert_near!(scene.velocity(debris), Vec2::X * 6.0, 1e-3);
+}
+
+#[test]
+fn an_explosion_in_a_preview_throws_bodies_and_tells_nobody() -> Result {
+    let mut scene = TestScene::new();
+    let pebble = scene.pebble(1.25, 0.0, 1.0);
+    scene.app.add_observer(|_: On<Blasted>| warn!("It was heard."));
+    let seen = scene.world().preview_physics(|world| {
+        Explosion::new(Vec2::ZERO, 4.0, 8.0).apply(world);
+        world
+            .advance_physics(Duration::from_secs(1))
+            .map(|()| world.get::<Transform>(pebble).map(|it| it.translation.x))
+    })??;
+    assert_near!(seen.ok_or("it is gone")?, 7.25, 1e-3);
+    scene.run(2);
+    assert_eq!((scene.velocity(pebble), scene.warnings().len()), (Vec2::ZERO, 0));
+    scene.blow_up(Explosion::new(Vec2::ZERO, 4.0, 8.0));
+    assert_eq!(scene.warnings(), ["It was heard."]);
+    Ok(())
 }
 
 #[test]

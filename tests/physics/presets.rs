@@ -163,7 +163,7 @@ fn a_motor_that_is_given_in_part_keeps_the_rest_through_a_save_too() -> Result {
 fn a_bad_file_is_refused_with_the_cause_and_its_line() {
     let in_an_entity = |line: &str| format!("(\nentities: {{\n\"A\": (\n{line},\nSensor: (),\n),\n}},\n)\n");
     let cases = [
-        (String::new(), "line 1: "),
+        (String::new(), "line 1: the file is empty"),
         ("(\nversion: 2,\nshape: Unknown(of: [things])\n)".into(), "line 2: its version is 2"),
         ("(\nnews: {1: 2},\nversion: 7)".into(), "line 3: its version is 7"),
         ("(\nsettings: (\nsubstep_hz: -1,\nsleeping: true,\n))".into(), "line 3: substep_hz is -1; it must be above 0"),
@@ -171,6 +171,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_line() {
         ("(\nsettings: (\nsleeping: true,\n".into(), "line 3: "),
         ("(entities: {\"A\": (),\n\"A\": ()})".into(), "line 2: \"A\" is given twice"),
         (in_an_entity("Frition: 1"), "line 4: there is no component named Frition"),
+        (in_an_entity("LinearDrag: -1"), "line 4: Drag is -1"),
         (in_an_entity("Friction: NaN"), "line 4: NaN is no value"),
         (in_an_entity("Mass: \"heavy\""), "line 4: Expected float"),
         (in_an_entity("BoxCollider: (width: 0)"), "line 4: BoxCollider width is 0; it must be above 0"),
@@ -231,6 +232,10 @@ fn a_game_loads_one_as_an_asset_and_again_when_it_changes() -> Result {
         AssetPlugin { file_path: folder.display().to_string(), watch_for_changes_override: Some(true), ..default() };
     scene.app.add_plugins((VerletPresetPlugin::new("game.verlet.ron"), assets)).finish();
     let ball = scene.spawn(0.0, 0.0, (Name::new("Ball"), Friction(1.0)));
+    let (sender, applied) = std::sync::mpsc::channel();
+    scene
+        .app
+        .add_observer(move |_: On<PresetApplied>, all: Query<&Friction>| _ = sender.send(all.get(ball).ok().copied()));
     let wait = |scene: &mut TestScene, is_done: &dyn Fn(&TestScene) -> bool| {
         let start = Instant::now();
         while !is_done(scene) {
@@ -240,6 +245,7 @@ fn a_game_loads_one_as_an_asset_and_again_when_it_changes() -> Result {
         }
     };
     wait(&mut scene, &|scene| scene.get::<Friction>(ball).0 == 0.25);
+    assert_eq!(applied.try_recv()?, Some(Friction(0.25)));
     let later = scene.spawn(0.0, 0.0, (Name::new("Ball"), Friction(1.0)));
     scene.world().step_physics(Duration::from_millis(10))?;
     assert_eq!(scene.get::<Friction>(later).0, 0.25);

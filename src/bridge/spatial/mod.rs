@@ -39,7 +39,8 @@ const WIDENING: f32 = 4.0;
 ///
 /// It sees colliders where the last step, or a [`teleport`](crate::VerletCommands::teleport), left
 /// them. It sees a new or changed one after the next
-/// [`VerletSystems::Prepare`](crate::VerletSystems::Prepare) or, while paused, from the next frame.
+/// [`VerletSystems::Prepare`](crate::VerletSystems::Prepare) or
+/// [`sync_physics`](crate::VerletWorld::sync_physics) or, while paused, from the next frame.
 /// One that is despawned, disabled or has a [`DeathFlag`] is gone at once.
 ///
 /// A `direction` may have any length, and a `max_distance` may be infinite. Casts hit a

@@ -18,11 +18,19 @@ pub struct Spoilt;
 
 pub fn yard() -> TestScene {
     let mut scene = TestScene::traced();
-    scene.app.add_to_snapshots::<Spoilt>();
+    scene.app.add_to_snapshots::<Spoilt>().add_observer(explode_on_hard_hits);
     let fixtures = [scene.floor(), scene.map(Vec2::new(-8.0, 0.0), &["#..............#", "#\\....--....../#"])];
     scene.tag(fixtures, 0);
     scene.settings().bounds = Some(Rect::new(-12.0, -5.0, 12.0, 30.0));
     scene
+}
+
+/// That has the engine take in changes while a step is being announced.
+fn explode_on_hard_hits(hit: On<CollisionStarted>, mut commands: Commands) {
+    if hit.approach_speed > 8.0 {
+        commands.entity(hit.first_collider).try_remove::<CircleCollider>();
+        commands.queue(Explosion::new(hit.point, 1.0, 0.5));
+    }
 }
 
 /// What it does depends only on the seed, the frame and what the scene has. Returns the number of operations.
@@ -51,6 +59,7 @@ pub fn meddle(scene: &mut TestScene, seed: u64, frame: u32) -> u32 {
             (Some(target), 10..16) => move_about(&mut scene.entity(target), random),
             (Some(target), 16) => reparent(scene, target, Some(other).filter(|_| random.u32(..3) > 0)),
             (Some(target), 17) => spoil_or_mend(&mut scene.entity(target), random),
+            (_, 18) if random.bool() => scene.world().sync_physics().expect("no step is under way"),
             (_, 18) => change_settings(&mut scene.settings(), random),
             _ => change_the_level(scene, random, all[1]),
         }
