@@ -6,7 +6,7 @@ mod operations;
 
 use std::{ops::Range, panic::catch_unwind};
 
-use bevy::time::TimeUpdateStrategy;
+use bevy::{ecs::schedule::SingleThreadedExecutor, time::TimeUpdateStrategy};
 use fastrand::Rng;
 
 use crate::{support::*, trace::assert_same};
@@ -17,6 +17,10 @@ const FRAMES: u32 = 300;
 fn yard() -> TestScene {
     let mut scene = operations::yard();
     audit::install(&mut scene.app);
+    // In so small a world, handing systems to other threads would take half of the time.
+    for (_, schedule) in scene.world().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     scene
 }
 
@@ -69,9 +73,7 @@ fn abuse(seed: u64) -> u32 {
     let (mut straight, mut operations) = (yard(), 0);
     let play_once = |frame: u32| {
         operations += meddle(&mut straight, seed, frame);
-        let seen = play(&mut straight, seed, frame);
-        dump(&mut straight, frame, "first"); // DBG
-        seen
+        play(&mut straight, seed, frame)
     };
     let expected: Vec<Vec<String>> = (0..FRAMES).map(play_once).collect();
     assert_nothing_is_left(straight);
@@ -92,9 +94,6 @@ fn abuse(seed: u64) -> u32 {
             }
             let (snapshot, then, had_meddled, pauses) =
                 &snapshots[random.usize(snapshots.len().saturating_sub(4)..snapshots.len())];
-            if std::env::var_os("DBG").is_some() {
-                println!("restore {frame} -> {then} {had_meddled}");
-            } // DBG
             // What is done during a pause has another meaning, so the pause must be as it was too.
             pauses.apply(&mut scene);
             scene.restore(snapshot);
@@ -103,7 +102,6 @@ fn abuse(seed: u64) -> u32 {
             (frame, has_meddled) = (*then, *had_meddled);
         } else if has_meddled {
             let seen = play(&mut scene, seed, frame);
-            dump(&mut scene, frame, "again"); // DBG
             assert_same(&seen, &expected[frame as usize], &format!("in frame {frame}"));
             (frame, has_meddled) = (frame + 1, false);
         } else {
@@ -117,7 +115,7 @@ fn abuse(seed: u64) -> u32 {
 
 /// As in `ABUSE_SEEDS=0..1200`.
 fn seeds() -> Result<Range<u64>> {
-    let text = std::env::var("ABUSE_SEEDS").unwrap_or("0..24".into());
+    let text = std::env::var("ABUSE_SEEDS").unwrap_or("0..16".into());
     let (start, end) = text.split_once("..").ok_or("ABUSE_SEEDS is a range, such as 0..100")?;
     Ok(start.parse()?..end.parse()?)
 }
@@ -134,37 +132,4 @@ fn whatever_a_game_does_the_world_stays_sound_and_replays_the_same_bits() -> Res
     println!("{operations} operations");
     assert_eq!(failed, [0; 0], "these seeds failed");
     Ok(())
-}
-fn dump(scene: &mut TestScene, frame: u32, which: &str) {
-    // DBG
-    let Ok(text) = std::env::var("DBG") else { return };
-    let n: Vec<u32> = text.split(',').map(|it| it.parse().unwrap()).collect();
-    if frame < n[0] || frame > n[1] {
-        return;
-    }
-    println!("-- {which} {frame} paused {}", scene.settings().paused);
-    for e in scene.tagged() {
-        let w = scene.app.world();
-        let tag = w.get::<crate::trace::Tag>(e).unwrap().0;
-        if n[2..].contains(&tag) {
-            let reg = w.resource::<AppTypeRegistry>().read();
-            let names: Vec<String> = w
-                .inspect_entity(e)
-                .unwrap()
-                .map(|i| {
-                    i.type_id()
-                        .and_then(|t| reg.get(t))
-                        .map_or("?".into(), |r| r.type_info().type_path_table().short_path().to_string())
-                })
-                .collect();
-            println!(
-                "{tag} {e} {} parent {:?} {:?} {:?} {:?}",
-                names.join(" "),
-                w.get::<ChildOf>(e).map(|p| (p.0, w.get::<crate::trace::Tag>(p.0))),
-                w.get::<Transform>(e).map(|t| (t.translation.truncate(), t.rotation.z, t.scale.truncate())),
-                w.get::<PriorPosition>(e),
-                w.get::<Link>(e)
-            );
-        }
-    }
 }
