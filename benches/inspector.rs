@@ -11,7 +11,10 @@ use std::time::Instant;
 
 use bevy::prelude::*;
 use bevy_verlet2d::{
-    inspector::{Inspector, Timeline, bevy_egui::EguiPlugin},
+    inspector::{
+        Inspector, Timeline,
+        bevy_egui::{EguiPlugin, EguiPrimaryContextPass},
+    },
     prelude::*,
 };
 
@@ -24,7 +27,7 @@ type Setup = fn(&mut App);
 const SETUPS: [(&str, Setup); 6] = [
     ("No inspector", |_| {}),
     ("No inspector, again", |_| {}),
-    ("`EguiPlugin` alone", |app| _ = app.add_plugins(EguiPlugin::default())),
+    ("`EguiPlugin` alone", |app| _ = app.add_plugins(EguiPlugin::default()).init_schedule(EguiPrimaryContextPass)),
     ("Hidden, not recording", |app| inspect(app, false, false)),
     ("Hidden, recording", |app| inspect(app, false, true)),
     ("Visible, recording", |app| inspect(app, true, true)),
