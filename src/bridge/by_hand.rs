@@ -42,7 +42,7 @@ pub struct VerletStep;
 /// assert_eq!((ahead, x(world)), (Some(128.0), Some(0.0)));
 ///
 /// world.step_physics(Duration::from_millis(250))?;
-/// assert_eq!(x(world).map(f32::round), Some(16.0));
+/// assert!(x(world).is_some_and(|x| (x - 16.0).abs() < 1e-4));
 /// # Ok::<(), VerletError>(())
 /// ```
 pub trait VerletWorld: crate::components::Sealed {

@@ -63,6 +63,7 @@ pub use by_hand::{VerletStep, VerletWorld};
 pub use commands::{PhysicsRemoved, VerletCommands};
 pub(crate) use death::despawn_flagged;
 pub use error::VerletError;
+pub(crate) use fault::describe;
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use integrate::{absorb_paused_edits, integrate};
 pub use links::LinkQuery;
@@ -91,7 +92,6 @@ pub(crate) use {
 };
 #[cfg(feature = "presets")]
 pub(crate) use {
-    fault::describe,
     snapshot::is_reborn,
     vetting::{flaw_in, flaw_in_settings, position_of, proving_ground},
 };

@@ -3,7 +3,10 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{Character, CharacterInput, DirectionalField, RadialField, Water};
-use crate::components::{PriorPosition, has_collider};
+use crate::{
+    bridge::describe,
+    components::{PriorPosition, has_collider},
+};
 
 /// As in the engine, so that the product of two values is still finite.
 const HUGE: f32 = 1e12;
@@ -72,9 +75,7 @@ impl Flawed {
             let bad_value = flaw_in(world.entity(entity)).map(|flaw| format!("{flaw}. It does nothing until it is."));
             let Some(flaw) = bad_value.or_else(|| lack_of_a_shape(world.entity(entity))) else { continue };
             if flawed.insert(entity) && !known.0.contains(&entity) {
-                let name =
-                    world.get::<Name>(entity).map_or(format!("Entity {entity}"), |it| format!("\"{it}\" ({entity})"));
-                warn!("{name}: {flaw}");
+                warn!("{}: {flaw}", describe(world, entity));
             }
         }
         world.resource_mut::<Self>().0 = flawed;

@@ -12,6 +12,10 @@ use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
 use super::{Inspector, time::clock};
 
+pub(super) fn has_work(inspector: Res<Inspector>, keys: Option<Res<ButtonInput<KeyCode>>>) -> bool {
+    inspector.visible || inspector.hide_key.zip(keys).is_some_and(|(key, keys)| keys.just_pressed(key))
+}
+
 /// egui has read the input by now. Its own "wants input" is a frame old, so a click that comes with its move would leak.
 pub(super) fn take_input(
     world: &mut World,

@@ -5,6 +5,7 @@ mod explain;
 mod finder;
 mod guard;
 mod history;
+mod host;
 mod marks;
 mod panels;
 mod picking;
@@ -19,9 +20,7 @@ use bevy::{
 };
 /// The version of `bevy_egui`, and so of `egui`, that [`inspector_ui`] works with.
 pub use bevy_egui;
-use bevy_egui::{
-    EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext,
-};
+use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 
 pub use time::Timeline;
 pub use windows::inspector_ui;
@@ -89,18 +88,9 @@ impl Default for Inspector {
     }
 }
 
-/// Bevy does not finish a plugin that is added while plugins are being finished, so the inspector
-/// finishes `EguiPlugin` itself. That must come after the renderer has finished.
-#[derive(Resource)]
-struct EguiSetup {
-    renderer_comes_first: bool,
-    unfinished: bool,
-}
-
 impl Plugin for VerletInspectorPlugin {
     fn build(&self, app: &mut App) {
-        let renderer_comes_first = app.is_plugin_added::<RenderPlugin>();
-        app.insert_resource(EguiSetup { renderer_comes_first, unfinished: false });
+        host::build(app);
         app.init_resource::<Inspector>().init_resource::<Timeline>().init_resource::<Overlays>();
         app.init_resource::<history::History>().init_resource::<pointer::Hand>();
         app.world_mut().register_bundle::<(Name, Transform, Gravity, Disabled)>();
@@ -122,15 +112,13 @@ impl Plugin for VerletInspectorPlugin {
                 "VerletInspectorPlugin has no window to draw in, so it is off. Add DefaultPlugins to use it."
             );
         }
-        add_egui(app);
         let own_windows = windows::show.run_if(|inspector: Res<Inspector>| inspector.own_windows);
         let tools = (own_windows, pointer::sense.pipe(pointer::follow)).chain();
-        app.add_systems(EguiPrimaryContextPass, tools.run_if(is_visible));
-        let guard = guard::take_input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
+        host::finish(app, |app| _ = app.add_systems(EguiPrimaryContextPass, tools.run_if(is_visible)));
+        let guard = guard::take_input.run_if(guard::has_work).after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
         #[cfg(feature = "ggrs")]
         let guard = guard.before(bevy_ggrs::RunGgrsSystems);
-        app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry);
-        app.add_systems(Update, reattach_egui.run_if(not(any_with_component::<PrimaryEguiContext>)));
+        app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry.run_if(pointer::is_holding));
         // The panels must see true poses, not drawn ones.
         app.configure_sets(PostUpdate, VerletSystems::Smooth.after(EguiPostUpdateSet::EndPass));
         if app.is_plugin_added::<GizmoPlugin>() {
@@ -139,9 +127,7 @@ impl Plugin for VerletInspectorPlugin {
     }
 
     fn cleanup(&self, app: &mut App) {
-        if app.world_mut().remove_resource::<EguiSetup>().is_some_and(|setup| setup.unfinished) {
-            EguiPlugin::default().finish(app);
-        }
+        host::cleanup(app);
         let folder = app.get_added_plugins::<AssetPlugin>().first().map(|assets| assets.file_path.clone());
         let file = app
             .world()
@@ -160,19 +146,6 @@ fn is_visible(inspector: Res<Inspector>) -> bool {
     inspector.visible
 }
 
-/// An app that has its own keeps its own theme, too.
-fn add_egui(app: &mut App) {
-    if app.is_plugin_added::<EguiPlugin>() {
-        return;
-    }
-    app.add_plugins(EguiPlugin::default()).add_systems(EguiPrimaryContextPass, theme::apply.before(windows::show));
-    if app.world().resource::<EguiSetup>().renderer_comes_first {
-        EguiPlugin::default().finish(app);
-    } else {
-        app.world_mut().resource_mut::<EguiSetup>().unfinished = true;
-    }
-}
-
 fn add_gizmos(app: &mut App) {
     if !app.is_plugin_added::<VerletOverlayPlugin>() {
         overlays::install(app);
@@ -189,15 +162,4 @@ fn add_gizmos(app: &mut App) {
             .after(overlays::links::draw)
             .run_if(is_visible),
     );
-}
-
-/// `bevy_egui` attaches to the first camera only, and games replace their cameras.
-fn reattach_egui(mut commands: Commands, settings: Res<EguiGlobalSettings>, cameras: Query<(Entity, Ref<Camera>)>) {
-    // A camera that has only just come may be that first one.
-    let settled = cameras.iter().filter(|(_, camera)| camera.is_active && !camera.is_added());
-    if let Some((camera, _)) =
-        settled.max_by_key(|(_, camera)| camera.order).filter(|_| settings.auto_create_primary_context)
-    {
-        commands.entity(camera).try_insert(PrimaryEguiContext);
-    }
 }

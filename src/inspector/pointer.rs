@@ -163,6 +163,10 @@ fn stop(world: &mut World, body: Entity) {
     world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(Vec2::ZERO));
 }
 
+pub(super) fn is_holding(hand: Res<Hand>) -> bool {
+    matches!(hand.task, Task::Holding(_))
+}
+
 /// A velocity, unlike an edit, lets walls stop the body. It is also what throws it on release.
 pub(super) fn carry(world: &mut World) {
     let (Hand { cursor, task: Task::Holding(grips), .. }, false) = (world.resource(), clock::is_paused(world)) else {

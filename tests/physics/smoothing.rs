@@ -44,6 +44,22 @@ fn a_body_is_drawn_where_it_is_as_soon_as_smoothing_stops() {
 }
 
 #[test]
+fn a_shift_on_a_collision_is_drawn_as_a_part_of_that_step() {
+    let (mut scene, body) = glider();
+    scene.spawn(3.0, 0.0, (BoxCollider::new(1.0, 10.0), Sensor));
+    let hop = move |_: On<CollisionStarted>, mut commands: Commands| _ = commands.entity(body).shift(Vec2::Y * 0.4);
+    scene.entity(body).insert((CircleCollider::new(0.25), CollisionEvents)).observe(hop);
+    let mut heights: Vec<f32> = Vec::new();
+    for _ in 0..30 {
+        scene.run(1);
+        heights.push(scene.drawn_position(body).y);
+    }
+    heights.dedup_by(|next, last| (*next - *last).abs() < 1e-4);
+    assert_eq!(heights.len(), 5, "{heights:?}");
+    heights.into_iter().zip([0.0, 0.1, 0.2, 0.3, 0.4]).for_each(|(drawn, even)| assert_near!(drawn, even, 1e-4));
+}
+
+#[test]
 fn a_camera_that_follows_after_smooth_sees_the_drawn_pose() {
     let (mut scene, body) = glider();
     let camera = scene.spawn(0.0, 0.0, ());

@@ -92,7 +92,7 @@ impl Spot {
             ui.scope(|ui| {
                 ui.set_max_width(LABEL_WIDTH - indent - 2.0);
                 let label = if self.label.is_empty() { "value" } else { &self.label };
-                ui.add(egui::Label::new(label).truncate().selectable(false)).with_docs(self.docs);
+                ui.add(egui::Label::new(label).wrap().selectable(false)).with_docs(self.docs);
             });
             ui.add_space((start + LABEL_WIDTH - ui.cursor().left()).max(0.0));
             ui.push_id(&self.path, contents).inner

@@ -11,6 +11,12 @@ pub(super) struct Clock {
     stop_at: Option<u64>,
 }
 
+impl Clock {
+    pub fn is_in_use(&self) -> bool {
+        self.holds_virtual_time || self.stop_at.is_some()
+    }
+}
+
 pub(in crate::inspector) fn is_paused(world: &World) -> bool {
     world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
         || world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused)

@@ -143,9 +143,15 @@ fn with_overhead(bytes: usize) -> usize {
 pub(super) fn install(app: &mut App) {
     app.init_resource::<clock::Clock>().init_resource::<Costumes>().init_resource::<forecast::Forecast>();
     // A step may be in a fixed tick, or once in a frame.
-    app.add_systems(First, before_steps.before(bevy::time::TimeSystems)).add_systems(Last, after_steps);
+    app.add_systems(First, before_steps.run_if(has_work).before(bevy::time::TimeSystems));
     app.add_systems(FixedFirst, before_steps.run_if(|timeline: Res<Timeline>| timeline.was_paused));
-    app.add_systems(FixedLast, after_steps).add_observer(costumes::keep);
+    app.add_systems(FixedLast, after_steps.run_if(has_work)).add_systems(Last, after_steps.run_if(has_work));
+    app.add_observer(costumes::keep);
+}
+
+/// A system that takes the whole world costs a frame some time even if it does nothing.
+fn has_work(timeline: Res<Timeline>, clock: Res<clock::Clock>) -> bool {
+    timeline.recording || !timeline.is_empty() || timeline.is_shelf_open || clock.is_in_use()
 }
 
 fn before_steps(world: &mut World) {

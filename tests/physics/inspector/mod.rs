@@ -1,7 +1,10 @@
 //! The inspector, driven as a user would.
 
+mod desk;
+mod drawing;
 mod editing;
 mod explaining;
+mod hiding;
 mod keeping;
 mod pointing;
 mod timeline;
