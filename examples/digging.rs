@@ -39,7 +39,7 @@ fn setup(mut commands: Commands, mut images: ResMut<Assets<Image>>) -> Result {
     commands.spawn((Text2d::new("A, D: walk.  W: jump.  S: drop.  Mouse: dig."), Transform::from_xyz(0.0, 330.0, 1.0)));
 
     let height = |x: i32| (21.0 + 4.0 * (0.13 * x as f32).sin()) as i32;
-    let map = TileCollider::from_fn(CELLS, Vec2::splat(CELL as f32), |IVec2 { x, y }| match y - height(x) {
+    let map = TileCollider::from_fn(Vec2::splat(CELL as f32), CELLS, |IVec2 { x, y }| match y - height(x) {
         ..0 => Tile::Solid,
         0 if height(x + 1) > height(x) => Tile::SlopeUp,
         0 if height(x - 1) > height(x) => Tile::SlopeDown,

@@ -40,7 +40,8 @@ fn setup(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials
         commands.spawn((ball(center, radius, color), children![(field, CircleCollider::new(1e5), layers)]));
         for (distance, angle) in [(205.0, 0.0), (245.0, 2.0), (285.0, 4.0)].into_iter().filter(|_| index == 0) {
             let out = Vec2::from_angle(angle) * distance;
-            let motion = PriorPosition::moving(out.perp().normalize() * (field.at(out).length() * distance).sqrt());
+            let motion =
+                PriorPosition::moving(out.perp().normalize() * (field.strength_at(out).length() * distance).sqrt());
             let moon = (Orbit(center, distance), motion, Gravity::default(), CollisionLayers::new(MOONS, MOONS));
             commands.spawn((ball(center + out, 9.0, tailwind::SLATE_300), moon));
         }

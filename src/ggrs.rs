@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Steps the physics in `GgrsSchedule`, and has `bevy_ggrs` save, check and roll back all that a
-/// [`VerletSnapshot`] has. It goes beside [`VerletPlugin`], before or after it.
+/// [`VerletSnapshot`] has. It goes beside [`VerletPlugin`], before or after it, and adds a default one if there is none.
 ///
 /// Bodies need no `Rollback` of their own, and none of this crate's components needs registering. Order
 /// your systems in `GgrsSchedule` against [`VerletSystems`], since it allows no ambiguity.
@@ -66,7 +66,7 @@ impl Plugin for VerletGgrsPlugin {
 
     fn finish(&self, app: &mut App) {
         if !app.is_plugin_added::<VerletPlugin>() {
-            VerletPlugin::default().build(app);
+            app.add_plugins(VerletPlugin::default());
         }
     }
 }

@@ -44,7 +44,7 @@
 //! | teleport, kill, or remove physics | [`VerletCommands`] |
 //! | rewind, step by hand, or predict | [`VerletSnapshot`], [`VerletWorld`], [`SpawnOrder`] |
 //! | tune, pause, or run within a step | [`VerletSettings`], [`VerletSystems`] |
-//! | measure, or make your own component tunable | [`VerletDiagnosticsPlugin`], [`Tunable`], [`Quantity`] |
+//! | measure, or make your own component tunable | [`VerletDiagnosticsPlugin`], [`Tunable`], [`Quantity`], [`Tunability`] |
 //!
 //! Lengths are in `Transform` units, 100 to the metre unless
 //! [you say otherwise](VerletPlugin::with_units_per_meter). Angles are in radians and masses in kg.
@@ -76,7 +76,7 @@ mod presets;
 #[cfg(feature = "presets")]
 mod tuning;
 
-pub use components::{Access, Drag};
+pub use components::Drag;
 #[doc(hidden)]
 pub use components::{EndsTemplate, EntitiesTemplate};
 pub use prelude::*;
@@ -96,8 +96,8 @@ pub mod prelude {
     pub use crate::presets::{PresetApplied, PresetError, VerletPreset, VerletPresetPlugin};
     pub use crate::{
         bridge::{
-            AddContactHook, AddToSnapshots, Hit, HookedContact, HookedContacts, LinkQuery, MotionQuery, Overlap, Pair,
-            Pairs, PhysicsRemoved, QueryShape, SpatialFilter, SpatialQuery, VerletCommands, VerletError,
+            AddContactHook, AddToSnapshots, BodyWithin, Hit, HookedContact, HookedContacts, LinkQuery, MotionQuery,
+            Pair, Pairs, PhysicsRemoved, QueryShape, SpatialFilter, SpatialQuery, VerletCommands, VerletError,
             VerletSnapshot, VerletStep, VerletWorld,
         },
         components::{
@@ -110,7 +110,7 @@ pub mod prelude {
             Restitution, RigidBody, RollingResistance, Sensor, Sleeping, SliderJoint, SpawnOrder, Spring, SurfaceSpeed,
             Tile, TileCollider, VectorLevel, VerletSettings, VerletStats, WeldJoint, WheelJoint,
         },
-        components::{Quantity, Tunable},
+        components::{Quantity, Tunability, Tunable},
         diagnostics::VerletDiagnosticsPlugin,
         gameplay::{
             AddPrecondition, Assembly, Blasted, Character, CharacterContact, CharacterInput, CharacterState, Cloth,

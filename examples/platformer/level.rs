@@ -49,7 +49,7 @@ fn spawn_tiles(world: &mut World, map: &Map, layer: &Layer, tiles: &TileLayer, E
         let class = tile.get_tile().map(|tile| tile.user_type.clone());
         Tile::ALL.iter().copied().find(|tile| class.as_deref() == Some(&format!("{tile:?}"))).unwrap_or(Tile::Solid)
     };
-    let collider = TileCollider::from_fn(UVec2::new(map.width, map.height), pixels.as_vec2() * SCALE, tile_at)?;
+    let collider = TileCollider::from_fn(pixels.as_vec2() * SCALE, UVec2::new(map.width, map.height), tile_at)?;
     let place = |depth: f32| Transform::from_translation((0.5 * extent).extend(depth));
     let mut entity = world.spawn((Name::new(layer.name.clone()), collider, Tiles(drawn), place(0.0)));
     match layer.name.as_str() {

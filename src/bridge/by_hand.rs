@@ -7,7 +7,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 use super::{
     binding::Binding,
     changes::Changes,
-    error::{VerletError, check_between_steps},
+    error::{VerletError, check_between_steps, progress_in},
     mode::Mode,
     settings,
     simulation::{Progress, Simulation},
@@ -125,7 +125,7 @@ impl VerletWorld for World {
     }
 
     fn sync_physics(&mut self) -> Result<(), VerletError> {
-        if self.get_resource::<Simulation>().ok_or(VerletError::NoPlugin)?.progress == Progress::Moving {
+        if progress_in(self)? == Progress::Moving {
             return Err(VerletError::MidStep);
         }
         let mut changes = Changes::take(self);

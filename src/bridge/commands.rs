@@ -43,8 +43,8 @@ pub trait VerletCommands: crate::components::Sealed {
     /// Sets the entity's [`DeathFlag`]. A second call does nothing.
     fn kill(&mut self) -> &mut Self;
 
-    /// Removes all of this crate's components but [`DeathFlag`], [`Lifetime`], [`InSnapshots`] and
-    /// [`SpawnOrder`](crate::SpawnOrder).
+    /// Removes all of this crate's components but [`DeathFlag`], [`Lifetime`], [`InSnapshots`],
+    /// [`SpawnOrder`](crate::SpawnOrder), [`Assembly`](crate::Assembly) and [`Skin`](crate::Skin).
     fn remove_physics(&mut self) -> &mut Self;
 }
 

@@ -4,7 +4,10 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::simulation::{Progress, Simulation};
+use super::{
+    changes::Changes,
+    simulation::{Progress, Simulation},
+};
 
 /// Why a snapshot or a step by hand was refused. The world is as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,9 +31,11 @@ pub enum VerletError {
 }
 
 pub(super) fn check_between_steps(world: &World) -> Result<(), VerletError> {
-    match world.get_resource::<Simulation>() {
-        None => Err(VerletError::NoPlugin),
-        Some(simulation) if simulation.progress != Progress::BetweenSteps => Err(VerletError::MidStep),
-        Some(_) => Ok(()),
-    }
+    if progress_in(world)? == Progress::BetweenSteps { Ok(()) } else { Err(VerletError::MidStep) }
+}
+
+pub(super) fn progress_in(world: &World) -> Result<Progress, VerletError> {
+    // A system with `Pairs` makes a `Simulation` in any world.
+    let simulation = world.get_resource::<Simulation>().filter(|_| world.contains_resource::<Changes>());
+    simulation.map(|simulation| simulation.progress).ok_or(VerletError::NoPlugin)
 }

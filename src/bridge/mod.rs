@@ -77,7 +77,7 @@ pub(crate) use probe::Probe;
 pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
 pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};
-pub use spatial::{Hit, Overlap, QueryShape, SpatialFilter, SpatialQuery};
+pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use writeback::write_back;
 #[cfg(feature = "inspector")]

@@ -16,7 +16,8 @@ use crate::{
 
 /// Tells where things are and how they move, with the same bits on every platform. It is for controllers of your
 /// own, which run between [`VerletSystems::Prepare`](crate::VerletSystems::Prepare) and
-/// [`Integrate`](crate::VerletSystems::Integrate). It reads `Transform` and the two priors.
+/// [`Integrate`](crate::VerletSystems::Integrate). It reads `Transform` and the two priors, so a system that also
+/// writes those must hold both in a `ParamSet`.
 ///
 /// ```
 /// # use bevy::prelude::*;

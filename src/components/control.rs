@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Access, PriorPosition, Quantity, tracked::mark_asleep};
+use super::{PriorPosition, Quantity, Tunability, tracked::mark_asleep};
 
 /// Makes an edit to the `Transform` mean "walk there". The body travels the edit in the next step,
 /// solids block it, and no inertia is left. Gravity, forces and knock-back still act on it.
@@ -120,7 +120,7 @@ pub struct Dominance(#[reflect(@Quantity::NUMBER.within(-128.0, 127.0).usually(-
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[component(storage = "SparseSet", on_add = mark_asleep::<true>, on_remove = mark_asleep::<false>)]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct Sleeping;
 
 /// Keeps a body awake, and so all the bodies that it touches.

@@ -4,7 +4,7 @@ use core::ops::{BitAnd, BitOr, Not};
 
 use bevy::prelude::*;
 
-use super::{Access, EntitiesTemplate};
+use super::{EntitiesTemplate, Tunability};
 
 /// Makes this entity's colliders overlap others with no response, and weigh nothing. Their touches
 /// send [`CollisionStarted`](crate::CollisionStarted) and [`CollisionEnded`](crate::CollisionEnded).
@@ -85,7 +85,7 @@ pub struct ContactHook;
 #[derive(Component, Reflect, FromTemplate, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct IgnoreCollisions(
     #[entities]
     #[template(EntitiesTemplate)]

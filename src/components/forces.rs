@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{Access, Quantity};
+use super::{Quantity, Tunability};
 
 /// A force in kg·units/s², or an impulse in kg·units/s, to give to [`Forces`]. A `Vec2` converts
 /// into one.
@@ -58,7 +58,7 @@ impl From<Vec2> for Force {
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@Access::ReadOnly)]
+#[reflect(@Tunability::ReadOnly)]
 pub struct Forces {
     pub(crate) pushes: Vec<Push>,
 }
@@ -145,11 +145,11 @@ impl Push {
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct ForceHistory {
     #[reflect(@Quantity::new("steps", 0).within(0.0, 1e5))]
     capacity: usize,
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     records: VecDeque<ForceRecord>,
 }
 
@@ -188,15 +188,15 @@ impl ForceHistory {
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
 pub struct ForceRecord {
-    /// Its weight.
+    /// Its weight, as it would be with no field.
     pub gravity: Vec2,
     /// Its [`Acceleration`](crate::Acceleration) times its mass.
     pub acceleration: Vec2,
-    /// All that was given to [`Forces`]. An impulse counts as spread over the step.
+    /// All that was given to [`Forces`], by fields and water too. An impulse counts as spread over the step.
     pub applied: Vec2,
     /// From [`Drag`](crate::Drag).
     pub drag: Vec2,
-    /// From all that it touched, friction included.
+    /// From all that it touched, friction included, and from its links and joints.
     pub contacts: Vec2,
 }
 

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{Access, Quantity, Tracked};
+use super::{Quantity, Tracked, Tunability};
 
 /// Marks an entity to be despawned, with its children, at the end of the next step.
 ///
@@ -28,7 +28,7 @@ use super::{Access, Quantity, Tracked};
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct DeathFlag;
 
 /// The simulated time that an entity has left. When it runs out the entity gets a [`DeathFlag`].
@@ -44,7 +44,7 @@ pub struct DeathFlag;
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Tracked)]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct Lifetime(#[reflect(@Quantity::new("s", 0).within(0.0, f32::INFINITY).starting_at(10.0))] pub Duration);
 
 impl Lifetime {

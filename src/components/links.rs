@@ -162,7 +162,8 @@ pub struct Pressure {
     pub area: f32,
 }
 
-/// Lets the link or joint on this entity break. It then sends [`LinkBroken`] and is despawned.
+/// Lets the link or joint on this entity break. It then sends [`LinkBroken`] and is despawned. On any
+/// other entity, a [`Pressure`] too, it does nothing.
 ///
 /// ```
 /// # use bevy::prelude::*;

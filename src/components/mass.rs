@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Access, PriorPosition, PriorRotation, Quantity};
+use super::{PriorPosition, PriorRotation, Quantity, Tunability};
 
 /// A body's whole mass in kg, whatever its size and [`Density`]. On a child collider it is that
 /// part's mass. It must be above 0.
@@ -58,7 +58,7 @@ pub struct CenterOfMass(#[reflect(@Quantity::LENGTH)] pub Vec2);
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@Access::ReadOnly)]
+#[reflect(@Tunability::ReadOnly)]
 pub struct ComputedMass {
     #[reflect(@Quantity::new("kg", 0))]
     pub(crate) mass: f32,

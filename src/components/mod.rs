@@ -45,7 +45,7 @@ pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistan
 pub(crate) use motion::Request;
 pub use motion::{NoSmoothing, PriorPosition, PriorRotation, RigidBody};
 pub use outlines::{PolygonCollider, PolylineCollider};
-pub use quantity::{Access, Quantity, Tunable};
+pub use quantity::{Quantity, Tunability, Tunable};
 pub use rewinding::{InSnapshots, SpawnOrder};
 pub(crate) use sealed::Sealed;
 pub use settings::VerletSettings;

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Access, ComputedMass, Forces, Quantity, Sleeping, Tracked};
+use super::{ComputedMass, Forces, Quantity, Sleeping, Tracked, Tunability};
 
 /// Makes an entity a body: something that moves. It remembers where the body was one step ago, and
 /// so how fast it is going.
@@ -33,7 +33,7 @@ use super::{Access, ComputedMass, Forces, Quantity, Sleeping, Tracked};
 #[type_path = "bevy_verlet2d"]
 #[require(Transform, Tracked, ComputedMass, Forces)]
 #[component(on_insert = start_at_transform, on_remove = stop_sleeping)]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct PriorPosition {
     /// Where the body was one step ago.
     #[reflect(@Quantity::LENGTH)]
@@ -44,9 +44,9 @@ pub struct PriorPosition {
     #[reflect(@Quantity::SPEED)]
     pub(crate) velocity: Vec2,
     /// The length of the last step, or zero before the first.
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub(crate) step: f32,
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub(crate) request: Request,
 }
 
@@ -133,12 +133,12 @@ fn stop_sleeping(mut world: DeferredWorld, context: HookContext) {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[require(Transform)]
-#[reflect(@Access::Momentary)]
+#[reflect(@Tunability::Momentary)]
 pub struct PriorRotation {
     #[reflect(@Quantity::SPIN.usually(-20.0, 20.0))]
     pub(crate) spin: f32,
     /// Whether the user has set the spin since the last step.
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub(crate) requested: bool,
 }
 

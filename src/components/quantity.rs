@@ -26,7 +26,7 @@ pub struct Tunable;
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
-pub enum Access {
+pub enum Tunability {
     /// The inspector does not show it, and presets leave it out.
     Hidden,
     /// It is shown, but can't be edited.

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Access, Quantity, VectorLevel};
+use super::{Quantity, Tunability, VectorLevel};
 
 /// The settings of the simulation, which can be changed at any time. Lengths are in `Transform`
 /// units. A bad value gets one warning, and its default is used until it is mended.
@@ -37,10 +37,10 @@ pub struct VerletSettings {
     /// [`NoSmoothing`](crate::NoSmoothing).
     pub smoothing: bool,
     /// Stops the simulation. Edits made meanwhile are teleports.
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub paused: bool,
     /// Takes one step although `paused` is set. The step clears it.
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub single_step: bool,
     /// An edit longer than this is a teleport, so that a respawn does not launch the player. The
     /// default is 1 m. With `None`, every edit is motion.
@@ -55,7 +55,7 @@ pub struct VerletSettings {
     /// A body whose origin leaves this gets a [`DeathFlag`](crate::DeathFlag).
     #[reflect(@Quantity::LENGTH.starting_at(1000.0))]
     pub bounds: Option<Rect>,
-    /// The most threads that a step uses, counting the one that runs it; 8 by default. The others
+    /// The most threads that a step uses, counting the one that runs it; 8 by default, and over 32 add nothing. The others
     /// come from Bevy's `ComputeTaskPool`. The result is the same for any number.
     #[reflect(@Quantity::NUMBER.within(1.0, 1024.0).usually(1.0, 16.0))]
     pub max_threads: usize,

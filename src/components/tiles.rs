@@ -115,8 +115,8 @@ impl TileCollider {
     /// # Errors
     ///
     /// If it has too many cells.
-    pub fn new(size: UVec2, cell_size: Vec2) -> Result<Self, ShapeError> {
-        Self::from_fn(size, cell_size, |_| Tile::Empty)
+    pub fn new(cell_size: Vec2, size: UVec2) -> Result<Self, ShapeError> {
+        Self::from_fn(cell_size, size, |_| Tile::Empty)
     }
 
     /// A map in which each cell has the tile that `tile_at` gives it.
@@ -124,7 +124,7 @@ impl TileCollider {
     /// # Errors
     ///
     /// If it has too many cells.
-    pub fn from_fn(size: UVec2, cell_size: Vec2, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, ShapeError> {
+    pub fn from_fn(cell_size: Vec2, size: UVec2, mut tile_at: impl FnMut(IVec2) -> Tile) -> Result<Self, ShapeError> {
         let count = count_cells(size, Self::MAX_CELLS)? as u32;
         let symbol = |index: u32| tile_at(UVec2::new(index % size.x, index / size.x).as_ivec2()).symbol();
         Ok(Self { cell_size, size, cells: (0..count).map(symbol).collect(), journal: default() })
@@ -139,11 +139,11 @@ impl TileCollider {
         let rows: Vec<_> = rows.into_iter().collect();
         let columns = rows.iter().map(|row| row.as_ref().chars().count()).max().unwrap_or(0);
         let mut map =
-            Self::new(UVec2::from([columns, rows.len()].map(|n| n.try_into().unwrap_or(u32::MAX))), cell_size)?;
+            Self::new(cell_size, UVec2::from([columns, rows.len()].map(|n| n.try_into().unwrap_or(u32::MAX))))?;
         for (y, row) in (0..).zip(rows.iter().rev()) {
             for (x, symbol) in (0..).zip(row.as_ref().chars()) {
-                let tile = Tile::from_symbol(symbol).ok_or(ShapeError::UnknownTile { symbol, x, y })?;
-                map.set(UVec2::new(x, y).as_ivec2(), tile);
+                let cell = IVec2::new(x, y);
+                map.set(cell, Tile::from_symbol(symbol).ok_or(ShapeError::UnknownTile { symbol, cell })?);
             }
         }
         Ok(map)
@@ -197,7 +197,7 @@ impl TileCollider {
         let is_known: [bool; 256] = core::array::from_fn(|byte| Tile::from_symbol(char::from(byte as u8)).is_some());
         let Some(index) = self.cells.bytes().position(|byte| !is_known[usize::from(byte)]) else { return Ok(()) };
         let (symbol, columns) = (self.cells[index..].chars().next().unwrap_or_default(), self.size.x.max(1) as usize);
-        Err(ShapeError::UnknownTile { symbol, x: (index % columns) as u32, y: (index / columns) as u32 })
+        Err(ShapeError::UnknownTile { symbol, cell: IVec2::new((index % columns) as i32, (index / columns) as i32) })
     }
 }
 

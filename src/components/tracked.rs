@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Access, DeathFlag, InSnapshots, Lifetime, PriorPosition, Sleeping, has_collider, is_a_link};
+use super::{DeathFlag, InSnapshots, Lifetime, PriorPosition, Sleeping, Tunability, has_collider, is_a_link};
 
 /// Arrives with an entity's first physics component. Marking it changed has a sleeper's inputs read.
 #[derive(Component, Clone, Debug, Default)]
@@ -36,7 +36,7 @@ impl Tracked {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Clone, Debug, Default)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@Access::Hidden)]
+#[reflect(@Tunability::Hidden)]
 pub(crate) struct Arrival(pub u64);
 
 #[derive(Resource, Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{Access, EntitiesTemplate, prelude::*};
+use crate::{EntitiesTemplate, prelude::*};
 
 /// The most points that a builder makes.
 const MAX_POINTS: u64 = 1 << 20;
@@ -17,7 +17,7 @@ const MAX_POINTS: u64 = 1 << 20;
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
-#[reflect(@Access::ReadOnly)]
+#[reflect(@Tunability::ReadOnly)]
 pub struct Assembly {
     /// The parent of all the rest.
     #[entities]
@@ -49,7 +49,7 @@ impl Assembly {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
-#[reflect(@Access::ReadOnly)]
+#[reflect(@Tunability::ReadOnly)]
 pub struct Skin {
     /// One for each of the [`Assembly`]'s points. Any more are for a vertex at the mean of those.
     pub uvs: Vec<Vec2>,

@@ -5,7 +5,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use super::{Character, CharacterInput, DirectionalField, RadialField, Water};
 use crate::{
     bridge::describe,
-    components::{PriorPosition, has_collider},
+    components::{Kinematic, PriorPosition, has_collider},
 };
 
 /// As in the engine, so that the product of two values is still finite.
@@ -54,26 +54,32 @@ pub(crate) fn flaw_in(entity: EntityRef) -> Option<String> {
         .find_map(|check| check(entity))
 }
 
-/// It is no bad value, since the inspector must be able to add a field first and its collider next.
-fn lack_of_a_shape(entity: EntityRef) -> Option<String> {
-    let is_a_field =
-        entity.contains::<DirectionalField>() || entity.contains::<RadialField>() || entity.contains::<Water>();
-    let may_have_parts = entity.contains::<PriorPosition>() && entity.contains::<Children>();
-    (is_a_field && !may_have_parts && !has_collider(entity)).then(|| {
-        "a field acts within its entity's collider, and this has none. Add one, such as a CircleCollider.".to_owned()
-    })
+/// It is no bad value, since the inspector must be able to add components one at a time.
+fn misfit(entity: EntityRef) -> Option<&'static str> {
+    let may_have_parts: bool = entity.contains::<PriorPosition>() && entity.contains::<Children>();
+    match (entity.contains::<Character>(), may_have_parts || has_collider(entity)) {
+        (false, false) => {
+            Some("a field acts within its entity's collider, and this has none. Add one, such as a CircleCollider.")
+        }
+        (true, false) => Some("a Character stands on its collider, and this has none. Add one, such as a BoxCollider."),
+        (true, true) if entity.contains::<Kinematic>() => {
+            Some("a Character is steered by forces, which a Kinematic body ignores. Remove Kinematic.")
+        }
+        _ => None,
+    }
 }
 
-/// The entities that had a bad value, or no shape, in the last step.
+/// The entities that had a bad value, or a misfit, in the last step.
 #[derive(Resource, Default)]
 pub(super) struct Flawed(pub EntityHashSet);
 
 impl Flawed {
+    /// `entities` are characters and fields.
     pub fn renew(world: &mut World, entities: impl IntoIterator<Item = Entity>) {
         let (known, mut flawed) = (world.resource::<Self>(), EntityHashSet::new());
         for entity in entities {
             let bad_value = flaw_in(world.entity(entity)).map(|flaw| format!("{flaw}. It does nothing until it is."));
-            let Some(flaw) = bad_value.or_else(|| lack_of_a_shape(world.entity(entity))) else { continue };
+            let Some(flaw) = bad_value.or_else(|| misfit(world.entity(entity)).map(String::from)) else { continue };
             if flawed.insert(entity) && !known.0.contains(&entity) {
                 warn!("{}: {flaw}", describe(world, entity));
             }

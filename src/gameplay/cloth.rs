@@ -22,7 +22,7 @@ use crate::prelude::*;
 #[must_use]
 pub struct Cloth {
     /// In the world.
-    pub area: Rect,
+    pub rect: Rect,
     /// How many points it has across; 2 or more.
     pub columns: u32,
     /// How many it has from top to bottom; 2 or more.
@@ -36,14 +36,19 @@ pub struct Cloth {
 }
 
 impl Cloth {
-    /// A loose sheet that covers `area`.
-    pub fn new(area: Rect, columns: u32, rows: u32) -> Self {
-        Self { area, columns, rows, mass: 1.0, drag: 0.5, pin_interval: 0 }
+    /// A loose sheet that covers `rect`.
+    pub fn new(rect: Rect, columns: u32, rows: u32) -> Self {
+        Self { rect, columns, rows, mass: 1.0, drag: 0.5, pin_interval: 0 }
     }
 
     /// Sets the whole cloth's mass.
     pub fn with_mass(self, mass: f32) -> Self {
         Self { mass, ..self }
+    }
+
+    /// Sets each point's drag.
+    pub fn with_drag(self, drag: f32) -> Self {
+        Self { drag, ..self }
     }
 
     /// Pins the top corners, and every `interval`th point between them.
@@ -53,12 +58,12 @@ impl Cloth {
 
     /// With a bad value it warns, and spawns only the root.
     pub fn spawn(self, commands: &mut Commands) -> Assembly {
-        let Self { area, columns, rows, pin_interval, .. } = self;
+        let Self { rect, columns, rows, pin_interval, .. } = self;
         let checks = [
             Check("number of columns", columns as f32, AtLeast(2)),
             Check("number of rows", rows as f32, AtLeast(2)),
-            Check("width", area.width(), Positive),
-            Check("height", area.height(), Positive),
+            Check("width", rect.width(), Positive),
+            Check("height", rect.height(), Positive),
         ];
         let count = u64::from(columns) * u64::from(rows);
         let mut workshop = match Workshop::open(commands, "Cloth", (count, self.mass, self.drag), checks) {
@@ -68,13 +73,13 @@ impl Cloth {
         let (cells, mut skin) = (UVec2::new(columns - 1, rows - 1), Skin::default());
         for index in 0..columns * rows {
             let uv = UVec2::new(index % columns, index / columns).as_vec2() / cells.as_vec2();
-            let point = workshop.point(area.min + Vec2::new(uv.x, 1.0 - uv.y) * area.size());
+            let point = workshop.point(rect.min + Vec2::new(uv.x, 1.0 - uv.y) * rect.size());
             let is_pinned = pin_interval > 0 && (index == cells.x || (index < columns && index % pin_interval == 0));
             workshop.commands.entity(point).insert_if(Kinematic, || is_pinned);
             skin.uvs.push(uv);
         }
         // Columns come last, so that they have the last word on how far the cloth hangs.
-        let (pitch, points) = (area.size() / cells.as_vec2(), workshop.assembly.points.clone());
+        let (pitch, points) = (rect.size() / cells.as_vec2(), workshop.assembly.points.clone());
         let mut tie =
             |a: u32, b: u32, length: f32| workshop.link(Link::rope(points[a as usize], points[b as usize], length));
         (0..columns * rows)

@@ -1,4 +1,4 @@
-//! Helpers for games, built on the public API alone.
+//! Helpers for games. They reach the physics by the public API alone.
 
 mod assembly;
 mod character;

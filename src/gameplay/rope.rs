@@ -60,6 +60,11 @@ impl Rope {
         Self { mass, ..self }
     }
 
+    /// Sets each point's drag.
+    pub fn with_drag(self, drag: f32) -> Self {
+        Self { drag, ..self }
+    }
+
     /// Pins its start.
     pub fn pinned(self) -> Self {
         Self { pins: [true, self.pins[1]], ..self }

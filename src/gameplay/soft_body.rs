@@ -43,7 +43,7 @@ pub struct SoftBody {
 #[derive(Component, Reflect, Clone, Copy, Debug)]
 #[reflect(Component, Clone, Debug)]
 #[type_path = "bevy_verlet2d"]
-#[reflect(@crate::components::Access::Hidden)]
+#[reflect(@crate::components::Tunability::Hidden)]
 pub(crate) struct SkinOf(#[entities] Entity);
 
 pub(super) fn burst(cut: On<Remove, SkinOf>, skins: Query<&SkinOf>, mut commands: Commands) {
@@ -79,6 +79,11 @@ impl SoftBody {
     /// Sets the whole body's mass.
     pub fn with_mass(self, mass: f32) -> Self {
         Self { mass, ..self }
+    }
+
+    /// Sets each point's drag.
+    pub fn with_drag(self, drag: f32) -> Self {
+        Self { drag, ..self }
     }
 
     /// With a bad value it warns, and spawns only the root.

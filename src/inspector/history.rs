@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::Timeline;
 use crate::{
     bridge::unshelve,
-    components::Access,
+    components::Tunability,
     prelude::*,
     presets::Applied,
     tuning::{Change, Kind, Record, Target, apply_all},
@@ -138,7 +138,7 @@ pub(super) fn redo(world: &mut World) {
 pub(super) fn catch_up(world: &mut World, serial: u64) {
     let lasts = |record: &&Record| {
         let is_a_prior = record.kind.info.is::<PriorPosition>() || record.kind.info.is::<PriorRotation>();
-        record.kind.access() != Some(Access::Momentary)
+        record.kind.tunability() != Some(Tunability::Momentary)
             || record.kind.info.is::<IgnoreCollisions>()
             || (is_a_prior && record.before.is_some() != record.after.is_some())
     };
@@ -175,7 +175,7 @@ fn perform(world: &mut World, label: String, gesture: Option<u64>, changes: &Cha
         history.refusal = outcome.as_ref().err().map(ToString::to_string);
         let edit = Edit { label, gesture, records: outcome.ok()? };
         for Record { target, kind, before, after } in &edit.records {
-            let is_momentary = kind.access().is_some() && before.is_some() == after.is_some();
+            let is_momentary = kind.tunability().is_some() && before.is_some() == after.is_some();
             if let &Target::Entity(entity) = target
                 && let Some(name) = world.get::<Name>(entity).filter(|_| !is_momentary)
             {

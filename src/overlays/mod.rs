@@ -37,7 +37,7 @@ pub struct VerletOverlayPlugin {}
 #[non_exhaustive]
 pub struct Overlays {
     /// Whether any of them is drawn.
-    #[reflect(@crate::components::Access::Hidden)]
+    #[reflect(@crate::components::Tunability::Hidden)]
     pub visible: bool,
     /// Bodies are green, static colliders blue and sensors violet. A cross is a body with no collider.
     pub shapes: bool,

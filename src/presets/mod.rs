@@ -21,7 +21,7 @@ pub use plugin::{PresetApplied, VerletPresetPlugin};
 pub(crate) use rust::bundle_of;
 
 use crate::{
-    components::{Access, VerletSettings},
+    components::{Tunability, VerletSettings},
     tuning::{Change, Kind, Patch, Target, apply_all, fields_of, settings_of},
 };
 
@@ -147,7 +147,7 @@ impl VerletPreset {
         let patch = match value {
             _ if !has_a_place(kind) => return,
             None => None,
-            Some(_) if kind.access() == Some(Access::Momentary) => Some(Patch::Fields(Vec::new())),
+            Some(_) if kind.tunability() == Some(Tunability::Momentary) => Some(Patch::Fields(Vec::new())),
             Some(value) => match lasting_part(value.as_partial_reflect()) {
                 None => return,
                 patch => patch,
@@ -186,7 +186,7 @@ impl fmt::Debug for VerletPreset {
 /// Of the components that belong to a moment, only those that make a body can be added by a preset.
 fn has_a_place(kind: &Kind) -> bool {
     use crate::components::{PriorPosition, PriorRotation};
-    kind.access().is_none() || kind.info.is::<PriorPosition>() || kind.info.is::<PriorRotation>()
+    kind.tunability().is_none() || kind.info.is::<PriorPosition>() || kind.info.is::<PriorRotation>()
 }
 
 /// Whether a preset has its fields one by one. Others are written whole, as they are in scenes.

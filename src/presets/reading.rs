@@ -364,7 +364,7 @@ impl<'de> Visitor<'de> for Value<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Patch, A::Error> {
         let is_momentary =
-            matches!(self.info, TypeInfo::Struct(info) if info.has_attribute::<crate::components::Access>());
+            matches!(self.info, TypeInfo::Struct(info) if info.has_attribute::<crate::components::Tunability>());
         let fields: Vec<Field> =
             fields_of(self.info).into_iter().flatten().filter(|it| it.lasts() && !is_momentary).collect();
         let (mut patches, mut seen) = (Vec::new(), BTreeSet::new());

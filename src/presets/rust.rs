@@ -45,7 +45,7 @@ pub(crate) fn bundle_of(world: &World, entity: Entity) -> String {
     let is_rigid = world.get::<RigidBody>(entity).is_some();
     let part =
         |kind: &Kind| match kind.read(world, entity).filter(|_| super::has_a_place(kind) && !kind.names_entities())? {
-            _ if kind.access().is_some() => (!is_rigid).then(|| format!("{}::default()", name_of(kind.info))),
+            _ if kind.tunability().is_some() => (!is_rigid).then(|| format!("{}::default()", name_of(kind.info))),
             value => Some(expression(value.as_partial_reflect())),
         };
     let name = world.get::<Name>(entity).map(|name| format!("Name::new({:?})", name.as_str()));

@@ -7,7 +7,7 @@ use bevy::{
     },
 };
 
-use crate::components::Access;
+use crate::components::Tunability;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
@@ -51,7 +51,7 @@ impl Field {
         }
     }
 
-    pub fn access(&self) -> Option<Access> {
+    pub fn tunability(&self) -> Option<Tunability> {
         self.attributes.get().copied()
     }
 
@@ -61,7 +61,7 @@ impl Field {
 
     /// Whether a preset can have it.
     pub fn lasts(&self) -> bool {
-        self.access().is_none() && !self.names_entities()
+        self.tunability().is_none() && !self.names_entities()
     }
 
     pub fn read<'a>(&self, whole: &'a dyn PartialReflect) -> Option<&'a dyn PartialReflect> {

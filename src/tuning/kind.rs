@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::fields_of;
-use crate::components::{Access, Tunable};
+use crate::components::{Tunability, Tunable};
 
 const THIS_CRATE: Option<&str> = Some("bevy_verlet2d");
 
@@ -45,7 +45,7 @@ impl Kind {
             let is_marked =
                 kind.attributes().is_some_and(CustomAttributes::contains::<Tunable>) && kind.default.is_some();
             (kind.is_built_in() || is_marked)
-                && kind.access() != Some(Access::Hidden)
+                && kind.tunability() != Some(Tunability::Hidden)
                 && kind.info.generics().is_empty()
         };
         let mut kinds: Vec<Self> =
@@ -83,8 +83,8 @@ impl Kind {
         }
     }
 
-    pub fn access(&self) -> Option<Access> {
-        if self.info.is::<Transform>() { Some(Access::Momentary) } else { self.attributes()?.get().copied() }
+    pub fn tunability(&self) -> Option<Tunability> {
+        if self.info.is::<Transform>() { Some(Tunability::Momentary) } else { self.attributes()?.get().copied() }
     }
 
     pub fn names_entities(&self) -> bool {

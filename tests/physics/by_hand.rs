@@ -53,7 +53,9 @@ fn systems_in_verlet_step_see_the_steps_time_and_cannot_step() {
 #[test]
 fn a_duration_that_would_hang_is_refused() {
     assert_eq!(TestScene::new().world().advance_physics(Duration::MAX), Err(VerletError::TooLong(Duration::MAX)));
-    assert_eq!(World::new().step_physics(seconds(0.1)), Err(VerletError::NoPlugin));
+    let mut bare = World::new();
+    assert!(bare.run_system_cached(|_: Pairs<With<Mass>, With<Mass>>| {}).is_ok());
+    assert_eq!([bare.step_physics(seconds(0.1)), bare.sync_physics()], [Err(VerletError::NoPlugin); 2]);
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn room(scene: &mut TestScene, kind: u32, half: f32) {
             scene.spawn(
                 0.0,
                 0.0,
-                TileCollider::from_fn(UVec2::splat(last as u32 + 1), Vec2::splat(0.1), wall).unwrap(),
+                TileCollider::from_fn(Vec2::splat(0.1), UVec2::splat(last as u32 + 1), wall).unwrap(),
             );
         }
     }

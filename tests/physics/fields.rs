@@ -274,3 +274,15 @@ fn walls_shield_from_an_explosion_wholly_or_in_part_even_from_one_on_their_face(
     scene.blow_up(Explosion::new(Vec2::ZERO, -1.0, 1.0));
     assert_eq!(scene.warnings(), ["Explosion radius is -1; it must be above 0. It does not go off."]);
 }
+
+#[test]
+fn a_field_on_a_body_with_no_collider_acts_within_its_parts() {
+    let mut scene = TestScene::new();
+    let fan = scene.spawn(0.0, 0.0, (PriorPosition::default(), DirectionalField::acceleration(Vec2::Y)));
+    scene.spawn(5.0, 0.0, (BoxCollider::new(4.0, 4.0), ChildOf(fan)));
+    let [inside, outside] =
+        [5.0, 0.0].map(|x| scene.spawn(x, 0.0, (PriorPosition::default(), CircleCollider::new(0.1))));
+    scene.run(60);
+    assert_near!(scene.velocity(inside), Vec2::Y, 0.02);
+    assert_eq!([outside, fan].map(|body| scene.velocity(body)), [Vec2::ZERO; 2]);
+}

@@ -112,6 +112,16 @@ fn a_bad_link_gets_one_message_and_works_once_it_is_mended() {
 }
 
 #[test]
+fn a_link_that_is_put_on_a_body_holds_and_gets_one_warning() {
+    let (mut scene, pin, weight, link) = hanging();
+    scene.world().despawn(link);
+    scene.entity(weight).insert(Link::rod(pin, weight, 1.0));
+    scene.run(30);
+    assert!(matches!(&scene.warnings()[..], [only] if only.contains("an entity of its own")));
+    assert_near!(scene.position(weight), Vec2::NEG_Y, 1e-3);
+}
+
+#[test]
 fn a_link_breaks_once_past_its_force_torque_or_stretch() {
     #[derive(Resource, Default)]
     struct Broken(Vec<LinkBroken>);

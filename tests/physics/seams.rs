@@ -29,7 +29,7 @@ fn build(scene: &mut TestScene, surface: Surface) -> Entity {
     let (root, meter) = (scene.spawn(0.0, 0.0, ()), scene.units);
     let square = || Tile::Solid.corners().iter().map(move |&corner| corner * meter);
     let filled = |size: UVec2, pitch: f32, tile: Tile| {
-        TileCollider::from_fn(size, Vec2::splat(pitch * meter), |_| tile).unwrap()
+        TileCollider::from_fn(Vec2::splat(pitch * meter), size, |_| tile).unwrap()
     };
     let child = |scene: &mut TestScene, x: f32, y: f32| scene.spawn(x, y, ChildOf(root));
     let whole = child(scene, 18.0, -1.0);

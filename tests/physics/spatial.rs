@@ -134,7 +134,7 @@ fn random_world(random: &mut Rng) -> (TestScene, Vec<(Target, Solid)>) {
         Tile::CeilingDown,
     ];
     let map =
-        TileCollider::from_fn(UVec2::new(9, 5), Vec2::new(0.8, 1.1), |_| tiles[random.usize(..tiles.len())]).unwrap();
+        TileCollider::from_fn(Vec2::new(0.8, 1.1), UVec2::new(9, 5), |_| tiles[random.usize(..tiles.len())]).unwrap();
     let transform = Transform::from_rotation(Quat::from_rotation_z(random.f32())).with_scale(Vec3::new(-1.0, 1.2, 1.0));
     let entity = scene.world().spawn((transform, map.clone())).id();
     for cell in (0..45).map(|index| IVec2::new(index % 9, index / 9)) {
@@ -249,7 +249,7 @@ fn the_nearest_point_agrees_with_brute_force() {
 #[test]
 fn no_ray_slips_between_flush_shapes() {
     let mut scene = TestScene::new();
-    scene.spawn(3.3, -0.15, TileCollider::from_fn(UVec2::new(999, 1), Vec2::splat(0.3), |_| Tile::Solid).unwrap());
+    scene.spawn(3.3, -0.15, TileCollider::from_fn(Vec2::splat(0.3), UVec2::new(999, 1), |_| Tile::Solid).unwrap());
     let joints = || (-400..400).map(|index| Vec2::new(3.45 + 0.3 * index as f32, -5.0 - 0.1 * (index as f32).sin()));
     scene.line(joints());
     scene.run(1);

@@ -29,9 +29,9 @@ fn cells_are_read_and_set_by_column_and_row_from_the_bottom_left() {
 
     assert_eq!(
         TileCollider::from_rows(Vec2::ONE, ["#é", ""]),
-        Err(ShapeError::UnknownTile { symbol: 'é', x: 1, y: 1 })
+        Err(ShapeError::UnknownTile { symbol: 'é', cell: IVec2::ONE })
     );
-    assert!(matches!(TileCollider::new(UVec2::MAX, Vec2::ONE), Err(ShapeError::TooManyCells { .. })));
+    assert!(matches!(TileCollider::new(Vec2::ONE, UVec2::MAX), Err(ShapeError::TooManyCells { .. })));
 }
 
 #[test]
@@ -188,8 +188,8 @@ fn a_spoiled_or_oversized_map_gets_one_message() {
         assert!(matches!(&warnings[..], [only] if only.contains(cause)), "{warnings:?}");
     }
     let mut scene = TestScene::new();
-    scene.spawn(0.0, 0.0, (RigidBody, TileCollider::new(UVec2::splat(200), Vec2::ONE).unwrap()));
-    scene.spawn(0.0, 0.0, TileCollider::new(UVec2::ZERO, Vec2::ONE).unwrap());
+    scene.spawn(0.0, 0.0, (RigidBody, TileCollider::new(Vec2::ONE, UVec2::splat(200)).unwrap()));
+    scene.spawn(0.0, 0.0, TileCollider::new(Vec2::ONE, UVec2::ZERO).unwrap());
     scene.ball(0.0, 0.0, 1.0);
     scene.run(3);
     assert!(matches!(&scene.warnings()[..], [only] if only.contains("on a body, the tile map has too many cells")));

@@ -23,7 +23,7 @@ use super::{
     simulation::Simulation,
 };
 use crate::{
-    components::{DeathFlag, Tracked, is_a_link},
+    components::{DeathFlag, PriorPosition, Tracked, is_a_link},
     engine::{LinkId, Rename, Renames, rename_fields, rewind},
 };
 
@@ -169,6 +169,12 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation) {
 fn sync_link(world: &mut World, simulation: &mut Simulation, link: Entity, key: u64) {
     let ends = rules::ends_of(world.entity(link));
     let reading = rules::read(world, simulation, (link, key), &ends);
+    if !simulation.ties.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
+        warn!(
+            "{}: its link or joint will despawn it, on breaking or losing an end. Spawn the link as an entity of its own.",
+            describe(world, link)
+        );
+    }
     let tie = simulation.ties.by_link.get_or_insert_with(link, || Tie { key, ..default() });
     let (known, fault) = (tie.id, reading.as_ref().err().copied());
     if let Some(fault) = fault.filter(|fault| !tie.fault.as_ref().is_some_and(|known| known.has_same_cause(fault))) {

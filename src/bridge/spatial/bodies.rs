@@ -12,7 +12,7 @@ use crate::{
 /// The part of a body that lies within a collider. See [`SpatialQuery::bodies_within`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Overlap {
+pub struct BodyWithin {
     /// The body.
     pub entity: Entity,
     /// In units².
@@ -37,12 +37,16 @@ impl SpatialQuery<'_, '_> {
         Some((QueryShape::of_pieces(self.solids_of(body).map(piece).collect()), body_now.position))
     }
 
-    /// The bodies whose solid colliders overlap `entity`'s own, oldest first. It goes by their layers and
+    /// The bodies whose solid colliders overlap `entity`'s own, oldest first. A body with none of its own is
+    /// taken as all of its parts. It goes by their layers and
     /// [`IgnoreCollisions`](crate::IgnoreCollisions). A round outline is taken for a polygon of 32 sides.
-    pub fn bodies_within(&self, entity: Entity) -> Vec<Overlap> {
+    pub fn bodies_within(&self, entity: Entity) -> Vec<BodyWithin> {
         let (engine, mut inroads) = (&self.simulation.engine, Vec::new());
         if let Some(record) = self.simulation.records.get(entity).filter(|_| self.alive.contains(entity)) {
             record.colliders.iter().for_each(|&(_, id)| engine.inroads_into(id, &mut inroads));
+            if record.colliders.is_empty() {
+                self.simulation.colliders_of(entity).for_each(|id| engine.inroads_into(id, &mut inroads));
+            }
             record.map.iter().for_each(|map| engine.inroads_into_map(map.id, &mut inroads));
         }
         inroads.sort_unstable_by_key(|inroad| inroad.labels.map(|label| label.order));
@@ -50,16 +54,16 @@ impl SpatialQuery<'_, '_> {
         for inroad in inroads.into_iter().filter(|inroad| self.is_alive(inroad.labels[0].into())) {
             let entity = Side::from(inroad.labels[0]).body;
             let place: usize = *places.entry(entity).or_insert_with(|| {
-                overlaps.push(Overlap { entity, area: 0.0, share: 0.0, center: inroad.centroid });
+                overlaps.push(BodyWithin { entity, area: 0.0, share: 0.0, center: inroad.centroid });
                 overlaps.len() - 1
             });
-            let Overlap { area, center, .. } = &mut overlaps[place];
+            let BodyWithin { area, center, .. } = &mut overlaps[place];
             *area += inroad.area;
             if *area > 0.0 {
                 *center += (inroad.centroid - *center) * (inroad.area / *area);
             }
         }
-        for Overlap { entity, area, share, .. } in &mut overlaps {
+        for BodyWithin { entity, area, share, .. } in &mut overlaps {
             let whole: f32 = self.solids_of(*entity).map(|solid| solid.shape.area()).sum();
             *share = if whole > 0.0 { min(*area / whole, 1.0) } else { 1.0 };
         }

@@ -1,11 +1,14 @@
 //! What a spatial query may find.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use crate::{bridge::sides::Side, components::Layers, engine::Placed};
 
-/// Narrows down a [`SpatialQuery`](crate::SpatialQuery). The default finds all but sensors.
+/// Narrows down a [`SpatialQuery`](crate::SpatialQuery). The default finds all but sensors. One that
+/// borrows nothing can be kept in a component or a resource.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -18,7 +21,7 @@ use crate::{bridge::sides::Side, components::Layers, engine::Placed};
 /// }
 /// # bevy::ecs::system::assert_is_system(look);
 /// ```
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[must_use]
 pub struct SpatialFilter<'a> {
     layers: Option<Layers>,
@@ -26,7 +29,7 @@ pub struct SpatialFilter<'a> {
     sensors: bool,
     pub(super) rider: Option<Entity>,
     pub(super) graze: Option<f32>,
-    tests: Vec<Box<dyn Fn(Entity, Entity) -> bool + Sync + 'a>>,
+    tests: Vec<Arc<dyn Fn(Entity, Entity) -> bool + Send + Sync + 'a>>,
 }
 
 impl<'a> SpatialFilter<'a> {
@@ -58,8 +61,8 @@ impl<'a> SpatialFilter<'a> {
     }
 
     /// Finds only what `test` accepts. It is given a [`Hit`](crate::Hit)'s `entity` and `collider`.
-    pub fn matching(mut self, test: impl Fn(Entity, Entity) -> bool + Sync + 'a) -> Self {
-        self.tests.push(Box::new(test));
+    pub fn matching(mut self, test: impl Fn(Entity, Entity) -> bool + Send + Sync + 'a) -> Self {
+        self.tests.push(Arc::new(test));
         self
     }
 

@@ -9,7 +9,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-pub use bodies::Overlap;
+pub use bodies::BodyWithin;
 pub use filter::SpatialFilter;
 pub use hits::Hit;
 pub use shape::QueryShape;

@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 
 use crate::{
-    Access, Quantity,
+    Quantity, Tunability,
     gameplay::checks::{Check, Checked, Rule},
 };
 
 /// Steers a [`Character`](crate::Character), from any schedule. A press waits for the next step, which takes it once.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
-#[reflect(Component, Clone, Debug, Default, PartialEq, @Access::Momentary)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, @Tunability::Momentary)]
 #[type_path = "bevy_verlet2d"]
 pub struct CharacterInput {
     /// From -1, which is top speed to its left, to 1.
@@ -19,10 +19,10 @@ pub struct CharacterInput {
     pub(super) jumps: bool,
     /// Whether it is about to drop through a one-way platform.
     pub(super) drops: bool,
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     is_held: bool,
     /// Whether the button was let go since the last press.
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub(super) is_let_go: bool,
 }
 

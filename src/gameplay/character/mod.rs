@@ -112,7 +112,7 @@ impl Character {
     }
 
     /// The speeds with which a full jump and a short one leave the ground, under that much gravity.
-    pub fn jump_speeds(&self, gravity: f32) -> [f32; 2] {
+    pub(crate) fn jump_speeds(&self, gravity: f32) -> [f32; 2] {
         let short = if self.short_jump_height < self.jump_height { self.short_jump_height } else { self.jump_height };
         [self.jump_height, short].map(|height| (2.0 * gravity * height).sqrt())
     }

@@ -2,11 +2,11 @@
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
-use crate::{Access, Hit, Quantity};
+use crate::{Hit, Quantity, Tunability};
 
 /// What a [`Character`](crate::Character) touched and did in the last step.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-#[reflect(Component, Clone, Debug, Default, PartialEq, @Access::ReadOnly)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, @Tunability::ReadOnly)]
 #[type_path = "bevy_verlet2d"]
 #[non_exhaustive]
 pub struct CharacterState {
@@ -35,7 +35,7 @@ pub struct CharacterState {
     /// How fast it was falling when it last landed.
     #[reflect(@Quantity::SPEED)]
     pub landing_speed: f32,
-    #[reflect(@Access::Hidden)]
+    #[reflect(@Tunability::Hidden)]
     pub(super) memory: Memory,
 }
 

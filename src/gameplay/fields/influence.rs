@@ -45,7 +45,7 @@ pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityH
             let Some((body, center)) = body.zip(senses.motion.center_of_mass(overlap.entity)) else { continue };
             let pulls = [
                 directional.map(|field| (field.effect, turned(frame, field.strength))),
-                radial.map(|field| (field.effect, field.at(center - frame.translation))),
+                radial.map(|field| (field.effect, field.strength_at(center - frame.translation))),
             ];
             let pulls = pulls.into_iter().flatten().map(|(effect, strength)| match effect {
                 FieldEffect::Acceleration => Influence { acceleration: strength, ..default() },

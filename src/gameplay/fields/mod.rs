@@ -124,7 +124,7 @@ impl RadialField {
     }
 
     /// Its strength and direction at `offset` from its centre.
-    pub fn at(&self, offset: Vec2) -> Vec2 {
+    pub fn strength_at(&self, offset: Vec2) -> Vec2 {
         let radii = offset.length() / self.radius;
         let share = match self.falloff {
             Falloff::None => 1.0,

@@ -67,14 +67,12 @@ pub enum ShapeError {
         expected: u64,
     },
     /// A character in a tile map's text stands for no tile.
-    #[error("cell ({x}, {y}) of the tile map is {symbol:?}, which is none of . # - / \\ 7 F")]
+    #[error("cell ({}, {}) of the tile map is {symbol:?}, which is none of . # - / \\ 7 F", cell.x, cell.y)]
     UnknownTile {
         /// The character.
         symbol: char,
-        /// Its column.
-        x: u32,
-        /// Its row, from the bottom.
-        y: u32,
+        /// Its column, and its row from the bottom.
+        cell: bevy::math::IVec2,
     },
 }
 

@@ -21,7 +21,7 @@ use super::{
     widgets::{Described, title},
 };
 use crate::{
-    components::{Access, Quantity},
+    components::{Quantity, Tunability},
     tuning::{Field, Patch, fields_of},
 };
 
@@ -129,9 +129,10 @@ impl Editor<'_> {
 
     fn fields(&mut self, ui: &mut Ui, whole: &dyn PartialReflect, fields: &[Field], spot: &Spot) -> Option<Patch> {
         let mut patches = Vec::new();
-        for field in fields.iter().filter(|field| field.access() != Some(Access::Hidden)) {
+        for field in fields.iter().filter(|field| field.tunability() != Some(Tunability::Hidden)) {
             let (value, spot) = (field.read(whole)?, spot.of_field(field, fields.len()));
-            let edited = ui.add_enabled_ui(field.access() != Some(Access::ReadOnly), |ui| self.value(ui, value, &spot));
+            let edited =
+                ui.add_enabled_ui(field.tunability() != Some(Tunability::ReadOnly), |ui| self.value(ui, value, &spot));
             patches.extend(edited.inner.map(|patch| (*field, patch)));
         }
         (!patches.is_empty()).then_some(Patch::Fields(patches))

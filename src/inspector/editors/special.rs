@@ -77,7 +77,7 @@ impl Editor<'_> {
         let chosen = ui.horizontal_wrapped(choose).inner;
 
         let mut new = if is_resized {
-            let resized = TileCollider::from_fn(size, cell_size, |cell| map.get(cell).unwrap_or_default());
+            let resized = TileCollider::from_fn(cell_size, size, |cell| map.get(cell).unwrap_or_default());
             resized.inspect_err(|error| self.refusal = Some(format!("in the TileCollider, {error}"))).ok()?
         } else {
             (is_scaled || chosen.is_some()).then(|| map.clone())?

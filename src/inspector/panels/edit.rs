@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Ui, collapsing_header::CollapsingState};
 
 use super::join;
 use crate::{
-    components::{Access, is_a_link},
+    components::{Tunability, is_a_link},
     inspector::{
         Inspector,
         editors::{Editor, Spot, fresh_component},
@@ -36,7 +36,7 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     let mut kinds = Kind::known(world).to_vec();
     kinds.insert(0, Kind::of::<Transform>());
     kinds.sort_by_key(|kind| {
-        [Some(Access::Momentary), None, Some(Access::ReadOnly)].iter().position(|&it| it == kind.access())
+        [Some(Tunability::Momentary), None, Some(Tunability::ReadOnly)].iter().position(|&it| it == kind.tunability())
     });
     let counts = count_holders(world, &selected, &kinds);
 
@@ -108,7 +108,7 @@ fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterato
     let may_be_a_link = world.get::<Transform>(first).is_none() && !is_a_link(world.entity(first));
     let is_a_link = |kind: &Kind| kind.names_entities() && !kind.info.is::<IgnoreCollisions>();
     let is_offered = |kind: &&Kind| {
-        kind.access() != Some(Access::ReadOnly)
+        kind.tunability() != Some(Tunability::ReadOnly)
             && !kind.info.is::<Sleeping>()
             && (may_be_a_link || !kind.is_built_in() || !is_a_link(kind))
     };
@@ -125,7 +125,7 @@ fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterato
 }
 
 fn component(ui: &mut Ui, editor: &mut Editor, kind: &Kind, selected: &[Entity], count: usize) -> Option<Request> {
-    let (world, name, is_read_only) = (editor.world, kind.name(), kind.access() == Some(Access::ReadOnly));
+    let (world, name, is_read_only) = (editor.world, kind.name(), kind.tunability() == Some(Tunability::ReadOnly));
     let mut values = selected.iter().filter_map(|&entity| kind.read(world, entity));
     let value = values.next()?;
     let has_values = fields_of(kind.info).is_none_or(|fields| !fields.is_empty());

@@ -10,7 +10,7 @@ const COLUMNS: usize = 4;
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
     let mut overlays = world.get_resource::<Overlays>().cloned().unwrap_or_default();
     let switches: Vec<_> =
-        fields_of(Overlays::type_info()).into_iter().flatten().filter(|field| field.access().is_none()).collect();
+        fields_of(Overlays::type_info()).into_iter().flatten().filter(|field| field.tunability().is_none()).collect();
     bevy_egui::egui::Grid::new("overlays").spacing([6.0, 3.0]).show(ui, |ui| {
         for row in switches.chunks(COLUMNS) {
             for field in row {

@@ -192,3 +192,14 @@ fn characters_on_one_raft_give_the_same_bits_in_any_order_of_their_tables() {
     };
     assert_eq!(run(0), run(1));
 }
+
+#[test]
+fn a_character_that_is_kinematic_or_has_no_collider_gets_one_warning() {
+    let mut scene = TestScene::at_scale(100.0);
+    scene.spawn(0.0, 0.0, Character::default());
+    scene.run(5);
+    assert!(matches!(&scene.warnings()[..], [only] if only.contains("stands on its collider")));
+    scene.spawn(5.0, 0.0, (Character::default(), BoxCollider::new(40.0, 80.0), Kinematic));
+    scene.run(5);
+    assert!(matches!(&scene.warnings()[..], [only] if only.contains("Remove Kinematic")));
+}

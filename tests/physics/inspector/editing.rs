@@ -27,10 +27,10 @@ fn every_component_can_be_added_with_a_good_value_removed_and_brought_back() {
         panel.click("Undo");
         assert!(has(&mut panel, entity, name), "{name}");
         panel.run(2);
-        let is_a_field = name.ends_with("Field") || name == "Water";
+        let needs_a_collider = name.ends_with("Field") || ["Water", "Character"].contains(&name);
         let lacks_a_collider: Vec<bool> =
             panel.scene().warnings().iter().map(|it| it.contains("this has none")).collect();
-        assert_eq!(lacks_a_collider.first(), is_a_field.then_some(&true), "{name}");
+        assert_eq!(lacks_a_collider.first(), needs_a_collider.then_some(&true), "{name}");
         assert!(!lacks_a_collider.contains(&false), "{name}");
     }
 }

@@ -227,7 +227,7 @@ fn a_larger_scene_of_any_kind_keeps_less_and_says_so() {
             })
         },
         |panel| {
-            panel.scene().spawn(0.0, 0.0, TileCollider::new(UVec2::splat(400), Vec2::ONE).expect("it is small enough"));
+            panel.scene().spawn(0.0, 0.0, TileCollider::new(Vec2::ONE, UVec2::splat(400)).expect("it is small enough"));
             let dig = |mut map: Single<&mut TileCollider>, stats: Res<VerletStats>| {
                 _ = map.set(IVec2::X * (stats.steps % 400) as i32, Tile::ALL[1 + stats.steps as usize / 400])
             };

@@ -26,7 +26,7 @@ fn scene(pieces: Vec<Piece>) -> Scene {
 fn noise(side: u32) -> Result<TileCollider, String> {
     let mut random = Rng::with_seed(1);
     let tile = |_: IVec2| if random.bool() { Tile::Solid } else { Tile::Empty };
-    TileCollider::from_fn(UVec2::splat(side), Vec2::ONE, tile).map_err(|error| error.to_string())
+    TileCollider::from_fn(Vec2::ONE, UVec2::splat(side), tile).map_err(|error| error.to_string())
 }
 
 fn with_map(mut simulation: Headless, side: u32) -> Result<(Headless, Entity), String> {
