@@ -19,7 +19,7 @@ use bevy_verlet2d::{
 };
 
 const SCENES: [&str; 2] = ["small", "pyramid"];
-const FRAMES: usize = 1500;
+const FRAMES: usize = 3000;
 const METER: f32 = 100.0;
 
 type Setup = fn(&mut App);

@@ -8,7 +8,7 @@ use bevy::{
 use crate::{VerletStats, bridge::Stopwatch};
 
 /// Publishes the time of each part of a step, and the [`VerletStats`], as Bevy diagnostics. The
-/// inspector adds it. A frame's measurement is the mean of its steps, and a frame with no step has none.
+/// inspector adds it, for as long as that is visible or recording. A frame's measurement is the mean of its steps, and a frame with no step has none.
 ///
 /// ```
 /// # use bevy::{diagnostic::DiagnosticsStore, prelude::*};
@@ -61,9 +61,12 @@ impl Plugin for VerletDiagnosticsPlugin {
         for count in Self::COUNTS {
             app.register_diagnostic(Diagnostic::new(count).with_smoothing_factor(0.0));
         }
-        app.init_resource::<Stopwatch>().add_systems(Last, publish);
+        app.init_resource::<Stopwatch>().add_systems(Last, publish.in_set(Publishing));
     }
 }
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Publishing;
 
 fn publish(mut diagnostics: Diagnostics, mut stopwatch: ResMut<Stopwatch>, stats: If<Res<VerletStats>>) {
     let (laps, steps) = core::mem::take(&mut stopwatch.total);

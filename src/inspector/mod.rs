@@ -10,6 +10,7 @@ mod marks;
 mod panels;
 mod picking;
 mod pointer;
+mod rest;
 mod theme;
 mod time;
 mod widgets;
@@ -25,7 +26,7 @@ use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 pub use time::Timeline;
 pub use windows::inspector_ui;
 
-use crate::{overlays, prelude::*, presets::ActivePreset};
+use crate::{diagnostics::Publishing, overlays, prelude::*, presets::ActivePreset};
 
 /// Adds the inspector: select and edit anything, rewind and replay, ask why, and keep the result.
 ///
@@ -102,7 +103,9 @@ impl Plugin for VerletInspectorPlugin {
             return warn!("VerletInspectorPlugin has nothing to inspect. Add VerletPlugin too.");
         }
         if !app.is_plugin_added::<VerletDiagnosticsPlugin>() {
-            app.add_plugins(VerletDiagnosticsPlugin::default());
+            let is_in_use =
+                |inspector: Res<Inspector>, timeline: Res<Timeline>| inspector.visible || timeline.recording;
+            app.add_plugins(VerletDiagnosticsPlugin::default()).configure_sets(Last, Publishing.run_if(is_in_use));
         }
         time::install(app);
         app.add_observer(history::follow_the_preset);
@@ -150,16 +153,16 @@ fn add_gizmos(app: &mut App) {
     if !app.is_plugin_added::<VerletOverlayPlugin>() {
         overlays::install(app);
         let follow = |inspector: Res<Inspector>, mut overlays: ResMut<Overlays>| overlays.visible = inspector.visible;
-        app.add_systems(Update, follow.run_if(resource_changed::<Inspector>));
+        app.add_systems(PostUpdate, follow.run_if(resource_changed::<Inspector>).before(TransformSystems::Propagate));
     }
-    let marks =
-        (marks::draw_selection, marks::draw_jumps, marks::draw_ghost).chain().after(TransformSystems::Propagate);
+    let marks = (marks::draw_selection, marks::draw_jumps, marks::draw_ghost)
+        .chain_ignore_deferred()
+        .after(TransformSystems::Propagate);
     app.add_systems(
         PostUpdate,
         marks
-            .before(bevy::gizmos::GizmoMeshSystems)
-            .after(overlays::shapes::draw)
-            .after(overlays::links::draw)
+            .after_ignore_deferred(overlays::shapes::draw)
+            .after_ignore_deferred(overlays::links::draw)
             .run_if(is_visible),
     );
 }

@@ -103,7 +103,8 @@ pub(crate) fn install(app: &mut App) {
         motion::draw_forces.run_if(when(|it| it.forces)),
         motion::draw_bounds.run_if(when(|it| it.bounds)),
     );
-    let systems = systems.chain().after(TransformSystems::Propagate).before(bevy::gizmos::GizmoMeshSystems);
+    // A sync point after each would take time even while they are hidden.
+    let systems = systems.chain_ignore_deferred().after(TransformSystems::Propagate);
     app.init_gizmo_group::<OverlayGizmos>().add_systems(PostUpdate, systems.run_if(when(|it| it.visible)));
     app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<OverlayGizmos>().0.line.width = 1.5;
 }

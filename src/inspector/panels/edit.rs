@@ -36,7 +36,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     let mut kinds = Kind::known(world).to_vec();
     kinds.insert(0, Kind::of::<Transform>());
     kinds.sort_by_key(|kind| {
-        [Some(Tunability::Momentary), None, Some(Tunability::ReadOnly)].iter().position(|&it| it == kind.tunability())
+        let order = [Some(Tunability::Momentary), None, Some(Tunability::ReadOnly)];
+        // It comes and goes by itself, and would move the rows below it.
+        (kind.info.is::<Sleeping>(), order.iter().position(|&it| it == kind.tunability()))
     });
     let counts = count_holders(world, &selected, &kinds);
 
