@@ -100,6 +100,22 @@ pub(crate) fn move_steps_to(app: &mut App, schedule: InternedScheduleLabel) {
     app.insert_resource(bridge::Smoothing::new(fixed.contains(&schedule))).insert_resource(StepsIn(schedule));
 }
 
+/// Returns what `add` puts in those schedules, which the app then does not run.
+#[cfg(feature = "overlays")]
+pub(crate) fn set_aside<const N: usize>(
+    app: &mut App,
+    labels: [InternedScheduleLabel; N],
+    add: impl FnOnce(&mut App),
+) -> [Schedule; N] {
+    let take =
+        |app: &mut App| labels.map(|label| app.world_mut().resource_mut::<Schedules>().remove(label).ok_or(label));
+    let the_apps_own = take(app);
+    add(app);
+    let added = take(app);
+    the_apps_own.into_iter().flatten().for_each(|schedule| _ = app.add_schedule(schedule));
+    added.map(|schedule| schedule.unwrap_or_else(Schedule::new))
+}
+
 /// The parts of a step, in order. Your systems can run before, between or after them.
 ///
 /// ```

@@ -5,7 +5,7 @@
 
 use bevy::{
     ecs::{
-        schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
         system::SystemParam,
     },
     input::InputSystems,
@@ -19,6 +19,7 @@ use bevy_egui::{
 };
 
 use super::Inspector;
+use crate::plugin::set_aside;
 
 /// egui takes this many empty passes to forget its windows and its focus.
 const PASSES_BEFORE_REST: u8 = 2;
@@ -33,24 +34,17 @@ struct Rest {
 
 /// All the systems in egui's pass so far must be the inspector's.
 pub(super) fn add_egui_that_can_rest(app: &mut App) {
-    let labels: [InternedScheduleLabel; 2] = [PreUpdate.intern(), PostUpdate.intern()];
-    let take = |app: &mut App| -> [Schedule; 2] {
-        labels.map(|label| {
-            app.world_mut().resource_mut::<Schedules>().remove(label).unwrap_or_else(|| Schedule::new(label))
-        })
-    };
-    let the_apps_own: [Schedule; 2] = take(app);
-    app.add_plugins(EguiPlugin::default());
-    let [mut input, mut output] = take(app);
-    the_apps_own.into_iter().for_each(|schedule| _ = app.add_schedule(schedule));
+    let labels = [PreUpdate.intern(), PostUpdate.intern(), Last.intern()];
+    let mut schedules: [Schedule; 3] = set_aside(app, labels, |app| _ = app.add_plugins(EguiPlugin::default()));
+    schedules.iter_mut().for_each(|schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+    let [mut input, mut output, mut tidying] = schedules;
 
     let waking = catch_up_on_input.run_if(|rest: Res<Rest>| rest.has_just_woken);
     input.add_systems((rest_or_wake, waking).chain().after(EguiPreUpdateSet::ProcessInput));
-    input.set_executor(SingleThreadedExecutor::new());
-    output.set_executor(SingleThreadedExecutor::new());
     let read_input = (move |world: &mut World| input.run(world))
         .run_if(|rest: Res<Rest>, users: Users| rest.is_awake() || users.want_egui(&rest));
-    let draw = (move |world: &mut World| output.run(world)).run_if(|rest: Res<Rest>| rest.is_awake());
+    let draw = (move |world: &mut World| [&mut output, &mut tidying].into_iter().for_each(|it| it.run(world)))
+        .run_if(|rest: Res<Rest>| rest.is_awake());
     app.add_systems(PreUpdate, read_input.in_set(EguiPreUpdateSet::ProcessInput).after(InputSystems));
     app.add_systems(PostUpdate, draw.in_set(EguiPostUpdateSet::EndPass));
     let own_systems: usize = systems_in_the_pass(app.world().resource());

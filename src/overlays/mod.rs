@@ -6,11 +6,11 @@ pub(crate) mod shapes;
 mod tile_edges;
 mod view;
 
-use bevy::{gizmos::GizmoPlugin, prelude::*};
+use bevy::{ecs::schedule::ScheduleLabel, gizmos::GizmoPlugin, prelude::*};
 
 pub(crate) use view::{Sight, View};
 
-use crate::VerletPlugin;
+use crate::{VerletPlugin, plugin::set_aside};
 
 /// Draws the [`Overlays`], with no panel. It needs the feature `overlays`. The inspector adds it.
 ///
@@ -105,6 +105,9 @@ pub(crate) fn install(app: &mut App) {
     );
     // A sync point after each would take time even while they are hidden.
     let systems = systems.chain_ignore_deferred().after(TransformSystems::Propagate);
-    app.init_gizmo_group::<OverlayGizmos>().add_systems(PostUpdate, systems.run_if(when(|it| it.visible)));
+    // Nothing is drawn from a fixed step, so the group's systems there would be idle.
+    let fixed = [RunFixedMainLoop.intern(), FixedFirst.intern(), FixedLast.intern()];
+    drop(set_aside(app, fixed, |app| _ = app.init_gizmo_group::<OverlayGizmos>()));
+    app.add_systems(PostUpdate, systems.run_if(when(|it| it.visible)));
     app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<OverlayGizmos>().0.line.width = 1.5;
 }
