@@ -8,7 +8,8 @@ use bevy::{
 use crate::{VerletStats, bridge::Stopwatch};
 
 /// Publishes the time of each part of a step, and the [`VerletStats`], as Bevy diagnostics. The
-/// inspector adds it, for as long as that is visible or recording. A frame's measurement is the mean of its steps, and a frame with no step has none.
+/// inspector adds it, for as long as that is visible or recording. A frame's measurement is the
+/// mean of its steps, and a frame with no step has none.
 ///
 /// ```
 /// # use bevy::{diagnostic::DiagnosticsStore, prelude::*};
