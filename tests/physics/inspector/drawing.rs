@@ -75,3 +75,26 @@ fn each_overlay_works_with_no_panel_and_draws_only_what_is_in_view() {
         assert!(!points.is_empty() && points.iter().all(|point| point.x < 10.0), "overlay {index}");
     }
 }
+
+#[test]
+fn the_hide_key_wipes_the_overlays_and_brings_them_back() {
+    let mut scene = inspected();
+    scene.float(0.0, 0.0);
+    let corner = Vec2::splat(0.25);
+    for is_drawn in [true, false, true] {
+        assert_eq!(scene.draws_at(corner), is_drawn);
+        scene.tap(KeyCode::F1, "");
+    }
+}
+
+#[test]
+fn the_selection_is_drawn_even_if_the_games_own_overlays_are_hidden() {
+    let mut scene = game(|app| _ = app.add_plugins((VerletInspectorPlugin::default(), VerletOverlayPlugin::default())));
+    let (selected, _) = (scene.float(0.0, 0.0), scene.float(1.0, 0.0));
+    scene.world().resource_mut::<Inspector>().selected = vec![selected];
+    scene.world().resource_mut::<Overlays>().visible = false;
+    scene.run(1);
+    assert!(scene.draws_at(Vec2::splat(0.25)) && !scene.draws_at(Vec2::new(1.25, 0.25)));
+    scene.tap(KeyCode::F1, "");
+    assert_eq!(scene.drawn_points(), []);
+}
