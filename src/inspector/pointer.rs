@@ -139,17 +139,30 @@ fn grab(world: &World, inspector: &mut Inspector, pick: Pick, point: Vec2) -> Op
         .filter(|it: &Vec<_>| !it.is_empty())
 }
 
-/// It is a teleport, so it adds no velocity.
+/// Sets them down at rest. Undo gives back both the place and the motion.
 fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
     let change = |&(entity, offset): &(Entity, Vec2)| {
         let old = world.get::<Transform>(entity)?;
         let new = old.with_translation(local_point(world, entity, hand.cursor + offset)?.extend(old.translation.z));
         Some((Target::Entity(entity), Kind::of::<Transform>(), Change::Edit(Patch::between(old, &new)?)))
     };
-    let changes: history::Changes = grips.iter().filter_map(change).collect();
+    // The moves come last, where the history merges them with those of the next frame.
+    let halts = grips.iter().flat_map(|&(entity, _)| halt(world, entity));
+    let changes: history::Changes = halts.chain(grips.iter().filter_map(change)).collect();
     if !changes.is_empty() {
         history::commit(world, "the move", Some(hand.presses), &changes);
     }
+}
+
+/// The edits that take away its velocity and its spin.
+fn halt(world: &World, entity: Entity) -> impl Iterator<Item = (Target, Kind, Change)> {
+    let moves: bool = world.get::<PriorPosition>(entity).is_some_and(|prior| prior.velocity() != Vec2::ZERO);
+    let spins: bool = world.get::<PriorRotation>(entity).is_some_and(|prior| prior.spin() != 0.0);
+    let edits: [Option<(Kind, Patch)>; 2] = [
+        moves.then(|| (Kind::of::<PriorPosition>(), Patch::whole(PriorPosition::default()))),
+        spins.then(|| (Kind::of::<PriorRotation>(), Patch::whole(PriorRotation::default()))),
+    ];
+    edits.into_iter().flatten().map(move |(kind, patch)| (Target::Entity(entity), kind, Change::Edit(patch)))
 }
 
 /// A plain body flies on. A lift would coast for ever.

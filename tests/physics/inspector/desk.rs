@@ -18,6 +18,7 @@ use crate::support::*;
 pub const MIDDLE: Vec2 = Vec2::new(640.0, 360.0);
 pub const FIND_TAB: Vec2 = Vec2::new(1030.0, 50.0);
 pub const SEARCH_FIELD: Vec2 = Vec2::new(1100.0, 82.0);
+pub const UNDO_BUTTON: Vec2 = Vec2::new(1168.0, 26.0);
 /// A part of the panel with nothing on it.
 pub const TITLE: Vec2 = Vec2::new(1060.0, 26.0);
 

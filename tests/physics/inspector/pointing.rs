@@ -109,6 +109,34 @@ fn dragging_during_a_pause_leaves_no_velocity_through_any_camera() {
 }
 
 #[test]
+fn a_moving_body_that_is_dragged_during_a_pause_is_left_at_rest_unless_that_is_undone() {
+    for is_undone in [false, true] {
+        let mut scene = inspected();
+        let body = scene.float(0.0, 0.0);
+        scene.set_velocity(body, 0.6, 0.0);
+        scene.get_mut::<PriorRotation>(body).set_spin(1.0);
+        scene.run(2);
+        scene.tap(KeyCode::F2, "");
+        let (start, angle) = (scene.position(body), scene.angle(body));
+        scene.drag(MIDDLE, MIDDLE + Vec2::NEG_Y * 100.0, 4);
+        if is_undone {
+            scene.click(UNDO_BUTTON);
+            assert_near!(scene.position(body), start, 1e-4);
+        }
+        scene.tap(KeyCode::F2, "");
+        scene.run(10);
+        if is_undone {
+            assert_near!(scene.velocity(body), Vec2::X * 0.6, 1e-4);
+            assert_near!(scene.spin(body), 1.0, 1e-4);
+        } else {
+            assert_near!(scene.position(body), start + Vec2::Y, 1e-4);
+            assert_near!(scene.angle(body), angle, 1e-4);
+            assert_eq!((scene.velocity(body), scene.spin(body)), (Vec2::ZERO, 0.0));
+        }
+    }
+}
+
+#[test]
 fn a_lift_stops_when_its_drag_ends_in_a_pause_or_with_the_inspector_hidden() {
     for key in [KeyCode::F1, KeyCode::F2] {
         let mut scene = inspected();
