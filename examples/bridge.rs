@@ -15,6 +15,8 @@ struct Level;
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), VerletInspectorPlugin::default()))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
         .add_systems(Startup, (setup, build))
         .add_systems(

@@ -7,6 +7,8 @@ fn main() {
     App::new()
         // With Bevy's feature `file_watcher`, a scene is spawned again whenever its file is saved.
         .add_plugins((DefaultPlugins, VerletPlugin::default(), VerletInspectorPlugin::default()))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(Color::srgb_u8(19, 22, 32)))
         .add_systems(Startup, setup)
         .run();

@@ -27,6 +27,8 @@ struct Hand;
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), VerletInspectorPlugin::default(), pointer::plugin))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
         .add_systems(Startup, (setup, throw_ragdoll))
         .add_systems(Update, (drag, throw_ragdoll.run_if(input_just_pressed(KeyCode::Space))))

@@ -9,6 +9,8 @@ use bevy_verlet2d::prelude::*;
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), VerletInspectorPlugin::default()))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(Color::srgb_u8(19, 22, 32)))
         .add_systems(Startup, (build_level, fill_funnel))
         .add_systems(FixedUpdate, pour)

@@ -12,6 +12,8 @@ use pointer::Swipe;
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), VerletInspectorPlugin::default(), pointer::plugin))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(Color::srgb_u8(19, 22, 32)))
         .add_systems(Startup, setup)
         .add_systems(Update, blast)

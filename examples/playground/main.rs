@@ -31,6 +31,8 @@ fn main() -> AppExit {
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
         .add_plugins((VerletPlugin::default(), VerletInspectorPlugin::default()))
+        // Without this, the outlines would hide with the inspector.
+        .add_plugins(VerletOverlayPlugin::default())
         .add_plugins((stage::plugin, camera::plugin, looks::plugin, menu::plugin, mouse::plugin))
         .insert_resource(stage::Stage::opening(options.scene))
         .insert_resource(Time::<Fixed>::from_hz(60.0))
