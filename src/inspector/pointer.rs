@@ -112,6 +112,7 @@ pub(super) fn follow(
             inspector.selected.extend(boxed.into_iter().filter(|&entity| seen.insert(entity)));
         }
         Task::Holding(grips) if clock::is_paused(world) => {
+            // Outside the history, or undo would give back the hand's velocity as if it were the body's own.
             grips.iter().filter(|_| hand.has_carried).for_each(|&(body, _)| stop(world, body));
             place(world, grips, &hand);
             hand.has_carried = false;
@@ -147,7 +148,7 @@ fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
         Some((Target::Entity(entity), Kind::of::<Transform>(), Change::Edit(Patch::between(old, &new)?)))
     };
     // The moves come last, where the history merges them with those of the next frame.
-    let halts = grips.iter().flat_map(|&(entity, _)| halt(world, entity));
+    let halts = grips.iter().flat_map(|&(entity, _)| halting_edits(world, entity));
     let changes: history::Changes = halts.chain(grips.iter().filter_map(change)).collect();
     if !changes.is_empty() {
         history::commit(world, "the move", Some(hand.presses), &changes);
@@ -155,7 +156,7 @@ fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
 }
 
 /// The edits that take away its velocity and its spin.
-fn halt(world: &World, entity: Entity) -> impl Iterator<Item = (Target, Kind, Change)> {
+fn halting_edits(world: &World, entity: Entity) -> impl Iterator<Item = (Target, Kind, Change)> {
     let moves: bool = world.get::<PriorPosition>(entity).is_some_and(|prior| prior.velocity() != Vec2::ZERO);
     let spins: bool = world.get::<PriorRotation>(entity).is_some_and(|prior| prior.spin() != 0.0);
     let edits: [Option<(Kind, Patch)>; 2] = [
