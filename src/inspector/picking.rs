@@ -24,7 +24,7 @@ pub(super) struct Picker<'w, 's> {
 
 impl Picker<'_, '_> {
     /// The smallest shape at `point`, and failing that the nearest within `reach`.
-    pub fn at(&self, point: Vec2, reach: f32, selected: Option<Entity>) -> Option<Pick> {
+    pub fn shape_at(&self, point: Vec2, reach: f32, selected: Option<Entity>) -> Option<Pick> {
         let hits = self.space.overlap_shape(Circle::new(reach), point, &SpatialFilter::default().with_sensors());
         let colliders = hits.iter().map(|hit| (reach + hit.distance, hit.collider, hit.cell));
         // A body with no collider, or one that is left out for a bad value, is picked by its origin.
@@ -35,9 +35,6 @@ impl Picker<'_, '_> {
         let best = ranked
             .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
             .map(|(.., entity, cell)| (entity, cell));
-        // A link is in front of all but the middle of a bare point.
-        let on_origin = self.shapes.iter().any(|it| it.position().distance(point) < 0.5 * reach && it.reach() == 0.0);
-        let best = self.nearest_link(point, reach).filter(|_| !on_origin).map(|link| (link, None)).or(best);
         // A selected map stays so when one of its empty cells is clicked, so that the cell can be filled.
         let empty_cell = || {
             let shapes = self.shapes.get(selected?).ok()?;
@@ -59,14 +56,18 @@ impl Picker<'_, '_> {
         if bodies.is_empty() { statics } else { bodies }
     }
 
-    fn nearest_link(&self, point: Vec2, reach: f32) -> Option<Entity> {
+    /// The nearest link or joint within `reach`. The middle of a bare point hides it.
+    pub fn link_at(&self, point: Vec2, reach: f32) -> Option<Pick> {
+        if self.shapes.iter().any(|it| it.position().distance(point) < 0.5 * reach && it.reach() == 0.0) {
+            return None;
+        }
         let distance = |[first, second]: [Vec2; 2]| {
             let along = (point - first).dot(second - first) / first.distance_squared(second).max(f32::MIN_POSITIVE);
             point.distance(first.lerp(second, along.clamp(0.0, 1.0)))
         };
         let near =
             self.links.iter().map(|it| (distance(it.points), it.link)).filter(|&(distance, _)| distance <= reach);
-        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| link)
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| (link, None))
     }
 }
 

@@ -44,7 +44,9 @@ enum Task {
     Pressing {
         pixel: Vec2,
         point: Vec2,
-        pick: Option<Pick>,
+        shape: Option<Pick>,
+        /// A click prefers it to the shape. A drag can't hold it.
+        link: Option<Pick>,
     },
     Boxing {
         corner: Vec2,
@@ -94,17 +96,18 @@ pub(super) fn follow(
     let (mut inspector, mut hand) = (world.resource::<Inspector>().clone(), world.resource::<Hand>().clone());
     hand.cursor = touch.point.unwrap_or(hand.cursor);
     if let Some((pixel, size)) = touch.pixel.zip(touch.press).filter(|_| inspector.picking) {
-        let pick = picker.at(hand.cursor, MARKER * size, inspector.selected.first().copied());
-        (hand.task, hand.presses) = (Task::Pressing { pixel, point: hand.cursor, pick }, hand.presses + 1);
+        let shape: Option<Pick> = picker.shape_at(hand.cursor, MARKER * size, inspector.selected.first().copied());
+        let link: Option<Pick> = picker.link_at(hand.cursor, MARKER * size);
+        (hand.task, hand.presses) = (Task::Pressing { pixel, point: hand.cursor, shape, link }, hand.presses + 1);
     }
-    if let Task::Pressing { pixel, point, pick } = hand.task
+    if let Task::Pressing { pixel, point, shape, .. } = hand.task
         && touch.pixel.is_some_and(|now| now.distance(pixel) > DRAG)
     {
-        let grips = pick.filter(|_| !touch.adds).and_then(|pick| grab(world, &mut inspector, pick, point));
+        let grips = shape.filter(|_| !touch.adds).and_then(|pick| grab(world, &mut inspector, pick, point));
         hand.task = grips.map_or(Task::Boxing { corner: point }, Task::Holding);
     }
     match &hand.task {
-        Task::Pressing { pick, .. } if !touch.is_down => inspector.choose(*pick, touch.adds),
+        Task::Pressing { shape, link, .. } if !touch.is_down => inspector.choose(link.or(*shape), touch.adds),
         Task::Boxing { corner } if !touch.is_down => {
             inspector.selected.retain(|_| touch.adds);
             let mut seen: EntityHashSet = inspector.selected.iter().copied().collect();

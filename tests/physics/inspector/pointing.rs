@@ -137,6 +137,28 @@ fn a_moving_body_that_is_dragged_during_a_pause_is_left_at_rest_unless_that_is_u
 }
 
 #[test]
+fn where_a_link_lies_over_a_body_a_click_selects_the_link_and_a_drag_takes_the_body() {
+    for is_paused in [false, true] {
+        let mut scene = inspected();
+        let (bob, other) = (scene.float(0.0, 0.0), scene.float(-2.0, 0.0));
+        let rope = scene.link(Link::rope(bob, other, 1e4));
+        scene.run(2);
+        if is_paused {
+            scene.tap(KeyCode::F2, "");
+        }
+        scene.click(MIDDLE);
+        assert_eq!(scene.selected(), [rope]);
+
+        scene.point_at(MIDDLE);
+        scene.button(ButtonState::Pressed);
+        scene.point_at(MIDDLE + Vec2::NEG_Y * 100.0);
+        scene.run(40);
+        assert_near!(scene.position(bob), Vec2::Y, 1e-3);
+        assert_eq!(scene.selected(), [bob]);
+    }
+}
+
+#[test]
 fn a_lift_stops_when_its_drag_ends_in_a_pause_or_with_the_inspector_hidden() {
     for key in [KeyCode::F1, KeyCode::F2] {
         let mut scene = inspected();
