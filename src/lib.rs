@@ -29,6 +29,8 @@
 //! | build a level | [`TileCollider`], [`PolylineCollider`], [`OneWay`] |
 //! | cast rays, or find what is somewhere | [`SpatialQuery`] |
 //! | tie together | [`Link`], [`HingeJoint`], [`WeldJoint`], [`SliderJoint`], [`WheelJoint`], [`Breakable`], [`LinkQuery`] |
+//! | build a machine | [`Motor`], [`Servo`], [`GearJoint`], [`RackJoint`], [`PulleyJoint`] |
+//! | drag, or slide on the ground of a top-down game | [`DragJoint`], [`FrictionJoint`] |
 //! | build a rope, a cloth or a soft body | [`Rope`], [`Cloth`], [`SoftBody`] |
 //! | push | [`Forces`], [`Force`], [`ForceHistory`] |
 //! | run and jump | [`Character`], [`CharacterInput`], [`CharacterState`] |
@@ -78,7 +80,7 @@ mod tuning;
 
 pub use components::Drag;
 #[doc(hidden)]
-pub use components::{EndsTemplate, EntitiesTemplate};
+pub use components::{BodyTemplate, EndsTemplate, EntitiesTemplate};
 pub use prelude::*;
 
 /// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
@@ -110,6 +112,7 @@ pub mod prelude {
             Restitution, RigidBody, RollingResistance, Sensor, Sleeping, SliderJoint, SpawnOrder, Spring, SurfaceSpeed,
             Tile, TileCollider, VectorLevel, VerletSettings, VerletStats, WeldJoint, WheelJoint,
         },
+        components::{DragJoint, FrictionJoint, GearJoint, PulleyJoint, RackJoint, Servo, SpringRate},
         components::{Quantity, Tunability, Tunable},
         diagnostics::VerletDiagnosticsPlugin,
         gameplay::{

@@ -59,4 +59,7 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
     }
     let pieces: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(world, METER).insert(OnStage).id()).collect();
     world.spawn_batch(scene.rods.iter().map(|rod| (rod.link(&pieces, METER), OnStage)));
+    for joint in &scene.joints {
+        joint.spawn(&pieces, world, METER).insert(OnStage);
+    }
 }

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use fastrand::Rng;
 
-use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, pyramid_of, within};
+use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, mechanisms, pyramid_of, within};
 
-pub const BENCHMARKS: [Entry; 13] = [
+pub const BENCHMARKS: [Entry; 22] = [
     ("pyramid", pyramid),
     ("box_pile", || pile(200, 50, 1.6, |_| UNIT_BOX)),
     ("ball_pile", || pile(400, 50, 1.2, |_| UNIT_BALL)),
@@ -19,6 +19,15 @@ pub const BENCHMARKS: [Entry; 13] = [
     ("tower", tower),
     ("heavy", heavy),
     ("small", || pile(10, 5, 1.2, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
+    ("ragdolls", mechanisms::ragdolls),
+    ("joint_grid", mechanisms::joint_grid),
+    ("heavy_tops", mechanisms::heavy_tops),
+    ("plank_tower", mechanisms::plank_tower),
+    ("anvil", mechanisms::anvil),
+    ("crane", mechanisms::crane),
+    ("welds", mechanisms::welds),
+    ("truck", mechanisms::truck),
+    ("cart", mechanisms::cart),
 ];
 
 const WALL: f32 = 10.0;
@@ -80,7 +89,7 @@ fn tiles() -> Scene {
     let tile = |at: Vec2| Piece { mass: None, ..Piece::new(UNIT_BOX, at.x, -at.y) };
     let slider =
         |index: u32| Piece { velocity: Vec2::new(5.0, 0.0), ..Piece::new(UNIT_BOX, 100.0 + 1.5 * index as f32, 0.5) };
-    let empty = Scene { pieces: Vec::new(), ..Scene::on_floor(1000.0, 10.0, WALL) };
+    let empty = Scene::in_the_air(Rect::new(0.0, 0.0, 1000.0, 10.0));
     slippery(empty.with(grid(1000, 100, 1.0).map(tile)).with((0..500).map(slider)))
 }
 
@@ -92,7 +101,7 @@ fn point(at: Vec2, mass: Option<f32>) -> Piece {
 
 fn hanging(pieces: impl Iterator<Item = Piece>, rods: impl Iterator<Item = [usize; 2]>, arena: Rect) -> Scene {
     let rods = rods.map(|ends| Rod { ends, length: ROD }).collect();
-    Scene { gravity: Vec2::new(0.0, -10.0), pieces: pieces.collect(), rods, arena }
+    Scene { rods, ..Scene::in_the_air(arena).with(pieces) }
 }
 
 fn cloth() -> Scene {

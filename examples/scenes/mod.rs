@@ -1,10 +1,14 @@
 //! Scenes as plain data, in metres. The playground, the tests and the benchmark all build from here.
 
 pub mod benchmarks;
+pub mod mechanisms;
 mod showcase;
 
 use bevy::prelude::*;
 use bevy_verlet2d::prelude::*;
+
+/// How many steps most scenes are run for.
+pub const STEPS: u32 = 600;
 
 /// A scene's name, and how to build it.
 pub type Entry = (&'static str, fn() -> Scene);
@@ -25,6 +29,9 @@ pub struct Scene {
     pub gravity: Vec2,
     pub pieces: Vec<Piece>,
     pub rods: Vec<Rod>,
+    pub joints: Vec<Joint>,
+    /// How many steps a benchmark runs it for.
+    pub steps: u32,
     /// Where the bodies are meant to stay.
     pub arena: Rect,
 }
@@ -39,6 +46,45 @@ pub struct Rod {
 impl Rod {
     pub fn link(&self, pieces: &[Entity], units_per_meter: f32) -> Link {
         Link::rod(pieces[self.ends[0]], pieces[self.ends[1]], self.length * units_per_meter)
+    }
+}
+
+/// A hinge or a weld.
+#[derive(Clone, Copy, Debug)]
+pub struct Joint {
+    /// Indices into the pieces.
+    pub ends: [usize; 2],
+    pub pivot: Vec2,
+    pub is_weld: bool,
+    /// How far it can turn either way.
+    pub limit: Option<f32>,
+    /// In N·m.
+    pub brake: f32,
+    pub spring: Option<Spring>,
+}
+
+impl Joint {
+    fn hinge(ends: [usize; 2], pivot: Vec2) -> Self {
+        Self { ends, pivot, is_weld: false, limit: None, brake: 0.0, spring: None }
+    }
+
+    /// The pivot in each end's own frame.
+    pub fn anchors(&self, pieces: &[Piece]) -> [Vec2; 2] {
+        self.ends.map(|end| Vec2::from_angle(-pieces[end].angle).rotate(self.pivot - pieces[end].position))
+    }
+
+    pub fn spawn<'w>(&self, pieces: &[Entity], world: &'w mut World, units_per_meter: f32) -> EntityWorldMut<'w> {
+        let [first, second]: [Entity; 2] = self.ends.map(|end| pieces[end]);
+        let pivot: Vec2 = self.pivot * units_per_meter;
+        if self.is_weld {
+            return world.spawn(WeldJoint::new(first, second).at(pivot));
+        }
+        let mut hinge: HingeJoint = HingeJoint::new(first, second).at(pivot);
+        let strength: f32 = self.brake * units_per_meter * units_per_meter;
+        hinge.limits = self.limit.map(|limit| Limits { min: -limit, max: limit });
+        hinge.motor = (strength > 0.0).then_some(Motor { speed: 0.0, strength });
+        hinge.spring = self.spring;
+        world.spawn(hinge)
     }
 }
 
@@ -79,6 +125,7 @@ pub struct Piece {
     /// In kg. A piece with none is static.
     pub mass: Option<f32>,
     pub turns: bool,
+    pub collides: bool,
     pub friction: f32,
     pub restitution: f32,
 }
@@ -94,6 +141,7 @@ impl Piece {
             velocity: Vec2::ZERO,
             mass: Some(1.0),
             turns: true,
+            collides: true,
             friction: 0.6,
             restitution: 0.0,
         }
@@ -126,6 +174,9 @@ impl Piece {
                 world.spawn((common, polygon.expect("a regular polygon is valid")))
             }
         };
+        if !self.collides {
+            entity.insert(CollisionLayers::new(Layers::NONE, Layers::NONE));
+        }
         if let Some(mass) = self.mass {
             entity.insert((PriorPosition::moving(self.velocity * units_per_meter), Gravity::default(), Mass(mass)));
             if self.turns {
@@ -137,15 +188,15 @@ impl Piece {
 }
 
 impl Scene {
+    fn in_the_air(arena: Rect) -> Self {
+        let gravity = Vec2::new(0.0, -10.0);
+        Self { gravity, pieces: Vec::new(), rods: Vec::new(), joints: Vec::new(), steps: STEPS, arena }
+    }
+
     /// A floor with its top at y = 0, from x = 0 to `width`.
     fn on_floor(width: f32, height: f32, thickness: f32) -> Self {
         let floor = Piece::wall(-thickness, -thickness, width + thickness, 0.0);
-        Self {
-            gravity: Vec2::new(0.0, -10.0),
-            pieces: vec![floor],
-            rods: Vec::new(),
-            arena: Rect::new(0.0, 0.0, width, height),
-        }
+        Self::in_the_air(Rect::new(0.0, 0.0, width, height)).with([floor])
     }
 
     fn in_tank(width: f32, height: f32, thickness: f32) -> Self {

@@ -5,21 +5,21 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
-use crate::scenes::{Piece, Scene};
+use crate::scenes::{Joint, Piece, Scene};
 
-/// Every scene is judged after this many steps, at this rate.
-pub const STEPS: u32 = 600;
+/// Every scene is run at this rate.
 pub const HERTZ: f64 = 60.0;
 
-/// Whether a scene is judged by its worst step, and not by its last.
+/// Whether a scene has a figure that is judged by its worst step, and not by its last.
 pub fn is_watched_throughout(name: &str) -> bool {
-    name == "rope"
+    ["rope", "ragdolls", "joint_grid", "crane", "truck", "cart"].contains(&name)
 }
 
 /// A body after the last step, in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Final {
     pub position: Vec2,
+    pub angle: f32,
     pub velocity: Vec2,
 }
 
@@ -29,9 +29,16 @@ pub struct Figure {
     pub value: f32,
     /// The least and the most that pass.
     pub limits: (f32, f32),
+    /// Whether only its value after the last step counts.
+    pub is_final: bool,
 }
 
 impl Figure {
+    /// What counts of this one, and of the same figure at an earlier step.
+    pub fn after(self, earlier: &Self) -> Self {
+        Self { value: if self.is_final { self.value } else { self.value.max(earlier.value) }, ..self }
+    }
+
     pub fn passes(&self) -> bool {
         (self.limits.0..=self.limits.1).contains(&self.value)
     }
@@ -39,18 +46,24 @@ impl Figure {
 
 /// `bodies` are in the order of `scene.bodies()`.
 pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
-    let at_most = |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit) };
+    let at_most = |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit), is_final: false };
     let moves: Vec<Vec2> = scene.bodies().zip(bodies).map(|(start, end)| end.position - start.position).collect();
     let energy: f64 = bodies.iter().map(|body| f64::from(body.velocity.length_squared())).sum();
     let top_moved = |limit: f32| at_most("top box moved, m", moves[moves.len() - 1].length(), limit);
     let speed = |limit: f32| at_most("rms speed, m/s", (energy / bodies.len() as f64).sqrt() as f32, limit);
     let overlap = |limit: f32| at_most("worst overlap, m", worst_overlap(bodies, scene.arena), limit);
 
-    let mut ends = bodies.iter().map(|body| body.position);
-    let place = |piece: &Piece| piece.mass.and_then(|_| ends.next()).unwrap_or(piece.position);
-    let places: Vec<Vec2> = scene.pieces.iter().map(place).collect();
+    let mut ends = bodies.iter().map(|body| (body.position, body.angle));
+    let pose = |piece: &Piece| piece.mass.and_then(|_| ends.next()).unwrap_or((piece.position, piece.angle));
+    let (places, angles): (Vec<Vec2>, Vec<f32>) = scene.pieces.iter().map(pose).unzip();
     let stretches =
         scene.rods.iter().map(|rod| 100.0 * (places[rod.ends[0]].distance(places[rod.ends[1]]) / rod.length - 1.0));
+    let opening = |joint: &Joint| {
+        let anchors: [Vec2; 2] = joint.anchors(&scene.pieces);
+        let point = |side: usize| places[joint.ends[side]] + Vec2::from_angle(angles[joint.ends[side]]).rotate(anchors[side]);
+        point(0).distance(point(1))
+    };
+    let gap = |limit: f32| at_most("worst gap, m", scene.joints.iter().map(opening).fold(0.0, f32::max), limit);
 
     let mut figures = match name {
         "pyramid" => vec![top_moved(0.5), speed(0.05)],
@@ -59,7 +72,7 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
         "grains" => vec![overlap(0.05), speed(0.15)],
         "swarm" => {
             let start: f64 = scene.bodies().map(|piece| f64::from(piece.velocity.length_squared())).sum();
-            vec![Figure { label: "energy kept, %", value: (100.0 * energy / start) as f32, limits: (98.0, 102.0) }]
+            vec![Figure { limits: (98.0, 102.0), ..at_most("energy kept, %", (100.0 * energy / start) as f32, 102.0) }]
         }
         "tiles" => {
             let arrived = moves.iter().filter(|moved| (moved.x - 50.0).abs() <= 0.5).count();
@@ -71,6 +84,17 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
         }
         "tower" => vec![top_moved(0.06)],
         "heavy" => vec![top_moved(0.05)],
+        "plank_tower" => vec![top_moved(0.05)],
+        "anvil" => vec![top_moved(0.03)],
+        "heavy_tops" => {
+            let misses = moves.iter().rev().take(3).map(|moved| moved.distance(Vec2::NEG_Y * 2.0));
+            vec![at_most("top box off its place, m", misses.fold(0.0, f32::max), 0.1)]
+        }
+        "welds" => vec![at_most("sag, m", moves[moves.len() - 1].length(), 0.24), speed(0.01)],
+        "ragdolls" | "crane" => vec![gap(0.05)],
+        "joint_grid" => vec![gap(0.3)],
+        "truck" => vec![gap(0.02)],
+        "cart" => vec![gap(0.05), Figure { label: "gap at rest, m", is_final: true, ..gap(0.01) }],
         _ => Vec::new(),
     };
     let escaped = bodies.iter().filter(|body| !scene.arena.contains(body.position)).count();

@@ -2,7 +2,10 @@
 
 use bevy::{ecs::VariantDefaults, prelude::*};
 
-use super::{Quantity, Spring, Tracked};
+use super::{
+    Quantity, Spring, SpringRate, Tracked,
+    links::{ANGULAR_RATE, LINEAR_RATE},
+};
 
 /// Where a joint holds its ends. Once both are there, the engine turns it into [`Self::Local`], with
 /// the ends' poses at that moment as the joint's zero.
@@ -38,6 +41,33 @@ pub struct Motor {
     pub strength: f32,
 }
 
+/// Takes a joint to a target and holds it there, as a muscle does.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Default)]
+#[type_path = "bevy_verlet2d"]
+pub struct Servo {
+    /// The angle or the slide to reach.
+    pub target: f32,
+    /// The most torque or force that it uses. It may be infinite.
+    pub strength: f32,
+    /// In radians or units per second. It is infinite by default.
+    pub max_speed: f32,
+}
+
+/// It has no strength.
+impl Default for Servo {
+    fn default() -> Self {
+        Self::new(0.0, 0.0)
+    }
+}
+
+impl Servo {
+    /// One that goes as fast as its strength allows.
+    pub const fn new(target: f32, strength: f32) -> Self {
+        Self { target, strength, max_speed: f32::INFINITY }
+    }
+}
+
 /// The range of a joint's angle or slide.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Default)]
@@ -57,6 +87,11 @@ const TURNING_MOTOR: [Quantity; 2] =
     [Quantity::SPIN.usually(-20.0, 20.0), Quantity::TORQUE.within(0.0, f32::INFINITY).starting_at(10.0)];
 const SLIDING_MOTOR: [Quantity; 2] =
     [Quantity::SPEED.usually(-5.0, 5.0), Quantity::FORCE.within(0.0, f32::INFINITY).starting_at(100.0)];
+/// Its target, its strength and its top speed.
+const TURNING_SERVO: [Quantity; 3] =
+    [Quantity::ANGLE.usually(-180.0, 180.0), TURNING_MOTOR[1], Quantity::SPIN.within(0.0, f32::INFINITY)];
+const SLIDING_SERVO: [Quantity; 3] =
+    [Quantity::LENGTH.usually(-2.0, 2.0), SLIDING_MOTOR[1], Quantity::SPEED.within(0.0, f32::INFINITY)];
 
 macro_rules! joint {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* } $($extra:ident)*) => {
@@ -111,6 +146,18 @@ macro_rules! joint {
                 Self { ends_collide: true, ..self }
             }
 
+            /// Sets the [`spring`](Self::spring), in place of any other.
+            #[must_use]
+            pub const fn with_spring(self, frequency: f32, damping_ratio: f32) -> Self {
+                Self { spring: Some(Spring::new(frequency, damping_ratio)), spring_rate: None, ..self }
+            }
+
+            /// Sets the [`spring_rate`](Self::spring_rate), in place of any other spring.
+            #[must_use]
+            pub const fn with_stiffness(self, stiffness: f32, damping: f32) -> Self {
+                Self { spring: None, spring_rate: Some(SpringRate { stiffness, damping }), ..self }
+            }
+
             $(joint!(@$extra);)*
         }
     };
@@ -126,11 +173,12 @@ macro_rules! joint {
         pub const fn with_motor(self, speed: f32, strength: f32) -> Self {
             Self { motor: Some(Motor { speed, strength }), ..self }
         }
-
-        /// Sets the [`spring`](Self::spring).
+    };
+    (@servo) => {
+        /// Sets the [`servo`](Self::servo).
         #[must_use]
-        pub const fn with_spring(self, frequency: f32, damping_ratio: f32) -> Self {
-            Self { spring: Some(Spring::new(frequency, damping_ratio)), ..self }
+        pub const fn with_servo(self, target: f32, strength: f32) -> Self {
+            Self { servo: Some(Servo::new(target, strength)), ..self }
         }
     };
     (@axis) => {
@@ -160,10 +208,16 @@ joint! {
         /// Turns the second end against the first.
         #[reflect(@TURNING_MOTOR)]
         motor: Option<Motor> = None,
+        /// Holds an angle. While it is set, the motor is not used.
+        #[reflect(default, @TURNING_SERVO)]
+        servo: Option<Servo> = None,
         /// Pulls the angle towards 0.
         spring: Option<Spring> = None,
+        /// A spring by its stiffness, which is used in place of `spring`.
+        #[reflect(default, @ANGULAR_RATE)]
+        spring_rate: Option<SpringRate> = None,
     }
-    freedom
+    freedom servo
 }
 
 joint! {
@@ -171,6 +225,9 @@ joint! {
     WeldJoint {
         /// Lets it bend.
         spring: Option<Spring> = None,
+        /// A spring by its stiffness, which is used in place of `spring`.
+        #[reflect(default, @ANGULAR_RATE)]
+        spring_rate: Option<SpringRate> = None,
     }
 }
 
@@ -185,14 +242,20 @@ joint! {
         /// Drives the slide.
         #[reflect(@SLIDING_MOTOR)]
         motor: Option<Motor> = None,
+        /// Holds a slide. While it is set, the motor is not used.
+        #[reflect(default, @SLIDING_SERVO)]
+        servo: Option<Servo> = None,
         /// Pulls the slide towards 0.
         spring: Option<Spring> = None,
+        /// A spring by its stiffness, which is used in place of `spring`.
+        #[reflect(default, @LINEAR_RATE)]
+        spring_rate: Option<SpringRate> = None,
     }
-    freedom axis
+    freedom servo axis
 }
 
 joint! {
-    /// Lets the second entity turn freely, on a suspension that slides along the first.
+    /// Lets the second entity turn freely, on a suspension that slides along the first, which is the chassis.
     WheelJoint {
         /// The suspension's, in the first end's frame; y by default.
         axis: Vec2 = Vec2::Y,
@@ -202,16 +265,11 @@ joint! {
         /// Turns the wheel.
         #[reflect(@TURNING_MOTOR)]
         motor: Option<Motor> = None,
-        /// The suspension; 5 Hz with a damping ratio of 0.7 by default.
+        /// The suspension, at whose frequency the chassis bounces on its wheels; 5 Hz with a damping ratio of 0.7 by default.
         spring: Option<Spring> = Some(Spring::new(5.0, 0.7)),
+        /// A spring by its stiffness, which is used in place of `spring`.
+        #[reflect(default, @LINEAR_RATE)]
+        spring_rate: Option<SpringRate> = None,
     }
     freedom axis
-}
-
-impl WeldJoint {
-    /// Sets the [`spring`](Self::spring).
-    #[must_use]
-    pub const fn with_spring(self, frequency: f32, damping_ratio: f32) -> Self {
-        Self { spring: Some(Spring::new(frequency, damping_ratio)), ..self }
-    }
 }

@@ -2,15 +2,19 @@
 
 use bevy::{ecs::VariantDefaults, prelude::*};
 
-use super::{EntitiesTemplate, HingeJoint, Quantity, SliderJoint, Tracked, WeldJoint, WheelJoint};
+use super::*;
+
+/// How many kinds of link and joint the entity has. More than one is a mistake.
+pub(crate) fn count_links(entity: EntityRef) -> usize {
+    macro_rules! count {
+        ($($kind:ty),*) => { 0 $(+ usize::from(entity.contains::<$kind>()))* };
+    }
+    count!(Link, Pressure, HingeJoint, WeldJoint, SliderJoint, WheelJoint)
+        + count!(GearJoint, RackJoint, PulleyJoint, DragJoint, FrictionJoint)
+}
 
 pub(crate) fn is_a_link(entity: EntityRef) -> bool {
-    entity.contains::<Link>()
-        || entity.contains::<HingeJoint>()
-        || entity.contains::<WeldJoint>()
-        || entity.contains::<SliderJoint>()
-        || entity.contains::<WheelJoint>()
-        || entity.contains::<Pressure>()
+    count_links(entity) > 0
 }
 
 /// Holds two entities at a distance. Spawn it as an entity of its own.
@@ -67,6 +71,8 @@ pub enum LinkKind {
     Rope,
     /// It pulls and pushes, and gives.
     Spring(Spring),
+    /// The same, with a stiffness that does not depend on the masses.
+    RatedSpring(#[reflect(@LINEAR_RATE)] SpringRate),
 }
 
 /// A rod 1 long, which waits for its ends.
@@ -98,6 +104,11 @@ impl Link {
     /// A [`Spring`] that is at rest at `length`.
     pub const fn spring(first: Entity, second: Entity, length: f32, frequency: f32, damping_ratio: f32) -> Self {
         Self { kind: LinkKind::Spring(Spring::new(frequency, damping_ratio)), ..Self::rod(first, second, length) }
+    }
+
+    /// A spring with a [`SpringRate`], which is at rest at `length`.
+    pub const fn spring_with_stiffness(first: Entity, second: Entity, length: f32, stiffness: f32, damping: f32) -> Self {
+        Self { kind: LinkKind::RatedSpring(SpringRate { stiffness, damping }), ..Self::rod(first, second, length) }
     }
 
     /// Ties it at these points of the first and the second end, and not at their origins.
@@ -145,6 +156,25 @@ impl Spring {
         Self { frequency, damping_ratio }
     }
 }
+
+/// A spring by Hooke's law: a weight `m·g` stretches it by `m·g / stiffness`.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Default)]
+#[type_path = "bevy_verlet2d"]
+pub struct SpringRate {
+    /// The force for each unit of stretch, which is the same number as in N/m. For a turn, the torque for each radian.
+    pub stiffness: f32,
+    /// The force or torque for each unit of speed.
+    pub damping: f32,
+}
+
+/// Its stiffness and its damping.
+pub(super) const LINEAR_RATE: [Quantity; 2] =
+    [Quantity::new("N/m", 0).within(0.0, 1e12).starting_at(1000.0), Quantity::new("N·s/m", 0).within(0.0, 1e12).starting_at(20.0)];
+pub(super) const ANGULAR_RATE: [Quantity; 2] = [
+    Quantity::new("N·m/rad", 2).within(0.0, 1e12).starting_at(100.0),
+    Quantity::new("N·m·s/rad", 2).within(0.0, 1e12).starting_at(2.0),
+];
 
 /// Keeps the area within a ring of bodies, as a liquid would. Like a [`Link`], it is an entity of its
 /// own, and is despawned with any of them. [`SoftBody`](crate::SoftBody) builds one with a skin.
@@ -211,15 +241,15 @@ impl Breakable {
 pub struct LinkState {
     /// The link's own entity.
     pub link: Entity,
-    /// Its first end and its second.
+    /// Its first end and its second. A joint that holds one body to the world is its own first end.
     pub ends: [Entity; 2],
     /// Where it is tied to each, in the world.
     pub points: [Vec2; 2],
-    /// Its mean force on the second end, in kg·units/s². The first gets the opposite.
+    /// Its mean force on the second end, in kg·units/s². The first gets the opposite, except on a pulley.
     pub force: Vec2,
     /// Likewise, a joint's torque.
     pub torque: f32,
-    /// How hard a [`Link`] pulls its ends together. It is negative if it pushes, and 0 for a joint.
+    /// How hard a [`Link`] pulls its ends together. It is negative if it pushes. Among joints only a pulley has one.
     pub tension: f32,
     /// How much farther apart its points are than they should be.
     pub stretch: f32,

@@ -25,7 +25,9 @@ mod templates;
 mod tile_text;
 mod tiles;
 mod tracked;
+mod transmissions;
 mod vector_level;
+mod world_joints;
 
 use bevy::prelude::{App, ChildOf, Children, GlobalTransform, Name, Transform};
 
@@ -36,10 +38,10 @@ pub use events::{CollisionEnded, CollisionStarted};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
-pub use joints::{HingeJoint, Limits, Motor, Pivot, SliderJoint, WeldJoint, WheelJoint};
+pub use joints::{HingeJoint, Limits, Motor, Pivot, Servo, SliderJoint, WeldJoint, WheelJoint};
 pub use lifecycle::{DeathFlag, Lifetime};
-pub(crate) use links::is_a_link;
-pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring};
+pub(crate) use links::{count_links, is_a_link};
+pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring, SpringRate};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;
@@ -50,10 +52,12 @@ pub use rewinding::{InSnapshots, SpawnOrder};
 pub(crate) use sealed::Sealed;
 pub use settings::VerletSettings;
 pub use stats::VerletStats;
-pub use templates::{EndsTemplate, EntitiesTemplate};
+pub use templates::{BodyTemplate, EndsTemplate, EntitiesTemplate};
 pub use tiles::{Tile, TileCollider};
 pub(crate) use tracked::{Arrival, NextKey, Tracked};
+pub use transmissions::{GearJoint, PulleyJoint, RackJoint};
 pub use vector_level::VectorLevel;
+pub use world_joints::{DragJoint, FrictionJoint};
 
 /// Calls a macro on every component but those of an entity's life span and order, in groups.
 macro_rules! with_physics_components {
@@ -67,7 +71,8 @@ macro_rules! with_physics_components {
             (Forces, ForceHistory, RollingResistance, SurfaceSpeed, Combine),
             (Driven, Kinematic, MaxSpeed, LockedAxes, Dominance, Sleeping, NoSleep),
             (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
-            (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable)
+            (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable),
+            (GearJoint, RackJoint, PulleyJoint, DragJoint, FrictionJoint)
         )
     };
 }

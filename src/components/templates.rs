@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{HingeJoint, Link, SliderJoint, WeldJoint, WheelJoint, filters::IgnoreCollisionsTemplate};
+use super::{filters::IgnoreCollisionsTemplate, *};
 
 /// A link or a joint in `bsn!`, where its ends can be `#Names`. Its other fields are the component's.
 #[derive(Clone, Debug, Default, Deref, DerefMut)]
@@ -18,28 +18,31 @@ pub struct EndsTemplate<T> {
     rest: T,
 }
 
-impl<T> EndsTemplate<T> {
-    fn between(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>, rest: T) -> Self {
-        Self { first: first.into(), second: second.into(), rest }
-    }
+/// A joint that holds one body in `bsn!`, where that can be a `#Name`. Its other fields are the component's.
+#[derive(Clone, Debug, Default, Deref, DerefMut)]
+pub struct BodyTemplate<T> {
+    /// The component's `body`.
+    pub body: EntityTemplate,
+    #[deref]
+    rest: T,
 }
 
-macro_rules! ends_template {
-    ($($component:ty),*) => {$(
+macro_rules! template {
+    ($template:ident $ends:tt: $($component:ty),*) => {$(template!(@one $template $ends $component);)*};
+    (@one $template:ident [$($end:ident),*] $component:ty) => {
         // Bevy makes each `Clone + Default + Unpin` type its own template. This is how its derive opts out.
         impl Unpin for $component where for<'a> [()]: bevy::ecs::template::SpecializeFromTemplate {}
 
         impl FromTemplate for $component {
-            type Template = EndsTemplate<Self>;
+            type Template = $template<Self>;
         }
 
-        impl Template for EndsTemplate<$component> {
+        impl Template for $template<$component> {
             type Output = $component;
 
             fn build_template(&self, context: &mut TemplateContext) -> Result<$component> {
                 let mut component = self.rest;
-                (component.first, component.second) =
-                    (self.first.build_template(context)?, self.second.build_template(context)?);
+                $(component.$end = self.$end.build_template(context)?;)*
                 Ok(component)
             }
 
@@ -47,46 +50,53 @@ macro_rules! ends_template {
                 self.clone()
             }
         }
-    )*};
+    };
 }
 
-ends_template!(Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint);
-
-macro_rules! joint_constructor {
-    ($($joint:ty),*) => {$(
-        impl EndsTemplate<$joint> {
-            /// As the joint's own.
-            pub fn new(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>) -> Self {
-                Self::between(first, second, default())
-            }
-        }
-    )*};
-}
-
-joint_constructor!(HingeJoint, WeldJoint, SliderJoint, WheelJoint);
+template!(EndsTemplate [first, second]: Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, GearJoint, RackJoint, PulleyJoint);
+template!(BodyTemplate [body]: DragJoint, FrictionJoint);
 
 const NOBODY: Entity = Entity::PLACEHOLDER;
 
-impl EndsTemplate<Link> {
-    /// As [`Link::rod`].
-    pub fn rod(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>, length: f32) -> Self {
-        Self::between(first, second, Link::rod(NOBODY, NOBODY, length))
-    }
+/// Gives templates the constructors that their components have.
+macro_rules! constructors {
+    ($($component:ty { $($name:ident($($argument:ident: $kind:ty),*))* })*) => {$(
+        impl EndsTemplate<$component> {$(
+            /// As the component's own.
+            pub fn $name(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>, $($argument: $kind),*) -> Self {
+                Self { first: first.into(), second: second.into(), rest: <$component>::$name(NOBODY, NOBODY, $($argument),*) }
+            }
+        )*}
+    )*};
+}
 
-    /// As [`Link::rope`].
-    pub fn rope(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>, length: f32) -> Self {
-        Self::between(first, second, Link::rope(NOBODY, NOBODY, length))
+constructors! {
+    Link {
+        rod(length: f32)
+        rope(length: f32)
+        spring(length: f32, frequency: f32, damping_ratio: f32)
+        spring_with_stiffness(length: f32, stiffness: f32, damping: f32)
     }
+    HingeJoint { new() }
+    WeldJoint { new() }
+    SliderJoint { new() }
+    WheelJoint { new() }
+    GearJoint { new(ratio: f32) meshing(first_size: f32, second_size: f32) }
+    RackJoint { new(radius: f32) }
+    PulleyJoint { new(first_sheave: Vec2, second_sheave: Vec2) }
+}
 
-    /// As [`Link::spring`].
-    pub fn spring(
-        first: impl Into<EntityTemplate>,
-        second: impl Into<EntityTemplate>,
-        length: f32,
-        frequency: f32,
-        damping_ratio: f32,
-    ) -> Self {
-        Self::between(first, second, Link::spring(NOBODY, NOBODY, length, frequency, damping_ratio))
+impl BodyTemplate<DragJoint> {
+    /// As [`DragJoint::new`].
+    pub fn new(body: impl Into<EntityTemplate>, target: Vec2, max_force: f32) -> Self {
+        Self { body: body.into(), rest: DragJoint::new(NOBODY, target, max_force) }
+    }
+}
+
+impl BodyTemplate<FrictionJoint> {
+    /// As [`FrictionJoint::new`].
+    pub fn new(body: impl Into<EntityTemplate>, force: f32, torque: f32) -> Self {
+        Self { body: body.into(), rest: FrictionJoint::new(NOBODY, force, torque) }
     }
 }
 

@@ -7,15 +7,17 @@ mod body;
 mod broad_phase;
 mod collider;
 mod crowd;
+mod disjoint_sets;
 mod driven;
 mod graph;
 mod guard;
 mod index;
 mod label;
 mod lanes;
-mod links;
+mod constraint;
 mod pairs;
 mod queries;
+mod real;
 mod reckoning;
 mod rewind;
 mod scenery;
@@ -36,7 +38,7 @@ pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
 pub(crate) use collider::ColliderId;
 pub(crate) use crowd::CRUSH;
 pub(crate) use label::{Label, Order, PieceId};
-pub(crate) use links::{DistanceKind, End, Freedom, JointRule, LinkId, LinkSpec, Rule, Spring};
+pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use rewind::{
@@ -52,7 +54,7 @@ pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
 use bodies::Bodies;
 use broad_phase::BroadPhase;
 use collider::Colliders;
-use links::Links;
+use constraint::Links;
 use pairs::{Pairs, Screen, TouchLog, Waivers};
 use scenery::Scenery;
 use sleep::Sleep;
@@ -167,11 +169,11 @@ impl Engine {
 
     pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Bulk, control: Control) {
         let body = &mut self.bodies[id];
-        let as_an_end = (body.is_pinned(), body.extra().center);
+        let as_an_end = (body.lightness, body.extra().center);
         if body.configure(mass, bulk, control) {
             body.jolted = true;
             self.solver.reweigh |= !body.is_new();
-            self.links.stale |= body.links > 0 && as_an_end != (body.is_pinned(), body.extra().center);
+            self.links.stale |= body.links > 0 && as_an_end != (body.lightness, body.extra().center);
             self.bodies.rouse(id);
         }
     }
@@ -289,3 +291,8 @@ impl Engine {
         self.colliders.moving.len() + self.colliders.statics.len() - self.tile_maps.lent + self.tile_maps.count()
     }
 }
+
+pub(crate) fn knob(index: usize, default: f32) -> f32 { //TEMP
+    static ALL: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| (0..20).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()); //TEMP
+    ALL[index].unwrap_or(default) //TEMP
+} //TEMP

@@ -5,7 +5,8 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     Bodies, Body, BodyId, Kind, Step,
     collider::Colliders,
-    links::Links,
+    constraint::Links,
+    disjoint_sets::DisjointSets,
     pairs::{Pair, Pairs},
     rewind,
     solver::DEEP_OVERLAP,
@@ -57,8 +58,7 @@ pub(super) struct Sleep {
     /// The bodies that the last step put to sleep.
     pub lulled: Vec<BodyId>,
     since_search: f32,
-    /// For each body, one of the same island with no higher a slot.
-    parents: Vec<u32>,
+    sets: DisjointSets,
     /// By each island's lowest slot.
     islands: Vec<Island>,
 }
@@ -66,7 +66,7 @@ pub(super) struct Sleep {
 rewind!(Sleep as pub(super) SavedSleep {
     parts {}
     copies { lulled: Vec<BodyId>, since_search: f32 }
-    scratch { parents, islands }
+    scratch { sets, islands }
 });
 
 #[derive(Clone, Copy, Default)]
@@ -127,12 +127,10 @@ impl Sleep {
             return;
         }
 
-        self.parents.clear();
-        self.parents.extend(0..bodies.slot_count() as u32);
+        self.sets.reset(bodies.slot_count(), 0..bodies.slot_count());
         let linked = links.iter().flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
         for joined in pairs.pushing().chain(linked) {
-            let [first, second] = joined.map(|body| self.island_of(body).0);
-            self.parents[first.max(second) as usize] = first.min(second);
+            self.sets.join(joined);
         }
         self.islands.clear();
         self.islands.resize(bodies.slot_count(), Island::default());
@@ -140,19 +138,19 @@ impl Sleep {
         let is_restless = |pair: &Pair| pair.restless || (pair.pushes() && pair.contact.overlap > deep);
         let seated = pairs.graph.seats(|marks| marks.restless | marks.overlapped).map(|seat| seat.pair());
         let restless_pairs = seated.chain(pairs.loose.iter().cloned()).filter(is_restless);
-        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies()) {
-            let root = self.island_of(id);
+        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step)) {
+            let root = self.sets.root(id);
             self.islands[root.0 as usize].restless = true;
         }
         for id in bodies.awake() {
-            let root = self.island_of(id);
+            let root = self.sets.root(id);
             let island = &mut self.islands[root.0 as usize];
             island.restless |= !is_drowsy(&bodies[id]);
             island.count += 1.0;
             island.velocity_sum += bodies[id].velocity.xy();
         }
         for id in (1..bodies.slot_count() as u32).map(BodyId) {
-            let root = self.island_of(id);
+            let root = self.sets.root(id);
             let Island { restless, count, velocity_sum } = self.islands[root.0 as usize];
             if bodies.is_awake(id) && !restless && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE) {
                 bodies.put_to_sleep(id, root);
@@ -162,14 +160,5 @@ impl Sleep {
         if !self.lulled.is_empty() {
             pairs.unseat_sleepers(bodies);
         }
-    }
-
-    fn island_of(&mut self, body: BodyId) -> BodyId {
-        let mut slot = body.0 as usize;
-        while self.parents[slot] as usize != slot {
-            self.parents[slot] = self.parents[self.parents[slot] as usize];
-            slot = self.parents[slot] as usize;
-        }
-        BodyId(slot as u32)
     }
 }

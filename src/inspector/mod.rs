@@ -1,5 +1,6 @@
 //! An egui tool for tuning the physics while the game runs.
 
+mod carrying;
 mod editors;
 mod explain;
 mod finder;
@@ -108,6 +109,7 @@ impl Plugin for VerletInspectorPlugin {
             app.add_plugins(VerletDiagnosticsPlugin::default()).configure_sets(Last, Publishing.run_if(is_in_use));
         }
         time::install(app);
+        app.add_to_snapshots::<carrying::Grip>();
         app.add_observer(history::follow_the_preset);
         if !app.is_plugin_added::<RenderPlugin>() || !app.is_plugin_added::<WindowPlugin>() {
             app.world_mut().resource_mut::<Timeline>().recording = false;
@@ -121,7 +123,7 @@ impl Plugin for VerletInspectorPlugin {
         let guard = guard::take_input.run_if(guard::has_work).after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
         #[cfg(feature = "ggrs")]
         let guard = guard.before(bevy_ggrs::RunGgrsSystems);
-        app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry.run_if(pointer::is_holding));
+        app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry.run_if(pointer::has_work));
         // The panels must see true poses, not drawn ones.
         app.configure_sets(PostUpdate, VerletSystems::Smooth.after(EguiPostUpdateSet::EndPass));
         if app.is_plugin_added::<GizmoPlugin>() {

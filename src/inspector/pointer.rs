@@ -8,7 +8,9 @@ use bevy::{
 use bevy_egui::EguiContexts;
 
 use super::{
-    Inspector, guard, history,
+    Inspector,
+    carrying::{self, Grip},
+    guard, history,
     picking::{Pick, Picker, body_above},
     time::clock,
 };
@@ -21,11 +23,6 @@ use crate::{
 
 /// A press that moves this many pixels is a drag.
 const DRAG: f32 = 4.0;
-/// A held body closes this share of its distance to the cursor in each step, and keeps this share of its spin.
-const FOLLOW: f32 = 0.4;
-const SPIN_KEPT: f32 = 0.9;
-/// In m/s.
-const FASTEST_THROW: f32 = 60.0;
 
 #[derive(Resource, Clone, Default)]
 pub(super) struct Hand {
@@ -126,6 +123,9 @@ pub(super) fn follow(
     if !touch.is_down {
         (hand.task, hand.has_carried) = (Task::Idle, false);
     }
+    if world.resource::<Hand>().has_carried && !hand.has_carried {
+        carrying::release(world);
+    }
     world.resource_mut::<Inspector>().set_if_neq(inspector);
     *world.resource_mut() = hand;
 }
@@ -180,30 +180,22 @@ fn stop(world: &mut World, body: Entity) {
     world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(Vec2::ZERO));
 }
 
-pub(super) fn is_holding(hand: Res<Hand>) -> bool {
-    matches!(hand.task, Task::Holding(_))
+/// A rewind may have brought back the joints of a drag that is over.
+pub(super) fn has_work(hand: Res<Hand>, grips: Query<(), With<Grip>>) -> bool {
+    matches!(hand.task, Task::Holding(_)) || !grips.is_empty()
 }
 
-/// A velocity, unlike an edit, lets walls stop the body. It is also what throws it on release.
 pub(super) fn carry(world: &mut World) {
-    let (Hand { cursor, task: Task::Holding(grips), .. }, false) = (world.resource(), clock::is_paused(world)) else {
-        return;
+    let (Hand { cursor, task: Task::Holding(grips), presses, .. }, false) = (world.resource::<Hand>().clone(), clock::is_paused(world))
+    else {
+        return carrying::release(world);
     };
-    let (seconds, meter) = (world.resource::<Time>().delta_secs(), crate::tuning::settings_of(world).units_per_meter);
-    let gaps: Vec<(Entity, Vec2)> =
-        grips.iter().filter_map(|&(it, offset)| Some((it, *cursor + offset - position_of(world, it)?))).collect();
-    if !world.resource::<Inspector>().visible {
-        gaps.into_iter().for_each(|(body, _)| let_go(world, body));
-        return world.insert_resource(Hand { presses: world.resource::<Hand>().presses, ..default() });
-    }
-    world.resource_mut::<Hand>().has_carried = true;
-    for (body, gap) in gaps {
-        let velocity = (gap * FOLLOW / seconds).clamp_length_max(FASTEST_THROW * meter);
-        world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(velocity));
-        if world.get::<Kinematic>(body).is_none()
-            && let Some(mut rotation) = world.get_mut::<PriorRotation>(body)
-        {
-            *rotation = PriorRotation::spinning(SPIN_KEPT * rotation.spin());
-        }
+    if world.resource::<Inspector>().visible {
+        world.resource_mut::<Hand>().has_carried = true;
+        carrying::carry(world, &grips, cursor);
+    } else {
+        grips.into_iter().for_each(|(body, _)| let_go(world, body));
+        carrying::release(world);
+        world.insert_resource(Hand { presses, ..default() });
     }
 }

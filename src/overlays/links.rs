@@ -12,6 +12,7 @@ const LOADED: Color = Color::srgb(1.0, 0.2, 0.15);
 pub(crate) struct Links<'w, 's> {
     pub states: LinkQuery<'w, 's>,
     distances: Query<'w, 's, &'static Link>,
+    pulleys: Query<'w, 's, &'static PulleyJoint>,
     transforms: Query<'w, 's, &'static GlobalTransform>,
 }
 
@@ -23,10 +24,14 @@ impl Links<'_, '_> {
             Some(self.transforms.get(state.ends[side]).ok()?.transform_point(link.anchors[side].extend(0.0)).xy())
         };
         let [first, second] = [0, 1].map(|side| link.and_then(|link| drawn(link, side)).unwrap_or(state.points[side]));
-        if !Rect::from_corners(first, second).inflate(margin).intersect(sight.region).is_empty() {
-            gizmos.line_2d(first, second, color);
-            if link.is_none() {
-                gizmos.circle_2d(second, margin, color).resolution(12);
+        // A pulley has rings at its sheaves, and any other joint one at its second point.
+        let sheaves: Option<[Vec2; 2]> = self.pulleys.get(state.link).ok().map(|pulley| pulley.sheaves);
+        let path = [first].into_iter().chain(sheaves.into_iter().flatten()).chain([second]);
+        let bounds: Rect = path.clone().fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
+        if !bounds.inflate(margin).intersect(sight.region).is_empty() {
+            path.clone().zip(path.skip(1)).for_each(|(from, to)| gizmos.line_2d(from, to, color));
+            for ring in sheaves.into_iter().flatten().chain((link.is_none() && sheaves.is_none()).then_some(second)) {
+                gizmos.circle_2d(ring, margin, color).resolution(12);
             }
         }
     }

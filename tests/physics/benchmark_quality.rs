@@ -12,12 +12,14 @@ fn check(name: &str) {
     scene.set_rate(quality::HERTZ);
     scene.settings().smoothing = false;
     let bodies = scene.load(&data);
-    let stride = if quality::is_watched_throughout(name) { 1 } else { quality::STEPS };
-    for _ in 0..quality::STEPS / stride {
+    let stride = if quality::is_watched_throughout(name) { 1 } else { data.steps };
+    for step in (stride..=data.steps).step_by(stride as usize) {
         scene.run(stride);
-        let read = |&body: &Entity| Final { position: scene.position(body), velocity: scene.velocity(body) };
+        let read =
+            |&it: &Entity| Final { position: scene.position(it), angle: scene.angle(it), velocity: scene.velocity(it) };
         for figure in quality::judge(name, &data, &bodies.iter().map(read).collect::<Vec<Final>>()) {
-            assert!(figure.passes(), "{name}: {} is {}", figure.label, figure.value);
+            let is_due: bool = step == data.steps || !figure.is_final;
+            assert!(figure.passes() || !is_due, "{name}: {} is {} in step {step}", figure.label, figure.value);
         }
     }
 }
@@ -81,4 +83,49 @@ fn light_boxes_carry_one_a_hundred_times_heavier() {
 fn no_body_leaves_a_small_scene() {
     check("small");
     scenes::SHOWCASE.into_iter().for_each(|(name, _)| check(name));
+}
+
+#[test]
+fn the_joints_of_800_falling_ragdolls_stay_closed() {
+    check("ragdolls");
+}
+
+#[test]
+fn a_grid_of_19800_hinges_hangs_from_seven_points() {
+    check("joint_grid");
+}
+
+#[test]
+fn pyramids_stop_a_falling_box_300_times_heavier_than_theirs() {
+    check("heavy_tops");
+}
+
+#[test]
+fn a_tower_of_thin_planks_stands() {
+    check("plank_tower");
+}
+
+#[test]
+fn three_light_boxes_carry_a_tonne() {
+    check("anvil");
+}
+
+#[test]
+fn a_light_chain_of_hinges_swings_a_tonne() {
+    check("crane");
+}
+
+#[test]
+fn twelve_welded_boxes_stand_out_from_a_wall() {
+    check("welds");
+}
+
+#[test]
+fn a_bridge_of_light_planks_carries_two_tonnes() {
+    check("truck");
+}
+
+#[test]
+fn a_dropped_cart_keeps_its_light_wheels() {
+    check("cart");
 }

@@ -40,11 +40,10 @@ fn a_hinged_bar_keeps_its_energy() {
 
 #[test]
 fn a_chain_of_hinges_holds_a_load_and_gains_no_energy() {
-    // The last is far more than it can hold.
-    [(1.0, 0.02), (20.0, 0.05), (10_000.0, f32::MAX)].into_iter().for_each(|(load, limit)| swing_hinges(load, limit));
+    [1.0, 20.0, 10_000.0, 100_000.0].into_iter().for_each(swing_hinges);
 }
 
-fn swing_hinges(load: f32, strain_limit: f32) {
+fn swing_hinges(load: f32) {
     let mut scene = TestScene::new();
     let mut bodies = vec![scene.spawn(0.0, 0.0, ())];
     bodies.extend((0..20).map(|index| scene.block(0.25 + 0.5 * index as f32, 0.0, 0.5, 0.1)));
@@ -55,9 +54,9 @@ fn swing_hinges(load: f32, strain_limit: f32) {
         .collect();
     for _ in 0..600 {
         scene.run(1);
-        assert!(energy(&scene, &bodies[1..]) < 10.0);
+        assert!(energy(&scene, &bodies[1..]) < 0.01 * GRAVITY * (load + 19.0));
         let stretch: f32 = hinges.iter().map(|&hinge| scene.state_of(hinge).stretch).sum();
-        assert!(stretch / 10.0 < strain_limit, "{stretch} m under {load} kg");
+        assert!(stretch < 0.01, "{stretch} m under {load} kg");
     }
 }
 

@@ -10,7 +10,8 @@ pub const COMPONENTS: &str = "\
     Forces ForceHistory RollingResistance SurfaceSpeed Combine Driven Kinematic MaxSpeed LockedAxes Dominance \
     Sleeping NoSleep Sensor CollisionLayers IgnoreCollisions CollisionEvents ContactHook \
     CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay Link HingeJoint WeldJoint \
-    SliderJoint WheelJoint Pressure Breakable Assembly Skin InSnapshots SpawnOrder \
+    SliderJoint WheelJoint GearJoint RackJoint PulleyJoint DragJoint FrictionJoint \
+    Pressure Breakable Assembly Skin InSnapshots SpawnOrder \
     Character CharacterInput CharacterState DirectionalField RadialField Water";
 
 #[test]

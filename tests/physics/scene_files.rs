@@ -81,7 +81,7 @@ fn shapes_and_a_rope() -> (TestScene, Vec<Entity>) {
     (scene, bodies)
 }
 
-/// It has each component, with a value that is not its default.
+/// It has each component of version 0.1, with a value that is not its default.
 fn one_of_everything() -> Result<TestScene> {
     let mut scene = TestScene::new();
     let mut spawn = |name: &str, x: f32| {
@@ -128,6 +128,25 @@ fn one_of_everything() -> Result<TestScene> {
     Ok(scene)
 }
 
+/// The joints and the fields that came after those.
+fn add_machinery(scene: &mut TestScene) {
+    let frame = scene.spawn(200.0, 0.0, Name::new("frame"));
+    let [cog, ring, rack, left, right] =
+        [0, 1, 2, 3, 4].map(|n| scene.spawn(200.0 + n as f32, -1.0, (RigidBody, Name::new(MACHINERY[n]))));
+    scene.entity(frame).with_children(|joints| {
+        joints.spawn(HingeJoint::new(frame, cog).with_servo(1.5, 40.0).with_stiffness(2.0, 0.5));
+        joints.spawn(SliderJoint::new(frame, rack).with_servo(0.5, 0.25));
+        joints.spawn(GearJoint::new(cog, ring, -0.5));
+        joints.spawn(RackJoint::new(rack, ring, 0.25).along(Vec2::Y));
+        joints.spawn(PulleyJoint::new(left, right, Vec2::new(203.0, 3.0), Vec2::new(204.0, 3.0)).with_ratio(2.0));
+        joints.spawn(DragJoint::new(left, Vec2::new(203.0, -2.0), 9.0).with_anchor(Vec2::Y * -0.125));
+        joints.spawn(FrictionJoint::new(right, 1.0, 0.5).with_sideways_force(4.0));
+        joints.spawn(Link::spring_with_stiffness(frame, right, 4.0, 3.0, 0.25));
+    });
+}
+
+const MACHINERY: [&str; 5] = ["cog", "ring", "rack", "left", "right"];
+
 const NAMES: [&str; 13] =
     ["thrown", "walker", "lift", "level", "gate", "doomed", "hook", "joints", "bob", "wheel", "door", "peg", "piston"];
 
@@ -150,6 +169,7 @@ fn a_saved_scene_of_every_shape_and_a_rope_runs_as_the_original_does() -> Result
 #[test]
 fn every_component_goes_through_a_file_and_back() -> Result {
     let (mut original, mut copy) = (one_of_everything()?, TestScene::new());
+    add_machinery(&mut original);
     original.settings().sleeping = true;
     original.run(45);
     let [thrown, doomed] = ["thrown", "doomed"].map(|name| original.named(name));
@@ -193,6 +213,28 @@ fn a_file_from_version_0_1_opens_whole() -> Result {
     // It was thrown at (3, 4), and gains (1, -5) in a second.
     let thrown = opened.named("thrown");
     assert_near!(opened.position(thrown), Vec2::new(3.5, 1.5), 1e-4);
+    assert_eq!(opened.warnings(), [""; 0]);
+    Ok(())
+}
+
+/// The file is `add_machinery` as version 0.2 saved it. It must never be written again.
+#[test]
+fn a_file_from_version_0_2_opens_whole() -> Result {
+    let (mut expected, mut opened) = (TestScene::new(), TestScene::new());
+    add_machinery(&mut expected);
+    if let Ok(path) = std::env::var("WRITE_FIXTURE") { std::fs::write(path, expected.save_file())?; } //TEMP
+    opened.open_file(include_str!("../fixtures/machinery-0.2.scn.ron"))?;
+    let names = MACHINERY.iter().chain(&["frame"]);
+    let copies: EntityHashMap<Entity> = names.map(|name| (expected.named(name), opened.named(name))).collect();
+    let frame = expected.named("frame");
+    let [old, new] = [expected.get_mut::<Children>(frame).to_vec(), opened.get_mut::<Children>(copies[&frame]).to_vec()];
+    assert_eq!(new.len(), 8);
+    for (old, new) in old.into_iter().zip(new) {
+        assert_eq!(opened.components(new, &default()), expected.components(old, &copies));
+    }
+    opened.run(60);
+    expected.run(60);
+    copies.iter().for_each(|(&old, &new)| assert_near!(opened.position(new), expected.position(old), 1e-4));
     assert_eq!(opened.warnings(), [""; 0]);
     Ok(())
 }
@@ -258,7 +300,8 @@ fn every_component_can_be_written_in_bsn() -> Result {
         Driven Kinematic MaxSpeed(9.0) LockedAxes { x: true } Dominance(1) Sleeping NoSleep
         Sensor CollisionLayers { member_of: Layers(2) } IgnoreCollisions::with(#All) CollisionEvents ContactHook
         Link::spring(#All, #All, 1.0, 2.0, 0.5) HingeJoint::new(#All, #All) WeldJoint::new(#All, #All)
-        SliderJoint::new(#All, #All) WheelJoint::new(#All, #All)
+        SliderJoint::new(#All, #All) WheelJoint::new(#All, #All) GearJoint::new(#All, #All, 2.0) RackJoint::new(#All, #All, 1.0)
+        PulleyJoint::new(#All, #All, Vec2::X, Vec2::Y) DragJoint::new(#All, Vec2::X, 5.0) FrictionJoint::new(#All, 1.0, 2.0)
         Pressure { points: { vec![other] }, area: 2.0 } Breakable Assembly { root: #All } Skin
         DeathFlag Lifetime::seconds(2.0) InSnapshots SpawnOrder(3)
         Character { top_speed: 3.0 } DirectionalField RadialField::planet(2.0, 1.0) Water { drag: 1.0 }

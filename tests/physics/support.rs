@@ -162,6 +162,9 @@ impl TestScene {
         self.settings().gravity = scene.gravity * units;
         let spawned: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(self.world(), units).id()).collect();
         scene.rods.iter().for_each(|rod| _ = self.link(rod.link(&spawned, units)));
+        for joint in &scene.joints {
+            joint.spawn(&spawned, self.world(), units);
+        }
         scene.pieces.iter().zip(spawned).filter_map(|(piece, entity)| piece.mass.map(|_| entity)).collect()
     }
 

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     engines::Engine,
-    quality::{self, Figure, STEPS},
-    scenes::{self, Scene},
+    quality::{self, Figure},
+    scenes::{self, STEPS, Scene},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,18 +46,18 @@ pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measuremen
     let scene = scene_named(name)?;
     let mut simulation = engine.build(&scene, threads)?;
     let (mut times, mut figures): (Vec<f64>, Vec<Figure>) = (Vec::new(), Vec::new());
-    for step in 1..=STEPS {
+    for step in 1..=scene.steps {
         let start = Instant::now();
         simulation.step();
         times.push(start.elapsed().as_secs_f64() * 1000.0);
-        if step == STEPS || quality::is_watched_throughout(name) {
+        if step == scene.steps || quality::is_watched_throughout(name) {
             let mut now = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
-            now.iter_mut().zip(&figures).for_each(|(now, before)| now.value = now.value.max(before.value));
+            now.iter_mut().zip(&figures).for_each(|(now, before)| *now = now.after(before));
             figures = now;
         }
     }
-    let milliseconds_per_step = times.iter().sum::<f64>() / f64::from(STEPS);
-    let landed = &mut times[STEPS as usize * 2 / 3..];
+    let milliseconds_per_step = times.iter().sum::<f64>() / f64::from(scene.steps);
+    let landed = &mut times[scene.steps as usize * 2 / 3..];
     landed.sort_by(f64::total_cmp);
     let spike = landed[landed.len() * 99 / 100] / landed[landed.len() / 2];
     let judged = |figure: Figure| Judged {
@@ -89,17 +89,18 @@ impl Runner {
         Ok(Self { own, native })
     }
 
-    /// One result for each engine. They take turns, so that a slow spell falls on all alike.
+    /// One result for each engine that can run the scene. They take turns, so that a slow spell falls on all alike.
     pub fn medians(
         &self,
         engines: &[Engine],
         scene: &str,
         threads: u16,
         rounds: u16,
-    ) -> Result<Vec<Measurement>, String> {
+    ) -> Result<Vec<Option<Measurement>>, String> {
+        let data: Scene = scene_named(scene)?;
         let mut runs: Vec<Vec<Measurement>> = vec![Vec::new(); engines.len()];
         for _ in 0..rounds {
-            for (&engine, runs) in engines.iter().zip(&mut runs) {
+            for (&engine, runs) in engines.iter().zip(&mut runs).filter(|(engine, _)| engine.can_run(&data)) {
                 let run = self.run(engine, scene, threads)?;
                 eprintln!("{scene} on {}, threads {threads}: {:.3} ms", engine.name(), run.milliseconds_per_step);
                 runs.push(run);
@@ -107,7 +108,7 @@ impl Runner {
         }
         let median = |mut runs: Vec<Measurement>| {
             runs.sort_by(|a, b| a.milliseconds_per_step.total_cmp(&b.milliseconds_per_step));
-            runs.swap_remove(runs.len() / 2)
+            runs.get(runs.len() / 2).cloned()
         };
         Ok(runs.into_iter().map(median).collect())
     }

@@ -44,8 +44,8 @@ impl Holder {
         Frame { scale: Vec2::ONE, ..simulation.frame_of(self.body) }.then_turning(self.frame)
     }
 
-    pub fn scale(&self) -> Vec2 {
-        self.frame.scale
+    pub fn is_fixed(&self) -> bool {
+        self.body == BodyId::WORLD
     }
 
     pub fn end(&self, anchor: Vec2) -> Result<End, Fault> {

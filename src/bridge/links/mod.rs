@@ -2,6 +2,7 @@
 
 mod breaking;
 mod ends;
+mod joints;
 mod query;
 mod rules;
 
@@ -168,7 +169,7 @@ pub(super) fn sync(world: &mut World, simulation: &mut Simulation) {
 
 fn sync_link(world: &mut World, simulation: &mut Simulation, link: Entity, key: u64) {
     let ends = rules::ends_of(world.entity(link));
-    let reading = rules::read(world, simulation, (link, key), &ends);
+    let (reading, count) = (rules::read(world, simulation, (link, key), &ends), ends.len());
     if !simulation.ties.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
         warn!(
             "{}: its link or joint will despawn it, on breaking or losing an end. Spawn the link as an entity of its own.",
@@ -190,7 +191,9 @@ fn sync_link(world: &mut World, simulation: &mut Simulation, link: Entity, key: 
         simulation.engine.change_link(id, spec);
     } else {
         simulation.release_link(link);
-        let owners: SmallVec<[Entity; 2]> = spec.ends.iter().map(|end| Entity::from_bits(end.owner)).collect();
+        // The first end of a joint that has only one entity is the world.
+        let held = spec.ends.iter().skip(spec.ends.len() - count);
+        let owners: SmallVec<[Entity; 2]> = held.map(|end| Entity::from_bits(end.owner)).collect();
         owners.iter().for_each(|&owner| simulation.ties.by_owner.get_or_insert_with(owner, default).push(link));
         let id = simulation.engine.add_link(spec);
         let tie = simulation.ties.by_link.get_or_insert_with(link, default);

@@ -71,7 +71,7 @@ impl Simulation {
         let (load, (slide, angle)) = (self.engine.load_of(id), self.engine.travel_of(id));
         Some(LinkState {
             link,
-            ends: [tie.ends[0], tie.ends[1]],
+            ends: if let [body] = tie.ends[..] { [link, body] } else { [tie.ends[0], tie.ends[1]] },
             points: self.engine.ends_of(id),
             force: load.force,
             torque: load.torque,

@@ -8,7 +8,7 @@ pub(super) use stepping::Outcome;
 pub(crate) use stepping::{Drive, Pulls};
 
 use super::Step;
-use crate::geometry::{MassProperties, Rotor, math::min};
+use crate::geometry::{MassProperties, Rotor, math::{max, min}};
 
 /// How long a body that drops through one-way platforms has to get clear of their tops, in seconds.
 const DROP_SECONDS: f32 = 0.5;
@@ -271,6 +271,12 @@ impl Body {
     /// Whether nothing can move or turn it.
     pub(super) fn is_pinned(&self) -> bool {
         self.lightness == Vec3::ZERO
+    }
+
+    /// 0 if nothing can move it along x or y.
+    pub(super) fn mass(&self) -> f32 {
+        let inverse_mass: f32 = max(self.lightness.x, self.lightness.y);
+        if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 }
     }
 
     #[inline]

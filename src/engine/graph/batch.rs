@@ -31,6 +31,10 @@ pub(in crate::engine) struct Marks {
     pub touching: LaneSet,
     pub wanted: LaneSet,
     pub announced: LaneSet,
+    /// One body is far heavier than the other.
+    pub uneven: LaneSet,
+    /// The direct solver has it for this step.
+    pub lent: LaneSet,
     /// Whether the masses must be worked out again.
     pub unweighed: bool,
     /// Whether a body is locked along one axis, and so not as light along the other.

@@ -79,7 +79,7 @@ impl<const POINTS: usize> Group<POINTS> {
     }
 
     #[inline]
-    fn view(&self, index: usize, color: u8) -> BatchView<'_, POINTS> {
+    pub fn view(&self, index: usize, color: u8) -> BatchView<'_, POINTS> {
         let (core, spin) = (&self.cores[index], &self.spins[index]);
         BatchView { core, spin, rare: &self.rares[index], watch: &self.watches[index], color }
     }
@@ -88,11 +88,15 @@ impl<const POINTS: usize> Group<POINTS> {
         self.view(place / LANES, 0).pair(place % LANES)
     }
 
-    fn put(&mut self, place: usize, pair: &Pair) {
-        let index = place / LANES;
+    #[inline]
+    pub fn batch(&mut self, index: usize) -> Batch<'_, POINTS> {
         let (core, spin) = (&mut self.cores[index], &mut self.spins[index]);
         let (rare, watch) = (&mut self.rares[index], &mut self.watches[index]);
-        Batch { core, spin, rare, watch, color: 0, index: 0 }.put(place % LANES, pair);
+        Batch { core, spin, rare, watch, color: 0, index: index as u32 }
+    }
+
+    fn put(&mut self, place: usize, pair: &Pair) {
+        self.batch(place / LANES).put(place % LANES, pair);
     }
 
     /// Seats the arrivals and closes the holes, with contacts `spacing` places apart.

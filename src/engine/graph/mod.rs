@@ -3,12 +3,14 @@
 
 mod batch;
 mod group;
+mod lending;
 mod saved;
 
 use fearless_simd::{Simd, dispatch};
 
 pub(super) use batch::{Batch, BatchView, Evicted, Marks};
 use group::{Group, Run};
+pub(super) use lending::SeatId;
 pub(super) use saved::SavedGraph;
 
 use super::{

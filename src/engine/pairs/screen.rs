@@ -9,7 +9,7 @@ use crate::engine::{
     BodyId, ColliderSpec, Order, Step,
     body::Dropping,
     collider::Collider,
-    links::Links,
+    constraint::Links,
     scenery::{Placed, Scenery},
 };
 use crate::geometry::{

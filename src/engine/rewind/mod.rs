@@ -11,7 +11,7 @@ pub(crate) use pages::{PAGE, Paged, Pages};
 pub(crate) use rename::{Rename, Renames, rename_fields};
 
 use super::{
-    Engine, bodies::SavedBodies, broad_phase::SavedIndices, collider::SavedColliders, links::SavedLinks,
+    Engine, bodies::SavedBodies, broad_phase::SavedIndices, collider::SavedColliders, constraint::SavedLinks,
     pairs::SavedPairs, pairs::TouchChange, pairs::Waivers, sleep::SavedSleep, solver::SavedSolver,
     tile_maps::SavedTileMaps,
 };

@@ -22,7 +22,8 @@ impl Picks {
 /// One row for each body.
 ///
 /// Sharing it is sound because of how the solver uses it. A stage either gives each thread a range
-/// of bodies, or works on contacts or chains of one colour, which write to no row in common. Row 0,
+/// of bodies or a group of them, or works on contacts, joints or chains of one colour, which write to
+/// no row in common. Row 0,
 /// the static world's, is never written. Builds with debug assertions check the colourings.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct SharedRows<'a> {
@@ -38,6 +39,13 @@ impl<'a> SharedRows<'a> {
     pub fn new(rows: &'a mut [Vec4]) -> Self {
         assert!(!rows.is_empty());
         Self { first: rows.as_mut_ptr(), length: rows.len() as u32, rows: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn get(self, body: u32) -> Vec4 {
+        assert!(body < self.length);
+        // SAFETY: The row is in bounds, and no other thread writes to it in this stage.
+        unsafe { self.first.add(body as usize).read() }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Restitution, as an event at its own moment within a substep. Applied after the fact, it would
 //! lose the part of the substep that the body spent on its way back.
 
-use core::sync::atomic::{AtomicBool, Ordering};
+use core::sync::atomic::AtomicBool;
 
 use fearless_simd::{Simd, prelude::*};
 
@@ -13,6 +13,7 @@ use crate::engine::{
     Step,
     graph::{Batch, Kernel},
     lanes::{clamp, load_both, max, min, only, splat},
+    real::Real,
     shared::SharedRows,
 };
 
@@ -22,6 +23,12 @@ const SETTLING_TIME: f32 = 0.03;
 
 /// Nothing slower than this bounces, in m/s.
 const MIN_BOUNCE_SPEED: f32 = 0.001;
+
+/// The least speed that bounces, for bodies with the acceleration `pull`.
+#[inline(always)]
+pub(super) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
+    pull.times(SETTLING_TIME) + pull.constant(step.meters(MIN_BOUNCE_SPEED))
+}
 
 /// Stores what the bounces of a whole step share.
 #[inline(always)]
@@ -36,7 +43,7 @@ pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
     let fall = (second[0] * second[3] - first[0] * first[3]) * x + (second[1] * second[3] - first[1] * first[3]) * y;
     let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
     batch.rare.fall = fall.into();
-    batch.rare.least_bounce = (pull * SETTLING_TIME + step.meters(MIN_BOUNCE_SPEED)).into();
+    batch.rare.least_bounce = least_bounce(pull, step).into();
 }
 
 pub(super) struct Bounce<'a> {
@@ -52,14 +59,15 @@ impl<'a> Bounce<'a> {
         Self { velocities, unpushed, moves, seconds: step.substep_seconds, fired: AtomicBool::new(false) }
     }
 
-    /// Whether anything bounced since the last call.
-    pub fn take_fired(&self) -> bool {
-        self.fired.swap(false, Ordering::Relaxed)
+    /// Whether anything has bounced.
+    pub fn has_fired(self) -> bool {
+        self.fired.into_inner()
     }
 
     #[inline(always)]
     fn bounce<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
-        let (zero, seconds, bouncy) = (splat(simd, 0.0), splat(simd, self.seconds), batch.core.marks.bouncy.mask(simd));
+        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.seconds));
+        let bouncy = (batch.core.marks.bouncy & !batch.core.marks.lent).mask(simd);
         let (mut velocities, mut moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
         let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
 

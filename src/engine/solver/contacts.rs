@@ -9,7 +9,7 @@ use crate::{
     engine::{
         Step,
         graph::{Batch, Kernel},
-        lanes::{Wide, clamp, inverse_or_zero, max, splat},
+        lanes::{Wide, clamp, inverse_or_zero, max, only, splat},
         shared::SharedRows,
     },
     geometry::math,
@@ -20,6 +20,15 @@ const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
 const DAMPING_RATIO: f32 = 7.0;
+
+fn frequency(step: &Step) -> f32 {
+    TAU * math::min(step.settings.substep_hz, 1.0 / step.substep_seconds) / SUBSTEPS_PER_SWING
+}
+
+/// How far a contact sinks, for each unit of speed that its impulse adds in a substep.
+pub(super) fn contact_compliance(step: &Step) -> f32 {
+    1.0 / (step.substep_seconds * frequency(step) * frequency(step))
+}
 
 /// Stops approaching bodies at the surface, and springs squeezed ones apart.
 pub(super) struct Push<'a> {
@@ -36,8 +45,7 @@ pub(super) struct Push<'a> {
 
 impl<'a> Push<'a> {
     pub fn new(velocities: SharedRows<'a>, moves: Option<SharedRows<'a>>, step: &Step) -> Self {
-        let seconds = step.substep_seconds;
-        let frequency = TAU * math::min(step.settings.substep_hz, 1.0 / seconds) / SUBSTEPS_PER_SWING;
+        let (seconds, frequency) = (step.substep_seconds, frequency(step));
         let resistance = 2.0 * DAMPING_RATIO + seconds * frequency;
         Self {
             velocities,
@@ -173,7 +181,8 @@ fn demand<S: Simd, const POINTS: usize, const LEVERS: bool>(
     let axis = &batch.core.points[point];
     let old = axis.impulse.load(simd);
     let rigid = old - axis.mass.load(simd) * (velocities.along(&batch.normal_line(simd, point)) + allowed);
-    Demand { old, rigid, firmness }
+    let lent = batch.core.marks.lent;
+    Demand { old, rigid, firmness: if lent.any() { only((!lent).mask(simd), firmness) } else { firmness } }
 }
 
 /// Stores and applies the impulses that meet `demands`, and returns their sum.

@@ -7,12 +7,13 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     DEEP_OVERLAP,
     bounce::foresee_bounces,
+    direct::UNEVEN_RATIO,
     impulses::{Line, in_quickest_form},
 };
 use crate::engine::{
     Step,
     graph::{Batch, Kernel},
-    lanes::{Lanes, Wide, inverse_or_zero, only},
+    lanes::{LaneSet, Lanes, Wide, inverse_or_zero, max, min, only},
     shared::SharedRows,
 };
 
@@ -21,6 +22,7 @@ use crate::engine::{
 pub(super) struct Needs {
     pub bounces: AtomicBool,
     pub parting: AtomicBool,
+    pub uneven: AtomicBool,
 }
 
 /// Sets a flag that threads share, with no write if it is set already.
@@ -54,6 +56,9 @@ impl Kernel for Load<'_> {
             self.take_weights(simd, batch);
             in_quickest_form!(self.find_masses(simd, batch));
         }
+        if batch.core.marks.uneven.any() {
+            raise(&self.needs.uneven);
+        }
         if marks.bouncy.any() {
             raise(&self.needs.bounces);
             foresee_bounces(simd, batch, self.pulls, self.step);
@@ -74,6 +79,8 @@ impl Load<'_> {
         let marks = &mut batch.core.marks;
         marks.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
         marks.unweighed = false;
+        let (heavier, lighter) = (min(first[0], second[0]), max(first[0], second[0]));
+        marks.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * UNEVEN_RATIO));
         batch.core.lightness = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
         if marks.lopsided {
             batch.rare.lightness = [only(first_yields, first[1]).into(), only(second_yields, second[1]).into()];

@@ -1,10 +1,12 @@
 //! The solver: Erin Catto's Soft Step, with leapfrog timing for bodies in free flight.
 //!
-//! Each substep bounces, kicks, holds links, pushes, moves and relaxes. It works on each body's move within the
-//! step and never on positions, beside which a small move would be lost to rounding.
+//! A substep applies restitution and acceleration, meets links, joints and contacts, moves the bodies, and then takes
+//! back the speed that correcting errors added. It works on each body's move within the step and never on positions,
+//! beside which a small move would be lost to rounding.
 
 mod bounce;
 mod contacts;
+mod direct;
 mod impulses;
 mod links;
 mod load;
@@ -19,7 +21,7 @@ use super::{
     collider::Colliders,
     driven::Block,
     graph::Graph,
-    links::Links,
+    constraint::Links,
     rewind,
     shared::{SharedRows, Team},
 };
@@ -29,6 +31,7 @@ use crate::geometry::{
 };
 use bounce::Bounce;
 use contacts::{Push, Relax};
+use direct::{DirectSolver, Scene};
 use links::LinkSolver;
 use load::{Load, Needs};
 pub(super) use overlap::DEEP_OVERLAP;
@@ -47,13 +50,14 @@ const MAX_IMPULSE_GROWTH: f32 = 4.0;
 pub(super) struct Solver {
     pub rows: Rows,
     links: LinkSolver,
+    direct: DirectSolver,
     last_substep_seconds: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
     pub reweigh: bool,
 }
 
 rewind!(Solver as pub(super) SavedSolver {
-    parts {}
+    parts { direct: DirectSolver }
     copies { last_substep_seconds: f32, reweigh: bool }
     scratch { rows, links }
 });
@@ -77,28 +81,39 @@ impl Solver {
         self.links.load(links, bodies, graph, &mut self.rows, step, team);
         let needs = self.load_contacts(graph, step, team);
         let (bounces, parting) = (needs.bounces.into_inner(), needs.parting.into_inner());
+        let scene = Scene { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
+        self.direct.load(scene, needs.uneven.into_inner());
+        let mut strained: Vec<BodyId> = Vec::new();
 
         for substep in 1..=step.substeps {
             let (rows, is_last) = (&mut self.rows, substep == step.substeps);
-            let bounced = bounces && bounce(graph, rows, step, team);
+            let bounced = bounces && bounce(graph, &mut self.direct, rows, step, team);
             rows.kick(&graph.degrees, step, team);
+            self.links.warm_start(links, rows, bounced || substep == 1, step, team);
+            self.direct.hold(rows, step, team);
             self.links.hold(links, rows, (substep - 1) as f32 * step.substep_seconds, step, team);
             let moves = bounced.then_some(SharedRows::new(&mut rows.moves));
             graph.sweep(&Push::new(SharedRows::new(&mut rows.velocities), moves, step), step, team);
+            self.direct.refine(rows, step, team);
             rows.advance(step, team);
-            self.links.relax(links, rows, is_last, step, team);
+            if is_last {
+                self.direct.correct(rows, step, team);
+            }
+            strained = self.links.relax(links, rows, is_last, step, team);
             let [velocities, moves] = [&mut rows.velocities, &mut rows.moves].map(|rows| SharedRows::new(rows));
             graph.sweep(
                 &Relax { velocities, moves, weigh: is_last, substep_rate: 1.0 / step.substep_seconds },
                 step,
                 team,
             );
+            self.direct.relax(rows, is_last, step, team);
         }
 
         if parting {
             part(graph, &mut self.rows, step, team);
         }
-        self.links.store(links, &mut self.rows, step);
+        self.links.store(links, &mut self.rows);
+        self.direct.store(graph, links, strained, step);
         if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }
     }
 
@@ -151,12 +166,11 @@ impl Solver {
 }
 
 /// Returns whether anything bounced.
-fn bounce(graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) -> bool {
-    let rows = [&mut rows.velocities, &mut rows.unpushed, &mut rows.moves].map(|rows| SharedRows::new(rows));
-    let bounce = Bounce::new(rows, step);
+fn bounce(graph: &mut Graph, direct: &mut DirectSolver, rows: &mut Rows, step: &Step, team: &Team) -> bool {
     let fires = |_: &usize| {
+        let bounce = Bounce::new([&mut rows.velocities, &mut rows.unpushed, &mut rows.moves].map(|it| SharedRows::new(it)), step);
         graph.sweep(&bounce, step, team);
-        bounce.take_fired()
+        bounce.has_fired() | direct.bounce(rows, step, team)
     };
     (0..BOUNCE_PASSES).take_while(fires).count() > 0
 }

@@ -14,7 +14,7 @@ use crate::engine::{
 pub(in crate::engine) const DEEP_OVERLAP: f32 = 0.005;
 
 /// The overlap that they leave, in metres. It is well under [`DEEP_OVERLAP`], so that they end.
-const SLOP: f32 = 0.0025;
+pub(super) const SLOP: f32 = 0.0025;
 
 /// The share of an overlap that one sweep removes. Taking it all makes a crowd overshoot.
 const STRENGTH: f32 = 0.8;
@@ -44,7 +44,7 @@ impl Kernel for Part<'_> {
         let line = Line::<S, false> { x, y, levers: [zero; 2] };
         let mut shifts = batch.gather(simd, self.shifts);
         let lack = -(room + shifts.along(&line));
-        let lacking = lack.simd_gt(zero);
+        let lacking = lack.simd_gt(zero) & (!batch.core.marks.lent).mask(simd);
         if lacking.any_true() {
             let weights = batch.weights(simd);
             let mass = inverse_or_zero(weights.coupling(&line, &line));

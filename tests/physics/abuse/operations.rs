@@ -73,7 +73,7 @@ fn somewhere(random: &mut Rng) -> Vec2 {
 }
 
 fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) -> Vec<Entity> {
-    let (at, kind) = (somewhere(random), random.u32(..26));
+    let (at, kind) = (somewhere(random), random.u32(..34));
     let one = match kind {
         0 => return scene.assemble(|commands| Rope::new(at, at + 2.0).with_segments(5).pinned().spawn(commands)),
         1 => return scene.assemble(|commands| SoftBody::new(at, 0.5).spawn(commands)),
@@ -90,6 +90,12 @@ fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) 
         12 => scene.spawn(at.x, at.y, (RadialField::planet(0.5, 5.0), CircleCollider::new(1.5))),
         13 => scene.spawn(at.x, at.y, (Character::for_units_per_meter(1.0), BoxCollider::new(0.5, 0.9))),
         14 => scene.spawn(at.x, at.y, ()),
+        15 => scene.link(GearJoint::new(first, second, at.x)),
+        16 => scene.link(RackJoint::new(first, second, at.y)),
+        17 => scene.link(PulleyJoint::new(first, second, at, at + Vec2::X)),
+        18 => scene.link((DragJoint::new(first, at, 500.0), Lifetime::seconds(1.0))),
+        19 => scene.link(FrictionJoint::new(first, 2.0, 1.0).with_sideways_force(20.0)),
+        20 => scene.link(HingeJoint::new(first, second).with_servo(at.x, 10.0).with_stiffness(5.0, 1.0)),
         _ => {
             let figure = FIGURES[random.usize(..FIGURES.len())];
             scene.figure(figure, at, 0.4, (RigidBody, Gravity::default(), CollisionEvents))

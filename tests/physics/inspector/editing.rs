@@ -6,7 +6,8 @@ use super::*;
 use crate::reflection::COMPONENTS;
 
 /// The engine adds the first four, the builders the next two, and a link is an entity of its own.
-const NOT_IN_THE_MENU: &str = "Sleeping ComputedMass Forces CharacterState Assembly Skin Link HingeJoint WeldJoint SliderJoint WheelJoint Pressure";
+const NOT_IN_THE_MENU: &str = "Sleeping ComputedMass Forces CharacterState Assembly Skin Link HingeJoint WeldJoint SliderJoint WheelJoint \
+    GearJoint RackJoint PulleyJoint DragJoint FrictionJoint Pressure";
 
 fn has(panel: &mut Panel, entity: Entity, name: &str) -> bool {
     let world = panel.scene().world();

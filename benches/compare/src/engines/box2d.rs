@@ -8,7 +8,7 @@ use boxdd_sys::ffi::*;
 use super::Simulation;
 use crate::{
     quality::{Final, HERTZ},
-    scenes::{Piece, Scene, Shape, corners},
+    scenes::{Joint, Piece, Scene, Shape, corners},
 };
 
 const SUBSTEPS: i32 = 4;
@@ -34,9 +34,42 @@ pub fn build(scene: &Scene, threads: usize) -> Box2d {
             b2CreateDistanceJoint(world, &joint);
         }
     }
+    for joint in &scene.joints {
+        join(world, joint, &scene.pieces, &created);
+    }
     Box2d {
         world,
         bodies: scene.pieces.iter().zip(created).filter_map(|(piece, body)| piece.mass.map(|_| body)).collect(),
+    }
+}
+
+fn join(world: b2WorldId, joint: &Joint, pieces: &[Piece], bodies: &[b2BodyId]) {
+    let anchors: [Vec2; 2] = joint.anchors(pieces);
+    let place = |base: &mut b2JointDef| {
+        [base.bodyIdA, base.bodyIdB] = joint.ends.map(|end| bodies[end]);
+        [base.localFrameA, base.localFrameB] = [0, 1].map(|side| {
+            let (s, c) = (-pieces[joint.ends[side]].angle).sin_cos();
+            b2Transform { p: to_box2d(anchors[side]), q: b2Rot { c, s } }
+        });
+    };
+    // SAFETY: The world and the bodies are valid, and each definition starts from Box2D's default.
+    unsafe {
+        if joint.is_weld {
+            let mut weld: b2WeldJointDef = b2DefaultWeldJointDef();
+            place(&mut weld.base);
+            b2CreateWeldJoint(world, &weld);
+            return;
+        }
+        let mut hinge: b2RevoluteJointDef = b2DefaultRevoluteJointDef();
+        place(&mut hinge.base);
+        if let Some(limit) = joint.limit {
+            (hinge.enableLimit, hinge.lowerAngle, hinge.upperAngle) = (true, -limit, limit);
+        }
+        if let Some(spring) = joint.spring {
+            (hinge.enableSpring, hinge.hertz, hinge.dampingRatio) = (true, spring.frequency, spring.damping_ratio);
+        }
+        (hinge.enableMotor, hinge.maxMotorTorque) = (joint.brake > 0.0, joint.brake);
+        b2CreateRevoluteJoint(world, &hinge);
     }
 }
 
@@ -53,6 +86,9 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
 
         let mut shape = b2DefaultShapeDef();
         (shape.material.friction, shape.material.restitution) = (piece.friction, piece.restitution);
+        if !piece.collides {
+            shape.filter.maskBits = 0;
+        }
         let mass = piece.mass.unwrap_or(1.0);
         match piece.shape {
             Shape::Point => {
@@ -92,8 +128,8 @@ impl Simulation for Box2d {
     fn bodies(&self) -> Option<Vec<Final>> {
         let read = |&body: &b2BodyId| {
             // SAFETY: The body is valid, and no step is running.
-            let (position, velocity) = unsafe { (b2Body_GetPosition(body), b2Body_GetLinearVelocity(body)) };
-            Final { position: Vec2::new(position.x, position.y), velocity: Vec2::new(velocity.x, velocity.y) }
+            let (b2Transform { p, q }, velocity) = unsafe { (b2Body_GetTransform(body), b2Body_GetLinearVelocity(body)) };
+            Final { position: Vec2::new(p.x, p.y), angle: q.s.atan2(q.c), velocity: Vec2::new(velocity.x, velocity.y) }
         };
         Some(self.bodies.iter().map(read).collect())
     }

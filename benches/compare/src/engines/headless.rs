@@ -56,6 +56,13 @@ impl Headless {
         self
     }
 
+    pub fn with_joints(mut self, scene: &Scene) -> Self {
+        for joint in &scene.joints {
+            joint.spawn(&self.pieces, self.app.world_mut(), 1.0);
+        }
+        self
+    }
+
     pub fn world_mut(&mut self) -> &mut World {
         self.app.world_mut()
     }
@@ -69,7 +76,9 @@ impl Simulation for Headless {
     fn bodies(&self) -> Option<Vec<Final>> {
         let read = |&entity: &Entity| {
             let entity = self.app.world().entity(entity);
-            Some(Final { position: entity.get::<Transform>()?.translation.xy(), velocity: (self.velocity)(entity)? })
+            let Transform { translation, rotation, .. } = *entity.get()?;
+            let angle: f32 = (rotation * Vec3::X).xy().to_angle();
+            Some(Final { position: translation.xy(), angle, velocity: (self.velocity)(entity)? })
         };
         self.bodies.iter().map(read).collect()
     }

@@ -59,6 +59,11 @@ impl Engine {
         !matches!(self, Self::Verlet | Self::Empty)
     }
 
+    /// Only this crate and Box2D are given joints.
+    pub fn can_run(self, scene: &Scene) -> bool {
+        scene.joints.is_empty() || !matches!(self, Self::Rapier | Self::Avian)
+    }
+
     pub fn build(self, scene: &Scene, threads: usize) -> Result<Box<dyn Simulation>, String> {
         Ok(match self {
             Self::Verlet => Box::new(verlet::build(scene, threads)),

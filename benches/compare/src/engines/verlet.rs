@@ -18,4 +18,5 @@ pub fn build(scene: &Scene, threads: usize) -> Headless {
         |body| body.get().map(PriorPosition::velocity),
     )
     .with_rods(scene, |rod, pieces, world| _ = world.spawn(rod.link(pieces, 1.0)))
+    .with_joints(scene)
 }

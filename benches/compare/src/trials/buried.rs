@@ -17,12 +17,7 @@ pub fn measure(threads: usize) -> Vec<f64> {
         let corners = (0..100 * rows).map(|index| Vec2::new((index % 100) as f32, -((index / 100) as f32)));
         let tiles = corners.map(|at| Piece::wall(at.x, at.y - 1.0, at.x + 1.0, at.y));
         let balls = (0..20).map(|index| Piece::new(Shape::Ball { radius: 0.5 }, 2.2 + 4.9 * index as f32, 0.5));
-        let scene = Scene {
-            gravity: Vec2::NEG_Y * 10.0,
-            pieces: tiles.chain(balls).collect(),
-            rods: Vec::new(),
-            arena: Rect::EMPTY,
-        };
+        let scene: Scene = Scene::in_the_air(Rect::EMPTY).with(tiles.chain(balls));
         let mut simulation = verlet::build(&scene, threads);
         (0..2).for_each(|_| simulation.step());
         simulation

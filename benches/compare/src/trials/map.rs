@@ -20,7 +20,7 @@ const SMALL_SIDE: u32 = 100;
 const EDITS_PER_STEP: u32 = 100;
 
 fn scene(pieces: Vec<Piece>) -> Scene {
-    Scene { gravity: Vec2::ZERO, pieces, rods: Vec::new(), arena: Rect::EMPTY }
+    Scene { gravity: Vec2::ZERO, pieces, ..Scene::in_the_air(Rect::EMPTY) }
 }
 
 fn noise(side: u32) -> Result<TileCollider, String> {

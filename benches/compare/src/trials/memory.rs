@@ -4,7 +4,7 @@ use super::{Bench, LARGE_SCENES, cell};
 use crate::{
     engines::Engine,
     heap,
-    quality::STEPS,
+    scenes::STEPS,
     report::{print_header, print_row},
     scenes::Scene,
 };

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::{Bench, cell};
 use crate::{
     engines::{Engine, Simulation},
-    quality::STEPS,
+    scenes::STEPS,
     report::{print_header, print_row},
     scenes,
 };

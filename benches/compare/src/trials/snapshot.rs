@@ -8,7 +8,7 @@ use super::Bench;
 use crate::{
     engines::{Engine, Simulation, verlet},
     heap,
-    quality::STEPS,
+    scenes::STEPS,
     report::{print_header, print_row},
     runner::scene_named,
 };

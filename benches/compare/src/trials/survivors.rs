@@ -6,7 +6,7 @@ use bevy_verlet2d::prelude::*;
 use super::Bench;
 use crate::{
     engines::{Engine, Headless},
-    quality::STEPS,
+    scenes::STEPS,
     runner::milliseconds_per_step,
     survivors,
 };

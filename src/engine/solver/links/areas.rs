@@ -3,7 +3,7 @@
 use bevy::math::{Vec2, Vec3Swizzles};
 
 use crate::{
-    engine::{Bodies, Step, links::Link, solver::Rows},
+    engine::{Bodies, Step, constraint::Link, solver::Rows},
     geometry::math::{clamp, sign},
 };
 

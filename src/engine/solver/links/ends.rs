@@ -1,9 +1,9 @@
 //! The ends of links, on the bodies' rows.
 
-use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
+use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use crate::{
-    engine::{Bodies, BodyId, Step, links::Link, solver::Rows},
+    engine::{Bodies, BodyId, Step, constraint::Link, solver::Rows},
     geometry::Rotor,
 };
 
@@ -22,7 +22,7 @@ pub(super) fn longest_move(step: &Step) -> f32 {
 
 /// Links that contradict each other can ask for any impulse.
 #[inline(always)]
-pub(super) fn top_speeds(max_speed: f32) -> Vec3 {
+pub(in crate::engine::solver) fn top_speeds(max_speed: f32) -> Vec3 {
     Vec3::new(max_speed, max_speed, MAX_SPIN) * HEADROOM
 }
 
@@ -55,8 +55,7 @@ impl Rows {
             return Grip { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link
-            .memory()
-            .ends
+            .last_ends
             .get(side)
             .filter(|&old| old != end && old.position.distance(end.position) <= longest_move(step));
         let row = moved.map_or(0, |old| {
@@ -68,7 +67,7 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub(super) fn lightness(&self, row: u32) -> Vec3 {
+    pub(in crate::engine::solver) fn lightness(&self, row: u32) -> Vec3 {
         self.weights[row as usize].xyz()
     }
 
@@ -111,51 +110,8 @@ pub(super) struct Tether {
     pub arms: [Vec2; 2],
 }
 
-/// A [`Tether`] at some moment.
-#[derive(Clone, Copy)]
-pub(super) struct Reach {
-    /// From the first anchor to the second.
-    pub gap: Vec2,
-    pub arms: [Vec2; 2],
-}
-
 impl Tether {
     pub fn new([first, second]: [Grip; 2]) -> Self {
         Self { rows: [first.row, second.row], span: second.offset_from(&first), arms: [first.arm, second.arm] }
-    }
-
-    #[inline(always)]
-    pub fn reach(&self, rows: &Rows, ahead: f32) -> Reach {
-        let moves = [rows.moved(self.rows[0], ahead), rows.moved(self.rows[1], ahead)];
-        let mut arms = self.arms;
-        if arms != [Vec2::ZERO; 2] {
-            arms = [0, 1].map(|side| Rotor::from_angle(moves[side].z).rotate(arms[side]));
-        }
-        Reach { gap: self.span + ((moves[1] - moves[0]).xy() + (arms[1] - arms[0])), arms }
-    }
-}
-
-/// The impulse on each end, and its torque, for an impulse of 1 that drives them apart.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Thrust(pub [Vec3; 2]);
-
-impl Thrust {
-    pub const TURN: Self = Self([Vec3::NEG_Z, Vec3::Z]);
-
-    #[inline(always)]
-    pub fn along(direction: Vec2, [first, second]: [Vec2; 2]) -> Self {
-        Self([-direction.extend(first.perp_dot(direction)), direction.extend(second.perp_dot(direction))])
-    }
-
-    #[inline(always)]
-    pub fn speed(&self, tether: &Tether, rows: &Rows) -> f32 {
-        self.0[0].dot(rows.velocity(tether.rows[0])) + self.0[1].dot(rows.velocity(tether.rows[1]))
-    }
-
-    /// The speed along `other` that an impulse of 1 along this gives.
-    #[inline(always)]
-    pub fn coupling(&self, other: &Self, tether: &Tether, rows: &Rows) -> f32 {
-        (self.0[0] * rows.lightness(tether.rows[0])).dot(other.0[0])
-            + (self.0[1] * rows.lightness(tether.rows[1])).dot(other.0[1])
     }
 }

@@ -8,28 +8,20 @@ mod tridiagonal;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::ends::Tether;
+use super::{LinkRows, ends::Tether};
 use crate::engine::{
     Bodies, BodyId, Step,
     graph::Graph,
-    links::{Bundle, Bundles, Links},
-    shared::{Columns, SharedRows, Team, even_ranges},
+    constraint::{Bundle, Bundles, ChainPlace, Links, Place},
+    shared::{Columns, Team, even_ranges},
     solver::Rows,
 };
+pub(in crate::engine::solver) use strands::LentLink;
 use strands::Strands;
 use tridiagonal::System;
 
 /// The fewest segments worth handing to another thread.
 const GRAIN: usize = 32;
-
-/// The lists that chains read and write.
-#[derive(Clone, Copy)]
-struct ChainRows<'a> {
-    weights: SharedRows<'a>,
-    velocities: SharedRows<'a>,
-    unpushed: SharedRows<'a>,
-    moves: SharedRows<'a>,
-}
 
 #[derive(Clone, Copy)]
 enum Task<'a> {
@@ -42,7 +34,7 @@ enum Task<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct ChainSolver {
+pub(in crate::engine::solver) struct ChainSolver {
     /// For each bundle.
     strands: Vec<Strands>,
     /// For each part of a stage.
@@ -64,7 +56,7 @@ impl ChainSolver {
         self.strands.iter_mut().zip(&bundles.all).for_each(|(strands, bundle)| strands.begin(bundle, bodies));
         for &slot in &bundles.irregular {
             let Some(link) = slab[slot].as_mut() else { continue };
-            let Some(place) = link.place else { continue };
+            let Place::Chain(place) = link.place else { continue };
             let (bundle, index, lane) =
                 (&mut bundles.all[place.bundle as usize], place.segment as usize, place.lane.into());
             if !link.bodies().any(|body| bodies.is_awake(body)) {
@@ -87,31 +79,36 @@ impl ChainSolver {
         self.sweep(Task::Hold(elapsed), bundles, rows, step, team);
     }
 
-    pub fn relax(&mut self, bundles: &mut Bundles, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) {
-        self.sweep(Task::Relax { is_last }, bundles, rows, step, team);
+    /// The last one returns a body of each chain that has a link far from its length.
+    pub fn relax(&mut self, bundles: &mut Bundles, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) -> Vec<BodyId> {
+        self.sweep(Task::Relax { is_last }, bundles, rows, step, team)
     }
 
-    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) {
-        let Rows { weights, velocities, unpushed, moves, .. } = rows;
-        let [weights, velocities, unpushed, moves] =
-            [weights, velocities, unpushed, moves].map(|it| SharedRows::new(it));
-        let rows = &ChainRows { weights, velocities, unpushed, moves };
+    /// Leaves a link to the direct solver for this step. The rest of its chain must follow.
+    pub fn lend(&mut self, bundles: &Bundles, place: ChainPlace) -> LentLink {
+        let bundle = place.bundle as usize;
+        self.strands[bundle].lend(&bundles.all[bundle], place.segment as usize, place.lane.into())
+    }
+
+    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) -> Vec<BodyId> {
+        let (rows, mut strained) = (&LinkRows::new(rows), Vec::new());
         for color in &bundles.colors {
             let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
             let parts = team.parts(strands.iter().map(Strands::work).sum(), GRAIN).min(bundles.len());
             self.systems.resize_with(self.systems.len().max(parts), System::default);
             let (ranges, mut rest) = (even_ranges(bundles.len(), parts), (bundles, strands));
             let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
-            team.work_on(parts, |((bundles, strands), system)| {
+            team.share(parts, &mut strained, |((bundles, strands), system), strained| {
                 for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
                     if strands.has_arms {
-                        dispatch!(step.settings.level, simd => Chains::<_, true> { simd, bundle, strands, system, rows, step }.run(task));
+                        dispatch!(step.settings.level, simd => Chains::<_, true> { simd, bundle, strands, system, rows, step }.run(task, strained));
                     } else {
-                        dispatch!(step.settings.level, simd => Chains::<_, false> { simd, bundle, strands, system, rows, step }.run(task));
+                        dispatch!(step.settings.level, simd => Chains::<_, false> { simd, bundle, strands, system, rows, step }.run(task, strained));
                     }
                 }
             });
         }
+        strained
     }
 }
 
@@ -121,13 +118,13 @@ struct Chains<'a, S: Simd, const ARMS: bool> {
     bundle: &'a mut Bundle,
     strands: &'a mut Strands,
     system: &'a mut System,
-    rows: &'a ChainRows<'a>,
+    rows: &'a LinkRows<'a>,
     step: &'a Step,
 }
 
 impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
-    fn run(mut self, task: Task) {
+    fn run(mut self, task: Task, strained: &mut Vec<BodyId>) {
         match task {
             Task::Load(bodies, graph) => self.load(bodies, graph),
             Task::Hold(elapsed) => {
@@ -146,7 +143,7 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
                 self.relax();
                 self.scatter(is_last);
                 if is_last {
-                    self.store();
+                    self.store(strained);
                 }
             }
         }

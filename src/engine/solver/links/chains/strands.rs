@@ -4,14 +4,15 @@ use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    super::ends::{Tether, longest_move},
+    super::{ends::{Tether, longest_move}, tolerated_error},
     Chains,
 };
 use crate::engine::{
     Bodies, BodyId,
     graph::Graph,
     lanes::{LANES, LaneSet, Lanes, Wide, clamp, columns, load_both, max, only, splat},
-    links::{Bundle, Spring},
+    constraint::{Bundle, Gains, joint::Layout},
+    real::{Real, Vector},
     shared::Picks,
 };
 
@@ -42,11 +43,22 @@ pub(super) struct Strand {
     /// In this substep. It pulls the ends together.
     pub impulse: Lanes,
     pub total_impulse: Lanes,
-    /// A spring's [gains](Spring::gains).
-    pub gains: [Lanes; 2],
+    pub gains: Gains<Lanes>,
     /// From each centre of mass to its anchor: as the step starts, and as of the last move.
     pub arms: [[Lanes; 2]; 2],
     pub turned_arms: [[Lanes; 2]; 2],
+}
+
+/// A [`Strand`] for the direct solver.
+pub(in crate::engine::solver) struct LentLink {
+    pub rows: [u32; 2],
+    pub layout: Layout<f64>,
+    pub is_rope: bool,
+    pub spring: Option<Gains<f64>>,
+    pub goal: f64,
+    pub goal_speed: f64,
+    pub reel_speed: f64,
+    pub impulse: f64,
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +92,26 @@ impl Strands {
         if self.awake.any() { self.all.len() } else { 0 }
     }
 
+    pub fn lend(&mut self, bundle: &Bundle, index: usize, lane: usize) -> LentLink {
+        let (strand, number) = (&mut self.all[index], |lanes: &Lanes| f64::read(lane, lanes));
+        let vector = |[x, y]: &[Lanes; 2]| Vector { x: number(x), y: number(y) };
+        let Gains { stiffness, damping } = &strand.gains;
+        let lent = LentLink {
+            rows: [index, index + 1].map(|node| bundle.nodes[node].rows.0[lane]),
+            layout: Layout { arms: strand.arms.each_ref().map(vector), gap: vector(&strand.gap), ..Layout::default() },
+            is_rope: strand.ropes.has(lane),
+            spring: strand.springs.has(lane).then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
+            goal: number(&strand.goal),
+            goal_speed: number(&strand.goal_speed),
+            reel_speed: number(&strand.reel_speed),
+            impulse: number(&strand.impulse),
+        };
+        for lanes in [&mut self.awake, &mut strand.live, &mut strand.ropes, &mut strand.springs] {
+            lanes.set(lane, false);
+        }
+        lent
+    }
+
     /// Places an irregular link.
     pub fn tie(&mut self, index: usize, lane: usize, tether: &Tether) {
         let set = |lanes: &mut [Lanes; 2], value: Vec2| (lanes[0].0[lane], lanes[1].0[lane]) = value.into();
@@ -99,6 +131,20 @@ fn places<S: Simd>(simd: S, picks: &Picks, bodies: &Bodies) -> [Wide<S>; 4] {
     })
 }
 
+/// The mass that a spring's frequency is meant for. It must not change as the bodies turn, or they could pump the
+/// spring, so their inertias count only if neither can move.
+#[inline(always)]
+fn reduced_mass<S: Simd>(weights: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2]; 2]) -> Wide<S> {
+    let simd: S = weights[0][0].simd;
+    let (mut moving, mut turning) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (weights, arm) in weights.iter().zip(arms) {
+        let [x, y] = load_both(simd, arm);
+        moving += max(weights[0], weights[1]);
+        turning += weights[2] * (x * x + y * y);
+    }
+    moving.simd_gt(0.0).select(moving, turning).inverse()
+}
+
 impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn load(&mut self, bodies: &Bodies, graph: &Graph) {
@@ -108,18 +154,21 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         let (slowest_closing, jump) = (splat(simd, step.settings.push_out_speed) / counts, longest_move(step));
         let mut near = places(simd, &self.bundle.nodes[0].bodies, bodies);
         self.strands.has_ropes = false;
-        let links = self.bundle.segments.iter_mut().zip(&mut self.strands.all).zip(&self.bundle.nodes[1..]);
-        for ((segment, strand), node) in links {
+        let links = self.bundle.segments.iter_mut().zip(&mut self.strands.all).zip(self.bundle.nodes.windows(2));
+        for ((segment, strand), nodes) in links {
             strand.live = segment.present & self.strands.awake;
             (strand.ropes, strand.springs) = (segment.ropes & strand.live, segment.springs & strand.live);
             self.strands.has_ropes |= strand.ropes.any();
-            for lane in strand.springs.lanes() {
-                let spring =
-                    Spring { frequency: segment.frequency.0[lane], damping_ratio: segment.damping_ratio.0[lane] };
-                [strand.gains[0].0[lane], strand.gains[1].0[lane]] = spring.gains(step.substep_seconds);
+            if strand.springs.any() {
+                let weights = [self.rows.weights.gather(simd, &nodes[0].rows), self.rows.weights.gather(simd, &nodes[1].rows)];
+                let per_mass = segment.per_mass.mask(simd);
+                let rates = [segment.stiffness.load(simd), segment.damping.load(simd)];
+                let gains = Gains::new(rates, only(per_mass, splat(simd, 1.0)), step.substep_seconds)
+                    .scaled(per_mass.select(reduced_mass(&weights, &strand.arms), splat(simd, 1.0)));
+                strand.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
             }
 
-            let far = places(simd, &node.bodies, bodies);
+            let far = places(simd, &nodes[1].bodies, bodies);
             let (live, regular) = (strand.live.mask(simd), (!segment.irregular).mask(simd));
             for axis in 0..2 {
                 strand.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
@@ -169,15 +218,21 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self) {
-        let simd = self.simd;
-        for (segment, strand) in self.bundle.segments.iter_mut().zip(&self.strands.all) {
+    pub(super) fn store(&mut self, strained: &mut Vec<BodyId>) {
+        let (simd, mut failed) = (self.simd, LaneSet::NONE);
+        for ((segment, strand), knot) in self.bundle.segments.iter_mut().zip(&self.strands.all).zip(&self.system.knots) {
             let live = strand.live.mask(simd);
+            let error: Wide<S> = strand.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
+            let speed: Wide<S> = knot.velocity[0].load(simd).abs() + knot.velocity[1].load(simd).abs();
+            let is_open = strand.ropes.mask(simd).select(error, error.abs()).simd_gt(tolerated_error(speed, self.step));
+            failed = failed | (LaneSet::of(is_open) & strand.live & !strand.springs);
             segment.force.update(live, strand.impulse.load(simd) / self.step.substep_seconds);
             segment.mean_force.update(live, strand.total_impulse.load(simd) / self.step.seconds);
             segment.gap[0].update(live, strand.gap[0].load(simd));
             segment.gap[1].update(live, strand.gap[1].load(simd));
         }
+        let nodes = &self.bundle.nodes;
+        strained.extend(failed.lanes().map(|lane| BodyId(nodes[0].movers.0[lane].max(nodes[1].movers.0[lane]))));
     }
 }
 

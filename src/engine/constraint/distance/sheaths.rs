@@ -3,9 +3,8 @@
 
 use bevy::math::Vec2;
 
-use super::LinkSpec;
 use crate::{
-    engine::{Bodies, BodyId, ColliderId, ColliderSpec, Engine, Label, Order, PieceId},
+    engine::{Bodies, BodyId, ColliderId, ColliderSpec, Engine, Label, LinkSpec, Order, PieceId},
     geometry::Shape,
 };
 
@@ -19,7 +18,7 @@ fn aim(half: &mut ColliderSpec, spec: &LinkSpec, side: usize, bodies: &Bodies) {
 }
 
 impl Engine {
-    pub(super) fn add_sheath(&mut self, spec: &LinkSpec) -> [Option<ColliderId>; 2] {
+    pub(in crate::engine) fn add_sheath(&mut self, spec: &LinkSpec) -> [Option<ColliderId>; 2] {
         [0, 1].map(|side| {
             let (sheath, end) = (spec.sheath.as_deref()?, &spec.ends[side]);
             let order = Order { piece: PieceId::new(u8::MAX, side as u32), ..sheath.label.order };

@@ -1,23 +1,30 @@
 //! Links and joints, and what they remember from step to step.
 
-mod bundles;
-mod chains;
+mod coloring;
+mod distance;
+pub(super) mod joint;
+mod mechanisms;
+mod readings;
+pub(super) mod row;
 mod saved;
-mod sheaths;
 mod spec;
+mod spring;
+mod suspension;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
-use bevy::math::{Vec2, Vec3};
+use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-pub(super) use bundles::{Bundle, Bundles};
-use bundles::{Place, Tension};
+pub(super) use distance::{Bundle, Bundles, ChainPlace};
+use distance::Tension;
+pub(crate) use joint::{Freedom, JointKind, JointRule, Motor};
+use joint::{JointPlace, Joints};
+pub(super) use mechanisms::{Mechanism, Mechanisms};
 pub(super) use saved::SavedLinks;
-pub(crate) use spec::{DistanceKind, End, Freedom, JointRule, LinkSpec, Load, Rule, Spring};
+pub(crate) use spec::{DistanceKind, End, LinkSpec, Load, Rule};
+pub(super) use spring::Gains;
+pub(crate) use spring::Spring;
 
 use super::{Bodies, BodyId, ColliderId, Engine, Slab, Step, driven::Block};
 use crate::geometry::Rotor;
@@ -25,57 +32,41 @@ use crate::geometry::Rotor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LinkId(pub(super) u32);
 
-/// What the solver leaves for the next step.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Memory {
-    /// Where fixed anchors were. It is empty before the first step.
-    pub ends: SmallVec<[End; 2]>,
-    /// A joint's angle, counted on past a whole turn.
-    pub angle: f32,
-    /// A joint's forces in the last substep, by row: locks, springs, motors, and the two limits.
-    pub forces: [Vec3; 5],
-    pub load: Load,
+/// Where a link's state is kept.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    /// It is new, or is an area, which has none.
+    Nowhere,
+    Chain(ChainPlace),
+    Joint(JointPlace),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Link {
     pub spec: LinkSpec,
-    /// A distance link between two bodies has none.
-    pub memory: Option<Box<Memory>>,
-    /// A distance link's, while the bundles are being made.
-    loose_tension: Tension,
-    pub place: Option<Place>,
+    /// As of the last step. It is empty before the first, and for a link with no fixed anchor.
+    pub last_ends: Vec<End>,
+    pub place: Place,
+    /// The mass that rides on a wheel joint, or 0.
+    sprung_mass: f32,
     /// The collider that each end has for its half of the sheath.
     halves: [Option<ColliderId>; 2],
 }
 
 impl Link {
-    pub fn memory(&self) -> &Memory {
-        static BLANK: LazyLock<Memory> = LazyLock::new(Memory::default);
-        self.memory.as_deref().unwrap_or_else(|| &BLANK)
-    }
-
     pub fn remember_ends(&mut self) {
-        self.memory.get_or_insert_default().ends.clone_from(&self.spec.ends);
+        self.last_ends.clear();
+        self.last_ends.extend(&self.spec.ends);
     }
 
-    fn is_motorized(&self) -> bool {
-        let is_driven = |freedom: &Freedom| freedom.motor.is_some_and(|[speed, most]| speed != 0.0 && most > 0.0);
-        matches!(&self.spec.rule, Rule::Joint(it) if it.freedoms.iter().flatten().any(is_driven))
+    /// Whether it is tied to a body away from that body's centre of mass.
+    fn has_arms(&self, bodies: &Bodies) -> bool {
+        self.spec.ends.iter().any(|end| end.body != BodyId::WORLD && end.position != bodies[end.body].extra().center)
     }
 
     /// Whether both ends are at the origins of bodies, which are their centres of mass too.
     fn is_regular(&self, bodies: &Bodies) -> bool {
-        let is_central = |end: &End| end.position == Vec2::ZERO && bodies[end.body].extra().center == Vec2::ZERO;
-        self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && is_central(end))
-    }
-
-    fn tension(&self, bundles: &Bundles) -> Tension {
-        self.place.map_or(self.loose_tension, |place| bundles.segment(place).tension(place.lane.into()))
-    }
-
-    fn load(&self, bundles: &Bundles) -> Load {
-        if self.place.is_some() { self.tension(bundles).load() } else { self.memory().load }
+        self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && end.position == Vec2::ZERO) && !self.has_arms(bodies)
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
@@ -87,9 +78,11 @@ impl Link {
 pub(super) struct Links {
     pub slab: Slab<Option<Link>>,
     pub bundles: Bundles,
-    /// The slots of joints and areas, in order.
-    pub others: Vec<u32>,
-    /// Whether those two must be made anew.
+    pub joints: Joints,
+    /// Their slots, in order.
+    pub areas: Vec<u32>,
+    pub mechanisms: Arc<Mechanisms>,
+    /// Whether those four must be made anew.
     pub stale: bool,
     /// How many links keep each two owners from colliding.
     apart: Arc<BTreeMap<[u64; 2], u32>>,
@@ -106,34 +99,32 @@ impl Links {
         self.apart.contains_key(&[a.min(b), a.max(b)])
     }
 
-    /// Finds the chains anew, if they may have changed.
+    /// Finds the chains, the colours and the mechanisms anew, if they may have changed.
     pub fn arrange(&mut self, bodies: &Bodies) {
         if !core::mem::take(&mut self.stale) {
             return;
         }
-        for link in self.slab.slots_mut().iter_mut().flatten() {
-            link.loose_tension = link.tension(&self.bundles);
-        }
         let mut links: Vec<(u32, &Link)> =
             (0..).zip(self.slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
         links.sort_by_cached_key(|(_, link)| link.spec.key);
-        let others = links.extract_if(.., |(_, link)| !matches!(link.spec.rule, Rule::Distance { .. }));
-        self.others = others.map(|(slot, _)| slot).collect();
-        self.bundles = Bundles::of(chains::find(&links, bodies), &mut self.slab, bodies);
-    }
+        let slots_of = |(slot, _): (u32, &Link)| slot;
+        self.areas = links.extract_if(.., |(_, link)| matches!(link.spec.rule, Rule::Area(_))).map(slots_of).collect();
+        let all: Vec<u32> = links.iter().copied().map(slots_of).collect();
+        let joints: Vec<u32> =
+            links.extract_if(.., |(_, link)| matches!(link.spec.rule, Rule::Joint(_))).map(slots_of).collect();
 
-    /// The bodies that links may move however still they are.
-    pub fn restless_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.iter()
-            .filter(|link| link.tension(&self.bundles).excess != 0.0 || link.is_motorized())
-            .flat_map(Link::bodies)
+        self.bundles = self.bundles.rearranged(distance::chains::find(&links, bodies), &mut self.slab, bodies);
+        self.mechanisms = Arc::new(Mechanisms::find(&all, &self.slab, bodies));
+        suspension::weigh(&joints, &mut self.slab, bodies);
+        self.joints = self.joints.rearranged(&joints, &mut self.slab, bodies);
+        self.joints.take_extents(&self.mechanisms, &self.slab);
     }
 
     pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<Block> {
         let ends = self.iter().flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
         let steered = ends.filter(|(_, (end, _))| bodies[end.body].extra().steer.truncate() != Vec2::ZERO);
         let block = |(link, (end, sign)): (&Link, (&End, f32))| {
-            let impulse = link.load(&self.bundles).force * (sign * step.seconds);
+            let impulse = link.load(&self.bundles, &self.joints).force * (sign * step.seconds);
             Block::of_link(end.body, impulse * bodies[end.body].lightness.truncate())
         };
         steered.filter_map(block).collect()
@@ -145,6 +136,11 @@ impl Links {
 }
 
 impl End {
+    /// A point in the world, with no entity of its own.
+    pub fn fixed(position: Vec2, owner: u64) -> Self {
+        Self { body: BodyId::WORLD, position, rotor: Rotor::IDENTITY, owner }
+    }
+
     pub(super) fn in_world(&self, bodies: &Bodies) -> (Vec2, Rotor) {
         let body = &bodies[self.body];
         (body.position + body.rotor.rotate(self.position), body.rotor * self.rotor)
@@ -164,7 +160,11 @@ impl LinkSpec {
     /// Whether `other` can take its place with no change to the books.
     pub fn is_rigged_like(&self, other: &Self) -> bool {
         let ends = |spec: &Self| spec.ends.iter().map(|end| (end.body, end.owner)).collect::<SmallVec<[_; 2]>>();
-        core::mem::discriminant(&self.rule) == core::mem::discriminant(&other.rule)
+        let is_same_kind: bool = match (&self.rule, &other.rule) {
+            (Rule::Joint(own), Rule::Joint(other)) => own.kind == other.kind,
+            (own, other) => core::mem::discriminant(own) == core::mem::discriminant(other),
+        };
+        is_same_kind
             && (self.key, self.ends_collide, &self.sheath) == (other.key, other.ends_collide, &other.sheath)
             && ends(self) == ends(other)
     }
@@ -177,9 +177,9 @@ impl Engine {
         let halves = self.add_sheath(&spec);
         LinkId(self.links.slab.insert(Some(Link {
             spec,
-            memory: None,
-            loose_tension: Tension::default(),
-            place: None,
+            last_ends: Vec::new(),
+            place: Place::Nowhere,
+            sprung_mass: 0.0,
             halves,
         })))
     }
@@ -194,17 +194,32 @@ impl Engine {
 
     /// `spec` must be [rigged like](LinkSpec::is_rigged_like) the link's own.
     pub fn change_link(&mut self, id: LinkId, spec: LinkSpec) {
-        if *self.link(id) != spec
-            && let Some(link) = &mut self.links.slab[id.0]
-        {
-            link.spec = spec;
-            if let Some(place) = link.place {
-                let segment = self.links.bundles.segment_mut(place);
-                segment.set_rule(place.lane.into(), &link.spec.rule);
-                self.links.stale |= segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies);
-            }
-            link.bodies().for_each(|body| self.bodies.rouse(body));
+        if *self.link(id) == spec {
+            return;
         }
+        let Links { slab, bundles, joints, stale, .. } = &mut self.links;
+        let Some(link) = &mut slab[id.0] else { return };
+        let had_arms: bool = link.has_arms(&self.bodies);
+        let old: LinkSpec = core::mem::replace(&mut link.spec, spec);
+        match (link.place, &old.rule, &link.spec.rule) {
+            (Place::Chain(place), Rule::Distance { kind: before, .. }, Rule::Distance { kind, .. }) => {
+                let segment = bundles.segment_mut(place);
+                segment.set_rule(place.lane.into(), &link.spec.rule);
+                *stale |= segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies)
+                    || had_arms != link.has_arms(&self.bodies)
+                    || core::mem::discriminant(before) != core::mem::discriminant(kind);
+            }
+            (Place::Joint(place), Rule::Joint(before), Rule::Joint(rule)) => {
+                if before.handedness != rule.handedness {
+                    joints.mirror(place);
+                }
+                joints.update(place, link, &self.bodies);
+                let chassis: &End = &link.spec.ends[0];
+                *stale |= rule.kind == JointKind::Wheel && chassis.body != BodyId::WORLD && *chassis != old.ends[0];
+            }
+            _ => {}
+        }
+        link.bodies().for_each(|body| self.bodies.rouse(body));
     }
 
     pub fn remove_link(&mut self, id: LinkId) {
@@ -235,34 +250,5 @@ impl Engine {
 
     pub fn link_count(&self) -> usize {
         self.links.slab.len()
-    }
-
-    pub fn load_of(&self, id: LinkId) -> Load {
-        self.links.get(id).load(&self.links.bundles)
-    }
-
-    /// In the world.
-    pub fn ends_of(&self, id: LinkId) -> [Vec2; 2] {
-        [0, 1].map(|side| self.link(id).ends[side].in_world(&self.bodies).0)
-    }
-
-    /// How far a joint has slid, and how far it has turned.
-    pub fn travel_of(&self, id: LinkId) -> (f32, f32) {
-        let (link, [first, second]) = (self.links.get(id), self.ends_of(id));
-        let Rule::Joint(joint) = &link.spec.rule else { return (0.0, 0.0) };
-        (link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).dot(second - first), link.memory().angle)
-    }
-
-    /// How much farther apart the ends are than they should be.
-    pub fn stretch_of(&self, id: LinkId) -> f32 {
-        let ([first, second], link) = (self.ends_of(id), self.links.get(id));
-        match &link.spec.rule {
-            Rule::Distance { length, .. } => first.distance(second) - length - link.tension(&self.links.bundles).excess,
-            Rule::Joint(joint) if joint.freedoms[0].is_some() => {
-                link.spec.ends[0].in_world(&self.bodies).1.rotate(joint.axis).perp_dot(second - first).abs()
-            }
-            Rule::Joint(_) => first.distance(second),
-            Rule::Area(_) => 0.0,
-        }
     }
 }

@@ -2,19 +2,19 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Bundles, End, Link, LinkSpec, Links, Memory};
+use super::{Bundles, End, JointRule, Joints, Link, LinkSpec, Links, Mechanisms, Rule};
 use crate::engine::{Checksum, Rename, Renames, Slab, rename_fields, rewind};
 
 rewind!(Links as pub(in crate::engine) SavedLinks {
     parts { slab: Slab<Option<Link>> }
-    copies { bundles: Bundles, others: Vec<u32>, stale: bool, apart: Arc<BTreeMap<[u64; 2], u32>>, sheathed: usize }
+    copies { bundles: Bundles, joints: Joints, areas: Vec<u32>, mechanisms: Arc<Mechanisms>, stale: bool, apart: Arc<BTreeMap<[u64; 2], u32>>, sheathed: usize }
     scratch {}
 });
 
 impl SavedLinks {
     pub fn add_to(&self, checksum: &mut Checksum) {
         for (slot, link) in (0..).zip(self.slab.slots()).filter_map(|(slot, link)| Some((slot, link.as_ref()?))) {
-            let load = link.load(&self.bundles);
+            let load = link.load(&self.bundles, &self.joints);
             checksum.add([slot], [load.force.x, load.force.y, load.torque]);
         }
     }
@@ -31,22 +31,22 @@ impl Rename for Links {
     }
 }
 
-rename_fields!(Link: spec, memory);
+rename_fields!(Link: spec, last_ends);
 rename_fields!(LinkSpec: ends, sheath);
-rename_fields!(Memory: ends);
 rename_fields!(End: owner);
 
 impl crate::engine::Heft for SavedLinks {
     fn heft(&self, beside: Option<&Self>) -> usize {
-        // Most that have a memory are joints, whose rules are boxed too.
-        let boxed = size_of::<Memory>() + size_of::<crate::engine::JointRule>();
         let heap_of = |link: &Link| {
-            link.memory.as_ref().map_or(0, |_| boxed) + link.spec.sheath.as_deref().map_or(0, size_of_val)
+            let rule: usize = if matches!(link.spec.rule, Rule::Joint(_)) { size_of::<JointRule>() } else { 0 };
+            rule + link.last_ends.heft(None) + link.spec.sheath.as_deref().map_or(0, size_of_val)
         };
         let bundles = self.bundles.all.iter().map(|it| size_of_val(it) + it.segments.heft(None) + it.nodes.heft(None));
         self.slab.deep_heft(beside.map(|it| &it.slab), |link, _| link.as_ref().map_or(0, heap_of))
             + bundles.sum::<usize>()
-            + self.others.heft(None)
+            + self.joints.heft(beside.map(|it| &it.joints))
+            + self.mechanisms.heft(beside.map(|it| &it.mechanisms))
+            + self.areas.heft(None)
             + self.apart.heft(beside.map(|it| &it.apart))
     }
 }

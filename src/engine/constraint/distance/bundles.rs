@@ -4,16 +4,17 @@ use core::ops::Range;
 
 use bevy::math::Vec2;
 
-use super::{DistanceKind, Link, Load, Rule, Spring, chains::Stride};
+use super::chains::Stride;
 use crate::engine::{
     Bodies, BodyId, Slab,
+    constraint::{DistanceKind, Link, Load, Place, Rule, coloring::Coloring},
     lanes::{LANES, LaneSet, Lanes},
     shared::Picks,
 };
 
 /// Where a distance link is among the bundles.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::engine) struct Place {
+pub(in crate::engine) struct ChainPlace {
     pub bundle: u32,
     pub segment: u32,
     pub lane: u8,
@@ -35,7 +36,7 @@ pub(in crate::engine) struct Tension {
 }
 
 impl Tension {
-    pub(super) fn load(&self) -> Load {
+    pub fn load(&self) -> Load {
         Load { force: self.gap.normalize_or_zero() * -self.mean_force, torque: 0.0, tension: self.mean_force }
     }
 }
@@ -51,8 +52,10 @@ pub(in crate::engine) struct Segment {
     /// It is not [regular](Link::is_regular).
     pub irregular: LaneSet,
     pub unsolved: LaneSet,
-    pub frequency: Lanes,
-    pub damping_ratio: Lanes,
+    /// A spring's, as in [`Spring`](crate::engine::Spring).
+    pub per_mass: LaneSet,
+    pub stiffness: Lanes,
+    pub damping: Lanes,
     pub length: Lanes,
     pub last_length: Lanes,
     pub excess: Lanes,
@@ -63,13 +66,14 @@ pub(in crate::engine) struct Segment {
 }
 
 impl Segment {
-    pub(super) fn set_rule(&mut self, lane: usize, rule: &Rule) {
+    pub fn set_rule(&mut self, lane: usize, rule: &Rule) {
         let &Rule::Distance { length, kind } = rule else { return };
         self.length.0[lane] = length;
         self.ropes.set(lane, kind == DistanceKind::Rope);
         self.springs.set(lane, matches!(kind, DistanceKind::Spring(_)));
-        if let DistanceKind::Spring(Spring { frequency, damping_ratio }) = kind {
-            (self.frequency.0[lane], self.damping_ratio.0[lane]) = (frequency, damping_ratio);
+        if let DistanceKind::Spring(spring) = kind {
+            (self.stiffness.0[lane], self.damping.0[lane]) = (spring.stiffness, spring.damping);
+            self.per_mass.set(lane, spring.is_per_mass);
         }
     }
 
@@ -77,7 +81,7 @@ impl Segment {
         if self.flipped.has(lane) { -1.0 } else { 1.0 }
     }
 
-    pub(super) fn tension(&self, lane: usize) -> Tension {
+    pub fn tension(&self, lane: usize) -> Tension {
         Tension {
             length: (!self.unsolved.has(lane)).then_some(self.last_length.0[lane]),
             excess: self.excess.0[lane],
@@ -87,7 +91,7 @@ impl Segment {
         }
     }
 
-    fn set_tension(&mut self, lane: usize, tension: &Tension) {
+    pub fn set_tension(&mut self, lane: usize, tension: &Tension) {
         self.unsolved.set(lane, tension.length.is_none());
         (self.last_length.0[lane], self.excess.0[lane]) = (tension.length.unwrap_or_default(), tension.excess);
         (self.force.0[lane], self.mean_force.0[lane]) = (tension.force, tension.mean_force);
@@ -125,14 +129,16 @@ pub(in crate::engine) struct Bundles {
 }
 
 impl Bundles {
-    /// Gives each link its place.
-    pub(super) fn of(chains: Vec<Vec<Stride>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
-        let mut colored = color(chains, links, bodies);
+    /// Gives each link a new place, and carries its tension there.
+    pub(in crate::engine::constraint) fn rearranged(&self, chains: Vec<Vec<Stride>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
+        let mut coloring = Coloring::new(bodies);
+        let color = |chain: Vec<Stride>| (coloring.take(chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies)), chain);
+        let mut colored: Vec<(usize, Vec<Stride>)> = chains.into_iter().map(color).collect();
         colored.sort_by_key(|(color, chain)| (*color, usize::MAX - chain.len()));
         let mut bundles = Self::default();
         for same_color in colored.chunk_by(|a, b| a.0 == b.0) {
             let start = bundles.all.len();
-            same_color.chunks(LANES).for_each(|chains| bundles.add(chains, links, bodies));
+            same_color.chunks(LANES).for_each(|chains| bundles.add(chains, self, links, bodies));
             bundles.colors.push(start..bundles.all.len());
         }
         debug_assert!(bundles.is_properly_colored());
@@ -140,7 +146,7 @@ impl Bundles {
     }
 
     /// The longest chain is first.
-    fn add(&mut self, chains: &[(usize, Vec<Stride>)], links: &mut Slab<Option<Link>>, bodies: &Bodies) {
+    fn add(&mut self, chains: &[(usize, Vec<Stride>)], old: &Self, links: &mut Slab<Option<Link>>, bodies: &Bodies) {
         let longest = chains[0].1.len();
         let (segments, nodes) = (vec![Segment::default(); longest], vec![Node::default(); longest + 1]);
         let mut bundle = Bundle { segments, nodes, counts: [0; LANES] };
@@ -152,9 +158,13 @@ impl Bundles {
                 segment.flipped.set(lane, flipped);
                 segment.irregular.set(lane, !link.is_regular(bodies));
                 segment.set_rule(lane, &link.spec.rule);
-                segment.set_tension(lane, &link.loose_tension);
+                if let Place::Chain(place) = link.place {
+                    segment.set_tension(lane, &old.segment(place).tension(place.lane.into()));
+                } else {
+                    segment.set_tension(lane, &Tension::default());
+                }
                 self.irregular.extend(segment.irregular.has(lane).then_some(slot));
-                link.place = Some(Place { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
+                link.place = Place::Chain(ChainPlace { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
                 for (node, side) in bundle.nodes[index..].iter_mut().zip([flipped, !flipped]) {
                     let body = link.spec.ends[usize::from(side)].body;
                     (node.bodies.0[lane], node.rows.0[lane]) = (body.0, body.0);
@@ -165,11 +175,11 @@ impl Bundles {
         self.all.push(bundle);
     }
 
-    pub fn segment(&self, place: Place) -> &Segment {
+    pub fn segment(&self, place: ChainPlace) -> &Segment {
         &self.all[place.bundle as usize].segments[place.segment as usize]
     }
 
-    pub(super) fn segment_mut(&mut self, place: Place) -> &mut Segment {
+    pub fn segment_mut(&mut self, place: ChainPlace) -> &mut Segment {
         &mut self.all[place.bundle as usize].segments[place.segment as usize]
     }
 
@@ -182,18 +192,4 @@ impl Bundles {
             movers.is_sorted_by(|a, b| a < b)
         })
     }
-}
-
-/// A chain that fits none of the colours that a body has bits for gets one of its own.
-fn color(chains: Vec<Vec<Stride>>, links: &Slab<Option<Link>>, bodies: &Bodies) -> Vec<(usize, Vec<Stride>)> {
-    let mut taken = vec![0u64; bodies.slot_count()];
-    let pick = |(index, chain): (usize, Vec<Stride>)| {
-        let ends = chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies);
-        let movers = ends.filter(|&body| !bodies[body].is_pinned()).map(|body| body.0 as usize);
-        let color = movers.clone().fold(0, |all, body| all | taken[body]).trailing_ones();
-        let Some(bit) = 1u64.checked_shl(color) else { return (color as usize + index, chain) };
-        movers.for_each(|body| taken[body] |= bit);
-        (color as usize, chain)
-    };
-    chains.into_iter().enumerate().map(pick).collect()
 }

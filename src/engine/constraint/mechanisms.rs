@@ -1,0 +1,107 @@
+//! Finds the mechanisms: the sets of movable bodies that links and joints connect.
+
+use core::ops::Range;
+
+use bevy::math::Vec2;
+
+use super::{DistanceKind, JointKind, Link, Place, Rule};
+use crate::{
+    engine::{Bodies, BodyId, Heft, Slab, disjoint_sets::DisjointSets},
+    geometry::math::{max, min},
+};
+
+#[derive(Clone, Debug)]
+pub(in crate::engine) struct Mechanism {
+    /// Its parts of [`Mechanisms::bodies`] and [`Mechanisms::links`].
+    pub bodies: Range<usize>,
+    pub links: Range<usize>,
+    /// Of its heaviest body to its lightest.
+    pub mass_ratio: f32,
+    /// The diagonal of the box that held it when it was found.
+    pub extent: f32,
+    /// Whether it is nothing but springs between centres of mass.
+    pub is_soft: bool,
+    /// Whether it is one chain of links that pull on centres of mass, which the chain solver meets exactly.
+    pub is_plain_chain: bool,
+}
+
+#[derive(Default)]
+pub(in crate::engine) struct Mechanisms {
+    pub all: Vec<Mechanism>,
+    pub bodies: Vec<BodyId>,
+    /// Slots, in the order of their keys within each mechanism.
+    pub links: Vec<u32>,
+}
+
+impl Heft for Mechanisms {
+    fn heft(&self, _: Option<&Self>) -> usize {
+        self.all.heft(None) + self.bodies.heft(None) + self.links.heft(None)
+    }
+}
+
+fn movers<'a>(link: &'a Link, bodies: &'a Bodies) -> impl Iterator<Item = BodyId> + Clone {
+    link.bodies().filter(|&body| !bodies[body].is_pinned())
+}
+
+/// The sets of bodies that `links` hold together.
+pub(super) fn connect<'a>(links: impl Iterator<Item = &'a Link>, bodies: &Bodies) -> DisjointSets {
+    let mut sets = DisjointSets::default();
+    sets.reset(bodies.slot_count(), 0..bodies.slot_count());
+    for link in links {
+        let ends = movers(link, bodies);
+        ends.clone().zip(ends.skip(1)).for_each(|pair| sets.join(pair.into()));
+    }
+    sets
+}
+
+impl Mechanisms {
+    /// `slots` are those of the joints and distance links, in order.
+    pub(super) fn find(slots: &[u32], links: &Slab<Option<Link>>, bodies: &Bodies) -> Self {
+        let each = slots.iter().filter_map(|&slot| Some((slot, links[slot].as_ref()?)));
+        let mut sets: DisjointSets = connect(each.clone().map(|(_, link)| link), bodies);
+        let mut members: Vec<(BodyId, u32, &Link)> =
+            each.filter_map(|(slot, link)| Some((sets.root(movers(link, bodies).next()?), slot, link))).collect();
+        members.sort_by_key(|&(root, ..)| root);
+
+        let (mut found, mut own) = (Self::default(), Vec::<BodyId>::new());
+        for members in members.chunk_by(|a, b| a.0 == b.0) {
+            let own_links = members.iter().map(|&(.., link)| link);
+            own.clear();
+            own.extend(own_links.clone().flat_map(|link| movers(link, bodies)));
+            own.sort_unstable();
+            own.dedup();
+            let masses = own.iter().map(|&body| bodies[body].mass()).filter(|&mass| mass > 0.0);
+            let is_spring = |link: &Link| matches!(link.spec.rule, Rule::Distance { kind: DistanceKind::Spring(_), .. });
+            let first_chain: Option<(u32, u8)> = chain_of(members[0].2);
+            found.all.push(Mechanism {
+                bodies: found.bodies.len()..found.bodies.len() + own.len(),
+                links: found.links.len()..found.links.len() + members.len(),
+                mass_ratio: masses.clone().fold(0.0, max) / masses.fold(f32::MAX, min),
+                extent: extent_of(&own, own_links.clone(), bodies),
+                is_soft: own_links.clone().all(|link| is_spring(link) && !link.has_arms(bodies)),
+                is_plain_chain: first_chain.is_some()
+                    && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),
+            });
+            found.bodies.extend(&own);
+            found.links.extend(members.iter().map(|&(_, slot, _)| slot));
+        }
+        found
+    }
+}
+
+fn chain_of(link: &Link) -> Option<(u32, u8)> {
+    if let Place::Chain(place) = link.place { Some((place.bundle, place.lane)) } else { None }
+}
+
+fn extent_of<'a>(own: &[BodyId], links: impl Iterator<Item = &'a Link>, bodies: &Bodies) -> f32 {
+    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+    let mut include = |point: Vec2, radius: f32| {
+        low = Vec2::new(min(low.x, point.x - radius), min(low.y, point.y - radius));
+        high = Vec2::new(max(high.x, point.x + radius), max(high.y, point.y + radius));
+    };
+    own.iter().for_each(|&body| include(bodies[body].center_of_mass(), 0.5 * bodies[body].reach));
+    for link in links.filter(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind != JointKind::Drag)) {
+        include(link.spec.ends[1].in_world(bodies).0, 0.0);
+    }
+    (high - low).length()
+}

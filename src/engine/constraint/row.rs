@@ -1,0 +1,118 @@
+//! The one form that every lock, limit, motor, spring, rod and contact takes in a substep.
+//!
+//! A row has a Jacobian, which turns the two bodies' velocities into one speed. Its impulse follows from the speed
+//! that the solve leaves: `clamp(preload + stiffness · (wanted − speed), low, high)`. This is Catto's soft
+//! constraint (2011), written for the impulse.
+
+use crate::engine::real::{Real, Vector};
+
+/// Something for each of two bodies: along x, along y, and about z.
+pub(in crate::engine) type Sides<T> = [[T; 3]; 2];
+
+/// The Jacobian of the relative turn.
+#[inline(always)]
+pub(in crate::engine) fn turning<T: Real>(like: T) -> Sides<T> {
+    let (zero, one) = (like.zero(), like.constant(1.0));
+    [[zero, zero, -one], [zero, zero, one]]
+}
+
+/// The Jacobian of the speed at which the ends of `arms` part along `direction`.
+#[inline(always)]
+pub(in crate::engine) fn along<T: Real>(direction: Vector<T>, arms: [Vector<T>; 2]) -> Sides<T> {
+    [[-direction.x, -direction.y, -arms[0].cross(direction)], [direction.x, direction.y, arms[1].cross(direction)]]
+}
+
+#[inline(always)]
+pub(in crate::engine) fn dot<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> T {
+    (a[0] * c[0] + b[0] * d[0]) + (a[1] * c[1] + b[1] * d[1]) + (a[2] * c[2] + b[2] * d[2])
+}
+
+/// The product of each part.
+#[inline(always)]
+pub(in crate::engine) fn product<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> Sides<T> {
+    [[a[0] * c[0], a[1] * c[1], a[2] * c[2]], [b[0] * d[0], b[1] * d[1], b[2] * d[2]]]
+}
+
+#[inline(always)]
+pub(in crate::engine) fn add_scaled<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>, scale: T) -> Sides<T> {
+    [
+        [a[0] + c[0] * scale, a[1] + c[1] * scale, a[2] + c[2] * scale],
+        [b[0] + d[0] * scale, b[1] + d[1] * scale, b[2] + d[2] * scale],
+    ]
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Row<T> {
+    pub preload: T,
+    /// In impulse for each unit of speed, which is a mass.
+    pub stiffness: T,
+    pub wanted: T,
+    pub low: T,
+    pub high: T,
+}
+
+/// How firmly a solver holds one row.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Firmness<T> {
+    /// The stiffness of a row that corrects an error, and of one that only keeps a speed.
+    pub correcting: T,
+    pub rigid: T,
+    /// The speed of correction for each unit of error, and the most that it comes to.
+    pub correction_rate: f32,
+    pub max_correction: T,
+    pub seconds: f32,
+    /// After the bodies have moved, rows correct nothing, and take back the speed that they added.
+    pub is_relaxing: bool,
+}
+
+/// In each of these, `impulse` is what the row has applied so far.
+impl<T: Real> Row<T> {
+    /// Keeps `error` at zero.
+    #[inline(always)]
+    pub fn lock(error: T, impulse: T, firmness: &Firmness<T>) -> Self {
+        let (zero, high) = (error.zero(), error.constant(f32::MAX));
+        if firmness.is_relaxing {
+            return Self { preload: impulse, stiffness: firmness.rigid, wanted: zero, low: -high, high };
+        }
+        let wanted: T = -error.times(firmness.correction_rate).within(-firmness.max_correction, firmness.max_correction);
+        Self { preload: zero, stiffness: firmness.correcting, wanted, low: -high, high }
+    }
+
+    /// Keeps `room` from falling below zero, and only pushes. While there is room, it allows the speed that uses it up.
+    #[inline(always)]
+    pub fn stop(room: T, impulse: T, firmness: &Firmness<T>) -> Self {
+        let (zero, closed) = (room.zero(), Self::lock(room, impulse, firmness));
+        let wanted: T = zero.if_below(room, -room.times(1.0 / firmness.seconds), closed.wanted);
+        Self { wanted, stiffness: zero.if_below(room, firmness.rigid, closed.stiffness), low: zero, ..closed }
+    }
+
+    /// Keeps a speed, with an impulse of at most `most`. It builds on its impulse, and so does not creep under a load.
+    #[inline(always)]
+    pub fn drive(wanted: T, most: T, impulse: T, firmness: &Firmness<T>) -> Self {
+        Self { preload: impulse, stiffness: firmness.rigid, wanted, low: -most, high: most }
+    }
+
+    /// Applies `impulse` whatever the speed.
+    #[inline(always)]
+    pub fn fixed(impulse: T) -> Self {
+        Self { preload: impulse, stiffness: impulse.zero(), wanted: impulse.zero(), low: impulse, high: impulse }
+    }
+
+    /// The same row for the opposite Jacobian.
+    #[inline(always)]
+    pub fn reversed(self) -> Self {
+        Self { preload: -self.preload, wanted: -self.wanted, low: -self.high, high: -self.low, ..self }
+    }
+
+    #[inline(always)]
+    pub fn unbounded_impulse(&self, speed: T) -> T {
+        self.preload + self.stiffness * (self.wanted - speed)
+    }
+
+    /// The impulse that meets this row alone, if each unit of it adds `inverse_mass` to `speed`.
+    #[inline(always)]
+    pub fn solve(&self, speed: T, impulse: T, inverse_mass: T) -> T {
+        let change: T = (self.unbounded_impulse(speed) - impulse) / (speed.constant(1.0) + self.stiffness * inverse_mass);
+        (impulse + change).within(self.low, self.high)
+    }
+}

@@ -1,0 +1,60 @@
+//! What the engine is told about a link or a joint.
+
+use bevy::math::Vec2;
+use smallvec::SmallVec;
+
+use super::{JointRule, Spring};
+use crate::{
+    engine::{BodyId, ColliderSpec},
+    geometry::Rotor,
+};
+
+/// A frame on a body. On the static world it is a fixed anchor, which may be moved between steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct End {
+    pub body: BodyId,
+    pub position: Vec2,
+    pub rotor: Rotor,
+    /// What its colliders' labels have as `body`.
+    pub owner: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LinkSpec {
+    /// Links are solved in the order of this, which is unique.
+    pub key: u64,
+    /// Two, except for an area.
+    pub ends: SmallVec<[End; 2]>,
+    pub rule: Rule,
+    pub ends_collide: bool,
+    /// A capsule, of which all but the radius follows the link.
+    pub sheath: Option<Box<ColliderSpec>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Rule {
+    Distance {
+        length: f32,
+        kind: DistanceKind,
+    },
+    Joint(Box<JointRule>),
+    /// The ends are the corners of a polygon that keeps this area.
+    Area(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum DistanceKind {
+    Rod,
+    Rope,
+    Spring(Spring),
+}
+
+/// What a link bore in the last step that solved it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Load {
+    /// On the second end.
+    pub force: Vec2,
+    pub torque: f32,
+    /// The part of the force that pulls the ends together. It is 0 for a joint other than a pulley.
+    pub tension: f32,
+}

@@ -1,0 +1,161 @@
+//! Makes a group out of the bodies that were picked for it, and borrows their rows from the sweeps.
+
+use bevy::math::{DVec2, DVec3, Vec4Swizzles};
+
+use super::{
+    Scene,
+    contact::Contact,
+    distance::Distance,
+    group::Group,
+    joint::Joint,
+    phase::{Phase, Tuning},
+    select::{MAX_GROUP_WORK, Members},
+    system::Equation,
+};
+use crate::engine::{
+    BodyId,
+    constraint::{Link, Place},
+    real::Real,
+    solver::links::LinkRows,
+};
+
+/// A solve ends once no row is off by more than would give the lightest body this speed, or by this speed itself,
+/// both in m/s.
+const TOLERANCES: [f64; 2] = [1e-4, 1e-5];
+
+/// A graph that is not planar can fill in far beyond its estimate. Past this many times the most, it is refused.
+const FILL_ALLOWANCE: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Builder {
+    /// By slot. It means something only for the bodies of the group that is being built.
+    node_of: Vec<u32>,
+    edges: Vec<[u32; 2]>,
+}
+
+impl Builder {
+    /// Returns whether the group can be solved within the bound on work.
+    pub fn build(&mut self, group: &mut Group, members: &Members, scene: &mut Scene) -> bool {
+        let (mechanisms, slab) = (&scene.links.mechanisms, &scene.links.slab);
+        let slots = members.mechanisms.iter().flat_map(|&index| &mechanisms.links[mechanisms.all[index].links.clone()]);
+        let links = slots.flat_map(|&slot| &slab[slot]);
+        self.node_of.resize(scene.bodies.slot_count(), 0);
+        group.nodes.rows.clear();
+        for (node, body) in (0..).zip(&members.bodies) {
+            self.node_of[body.0 as usize] = node;
+            group.nodes.rows.push(body.0);
+        }
+        group.system.movable = members.bodies.len();
+        let linked = links.clone().map(|link| [link.spec.ends[0].body, link.spec.ends[1].body]);
+        if !self.analyze(group, linked.chain(members.contacts.iter().map(|&(_, bodies)| bodies))) {
+            return false;
+        }
+
+        group.system.equations.clear();
+        group.joints.clear();
+        group.distances.clear();
+        group.contacts.clear();
+        let mut link_ends: usize = 0;
+        for link in links {
+            link_ends += link.bodies().filter(|body| self.movable_node(group, body.0).is_some()).count();
+            self.borrow_link(group, link, scene);
+        }
+        let first_contact: usize = group.system.equations.len();
+        let mut contact_ends: usize = 0;
+        for &(seat, bodies) in &members.contacts {
+            contact_ends += bodies.iter().filter(|body| self.movable_node(group, body.0).is_some()).count();
+            let nodes: [u32; 2] = bodies.map(|body| self.node(group, body.0));
+            group.contacts.push(Contact::new(seat, &scene.graph.lend(seat), nodes, &mut group.system));
+        }
+        let ends = members.bodies.iter().map(|&body| (scene.graph.degree(body) + scene.bodies[body].links) as usize);
+        group.is_open = ends.sum::<usize>() > link_ends + contact_ends;
+
+        weigh(group, members, scene);
+        let rows = LinkRows::new(scene.rows);
+        undo_warm_start(group, first_contact, &rows);
+        group.elapsed = 0.0;
+        group.linearize(&rows);
+        group.read_velocities(&rows);
+        group.pose(Phase::Hold);
+        group.system.equations.iter_mut().for_each(Equation::guess_bound);
+        true
+    }
+
+    fn analyze(&mut self, group: &mut Group, pairs: impl Iterator<Item = [BodyId; 2]>) -> bool {
+        self.edges.clear();
+        for [first, second] in pairs {
+            if let (Some(first), Some(second)) = (self.movable_node(group, first.0), self.movable_node(group, second.0)) {
+                self.edges.push([first.min(second), first.max(second)]);
+            }
+        }
+        self.edges.sort_unstable();
+        self.edges.dedup();
+        group.system.pattern.analyze(group.system.movable, &self.edges, FILL_ALLOWANCE * MAX_GROUP_WORK)
+    }
+
+    fn movable_node(&self, group: &Group, row: u32) -> Option<u32> {
+        let node: u32 = *self.node_of.get(row as usize)?;
+        (group.nodes.rows[..group.system.movable].get(node as usize) == Some(&row)).then_some(node)
+    }
+
+    /// Adds a node for a row that is not the group's to move.
+    fn node(&self, group: &mut Group, row: u32) -> u32 {
+        self.movable_node(group, row).unwrap_or_else(|| {
+            if group.nodes.rows.last() != Some(&row) {
+                group.nodes.rows.push(row);
+            }
+            group.nodes.rows.len() as u32 - 1
+        })
+    }
+
+    fn borrow_link(&self, group: &mut Group, link: &Link, scene: &mut Scene) {
+        match link.place {
+            Place::Joint(place) => {
+                let (batch, lane) = (place.batch as usize, usize::from(place.lane));
+                let work = scene.sweeps.joints.lend(batch, lane);
+                let nodes: [u32; 2] = [0, 1].map(|side| self.node(group, work.rows[side].0[lane]));
+                group.joints.push(Joint::new(place, &scene.links.joints.batches[batch], work, nodes, &mut group.system));
+            }
+            Place::Chain(place) => {
+                let lent = scene.sweeps.chains.lend(&scene.links.bundles, place);
+                let nodes: [u32; 2] = lent.rows.map(|row| self.node(group, row));
+                group.distances.push(Distance::new(place, lent, nodes, &mut group.system));
+            }
+            Place::Nowhere => {}
+        }
+    }
+}
+
+/// Gives the nodes their masses, and the group the stiffness that suits them.
+fn weigh(group: &mut Group, members: &Members, scene: &Scene) {
+    let (nodes, system) = (&mut group.nodes, &mut group.system);
+    nodes.inverse_masses.clear();
+    nodes.inverse_masses.extend(members.bodies.iter().map(|&body| scene.bodies[body].lightness.as_dvec3()));
+    nodes.inverse_masses.resize(nodes.rows.len(), DVec3::ZERO);
+
+    let origin: DVec2 = scene.bodies[members.bodies[0]].position.as_dvec2();
+    let reach = |&body: &BodyId| scene.bodies[body].position.as_dvec2().distance(origin) + f64::from(scene.bodies[body].reach);
+    let extents = members.mechanisms.iter().map(|&index| f64::from(scene.links.mechanisms.all[index].extent));
+    let size: f64 = members.bodies.iter().map(reach).chain(extents).fold(0.0, f64::at_least);
+    // A body that only turns counts with the mass that has its inertia at the group's lever.
+    let lever: f64 = Tuning::new(1.0, size, scene.step).lever;
+    let mass_of = |inverse: &DVec3| inverse.x.at_least(inverse.y).inverse().at_least(inverse.z.inverse() / (lever * lever));
+    let masses = nodes.inverse_masses[..system.movable].iter().map(mass_of);
+    group.tuning = Tuning::new(masses.clone().sum(), size, scene.step);
+    let [impulse, speed] = TOLERANCES.map(|tolerance| tolerance * group.tuning.meter);
+    system.tolerances = [masses.fold(f64::MAX, f64::at_most) * impulse * impulse, group.tuning.stiffness * speed * speed];
+    system.masses.resize(nodes.rows.len(), DVec3::ZERO);
+    system.is_stale = true;
+    group.restore_masses();
+}
+
+/// The sweeps have readied the contacts' last impulses for the first kick, which the group applies itself.
+fn undo_warm_start(group: &Group, first_contact: usize, rows: &LinkRows) {
+    for equation in &group.system.equations[first_contact..] {
+        for side in (0..2).filter(|&side| (equation.nodes[side] as usize) < group.system.movable) {
+            let row: u32 = group.nodes.rows[equation.nodes[side] as usize];
+            let change = (equation.jacobian[side] * equation.impulse).as_vec3() * rows.weights.get(row).xyz();
+            rows.unpushed.set(row, rows.unpushed.get(row) + change.extend(0.0));
+        }
+    }
+}

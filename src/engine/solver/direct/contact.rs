@@ -1,0 +1,135 @@
+//! A contact's rows in a group: one for each point, and then those of sliding and of rolling.
+
+use core::ops::Range;
+
+use bevy::math::{DVec2, DVec3};
+
+use super::{
+    phase::{Nodes, Phase, Tuning},
+    system::{Equation, System},
+};
+use crate::engine::{
+    constraint::row::Row,
+    graph::{Graph, SeatId},
+    pairs::Pair,
+    real::Real,
+    solver::overlap::SLOP,
+};
+
+pub(super) struct Contact {
+    seat: SeatId,
+    pub nodes: [u32; 2],
+    /// The equations of its points.
+    pub points: Range<usize>,
+    /// The most impulse against sliding and against rolling, for each unit along the normal. Each has an equation
+    /// if it is above 0.
+    limits: [f64; 2],
+    /// The sliding that friction leaves alone.
+    slip: f64,
+    pub restitution: f64,
+    overlap: f64,
+    start_separations: [f64; 2],
+    /// As of the bodies' last move.
+    pub separations: [f64; 2],
+    /// The impulses along the normal, summed over the step.
+    pub total: f64,
+}
+
+impl Contact {
+    pub fn new(seat: SeatId, pair: &Pair, nodes: [u32; 2], system: &mut System) -> Self {
+        let (contact, first, normal) = (&pair.contact, system.equations.len(), pair.contact.normal.as_dvec2());
+        let mut add = |direction: DVec2, levers: [f32; 2], impulse: f32| {
+            let index: usize = system.add_equation(nodes, impulse.into());
+            system.equations[index].jacobian = [-direction.extend(levers[0].into()), direction.extend(levers[1].into())];
+        };
+        for point in &contact.points[..pair.point_count.into()] {
+            add(normal, point.levers, point.impulse);
+        }
+        // An impulse that is left from before a change of material needs its row, to be taken back.
+        let limit = |limit: f32, impulse: f32| f64::from(limit).at_least(if impulse == 0.0 { 0.0 } else { f64::MIN_POSITIVE });
+        let limits = [limit(contact.friction, contact.friction_impulse), limit(contact.rolling_limit, contact.rolling_impulse)];
+        if limits[0] > 0.0 {
+            add(normal.perp(), contact.friction_levers, contact.friction_impulse);
+        }
+        if limits[1] > 0.0 {
+            add(DVec2::ZERO, [1.0; 2], contact.rolling_impulse);
+        }
+        let separations: [f64; 2] = contact.points.map(|point| point.separation.into());
+        Self {
+            seat,
+            nodes,
+            points: first..first + usize::from(pair.point_count),
+            limits,
+            slip: (contact.steered_slip - contact.surface_speed).into(),
+            restitution: contact.restitution.into(),
+            overlap: contact.overlap.into(),
+            start_separations: separations,
+            separations,
+            total: 0.0,
+        }
+    }
+
+    /// The equations of sliding and of rolling, with 0 for the one and 1 for the other.
+    pub fn grips(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..2).filter(|&kind| self.limits[kind] > 0.0).zip(self.points.end..)
+    }
+
+    /// The gaps are taken as linear in the moves, as in the sweeps.
+    pub fn measure(&mut self, nodes: &Nodes, equations: &[Equation]) {
+        for (point, equation) in equations[self.points.clone()].iter().enumerate() {
+            self.separations[point] = self.start_separations[point] + equation.along(&nodes.moves);
+        }
+    }
+
+    pub fn pressure(&self, equations: &[Equation]) -> f64 {
+        equations[self.points.clone()].iter().map(|equation| equation.impulse).sum::<f64>().at_least(0.0)
+    }
+
+    pub fn pose(&self, phase: Phase, tuning: &Tuning, equations: &mut [Equation]) {
+        let firmness = tuning.contact_firmness(phase);
+        for (equation, &separation) in equations[self.points.clone()].iter_mut().zip(&self.separations) {
+            equation.row = match phase {
+                // An impact that is still to come belongs to the next substep, where it may bounce.
+                Phase::Relax if equation.impulse <= 0.0 && (separation > 0.0 || self.restitution > 0.0) => Row::fixed(0.0),
+                Phase::Correct(_) => Row::stop(separation - self.excess_overlap(tuning), 0.0, &firmness),
+                _ => Row::stop(separation, equation.impulse, &firmness),
+            };
+        }
+        self.pose_grips(tuning, equations);
+    }
+
+    /// Friction is bounded by the pressure that the last solve found.
+    pub fn pose_grips(&self, tuning: &Tuning, equations: &mut [Equation]) {
+        let pressure: f64 = self.pressure(equations);
+        for (kind, index) in self.grips() {
+            let (equation, wanted) = (&mut equations[index], if kind == 0 { self.slip } else { 0.0 });
+            equation.row = tuning.drive(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
+        }
+    }
+
+    fn excess_overlap(&self, tuning: &Tuning) -> f64 {
+        (self.overlap - f64::from(SLOP) * tuning.meter).at_least(0.0)
+    }
+
+    pub fn error(&self, tuning: &Tuning) -> f64 {
+        let deepest: f64 = self.separations[0].at_most(self.separations[self.points.len() - 1]);
+        (self.excess_overlap(tuning) - deepest).at_least(0.0)
+    }
+
+    /// The longest lever that it has on each body.
+    pub fn arms(&self, equations: &[Equation]) -> [f64; 2] {
+        let lever = |side: usize| equations[self.points.clone()].iter().map(move |it| it.jacobian[side].z.abs());
+        [0, 1].map(|side| lever(side).fold(0.0, f64::at_least))
+    }
+
+    pub fn normal(&self, equations: &[Equation]) -> DVec3 {
+        equations[self.points.start].jacobian[1].with_z(0.0)
+    }
+
+    pub fn store(&self, graph: &mut Graph, equations: &[Equation]) {
+        let [first, last] = [self.points.start, self.points.end - 1].map(|index| equations[index].impulse.at_least(0.0) as f32);
+        let mut grips: [f32; 2] = [0.0; 2];
+        self.grips().for_each(|(kind, index)| grips[kind] = equations[index].impulse as f32);
+        graph.take_back(self.seat, [first, last], grips, self.total as f32);
+    }
+}

@@ -1,0 +1,187 @@
+//! Bodies that are solved together with their joints, links and contacts, and what happens to them in a substep.
+
+use bevy::math::{DVec3, Vec3, Vec4Swizzles};
+
+use super::{
+    contact::Contact,
+    distance::Distance,
+    joint::Joint,
+    phase::{DAMPED_SHARE, Nodes, Phase, Tuning},
+    system::{Equation, IMMOVABLE, System},
+};
+use crate::engine::{
+    Step,
+    real::Real,
+    solver::links::{LinkRows, top_speeds},
+};
+
+/// A substep is solved again while the curves of the moves change by more than this, in metres, or an inertia must
+/// grow by this factor, but at most this many times.
+const CURVE_TOLERANCE: f64 = 2e-5;
+const INERTIA_GROWTH: f64 = 1.5;
+const REFINEMENTS: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Group {
+    pub nodes: Nodes,
+    pub system: System,
+    pub tuning: Tuning,
+    pub joints: Vec<Joint>,
+    pub distances: Vec<Distance>,
+    pub contacts: Vec<Contact>,
+    /// Whether the sweeps act on any of its bodies too.
+    pub is_open: bool,
+    /// The time in the step that the bodies have reached.
+    pub elapsed: f64,
+    /// The geometric stiffness of each node, times the substep.
+    pub stiffnesses: Vec<DVec3>,
+    /// The equations, while another problem is solved on the same rows.
+    pub set_aside: Vec<Equation>,
+}
+
+impl Group {
+    pub fn has_links(&self) -> bool {
+        !(self.joints.is_empty() && self.distances.is_empty())
+    }
+
+    pub fn read_velocities(&mut self, rows: &LinkRows) {
+        self.system.velocities.clear();
+        self.system.velocities.extend(self.nodes.rows.iter().map(|&row| rows.velocities.get(row).xyz().as_dvec3()));
+    }
+
+    /// Unlike those of swept contacts, these impulses are not repeated in the next substep.
+    pub fn write_velocities(&self, rows: &LinkRows, step: &Step) {
+        let most: Vec3 = top_speeds(step.settings.max_speed);
+        if !self.system.velocities.iter().all(|velocity| velocity.is_finite()) {
+            return;
+        }
+        for (node, &row) in self.nodes.rows[..self.system.movable].iter().enumerate() {
+            let old = rows.velocities.get(row);
+            let solved: Vec3 = self.system.velocities[node].as_vec3().clamp(-most, most);
+            let new = Vec3::select(self.nodes.inverse_masses[node].cmpgt(DVec3::ZERO), solved, old.xyz()).extend(old.w);
+            rows.velocities.set(row, new);
+            rows.unpushed.set(row, rows.unpushed.get(row) + (new - old));
+        }
+    }
+
+    /// Adds `changes` to the bodies' moves.
+    pub fn shift(&self, changes: impl Iterator<Item = DVec3>, rows: &LinkRows) {
+        for ((&row, inverse_mass), change) in self.nodes.rows.iter().zip(&self.nodes.inverse_masses).zip(changes) {
+            let change: Vec3 = Vec3::select(inverse_mass.cmpgt(DVec3::ZERO), change.as_vec3(), Vec3::ZERO);
+            if change != Vec3::ZERO && change.is_finite() {
+                rows.moves.set(row, rows.moves.get(row) + change.extend(0.0));
+            }
+        }
+    }
+
+    /// Brings the rows up to date with the bodies' moves.
+    pub fn linearize(&mut self, rows: &LinkRows) {
+        self.nodes.moves.clear();
+        self.nodes.moves.extend(self.nodes.rows.iter().map(|&row| rows.moves.get(row).xyz().as_dvec3()));
+        self.system.is_stale |= self.has_links();
+        let (nodes, equations) = (&self.nodes, &mut self.system.equations);
+        self.joints.iter_mut().for_each(|joint| joint.linearize(nodes, &self.tuning, equations));
+        self.distances.iter_mut().for_each(|link| link.linearize(nodes, self.elapsed, equations));
+        self.contacts.iter_mut().for_each(|contact| contact.measure(nodes, equations));
+    }
+
+    pub fn pose(&mut self, phase: Phase) {
+        self.joints.iter().for_each(|joint| joint.pose(phase, &self.tuning, &mut self.system));
+        self.distances.iter().for_each(|link| link.pose(phase, &self.tuning, &mut self.system.equations));
+        self.contacts.iter().for_each(|contact| contact.pose(phase, &self.tuning, &mut self.system.equations));
+    }
+
+    pub fn restore_masses(&mut self) {
+        let mass_of = |inverse: f64| if inverse > 0.0 { 1.0 / inverse } else { IMMOVABLE };
+        for (mass, inverse) in self.system.masses.iter_mut().zip(&self.nodes.inverse_masses) {
+            let own: DVec3 = inverse.map(mass_of);
+            self.system.is_stale |= core::mem::replace(mass, own) != own;
+        }
+    }
+
+    /// Raises the inertias that the impulses make too small for a substep, if any must grow by more than `factor`,
+    /// and returns whether it did. Each body keeps its momentum. Keeping its spin instead would create energy.
+    fn damp(&mut self, factor: f64) -> bool {
+        if !self.has_links() {
+            return false;
+        }
+        let (stiffnesses, System { equations, masses, velocities, movable, .. }) = (&mut self.stiffnesses, &mut self.system);
+        stiffnesses.clear();
+        stiffnesses.resize(masses.len(), DVec3::ZERO);
+        self.joints.iter().for_each(|joint| joint.add_stiffness(&self.nodes, &self.tuning, equations, stiffnesses));
+        self.distances.iter().for_each(|link| link.add_stiffness(equations, stiffnesses));
+        let scale: f64 = DAMPED_SHARE.times(self.tuning.seconds);
+        if !(0..*movable).any(|node| (stiffnesses[node] * scale).cmpgt(masses[node] * factor).any()) {
+            return false;
+        }
+        for node in 0..*movable {
+            let needed: DVec3 = stiffnesses[node] * scale;
+            let raised: DVec3 = DVec3::select(needed.cmpgt(masses[node]), needed, masses[node]);
+            velocities[node] *= masses[node] / raised;
+            masses[node] = raised;
+        }
+        self.system.is_stale = true;
+        true
+    }
+
+    /// The first solve of a substep, after gravity and before the sweeps.
+    pub fn hold(&mut self, rows: &LinkRows, step: &Step) {
+        self.read_velocities(rows);
+        self.damp(1.0);
+        self.pose(Phase::Hold);
+        self.system.warm_start();
+        self.system.solve();
+        if self.is_open {
+            self.write_velocities(rows, step);
+        }
+    }
+
+    /// Takes in what the sweeps did, and what depends on the first solve: friction, damping and the curves.
+    pub fn refine(&mut self, rows: &LinkRows, step: &Step) {
+        if self.is_open {
+            self.read_velocities(rows);
+        }
+        for count in 0..REFINEMENTS {
+            let is_damped: bool = self.damp(INERTIA_GROWTH);
+            let mut change: f64 = 0.0;
+            if !is_damped {
+                let (nodes, system, tuning) = (&self.nodes, &self.system, &self.tuning);
+                let joints = self.joints.iter_mut().map(|joint| joint.follow_curve(nodes, &system.velocities, tuning));
+                let links = self.distances.iter_mut().map(|link| link.follow_curve(nodes, system, tuning));
+                change = joints.chain(links).fold(0.0, f64::at_least);
+            }
+            if count > 0 && !is_damped && change < CURVE_TOLERANCE * self.tuning.meter {
+                break;
+            }
+            self.pose(Phase::Hold);
+            self.system.solve();
+        }
+        self.write_velocities(rows, step);
+        self.restore_masses();
+        self.elapsed += f64::from(self.tuning.seconds);
+    }
+
+    /// Takes out the speeds that break the rows at the bodies' new poses. It can only take energy away.
+    pub fn relax(&mut self, rows: &LinkRows, is_last: bool, step: &Step) {
+        self.read_velocities(rows);
+        self.linearize(rows);
+        self.pose(Phase::Relax);
+        self.system.solve();
+        self.write_velocities(rows, step);
+
+        let equations: &[Equation] = &self.system.equations;
+        self.joints.iter_mut().for_each(|joint| joint.add_to_load(equations));
+        self.distances.iter_mut().for_each(|link| link.add_to_load(equations));
+        self.contacts.iter_mut().for_each(|contact| contact.total += contact.pressure(equations));
+        if is_last {
+            let joints = self.joints.iter().map(|joint| joint.nodes);
+            let links = self.distances.iter().filter(|link| link.is_holding(equations)).map(|link| link.nodes);
+            let contacts = self.contacts.iter().filter(|contact| contact.pressure(equations) > 0.0).map(|it| it.nodes);
+            for node in joints.chain(links).chain(contacts).flatten().filter(|&it| (it as usize) < self.system.movable) {
+                // This marks the body as not being in free flight.
+                let row: u32 = self.nodes.rows[node as usize];
+                rows.velocities.set(row, rows.velocities.get(row).with_w(1.0));
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Solves joints, links and contacts together and exactly, where sweeps can't hold them: heavy on light, long
+//! chains, and slender structures.
+//!
+//! Each step, [`select`] picks groups of bodies, and each group borrows its rows from the sweeps. The impulses are
+//! given back afterwards, so either solver goes on from where the other left off. A group is solved in `f64` and in
+//! a fixed order by one thread, so neither threads nor vector instructions change a bit.
+
+mod bounce;
+mod build;
+mod contact;
+mod correct;
+mod distance;
+mod factor;
+mod group;
+mod joint;
+mod phase;
+mod select;
+mod survey;
+mod system;
+
+use core::sync::atomic::{AtomicBool, Ordering};
+
+use super::{
+    Rows,
+    links::{LinkRows, LinkSolver, joint_compliance},
+};
+use crate::engine::{Bodies, BodyId, Step, constraint::Links, graph::Graph, rewind, shared::Team};
+use build::Builder;
+use group::Group;
+use select::{Need, Requests, Selector};
+pub(super) use survey::UNEVEN_RATIO;
+
+/// A group stays with the direct solver while sweeps would let its joints and links give by this much in all, in metres.
+const KEPT_STRAIN: f32 = 0.008;
+
+/// What groups are picked from and borrow from.
+pub(super) struct Scene<'a> {
+    pub bodies: &'a Bodies,
+    pub graph: &'a mut Graph,
+    pub links: &'a Links,
+    pub sweeps: &'a mut LinkSolver,
+    pub rows: &'a mut Rows,
+    pub step: &'a Step,
+}
+
+#[derive(Default)]
+pub(super) struct DirectSolver {
+    requests: Requests,
+    selector: Selector,
+    builder: Builder,
+    /// The first `count` are in use. The rest keep their memory for later.
+    groups: Vec<Group>,
+    count: usize,
+}
+
+rewind!(DirectSolver as pub(super) SavedDirectSolver {
+    parts {}
+    copies { requests: Requests }
+    scratch { selector, builder, groups, count }
+});
+
+impl DirectSolver {
+    /// Follows the loading of links and contacts. `has_uneven` is whether any contact is between very unlike masses.
+    pub fn load(&mut self, mut scene: Scene, has_uneven: bool) {
+        self.count = 0;
+        for members in self.selector.select(&mut self.requests, &scene, has_uneven) {
+            if self.groups.len() == self.count {
+                self.groups.push(Group::default());
+            }
+            self.count += usize::from(self.builder.build(&mut self.groups[self.count], members, &mut scene));
+        }
+    }
+
+    fn for_each(&mut self, rows: &mut Rows, team: &Team, job: impl Fn(&mut Group, &LinkRows) + Sync) {
+        if self.count > 0 {
+            let rows = LinkRows::new(rows);
+            team.for_each(&mut self.groups[..self.count], 1, |_, groups| groups.iter_mut().for_each(|it| job(it, &rows)));
+        }
+    }
+
+    /// Returns whether anything bounced.
+    pub fn bounce(&mut self, rows: &mut Rows, step: &Step, team: &Team) -> bool {
+        let fired = AtomicBool::new(false);
+        self.for_each(rows, team, |group, rows| {
+            if group.is_open {
+                group.linearize(rows);
+            }
+            fired.fetch_or(group.bounce(rows, step), Ordering::Relaxed);
+        });
+        fired.into_inner()
+    }
+
+    pub fn hold(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
+        self.for_each(rows, team, |group, rows| group.hold(rows, step));
+    }
+
+    pub fn refine(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
+        self.for_each(rows, team, |group, rows| group.refine(rows, step));
+    }
+
+    pub fn correct(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
+        self.for_each(rows, team, |group, rows| group.correct(rows, step));
+    }
+
+    pub fn relax(&mut self, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) {
+        self.for_each(rows, team, |group, rows| group.relax(rows, is_last, step));
+    }
+
+    /// Gives the impulses back. `strained` has a body of each link and joint that the sweeps failed to hold.
+    pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<BodyId>, step: &Step) {
+        strained.into_iter().for_each(|body| self.requests.add(body, Need::Strain));
+        for group in &self.groups[..self.count] {
+            let (nodes, tuning, equations) = (&group.nodes, &group.tuning, &group.system.equations);
+            for joint in &group.joints {
+                joint.store(&mut links.joints.states[joint.place.batch as usize], nodes, tuning, equations);
+            }
+            group.distances.iter().for_each(|link| link.store(&mut links.bundles, tuning, equations));
+            group.contacts.iter().for_each(|contact| contact.store(graph, equations));
+
+            let joints = group.joints.iter().map(|joint| (joint.strain(tuning, equations), joint.nodes));
+            let strains = joints.chain(group.distances.iter().map(|link| (link.strain(equations), link.nodes)));
+            if strains.clone().map(|(strain, _)| strain as f32).sum::<f32>() * joint_compliance(step) > step.meters(KEPT_STRAIN)
+                && let Some((_, [first, second])) = strains.max_by(|a, b| a.0.total_cmp(&b.0))
+            {
+                self.requests.add(BodyId(nodes.rows[first.min(second) as usize]), Need::Strain);
+            }
+        }
+    }
+}

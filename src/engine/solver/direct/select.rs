@@ -1,0 +1,322 @@
+//! Picks the groups that the direct solver takes in a step, within a bound on its work.
+//!
+//! Work is counted in products of 3 × 3 blocks for one factorization, and never by a clock, so that every machine
+//! picks the same groups.
+
+use super::{Scene, survey};
+use crate::engine::{
+    BodyId,
+    constraint::Mechanism,
+    disjoint_sets::DisjointSets,
+    graph::SeatId,
+};
+
+/// The most work of one group, and of all of them.
+pub(super) const MAX_GROUP_WORK: usize = 16_000;
+const MAX_WORK: usize = 32_000;
+
+/// This much is spent on what sweeps could probably hold too, since it costs little and is exact.
+const SPARE_WORK: usize = 1_200;
+
+/// A mechanism needs the direct solver if its heaviest body weighs this many times its lightest.
+const HEAVY_RATIO: f32 = 16.0;
+
+/// Of an island that is too large, a mechanism takes along the bodies this many times as heavy as the part that they touch.
+const BURDEN_RATIO: f32 = 4.0;
+
+/// A request lasts this long, in seconds.
+const REQUEST_SECONDS: f32 = 0.5;
+
+/// Surveys of the contacts are spread out so that a step looks at this many on average, but are at most this many steps apart.
+const SURVEYED_PER_STEP: usize = 16;
+const LONGEST_WAIT: usize = 12;
+
+/// Why a body is to be solved directly. The most pressing is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    /// Its island has masses or a shape that sweeps can't hold.
+    Load,
+    /// Its joints or links have opened, or would.
+    Strain,
+    Spare,
+}
+
+/// What the choice carries from step to step.
+#[derive(Clone, Default)]
+pub(super) struct Requests {
+    /// With the seconds that each has left.
+    all: Vec<(BodyId, Need, f32)>,
+    steps_to_survey: usize,
+    /// Whether the last survey found no island with uneven masses that it could take.
+    was_fruitless: bool,
+}
+
+impl Requests {
+    pub fn add(&mut self, body: BodyId, need: Need) {
+        self.all.push((body, need, REQUEST_SECONDS));
+    }
+
+    fn age(&mut self, scene: &Scene) {
+        self.all.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
+        self.all.dedup_by_key(|&mut (body, need, _)| (body, need));
+        self.all.retain_mut(|(body, _, seconds)| {
+            let is_due: bool = *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
+            *seconds -= scene.step.seconds;
+            is_due
+        });
+    }
+}
+
+/// What goes into a group.
+#[derive(Default)]
+pub(super) struct Members {
+    pub bodies: Vec<BodyId>,
+    pub mechanisms: Vec<usize>,
+    pub contacts: Vec<(SeatId, [BodyId; 2])>,
+}
+
+/// The size of a set of bodies.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub bodies: u32,
+    /// The joints, links and contacts between two of them.
+    pub edges: u32,
+    /// Those, and the ones with fixed bodies.
+    constraints: u32,
+}
+
+impl Tally {
+    fn of(mechanism: &Mechanism) -> Self {
+        let links = mechanism.links.len() as u32;
+        Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links }
+    }
+
+    /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
+    pub fn work(&self) -> usize {
+        let loops = (self.edges + 1).saturating_sub(self.bodies) as usize;
+        3 * self.bodies as usize + 6 * self.constraints as usize + 2 * loops * loops.isqrt()
+    }
+}
+
+/// Which contacts hold a group together. Each is tried for what was too large with the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Island,
+    Burdens,
+    Mechanism,
+}
+
+const NO_GROUP: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Selector {
+    wanted: Vec<(Need, BodyId)>,
+    /// The mechanisms that are awake, and the contacts that a group could take.
+    mechanisms: Vec<usize>,
+    contacts: Vec<(SeatId, [BodyId; 2])>,
+    sets: DisjointSets,
+    /// These two are by slot. A tally is at its set's root.
+    tallies: Vec<Tally>,
+    group_of: Vec<u32>,
+    groups: Vec<Members>,
+    count: usize,
+    work: usize,
+    spare_work: usize,
+}
+
+impl Scene<'_> {
+    #[inline]
+    pub(super) fn is_movable(&self, body: BodyId) -> bool {
+        self.bodies.is_awake(body) && self.rows.lightness(body.0) != bevy::math::Vec3::ZERO
+    }
+
+    pub(super) fn awake(&self) -> impl Iterator<Item = usize> {
+        self.bodies.awake_spans().within(0..self.bodies.slot_count()).flatten()
+    }
+
+    fn bodies_of(&self, mechanism: usize) -> &[BodyId] {
+        let mechanisms = &self.links.mechanisms;
+        &mechanisms.bodies[mechanisms.all[mechanism].bodies.clone()]
+    }
+}
+
+impl Selector {
+    pub fn select(&mut self, requests: &mut Requests, scene: &Scene, has_uneven: bool) -> &[Members] {
+        (self.count, self.work, self.spare_work) = (0, 0, 0);
+        requests.age(scene);
+        self.wanted.clear();
+        self.wanted.extend(requests.all.iter().map(|&(body, need, _)| (need, body)));
+        self.consider_mechanisms(scene);
+        let is_prompted: bool = has_uneven && !requests.was_fruitless;
+        let is_survey_due: bool = scene.graph.contact_count > 1 && (requests.steps_to_survey == 0 || is_prompted);
+        requests.steps_to_survey = requests.steps_to_survey.saturating_sub(1);
+        requests.was_fruitless &= has_uneven;
+        if self.wanted.is_empty() && !is_survey_due {
+            return &[];
+        }
+
+        self.find_contacts(scene);
+        self.group_of.resize(scene.bodies.slot_count(), NO_GROUP);
+        scene.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
+        for reach in [Reach::Island, Reach::Burdens, Reach::Mechanism] {
+            self.connect(reach, scene);
+            if reach == Reach::Island && is_survey_due {
+                let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.tallies, scene);
+                requests.steps_to_survey = (scene.graph.contact_count / SURVEYED_PER_STEP).min(LONGEST_WAIT);
+                requests.was_fruitless = found.is_too_large;
+                found.islands.iter().for_each(|&body| requests.add(body, Need::Load));
+                self.wanted.extend(found.islands.iter().map(|&body| (Need::Load, body)));
+            }
+            self.admit(reach, scene);
+            if self.wanted.is_empty() {
+                break;
+            }
+        }
+        self.hand_out(scene);
+        &self.groups[..self.count]
+    }
+
+    fn consider_mechanisms(&mut self, scene: &Scene) {
+        self.mechanisms.clear();
+        let mut spare_work: usize = 0;
+        for (index, mechanism) in scene.links.mechanisms.all.iter().enumerate() {
+            let bodies: &[BodyId] = scene.bodies_of(index);
+            if !scene.bodies.is_awake(bodies[0]) {
+                continue;
+            }
+            self.mechanisms.push(index);
+            let work: usize = Tally::of(mechanism).work();
+            if work > MAX_GROUP_WORK {
+                // Its links may be strained for good, and no search would find it a group.
+                self.wanted.retain(|(_, body)| bodies.binary_search(body).is_err());
+                continue;
+            }
+            let is_touching = || bodies.iter().any(|&body| scene.graph.degree(body) > 0);
+            if mechanism.is_soft || (mechanism.is_plain_chain && !is_touching()) {
+                continue;
+            }
+            if mechanism.mass_ratio > HEAVY_RATIO {
+                self.wanted.push((Need::Load, bodies[0]));
+            } else {
+                self.wanted.push((Need::Spare, bodies[0]));
+                spare_work += work;
+            }
+        }
+        // All or none, so that like things behave alike.
+        if spare_work > SPARE_WORK || crate::engine::knob(0, 1.0) == 0.0 {
+            self.wanted.retain(|&(need, _)| need != Need::Spare);
+        }
+    }
+
+    /// A contact in which only one of two movable bodies yields has no place in a symmetric system.
+    fn find_contacts(&mut self, scene: &Scene) {
+        self.contacts.clear();
+        let weights = &scene.rows.weights;
+        scene.graph.for_each_seat(|seat, bodies| {
+            let dominances: [f32; 2] = bodies.map(|body| weights[body.0 as usize].w);
+            let yields = |side: usize| dominances[side] <= dominances[1 - side] || !scene.is_movable(bodies[side]);
+            if yields(0) && yields(1) {
+                self.contacts.push((seat, bodies));
+            }
+        });
+    }
+
+    /// Finds the sets of the bodies that have no group yet, and their sizes.
+    fn connect(&mut self, reach: Reach, scene: &Scene) {
+        let Self { sets, tallies, group_of, .. } = self;
+        sets.reset(scene.bodies.slot_count(), scene.awake());
+        for &index in &self.mechanisms {
+            scene.bodies_of(index).windows(2).for_each(|pair| sets.join([pair[0], pair[1]]));
+        }
+        let is_open = |body: BodyId| scene.is_movable(body) && group_of[body.0 as usize] == NO_GROUP;
+        let is_burden = |[part, other]: [BodyId; 2]| {
+            scene.bodies[part].links > 0 && scene.bodies[other].mass() > BURDEN_RATIO * scene.bodies[part].mass()
+        };
+        for &(_, [first, second]) in self.contacts.iter().take_while(|_| reach != Reach::Mechanism) {
+            if is_open(first) && is_open(second) && (reach == Reach::Island || is_burden([first, second]) || is_burden([second, first])) {
+                sets.join([first, second]);
+            }
+        }
+
+        tallies.resize(scene.bodies.slot_count(), Tally::default());
+        for slot in scene.awake() {
+            // A root comes before the rest of its set.
+            tallies[slot] = Tally::default();
+            tallies[sets.root(BodyId(slot as u32)).0 as usize].bodies += 1;
+        }
+        for &index in &self.mechanisms {
+            let own = Tally::of(&scene.links.mechanisms.all[index]);
+            let tally: &mut Tally = &mut tallies[sets.root(scene.bodies_of(index)[0]).0 as usize];
+            (tally.edges, tally.constraints) = (tally.edges + own.edges, tally.constraints + own.constraints);
+        }
+        for &(_, bodies) in &self.contacts {
+            match bodies.map(|body| scene.is_movable(body).then(|| sets.root(body).0 as usize)) {
+                [Some(first), Some(second)] if first == second => {
+                    tallies[first].edges += 1;
+                    tallies[first].constraints += 1;
+                }
+                [Some(root), None] | [None, Some(root)] => tallies[root].constraints += 1,
+                _ => {}
+            }
+        }
+    }
+
+    /// Gives a group to each wanted set that fits, and leaves the mechanisms of the others in `wanted`.
+    fn admit(&mut self, reach: Reach, scene: &Scene) {
+        let (mut wanted, before) = (core::mem::take(&mut self.wanted), self.count);
+        wanted.sort_unstable();
+        for &(need, body) in &wanted {
+            let root = self.sets.root(body).0 as usize;
+            let work: usize = self.tallies[root].work();
+            let most: usize = match need {
+                Need::Spare => SPARE_WORK - self.spare_work,
+                // What is merely near a strained joint is not worth much.
+                Need::Strain if reach == Reach::Island => SPARE_WORK,
+                _ => MAX_GROUP_WORK,
+            };
+            if self.group_of[root] == NO_GROUP && work <= most.min(MAX_WORK - self.work) {
+                self.group_of[root] = self.count as u32;
+                self.count += 1;
+                self.work += work;
+                self.spare_work += if need == Need::Spare { work } else { 0 };
+            }
+        }
+        if self.count > before {
+            for slot in scene.awake() {
+                if self.group_of[slot] == NO_GROUP {
+                    self.group_of[slot] = self.group_of[self.sets.root(BodyId(slot as u32)).0 as usize];
+                }
+            }
+        }
+        wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && scene.bodies[body].links > 0);
+        self.wanted = wanted;
+    }
+
+    fn hand_out(&mut self, scene: &Scene) {
+        if self.count == 0 {
+            return;
+        }
+        self.groups.resize_with(self.groups.len().max(self.count), Members::default);
+        for members in &mut self.groups[..self.count] {
+            members.bodies.clear();
+            members.mechanisms.clear();
+            members.contacts.clear();
+        }
+        let (groups, group_of) = (&mut self.groups[..self.count], &self.group_of);
+        for slot in scene.awake() {
+            groups.get_mut(group_of[slot] as usize).into_iter().for_each(|members| members.bodies.push(BodyId(slot as u32)));
+        }
+        for &index in &self.mechanisms {
+            let group: u32 = group_of[scene.bodies_of(index)[0].0 as usize];
+            groups.get_mut(group as usize).into_iter().for_each(|members| members.mechanisms.push(index));
+        }
+        for &(seat, bodies) in &self.contacts {
+            let group: u32 = match bodies.map(|body| scene.is_movable(body).then(|| group_of[body.0 as usize])) {
+                [Some(first), Some(second)] if first == second => first,
+                [Some(group), None] | [None, Some(group)] => group,
+                _ => NO_GROUP,
+            };
+            groups.get_mut(group as usize).into_iter().for_each(|members| members.contacts.push((seat, bodies)));
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Finds the islands whose contacts sweeps can't hold.
+//!
+//! A swept contact is a spring whose stiffness goes by the lighter body's mass. So a heavy load crushes it, and a
+//! slender structure buckles on it.
+
+use std::collections::BTreeMap;
+
+use bevy::math::{Vec3, Vec4Swizzles};
+
+use super::{
+    Scene,
+    select::{MAX_GROUP_WORK, Tally},
+};
+use crate::{
+    engine::{BodyId, disjoint_sets::DisjointSets, graph::SeatId, pairs::Pair, solver::contacts::contact_compliance},
+    geometry::math::{max, min},
+};
+
+/// A body that is caught between something and this many times its own mass would sink by a centimetre under the
+/// weight alone.
+pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 32.0;
+
+/// An island is thin if it has at most this many contacts between its bodies for each body. A pile has two or three.
+const THIN: f32 = 1.5;
+
+/// A contact of a thin island may sink this far, in metres.
+const MAX_SINK: f32 = 0.01;
+
+/// A column of `n` blocks of height `H`, whose lowest sinks by `δ` on a base `s` wide, buckles under its own weight
+/// once `δ·n²·H / s²` passes 2 (Greenhill, 1881). Well before that, it magnifies any lean.
+const MAX_SLENDERNESS: f32 = 1.5;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// A body of each.
+    pub islands: Vec<BodyId>,
+    /// Whether an island was too large to look at.
+    pub is_too_large: bool,
+}
+
+pub(super) fn find_loaded(contacts: &[(SeatId, [BodyId; 2])], sets: &mut DisjointSets, tallies: &[Tally], scene: &Scene) -> Findings {
+    let mut findings = Findings::default();
+    let mut suspects: Vec<(BodyId, Pair)> = Vec::new();
+    for &(seat, bodies) in contacts {
+        let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
+        let root: BodyId = sets.root(body);
+        let tally: &Tally = &tallies[root.0 as usize];
+        if tally.bodies < 2 || findings.islands.last() == Some(&root) {
+            continue;
+        }
+        if tally.work() > MAX_GROUP_WORK {
+            findings.is_too_large = true;
+        } else if is_crushing(bodies, scene) {
+            findings.islands.push(root);
+        } else if tally.edges as f32 <= THIN * tally.bodies as f32 {
+            let pair: Pair = scene.graph.seat(seat).pair();
+            suspects.extend(gives_way(&pair, f32::MAX, scene).then_some((root, pair)));
+        }
+    }
+
+    // A blow is no load that lasts, so none counts for more than its island's weight.
+    let mut masses: BTreeMap<BodyId, f32> = suspects.iter().map(|&(root, _)| (root, 0.0)).collect();
+    for body in scene.awake().take_while(|_| !suspects.is_empty()).map(|slot| BodyId(slot as u32)) {
+        masses.entry(sets.root(body)).and_modify(|mass| *mass += scene.bodies[body].mass());
+    }
+    findings.islands.extend(suspects.iter().filter(|(root, pair)| gives_way(pair, masses[root], scene)).map(|it| it.0));
+    findings.islands.sort_unstable();
+    findings.islands.dedup();
+    findings
+}
+
+/// Whether one body is far heavier, and the other has something behind it.
+fn is_crushing(bodies: [BodyId; 2], scene: &Scene) -> bool {
+    let masses: [f32; 2] = bodies.map(|body| scene.bodies[body].mass());
+    let light = usize::from(masses[1] < masses[0]);
+    masses[light] > 0.0
+        && masses[1 - light] > UNEVEN_RATIO * masses[light]
+        && (scene.graph.degree(bodies[light]) > 1 || scene.bodies[bodies[light]].links > 0)
+}
+
+/// Whether the contact would sink or buckle under its load, if that is at most the weight of `most_mass`.
+fn gives_way(pair: &Pair, most_mass: f32, scene: &Scene) -> bool {
+    let (contact, step) = (&pair.contact, scene.step);
+    let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| scene.rows.lightness(body.0));
+    let light = usize::from(inverse_masses[1].y > inverse_masses[0].y);
+    let kick: f32 = scene.rows.pulls[pair.bodies[light].0 as usize].xy().length() * step.substep_seconds;
+    let points = &contact.points[..pair.point_count.into()];
+    let impulse: f32 = min(points.iter().map(|point| point.impulse).sum(), most_mass * kick);
+    let response = |side: usize| inverse_masses[side].dot(contact.normal.extend(points[0].levers[side]).map(|it| it * it));
+    let sink: f32 = impulse / points.len() as f32 * (response(0) + response(1)) * contact_compliance(step);
+    let is_slender = |width: f32| {
+        let (count, height) = (impulse * inverse_masses[light].y / kick, 2.0 * contact.friction_levers[light].abs());
+        inverse_masses[light].z > 0.0 && sink * count * count * height > MAX_SLENDERNESS * max(width * width, step.skin() * step.skin())
+    };
+    sink > step.meters(MAX_SINK) || matches!(points, [low, high] if is_slender(low.levers[light] - high.levers[light]))
+}

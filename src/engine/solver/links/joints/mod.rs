@@ -1,0 +1,173 @@
+//! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
+
+mod load;
+mod solve;
+
+use bevy::math::Vec4;
+use fearless_simd::{Simd, dispatch};
+
+use super::LinkRows;
+use crate::engine::{
+    Bodies, BodyId, Step,
+    constraint::{
+        Gains, Links,
+        joint::{Coupling, JointBatch, JointKind, JointState, Joints, Layout, SLOTS},
+        row::Sides,
+    },
+    graph::Graph,
+    lanes::{LANES, LaneSet, Lanes},
+    shared::{Picks, Team},
+    solver::Rows,
+};
+pub(in crate::engine::solver) use solve::joint_compliance;
+
+/// The fewest batches worth handing to another thread.
+const GRAIN: usize = 16;
+
+/// A batch within a step.
+#[derive(Clone, Default)]
+pub(in crate::engine::solver) struct Workspace {
+    awake: LaneSet,
+    /// Those of them that the direct solver has not taken.
+    swept: LaneSet,
+    /// Whether any of their bodies has a contact.
+    is_touching: bool,
+    /// The bodies, with rows for the fixed anchors that move in this step.
+    pub rows: [Picks; 2],
+    movers: [Picks; 2],
+    inverse_masses: Sides<Lanes>,
+    /// These three are as of the bodies' last move.
+    travel: [Lanes; 3],
+    jacobians: [Sides<Lanes>; 3],
+    coupling: Coupling<Lanes>,
+    /// In this substep.
+    pub impulses: [[Lanes; SLOTS]; 3],
+    /// As [`JointState::load`], summed over the substeps.
+    total: [Lanes; 4],
+    pub layout: Layout<Lanes>,
+    pub angle: Lanes,
+    pub gains: [Gains<Lanes>; 3],
+    /// The position and the rotor of each fixed anchor.
+    anchors: [[Vec4; LANES]; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Task<'a> {
+    Load(&'a Bodies, &'a Graph),
+    /// Applies the last substep's impulses. `has_moved` is whether bodies have moved since the last pass.
+    WarmStart {
+        has_moved: bool,
+    },
+    Hold,
+    Relax {
+        is_last: bool,
+    },
+}
+
+#[derive(Default)]
+pub(in crate::engine::solver) struct JointSolver {
+    workspaces: Vec<Workspace>,
+    /// How many joints are swept.
+    count: usize,
+}
+
+impl JointSolver {
+    pub(super) fn load(&mut self, links: &mut Links, bodies: &Bodies, graph: &Graph, rows: &mut Rows, step: &Step, team: &Team) {
+        self.workspaces.resize_with(links.joints.batches.len(), Workspace::default);
+        self.count = 0;
+        for (batch, work) in links.joints.batches.iter().zip(&mut self.workspaces) {
+            work.awake = LaneSet::NONE;
+            for lane in batch.filled.lanes() {
+                let is_awake: bool = bodies.has_one_awake([0, 1].map(|side| BodyId(batch.bodies[side].0[lane])));
+                work.awake.set(lane, is_awake);
+                self.count += usize::from(is_awake);
+            }
+            (work.swept, work.rows) = (work.awake, batch.bodies);
+            for lane in (work.awake & batch.anchored).lanes() {
+                let Some(link) = &mut links.slab[batch.links[lane]] else { continue };
+                // A drag's target has no velocity. The pointer that sets it moves by frames and not by steps.
+                if batch.kind.has_one_end() {
+                    link.last_ends.clear();
+                }
+                for side in (0..2).filter(|&side| link.spec.ends[side].body == BodyId::WORLD) {
+                    let grip = rows.grip(link, side, bodies, step);
+                    (work.rows[side].0[lane], work.anchors[side][lane]) = (grip.row, (grip.base, grip.rotor.0).into());
+                }
+                link.remember_ends();
+            }
+        }
+        self.sweep(Task::Load(bodies, graph), &mut links.joints, rows, step, team);
+    }
+
+    /// Leaves a joint to the direct solver for this step.
+    pub fn lend(&mut self, batch: usize, lane: usize) -> &Workspace {
+        let work: &mut Workspace = &mut self.workspaces[batch];
+        work.swept.set(lane, false);
+        work.movers.iter_mut().for_each(|movers| movers.0[lane] = BodyId::WORLD.0);
+        self.count -= 1;
+        work
+    }
+
+    /// The last pass returns a body of each joint that the sweeps have failed to hold.
+    pub(super) fn sweep(&mut self, task: Task, joints: &mut Joints, rows: &mut Rows, step: &Step, team: &Team) -> Vec<BodyId> {
+        let mut strained: Vec<BodyId> = Vec::new();
+        if self.count == 0 {
+            return strained;
+        }
+        let (rows, batches) = (&LinkRows::new(rows), &joints.batches);
+        for color in &joints.colors {
+            let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
+            team.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
+                let batches: &[JointBatch] = &batches[color.start + range.start..];
+                for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| it.0.1.swept.any()) {
+                    if batch.kind == JointKind::Hinge {
+                        dispatch!(step.settings.level, simd => Pass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
+                    } else {
+                        dispatch!(step.settings.level, simd => Pass::<_, false> { simd, batch, work, state, rows, step }.run(task, strained));
+                    }
+                }
+            });
+        }
+        strained
+    }
+}
+
+/// A batch at work. Hinges are by far the most numerous, so they have a copy of the code that knows their kind.
+struct Pass<'a, S: Simd, const HINGES: bool> {
+    simd: S,
+    batch: &'a JointBatch,
+    work: &'a mut Workspace,
+    state: &'a mut JointState,
+    rows: &'a LinkRows<'a>,
+    step: &'a Step,
+}
+
+impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+    #[inline(always)]
+    fn kind(&self) -> JointKind {
+        if HINGES { JointKind::Hinge } else { self.batch.kind }
+    }
+
+    #[inline(always)]
+    fn run(mut self, task: Task, strained: &mut Vec<BodyId>) {
+        if let Task::Load(bodies, graph) = task {
+            return self.load(bodies, graph);
+        }
+        let is_relaxing: bool = matches!(task, Task::Relax { .. });
+        if is_relaxing || matches!(task, Task::WarmStart { has_moved: true }) {
+            self.linearize();
+        }
+        let mut velocities = self.gather(self.rows.velocities);
+        let impulses = match task {
+            Task::WarmStart { .. } => self.axis_impulses(),
+            _ => self.solve(&velocities, is_relaxing),
+        };
+        if is_relaxing {
+            self.add_to_load();
+        }
+        if matches!(task, Task::Relax { is_last: true }) {
+            self.store(&mut velocities, strained);
+        }
+        self.apply(&impulses, velocities);
+    }
+}

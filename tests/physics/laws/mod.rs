@@ -1,0 +1,40 @@
+//! Seeded generators that build scenes nobody scripted, and check the laws of docs/model.md on them.
+//!
+//! `LAW_SEEDS=0..10000 cargo test --test physics laws` runs other seeds than the usual ones.
+
+mod mechanism;
+mod moving;
+mod standing;
+
+use core::ops::Range;
+
+use fastrand::Rng;
+
+use crate::support::*;
+
+fn seeds(usual: u64) -> Range<u64> {
+    let Ok(text) = std::env::var("LAW_SEEDS") else { return 0..usual };
+    let (start, end) = text.split_once("..").expect("LAW_SEEDS is a range, such as 0..1000");
+    start.parse().expect("its start is a number")..end.parse().expect("its end is a number")
+}
+
+fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.f32()
+}
+
+/// An empty scene with a floor, at one of the scales and rates that games use. Returns its rate too.
+fn stage(random: &mut Rng) -> (TestScene, u32) {
+    let mut scene = TestScene::at_scale([1.0, 16.0, 100.0][random.usize(..3)]);
+    let rate: u32 = [30, 50, 60, 60, 64, 120, 144][random.usize(..7)];
+    scene.set_rate(rate.into());
+    scene.settings().smoothing = false;
+    scene.wall(0.0, -5.0, 2000.0, 10.0);
+    (scene, rate)
+}
+
+/// Fails if more than `allowed_share` of the `tried` seeds have a fault.
+fn assert_few(faults: &[String], tried: usize, allowed_share: f32, what: &str) {
+    println!("{} of {tried} {what}", faults.len());
+    faults.iter().take(20).for_each(|fault| println!("  {fault}"));
+    assert!(faults.len() as f32 <= allowed_share * tried as f32, "{} of {tried} {what}", faults.len());
+}
