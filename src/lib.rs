@@ -137,6 +137,6 @@ mod manual {
 
     #[doc = include_str!("../README.md")]
     mod readme {}
-    pages!(architecture bodies characters collisions control fields inspector levels limits links migrating model);
+    pages!(architecture bodies characters collisions control fields inspector levels limits links machines migrating model);
     pages!(performance playground presets queries recipes rewinding rules scenes time web);
 }

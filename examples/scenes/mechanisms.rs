@@ -33,7 +33,8 @@ pub fn heavy_tops() -> Scene {
 
 pub fn plank_tower() -> Scene {
     let floor = |level: u32| {
-        let part = |size: Vec2, x: f32, y: f32| plank(size, Vec2::new(4.0 + x, 1.1 * level as f32 + y), size.x * size.y);
+        let part =
+            |size: Vec2, x: f32, y: f32| plank(size, Vec2::new(4.0 + x, 1.1 * level as f32 + y), size.x * size.y);
         let post = Vec2::new(0.1, 1.0);
         [part(post, -0.45, 0.5), part(post, 0.45, 0.5), part(Vec2::new(1.1, 0.1), 0.0, 1.05)]
     };
@@ -59,7 +60,8 @@ pub fn crane() -> Scene {
 
 pub fn welds() -> Scene {
     let beam = |index: usize| plank(Vec2::new(1.0, 0.25), Vec2::X * (0.5 + index as f32), 0.25);
-    let mut scene: Scene = Scene::in_the_air(Rect::new(-1.0, -12.0, 13.0, 1.0)).with([pin(Vec2::ZERO)]).with((0..12).map(beam));
+    let mut scene: Scene =
+        Scene::in_the_air(Rect::new(-1.0, -12.0, 13.0, 1.0)).with([pin(Vec2::ZERO)]).with((0..12).map(beam));
     let weld = |index: usize| Joint { is_weld: true, ..Joint::hinge([index, index + 1], Vec2::X * index as f32) };
     scene.joints.extend((0..12).map(weld));
     scene
@@ -72,7 +74,8 @@ pub fn truck() -> Scene {
         let piece: Piece = plank(Vec2::new(run.length(), 0.2), deck(index) + 0.5 * run, 10.0);
         Piece { angle: libm::atan2f(run.y, run.x), ..piece }
     };
-    let mut scene: Scene = Scene::in_the_air(Rect::new(0.0, -4.0, 20.0, 2.0)).with([pin(deck(0))]).with((0..20).map(board));
+    let mut scene: Scene =
+        Scene::in_the_air(Rect::new(0.0, -4.0, 20.0, 2.0)).with([pin(deck(0))]).with((0..20).map(board));
     scene.pieces.extend([pin(deck(20)), plank(Vec2::new(3.0, 1.0), Vec2::new(10.0, -0.37), 2000.0)]);
     scene.joints.extend((0..=20).map(|index| Joint::hinge([index, index + 1], deck(index))));
     scene

@@ -188,7 +188,7 @@ impl Piece {
 }
 
 impl Scene {
-    fn in_the_air(arena: Rect) -> Self {
+    pub fn in_the_air(arena: Rect) -> Self {
         let gravity = Vec2::new(0.0, -10.0);
         Self { gravity, pieces: Vec::new(), rods: Vec::new(), joints: Vec::new(), steps: STEPS, arena }
     }
@@ -210,7 +210,7 @@ impl Scene {
         Self { gravity: Vec2::ZERO, ..Self::in_tank(width, height, thickness).with([ceiling]) }
     }
 
-    fn with(mut self, pieces: impl IntoIterator<Item = Piece>) -> Self {
+    pub fn with(mut self, pieces: impl IntoIterator<Item = Piece>) -> Self {
         self.pieces.extend(pieces);
         self
     }

@@ -46,7 +46,8 @@ impl Figure {
 
 /// `bodies` are in the order of `scene.bodies()`.
 pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
-    let at_most = |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit), is_final: false };
+    let at_most =
+        |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit), is_final: false };
     let moves: Vec<Vec2> = scene.bodies().zip(bodies).map(|(start, end)| end.position - start.position).collect();
     let energy: f64 = bodies.iter().map(|body| f64::from(body.velocity.length_squared())).sum();
     let top_moved = |limit: f32| at_most("top box moved, m", moves[moves.len() - 1].length(), limit);
@@ -60,7 +61,8 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
         scene.rods.iter().map(|rod| 100.0 * (places[rod.ends[0]].distance(places[rod.ends[1]]) / rod.length - 1.0));
     let opening = |joint: &Joint| {
         let anchors: [Vec2; 2] = joint.anchors(&scene.pieces);
-        let point = |side: usize| places[joint.ends[side]] + Vec2::from_angle(angles[joint.ends[side]]).rotate(anchors[side]);
+        let point =
+            |side: usize| places[joint.ends[side]] + Vec2::from_angle(angles[joint.ends[side]]).rotate(anchors[side]);
         point(0).distance(point(1))
     };
     let gap = |limit: f32| at_most("worst gap, m", scene.joints.iter().map(opening).fold(0.0, f32::max), limit);

@@ -107,7 +107,13 @@ impl Link {
     }
 
     /// A spring with a [`SpringRate`], which is at rest at `length`.
-    pub const fn spring_with_stiffness(first: Entity, second: Entity, length: f32, stiffness: f32, damping: f32) -> Self {
+    pub const fn spring_with_stiffness(
+        first: Entity,
+        second: Entity,
+        length: f32,
+        stiffness: f32,
+        damping: f32,
+    ) -> Self {
         Self { kind: LinkKind::RatedSpring(SpringRate { stiffness, damping }), ..Self::rod(first, second, length) }
     }
 
@@ -169,8 +175,10 @@ pub struct SpringRate {
 }
 
 /// Its stiffness and its damping.
-pub(super) const LINEAR_RATE: [Quantity; 2] =
-    [Quantity::new("N/m", 0).within(0.0, 1e12).starting_at(1000.0), Quantity::new("N·s/m", 0).within(0.0, 1e12).starting_at(20.0)];
+pub(super) const LINEAR_RATE: [Quantity; 2] = [
+    Quantity::new("N/m", 0).within(0.0, 1e12).starting_at(1000.0),
+    Quantity::new("N·s/m", 0).within(0.0, 1e12).starting_at(20.0),
+];
 pub(super) const ANGULAR_RATE: [Quantity; 2] = [
     Quantity::new("N·m/rad", 2).within(0.0, 1e12).starting_at(100.0),
     Quantity::new("N·m·s/rad", 2).within(0.0, 1e12).starting_at(2.0),

@@ -6,6 +6,7 @@ mod bodies;
 mod body;
 mod broad_phase;
 mod collider;
+mod constraint;
 mod crowd;
 mod disjoint_sets;
 mod driven;
@@ -14,7 +15,6 @@ mod guard;
 mod index;
 mod label;
 mod lanes;
-mod constraint;
 mod pairs;
 mod queries;
 mod real;
@@ -36,9 +36,9 @@ pub(crate) use acquaintance::Acquaintance;
 pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
 pub(crate) use collider::ColliderId;
+pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 pub(crate) use crowd::CRUSH;
 pub(crate) use label::{Label, Order, PieceId};
-pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use rewind::{
@@ -116,8 +116,12 @@ impl Engine {
         self.links.arrange(&self.bodies);
         self.pairs.arrange(&self.bodies, step, team);
         let mut blocks = self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
-        let (screen, pairs, solver) = self.screened(step);
-        let jolted = guard::keep_out_of_statics(&mut solver.rows, &pairs.graph, &screen, team);
+        let mut jolted: Vec<BodyId> = self.keep_out_of_statics(step, team);
+        if jolted.iter().any(|&body| self.bodies[body].links > 0)
+            && self.solver.rejoin(&mut self.links, &jolted, step, team)
+        {
+            jolted.extend(self.keep_out_of_statics(step, team));
+        }
         let (bodies, colliders) = (&mut self.bodies, &self.colliders);
         blocks.extend(self.touches.review(&mut self.pairs, &mut self.solver.rows, (bodies, colliders), step, team));
         driven::charge_blocks_to_drives(bodies, blocks);
@@ -128,6 +132,12 @@ impl Engine {
         self.broad_phase.refresh(team);
         self.pairs.shelve_idle(&self.bodies, &self.colliders);
         self.recall_idle_cells();
+    }
+
+    /// Returns the bodies whose moves were changed.
+    fn keep_out_of_statics(&mut self, step: &Step, team: &Team) -> Vec<BodyId> {
+        let (screen, pairs, solver) = self.screened(step);
+        guard::keep_out_of_statics(&mut solver.rows, &pairs.graph, &screen, team)
     }
 
     /// How many threads the bodies, pairs and links that are awake can keep busy.
@@ -291,8 +301,3 @@ impl Engine {
         self.colliders.moving.len() + self.colliders.statics.len() - self.tile_maps.lent + self.tile_maps.count()
     }
 }
-
-pub(crate) fn knob(index: usize, default: f32) -> f32 { //TEMP
-    static ALL: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| (0..20).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()); //TEMP
-    ALL[index].unwrap_or(default) //TEMP
-} //TEMP

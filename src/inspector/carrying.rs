@@ -27,11 +27,13 @@ pub(super) struct Grip;
 pub(super) fn carry(world: &mut World, held: &[(Entity, Vec2)], cursor: Vec2) {
     let (seconds, meter) = (world.resource::<Time>().delta_secs(), settings_of(world).units_per_meter);
     let mut joints = world.query_filtered::<(Entity, &DragJoint), With<Grip>>();
-    let joints: bevy::ecs::entity::EntityHashMap<Entity> = joints.iter(world).map(|(joint, it)| (it.body, joint)).collect();
+    let joints: bevy::ecs::entity::EntityHashMap<Entity> =
+        joints.iter(world).map(|(joint, it)| (it.body, joint)).collect();
     for &(body, offset) in held {
         let Some(position) = position_of(world, body) else { continue };
         if world.get::<Kinematic>(body).is_some() {
-            let velocity: Vec2 = ((cursor + offset - position) * FOLLOW / seconds).clamp_length_max(FASTEST_FOLLOW * meter);
+            let velocity: Vec2 =
+                ((cursor + offset - position) * FOLLOW / seconds).clamp_length_max(FASTEST_FOLLOW * meter);
             world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(velocity));
             continue;
         }

@@ -186,7 +186,8 @@ pub(super) fn has_work(hand: Res<Hand>, grips: Query<(), With<Grip>>) -> bool {
 }
 
 pub(super) fn carry(world: &mut World) {
-    let (Hand { cursor, task: Task::Holding(grips), presses, .. }, false) = (world.resource::<Hand>().clone(), clock::is_paused(world))
+    let (Hand { cursor, task: Task::Holding(grips), presses, .. }, false) =
+        (world.resource::<Hand>().clone(), clock::is_paused(world))
     else {
         return carrying::release(world);
     };

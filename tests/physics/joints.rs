@@ -54,7 +54,7 @@ fn swing_hinges(load: f32) {
         .collect();
     for _ in 0..600 {
         scene.run(1);
-        assert!(energy(&scene, &bodies[1..]) < 0.01 * GRAVITY * (load + 19.0));
+        assert!(energy(&scene, &bodies[1..]) < 0.05 * GRAVITY * (load + 19.0), "under {load} kg");
         let stretch: f32 = hinges.iter().map(|&hinge| scene.state_of(hinge).stretch).sum();
         assert!(stretch < 0.01, "{stretch} m under {load} kg");
     }

@@ -50,8 +50,8 @@ mod scene_files;
 #[path = "../../examples/scenes/mod.rs"]
 mod scenes;
 mod seams;
-mod shapes;
 mod servos_and_springs;
+mod shapes;
 mod sleep;
 mod sliding;
 mod smoothing;

@@ -29,7 +29,9 @@ pub fn floating(scene: &mut TestScene, center: Vec2, size: Vec2) -> Entity {
 
 #[test]
 fn a_small_ball_on_a_long_hinge_swings_as_a_pendulum() {
-    for (radius, arm, degrees) in [(0.1, 1.0, 90.0), (0.1, 2.0, 45.0), (0.1, 5.0, 90.0), (0.25, 5.0, 5.0), (0.25, 2.0, 90.0f32)] {
+    for (radius, arm, degrees) in
+        [(0.1, 1.0, 90.0), (0.1, 2.0, 45.0), (0.1, 5.0, 90.0), (0.25, 5.0, 5.0), (0.25, 2.0, 90.0f32)]
+    {
         alone_and_in_a_crowd(|mut scene| {
             let start: Vec2 = Vec2::from_angle(degrees.to_radians() - FRAC_PI_2) * arm;
             let (pin, ball) = (scene.spawn(0.0, 0.0, ()), scene.ball(start.x, start.y, radius));
@@ -46,7 +48,13 @@ fn a_small_ball_on_a_long_hinge_swings_as_a_pendulum() {
 }
 
 /// A row of boxes from a wall at the origin, of which the last weighs `load`.
-fn row(scene: &mut TestScene, count: usize, size: Vec2, load: f32, join: fn(&mut TestScene, [Entity; 2], Vec2)) -> Vec<Entity> {
+fn row(
+    scene: &mut TestScene,
+    count: usize,
+    size: Vec2,
+    load: f32,
+    join: fn(&mut TestScene, [Entity; 2], Vec2),
+) -> Vec<Entity> {
     let mut parts: Vec<Entity> = vec![scene.spawn(0.0, 0.0, ())];
     for index in 0..count {
         let part: Entity = scene.block((index as f32 + 0.5) * size.x, 0.0, size.x, size.y);
@@ -59,9 +67,13 @@ fn row(scene: &mut TestScene, count: usize, size: Vec2, load: f32, join: fn(&mut
 
 #[test]
 fn a_row_of_welded_boxes_stands_out_from_a_wall() {
-    for (count, size, load) in [(2, (0.5, 0.5), 20.0), (5, (0.5, 0.5), 1.0), (12, (1.0, 0.2), 5.0), (20, (1.0, 0.2), 20.0)] {
+    for (count, size, load) in
+        [(2, (0.5, 0.5), 20.0), (5, (0.5, 0.5), 1.0), (12, (1.0, 0.2), 5.0), (20, (1.0, 0.2), 20.0)]
+    {
         alone_and_in_a_crowd(|mut scene| {
-            let boxes = row(&mut scene, count, size.into(), load, |scene, [a, b], at| _ = scene.link(WeldJoint::new(a, b).at(at)));
+            let boxes = row(&mut scene, count, size.into(), load, |scene, [a, b], at| {
+                _ = scene.link(WeldJoint::new(a, b).at(at))
+            });
             scene.run(300);
             assert_near!(scene.position(boxes[count - 1]).y, 0.0, 0.005 * count as f32 * size.0);
             assert!(fastest(&scene, &boxes) < 0.01, "{count}: {}", fastest(&scene, &boxes));
@@ -73,7 +85,9 @@ fn a_row_of_welded_boxes_stands_out_from_a_wall() {
 fn a_row_of_hinged_boxes_rests_on_its_limits() {
     for (count, load) in [(3, 1.0), (8, 20.0), (12, 1.0)] {
         alone_and_in_a_crowd(|mut scene| {
-            let hinge = |scene: &mut TestScene, [a, b]: [Entity; 2], at| _ = scene.link(HingeJoint::new(a, b).at(at).with_limits(-0.1, 0.1));
+            let hinge = |scene: &mut TestScene, [a, b]: [Entity; 2], at| {
+                _ = scene.link(HingeJoint::new(a, b).at(at).with_limits(-0.1, 0.1))
+            };
             let boxes: Vec<Entity> = row(&mut scene, count, Vec2::new(1.0, 0.2), load, hinge);
             scene.run(900);
             assert_near!(scene.angle(boxes[count - 1]), -0.1 * count as f32, 0.01);
@@ -85,7 +99,8 @@ fn a_row_of_hinged_boxes_rests_on_its_limits() {
 #[test]
 fn a_welded_beam_that_is_tapped_in_free_space_moves_as_one_body() {
     alone_and_in_a_crowd(|mut scene| {
-        let boxes: Vec<Entity> = (0..12).map(|x| floating(&mut scene, Vec2::X * x as f32, Vec2::new(1.0, 0.2))).collect();
+        let boxes: Vec<Entity> =
+            (0..12).map(|x| floating(&mut scene, Vec2::X * x as f32, Vec2::new(1.0, 0.2))).collect();
         for (index, pair) in boxes.windows(2).enumerate() {
             scene.link(WeldJoint::new(pair[0], pair[1]).at(Vec2::X * (index as f32 + 0.5) * scene.units));
         }
@@ -169,7 +184,10 @@ fn a_ragdoll_with_one_part_teleported_rejoins_with_no_speed() {
             let far: Vec2 = (scene.position(parts[part]) + Vec2::new(0.8, 0.6) * distance) * scene.units;
             scene.entity(parts[part]).teleport(far);
             scene.run(240);
-            let links: Vec<LinkState> = scene.world().run_system_cached(|links: LinkQuery| links.iter().collect::<Vec<LinkState>>()).expect("it runs");
+            let links: Vec<LinkState> = scene
+                .world()
+                .run_system_cached(|links: LinkQuery| links.iter().collect::<Vec<LinkState>>())
+                .expect("it runs");
             links.iter().for_each(|link| assert_near!(link.stretch / scene.units, 0.0, 0.003));
             assert!(fastest(&scene, &parts) < 0.01, "{}", fastest(&scene, &parts));
         });

@@ -222,12 +222,12 @@ fn a_file_from_version_0_1_opens_whole() -> Result {
 fn a_file_from_version_0_2_opens_whole() -> Result {
     let (mut expected, mut opened) = (TestScene::new(), TestScene::new());
     add_machinery(&mut expected);
-    if let Ok(path) = std::env::var("WRITE_FIXTURE") { std::fs::write(path, expected.save_file())?; } //TEMP
     opened.open_file(include_str!("../fixtures/machinery-0.2.scn.ron"))?;
     let names = MACHINERY.iter().chain(&["frame"]);
     let copies: EntityHashMap<Entity> = names.map(|name| (expected.named(name), opened.named(name))).collect();
     let frame = expected.named("frame");
-    let [old, new] = [expected.get_mut::<Children>(frame).to_vec(), opened.get_mut::<Children>(copies[&frame]).to_vec()];
+    let [old, new] =
+        [expected.get_mut::<Children>(frame).to_vec(), opened.get_mut::<Children>(copies[&frame]).to_vec()];
     assert_eq!(new.len(), 8);
     for (old, new) in old.into_iter().zip(new) {
         assert_eq!(opened.components(new, &default()), expected.components(old, &copies));
@@ -244,10 +244,10 @@ fn the_example_scene_loads_with_its_ball_hanging_from_the_hook() -> Result {
     let mut scene = TestScene::at_scale(100.0);
     scene.open_file(include_str!("../../assets/scenes/wrecking_ball.scn.ron"))?;
     let [hook, ball, top] = ["Hook", "Ball", "Top crate"].map(|name| scene.named(name));
-    let height = scene.position(top).y;
+    let start: Vec2 = scene.position(top);
     scene.run(240);
     assert!(scene.position(hook).distance(scene.position(ball)) < 3.81);
-    assert!(scene.position(top).y < height - 0.5, "the ball knocks the tower down");
+    assert!(scene.position(top).x > start.x + 1.0 && scene.position(top).y < start.y, "the ball knocks the tower down");
     assert_eq!(scene.warnings(), [""; 0]);
     Ok(())
 }

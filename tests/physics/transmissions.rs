@@ -96,7 +96,10 @@ fn each_new_value_of_a_joint_gets_one_message_when_it_is_bad() {
     let makers: [(Make, &str); 12] = [
         (|it, a, b, value| _ = it.insert(GearJoint::new(a, b, value)), "gear's ratio"),
         (|it, a, b, value| _ = it.insert(RackJoint::new(a, b, value)), "pinion's radius"),
-        (|it, a, b, value| _ = it.insert(PulleyJoint::new(a, b, Vec2::Y, Vec2::ONE).with_ratio(value)), "pulley's ratio"),
+        (
+            |it, a, b, value| _ = it.insert(PulleyJoint::new(a, b, Vec2::Y, Vec2::ONE).with_ratio(value)),
+            "pulley's ratio",
+        ),
         (|it, a, b, value| _ = it.insert(PulleyJoint::new(a, b, Vec2::Y * value, Vec2::ONE)), "sheave"),
         (|it, a, _, value| _ = it.insert(DragJoint::new(a, Vec2::X * value, 1.0)), "DragJoint target"),
         (|it, a, _, value| _ = it.insert(DragJoint::new(a, Vec2::X, value)), "DragJoint max_force"),
@@ -137,7 +140,10 @@ fn gears_racks_and_pulleys_break_past_their_loads() {
                 scene.link(SliderJoint::new(frame, weight).along(Vec2::Y));
                 scene.link((RackJoint::new(weight, frame, 0.5).along(Vec2::Y), Breakable::at_torque(5.0 * share)))
             }
-            _ => scene.link((PulleyJoint::new(frame, weight, Vec2::Y, Vec2::new(0.5, 1.0)), Breakable::at_force(10.0 * share))),
+            _ => scene.link((
+                PulleyJoint::new(frame, weight, Vec2::Y, Vec2::new(0.5, 1.0)),
+                Breakable::at_force(10.0 * share),
+            )),
         };
         scene.run(60);
         assert_eq!(scene.exists(joint), share > 1.0, "kind {kind}");

@@ -44,7 +44,9 @@ fn a_drag_of_any_strength_does_not_pull_a_mechanism_apart() {
         for step in 0..300 {
             scene.get_mut::<DragJoint>(drag).target = Vec2::from_angle((step / 30) as f32 * 2.0) * 12.0;
             scene.run(1);
-            let widest = |links: LinkQuery| links.iter().filter(|it| it.ends[0] != it.link).map(|it| it.stretch).fold(0.0, f32::max);
+            let widest = |links: LinkQuery| {
+                links.iter().filter(|it| it.ends[0] != it.link).map(|it| it.stretch).fold(0.0, f32::max)
+            };
             let gap: f32 = scene.world().run_system_cached(widest).expect("the plugin is added");
             assert!(gap < 0.05, "{gap} m in step {step}, at {force} N");
         }

@@ -50,7 +50,9 @@ fn print_quality(engines: &[Engine], rows: &[Row], ours: Option<usize>) {
             let (least, most) = figure.limits;
             let limit = if least > 0.0 { format!("{least} to {most}") } else { most.to_string() };
             let cell = |&index: &usize| {
-                let Some(figure) = row.results[index].as_ref().map(|it| &it.figures[line]) else { return String::new() };
+                let Some(figure) = row.results[index].as_ref().map(|it| &it.figures[line]) else {
+                    return String::new();
+                };
                 let value = figure.value.unwrap_or(f32::NAN);
                 let verdict = if Some(index) == ours && !figure.passes { " FAILS" } else { "" };
                 format!("{value:.*}{verdict}", if value.fract() == 0.0 { 0 } else { 3 })

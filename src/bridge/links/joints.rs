@@ -96,7 +96,13 @@ impl Joint {
         };
         let ends_collide: bool = match &mut self {
             Self::Hinge(it) => {
-                let way = Way { limits: it.limits, motor: it.motor, servo: it.servo, spring: it.spring, rate: it.spring_rate };
+                let way = Way {
+                    limits: it.limits,
+                    motor: it.motor,
+                    servo: it.servo,
+                    spring: it.spring,
+                    rate: it.spring_rate,
+                };
                 (rule.rest, rule.freedoms[2]) = (place(&mut it.pivot)?, way.read(handedness)?);
                 it.ends_collide
             }
@@ -107,19 +113,28 @@ impl Joint {
                 it.ends_collide
             }
             Self::Slider(it) => {
-                let way = Way { limits: it.limits, motor: it.motor, servo: it.servo, spring: it.spring, rate: it.spring_rate };
+                let way = Way {
+                    limits: it.limits,
+                    motor: it.motor,
+                    servo: it.servo,
+                    spring: it.spring,
+                    rate: it.spring_rate,
+                };
                 (rule.kind, rule.axis) = (JointKind::Slider, read_axis(it.axis, frames[0])?);
                 (rule.rest, rule.freedoms[2]) = (place(&mut it.pivot)?, way.read(1.0)?);
                 it.ends_collide
             }
             Self::Wheel(it) => {
                 let slide = Way { limits: it.limits, spring: it.spring, rate: it.spring_rate, ..default() };
-                (rule.kind, rule.axis, rule.rest) = (JointKind::Wheel, read_axis(it.axis, frames[0])?, place(&mut it.pivot)?);
-                (rule.freedoms[1], rule.freedoms[2]) = (Way { motor: it.motor, ..default() }.read(handedness)?, slide.read(1.0)?);
+                (rule.kind, rule.axis, rule.rest) =
+                    (JointKind::Wheel, read_axis(it.axis, frames[0])?, place(&mut it.pivot)?);
+                (rule.freedoms[1], rule.freedoms[2]) =
+                    (Way { motor: it.motor, ..default() }.read(handedness)?, slide.read(1.0)?);
                 it.ends_collide
             }
             Self::Gear(it) => {
-                (rule.kind, rule.ratio) = (JointKind::Gear, read_ratio("the size of the gear's ratio", it.ratio.abs()).map(|_| it.ratio)?);
+                (rule.kind, rule.ratio) =
+                    (JointKind::Gear, read_ratio("the size of the gear's ratio", it.ratio.abs()).map(|_| it.ratio)?);
                 it.ends_collide
             }
             Self::Rack(it) => {
@@ -134,13 +149,17 @@ impl Joint {
             }
             Self::Drag(it) => {
                 let strength: f32 = unbounded("DragJoint max_force", it.max_force)?;
-                let pull = Freedom { motor: Some(engine::Motor { speed: f32::MAX, strength, target: Some(0.0) }), ..default() };
+                let pull = Freedom {
+                    motor: Some(engine::Motor { speed: f32::MAX, strength, target: Some(0.0) }),
+                    ..default()
+                };
                 (rule.kind, rule.freedoms) = (JointKind::Drag, [pull, pull, default()]);
                 anchors = [finite_vector("DragJoint target", it.target)?, it.anchor];
                 true
             }
             Self::Friction(it) => {
-                let brake = |strength: f32| Freedom { motor: Some(engine::Motor { strength, ..default() }), ..default() };
+                let brake =
+                    |strength: f32| Freedom { motor: Some(engine::Motor { strength, ..default() }), ..default() };
                 let force: f32 = unbounded("FrictionJoint force", it.force)?;
                 let sideways: f32 = unbounded("FrictionJoint sideways_force", it.sideways_force.unwrap_or(force))?;
                 rule.freedoms = [force, sideways, unbounded("FrictionJoint torque", it.torque)?].map(brake);
@@ -178,7 +197,8 @@ fn read_pulley(pulley: &mut PulleyJoint, frames: [Frame; 2], rule: &mut JointRul
     let mut falls: [f32; 2] = [0.0; 2];
     for side in 0..2 {
         rule.sheaves[side] = finite_vector("a sheave", pulley.sheaves[side])?;
-        falls[side] = frames[side].point(finite_vector("an anchor", pulley.anchors[side])?).distance(rule.sheaves[side]);
+        falls[side] =
+            frames[side].point(finite_vector("an anchor", pulley.anchors[side])?).distance(rule.sheaves[side]);
     }
     let length: f32 = match pulley.length {
         Some(length) => positive("the pulley's length", length)?,
@@ -197,7 +217,8 @@ impl Way {
             freedom.limits = Some(if sign < 0.0 { [-max, -min] } else { [min, max] });
         }
         if let Some(Motor { speed, strength }) = self.motor {
-            let (speed, strength) = (finite("the motor's speed", speed)? * sign, unbounded("the motor's strength", strength)?);
+            let (speed, strength) =
+                (finite("the motor's speed", speed)? * sign, unbounded("the motor's strength", strength)?);
             freedom.motor = Some(engine::Motor { speed, strength, target: None });
         }
         if let Some(Servo { target, strength, max_speed }) = self.servo {

@@ -71,7 +71,9 @@ pub(in crate::bridge) fn check_values(entity: EntityRef) -> Result<(), Fault> {
     check_entity(entity)?;
     if let Some(link) = entity.get::<Link>() {
         read_distance(link).and(read_sheath(entity, 0, link.thickness))?;
-        link.anchors.into_iter().try_for_each(|anchor| crate::bridge::fault::finite_vector("an anchor", anchor).map(drop))?;
+        link.anchors
+            .into_iter()
+            .try_for_each(|anchor| crate::bridge::fault::finite_vector("an anchor", anchor).map(drop))?;
     }
     Joint::of(entity).map(|joint| joint.read([Frame::IDENTITY; 2])).transpose()?;
     entity.get::<Pressure>().map(|pressure| check_pressure(pressure.area, pressure.points.len())).transpose()?;

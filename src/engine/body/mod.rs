@@ -8,7 +8,10 @@ pub(super) use stepping::Outcome;
 pub(crate) use stepping::{Drive, Pulls};
 
 use super::Step;
-use crate::geometry::{MassProperties, Rotor, math::{max, min}};
+use crate::geometry::{
+    MassProperties, Rotor,
+    math::{max, min},
+};
 
 /// How long a body that drops through one-way platforms has to get clear of their tops, in seconds.
 const DROP_SECONDS: f32 = 0.5;

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use bevy::math::Vec2;
 
-use super::{DistanceKind, JointKind, Link, Place, Rule};
+use super::{DistanceKind, End, JointKind, Link, Place, Rule};
 use crate::{
     engine::{Bodies, BodyId, Heft, Slab, disjoint_sets::DisjointSets},
     geometry::math::{max, min},
@@ -15,10 +15,12 @@ pub(in crate::engine) struct Mechanism {
     /// Its parts of [`Mechanisms::bodies`] and [`Mechanisms::links`].
     pub bodies: Range<usize>,
     pub links: Range<usize>,
-    /// Of its heaviest body to its lightest.
+    /// Of its heaviest body to the least mass that any of its joints or links acts on.
     pub mass_ratio: f32,
     /// The diagonal of the box that held it when it was found.
     pub extent: f32,
+    /// A load that reaches its sheave is held at a point, which is too stiff for sweeps.
+    pub has_pulley: bool,
     /// Whether it is nothing but springs between centres of mass.
     pub is_soft: bool,
     /// Whether it is one chain of links that pull on centres of mass, which the chain solver meets exactly.
@@ -70,14 +72,19 @@ impl Mechanisms {
             own.extend(own_links.clone().flat_map(|link| movers(link, bodies)));
             own.sort_unstable();
             own.dedup();
-            let masses = own.iter().map(|&body| bodies[body].mass()).filter(|&mass| mass > 0.0);
-            let is_spring = |link: &Link| matches!(link.spec.rule, Rule::Distance { kind: DistanceKind::Spring(_), .. });
+            let heaviest: f32 = own.iter().map(|&body| bodies[body].mass()).fold(0.0, max);
+            let ends = own_links.clone().flat_map(|link| &link.spec.ends);
+            let is_spring =
+                |link: &Link| matches!(link.spec.rule, Rule::Distance { kind: DistanceKind::Spring(_), .. });
             let first_chain: Option<(u32, u8)> = chain_of(members[0].2);
             found.all.push(Mechanism {
                 bodies: found.bodies.len()..found.bodies.len() + own.len(),
                 links: found.links.len()..found.links.len() + members.len(),
-                mass_ratio: masses.clone().fold(0.0, max) / masses.fold(f32::MAX, min),
+                mass_ratio: heaviest * ends.map(|end| inverse_mass_at(end, bodies)).fold(0.0, max),
                 extent: extent_of(&own, own_links.clone(), bodies),
+                has_pulley: own_links
+                    .clone()
+                    .any(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Pulley)),
                 is_soft: own_links.clone().all(|link| is_spring(link) && !link.has_arms(bodies)),
                 is_plain_chain: first_chain.is_some()
                     && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),
@@ -87,6 +94,16 @@ impl Mechanisms {
         }
         found
     }
+}
+
+/// A push at the end of a bar moves it this many times as much as one at its middle.
+const BAR_END: f32 = 4.0;
+
+/// A small body on a long arm is as easy to push aside as a far lighter one. Arms count from those of a bar on.
+fn inverse_mass_at(end: &End, bodies: &Bodies) -> f32 {
+    let (body, arm) = (&bodies[end.body], end.position - bodies[end.body].extra().center);
+    let moving: f32 = max(body.lightness.x, body.lightness.y);
+    max(moving, (moving + body.lightness.z * arm.length_squared()) / BAR_END)
 }
 
 fn chain_of(link: &Link) -> Option<(u32, u8)> {

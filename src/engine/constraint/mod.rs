@@ -16,8 +16,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-pub(super) use distance::{Bundle, Bundles, ChainPlace};
 use distance::Tension;
+pub(super) use distance::{Bundle, Bundles, ChainPlace};
 pub(crate) use joint::{Freedom, JointKind, JointRule, Motor};
 use joint::{JointPlace, Joints};
 pub(super) use mechanisms::{Mechanism, Mechanisms};
@@ -66,7 +66,8 @@ impl Link {
 
     /// Whether both ends are at the origins of bodies, which are their centres of mass too.
     fn is_regular(&self, bodies: &Bodies) -> bool {
-        self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && end.position == Vec2::ZERO) && !self.has_arms(bodies)
+        self.spec.ends.iter().all(|end| end.body != BodyId::WORLD && end.position == Vec2::ZERO)
+            && !self.has_arms(bodies)
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {

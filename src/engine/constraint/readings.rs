@@ -91,7 +91,9 @@ impl Engine {
     pub fn stretch_of(&self, id: LinkId) -> f32 {
         let ([first, second], link) = (self.ends_of(id), self.links.get(id));
         let rule: &JointRule = match &link.spec.rule {
-            Rule::Distance { length, .. } => return first.distance(second) - length - link.tension(&self.links.bundles).excess,
+            Rule::Distance { length, .. } => {
+                return first.distance(second) - length - link.tension(&self.links.bundles).excess;
+            }
             Rule::Area(_) => return 0.0,
             Rule::Joint(rule) => rule,
         };

@@ -74,7 +74,8 @@ impl<T: Real> Row<T> {
         if firmness.is_relaxing {
             return Self { preload: impulse, stiffness: firmness.rigid, wanted: zero, low: -high, high };
         }
-        let wanted: T = -error.times(firmness.correction_rate).within(-firmness.max_correction, firmness.max_correction);
+        let wanted: T =
+            -error.times(firmness.correction_rate).within(-firmness.max_correction, firmness.max_correction);
         Self { preload: zero, stiffness: firmness.correcting, wanted, low: -high, high }
     }
 
@@ -112,7 +113,8 @@ impl<T: Real> Row<T> {
     /// The impulse that meets this row alone, if each unit of it adds `inverse_mass` to `speed`.
     #[inline(always)]
     pub fn solve(&self, speed: T, impulse: T, inverse_mass: T) -> T {
-        let change: T = (self.unbounded_impulse(speed) - impulse) / (speed.constant(1.0) + self.stiffness * inverse_mass);
+        let change: T =
+            (self.unbounded_impulse(speed) - impulse) / (speed.constant(1.0) + self.stiffness * inverse_mass);
         (impulse + change).within(self.low, self.high)
     }
 }

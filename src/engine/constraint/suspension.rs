@@ -47,14 +47,20 @@ pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodi
     for (slot, link) in each.filter(|(_, link)| is_wheel(link)) {
         let Rule::Joint(rule) = &link.spec.rule else { continue };
         let (chassis, (point, rotor)) = (sets.root(link.spec.ends[0].body), link.spec.ends[0].in_world(bodies));
-        wheels.push(Wheel { chassis, slot, point: point - bodies[chassis].position, across: rotor.rotate(rule.axis).perp() });
+        wheels.push(Wheel {
+            chassis,
+            slot,
+            point: point - bodies[chassis].position,
+            across: rotor.rotate(rule.axis).perp(),
+        });
     }
     wheels.sort_by_key(|wheel| wheel.chassis);
 
     for wheels in wheels.chunk_by(|a, b| a.chassis == b.chassis) {
         let ((mass, moment), count) = (totals[wheels[0].chassis.0 as usize], wheels.len() as f32);
         let middle: Vec2 = wheels.iter().map(|wheel| wheel.point).sum::<Vec2>() / count;
-        let facing = |wheel: &Wheel| if wheel.across.dot(wheels[0].across) < 0.0 { -wheel.across } else { wheel.across };
+        let facing =
+            |wheel: &Wheel| if wheel.across.dot(wheels[0].across) < 0.0 { -wheel.across } else { wheel.across };
         let across: Vec2 = wheels.iter().map(facing).sum::<Vec2>().normalize_or_zero();
         let place = |point: Vec2| across.dot(point - middle);
         let spread: f32 = wheels.iter().map(|wheel| place(wheel.point) * place(wheel.point)).sum();
@@ -64,7 +70,9 @@ pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodi
         let sum: f32 = max(wheels.iter().map(share).sum(), 1.0);
         for wheel in wheels {
             if let Some(link) = &mut links[wheel.slot] {
-                link.sprung_mass = mass * share(wheel) / sum;
+                // Against a fixed chassis it is the wheel that bounces.
+                link.sprung_mass =
+                    if mass > 0.0 { mass * share(wheel) / sum } else { bodies[link.spec.ends[1].body].mass() };
             }
         }
     }

@@ -16,7 +16,11 @@ impl Graph {
     #[inline]
     pub fn for_each_seat(&self, mut visit: impl FnMut(SeatId, [BodyId; 2])) {
         #[inline]
-        fn visit_group<const POINTS: usize>(group: &Group<POINTS>, color: u8, visit: &mut impl FnMut(SeatId, [BodyId; 2])) {
+        fn visit_group<const POINTS: usize>(
+            group: &Group<POINTS>,
+            color: u8,
+            visit: &mut impl FnMut(SeatId, [BodyId; 2]),
+        ) {
             for (batch, view) in (0..).zip(group.views(color)) {
                 for lane in view.core.marks.filled.lanes() {
                     visit(SeatId { color, points: POINTS as u8, lane: lane as u8, batch }, view.bodies(lane));
@@ -51,7 +55,13 @@ impl Graph {
     }
 
     fn set_impulses(&mut self, id: SeatId, is_lent: bool, points: [f32; 2], grips: [f32; 2], total: f32) {
-        fn set<const POINTS: usize>(batch: Batch<POINTS>, lane: usize, is_lent: bool, [points, grips]: [[f32; 2]; 2], total: f32) {
+        fn set<const POINTS: usize>(
+            batch: Batch<POINTS>,
+            lane: usize,
+            is_lent: bool,
+            [points, grips]: [[f32; 2]; 2],
+            total: f32,
+        ) {
             batch.core.marks.lent.set(lane, is_lent);
             batch.core.points.iter_mut().zip(points).for_each(|(point, impulse)| point.impulse.0[lane] = impulse);
             [batch.spin.friction_impulse.0[lane], batch.rare.rolling_impulse.0[lane]] = grips;

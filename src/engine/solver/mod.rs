@@ -19,9 +19,9 @@ use super::{
     Bodies, BodyId, ColliderId, Step,
     body::Outcome,
     collider::Colliders,
+    constraint::Links,
     driven::Block,
     graph::Graph,
-    constraint::Links,
     rewind,
     shared::{SharedRows, Team},
 };
@@ -32,7 +32,7 @@ use crate::geometry::{
 use bounce::Bounce;
 use contacts::{Push, Relax};
 use direct::{DirectSolver, Scene};
-use links::LinkSolver;
+use links::{LinkSolver, Strain};
 use load::{Load, Needs};
 pub(super) use overlap::DEEP_OVERLAP;
 use overlap::Part;
@@ -78,22 +78,23 @@ impl Solver {
         team: &Team,
     ) -> Vec<Block> {
         let pulls_on_steered = self.rows.load(bodies, graph, step, team);
-        self.links.load(links, bodies, graph, &mut self.rows, step, team);
+        let open_joints: Vec<Strain> = self.links.load(links, bodies, graph, &mut self.rows, step, team);
         let needs = self.load_contacts(graph, step, team);
         let (bounces, parting) = (needs.bounces.into_inner(), needs.parting.into_inner());
         let scene = Scene { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
-        self.direct.load(scene, needs.uneven.into_inner());
-        let mut strained: Vec<BodyId> = Vec::new();
+        self.direct.load(scene, needs.uneven.into_inner(), open_joints);
+        let mut strained: Vec<Strain> = Vec::new();
 
         for substep in 1..=step.substeps {
             let (rows, is_last) = (&mut self.rows, substep == step.substeps);
             let bounced = bounces && bounce(graph, &mut self.direct, rows, step, team);
             rows.kick(&graph.degrees, step, team);
-            self.links.warm_start(links, rows, bounced || substep == 1, step, team);
+            self.links.warm_start(links, rows, bounced, step, team);
             self.direct.hold(rows, step, team);
             self.links.hold(links, rows, (substep - 1) as f32 * step.substep_seconds, step, team);
             let moves = bounced.then_some(SharedRows::new(&mut rows.moves));
             graph.sweep(&Push::new(SharedRows::new(&mut rows.velocities), moves, step), step, team);
+            self.links.refine(links, rows, step, team);
             self.direct.refine(rows, step, team);
             rows.advance(step, team);
             if is_last {
@@ -111,10 +112,16 @@ impl Solver {
 
         if parting {
             part(graph, &mut self.rows, step, team);
+            self.rejoin(links, &[], step, team);
         }
         self.links.store(links, &mut self.rows);
         self.direct.store(graph, links, strained, step);
         if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }
+    }
+
+    /// As [`LinkSolver::rejoin`].
+    pub fn rejoin(&mut self, links: &mut Links, stopped: &[BodyId], step: &Step, team: &Team) -> bool {
+        self.links.rejoin(links, &mut self.rows, stopped, step, team)
     }
 
     fn load_contacts(&mut self, graph: &mut Graph, step: &Step, team: &Team) -> Needs {
@@ -168,7 +175,10 @@ impl Solver {
 /// Returns whether anything bounced.
 fn bounce(graph: &mut Graph, direct: &mut DirectSolver, rows: &mut Rows, step: &Step, team: &Team) -> bool {
     let fires = |_: &usize| {
-        let bounce = Bounce::new([&mut rows.velocities, &mut rows.unpushed, &mut rows.moves].map(|it| SharedRows::new(it)), step);
+        let bounce = Bounce::new(
+            [&mut rows.velocities, &mut rows.unpushed, &mut rows.moves].map(|it| SharedRows::new(it)),
+            step,
+        );
         graph.sweep(&bounce, step, team);
         bounce.has_fired() | direct.bounce(rows, step, team)
     };

@@ -46,9 +46,12 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     let toolbar = |ui: &mut Ui| {
         let lacking = kinds.iter().zip(&counts).filter(|&(_, &count)| count < selected.len()).map(|(kind, _)| kind);
         let added = add_menu(ui, world, selected[0], lacking);
-        if selected.len() > 1 {
+        if selected.len() > 1 || world.get::<PriorPosition>(selected[0]).is_some() {
             join::menu(ui, world, &selected).into_iter().for_each(|link| inspector.selected = vec![link]);
-        } else if ui.button("Copy as Rust").on_hover_text("Its components, as a bundle to spawn").clicked() {
+        }
+        if selected.len() == 1
+            && ui.button("Copy as Rust").on_hover_text("Its components, as a bundle to spawn").clicked()
+        {
             ui.ctx().copy_text(bundle_of(world, selected[0]));
         }
         added

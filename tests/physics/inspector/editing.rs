@@ -205,6 +205,32 @@ fn a_tile_map_can_be_resized_and_its_cells_set() -> Result {
 }
 
 #[test]
+fn every_joint_that_the_menu_offers_starts_with_good_values_and_so_do_servos_and_spring_rates() {
+    for kind in ["DragJoint", "FrictionJoint", "GearJoint", "RackJoint", "PulleyJoint", "HingeJoint"] {
+        let mut panel = Panel::new();
+        let bodies: [Entity; 2] = [0.0, 2.0].map(|x| panel.scene().spawn(x, 0.0, RigidBody));
+        panel.run(2);
+        if ["DragJoint", "FrictionJoint"].contains(&kind) {
+            panel.select([bodies[0]])
+        } else {
+            panel.select(bodies)
+        }
+        panel.choose("Join", kind);
+        if kind == "HingeJoint" {
+            ["HingeJoint servo", "HingeJoint spring rate"].into_iter().for_each(|name| panel.click(name));
+            panel.enter("HingeJoint servo target", "90");
+            let joint: Entity = panel.inspector().selected[0];
+            assert_eq!(
+                panel.scene().get::<HingeJoint>(joint).servo,
+                Some(Servo::new(core::f32::consts::FRAC_PI_2, 1e5))
+            );
+        }
+        panel.run(3);
+        assert_eq!((panel.scene().stats().links, panel.scene().warnings()), (1, vec![]), "{kind}");
+    }
+}
+
+#[test]
 fn two_bodies_can_be_joined_and_the_link_edited() {
     let mut panel = Panel::new();
     let [a, b, c] =

@@ -159,6 +159,32 @@ fn where_a_link_lies_over_a_body_a_click_selects_the_link_and_a_drag_takes_the_b
 }
 
 #[test]
+fn a_drag_does_not_tear_a_chain_and_leaves_no_joint_behind_even_after_a_rewind() {
+    let mut scene = inspected();
+    let parts: Vec<Entity> =
+        [scene.spawn(-2.0, 0.0, ())].into_iter().chain([-1.0, 0.0].map(|x| scene.float(x, 0.0))).collect();
+    let hinges: [Entity; 2] = [0, 1]
+        .map(|at| scene.link(HingeJoint::new(parts[at], parts[at + 1]).at(Vec2::X * (100.0 * at as f32 - 175.0))));
+    scene.run(2);
+    scene.point_at(MIDDLE);
+    scene.button(ButtonState::Pressed);
+    scene.point_at(MIDDLE + Vec2::NEG_Y * 300.0);
+    for _ in 0..60 {
+        scene.run(1);
+        hinges.into_iter().for_each(|hinge| assert!(scene.state_of(hinge).stretch < 1.0));
+    }
+    // It is stretched straight from the first hinge towards the pointer.
+    assert_near!(scene.position(parts[2]), Vec2::X * -1.75 + Vec2::new(1.75, 3.0).normalize() * 1.75, 0.02);
+    let held: VerletSnapshot = scene.capture();
+    scene.button(ButtonState::Released);
+    scene.run(2);
+    assert_eq!(scene.stats().links, 2);
+    scene.restore(&held);
+    scene.run(2);
+    assert_eq!(scene.stats().links, 2);
+}
+
+#[test]
 fn a_lift_stops_when_its_drag_ends_in_a_pause_or_with_the_inspector_hidden() {
     for key in [KeyCode::F1, KeyCode::F2] {
         let mut scene = inspected();

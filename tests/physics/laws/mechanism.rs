@@ -107,7 +107,8 @@ impl Mechanism {
         let mass = Mass(mass_ratio.powf([0.0, 1.0, self.random.f32(), self.random.f32()][self.random.usize(..4)]));
         let (size, aspect) = (2.0 * radius * self.scene.units, self.between(0.2, 0.75));
         let (angle, shape) = (self.between(-PI, PI), self.random.u8(..3));
-        let entity: Entity = self.scene.spawn(center.x, center.y, (RigidBody, Gravity::default(), mass, ChildOf(self.root)));
+        let entity: Entity =
+            self.scene.spawn(center.x, center.y, (RigidBody, Gravity::default(), mass, ChildOf(self.root)));
         self.scene.get_mut::<Transform>(entity).rotate_z(angle);
         let mut body: EntityWorldMut = self.scene.entity(entity);
         match shape {
@@ -122,7 +123,10 @@ impl Mechanism {
     }
 
     fn anchor(&self, part: Part, point: Vec2) -> Anchor {
-        Anchor { entity: part.entity, local: Vec2::from_angle(-self.scene.angle(part.entity)).rotate(point - part.center) }
+        Anchor {
+            entity: part.entity,
+            local: Vec2::from_angle(-self.scene.angle(part.entity)).rotate(point - part.center),
+        }
     }
 
     fn join(&mut self, first: Part, second: Part) {
@@ -163,8 +167,8 @@ impl Mechanism {
                 self.scene.link(RackJoint::new(a, b, second.radius * units).along(axis));
             }
             _ => {
-                let sheaves: [Vec2; 2] =
-                    [first, second].map(|part| part.center + Vec2::from_angle(self.between(0.5, 2.6)) * self.between(1.0, 4.0));
+                let sheaves: [Vec2; 2] = [first, second]
+                    .map(|part| part.center + Vec2::from_angle(self.between(0.5, 2.6)) * self.between(1.0, 4.0));
                 let [left, right] = sheaves.map(|sheave| sheave * units * self.mirror);
                 self.scene.link(PulleyJoint::new(a, b, left, right).with_ratio(ratio));
                 let length: f32 = first.center.distance(sheaves[0]) + ratio * second.center.distance(sheaves[1]);
@@ -198,7 +202,8 @@ impl Mechanism {
         let promise: Promise = match self.random.u8(..7) {
             0..=3 => {
                 let mut hinge = HingeJoint::new(a, b).at(pivot);
-                (hinge.limits, hinge.motor, hinge.spring) = (self.random.bool().then_some(range), turning_brake, spring);
+                (hinge.limits, hinge.motor, hinge.spring) =
+                    (self.random.bool().then_some(range), turning_brake, spring);
                 self.scene.link(hinge);
                 Promise::Distance(0.0)
             }

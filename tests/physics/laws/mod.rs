@@ -6,7 +6,7 @@ mod mechanism;
 mod moving;
 mod standing;
 
-use core::ops::Range;
+use core::{ops::Range, time::Duration};
 
 use fastrand::Rng;
 
@@ -30,6 +30,13 @@ fn stage(random: &mut Rng) -> (TestScene, u32) {
     scene.settings().smoothing = false;
     scene.wall(0.0, -5.0, 2000.0, 10.0);
     (scene, rate)
+}
+
+/// Steps with no frames around them, which is several times as quick.
+fn advance(scene: &mut TestScene, rate: u32, steps: u32) {
+    for _ in 0..steps {
+        scene.world().step_physics(Duration::from_secs(1) / rate).expect("the plugin is added");
+    }
 }
 
 /// Fails if more than `allowed_share` of the `tried` seeds have a fault.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{assert_few, between, mechanism::Mechanism, seeds, stage};
+use super::{advance, assert_few, between, mechanism::Mechanism, seeds, stage};
 use crate::{links::energy, scenes::mechanisms::doll, support::*};
 
 /// The worst that a mechanism did.
@@ -20,7 +20,7 @@ fn watch(mechanism: &mut Mechanism, seconds: u32) -> Record {
     let weight: f32 = bodies.iter().map(|&body| mechanism.scene.get::<Mass>(body).0 * GRAVITY).sum();
     let mut least: f32 = energy(&mechanism.scene, &bodies);
     for _ in 0..seconds * mechanism.rate {
-        mechanism.scene.run(1);
+        advance(&mut mechanism.scene, mechanism.rate, 1);
         let now: f32 = energy(&mechanism.scene, &bodies);
         assert!(now.is_finite());
         record.energy_gain = record.energy_gain.max((now - least) / weight);
@@ -57,7 +57,7 @@ fn mechanisms_gain_no_energy_stay_joined_and_stay_above_the_floor() {
 fn falls_asleep(scene: &mut TestScene, rate: u32, seconds: u32) -> bool {
     scene.settings().sleeping = true;
     (0..seconds).any(|_| {
-        scene.run(rate);
+        advance(scene, rate, rate);
         scene.stats().sleeping == scene.stats().bodies
     })
 }
@@ -79,23 +79,36 @@ fn damped_mechanisms_fall_asleep_with_their_joints_closed() {
     assert_few(&awake, seeds(100).count(), 0.0, "never slept");
 }
 
+/// The larger heaps are beyond what is solved directly without need, so they pass between the two solvers.
 #[test]
-fn heaps_of_ragdolls_fall_asleep() {
-    let mut awake: Vec<String> = Vec::new();
+fn heaps_of_ragdolls_gain_no_energy_and_fall_asleep() {
+    let (mut gained, mut awake): (Vec<String>, Vec<String>) = default();
     for seed in seeds(16) {
         let mut random = Rng::with_seed(seed);
         let (mut scene, rate) = stage(&mut random);
-        for side in [-2.5, 2.5] {
-            scene.wall(side, 20.0, 1.0, 40.0);
+        let (columns, levels): (u32, u32) = [(1, 5), (1, 10), (3, 6), (6, 6)][random.usize(..4)];
+        for x in [-2.5, 2.5 * columns as f32] {
+            scene.wall(x, 20.0, 1.0, 40.0);
         }
-        for level in 0..[5, 10][random.usize(..2)] {
-            let mut one = doll(Vec2::new(between(&mut random, -1.2, 1.2), 0.3 + 2.0 * level as f32));
+        let mut bodies: Vec<Entity> = Vec::new();
+        for index in 0..columns * levels {
+            let place = Vec2::new(2.5 * (index % columns) as f32, 0.3 + 2.0 * (index / columns) as f32);
+            let mut one = doll(place + Vec2::X * between(&mut random, -0.7, 0.7));
             if seed % 2 == 0 {
                 one.joints.iter_mut().for_each(|joint| joint.spring = None);
             }
-            scene.load(&one);
+            bodies.extend(scene.load(&one));
         }
-        awake.extend((!falls_asleep(&mut scene, rate, 20)).then(|| format!("seed {seed}")));
+        let weight: f32 = bodies.iter().map(|&body| scene.get::<Mass>(body).0 * GRAVITY).sum();
+        let (mut least, mut gain) = (f32::MAX, 0.0f32);
+        for _ in 0..4 * rate {
+            advance(&mut scene, rate, 1);
+            let height: f32 = energy(&scene, &bodies) / weight;
+            (least, gain) = (least.min(height), gain.max(height - least));
+        }
+        gained.extend((seed % 2 == 0 && gain > 0.05).then(|| format!("seed {seed}: {gain} m")));
+        awake.extend((!falls_asleep(&mut scene, rate, 16)).then(|| format!("seed {seed}")));
     }
+    assert_few(&gained, seeds(16).count(), 0.0, "heaps gained energy");
     assert_few(&awake, seeds(16).count(), 0.0, "heaps were awake after 20 s");
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{assert_few, between, seeds, stage};
+use super::{advance, assert_few, between, seeds, stage};
 use crate::support::*;
 
 struct Site {
@@ -57,7 +57,12 @@ impl Site {
         for row in 0..base {
             for column in 0..base - row {
                 let mass: f32 = if row + 1 == base { self.mass_ratio } else { 1.0 };
-                self.block((column as f32 + 0.5 * row as f32) * size * pitch, row as f32 * size, Vec2::splat(size), mass);
+                self.block(
+                    (column as f32 + 0.5 * row as f32) * size * pitch,
+                    row as f32 * size,
+                    Vec2::splat(size),
+                    mass,
+                );
             }
         }
     }
@@ -84,7 +89,11 @@ impl Site {
             nodes.push(if is_pin { self.scene.spawn(at.x, at.y, ()) } else { self.scene.point(at.x, at.y, mass) });
             self.blocks.push((nodes[index], at));
             for earlier in (index.saturating_sub(2)..index).filter(|&earlier| index - earlier < last) {
-                self.scene.link(Link::rod(nodes[earlier], nodes[index], place(earlier).distance(at) * self.scene.units));
+                self.scene.link(Link::rod(
+                    nodes[earlier],
+                    nodes[index],
+                    place(earlier).distance(at) * self.scene.units,
+                ));
             }
         }
     }
@@ -107,7 +116,7 @@ fn stable_structures_stand() {
         let (name, build) = kinds[seed as usize % kinds.len()];
         let mut site = Site { scene, random, mass_ratio, blocks: Vec::new() };
         build(&mut site);
-        site.scene.run(15 * rate);
+        advance(&mut site.scene, rate, 15 * rate);
         let moves = site.blocks.iter().map(|&(block, start)| site.scene.position(block).distance(start));
         let moved: f32 = moves.fold(0.0, f32::max);
         let speed: f32 = site.scene.velocity(site.blocks[site.blocks.len() - 2].0).length();

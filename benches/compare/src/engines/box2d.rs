@@ -128,7 +128,8 @@ impl Simulation for Box2d {
     fn bodies(&self) -> Option<Vec<Final>> {
         let read = |&body: &b2BodyId| {
             // SAFETY: The body is valid, and no step is running.
-            let (b2Transform { p, q }, velocity) = unsafe { (b2Body_GetTransform(body), b2Body_GetLinearVelocity(body)) };
+            let (b2Transform { p, q }, velocity) =
+                unsafe { (b2Body_GetTransform(body), b2Body_GetLinearVelocity(body)) };
             Final { position: Vec2::new(p.x, p.y), angle: q.s.atan2(q.c), velocity: Vec2::new(velocity.x, velocity.y) }
         };
         Some(self.bodies.iter().map(read).collect())

@@ -4,8 +4,8 @@ use super::{Bench, LARGE_SCENES, cell};
 use crate::{
     engines::Engine,
     heap,
-    scenes::STEPS,
     report::{print_header, print_row},
+    scenes::STEPS,
     scenes::Scene,
 };
 

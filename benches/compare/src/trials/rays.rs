@@ -8,9 +8,9 @@ use fastrand::Rng;
 use super::{Bench, cell};
 use crate::{
     engines::{Engine, Simulation},
-    scenes::STEPS,
     report::{print_header, print_row},
     scenes,
+    scenes::STEPS,
 };
 
 const RAYS: usize = 10_000;

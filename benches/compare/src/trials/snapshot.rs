@@ -8,9 +8,9 @@ use super::Bench;
 use crate::{
     engines::{Engine, Simulation, verlet},
     heap,
-    scenes::STEPS,
     report::{print_header, print_row},
     runner::scene_named,
+    scenes::STEPS,
 };
 
 const SCENES: [&str; 3] = ["box_pile", "ball_pile", "cloth"];

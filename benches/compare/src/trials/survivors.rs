@@ -6,8 +6,8 @@ use bevy_verlet2d::prelude::*;
 use super::Bench;
 use crate::{
     engines::{Engine, Headless},
-    scenes::STEPS,
     runner::milliseconds_per_step,
+    scenes::STEPS,
     survivors,
 };
 

@@ -130,9 +130,16 @@ pub(in crate::engine) struct Bundles {
 
 impl Bundles {
     /// Gives each link a new place, and carries its tension there.
-    pub(in crate::engine::constraint) fn rearranged(&self, chains: Vec<Vec<Stride>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
+    pub(in crate::engine::constraint) fn rearranged(
+        &self,
+        chains: Vec<Vec<Stride>>,
+        links: &mut Slab<Option<Link>>,
+        bodies: &Bodies,
+    ) -> Self {
         let mut coloring = Coloring::new(bodies);
-        let color = |chain: Vec<Stride>| (coloring.take(chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies)), chain);
+        let color = |chain: Vec<Stride>| {
+            (coloring.take(chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies)), chain)
+        };
         let mut colored: Vec<(usize, Vec<Stride>)> = chains.into_iter().map(color).collect();
         colored.sort_by_key(|(color, chain)| (*color, usize::MAX - chain.len()));
         let mut bundles = Self::default();
@@ -164,7 +171,8 @@ impl Bundles {
                     segment.set_tension(lane, &Tension::default());
                 }
                 self.irregular.extend(segment.irregular.has(lane).then_some(slot));
-                link.place = Place::Chain(ChainPlace { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
+                link.place =
+                    Place::Chain(ChainPlace { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
                 for (node, side) in bundle.nodes[index..].iter_mut().zip([flipped, !flipped]) {
                     let body = link.spec.ends[usize::from(side)].body;
                     (node.bodies.0[lane], node.rows.0[lane]) = (body.0, body.0);

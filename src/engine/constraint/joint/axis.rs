@@ -104,6 +104,15 @@ impl<T: Real> Axis<T> {
         speed.within(down.times(1.0 / seconds), up.times(1.0 / seconds))
     }
 
+    /// The velocity that a drag joint wants: a servo's, straight at the target.
+    #[inline(always)]
+    pub fn drag_velocity(&self, gap: &[T; 3], masses: &[T; 3], fastest: f32, seconds: f32) -> [T; 2] {
+        let distance: T = (gap[0] * gap[0] + gap[1] * gap[1]).root();
+        let speed: T = self.motor_speed(distance, masses[0].at_least(masses[1]), seconds);
+        let rate: T = speed.at_least(speed.constant(-fastest)) * distance.inverse();
+        [gap[0] * rate, gap[1] * rate]
+    }
+
     /// `slot` is [`LOW`] or [`HIGH`].
     #[inline(always)]
     pub fn limit_row(&self, slot: usize, position: T, impulse: T, firmness: &Firmness<T>) -> Row<T> {
@@ -126,7 +135,12 @@ impl<T: Real> Axis<T> {
 /// It takes a step of projected gradient descent in the space where the ellipse is a circle. That leads to the
 /// impulse that takes the most energy out of the `slips`, which is how anisotropic friction acts.
 #[inline(always)]
-pub(in crate::engine) fn share_strength<T: Real>(most: [T; 2], impulses: [T; 2], slips: [T; 2], masses: [T; 2]) -> [T; 2] {
+pub(in crate::engine) fn share_strength<T: Real>(
+    most: [T; 2],
+    impulses: [T; 2],
+    slips: [T; 2],
+    masses: [T; 2],
+) -> [T; 2] {
     let (zero, one) = (most[0].zero(), most[0].constant(1.0));
     let scale: T = most[0].at_least(most[1]).inverse();
     let shape: [T; 2] = [most[0] * scale, most[1] * scale];

@@ -99,7 +99,12 @@ impl Heft for Joints {
 
 impl Joints {
     /// Gives each of the joints in `slots` a new place, and carries its state there.
-    pub(in crate::engine::constraint) fn rearranged(&self, slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
+    pub(in crate::engine::constraint) fn rearranged(
+        &self,
+        slots: &[u32],
+        links: &mut Slab<Option<Link>>,
+        bodies: &Bodies,
+    ) -> Self {
         let mut coloring = Coloring::new(bodies);
         let mut colored: Vec<(usize, JointKind, u32)> = Vec::with_capacity(slots.len());
         for &slot in slots {
@@ -161,7 +166,9 @@ impl Joints {
 impl JointBatch {
     fn set(&mut self, lane: usize, link: &Link, bodies: &Bodies, state: &mut JointState) {
         let Rule::Joint(rule) = &link.spec.rule else { return };
-        let local = |end: &End| if end.body == BodyId::WORLD { (Vec2::ZERO, Rotor::IDENTITY) } else { (end.position, end.rotor) };
+        let local = |end: &End| {
+            if end.body == BodyId::WORLD { (Vec2::ZERO, Rotor::IDENTITY) } else { (end.position, end.rotor) }
+        };
         let frames: [(Vec2, Rotor); 2] = [local(&link.spec.ends[0]), local(&link.spec.ends[1])];
         for (side, end) in link.spec.ends.iter().enumerate() {
             self.bodies[side].0[lane] = end.body.0;

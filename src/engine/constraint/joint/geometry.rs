@@ -61,12 +61,25 @@ pub(in crate::engine) struct Measure<T> {
     pub gap: Vector<T>,
 }
 
+impl<T: Real> Measure<T> {
+    /// From the first centre of mass to where the joint pushes that body.
+    #[inline(always)]
+    pub fn first_arm(&self, kind: JointKind) -> Vector<T> {
+        if matches!(kind, JointKind::Slider | JointKind::Wheel | JointKind::Rack) {
+            self.arms[0] + self.gap
+        } else {
+            self.arms[0]
+        }
+    }
+}
+
 impl<T: Real> Layout<T> {
     /// The arms and the gap after the bodies' `moves`.
     #[inline(always)]
     pub fn reach(&self, moves: &Sides<T>) -> ([Vector<T>; 2], Vector<T>) {
         let [first, second] = moves;
-        let arms = [Vector::from_angle(first[2]).rotate(self.arms[0]), Vector::from_angle(second[2]).rotate(self.arms[1])];
+        let arms =
+            [Vector::from_angle(first[2]).rotate(self.arms[0]), Vector::from_angle(second[2]).rotate(self.arms[1])];
         let parted = Vector { x: second[0] - first[0], y: second[1] - first[1] };
         (arms, self.gap + (parted + ((arms[1] - self.arms[1]) - (arms[0] - self.arms[0]))))
     }
@@ -151,7 +164,12 @@ impl<T: Real> Layout<T> {
 
 /// What `impulses` along the axes come to for the second end: along x and y, about its anchor, and in a pulley's rope.
 #[inline(always)]
-pub(in crate::engine) fn load_of<T: Real>(kind: JointKind, layout: &Layout<T>, jacobians: &[Sides<T>; 3], impulses: &[T; 3]) -> [T; 4] {
+pub(in crate::engine) fn load_of<T: Real>(
+    kind: JointKind,
+    layout: &Layout<T>,
+    jacobians: &[Sides<T>; 3],
+    impulses: &[T; 3],
+) -> [T; 4] {
     let mut load: [T; 4] = [impulses[0].zero(); 4];
     for axis in 0..kind.axes() {
         load[0] = load[0] + jacobians[axis][1][0] * impulses[axis];

@@ -65,6 +65,16 @@ impl JointKind {
         }
     }
 
+    /// How many of those keep two points together, and are the first.
+    #[inline(always)]
+    pub(in crate::engine) const fn point_locks(self) -> usize {
+        match self {
+            Self::Hinge | Self::Weld => 2,
+            Self::Slider | Self::Wheel => 1,
+            _ => 0,
+        }
+    }
+
     /// Whether it holds one body to the world, with no entity for its first end.
     #[inline(always)]
     pub const fn has_one_end(self) -> bool {

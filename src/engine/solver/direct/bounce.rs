@@ -34,7 +34,8 @@ impl Group {
             return false;
         }
         self.read_velocities(rows);
-        let landings: Vec<Landing> = (0..self.contacts.len()).filter_map(|index| self.landing(index, rows, step)).collect();
+        let landings: Vec<Landing> =
+            (0..self.contacts.len()).filter_map(|index| self.landing(index, rows, step)).collect();
         if landings.is_empty() {
             return false;
         }
@@ -46,7 +47,8 @@ impl Group {
             for (index, wanted) in self.contacts[landing.contact].points.clone().zip(landing.speeds) {
                 let Some(wanted) = wanted else { continue };
                 let equation: &mut Equation = &mut self.system.equations[index];
-                (equation.row, equation.bound) = (Row { stiffness, wanted, high: f32::MAX.into(), ..Row::fixed(0.0) }, Bound::Within);
+                (equation.row, equation.bound) =
+                    (Row { stiffness, wanted, high: f32::MAX.into(), ..Row::fixed(0.0) }, Bound::Within);
             }
         }
         self.system.solve();
@@ -56,7 +58,11 @@ impl Group {
             for (_, index) in contact.grips() {
                 // Friction that helped the sliding which it came in with would add energy (Kane's paradox).
                 let equation: &mut Equation = &mut self.system.equations[index];
-                if equation.along(&before) > equation.row.wanted { equation.row.high = 0.0 } else { equation.row.low = 0.0 }
+                if equation.along(&before) > equation.row.wanted {
+                    equation.row.high = 0.0
+                } else {
+                    equation.row.low = 0.0
+                }
                 (equation.row.stiffness, equation.bound) = (equation.row.stiffness * STIFFENING, Bound::Within);
             }
         }
@@ -102,7 +108,8 @@ impl Group {
             equation.guess_bound();
             let (stiffness, wanted) = (equation.row.stiffness * STIFFENING, equation.along(&self.system.velocities));
             let holds: bool = equation.bound == Bound::Within;
-            equation.row = if holds { Row { preload: 0.0, stiffness, wanted, ..equation.row } } else { Row::fixed(0.0) };
+            equation.row =
+                if holds { Row { preload: 0.0, stiffness, wanted, ..equation.row } } else { Row::fixed(0.0) };
             equation.impulse = 0.0;
         }
         for contact in self.contacts.iter().filter(|contact| contact.restitution > 0.0) {

@@ -65,7 +65,7 @@ impl Builder {
         for &(seat, bodies) in &members.contacts {
             contact_ends += bodies.iter().filter(|body| self.movable_node(group, body.0).is_some()).count();
             let nodes: [u32; 2] = bodies.map(|body| self.node(group, body.0));
-            group.contacts.push(Contact::new(seat, &scene.graph.lend(seat), nodes, &mut group.system));
+            group.contacts.push(Contact::new(seat, &scene.graph.lend(seat), nodes, &mut group.system, scene.step));
         }
         let ends = members.bodies.iter().map(|&body| (scene.graph.degree(body) + scene.bodies[body].links) as usize);
         group.is_open = ends.sum::<usize>() > link_ends + contact_ends;
@@ -84,7 +84,8 @@ impl Builder {
     fn analyze(&mut self, group: &mut Group, pairs: impl Iterator<Item = [BodyId; 2]>) -> bool {
         self.edges.clear();
         for [first, second] in pairs {
-            if let (Some(first), Some(second)) = (self.movable_node(group, first.0), self.movable_node(group, second.0)) {
+            if let (Some(first), Some(second)) = (self.movable_node(group, first.0), self.movable_node(group, second.0))
+            {
                 self.edges.push([first.min(second), first.max(second)]);
             }
         }
@@ -114,7 +115,13 @@ impl Builder {
                 let (batch, lane) = (place.batch as usize, usize::from(place.lane));
                 let work = scene.sweeps.joints.lend(batch, lane);
                 let nodes: [u32; 2] = [0, 1].map(|side| self.node(group, work.rows[side].0[lane]));
-                group.joints.push(Joint::new(place, &scene.links.joints.batches[batch], work, nodes, &mut group.system));
+                group.joints.push(Joint::new(
+                    place,
+                    &scene.links.joints.batches[batch],
+                    work,
+                    nodes,
+                    &mut group.system,
+                ));
             }
             Place::Chain(place) => {
                 let lent = scene.sweeps.chains.lend(&scene.links.bundles, place);
@@ -134,16 +141,19 @@ fn weigh(group: &mut Group, members: &Members, scene: &Scene) {
     nodes.inverse_masses.resize(nodes.rows.len(), DVec3::ZERO);
 
     let origin: DVec2 = scene.bodies[members.bodies[0]].position.as_dvec2();
-    let reach = |&body: &BodyId| scene.bodies[body].position.as_dvec2().distance(origin) + f64::from(scene.bodies[body].reach);
+    let reach =
+        |&body: &BodyId| scene.bodies[body].position.as_dvec2().distance(origin) + f64::from(scene.bodies[body].reach);
     let extents = members.mechanisms.iter().map(|&index| f64::from(scene.links.mechanisms.all[index].extent));
     let size: f64 = members.bodies.iter().map(reach).chain(extents).fold(0.0, f64::at_least);
     // A body that only turns counts with the mass that has its inertia at the group's lever.
     let lever: f64 = Tuning::new(1.0, size, scene.step).lever;
-    let mass_of = |inverse: &DVec3| inverse.x.at_least(inverse.y).inverse().at_least(inverse.z.inverse() / (lever * lever));
+    let mass_of =
+        |inverse: &DVec3| inverse.x.at_least(inverse.y).inverse().at_least(inverse.z.inverse() / (lever * lever));
     let masses = nodes.inverse_masses[..system.movable].iter().map(mass_of);
     group.tuning = Tuning::new(masses.clone().sum(), size, scene.step);
     let [impulse, speed] = TOLERANCES.map(|tolerance| tolerance * group.tuning.meter);
-    system.tolerances = [masses.fold(f64::MAX, f64::at_most) * impulse * impulse, group.tuning.stiffness * speed * speed];
+    system.tolerances =
+        [masses.fold(f64::MAX, f64::at_most) * impulse * impulse, group.tuning.stiffness * speed * speed];
     system.masses.resize(nodes.rows.len(), DVec3::ZERO);
     system.is_stale = true;
     group.restore_masses();

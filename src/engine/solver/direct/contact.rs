@@ -9,12 +9,20 @@ use super::{
     system::{Equation, System},
 };
 use crate::engine::{
+    Step,
     constraint::row::Row,
     graph::{Graph, SeatId},
     pairs::Pair,
     real::Real,
     solver::overlap::SLOP,
 };
+use crate::geometry::math::{clamp, max};
+
+/// A contact that comes from the sweeps has sunk under its load. So that nothing jumps, it gives up to this depth, in
+/// metres, back slowly: this many times the depth in a second, plus this many m/s.
+const MAX_SINK: f32 = 0.005;
+const RECOVERY_RATE: f32 = 3.0;
+const RECOVERY_SPEED: f32 = 0.003;
 
 pub(super) struct Contact {
     seat: SeatId,
@@ -36,25 +44,31 @@ pub(super) struct Contact {
 }
 
 impl Contact {
-    pub fn new(seat: SeatId, pair: &Pair, nodes: [u32; 2], system: &mut System) -> Self {
+    pub fn new(seat: SeatId, pair: &Pair, nodes: [u32; 2], system: &mut System, step: &Step) -> Self {
         let (contact, first, normal) = (&pair.contact, system.equations.len(), pair.contact.normal.as_dvec2());
         let mut add = |direction: DVec2, levers: [f32; 2], impulse: f32| {
             let index: usize = system.add_equation(nodes, impulse.into());
-            system.equations[index].jacobian = [-direction.extend(levers[0].into()), direction.extend(levers[1].into())];
+            system.equations[index].jacobian =
+                [-direction.extend(levers[0].into()), direction.extend(levers[1].into())];
         };
         for point in &contact.points[..pair.point_count.into()] {
             add(normal, point.levers, point.impulse);
         }
         // An impulse that is left from before a change of material needs its row, to be taken back.
-        let limit = |limit: f32, impulse: f32| f64::from(limit).at_least(if impulse == 0.0 { 0.0 } else { f64::MIN_POSITIVE });
-        let limits = [limit(contact.friction, contact.friction_impulse), limit(contact.rolling_limit, contact.rolling_impulse)];
+        let limit =
+            |limit: f32, impulse: f32| f64::from(limit).at_least(if impulse == 0.0 { 0.0 } else { f64::MIN_POSITIVE });
+        let limits =
+            [limit(contact.friction, contact.friction_impulse), limit(contact.rolling_limit, contact.rolling_impulse)];
         if limits[0] > 0.0 {
             add(normal.perp(), contact.friction_levers, contact.friction_impulse);
         }
         if limits[1] > 0.0 {
             add(DVec2::ZERO, [1.0; 2], contact.rolling_impulse);
         }
-        let separations: [f64; 2] = contact.points.map(|point| point.separation.into());
+        let sink: f32 = clamp(-contact.gap(pair.point_count), 0.0, step.meters(MAX_SINK));
+        let kept: f32 =
+            max(sink * (1.0 - RECOVERY_RATE * step.seconds) - step.meters(RECOVERY_SPEED) * step.seconds, 0.0);
+        let separations: [f64; 2] = contact.points.map(|point| (point.separation + kept).into());
         Self {
             seat,
             nodes,
@@ -90,8 +104,10 @@ impl Contact {
         for (equation, &separation) in equations[self.points.clone()].iter_mut().zip(&self.separations) {
             equation.row = match phase {
                 // An impact that is still to come belongs to the next substep, where it may bounce.
-                Phase::Relax if equation.impulse <= 0.0 && (separation > 0.0 || self.restitution > 0.0) => Row::fixed(0.0),
-                Phase::Correct(_) => Row::stop(separation - self.excess_overlap(tuning), 0.0, &firmness),
+                Phase::Relax if equation.impulse <= 0.0 && (separation > 0.0 || self.restitution > 0.0) => {
+                    Row::fixed(0.0)
+                }
+                Phase::Correct { .. } => Row::stop(separation - self.excess_overlap(tuning), 0.0, &firmness),
                 _ => Row::stop(separation, equation.impulse, &firmness),
             };
         }
@@ -103,6 +119,7 @@ impl Contact {
         let pressure: f64 = self.pressure(equations);
         for (kind, index) in self.grips() {
             let (equation, wanted) = (&mut equations[index], if kind == 0 { self.slip } else { 0.0 });
+            equation.driven_speed = wanted;
             equation.row = tuning.drive(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
         }
     }
@@ -127,7 +144,8 @@ impl Contact {
     }
 
     pub fn store(&self, graph: &mut Graph, equations: &[Equation]) {
-        let [first, last] = [self.points.start, self.points.end - 1].map(|index| equations[index].impulse.at_least(0.0) as f32);
+        let [first, last] =
+            [self.points.start, self.points.end - 1].map(|index| equations[index].impulse.at_least(0.0) as f32);
         let mut grips: [f32; 2] = [0.0; 2];
         self.grips().for_each(|(kind, index)| grips[kind] = equations[index].impulse as f32);
         graph.take_back(self.seat, [first, last], grips, self.total as f32);

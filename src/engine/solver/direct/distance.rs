@@ -37,7 +37,19 @@ impl Distance {
         let first: usize = system.add_equation(nodes, -link.impulse);
         system.add_equation(nodes, 0.0);
         let (arms, gap) = (link.layout.arms, link.layout.gap);
-        Self { place, nodes, link, first, arms, gap, length: 0.0, stretch: 0.0, masses: [0.0; 2], curvature: 0.0, total: 0.0 }
+        Self {
+            place,
+            nodes,
+            link,
+            first,
+            arms,
+            gap,
+            length: 0.0,
+            stretch: 0.0,
+            masses: [0.0; 2],
+            curvature: 0.0,
+            total: 0.0,
+        }
     }
 
     /// `elapsed` is the time in the step.
@@ -57,8 +69,10 @@ impl Distance {
     /// Returns by how much the curvature has changed, as a distance.
     pub fn follow_curve(&mut self, nodes: &Nodes, system: &System, tuning: &Tuning) -> f64 {
         let ahead: f64 = self.link.layout.reach(&nodes.ahead(self.nodes, &system.velocities, tuning)).1.length();
-        let ([first, second], rates) = (system.equations[self.first].jacobian, tuning.followed(self.nodes, &system.velocities));
-        let curvature: f64 = (ahead - self.length) / f64::from(tuning.seconds) - (first.dot(rates[0]) + second.dot(rates[1]));
+        let ([first, second], rates) =
+            (system.equations[self.first].jacobian, tuning.followed(self.nodes, &system.velocities));
+        let curvature: f64 =
+            (ahead - self.length) / f64::from(tuning.seconds) - (first.dot(rates[0]) + second.dot(rates[1]));
         (core::mem::replace(&mut self.curvature, curvature) - curvature).abs().times(tuning.seconds)
     }
 
@@ -74,11 +88,29 @@ impl Distance {
         row.wanted += match phase {
             Phase::Hold => self.link.goal_speed - self.curvature,
             Phase::Relax => self.link.reel_speed,
-            Phase::Correct(_) => 0.0,
+            Phase::Correct { .. } => 0.0,
         };
         equations[self.first].row = row;
         let damper: &mut Equation = &mut equations[self.first + 1];
-        damper.row = tuning.damper(phase, impulse.abs() / self.length.at_least(tuning.near.into()), self.masses[1], damper);
+        // A spring or a slack rope has no part in a correction.
+        let is_idle: bool = matches!(phase, Phase::Correct { .. })
+            && (self.link.spring.is_some() || (self.link.is_rope && self.error() == 0.0));
+        let mass: f64 = if is_idle { 0.0 } else { self.masses[1] };
+        damper.row = tuning.damper(phase, [impulse, self.length.at_least(tuning.near.into()), mass], damper);
+    }
+
+    pub fn straighten(&mut self) {
+        self.curvature = 0.0;
+    }
+
+    /// Its equation, if it is a spring.
+    pub fn spring(&self) -> Option<usize> {
+        self.link.spring.map(|_| self.first)
+    }
+
+    /// The most work that a change of its length does in a substep, before the move and after.
+    pub fn reeling_work(&self, equations: &[Equation]) -> f64 {
+        equations[self.first].impulse.abs() * (self.link.goal_speed.abs() + self.link.reel_speed.abs())
     }
 
     pub fn arms(&self) -> [f64; 2] {
@@ -116,8 +148,10 @@ impl Distance {
 
     pub fn store(&self, bundles: &mut Bundles, tuning: &Tuning, equations: &[Equation]) {
         let (segment, lane) = (bundles.segment_mut(self.place), usize::from(self.place.lane));
-        let forces: [f32; 2] = [-equations[self.first].impulse as f32 / tuning.seconds, -self.total as f32 / tuning.step_seconds];
-        [segment.force.0[lane], segment.mean_force.0[lane]] = forces.map(|force| if force.is_finite() { force } else { 0.0 });
+        let forces: [f32; 2] =
+            [-equations[self.first].impulse as f32 / tuning.seconds, -self.total as f32 / tuning.step_seconds];
+        [segment.force.0[lane], segment.mean_force.0[lane]] =
+            forces.map(|force| if force.is_finite() { force } else { 0.0 });
         (segment.gap[0].0[lane], segment.gap[1].0[lane]) = Vec2::new(self.gap.x as f32, self.gap.y as f32).into();
     }
 }

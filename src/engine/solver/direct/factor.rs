@@ -242,11 +242,13 @@ mod tests {
             factor.reset(&pattern, &masses);
             let mut values: Vec<DVec3> = masses.iter().zip(&expected).map(|(mass, value)| mass * value).collect();
             for edge in edges {
-                let (sides, ends, (block, later)) = ([vector(), -vector()], edge.map(|it| it as usize), pattern.block_of(edge));
+                let (sides, ends, (block, later)) =
+                    ([vector(), -vector()], edge.map(|it| it as usize), pattern.block_of(edge));
                 add_outer(&mut factor.blocks[block as usize], sides[later], sides[1 - later]);
                 for side in 0..2 {
                     add_outer(&mut factor.diagonal[ends[side]], sides[side], sides[side]);
-                    values[ends[side]] += sides[side] * (sides[0].dot(expected[ends[0]]) + sides[1].dot(expected[ends[1]]));
+                    values[ends[side]] +=
+                        sides[side] * (sides[0].dot(expected[ends[0]]) + sides[1].dot(expected[ends[1]]));
                 }
             }
             factor.factorize(&pattern, &masses);

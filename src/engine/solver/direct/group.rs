@@ -5,6 +5,7 @@ use bevy::math::{DVec3, Vec3, Vec4Swizzles};
 use super::{
     contact::Contact,
     distance::Distance,
+    energy::EnergyBudget,
     joint::Joint,
     phase::{DAMPED_SHARE, Nodes, Phase, Tuning},
     system::{Equation, IMMOVABLE, System},
@@ -19,7 +20,7 @@ use crate::engine::{
 /// grow by this factor, but at most this many times.
 const CURVE_TOLERANCE: f64 = 2e-5;
 const INERTIA_GROWTH: f64 = 1.5;
-const REFINEMENTS: usize = 6;
+const REFINEMENTS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -35,6 +36,7 @@ pub(super) struct Group {
     pub elapsed: f64,
     /// The geometric stiffness of each node, times the substep.
     pub stiffnesses: Vec<DVec3>,
+    pub budget: EnergyBudget,
     /// The equations, while another problem is solved on the same rows.
     pub set_aside: Vec<Equation>,
 }
@@ -105,7 +107,8 @@ impl Group {
         if !self.has_links() {
             return false;
         }
-        let (stiffnesses, System { equations, masses, velocities, movable, .. }) = (&mut self.stiffnesses, &mut self.system);
+        let (stiffnesses, System { equations, masses, velocities, movable, .. }) =
+            (&mut self.stiffnesses, &mut self.system);
         stiffnesses.clear();
         stiffnesses.resize(masses.len(), DVec3::ZERO);
         self.joints.iter().for_each(|joint| joint.add_stiffness(&self.nodes, &self.tuning, equations, stiffnesses));
@@ -124,9 +127,21 @@ impl Group {
         true
     }
 
+    /// Takes in what gravity and the sweeps have done. They push on the true masses, and move raised ones less.
+    fn take_in_changes(&mut self, rows: &LinkRows) {
+        for node in 0..self.system.movable {
+            let change: DVec3 =
+                rows.velocities.get(self.nodes.rows[node]).xyz().as_dvec3() - self.system.velocities[node];
+            let raised: DVec3 = self.system.masses[node] * self.nodes.inverse_masses[node];
+            self.system.velocities[node] += change / raised.max(DVec3::ONE);
+            self.receive(node, change);
+        }
+    }
+
     /// The first solve of a substep, after gravity and before the sweeps.
     pub fn hold(&mut self, rows: &LinkRows, step: &Step) {
-        self.read_velocities(rows);
+        self.open_budget();
+        self.take_in_changes(rows);
         self.damp(1.0);
         self.pose(Phase::Hold);
         self.system.warm_start();
@@ -139,7 +154,7 @@ impl Group {
     /// Takes in what the sweeps did, and what depends on the first solve: friction, damping and the curves.
     pub fn refine(&mut self, rows: &LinkRows, step: &Step) {
         if self.is_open {
-            self.read_velocities(rows);
+            self.take_in_changes(rows);
         }
         for count in 0..REFINEMENTS {
             let is_damped: bool = self.damp(INERTIA_GROWTH);
@@ -153,9 +168,15 @@ impl Group {
             if count > 0 && !is_damped && change < CURVE_TOLERANCE * self.tuning.meter {
                 break;
             }
+            if count + 1 == REFINEMENTS {
+                // At a dead centre no impulse along the rows can follow the curves.
+                self.joints.iter_mut().for_each(Joint::straighten);
+                self.distances.iter_mut().for_each(Distance::straighten);
+            }
             self.pose(Phase::Hold);
             self.system.solve();
         }
+        self.credit_move();
         self.write_velocities(rows, step);
         self.restore_masses();
         self.elapsed += f64::from(self.tuning.seconds);
@@ -164,9 +185,11 @@ impl Group {
     /// Takes out the speeds that break the rows at the bodies' new poses. It can only take energy away.
     pub fn relax(&mut self, rows: &LinkRows, is_last: bool, step: &Step) {
         self.read_velocities(rows);
+        self.credit_sweeps();
         self.linearize(rows);
         self.pose(Phase::Relax);
         self.system.solve();
+        self.close_budget();
         self.write_velocities(rows, step);
 
         let equations: &[Equation] = &self.system.equations;
@@ -177,7 +200,8 @@ impl Group {
             let joints = self.joints.iter().map(|joint| joint.nodes);
             let links = self.distances.iter().filter(|link| link.is_holding(equations)).map(|link| link.nodes);
             let contacts = self.contacts.iter().filter(|contact| contact.pressure(equations) > 0.0).map(|it| it.nodes);
-            for node in joints.chain(links).chain(contacts).flatten().filter(|&it| (it as usize) < self.system.movable) {
+            for node in joints.chain(links).chain(contacts).flatten().filter(|&it| (it as usize) < self.system.movable)
+            {
                 // This marks the body as not being in free flight.
                 let row: u32 = self.nodes.rows[node as usize];
                 rows.velocities.set(row, rows.velocities.get(row).with_w(1.0));

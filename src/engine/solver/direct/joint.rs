@@ -10,13 +10,13 @@ use crate::engine::{
     constraint::{
         Gains,
         joint::{
-            Axis, Coupling, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR, Measure, SLOTS, load_of,
-            share_strength,
+            Axis, Coupling, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR, Measure, SLOTS,
+            load_of, share_strength,
         },
         row::Row,
     },
     real::{Real, Vector},
-    solver::links::Workspace,
+    solver::links::{BENT_SHARES, Workspace},
 };
 
 /// The axis along which a slider or a wheel slides.
@@ -54,7 +54,10 @@ impl Joint {
             layout: work.layout.read(lane),
             angle: f64::read(lane, &work.angle),
             axes: batch.axes.each_ref().map(|axis| axis.read(lane)),
-            gains: work.gains.each_ref().map(|it| Gains { stiffness: f64::read(lane, &it.stiffness), damping: f64::read(lane, &it.damping) }),
+            gains: work
+                .gains
+                .each_ref()
+                .map(|it| Gains { stiffness: f64::read(lane, &it.stiffness), damping: f64::read(lane, &it.damping) }),
             rows: Default::default(),
             first,
             measure: Measure::default(),
@@ -106,8 +109,10 @@ impl Joint {
     /// Returns by how much the curvature has changed, as a distance.
     pub fn follow_curve(&mut self, nodes: &Nodes, velocities: &[DVec3], tuning: &Tuning) -> f64 {
         let before: [f64; 3] = core::mem::take(&mut self.curvature);
-        if self.kind != JointKind::Friction {
-            let ahead: Measure<f64> = self.layout.measure(self.kind, &nodes.ahead(self.nodes, velocities, tuning), tuning.near);
+        // Friction has no position to keep, and the line between two gears may turn any way as they pass each other.
+        if !matches!(self.kind, JointKind::Friction | JointKind::Gear) {
+            let ahead: Measure<f64> =
+                self.layout.measure(self.kind, &nodes.ahead(self.nodes, velocities, tuning), tuning.near);
             let rates: [DVec3; 2] = tuning.followed(self.nodes, velocities);
             for axis in 0..self.kind.axes() {
                 let [first, second] = to_jacobian(&self.measure.jacobians[axis]);
@@ -128,23 +133,34 @@ impl Joint {
                 _ if mass == 0.0 && system.equations[index].inverse_mass(&system.masses) < 1e-40 => Row::fixed(0.0),
                 (HOLD, _) if axis < self.kind.locks() => Row::lock(position, impulse, &firmness),
                 (HOLD, Phase::Hold) => self.axes[axis].spring_row(self.gains[axis], position, mass, seconds),
-                (HOLD, _) | (MOTOR, Phase::Correct(_)) => Row::fixed(impulse),
-                (MOTOR, _) => tuning.drive(self.axes[axis].motor_speed(position, mass, seconds), strengths[axis], impulse, self.is_angular(axis)),
+                (HOLD, _) | (MOTOR, Phase::Correct { .. }) => Row::fixed(impulse),
+                (MOTOR, _) => {
+                    tuning.drive(self.motor_speed(axis, tuning), strengths[axis], impulse, self.is_angular(axis))
+                }
                 _ => self.axes[axis].limit_row(slot, position, impulse, &firmness),
             };
+            system.equations[index].driven_speed = if slot == MOTOR { row.wanted } else { 0.0 };
             row.wanted -= self.curvature[axis];
             system.equations[index].row = row;
         }
         if self.slides() {
             // The force across the slide couples sliding with turning, and so is a stiffness for both.
-            let stiffness: f64 = system.equations[self.first].impulse.abs() / self.slide_arm(tuning);
+            let across: f64 = system.equations[self.first].impulse;
             let damper: &mut Equation = &mut system.equations[self.first + self.rows.len()];
-            damper.row = tuning.damper(phase, stiffness, self.masses[SLIDE], damper);
+            damper.row = tuning.damper(phase, [across, self.slide_arm(tuning), self.masses[SLIDE]], damper);
         }
     }
 
+    fn motor_speed(&self, axis: usize, tuning: &Tuning) -> f64 {
+        if self.kind == JointKind::Drag {
+            return self.axes[0].drag_velocity(&self.measure.travel, &self.masses, tuning.drag_speed, tuning.seconds)
+                [axis];
+        }
+        self.axes[axis].motor_speed(self.position(axis), self.masses[axis], tuning.seconds)
+    }
+
     fn slide_arm(&self, tuning: &Tuning) -> f64 {
-        (self.measure.arms[0] + self.measure.gap).length().at_least(LEAST_ARM * tuning.meter)
+        self.measure.first_arm(self.kind).length().at_least(LEAST_ARM * tuning.meter)
     }
 
     /// The most impulse of each axis's motor.
@@ -152,12 +168,21 @@ impl Joint {
         let mut most: [f64; 3] = self.axes.each_ref().map(|axis| axis.strength.times(tuning.seconds));
         if self.kind.has_one_end() {
             let equations: &[Equation] = &system.equations[self.first..];
-            let wanted = |axis: usize| self.axes[axis].motor_speed(self.position(axis), self.masses[axis], tuning.seconds);
-            let slips: [f64; 2] = [0, 1].map(|axis| equations[axis].along(&system.velocities) - wanted(axis));
+            let slips: [f64; 2] =
+                [0, 1].map(|axis| equations[axis].along(&system.velocities) - self.motor_speed(axis, tuning));
             let impulses: [f64; 2] = [equations[0].impulse, equations[1].impulse];
             [most[0], most[1]] = share_strength([most[0], most[1]], impulses, slips, [self.masses[0], self.masses[1]]);
         }
         most
+    }
+
+    /// The equations of its springs.
+    pub fn springs(&self) -> impl Iterator<Item = usize> {
+        self.each().filter(|&(axis, slot, _)| slot == HOLD && axis >= self.kind.locks()).map(|(.., index)| index)
+    }
+
+    pub fn straighten(&mut self) {
+        self.curvature = [0.0; 3];
     }
 
     fn axis_impulses(&self, equations: &[Equation]) -> [f64; 3] {
@@ -179,11 +204,14 @@ impl Joint {
             let part = |axis: usize| DVec2::from_slice(&self.measure.jacobians[axis][side]) * impulses[axis];
             let force: f64 = (part(0) + part(1) + part(2)).length();
             let swing: f64 = match self.kind {
-                JointKind::Pulley => self.layout.fall(side, &nodes.moves_of(self.nodes), &self.measure.arms, tuning.near).1.inverse(),
+                JointKind::Pulley => {
+                    self.layout.fall(side, &nodes.moves_of(self.nodes), &self.measure.arms, tuning.near).1.inverse()
+                }
                 JointKind::Gear => 2.0 / self.measure.gap.length().at_least(tuning.near.into()),
                 _ => 0.0,
             };
-            stiffnesses[self.nodes[side] as usize] += DVec3::new(swing, swing, arms[side] * (1.0 + swing * arms[side])) * force;
+            stiffnesses[self.nodes[side] as usize] +=
+                DVec3::new(swing, swing, arms[side] * (1.0 + swing * arms[side])) * force;
         }
     }
 
@@ -196,13 +224,16 @@ impl Joint {
         })
     }
 
-    /// The speeds that the impulses of its locks and limits would give its bodies, if nothing else held them.
-    pub fn strain(&self, tuning: &Tuning, equations: &[Equation]) -> f64 {
-        let rigid = self.each().filter(|&(axis, slot, _)| axis < self.kind.locks() || slot > MOTOR);
-        let speed = |(axis, _, index): (usize, usize, usize)| {
-            equations[index].impulse.abs() * self.masses[axis].inverse() * if self.is_angular(axis) { tuning.lever } else { 1.0 }
-        };
-        rigid.map(speed).sum()
+    /// The speeds that the impulses of its locks and limits would give its bodies, if nothing else held them: apart,
+    /// and by bending.
+    pub fn strain(&self, tuning: &Tuning, equations: &[Equation]) -> DVec2 {
+        let mut strain = DVec2::ZERO;
+        for (axis, slot, index) in self.each().filter(|&(axis, slot, _)| axis < self.kind.locks() || slot > MOTOR) {
+            let speed: f64 = equations[index].impulse.abs() * self.masses[axis].inverse();
+            let bent: f64 = tuning.lever.times(BENT_SHARES[usize::from(slot > MOTOR)]);
+            strain += if self.is_angular(axis) { DVec2::Y * bent } else { DVec2::X } * speed;
+        }
+        strain
     }
 
     pub fn add_to_load(&mut self, equations: &[Equation]) {
@@ -212,7 +243,8 @@ impl Joint {
 
     pub fn store(&self, state: &mut JointState, nodes: &Nodes, tuning: &Tuning, equations: &[Equation]) {
         let (lane, [first, second]) = (usize::from(self.place.lane), nodes.moves_of(self.nodes));
-        state.angle.0[lane] = Some((self.angle + second[2] - first[2]) as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
+        state.angle.0[lane] =
+            Some((self.angle + second[2] - first[2]) as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
         if matches!(self.kind, JointKind::Gear | JointKind::Rack) {
             state.slip.0[lane] = self.layout.slip(self.kind, &self.measure.travel) as f32;
         }

@@ -10,6 +10,7 @@ mod build;
 mod contact;
 mod correct;
 mod distance;
+mod energy;
 mod factor;
 mod group;
 mod joint;
@@ -20,18 +21,17 @@ mod system;
 
 use core::sync::atomic::{AtomicBool, Ordering};
 
+use bevy::math::DVec2;
+
 use super::{
     Rows,
-    links::{LinkRows, LinkSolver, joint_compliance},
+    links::{LinkRows, LinkSolver, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
 };
 use crate::engine::{Bodies, BodyId, Step, constraint::Links, graph::Graph, rewind, shared::Team};
 use build::Builder;
 use group::Group;
-use select::{Need, Requests, Selector};
+use select::{Requests, Selector};
 pub(super) use survey::UNEVEN_RATIO;
-
-/// A group stays with the direct solver while sweeps would let its joints and links give by this much in all, in metres.
-const KEPT_STRAIN: f32 = 0.008;
 
 /// What groups are picked from and borrow from.
 pub(super) struct Scene<'a> {
@@ -61,7 +61,9 @@ rewind!(DirectSolver as pub(super) SavedDirectSolver {
 
 impl DirectSolver {
     /// Follows the loading of links and contacts. `has_uneven` is whether any contact is between very unlike masses.
-    pub fn load(&mut self, mut scene: Scene, has_uneven: bool) {
+    /// `strained` has a body of each joint that the sweeps have failed to hold.
+    pub fn load(&mut self, mut scene: Scene, has_uneven: bool, strained: Vec<Strain>) {
+        strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
         self.count = 0;
         for members in self.selector.select(&mut self.requests, &scene, has_uneven) {
             if self.groups.len() == self.count {
@@ -74,7 +76,9 @@ impl DirectSolver {
     fn for_each(&mut self, rows: &mut Rows, team: &Team, job: impl Fn(&mut Group, &LinkRows) + Sync) {
         if self.count > 0 {
             let rows = LinkRows::new(rows);
-            team.for_each(&mut self.groups[..self.count], 1, |_, groups| groups.iter_mut().for_each(|it| job(it, &rows)));
+            team.for_each(&mut self.groups[..self.count], 1, |_, groups| {
+                groups.iter_mut().for_each(|it| job(it, &rows))
+            });
         }
     }
 
@@ -106,9 +110,9 @@ impl DirectSolver {
         self.for_each(rows, team, |group, rows| group.relax(rows, is_last, step));
     }
 
-    /// Gives the impulses back. `strained` has a body of each link and joint that the sweeps failed to hold.
-    pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<BodyId>, step: &Step) {
-        strained.into_iter().for_each(|body| self.requests.add(body, Need::Strain));
+    /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
+    pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
+        strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
         for group in &self.groups[..self.count] {
             let (nodes, tuning, equations) = (&group.nodes, &group.tuning, &group.system.equations);
             for joint in &group.joints {
@@ -118,11 +122,17 @@ impl DirectSolver {
             group.contacts.iter().for_each(|contact| contact.store(graph, equations));
 
             let joints = group.joints.iter().map(|joint| (joint.strain(tuning, equations), joint.nodes));
-            let strains = joints.chain(group.distances.iter().map(|link| (link.strain(equations), link.nodes)));
-            if strains.clone().map(|(strain, _)| strain as f32).sum::<f32>() * joint_compliance(step) > step.meters(KEPT_STRAIN)
-                && let Some((_, [first, second])) = strains.max_by(|a, b| a.0.total_cmp(&b.0))
+            let strains =
+                joints.chain(group.distances.iter().map(|link| (DVec2::X * link.strain(equations), link.nodes)));
+            let gap = |strain: f64| strain as f32 * joint_compliance(step);
+            // The group stays while the sweeps would let it open: all its joints together, or one severely.
+            if gap(strains.clone().map(|(strain, _)| strain.element_sum()).sum()) > step.meters(STRAINS[0])
+                && let Some((worst, [first, second])) = strains
+                    .map(|(strain, nodes)| (strain.x / f64::from(MAX_STIFFENING) + strain.y, nodes))
+                    .max_by(|a, b| a.0.total_cmp(&b.0))
             {
-                self.requests.add(BodyId(nodes.rows[first.min(second) as usize]), Need::Strain);
+                let body = BodyId(nodes.rows[first.min(second) as usize]);
+                self.requests.add_strain(Strain { body, is_severe: gap(worst) > step.meters(STRAINS[1]) });
             }
         }
     }

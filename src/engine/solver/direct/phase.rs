@@ -3,13 +3,11 @@
 use bevy::math::DVec3;
 
 use super::system::Equation;
-use crate::{
-    engine::{
-        Step,
-        constraint::row::{Firmness, Row, Sides},
-        real::Real,
-        solver::links::NEAR,
-    },
+use crate::engine::{
+    Step,
+    constraint::row::{Firmness, Row, Sides},
+    real::Real,
+    solver::links::{DRAG_SPEED, NEAR},
 };
 
 /// A lock's stiffness, in masses of the whole group. Under the group's weight it gives by a micrometre. A rigid one
@@ -50,8 +48,8 @@ pub(super) enum Phase {
     Hold,
     /// After it.
     Relax,
-    /// Solves for moves and not for velocities, which close this share of each error.
-    Correct(f32),
+    /// Solves for moves and not for velocities. They close a `share` of each error, and `closed` of the worst.
+    Correct { share: f32, closed: f64 },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,6 +61,7 @@ pub(super) struct Tuning {
     pub near: f32,
     pub lever: f64,
     pub stiffness: f64,
+    pub drag_speed: f32,
 }
 
 impl Tuning {
@@ -75,6 +74,7 @@ impl Tuning {
             near: step.meters(NEAR),
             lever: size.within(LEVERS[0] * meter, LEVERS[1] * meter),
             stiffness: LOCK_STIFFNESS * mass,
+            drag_speed: step.meters(DRAG_SPEED),
         }
     }
 
@@ -83,7 +83,7 @@ impl Tuning {
         let lever: f64 = if is_angular { self.lever } else { 1.0 };
         let stiffness: f64 = self.stiffness * lever * lever;
         let (seconds, correction_rate, max_error) = match phase {
-            Phase::Correct(share) => (1.0, share, f64::MAX),
+            Phase::Correct { share, .. } => (1.0, share, f64::MAX),
             _ => (self.seconds, CORRECTION / self.seconds, SMALL_ERROR * self.meter / lever),
         };
         let (max_correction, is_relaxing) = (max_error.times(correction_rate), phase == Phase::Relax);
@@ -91,7 +91,8 @@ impl Tuning {
     }
 
     pub fn contact_firmness(&self, phase: Phase) -> Firmness<f64> {
-        let stiffness: f64 = self.stiffness * if matches!(phase, Phase::Correct(_)) { OVERLAP_SHARE } else { CONTACT_SHARE };
+        let stiffness: f64 =
+            self.stiffness * if matches!(phase, Phase::Correct { .. }) { OVERLAP_SHARE } else { CONTACT_SHARE };
         Firmness { correcting: stiffness, rigid: stiffness, ..self.firmness(phase, false) }
     }
 
@@ -104,14 +105,15 @@ impl Tuning {
         Row::drive(wanted, most.at_most(stall), impulse, &Firmness { rigid: firmness.rigid * DRIVE_SHARE, ..firmness })
     }
 
-    /// Damps a way to move that a geometric `stiffness`, times the substep, is too high for. `mass` is what it moves.
-    pub fn damper(&self, phase: Phase, stiffness: f64, mass: f64, equation: &Equation) -> Row<f64> {
-        let excess: f64 = (DAMPED_SHARE * stiffness).times(self.seconds) - 0.5 * mass;
-        match phase {
-            Phase::Hold if excess > 0.0 && mass > 0.0 => Row { stiffness: excess, low: f32::MIN.into(), high: f32::MAX.into(), ..Row::fixed(0.0) },
-            Phase::Relax => Row::fixed(equation.impulse),
-            _ => Row::fixed(0.0),
-        }
+    /// Damps a way to move, across which an `impulse` at an `arm` is too stiff. `mass` is what it moves.
+    pub fn damper(&self, phase: Phase, [impulse, arm, mass]: [f64; 3], equation: &Equation) -> Row<f64> {
+        let stiffness: f64 = match phase {
+            Phase::Hold => (DAMPED_SHARE * impulse.abs() / arm).times(self.seconds) - 0.5 * mass,
+            Phase::Relax => return Row::fixed(equation.impulse),
+            Phase::Correct { closed, .. } => self.stiffness * closed / arm,
+        };
+        let row = Row { stiffness, low: f32::MIN.into(), high: f32::MAX.into(), ..Row::fixed(0.0) };
+        if stiffness > 0.0 && mass > 0.0 { row } else { Row::fixed(0.0) }
     }
 
     /// The velocities of two nodes, less any spin whose curve is not followed.

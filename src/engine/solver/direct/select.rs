@@ -4,21 +4,19 @@
 //! picks the same groups.
 
 use super::{Scene, survey};
-use crate::engine::{
-    BodyId,
-    constraint::Mechanism,
-    disjoint_sets::DisjointSets,
-    graph::SeatId,
-};
+use crate::engine::{BodyId, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId, solver::links::Strain};
 
 /// The most work of one group, and of all of them.
-pub(super) const MAX_GROUP_WORK: usize = 16_000;
-const MAX_WORK: usize = 32_000;
+pub(super) const MAX_GROUP_WORK: usize = 24_000;
+const MAX_WORK: usize = 48_000;
 
 /// This much is spent on what sweeps could probably hold too, since it costs little and is exact.
-const SPARE_WORK: usize = 1_200;
+pub(super) const SPARE_WORK: usize = 1_200;
 
-/// A mechanism needs the direct solver if its heaviest body weighs this many times its lightest.
+/// This much is spent on mechanisms that sweeps leave a little open.
+const STRAIN_WORK: usize = 3_000;
+
+/// A mechanism needs the direct solver past this [`Mechanism::mass_ratio`].
 const HEAVY_RATIO: f32 = 16.0;
 
 /// Of an island that is too large, a mechanism takes along the bodies this many times as heavy as the part that they touch.
@@ -28,7 +26,7 @@ const BURDEN_RATIO: f32 = 4.0;
 const REQUEST_SECONDS: f32 = 0.5;
 
 /// Surveys of the contacts are spread out so that a step looks at this many on average, but are at most this many steps apart.
-const SURVEYED_PER_STEP: usize = 16;
+pub(super) const SURVEYED_PER_STEP: usize = 32;
 const LONGEST_WAIT: usize = 12;
 
 /// Why a body is to be solved directly. The most pressing is first.
@@ -36,7 +34,9 @@ const LONGEST_WAIT: usize = 12;
 pub(super) enum Need {
     /// Its island has masses or a shape that sweeps can't hold.
     Load,
-    /// Its joints or links have opened, or would.
+    /// Its joints or links have opened severely, or would.
+    Failure,
+    /// They have opened a little.
     Strain,
     Spare,
 }
@@ -52,15 +52,28 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    pub fn add(&mut self, body: BodyId, need: Need) {
+    pub fn add_strain(&mut self, strain: Strain) {
+        self.add(strain.body, if strain.is_severe { Need::Failure } else { Need::Strain });
+    }
+
+    fn add(&mut self, body: BodyId, need: Need) {
         self.all.push((body, need, REQUEST_SECONDS));
+    }
+
+    /// The most pressing strain among `bodies`.
+    fn strain_of(&self, bodies: &[BodyId]) -> Option<Need> {
+        let of = |&body: &BodyId| {
+            self.all[self.all.partition_point(|it| it.0 < body)..].iter().take_while(move |it| it.0 == body)
+        };
+        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need != Need::Load).min()
     }
 
     fn age(&mut self, scene: &Scene) {
         self.all.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
         self.all.dedup_by_key(|&mut (body, need, _)| (body, need));
         self.all.retain_mut(|(body, _, seconds)| {
-            let is_due: bool = *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
+            let is_due: bool =
+                *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
             *seconds -= scene.step.seconds;
             is_due
         });
@@ -145,10 +158,10 @@ impl Selector {
         (self.count, self.work, self.spare_work) = (0, 0, 0);
         requests.age(scene);
         self.wanted.clear();
-        self.wanted.extend(requests.all.iter().map(|&(body, need, _)| (need, body)));
-        self.consider_mechanisms(scene);
+        self.consider_mechanisms(requests, scene);
+        self.wanted.extend(requests.all.iter().filter(|it| it.1 == Need::Load).map(|&(body, need, _)| (need, body)));
         let is_prompted: bool = has_uneven && !requests.was_fruitless;
-        let is_survey_due: bool = scene.graph.contact_count > 1 && (requests.steps_to_survey == 0 || is_prompted);
+        let is_survey_due: bool = scene.graph.contact_count > 0 && (requests.steps_to_survey == 0 || is_prompted);
         requests.steps_to_survey = requests.steps_to_survey.saturating_sub(1);
         requests.was_fruitless &= has_uneven;
         if self.wanted.is_empty() && !is_survey_due {
@@ -176,36 +189,36 @@ impl Selector {
         &self.groups[..self.count]
     }
 
-    fn consider_mechanisms(&mut self, scene: &Scene) {
+    fn consider_mechanisms(&mut self, requests: &Requests, scene: &Scene) {
         self.mechanisms.clear();
-        let mut spare_work: usize = 0;
+        let (mut strain_work, mut spare_work) = (0, 0);
         for (index, mechanism) in scene.links.mechanisms.all.iter().enumerate() {
-            let bodies: &[BodyId] = scene.bodies_of(index);
+            let (bodies, work): (&[BodyId], usize) = (scene.bodies_of(index), Tally::of(mechanism).work());
             if !scene.bodies.is_awake(bodies[0]) {
                 continue;
             }
             self.mechanisms.push(index);
-            let work: usize = Tally::of(mechanism).work();
-            if work > MAX_GROUP_WORK {
-                // Its links may be strained for good, and no search would find it a group.
-                self.wanted.retain(|(_, body)| bodies.binary_search(body).is_err());
+            if work > MAX_GROUP_WORK || mechanism.is_soft {
                 continue;
             }
-            let is_touching = || bodies.iter().any(|&body| scene.graph.degree(body) > 0);
-            if mechanism.is_soft || (mechanism.is_plain_chain && !is_touching()) {
-                continue;
-            }
-            if mechanism.mass_ratio > HEAVY_RATIO {
-                self.wanted.push((Need::Load, bodies[0]));
-            } else {
-                self.wanted.push((Need::Spare, bodies[0]));
-                spare_work += work;
-            }
+            let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| scene.graph.degree(body) == 0);
+            let need: Need = match requests.strain_of(bodies) {
+                _ if mechanism.has_pulley || (!is_exact && mechanism.mass_ratio > HEAVY_RATIO) => Need::Load,
+                Some(need) => need,
+                None if is_exact => continue,
+                None => Need::Spare,
+            };
+            self.wanted.push((need, bodies[0]));
+            // One long chain does not use up what is meant for the rest.
+            strain_work += if need == Need::Strain { work.min(STRAIN_WORK / 4) } else { 0 };
+            spare_work += if need >= Need::Strain { work } else { 0 };
         }
         // All or none, so that like things behave alike.
-        if spare_work > SPARE_WORK || crate::engine::knob(0, 1.0) == 0.0 {
-            self.wanted.retain(|&(need, _)| need != Need::Spare);
-        }
+        self.wanted.retain(|&(need, _)| match need {
+            Need::Strain => strain_work <= STRAIN_WORK,
+            Need::Spare => spare_work <= SPARE_WORK,
+            Need::Load | Need::Failure => true,
+        });
     }
 
     /// A contact in which only one of two movable bodies yields has no place in a symmetric system.
@@ -233,7 +246,10 @@ impl Selector {
             scene.bodies[part].links > 0 && scene.bodies[other].mass() > BURDEN_RATIO * scene.bodies[part].mass()
         };
         for &(_, [first, second]) in self.contacts.iter().take_while(|_| reach != Reach::Mechanism) {
-            if is_open(first) && is_open(second) && (reach == Reach::Island || is_burden([first, second]) || is_burden([second, first])) {
+            if is_open(first)
+                && is_open(second)
+                && (reach == Reach::Island || is_burden([first, second]) || is_burden([second, first]))
+            {
                 sets.join([first, second]);
             }
         }
@@ -271,7 +287,7 @@ impl Selector {
             let most: usize = match need {
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // What is merely near a strained joint is not worth much.
-                Need::Strain if reach == Reach::Island => SPARE_WORK,
+                Need::Failure | Need::Strain if reach == Reach::Island => STRAIN_WORK,
                 _ => MAX_GROUP_WORK,
             };
             if self.group_of[root] == NO_GROUP && work <= most.min(MAX_WORK - self.work) {
@@ -304,7 +320,10 @@ impl Selector {
         }
         let (groups, group_of) = (&mut self.groups[..self.count], &self.group_of);
         for slot in scene.awake() {
-            groups.get_mut(group_of[slot] as usize).into_iter().for_each(|members| members.bodies.push(BodyId(slot as u32)));
+            groups
+                .get_mut(group_of[slot] as usize)
+                .into_iter()
+                .for_each(|members| members.bodies.push(BodyId(slot as u32)));
         }
         for &index in &self.mechanisms {
             let group: u32 = group_of[scene.bodies_of(index)[0].0 as usize];

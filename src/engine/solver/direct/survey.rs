@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use bevy::math::{Vec3, Vec4Swizzles};
+use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
     Scene,
-    select::{MAX_GROUP_WORK, Tally},
+    select::{MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
 };
 use crate::{
     engine::{BodyId, disjoint_sets::DisjointSets, graph::SeatId, pairs::Pair, solver::contacts::contact_compliance},
@@ -20,8 +20,14 @@ use crate::{
 /// weight alone.
 pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 32.0;
 
+/// Bodies that close faster than this, in m/s, meet in a blow.
+const BLOW_SPEED: f32 = 3.0;
+
 /// An island is thin if it has at most this many contacts between its bodies for each body. A pile has two or three.
 const THIN: f32 = 1.5;
+
+/// A contact is level if its normal is within this cosine of gravity.
+const UPRIGHT: f32 = 0.995;
 
 /// A contact of a thin island may sink this far, in metres.
 const MAX_SINK: f32 = 0.01;
@@ -38,21 +44,27 @@ pub(super) struct Findings {
     pub is_too_large: bool,
 }
 
-pub(super) fn find_loaded(contacts: &[(SeatId, [BodyId; 2])], sets: &mut DisjointSets, tallies: &[Tally], scene: &Scene) -> Findings {
+pub(super) fn find_loaded(
+    contacts: &[(SeatId, [BodyId; 2])],
+    sets: &mut DisjointSets,
+    tallies: &[Tally],
+    scene: &Scene,
+) -> Findings {
     let mut findings = Findings::default();
+    let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let mut suspects: Vec<(BodyId, Pair)> = Vec::new();
     for &(seat, bodies) in contacts {
         let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
         let root: BodyId = sets.root(body);
         let tally: &Tally = &tallies[root.0 as usize];
-        if tally.bodies < 2 || findings.islands.last() == Some(&root) {
+        if findings.islands.last() == Some(&root) {
             continue;
         }
         if tally.work() > MAX_GROUP_WORK {
             findings.is_too_large = true;
-        } else if is_crushing(bodies, scene) {
+        } else if is_crushing(bodies, scene) || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene)) {
             findings.islands.push(root);
-        } else if tally.edges as f32 <= THIN * tally.bodies as f32 {
+        } else if tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32 {
             let pair: Pair = scene.graph.seat(seat).pair();
             suspects.extend(gives_way(&pair, f32::MAX, scene).then_some((root, pair)));
         }
@@ -78,19 +90,39 @@ fn is_crushing(bodies: [BodyId; 2], scene: &Scene) -> bool {
         && (scene.graph.degree(bodies[light]) > 1 || scene.bodies[bodies[light]].links > 0)
 }
 
+/// Whether the contact is about to take a hard blow that turns a body or pinches one. Sweeps give a little of such a
+/// blow back, which shows where few bodies touch. Restitution has a pass of its own.
+fn is_blow(seat: SeatId, scene: &Scene) -> bool {
+    let pair: Pair = scene.graph.seat(seat).pair();
+    let turns: bool = pair.contact.friction > 0.0
+        && pair.contact.points[0].levers != [0.0; 2]
+        && pair.bodies.iter().any(|&body| scene.bodies[body].lightness.z > 0.0);
+    let pinches: bool = pair.bodies.iter().all(|&body| scene.is_movable(body))
+        && pair.bodies.iter().any(|&body| scene.graph.degree(body) > 1);
+    (turns || pinches)
+        && pair.contact.restitution == 0.0
+        && pair.closing_speed(scene.bodies, scene.step) > scene.step.meters(BLOW_SPEED)
+}
+
 /// Whether the contact would sink or buckle under its load, if that is at most the weight of `most_mass`.
 fn gives_way(pair: &Pair, most_mass: f32, scene: &Scene) -> bool {
     let (contact, step) = (&pair.contact, scene.step);
     let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| scene.rows.lightness(body.0));
     let light = usize::from(inverse_masses[1].y > inverse_masses[0].y);
-    let kick: f32 = scene.rows.pulls[pair.bodies[light].0 as usize].xy().length() * step.substep_seconds;
-    let points = &contact.points[..pair.point_count.into()];
+    let pull: Vec2 = scene.rows.pulls[pair.bodies[light].0 as usize].xy();
+    let (kick, points) = (pull.length() * step.substep_seconds, &contact.points[..pair.point_count.into()]);
+    // Only what is stacked counts. A heap of sticks or of ragdolls is thin too, but it leans on itself.
+    if contact.normal.dot(pull).abs() <= UPRIGHT * pull.length() || scene.bodies[pair.bodies[light]].links > 0 {
+        return false;
+    }
     let impulse: f32 = min(points.iter().map(|point| point.impulse).sum(), most_mass * kick);
-    let response = |side: usize| inverse_masses[side].dot(contact.normal.extend(points[0].levers[side]).map(|it| it * it));
+    let response =
+        |side: usize| inverse_masses[side].dot(contact.normal.extend(points[0].levers[side]).map(|it| it * it));
     let sink: f32 = impulse / points.len() as f32 * (response(0) + response(1)) * contact_compliance(step);
     let is_slender = |width: f32| {
         let (count, height) = (impulse * inverse_masses[light].y / kick, 2.0 * contact.friction_levers[light].abs());
-        inverse_masses[light].z > 0.0 && sink * count * count * height > MAX_SLENDERNESS * max(width * width, step.skin() * step.skin())
+        inverse_masses[light].z > 0.0
+            && sink * count * count * height > MAX_SLENDERNESS * max(width * width, step.skin() * step.skin())
     };
     sink > step.meters(MAX_SINK) || matches!(points, [low, high] if is_slender(low.levers[light] - high.levers[light]))
 }

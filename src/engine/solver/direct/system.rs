@@ -35,6 +35,8 @@ pub(super) struct Equation {
     /// What it has applied. The velocities always match this, so a solve that stops early still keeps momentum.
     pub impulse: f64,
     pub bound: Bound,
+    /// The speed at which a motor or a belt drives it.
+    pub driven_speed: f64,
     /// As in [`Pattern::block_of`].
     block: u32,
     later: u8,
@@ -59,7 +61,8 @@ impl Equation {
     /// Guesses from the impulse whether it is at a bound.
     pub fn guess_bound(&mut self) {
         let margin: f64 = 1e-3 * self.impulse.abs();
-        self.bound = if self.impulse <= self.row.low + margin { Bound::Low } else { self.bound_of(self.impulse + margin) };
+        self.bound =
+            if self.impulse <= self.row.low + margin { Bound::Low } else { self.bound_of(self.impulse + margin) };
     }
 
     #[inline(always)]
@@ -165,11 +168,27 @@ impl System {
             let share: f64 = if is_searching && !is_settled { self.search() } else { 1.0 };
             self.take_step(share, !is_settled);
             if is_settled {
-                if crate::engine::knob(1, 0.0) > 1.0 { eprintln!("steps {}", count + 1); } //TEMP
                 return;
             }
         }
-        if crate::engine::knob(1, 0.0) > 0.0 { eprintln!("unsettled"); } //TEMP
+        self.give_up_excess();
+    }
+
+    /// Rows that are not met may be doing work on the bodies. This scales all impulses down to where the kinetic
+    /// energy is least, so that a solve which runs out of steps can't add any.
+    fn give_up_excess(&mut self) {
+        let mut work: f64 = 0.0;
+        self.push(|equation, velocities| {
+            work += equation.impulse * (equation.along(velocities) - equation.row.wanted);
+            equation.impulse
+        });
+        let square: f64 =
+            (0..self.movable).map(|node| (self.step[node] / self.masses[node]).dot(self.step[node])).sum();
+        let share: f64 = (work * square.inverse()).within(0.0, 1.0);
+        for node in 0..self.movable {
+            self.velocities[node] -= self.step[node] / self.masses[node] * share;
+        }
+        self.equations.iter_mut().for_each(|equation| equation.impulse *= 1.0 - share);
     }
 
     fn factorize(&mut self) {
@@ -182,7 +201,11 @@ impl System {
             }
             let scaled: [DVec3; 2] = equation.jacobian.map(|side| side * equation.factored);
             for side in (0..2).filter(|&side| (equation.nodes[side] as usize) < self.movable) {
-                add_outer(&mut self.factor.diagonal[equation.nodes[side] as usize], scaled[side], equation.jacobian[side]);
+                add_outer(
+                    &mut self.factor.diagonal[equation.nodes[side] as usize],
+                    scaled[side],
+                    equation.jacobian[side],
+                );
             }
             if let Some(block) = self.factor.blocks.get_mut(equation.block as usize) {
                 let later = usize::from(equation.later);
@@ -212,11 +235,13 @@ impl System {
 
     /// The share of the step at which the function is least. Its derivative is linear between the kinks.
     fn search(&mut self) -> f64 {
-        let mut curvature: f64 = (0..self.movable).map(|node| (self.step[node] * self.masses[node]).dot(self.step[node])).sum();
+        let mut curvature: f64 =
+            (0..self.movable).map(|node| (self.step[node] * self.masses[node]).dot(self.step[node])).sum();
         self.kinks.clear();
         for equation in self.equations.iter().filter(|it| it.slope != 0.0 && it.row.low < it.row.high) {
             let own: f64 = equation.slope * equation.slope / equation.row.stiffness;
-            let [low, high] = [equation.row.low, equation.row.high].map(|it| (it - equation.unbounded) / equation.slope);
+            let [low, high] =
+                [equation.row.low, equation.row.high].map(|it| (it - equation.unbounded) / equation.slope);
             let (enters, leaves) = (low.at_most(high), low.at_least(high));
             if equation.bound == Bound::Within {
                 curvature += own;

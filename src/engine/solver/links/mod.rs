@@ -9,12 +9,15 @@ mod chains;
 mod ends;
 mod joints;
 
+use bevy::math::Vec4;
+use fearless_simd::{Simd, prelude::*};
+
 use super::Rows;
 use crate::engine::{
     Bodies, BodyId, Step,
     constraint::{Links, Rule},
     graph::Graph,
-    real::Real,
+    lanes::{LaneSet, Wide},
     shared::{SharedRows, Team},
 };
 use areas::Area;
@@ -22,7 +25,11 @@ use chains::ChainSolver;
 pub(super) use chains::LentLink;
 pub(super) use ends::top_speeds;
 use joints::{JointSolver, Task};
-pub(super) use joints::{Workspace, joint_compliance};
+pub(super) use joints::{MAX_STIFFENING, Workspace, joint_compliance};
+
+/// The most sweeps that a batch of joints gets beyond its one, before a move. And the most that rejoin it.
+const EXTRA_SWEEPS: usize = 4;
+const REJOINING_SWEEPS: usize = 8;
 
 /// Points within this distance, in metres, have no direction between them.
 pub(super) const NEAR: f32 = 0.01;
@@ -30,16 +37,30 @@ pub(super) const NEAR: f32 = 0.01;
 /// An error in an angle is corrected as fast as that of a point this far from the pivot, in metres.
 pub(super) const LEVER: f32 = 0.25;
 
-/// Sweeps have failed to hold a link or a joint that opens by more than this, in metres: at rest, and in a blow.
-const TOLERATED_ERRORS: [f32; 2] = [0.008, 0.035];
+/// The fastest that a drag joint moves its point, in m/s. A mechanism that is whipped faster turns too far in a substep.
+pub(super) const DRAG_SPEED: f32 = 40.0;
+
+/// A link or a joint is strained once it opens by this much, in metres: at rest, and severely.
+pub(super) const STRAINS: [f32; 2] = [0.008, 0.04];
 
 /// In between, it may open by as far as its bodies move in this many seconds.
 const TOLERATED_LAG: f32 = 0.03;
 
+/// A bend in a joint counts as the gap that it makes across a share of its mechanism: for a lock, and past a limit.
+pub(super) const BENT_SHARES: [f32; 2] = [0.25, 0.06];
+
+/// A body of a link or a joint that the sweeps have failed to hold.
+#[derive(Clone, Copy)]
+pub(super) struct Strain {
+    pub body: BodyId,
+    pub is_severe: bool,
+}
+
+/// The lanes that are strained, and those that are severely.
 #[inline(always)]
-fn tolerated_error<T: Real>(speed: T, step: &Step) -> T {
-    let (at_rest, in_a_blow) = (step.meters(TOLERATED_ERRORS[0]), step.meters(TOLERATED_ERRORS[1]));
-    (speed.constant(at_rest) + speed.times(TOLERATED_LAG)).at_most(speed.constant(in_a_blow))
+fn strained_lanes<S: Simd>(error: Wide<S>, speed: Wide<S>, step: &Step) -> [LaneSet; 2] {
+    let severe = LaneSet::of(error.simd_gt(step.meters(STRAINS[1])));
+    [severe | LaneSet::of(error.simd_gt(speed * TOLERATED_LAG + step.meters(STRAINS[0]))), severe]
 }
 
 /// The lists that links and joints read and write.
@@ -69,7 +90,7 @@ pub(super) struct LinkSolver {
 }
 
 impl LinkSolver {
-    /// Takes in the links that have a body awake.
+    /// Takes in the links that have a body awake. Returns a body of each joint that is open too far.
     pub fn load(
         &mut self,
         links: &mut Links,
@@ -78,9 +99,9 @@ impl LinkSolver {
         rows: &mut Rows,
         step: &Step,
         team: &Team,
-    ) {
+    ) -> Vec<Strain> {
         self.chains.load(links, bodies, graph, rows, step, team);
-        self.joints.load(links, bodies, graph, rows, step, team);
+        let strained: Vec<Strain> = self.joints.load(links, bodies, graph, rows, step, team);
         self.areas.clear();
         for &slot in &links.areas {
             if let Some(link) = links.slab[slot].as_ref().filter(|link| link.bodies().any(|body| bodies.is_awake(body)))
@@ -89,9 +110,10 @@ impl LinkSolver {
                 self.areas.push(Area::new(slot, link, area, bodies, rows, step));
             }
         }
+        strained
     }
 
-    /// `has_moved` is whether bodies have moved since the last [`Self::relax`], or there was none in this step.
+    /// `has_moved` is whether bodies have moved since the last [`Self::relax`].
     pub fn warm_start(&mut self, links: &mut Links, rows: &mut Rows, has_moved: bool, step: &Step, team: &Team) {
         self.joints.sweep(Task::WarmStart { has_moved }, &mut links.joints, rows, step, team);
     }
@@ -103,11 +125,44 @@ impl LinkSolver {
         self.joints.sweep(Task::Hold, &mut links.joints, rows, step, team);
     }
 
-    /// The last one returns a body of each link and joint that the sweeps have failed to hold.
-    pub fn relax(&mut self, links: &mut Links, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) -> Vec<BodyId> {
-        let mut strained: Vec<BodyId> = self.chains.relax(&mut links.bundles, rows, is_last, step, team);
+    /// Follows the contacts, and sweeps again over the joints that are far from solved.
+    pub fn refine(&mut self, links: &mut Links, rows: &mut Rows, step: &Step, team: &Team) {
+        for _ in 0..EXTRA_SWEEPS {
+            if !self.joints.has_unsettled() {
+                break;
+            }
+            self.joints.sweep(Task::Refine, &mut links.joints, rows, step, team);
+        }
+    }
+
+    /// Takes jointed bodies along with those that were shifted after the substeps, or were `stopped` and must stay.
+    /// Returns whether it shifted any.
+    pub fn rejoin(&mut self, links: &mut Links, rows: &mut Rows, stopped: &[BodyId], step: &Step, team: &Team) -> bool {
+        if links.joints.batches.is_empty() {
+            return false;
+        }
+        let mut shifts: Vec<Vec4> = core::mem::take(&mut rows.shifts);
+        shifts.resize(rows.moves.len(), Vec4::ZERO);
+        stopped.iter().for_each(|body| shifts[body.0 as usize].w = 1.0);
+        let task = Task::Rejoin(SharedRows::new(&mut shifts));
+        let is_open = |_: &usize| !self.joints.sweep(task, &mut links.joints, rows, step, team).is_empty();
+        let sweeps: usize = (0..REJOINING_SWEEPS).take_while(is_open).count();
+        rows.shifts = shifts;
+        sweeps > 0
+    }
+
+    /// The last one returns a body of each link that the sweeps have failed to hold.
+    pub fn relax(
+        &mut self,
+        links: &mut Links,
+        rows: &mut Rows,
+        is_last: bool,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Strain> {
+        let strained: Vec<Strain> = self.chains.relax(&mut links.bundles, rows, is_last, step, team);
         self.areas.iter_mut().for_each(|area| area.relax(rows));
-        strained.extend(self.joints.sweep(Task::Relax { is_last }, &mut links.joints, rows, step, team));
+        self.joints.sweep(Task::Relax { is_last }, &mut links.joints, rows, step, team);
         strained
     }
 

@@ -8,11 +8,11 @@ mod tridiagonal;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{LinkRows, ends::Tether};
+use super::{LinkRows, Strain, ends::Tether};
 use crate::engine::{
     Bodies, BodyId, Step,
-    graph::Graph,
     constraint::{Bundle, Bundles, ChainPlace, Links, Place},
+    graph::Graph,
     shared::{Columns, Team, even_ranges},
     solver::Rows,
 };
@@ -80,7 +80,14 @@ impl ChainSolver {
     }
 
     /// The last one returns a body of each chain that has a link far from its length.
-    pub fn relax(&mut self, bundles: &mut Bundles, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) -> Vec<BodyId> {
+    pub fn relax(
+        &mut self,
+        bundles: &mut Bundles,
+        rows: &mut Rows,
+        is_last: bool,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Strain> {
         self.sweep(Task::Relax { is_last }, bundles, rows, step, team)
     }
 
@@ -90,7 +97,7 @@ impl ChainSolver {
         self.strands[bundle].lend(&bundles.all[bundle], place.segment as usize, place.lane.into())
     }
 
-    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) -> Vec<BodyId> {
+    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) -> Vec<Strain> {
         let (rows, mut strained) = (&LinkRows::new(rows), Vec::new());
         for color in &bundles.colors {
             let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
@@ -124,7 +131,7 @@ struct Chains<'a, S: Simd, const ARMS: bool> {
 
 impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
-    fn run(mut self, task: Task, strained: &mut Vec<BodyId>) {
+    fn run(mut self, task: Task, strained: &mut Vec<Strain>) {
         match task {
             Task::Load(bodies, graph) => self.load(bodies, graph),
             Task::Hold(elapsed) => {

@@ -8,8 +8,8 @@ use crate::{
     engine::{
         Step,
         constraint::Gains,
-        real::Real,
         lanes::{LANES, LaneSet, Lanes, Wide, clamp, load_both, max, only, splat},
+        real::Real,
     },
     geometry::Rotor,
 };
@@ -115,10 +115,15 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             }
             equation.hold_rigidly(rigid, error * rate);
             if strand.springs.any() {
-                let gains = Gains { stiffness: strand.gains.stiffness.load(simd), damping: strand.gains.damping.load(simd) };
+                let gains =
+                    Gains { stiffness: strand.gains.stiffness.load(simd), damping: strand.gains.damping.load(simd) };
                 let row = gains.row(standing, lightness.inverse(), seconds);
                 let pull = -row.unbounded_impulse((full_error - standing) * rate);
-                equation.hold_softly(strand.springs.mask(simd) & movable, row.stiffness, pull - strand.impulse.load(simd));
+                equation.hold_softly(
+                    strand.springs.mask(simd) & movable,
+                    row.stiffness,
+                    pull - strand.impulse.load(simd),
+                );
             }
             let strain = only(strained, strain);
             (worst, strain_sum) = (max(worst, strain.abs()), strain_sum + strain);

@@ -4,14 +4,18 @@ use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    super::{ends::{Tether, longest_move}, tolerated_error},
+    super::{
+        Strain,
+        ends::{Tether, longest_move},
+        strained_lanes,
+    },
     Chains,
 };
 use crate::engine::{
     Bodies, BodyId,
+    constraint::{Bundle, Gains, joint::Layout},
     graph::Graph,
     lanes::{LANES, LaneSet, Lanes, Wide, clamp, columns, load_both, max, only, splat},
-    constraint::{Bundle, Gains, joint::Layout},
     real::{Real, Vector},
     shared::Picks,
 };
@@ -160,7 +164,8 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             (strand.ropes, strand.springs) = (segment.ropes & strand.live, segment.springs & strand.live);
             self.strands.has_ropes |= strand.ropes.any();
             if strand.springs.any() {
-                let weights = [self.rows.weights.gather(simd, &nodes[0].rows), self.rows.weights.gather(simd, &nodes[1].rows)];
+                let weights =
+                    [self.rows.weights.gather(simd, &nodes[0].rows), self.rows.weights.gather(simd, &nodes[1].rows)];
                 let per_mass = segment.per_mass.mask(simd);
                 let rates = [segment.stiffness.load(simd), segment.damping.load(simd)];
                 let gains = Gains::new(rates, only(per_mass, splat(simd, 1.0)), step.substep_seconds)
@@ -218,21 +223,25 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, strained: &mut Vec<BodyId>) {
-        let (simd, mut failed) = (self.simd, LaneSet::NONE);
-        for ((segment, strand), knot) in self.bundle.segments.iter_mut().zip(&self.strands.all).zip(&self.system.knots) {
+    pub(super) fn store(&mut self, strained: &mut Vec<Strain>) {
+        let (simd, mut failed) = (self.simd, [LaneSet::NONE; 2]);
+        for ((segment, strand), knot) in self.bundle.segments.iter_mut().zip(&self.strands.all).zip(&self.system.knots)
+        {
             let live = strand.live.mask(simd);
             let error: Wide<S> = strand.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
             let speed: Wide<S> = knot.velocity[0].load(simd).abs() + knot.velocity[1].load(simd).abs();
-            let is_open = strand.ropes.mask(simd).select(error, error.abs()).simd_gt(tolerated_error(speed, self.step));
-            failed = failed | (LaneSet::of(is_open) & strand.live & !strand.springs);
+            let [all, severe] = strained_lanes(strand.ropes.mask(simd).select(error, error.abs()), speed, self.step);
+            let rigid: LaneSet = strand.live & !strand.springs;
+            failed = [failed[0] | (all & rigid), failed[1] | (severe & rigid)];
             segment.force.update(live, strand.impulse.load(simd) / self.step.substep_seconds);
             segment.mean_force.update(live, strand.total_impulse.load(simd) / self.step.seconds);
             segment.gap[0].update(live, strand.gap[0].load(simd));
             segment.gap[1].update(live, strand.gap[1].load(simd));
         }
-        let nodes = &self.bundle.nodes;
-        strained.extend(failed.lanes().map(|lane| BodyId(nodes[0].movers.0[lane].max(nodes[1].movers.0[lane]))));
+        for lane in failed[0].lanes() {
+            let body = BodyId(self.bundle.nodes[0].movers.0[lane].max(self.bundle.nodes[1].movers.0[lane]));
+            strained.push(Strain { body, is_severe: failed[1].has(lane) });
+        }
     }
 }
 

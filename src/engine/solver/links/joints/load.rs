@@ -3,7 +3,10 @@
 use bevy::math::Vec4;
 use fearless_simd::{Simd, prelude::*};
 
-use super::{Pass, solve::Columns};
+use super::{
+    Pass,
+    solve::{Columns, read},
+};
 use crate::engine::{
     Bodies, BodyId,
     constraint::{
@@ -11,9 +14,9 @@ use crate::engine::{
         joint::{HOLD, JointKind, Pose, SLOTS},
     },
     graph::Graph,
-    lanes::{LaneSet, Lanes, Wide, columns, only, splat},
+    lanes::{Lanes, Wide, columns, only, splat},
     real::{Real, Vector},
-    solver::links::tolerated_error,
+    solver::links::{BENT_SHARES, Strain, strained_lanes},
 };
 
 impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
@@ -51,7 +54,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
             let [x, y, turn, _] = self.rows.weights.gather(simd, &work.rows[side]);
             work.inverse_masses[side] = [x.into(), y.into(), turn.into()];
         }
-        work.total = Default::default();
+        (work.total, work.dampers) = Default::default();
         for axis in 0..kind.axes() {
             for slot in 0..SLOTS {
                 if batch.slots[axis][slot] {
@@ -102,13 +105,13 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         };
     }
 
-    /// Also marks the bodies as not being in free flight, and finds the joints that have opened too far.
+    /// Also marks the bodies as not being in free flight.
     #[inline(always)]
-    pub(super) fn store(&mut self, velocities: &mut Columns<S>, strained: &mut Vec<BodyId>) {
+    pub(super) fn store(&mut self, velocities: &mut Columns<S>) {
         let (simd, kind, step, swept) = (self.simd, self.kind(), self.step, self.work.swept.mask(self.simd));
         let (moves, layout) = (self.gather(self.rows.moves), self.work.layout.read::<Wide<S>>(simd));
         let (batch, work, state) = (self.batch, &*self.work, &mut *self.state);
-        let travel = [work.travel[0].load(simd), work.travel[1].load(simd), work.travel[2].load(simd)];
+        let travel = read(simd, &work.travel);
         let angle: Wide<S> = work.angle.load(simd) + (moves[1][2] - moves[0][2]);
         state.angle.update(swept, only(angle.abs().simd_lt(f32::INFINITY), angle));
         if matches!(kind, JointKind::Gear | JointKind::Rack) {
@@ -118,22 +121,39 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
             load.update(swept, total.load(simd) / step.seconds);
         }
 
-        let mut worst: Wide<S> = splat(simd, 0.0);
         for axis in 0..kind.axes() {
             for slot in 0..SLOTS {
                 if batch.slots[axis][slot] {
                     state.forces[axis][slot].update(swept, work.impulses[axis][slot].load(simd) / step.substep_seconds);
                 }
             }
+        }
+        (velocities[0][3], velocities[1][3]) = (splat(simd, 1.0), splat(simd, 1.0));
+    }
+
+    #[inline(always)]
+    pub(super) fn find_strained(&self, velocities: &Columns<S>, strained: &mut Vec<Strain>) {
+        let (simd, kind, step, batch, work) = (self.simd, self.kind(), self.step, self.batch, &*self.work);
+        let (layout, travel) = (work.layout.read::<Wide<S>>(simd), read(simd, &work.travel));
+        let mut worst: Wide<S> = splat(simd, 0.0);
+        for axis in 0..kind.axes() {
             let position: Wide<S> = layout.position(kind, axis, &travel);
             let error = if axis < kind.locks() { position } else { batch.axes[axis].read(simd).overrun(position) };
             let is_angular: bool = kind.angular_axis() == Some(axis);
-            worst = worst.at_least(if is_angular { error * batch.extent.load(simd) } else { error }.abs());
+            worst = worst.at_least(
+                if is_angular {
+                    error * batch.extent.load(simd) * BENT_SHARES[usize::from(axis >= kind.locks())]
+                } else {
+                    error
+                }
+                .abs(),
+            );
         }
         let speed: Wide<S> = velocities[1][0].abs() + velocities[1][1].abs();
-        for lane in (LaneSet::of(worst.simd_gt(tolerated_error(speed, step))) & work.swept).lanes() {
-            strained.push(BodyId(work.movers[0].0[lane].max(work.movers[1].0[lane])));
+        let [all, severe] = strained_lanes(worst, speed, step);
+        for lane in (all & work.swept).lanes() {
+            let body = BodyId(work.movers[0].0[lane].max(work.movers[1].0[lane]));
+            strained.push(Strain { body, is_severe: severe.has(lane) });
         }
-        (velocities[0][3], velocities[1][3]) = (splat(simd, 1.0), splat(simd, 1.0));
     }
 }

@@ -1,12 +1,14 @@
 //! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
 
+mod damping;
 mod load;
+mod rejoin;
 mod solve;
 
 use bevy::math::Vec4;
 use fearless_simd::{Simd, dispatch};
 
-use super::LinkRows;
+use super::{LinkRows, Strain};
 use crate::engine::{
     Bodies, BodyId, Step,
     constraint::{
@@ -16,10 +18,10 @@ use crate::engine::{
     },
     graph::Graph,
     lanes::{LANES, LaneSet, Lanes},
-    shared::{Picks, Team},
+    shared::{Picks, SharedRows, Team},
     solver::Rows,
 };
-pub(in crate::engine::solver) use solve::joint_compliance;
+pub(in crate::engine::solver) use solve::{MAX_STIFFENING, joint_compliance};
 
 /// The fewest batches worth handing to another thread.
 const GRAIN: usize = 16;
@@ -32,6 +34,8 @@ pub(in crate::engine::solver) struct Workspace {
     swept: LaneSet,
     /// Whether any of their bodies has a contact.
     is_touching: bool,
+    /// Whether its last [`Task::Hold`] found it far from solved.
+    is_unsettled: bool,
     /// The bodies, with rows for the fixed anchors that move in this step.
     pub rows: [Picks; 2],
     movers: [Picks; 2],
@@ -40,7 +44,11 @@ pub(in crate::engine::solver) struct Workspace {
     travel: [Lanes; 3],
     jacobians: [Sides<Lanes>; 3],
     coupling: Coupling<Lanes>,
-    /// In this substep.
+    /// The inverse inertias that those are for, which tension may have lowered.
+    inverse_inertias: [Lanes; 2],
+    is_damped: bool,
+    /// In this substep: the angular impulse of each body's damper, and the impulse of each row.
+    dampers: [Lanes; 2],
     pub impulses: [[Lanes; SLOTS]; 3],
     /// As [`JointState::load`], summed over the substeps.
     total: [Lanes; 4],
@@ -59,9 +67,23 @@ pub(super) enum Task<'a> {
         has_moved: bool,
     },
     Hold,
+    /// Holds again the batches that are unsettled.
+    Refine,
+    /// With the bodies' shifts.
+    Rejoin(SharedRows<'a>),
     Relax {
         is_last: bool,
     },
+}
+
+impl Task<'_> {
+    fn concerns(self, work: &Workspace) -> bool {
+        match self {
+            Self::Rejoin(_) => work.awake.any(),
+            Self::Refine => work.swept.any() && work.is_unsettled,
+            _ => work.swept.any(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -72,7 +94,16 @@ pub(in crate::engine::solver) struct JointSolver {
 }
 
 impl JointSolver {
-    pub(super) fn load(&mut self, links: &mut Links, bodies: &Bodies, graph: &Graph, rows: &mut Rows, step: &Step, team: &Team) {
+    /// Returns a body of each joint that is open too far.
+    pub(super) fn load(
+        &mut self,
+        links: &mut Links,
+        bodies: &Bodies,
+        graph: &Graph,
+        rows: &mut Rows,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Strain> {
         self.workspaces.resize_with(links.joints.batches.len(), Workspace::default);
         self.count = 0;
         for (batch, work) in links.joints.batches.iter().zip(&mut self.workspaces) {
@@ -96,7 +127,11 @@ impl JointSolver {
                 link.remember_ends();
             }
         }
-        self.sweep(Task::Load(bodies, graph), &mut links.joints, rows, step, team);
+        self.sweep(Task::Load(bodies, graph), &mut links.joints, rows, step, team)
+    }
+
+    pub(super) fn has_unsettled(&self) -> bool {
+        self.count > 0 && self.workspaces.iter().any(|work| work.swept.any() && work.is_unsettled)
     }
 
     /// Leaves a joint to the direct solver for this step.
@@ -108,10 +143,17 @@ impl JointSolver {
         work
     }
 
-    /// The last pass returns a body of each joint that the sweeps have failed to hold.
-    pub(super) fn sweep(&mut self, task: Task, joints: &mut Joints, rows: &mut Rows, step: &Step, team: &Team) -> Vec<BodyId> {
-        let mut strained: Vec<BodyId> = Vec::new();
-        if self.count == 0 {
+    /// Loading returns a body of each joint that is open too far, and rejoining something if it shifted any.
+    pub(super) fn sweep(
+        &mut self,
+        task: Task,
+        joints: &mut Joints,
+        rows: &mut Rows,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Strain> {
+        let mut strained: Vec<Strain> = Vec::new();
+        if self.count == 0 && !matches!(task, Task::Rejoin(_)) {
             return strained;
         }
         let (rows, batches) = (&LinkRows::new(rows), &joints.batches);
@@ -119,7 +161,7 @@ impl JointSolver {
             let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
             team.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
                 let batches: &[JointBatch] = &batches[color.start + range.start..];
-                for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| it.0.1.swept.any()) {
+                for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| task.concerns(it.0.1)) {
                     if batch.kind == JointKind::Hinge {
                         dispatch!(step.settings.level, simd => Pass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
                     } else {
@@ -149,25 +191,32 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
     }
 
     #[inline(always)]
-    fn run(mut self, task: Task, strained: &mut Vec<BodyId>) {
-        if let Task::Load(bodies, graph) = task {
-            return self.load(bodies, graph);
+    fn run(mut self, task: Task, strained: &mut Vec<Strain>) {
+        match task {
+            Task::Load(bodies, graph) => self.load(bodies, graph),
+            Task::Rejoin(shifts) => {
+                return strained
+                    .extend(self.rejoin(shifts).then_some(Strain { body: BodyId::WORLD, is_severe: false }));
+            }
+            _ => {}
         }
         let is_relaxing: bool = matches!(task, Task::Relax { .. });
-        if is_relaxing || matches!(task, Task::WarmStart { has_moved: true }) {
+        if is_relaxing || matches!(task, Task::Load(..) | Task::WarmStart { has_moved: true }) {
             self.linearize();
         }
         let mut velocities = self.gather(self.rows.velocities);
-        let impulses = match task {
-            Task::WarmStart { .. } => self.axis_impulses(),
-            _ => self.solve(&velocities, is_relaxing),
-        };
+        let before = velocities;
+        match task {
+            Task::Load(..) => return self.find_strained(&velocities, strained),
+            Task::WarmStart { .. } => self.warm_start(&mut velocities),
+            _ => self.solve(&mut velocities, is_relaxing),
+        }
         if is_relaxing {
             self.add_to_load();
         }
         if matches!(task, Task::Relax { is_last: true }) {
-            self.store(&mut velocities, strained);
+            self.store(&mut velocities);
         }
-        self.apply(&impulses, velocities);
+        self.scatter(&before, velocities);
     }
 }

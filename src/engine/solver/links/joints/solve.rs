@@ -15,19 +15,28 @@ use crate::engine::{
     lanes::{Lanes, Wide, only, splat},
     real::Real,
     shared::SharedRows,
-    solver::links::{LEVER, NEAR, ends::top_speeds},
+    solver::links::{DRAG_SPEED, LEVER, NEAR, ends::top_speeds},
 };
 
 /// A swept lock is a spring that takes this many substeps to swing once, with this damping ratio. Sweeps don't
 /// converge within a substep, and a rigid lock would turn what they leave into energy.
-const SUBSTEPS_PER_SWING: f32 = 2.5;
-const DAMPING_RATIO: f32 = 2.0;
+const SUBSTEPS_PER_SWING: f32 = 4.0;
+const DAMPING_RATIO: f32 = 10.0;
 
 /// The stiffness of a rigid row, in masses.
 const RIGID: f32 = 1e6;
 
-/// A large error shrinks at least by this many times its own size in a second.
-const LEAST_CORRECTION_RATE: f32 = 4.0;
+/// A lock that opens by more than this, in metres, stiffens in proportion, by up to this factor. Sweeps stay stable
+/// while `(h·ω)²` is under twice their number in a substep, so its batch gets extra ones from a little before.
+const STIFFENING_GAP: f32 = 0.015;
+pub(in crate::engine::solver) const MAX_STIFFENING: f32 = 4.0;
+const UNSETTLED_SHARE: f32 = 0.7;
+
+/// So does a batch with a lock whose two sides part at over this many m/s, as in a blow.
+const UNSETTLED_SPEED: f32 = 1.0;
+
+/// An error counts as at most this, in metres, which bounds the speed that corrects it.
+const MAX_ERROR: f32 = 1.0;
 
 /// Past this turn in a substep, in radians, following the curve of an arm would feed the spin.
 const LONGEST_TURN: f32 = 0.2;
@@ -41,17 +50,17 @@ pub(in crate::engine::solver) fn joint_compliance(step: &Step) -> f32 {
 }
 
 #[inline(always)]
-fn sides<S: Simd>([a, b]: &Columns<S>) -> Sides<Wide<S>> {
+pub(super) fn sides<S: Simd>([a, b]: &Columns<S>) -> Sides<Wide<S>> {
     [[a[0], a[1], a[2]], [b[0], b[1], b[2]]]
 }
 
 #[inline(always)]
-fn read<S: Simd>(simd: S, lanes: &[Lanes; 3]) -> [Wide<S>; 3] {
+pub(super) fn read<S: Simd>(simd: S, lanes: &[Lanes; 3]) -> [Wide<S>; 3] {
     [lanes[0].load(simd), lanes[1].load(simd), lanes[2].load(simd)]
 }
 
 #[inline(always)]
-fn read_sides<S: Simd>(simd: S, lanes: &Sides<Lanes>) -> Sides<Wide<S>> {
+pub(super) fn read_sides<S: Simd>(simd: S, lanes: &Sides<Lanes>) -> Sides<Wide<S>> {
     [read(simd, &lanes[0]), read(simd, &lanes[1])]
 }
 
@@ -67,7 +76,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
     }
 
     #[inline(always)]
-    fn measure(&self, moves: &Sides<Wide<S>>) -> Measure<Wide<S>> {
+    pub(super) fn measure(&self, moves: &Sides<Wide<S>>) -> Measure<Wide<S>> {
         self.work.layout.read(self.simd).measure(self.kind(), moves, self.step.meters(NEAR))
     }
 
@@ -87,7 +96,8 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
     #[inline(always)]
     pub(super) fn linearize(&mut self) {
         let (kind, measure) = (self.kind(), self.measure(&sides(&self.gather(self.rows.moves))));
-        let coupling = Coupling::new(kind, &measure.jacobians, &read_sides(self.simd, &self.work.inverse_masses));
+        self.raise_inertias(&measure);
+        let coupling = Coupling::new(kind, &measure.jacobians, &self.raised_inverse_masses());
         let work = &mut *self.work;
         (work.travel, work.coupling.masses) = (written(&measure.travel), written(&coupling.masses));
         for axis in 0..kind.axes() {
@@ -129,7 +139,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         for (axis, speed) in speeds.iter_mut().enumerate().take(kind.axes()) {
             *speed = dot(&self.jacobian(axis), velocities);
         }
-        if !is_relaxing && kind != JointKind::Friction {
+        if !is_relaxing && !matches!(kind, JointKind::Friction | JointKind::Gear) {
             let moves = add_scaled(&sides(&self.gather(self.rows.moves)), velocities, splat(self.simd, seconds));
             let (ahead, now) = (self.measure(&moves).travel, read(self.simd, &self.work.travel));
             let is_slow = (velocities[0][2].abs().at_least(velocities[1][2].abs()) * seconds).simd_lt(LONGEST_TURN);
@@ -140,19 +150,39 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         speeds
     }
 
-    /// For an axis that is off by `error`, and moves `mass`.
+    /// For an axis that moves `mass`.
     #[inline(always)]
-    fn firmness(&self, axis: usize, error: Wide<S>, mass: Wide<S>, is_relaxing: bool) -> Firmness<Wide<S>> {
+    fn firmness(&self, axis: usize, mass: Wide<S>, is_relaxing: bool) -> Firmness<Wide<S>> {
         let (step, phase) = (self.step, TAU / SUBSTEPS_PER_SWING);
         let resistance: f32 = 2.0 * DAMPING_RATIO + phase;
         let lever: f32 = if self.kind().angular_axis() == Some(axis) { step.meters(LEVER) } else { 1.0 };
+        let correction_rate: f32 = phase / (resistance * step.substep_seconds);
         Firmness {
             correcting: mass * (phase * resistance),
             rigid: mass * RIGID,
-            correction_rate: phase / (resistance * step.substep_seconds),
-            max_correction: (error.abs() * LEAST_CORRECTION_RATE).at_least(splat(self.simd, step.settings.push_out_speed / lever)),
+            correction_rate,
+            max_correction: splat(self.simd, correction_rate * step.meters(MAX_ERROR) / lever),
             seconds: step.substep_seconds,
             is_relaxing,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_start(&mut self, velocities: &mut Columns<S>) {
+        self.apply(&self.axis_impulses(), &read_sides(self.simd, &self.work.inverse_masses), velocities);
+        self.repeat_dampers(velocities);
+    }
+
+    #[inline(always)]
+    pub(super) fn solve(&mut self, velocities: &mut Columns<S>, is_relaxing: bool) {
+        let is_damped: bool = self.work.is_damped && !is_relaxing;
+        if is_damped {
+            self.spread_momentum(velocities);
+        }
+        let changes: [Wide<S>; 3] = self.meet_rows(velocities, is_relaxing);
+        self.apply(&changes, &self.raised_inverse_masses(), velocities);
+        if is_damped {
+            self.note_dampers(velocities);
         }
     }
 
@@ -161,32 +191,43 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
     /// The locks are solved as one block, by substitution with the factors in [`Coupling`]. Softening them one at a
     /// time instead would launch a body on a long arm, whose rows are nearly parallel.
     #[inline(always)]
-    pub(super) fn solve(&mut self, velocities: &Columns<S>, is_relaxing: bool) -> [Wide<S>; 3] {
+    fn meet_rows(&mut self, velocities: &Columns<S>, is_relaxing: bool) -> [Wide<S>; 3] {
         let (simd, kind, zero) = (self.simd, self.kind(), splat(self.simd, 0.0));
         let (layout, travel): (Layout<Wide<S>>, _) = (self.work.layout.read(simd), read(simd, &self.work.travel));
         let masses: [Wide<S>; 3] = read(simd, &self.work.coupling.masses);
         let mut speeds: [Wide<S>; 3] = self.speeds(&sides(velocities), is_relaxing);
         let mut changes: [Wide<S>; 3] = [zero; 3];
 
+        let stiffening: Wide<S> = if is_relaxing { zero } else { self.stiffening(&layout, &travel, &speeds) };
         for lock in 0..kind.locks() {
             let error: Wide<S> = layout.position(kind, lock, &travel);
-            let row = Row::lock(error, zero, &self.firmness(lock, error, splat(simd, 1.0), is_relaxing));
+            let row = Row::lock(error, zero, &self.firmness(lock, splat(simd, 1.0), is_relaxing));
             let rigid: Wide<S> = (row.wanted - speeds[lock]) * masses[lock];
             let mut applied: Wide<S> = self.work.impulses[lock][HOLD].load(simd);
             for later in lock + 1..kind.locks() {
                 speeds[later] += self.response(lock, later) * rigid;
                 applied += self.response(lock, later) * masses[lock] * self.work.impulses[later][HOLD].load(simd);
             }
-            changes[lock] = if is_relaxing { rigid } else { rigid - (rigid + applied) / (row.stiffness + 1.0) };
+            changes[lock] =
+                if is_relaxing { rigid } else { rigid - (rigid + applied) / (row.stiffness * stiffening + 1.0) };
             for free in kind.locks()..kind.axes() {
                 speeds[free] += self.response(lock, free) * changes[lock];
             }
         }
 
-        let strengths: [Wide<S>; 3] = self.strengths(&travel, &speeds, &masses);
+        let mut wanted: [Wide<S>; 3] = [zero; 3];
+        if kind == JointKind::Drag {
+            let (fastest, seconds) = (self.step.meters(DRAG_SPEED), self.step.substep_seconds);
+            [wanted[0], wanted[1]] = self.batch.axes[0].read(simd).drag_velocity(&travel, &masses, fastest, seconds);
+        }
+        let strengths: [Wide<S>; 3] = self.strengths([speeds[0] - wanted[0], speeds[1] - wanted[1]], &masses);
         for axis in kind.locks()..kind.axes() {
             let position: Wide<S> = layout.position(kind, axis, &travel);
-            changes[axis] = self.solve_axis(axis, [position, speeds[axis], masses[axis], strengths[axis]], is_relaxing);
+            changes[axis] = self.solve_axis(
+                axis,
+                [position, speeds[axis] - wanted[axis], masses[axis], strengths[axis]],
+                is_relaxing,
+            );
             for later in axis + 1..kind.axes() {
                 speeds[later] += self.response(axis, later) * changes[axis];
             }
@@ -202,19 +243,32 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         changes
     }
 
+    /// The factor by which the locks are stiffer for being open. It also notes whether the batch needs more sweeps.
+    #[inline(always)]
+    fn stiffening(&mut self, layout: &Layout<Wide<S>>, travel: &[Wide<S>; 3], speeds: &[Wide<S>; 3]) -> Wide<S> {
+        let (simd, kind, step) = (self.simd, self.kind(), self.step);
+        let (mut square, mut parting) = (splat(simd, 0.0), splat(simd, 0.0));
+        for (lock, speed) in speeds.iter().enumerate().take(kind.locks()) {
+            let lever: f32 = if kind.angular_axis() == Some(lock) { step.meters(LEVER) } else { 1.0 };
+            let error: Wide<S> = layout.position(kind, lock, travel) * lever;
+            square += error * error;
+            parting += speed.abs() * lever;
+        }
+        let opening: Wide<S> = square.sqrt() * (1.0 / step.meters(STIFFENING_GAP));
+        let is_unsettled = opening.simd_gt(UNSETTLED_SHARE) | parting.simd_gt(step.meters(UNSETTLED_SPEED));
+        self.work.is_unsettled = (is_unsettled & self.work.swept.mask(simd)).any_true();
+        opening.within(splat(simd, 1.0), splat(simd, MAX_STIFFENING))
+    }
+
     /// The most impulse of each axis's motor.
     #[inline(always)]
-    fn strengths(&self, travel: &[Wide<S>; 3], speeds: &[Wide<S>; 3], masses: &[Wide<S>; 3]) -> [Wide<S>; 3] {
+    fn strengths(&self, slips: [Wide<S>; 2], masses: &[Wide<S>; 3]) -> [Wide<S>; 3] {
         let (simd, seconds, axes) = (self.simd, self.step.substep_seconds, &self.batch.axes);
         let mut most: [Wide<S>; 3] = [splat(simd, 0.0); 3];
         for axis in self.kind().locks()..self.kind().axes() {
             most[axis] = axes[axis].strength.load(simd) * seconds;
         }
         if self.kind().has_one_end() {
-            let mut slips: [Wide<S>; 2] = [speeds[0], speeds[1]];
-            for axis in 0..2 {
-                slips[axis] -= axes[axis].read(simd).motor_speed(travel[axis], masses[axis], seconds);
-            }
             let impulses = [self.work.impulses[0][MOTOR].load(simd), self.work.impulses[1][MOTOR].load(simd)];
             [most[0], most[1]] = share_strength([most[0], most[1]], impulses, slips, [masses[0], masses[1]]);
         }
@@ -223,7 +277,12 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
 
     /// Meets the rows of a free axis in turn, and returns the change in its impulse.
     #[inline(always)]
-    fn solve_axis(&mut self, index: usize, [position, speed, mass, strength]: [Wide<S>; 4], is_relaxing: bool) -> Wide<S> {
+    fn solve_axis(
+        &mut self,
+        index: usize,
+        [position, speed, mass, strength]: [Wide<S>; 4],
+        is_relaxing: bool,
+    ) -> Wide<S> {
         let (simd, seconds) = (self.simd, self.step.substep_seconds);
         let axis: Axis<Wide<S>> = self.batch.axes[index].read(simd);
         let (inverse_mass, mut change) = (self.response(index, index), splat(simd, 0.0));
@@ -232,13 +291,14 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
                 continue;
             }
             let old: Wide<S> = self.work.impulses[index][slot].load(simd);
-            let firmness = self.firmness(index, axis.overrun(position), mass, is_relaxing);
+            let firmness = self.firmness(index, mass, is_relaxing);
             let row: Row<Wide<S>> = match slot {
                 HOLD => {
                     let Gains { stiffness, damping } = &self.work.gains[index];
                     let gains = Gains { stiffness: stiffness.load(simd), damping: damping.load(simd) };
                     axis.spring_row(gains, position, mass, seconds)
                 }
+                MOTOR if self.kind().has_one_end() => Row::drive(splat(simd, 0.0), strength, old, &firmness),
                 MOTOR => Row::drive(axis.motor_speed(position, mass, seconds), strength, old, &firmness),
                 _ => axis.limit_row(slot, position, old, &firmness),
             };
@@ -259,19 +319,27 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         }
     }
 
-    /// Unlike a contact's, these impulses are not repeated in the next substep.
     #[inline(always)]
-    pub(super) fn apply(&self, impulses: &[Wide<S>; 3], before: Columns<S>) {
-        let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
-        let mut push: Sides<Wide<S>> = [[splat(simd, 0.0); 3]; 2];
+    fn apply(&self, impulses: &[Wide<S>; 3], inverse_masses: &Sides<Wide<S>>, velocities: &mut Columns<S>) {
+        let mut push: Sides<Wide<S>> = [[splat(self.simd, 0.0); 3]; 2];
         for (axis, &impulse) in impulses.iter().enumerate().take(self.kind().axes()) {
             push = add_scaled(&push, &self.jacobian(axis), impulse);
         }
-        let changes: Sides<Wide<S>> = product(&push, &read_sides(simd, &self.work.inverse_masses));
-        for (side, movers) in self.work.movers.iter().enumerate() {
-            let mut velocity: [Wide<S>; 4] = before[side];
+        for (velocity, change) in velocities.iter_mut().zip(product(&push, inverse_masses)) {
             for way in 0..3 {
-                velocity[way] = (velocity[way] + changes[side][way]).within(splat(simd, -most[way]), splat(simd, most[way]));
+                velocity[way] += change[way];
+            }
+        }
+    }
+
+    /// Unlike a contact's, these changes are not repeated in the next substep.
+    #[inline(always)]
+    pub(super) fn scatter(&self, before: &Columns<S>, after: Columns<S>) {
+        let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
+        for (side, movers) in self.work.movers.iter().enumerate() {
+            let mut velocity: [Wide<S>; 4] = after[side];
+            for way in 0..3 {
+                velocity[way] = velocity[way].within(splat(simd, -most[way]), splat(simd, most[way]));
             }
             self.rows.velocities.scatter(simd, movers, velocity);
             if self.work.is_touching {
