@@ -31,6 +31,7 @@ pub struct Scene {
     pub rods: Vec<Rod>,
     pub joints: Vec<Joint>,
     /// How many steps a benchmark runs it for.
+    #[allow(dead_code, reason = "the playground runs a scene for as long as it is open")]
     pub steps: u32,
     /// Where the bodies are meant to stay.
     pub arena: Rect,
@@ -69,6 +70,7 @@ impl Joint {
     }
 
     /// The pivot in each end's own frame.
+    #[allow(dead_code, reason = "the playground does not measure gaps")]
     pub fn anchors(&self, pieces: &[Piece]) -> [Vec2; 2] {
         self.ends.map(|end| Vec2::from_angle(-pieces[end].angle).rotate(self.pivot - pieces[end].position))
     }

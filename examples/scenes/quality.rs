@@ -35,6 +35,7 @@ pub struct Figure {
 
 impl Figure {
     /// What counts of this one, and of the same figure at an earlier step.
+    #[allow(dead_code, reason = "the tests check each step by itself")]
     pub fn after(self, earlier: &Self) -> Self {
         Self { value: if self.is_final { self.value } else { self.value.max(earlier.value) }, ..self }
     }

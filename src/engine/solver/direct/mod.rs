@@ -15,6 +15,7 @@ mod factor;
 mod group;
 mod joint;
 mod phase;
+mod requests;
 mod select;
 mod survey;
 mod system;
@@ -30,7 +31,8 @@ use super::{
 use crate::engine::{Bodies, BodyId, Step, constraint::Links, graph::Graph, rewind, shared::Team};
 use build::Builder;
 use group::Group;
-use select::{Requests, Selector};
+use requests::Requests;
+use select::Selector;
 pub(super) use survey::UNEVEN_RATIO;
 
 /// What groups are picked from and borrow from.

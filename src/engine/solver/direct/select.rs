@@ -3,8 +3,13 @@
 //! Work is counted in products of 3 × 3 blocks for one factorization, and never by a clock, so that every machine
 //! picks the same groups.
 
-use super::{Scene, survey};
-use crate::engine::{BodyId, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId, solver::links::Strain};
+use super::{
+    Scene,
+    requests::{Need, Requests},
+    survey,
+};
+use crate::engine::{BodyId, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId};
+use crate::geometry::math::min;
 
 /// The most work of one group, and of all of them.
 pub(super) const MAX_GROUP_WORK: usize = 24_000;
@@ -14,71 +19,18 @@ const MAX_WORK: usize = 48_000;
 pub(super) const SPARE_WORK: usize = 1_200;
 
 /// This much is spent on mechanisms that sweeps leave a little open.
-const STRAIN_WORK: usize = 3_000;
-
-/// A mechanism needs the direct solver past this [`Mechanism::mass_ratio`].
-const HEAVY_RATIO: f32 = 16.0;
+pub(super) const STRAIN_WORK: usize = 3_000;
 
 /// Of an island that is too large, a mechanism takes along the bodies this many times as heavy as the part that they touch.
 const BURDEN_RATIO: f32 = 4.0;
 
-/// A request lasts this long, in seconds.
-const REQUEST_SECONDS: f32 = 0.5;
-
-/// Surveys of the contacts are spread out so that a step looks at this many on average, but are at most this many steps apart.
+/// Surveys of the contacts are spread out so that a step looks at this many on average, but are at most this many
+/// seconds apart.
 pub(super) const SURVEYED_PER_STEP: usize = 32;
-const LONGEST_WAIT: usize = 12;
+const LONGEST_WAIT: f32 = 0.3;
 
-/// Why a body is to be solved directly. The most pressing is first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
-    /// Its island has masses or a shape that sweeps can't hold.
-    Load,
-    /// Its joints or links have opened severely, or would.
-    Failure,
-    /// They have opened a little.
-    Strain,
-    Spare,
-}
-
-/// What the choice carries from step to step.
-#[derive(Clone, Default)]
-pub(super) struct Requests {
-    /// With the seconds that each has left.
-    all: Vec<(BodyId, Need, f32)>,
-    steps_to_survey: usize,
-    /// Whether the last survey found no island with uneven masses that it could take.
-    was_fruitless: bool,
-}
-
-impl Requests {
-    pub fn add_strain(&mut self, strain: Strain) {
-        self.add(strain.body, if strain.is_severe { Need::Failure } else { Need::Strain });
-    }
-
-    fn add(&mut self, body: BodyId, need: Need) {
-        self.all.push((body, need, REQUEST_SECONDS));
-    }
-
-    /// The most pressing strain among `bodies`.
-    fn strain_of(&self, bodies: &[BodyId]) -> Option<Need> {
-        let of = |&body: &BodyId| {
-            self.all[self.all.partition_point(|it| it.0 < body)..].iter().take_while(move |it| it.0 == body)
-        };
-        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need != Need::Load).min()
-    }
-
-    fn age(&mut self, scene: &Scene) {
-        self.all.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
-        self.all.dedup_by_key(|&mut (body, need, _)| (body, need));
-        self.all.retain_mut(|(body, _, seconds)| {
-            let is_due: bool =
-                *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
-            *seconds -= scene.step.seconds;
-            is_due
-        });
-    }
-}
+/// With more contacts than this, islands are not worked out between surveys for mechanisms alone.
+const MANY_CONTACTS: usize = 1000;
 
 /// What goes into a group.
 #[derive(Default)]
@@ -96,12 +48,14 @@ pub(super) struct Tally {
     pub edges: u32,
     /// Those, and the ones with fixed bodies.
     constraints: u32,
+    /// Whether it has a body beside those of one mechanism.
+    is_compound: bool,
 }
 
 impl Tally {
-    fn of(mechanism: &Mechanism) -> Self {
+    pub fn of(mechanism: &Mechanism) -> Self {
         let links = mechanism.links.len() as u32;
-        Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links }
+        Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, is_compound: false }
     }
 
     /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
@@ -147,7 +101,7 @@ impl Scene<'_> {
         self.bodies.awake_spans().within(0..self.bodies.slot_count()).flatten()
     }
 
-    fn bodies_of(&self, mechanism: usize) -> &[BodyId] {
+    pub(super) fn bodies_of(&self, mechanism: usize) -> &[BodyId] {
         let mechanisms = &self.links.mechanisms;
         &mechanisms.bodies[mechanisms.all[mechanism].bodies.clone()]
     }
@@ -156,79 +110,58 @@ impl Scene<'_> {
 impl Selector {
     pub fn select(&mut self, requests: &mut Requests, scene: &Scene, has_uneven: bool) -> &[Members] {
         (self.count, self.work, self.spare_work) = (0, 0, 0);
-        requests.age(scene);
-        self.wanted.clear();
-        self.consider_mechanisms(requests, scene);
-        self.wanted.extend(requests.all.iter().filter(|it| it.1 == Need::Load).map(|&(body, need, _)| (need, body)));
-        let is_prompted: bool = has_uneven && !requests.was_fruitless;
-        let is_survey_due: bool = scene.graph.contact_count > 0 && (requests.steps_to_survey == 0 || is_prompted);
-        requests.steps_to_survey = requests.steps_to_survey.saturating_sub(1);
-        requests.was_fruitless &= has_uneven;
+        requests.list(scene, &mut self.wanted, &mut self.mechanisms);
+        let (contacts, is_crushing) = (scene.graph.contact_count, has_uneven && survey::is_any_crushing(scene));
+        requests.was_fruitless &= is_crushing;
+        let is_survey_due: bool =
+            contacts > 0 && (requests.seconds_to_survey <= 0.0 || (is_crushing && !requests.was_fruitless));
         if self.wanted.is_empty() && !is_survey_due {
             return &[];
         }
 
-        self.find_contacts(scene);
         self.group_of.resize(scene.bodies.slot_count(), NO_GROUP);
         scene.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
-        for reach in [Reach::Island, Reach::Burdens, Reach::Mechanism] {
-            self.connect(reach, scene);
-            if reach == Reach::Island && is_survey_due {
-                let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.tallies, scene);
-                requests.steps_to_survey = (scene.graph.contact_count / SURVEYED_PER_STEP).min(LONGEST_WAIT);
-                requests.was_fruitless = found.is_too_large;
-                found.islands.iter().for_each(|&body| requests.add(body, Need::Load));
-                self.wanted.extend(found.islands.iter().map(|&body| (Need::Load, body)));
+        if is_survey_due || requests.has_islands || contacts <= MANY_CONTACTS {
+            self.find_contacts(scene, |_| true);
+            self.connect(Reach::Island, scene);
+            if is_survey_due {
+                self.survey(requests, is_crushing, scene);
             }
-            self.admit(reach, scene);
-            if self.wanted.is_empty() {
-                break;
+            requests.has_islands = self.admit(Reach::Island, scene);
+        } else {
+            self.find_contacts(scene, |body| scene.bodies[body].links > 0);
+            self.wanted.retain(|&(_, body)| scene.bodies[body].links > 0);
+        }
+        for reach in [Reach::Burdens, Reach::Mechanism] {
+            if !self.wanted.is_empty() {
+                self.connect(reach, scene);
+                self.admit(reach, scene);
             }
         }
         self.hand_out(scene);
         &self.groups[..self.count]
     }
 
-    fn consider_mechanisms(&mut self, requests: &Requests, scene: &Scene) {
-        self.mechanisms.clear();
-        let (mut strain_work, mut spare_work) = (0, 0);
-        for (index, mechanism) in scene.links.mechanisms.all.iter().enumerate() {
-            let (bodies, work): (&[BodyId], usize) = (scene.bodies_of(index), Tally::of(mechanism).work());
-            if !scene.bodies.is_awake(bodies[0]) {
-                continue;
-            }
-            self.mechanisms.push(index);
-            if work > MAX_GROUP_WORK || mechanism.is_soft {
-                continue;
-            }
-            let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| scene.graph.degree(body) == 0);
-            let need: Need = match requests.strain_of(bodies) {
-                _ if mechanism.has_pulley || (!is_exact && mechanism.mass_ratio > HEAVY_RATIO) => Need::Load,
-                Some(need) => need,
-                None if is_exact => continue,
-                None => Need::Spare,
-            };
-            self.wanted.push((need, bodies[0]));
-            // One long chain does not use up what is meant for the rest.
-            strain_work += if need == Need::Strain { work.min(STRAIN_WORK / 4) } else { 0 };
-            spare_work += if need >= Need::Strain { work } else { 0 };
+    fn survey(&mut self, requests: &mut Requests, is_crushing: bool, scene: &Scene) {
+        let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.tallies, is_crushing, scene);
+        let steps = (scene.graph.contact_count / SURVEYED_PER_STEP) as f32;
+        requests.seconds_to_survey = min((steps + 0.5) * scene.step.seconds, LONGEST_WAIT);
+        requests.was_fruitless = found.is_too_large;
+        for body in found.islands {
+            requests.add(body, Need::Load);
+            self.wanted.push((Need::Load, body));
         }
-        // All or none, so that like things behave alike.
-        self.wanted.retain(|&(need, _)| match need {
-            Need::Strain => strain_work <= STRAIN_WORK,
-            Need::Spare => spare_work <= SPARE_WORK,
-            Need::Load | Need::Failure => true,
-        });
     }
 
-    /// A contact in which only one of two movable bodies yields has no place in a symmetric system.
-    fn find_contacts(&mut self, scene: &Scene) {
+    /// Those with a body that `matters`. One in which only one of two movable bodies yields has no place in a
+    /// symmetric system.
+    fn find_contacts(&mut self, scene: &Scene, matters: impl Fn(BodyId) -> bool) {
         self.contacts.clear();
         let weights = &scene.rows.weights;
         scene.graph.for_each_seat(|seat, bodies| {
-            let dominances: [f32; 2] = bodies.map(|body| weights[body.0 as usize].w);
-            let yields = |side: usize| dominances[side] <= dominances[1 - side] || !scene.is_movable(bodies[side]);
-            if yields(0) && yields(1) {
+            let dominance = |side: usize| weights[bodies[side].0 as usize].w;
+            let yields = |side: usize| dominance(side) <= dominance(1 - side) || !scene.is_movable(bodies[side]);
+            if (matters(bodies[0]) || matters(bodies[1])) && yields(0) && yields(1) {
                 self.contacts.push((seat, bodies));
             }
         });
@@ -264,6 +197,7 @@ impl Selector {
             let own = Tally::of(&scene.links.mechanisms.all[index]);
             let tally: &mut Tally = &mut tallies[sets.root(scene.bodies_of(index)[0]).0 as usize];
             (tally.edges, tally.constraints) = (tally.edges + own.edges, tally.constraints + own.constraints);
+            tally.is_compound = tally.bodies > own.bodies;
         }
         for &(_, bodies) in &self.contacts {
             match bodies.map(|body| scene.is_movable(body).then(|| sets.root(body).0 as usize)) {
@@ -278,7 +212,9 @@ impl Selector {
     }
 
     /// Gives a group to each wanted set that fits, and leaves the mechanisms of the others in `wanted`.
-    fn admit(&mut self, reach: Reach, scene: &Scene) {
+    /// Returns whether any of those groups is more than one mechanism.
+    fn admit(&mut self, reach: Reach, scene: &Scene) -> bool {
+        let mut is_compound: bool = false;
         let (mut wanted, before) = (core::mem::take(&mut self.wanted), self.count);
         wanted.sort_unstable();
         for &(need, body) in &wanted {
@@ -293,6 +229,7 @@ impl Selector {
             if self.group_of[root] == NO_GROUP && work <= most.min(MAX_WORK - self.work) {
                 self.group_of[root] = self.count as u32;
                 self.count += 1;
+                is_compound |= scene.bodies[body].links == 0 || self.tallies[root].is_compound;
                 self.work += work;
                 self.spare_work += if need == Need::Spare { work } else { 0 };
             }
@@ -306,6 +243,7 @@ impl Selector {
         }
         wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && scene.bodies[body].links > 0);
         self.wanted = wanted;
+        is_compound
     }
 
     fn hand_out(&mut self, scene: &Scene) {

@@ -40,7 +40,7 @@ const MAX_SLENDERNESS: f32 = 1.5;
 pub(super) struct Findings {
     /// A body of each.
     pub islands: Vec<BodyId>,
-    /// Whether an island was too large to look at.
+    /// Whether a body is being crushed in an island that is too large.
     pub is_too_large: bool,
 }
 
@@ -48,6 +48,7 @@ pub(super) fn find_loaded(
     contacts: &[(SeatId, [BodyId; 2])],
     sets: &mut DisjointSets,
     tallies: &[Tally],
+    has_crushing: bool,
     scene: &Scene,
 ) -> Findings {
     let mut findings = Findings::default();
@@ -61,8 +62,10 @@ pub(super) fn find_loaded(
             continue;
         }
         if tally.work() > MAX_GROUP_WORK {
-            findings.is_too_large = true;
-        } else if is_crushing(bodies, scene) || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene)) {
+            findings.is_too_large |= has_crushing && is_crushing(bodies, scene);
+        } else if (has_crushing && is_crushing(bodies, scene))
+            || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene))
+        {
             findings.islands.push(root);
         } else if tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32 {
             let pair: Pair = scene.graph.seat(seat).pair();
@@ -79,6 +82,10 @@ pub(super) fn find_loaded(
     findings.islands.sort_unstable();
     findings.islands.dedup();
     findings
+}
+
+pub(super) fn is_any_crushing(scene: &Scene) -> bool {
+    scene.graph.seats(|marks| marks.uneven).any(|seat| is_crushing(seat.bodies(), scene))
 }
 
 /// Whether one body is far heavier, and the other has something behind it.

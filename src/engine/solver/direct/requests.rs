@@ -1,0 +1,104 @@
+//! Which bodies want the direct solver, and why.
+
+use super::{
+    Scene,
+    select::{MAX_GROUP_WORK, SPARE_WORK, STRAIN_WORK, Tally},
+};
+use crate::engine::{BodyId, solver::links::Strain};
+
+/// A mechanism needs the direct solver past this [`mass_ratio`](crate::engine::constraint::Mechanism::mass_ratio).
+const HEAVY_RATIO: f32 = 16.0;
+
+/// A request lasts this long, in seconds.
+const REQUEST_SECONDS: f32 = 0.5;
+
+/// The most pressing is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    /// Its island has masses or a shape that sweeps can't hold.
+    Load,
+    /// Its joints or links have opened severely, or would.
+    Failure,
+    /// They have opened a little.
+    Strain,
+    /// Sweeps would probably hold it.
+    Spare,
+}
+
+/// What the choice of groups carries from step to step.
+#[derive(Clone, Default)]
+pub(super) struct Requests {
+    /// With the seconds that each has left.
+    all: Vec<(BodyId, Need, f32)>,
+    pub seconds_to_survey: f32,
+    /// Whether the last survey found a body being crushed in an island that is too large.
+    pub was_fruitless: bool,
+    /// Whether any group that was last picked is a whole island with more in it than one mechanism.
+    pub has_islands: bool,
+}
+
+impl Requests {
+    pub fn add(&mut self, body: BodyId, need: Need) {
+        self.all.push((body, need, REQUEST_SECONDS));
+    }
+
+    pub fn add_strain(&mut self, strain: Strain) {
+        self.add(strain.body, if strain.is_severe { Need::Failure } else { Need::Strain });
+    }
+
+    /// Lists what is `wanted` in this step, and the `mechanisms` that are awake.
+    pub fn list(&mut self, scene: &Scene, wanted: &mut Vec<(Need, BodyId)>, mechanisms: &mut Vec<usize>) {
+        self.age(scene);
+        wanted.clear();
+        mechanisms.clear();
+        let (mut strain_work, mut spare_work): (usize, usize) = (0, 0);
+        for (index, mechanism) in scene.links.mechanisms.all.iter().enumerate() {
+            let (bodies, work): (&[BodyId], usize) = (scene.bodies_of(index), Tally::of(mechanism).work());
+            if !scene.bodies.is_awake(bodies[0]) {
+                continue;
+            }
+            mechanisms.push(index);
+            if work > MAX_GROUP_WORK || mechanism.is_soft {
+                continue;
+            }
+            let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| scene.graph.degree(body) == 0);
+            let need: Need = match self.strain_of(bodies) {
+                _ if mechanism.has_pulley || (!is_exact && mechanism.mass_ratio > HEAVY_RATIO) => Need::Load,
+                Some(need) => need,
+                None if is_exact => continue,
+                None => Need::Spare,
+            };
+            wanted.push((need, bodies[0]));
+            // One long chain does not use up what is meant for the rest.
+            strain_work += if need == Need::Strain { work.min(STRAIN_WORK / 4) } else { 0 };
+            spare_work += if need >= Need::Strain { work } else { 0 };
+        }
+        // All or none, so that like things behave alike.
+        wanted.retain(|&(need, _)| match need {
+            Need::Strain => strain_work <= STRAIN_WORK,
+            Need::Spare => spare_work <= SPARE_WORK,
+            Need::Load | Need::Failure => true,
+        });
+        wanted.extend(self.all.iter().filter(|it| it.1 == Need::Load).map(|&(body, need, _)| (need, body)));
+    }
+
+    /// The most pressing strain among `bodies`.
+    fn strain_of(&self, bodies: &[BodyId]) -> Option<Need> {
+        let of = |&body: &BodyId| {
+            self.all[self.all.partition_point(|it| it.0 < body)..].iter().take_while(move |it| it.0 == body)
+        };
+        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need != Need::Load).min()
+    }
+
+    fn age(&mut self, scene: &Scene) {
+        self.seconds_to_survey -= scene.step.seconds;
+        self.all.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
+        self.all.dedup_by_key(|&mut (body, need, _)| (body, need));
+        self.all.retain_mut(|(body, _, seconds)| {
+            let is_due: bool =
+                *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
+            *seconds -= scene.step.seconds;
+            is_due
+        });
+    }
+}
