@@ -50,7 +50,7 @@ pub(super) struct Link {
     /// The mass that rides on a wheel joint, or 0.
     sprung_mass: f32,
     /// The collider that each end has for its half of the sheath.
-    halves: [Option<ColliderId>; 2],
+    pub halves: [Option<ColliderId>; 2],
 }
 
 impl Link {
@@ -60,7 +60,7 @@ impl Link {
     }
 
     /// Whether it is tied to a body away from that body's centre of mass.
-    fn has_arms(&self, bodies: &Bodies) -> bool {
+    pub fn has_arms(&self, bodies: &Bodies) -> bool {
         self.spec.ends.iter().any(|end| end.body != BodyId::WORLD && end.position != bodies[end.body].extra().center)
     }
 

@@ -49,7 +49,7 @@ pub(super) struct Spot {
     depth: u8,
     quantity: Quantity,
     /// For its first two fields.
-    quantities: Option<[Quantity; 2]>,
+    quantities: Option<&'static [Quantity]>,
 }
 
 impl Spot {
@@ -76,10 +76,11 @@ impl Spot {
         };
         let given = self.quantities.and_then(|quantities| quantities.get(field.index).copied()).filter(|_| count > 1);
         let quantity = field.attributes.get().copied().or(given).unwrap_or(self.quantity);
+        let pair: Option<&[Quantity]> = field.attributes.get::<[Quantity; 2]>().map(|it| &it[..]);
         Self {
             docs: field.docs.or(spot.docs),
             quantity,
-            quantities: field.attributes.get().copied().or(spot.quantities),
+            quantities: pair.or(field.attributes.get::<[Quantity; 3]>().map(|it| &it[..])).or(spot.quantities),
             ..spot
         }
     }

@@ -9,7 +9,7 @@ use crate::{
             spring::Gains,
         },
         lanes::Lanes,
-        real::Real,
+        real::{Real, Vector},
     },
     geometry::math::{clamp, min},
 };
@@ -104,13 +104,13 @@ impl<T: Real> Axis<T> {
         speed.within(down.times(1.0 / seconds), up.times(1.0 / seconds))
     }
 
-    /// The velocity that a drag joint wants: a servo's, straight at the target.
+    /// The velocity that a drag joint wants: a servo's, straight at the target. It goes by the `gap` as the step starts,
+    /// and so is steady within the step. A body that is let go then flies on at the speed that it was seen to have.
     #[inline(always)]
-    pub fn drag_velocity(&self, gap: &[T; 3], masses: &[T; 3], fastest: f32, seconds: f32) -> [T; 2] {
-        let distance: T = (gap[0] * gap[0] + gap[1] * gap[1]).root();
-        let speed: T = self.motor_speed(distance, masses[0].at_least(masses[1]), seconds);
-        let rate: T = speed.at_least(speed.constant(-fastest)) * distance.inverse();
-        [gap[0] * rate, gap[1] * rate]
+    pub fn drag_velocity(&self, gap: Vector<T>, masses: &[T; 3], fastest: f32, step_seconds: f32) -> [T; 2] {
+        let speed: T = self.motor_speed(gap.length(), masses[0].at_least(masses[1]), step_seconds);
+        let rate: T = speed.at_least(speed.constant(-fastest)) * gap.length().inverse();
+        [gap.x * rate, gap.y * rate]
     }
 
     /// `slot` is [`LOW`] or [`HIGH`].

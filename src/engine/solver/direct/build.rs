@@ -13,8 +13,9 @@ use super::{
     system::Equation,
 };
 use crate::engine::{
-    BodyId,
-    constraint::{Link, Place},
+    BodyId, ColliderId,
+    constraint::{End, Link, Place},
+    graph::Graph,
     real::Real,
     solver::links::LinkRows,
 };
@@ -31,6 +32,8 @@ pub(super) struct Builder {
     /// By slot. It means something only for the bodies of the group that is being built.
     node_of: Vec<u32>,
     edges: Vec<[u32; 2]>,
+    /// The halves of solid links between centres of mass, each with the node at the far end and the way there.
+    halves: Vec<(ColliderId, u32, DVec2)>,
 }
 
 impl Builder {
@@ -52,6 +55,7 @@ impl Builder {
         }
 
         group.system.equations.clear();
+        self.halves.clear();
         group.joints.clear();
         group.distances.clear();
         group.contacts.clear();
@@ -73,12 +77,29 @@ impl Builder {
         weigh(group, members, scene);
         let rows = LinkRows::new(scene.rows);
         undo_warm_start(group, first_contact, &rows);
+        self.spread_contacts(group, members, scene.graph);
         group.elapsed = 0.0;
         group.linearize(&rows);
         group.read_velocities(&rows);
         group.pose(Phase::Hold);
         group.system.equations.iter_mut().for_each(Equation::guess_bound);
         true
+    }
+
+    fn spread_contacts(&mut self, group: &mut Group, members: &Members, graph: &Graph) {
+        self.halves.sort_unstable_by_key(|&(collider, ..)| collider.to_bits());
+        for (contact, &(seat, bodies)) in group.contacts.iter_mut().zip(&members.contacts) {
+            if self.halves.is_empty() || bodies[0] != BodyId::WORLD {
+                continue;
+            }
+            let collider: ColliderId = graph.seat(seat).colliders()[1];
+            if let Ok(index) =
+                self.halves.binary_search_by_key(&collider.to_bits(), |&(collider, ..)| collider.to_bits())
+            {
+                let (_, far, span) = self.halves[index];
+                contact.spread_along(far, span, &mut group.system);
+            }
+        }
     }
 
     fn analyze(&mut self, group: &mut Group, pairs: impl Iterator<Item = [BodyId; 2]>) -> bool {
@@ -109,7 +130,7 @@ impl Builder {
         })
     }
 
-    fn borrow_link(&self, group: &mut Group, link: &Link, scene: &mut Scene) {
+    fn borrow_link(&mut self, group: &mut Group, link: &Link, scene: &mut Scene) {
         match link.place {
             Place::Joint(place) => {
                 let (batch, lane) = (place.batch as usize, usize::from(place.lane));
@@ -126,6 +147,15 @@ impl Builder {
             Place::Chain(place) => {
                 let lent = scene.sweeps.chains.lend(&scene.links.bundles, place);
                 let nodes: [u32; 2] = lent.rows.map(|row| self.node(group, row));
+                let (own_node, gap) = (|end: &End| self.movable_node(group, end.body.0), lent.layout.gap);
+                if link.halves != [None; 2] && !link.has_arms(scene.bodies) {
+                    let owners: [Option<u32>; 2] = [0, 1].map(|side| own_node(&link.spec.ends[side]));
+                    for (half, owner) in link.halves.into_iter().zip(owners).filter_map(|(half, owner)| half.zip(owner))
+                    {
+                        let (far, sign) = if owner == nodes[0] { (nodes[1], 1.0) } else { (nodes[0], -1.0) };
+                        self.halves.push((half, far, DVec2::new(gap.x, gap.y) * sign));
+                    }
+                }
                 group.distances.push(Distance::new(place, lent, nodes, &mut group.system));
             }
             Place::Nowhere => {}

@@ -24,6 +24,9 @@ const MAX_SINK: f32 = 0.005;
 const RECOVERY_RATE: f32 = 3.0;
 const RECOVERY_SPEED: f32 = 0.003;
 
+/// A push on a solid link at under this sine of an angle to it is a push on its end.
+const MIN_SIDEWAYS: f64 = 0.01;
+
 pub(super) struct Contact {
     seat: SeatId,
     pub nodes: [u32; 2],
@@ -80,6 +83,24 @@ impl Contact {
             start_separations: separations,
             separations,
             total: 0.0,
+        }
+    }
+
+    /// Shares a contact between a static collider and a solid link between the link's ends, by the lever rule. On the
+    /// nearer end alone, a taut rope would catch on a round peg as on a cog. `span` leads from that end to the `far` one.
+    pub fn spread_along(&mut self, far: u32, span: DVec2, system: &mut System) {
+        let across: f64 = span.perp_dot(self.normal(&system.equations).truncate());
+        if self.restitution > 0.0 || across.abs() < MIN_SIDEWAYS * span.length() {
+            return;
+        }
+        let mut share: f64 = 0.0;
+        for index in self.points.start..self.points.end + self.grips().filter(|&(kind, _)| kind == 0).count() {
+            let mut push: DVec3 = system.equations[index].jacobian[1];
+            if self.points.contains(&index) {
+                (share, push.z) = ((push.z / across).within(0.0, 1.0), 0.0);
+            }
+            system.equations[index].jacobian = [push.with_z(0.0) * share, (push * (1.0 - share)).with_z(push.z)];
+            system.connect(index, [far, self.nodes[1]]);
         }
     }
 

@@ -61,7 +61,10 @@ impl Group {
         }
         let outside: f64 = received.iter().zip(velocities).map(|(momentum, &velocity)| momentum.dot(velocity)).sum();
         let reeled: f64 = self.distances.iter().map(|link| link.reeling_work(equations)).sum();
-        self.budget.allowed += outside + reeled + self.driven_work() - self.kinetic_energy();
+        // Lifting a load out of a contact that it has sunk into adds height, and takes nothing from its motion.
+        let points = self.contacts.iter().flat_map(|contact| &equations[contact.points.clone()]);
+        let lifted: f64 = points.map(|point| (point.impulse * point.row.wanted).at_least(0.0)).sum();
+        self.budget.allowed += outside + reeled + lifted + self.driven_work() - self.kinetic_energy();
     }
 
     /// After the velocities have been read again. What the sweeps did to them since the move counts in full.

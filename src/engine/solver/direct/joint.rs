@@ -153,7 +153,7 @@ impl Joint {
 
     fn motor_speed(&self, axis: usize, tuning: &Tuning) -> f64 {
         if self.kind == JointKind::Drag {
-            return self.axes[0].drag_velocity(&self.measure.travel, &self.masses, tuning.drag_speed, tuning.seconds)
+            return self.axes[0].drag_velocity(self.layout.gap, &self.masses, tuning.drag_speed, tuning.step_seconds)
                 [axis];
         }
         self.axes[axis].motor_speed(self.position(axis), self.masses[axis], tuning.seconds)

@@ -26,6 +26,9 @@ const BLOW_SPEED: f32 = 3.0;
 /// An island is thin if it has at most this many contacts between its bodies for each body. A pile has two or three.
 const THIN: f32 = 1.5;
 
+/// Past this much work in thin islands, none is taken. They are then columns of rubble that is still falling.
+const THIN_WORK: usize = 12_000;
+
 /// A contact is level if its normal is within this cosine of gravity.
 const UPRIGHT: f32 = 0.995;
 
@@ -53,6 +56,9 @@ pub(super) fn find_loaded(
 ) -> Findings {
     let mut findings = Findings::default();
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
+    let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
+    let thin = scene.awake().map(|slot| &tallies[slot]).filter(|tally| is_thin(tally));
+    let thin_work: usize = thin.map(Tally::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
     let mut suspects: Vec<(BodyId, Pair)> = Vec::new();
     for &(seat, bodies) in contacts {
         let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
@@ -67,7 +73,7 @@ pub(super) fn find_loaded(
             || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene))
         {
             findings.islands.push(root);
-        } else if tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32 {
+        } else if is_thin(tally) && thin_work <= THIN_WORK {
             let pair: Pair = scene.graph.seat(seat).pair();
             suspects.extend(gives_way(&pair, f32::MAX, scene).then_some((root, pair)));
         }

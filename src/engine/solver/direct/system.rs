@@ -117,10 +117,16 @@ pub(super) struct System {
 impl System {
     /// Returns its index.
     pub fn add_equation(&mut self, nodes: [u32; 2], impulse: f64) -> usize {
+        self.equations.push(Equation { impulse, ..Equation::default() });
+        self.connect(self.equations.len() - 1, nodes);
+        self.equations.len() - 1
+    }
+
+    /// Sets the nodes of an equation. If both can move, they must be an edge of the pattern.
+    pub fn connect(&mut self, index: usize, nodes: [u32; 2]) {
         let is_edge: bool = nodes.iter().all(|&node| (node as usize) < self.movable);
         let (block, later) = if is_edge { self.pattern.block_of(nodes) } else { (NO_BLOCK, 0) };
-        self.equations.push(Equation { nodes, impulse, block, later: later as u8, ..Equation::default() });
-        self.equations.len() - 1
+        self.equations[index] = Equation { nodes, block, later: later as u8, ..self.equations[index] };
     }
 
     /// Applies each equation's impulse.

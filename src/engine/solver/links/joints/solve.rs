@@ -26,9 +26,11 @@ const DAMPING_RATIO: f32 = 10.0;
 /// The stiffness of a rigid row, in masses.
 const RIGID: f32 = 1e6;
 
-/// A lock that opens by more than this, in metres, stiffens in proportion, by up to this factor. Sweeps stay stable
-/// while `(h·ω)²` is under twice their number in a substep, so its batch gets extra ones from a little before.
+/// A lock that opens by more than this, in metres and as a share of its arms, stiffens in proportion, by up to this
+/// factor. Sweeps stay stable while `(h·ω)²` is under twice their number in a substep, so its batch gets extra ones
+/// from a little before.
 const STIFFENING_GAP: f32 = 0.015;
+const STIFFENING_SHARE: f32 = 0.04;
 pub(in crate::engine::solver) const MAX_STIFFENING: f32 = 4.0;
 const UNSETTLED_SHARE: f32 = 0.7;
 
@@ -217,8 +219,8 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
 
         let mut wanted: [Wide<S>; 3] = [zero; 3];
         if kind == JointKind::Drag {
-            let (fastest, seconds) = (self.step.meters(DRAG_SPEED), self.step.substep_seconds);
-            [wanted[0], wanted[1]] = self.batch.axes[0].read(simd).drag_velocity(&travel, &masses, fastest, seconds);
+            let (fastest, seconds) = (self.step.meters(DRAG_SPEED), self.step.seconds);
+            [wanted[0], wanted[1]] = self.batch.axes[0].read(simd).drag_velocity(layout.gap, &masses, fastest, seconds);
         }
         let strengths: [Wide<S>; 3] = self.strengths([speeds[0] - wanted[0], speeds[1] - wanted[1]], &masses);
         for axis in kind.locks()..kind.axes() {
@@ -254,7 +256,9 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
             square += error * error;
             parting += speed.abs() * lever;
         }
-        let opening: Wide<S> = square.sqrt() * (1.0 / step.meters(STIFFENING_GAP));
+        let span: Wide<S> = layout.arms[0].length() + layout.arms[1].length();
+        let opening: Wide<S> =
+            square.sqrt() / (span * STIFFENING_SHARE).at_least(splat(simd, step.meters(STIFFENING_GAP)));
         let is_unsettled = opening.simd_gt(UNSETTLED_SHARE) | parting.simd_gt(step.meters(UNSETTLED_SPEED));
         self.work.is_unsettled = (is_unsettled & self.work.swept.mask(simd)).any_true();
         opening.within(splat(simd, 1.0), splat(simd, MAX_STIFFENING))
