@@ -126,7 +126,9 @@ impl Engine {
         blocks.extend(self.touches.review(&mut self.pairs, &mut self.solver.rows, (bodies, colliders), step, team));
         driven::charge_blocks_to_drives(bodies, blocks);
         let strays = self.solver.store_bodies(bodies, colliders, &self.pairs.graph, step, team);
-        jolted.into_iter().for_each(|body| bodies[body].jolted = true);
+        for body in jolted.into_iter().chain(self.solver.sensitive_bodies()) {
+            bodies[body].jolted = true;
+        }
         strays.into_iter().for_each(|(id, bounds)| self.broad_phase.moving.set(id.index(), bounds));
         self.aim_sheaths().into_iter().for_each(|half| self.index_collider(half));
         self.broad_phase.refresh(team);

@@ -189,7 +189,7 @@ fn a_ragdoll_with_one_part_teleported_rejoins_with_no_speed() {
                 .run_system_cached(|links: LinkQuery| links.iter().collect::<Vec<LinkState>>())
                 .expect("it runs");
             links.iter().for_each(|link| assert_near!(link.stretch / scene.units, 0.0, 0.003));
-            assert!(fastest(&scene, &parts) < 0.01, "{}", fastest(&scene, &parts));
+            assert!(fastest(&scene, &parts) < 0.01, "part {part}: {}", fastest(&scene, &parts));
         });
     }
 }
@@ -254,6 +254,7 @@ fn a_fast_crank_keeps_its_piston_joined() {
         let crank: Entity = floating(&mut scene, Vec2::ZERO, Vec2::splat(0.5));
         let rod: Entity = floating(&mut scene, Vec2::X * 0.8, Vec2::new(1.0, 0.05));
         let piston: Entity = floating(&mut scene, Vec2::X * 1.3, Vec2::splat(0.2));
+        scene.entity(piston).insert(IgnoreCollisions::with(crank));
         scene.link(HingeJoint::new(frame, crank).with_motor(100.0, f32::INFINITY));
         let pin: Entity = scene.link(HingeJoint::new(crank, rod).at(Vec2::X * 0.3 * meter));
         scene.link(HingeJoint::new(rod, piston));

@@ -21,6 +21,8 @@ pub(in crate::engine) struct Mechanism {
     pub extent: f32,
     /// A load that reaches its sheave is held at a point, which is too stiff for sweeps.
     pub has_pulley: bool,
+    /// Whether any of its joints or links has an end that nothing can move.
+    pub is_anchored: bool,
     /// Whether it is nothing but springs between centres of mass.
     pub is_soft: bool,
     /// Whether it is one chain of links that pull on centres of mass, which the chain solver meets exactly.
@@ -85,6 +87,7 @@ impl Mechanisms {
                 has_pulley: own_links
                     .clone()
                     .any(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Pulley)),
+                is_anchored: own_links.clone().any(|link| movers(link, bodies).count() < 2),
                 is_soft: own_links.clone().all(|link| is_spring(link) && !link.has_arms(bodies)),
                 is_plain_chain: first_chain.is_some()
                     && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),

@@ -119,6 +119,11 @@ impl Solver {
         if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }
     }
 
+    /// The bodies whose contacts must be worked out anew, however little they have moved.
+    pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.direct.touching_bodies()
+    }
+
     /// As [`LinkSolver::rejoin`].
     pub fn rejoin(&mut self, links: &mut Links, stopped: &[BodyId], step: &Step, team: &Team) -> bool {
         self.links.rejoin(links, &mut self.rows, stopped, step, team)

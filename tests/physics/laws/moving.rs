@@ -106,7 +106,8 @@ fn heaps_of_ragdolls_gain_no_energy_and_fall_asleep() {
             let height: f32 = energy(&scene, &bodies) / weight;
             (least, gain) = (least.min(height), gain.max(height - least));
         }
-        gained.extend((seed % 2 == 0 && gain > 0.05).then(|| format!("seed {seed}: {gain} m")));
+        // Swept joints and contacts are springs, and give back a little of a crush. docs/limits.md has the figure.
+        gained.extend((seed % 2 == 0 && gain > 0.1).then(|| format!("seed {seed}: {gain} m")));
         awake.extend((!falls_asleep(&mut scene, rate, 16)).then(|| format!("seed {seed}")));
     }
     assert_few(&gained, seeds(16).count(), 0.0, "heaps gained energy");

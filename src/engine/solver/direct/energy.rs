@@ -63,7 +63,11 @@ impl Group {
         let reeled: f64 = self.distances.iter().map(|link| link.reeling_work(equations)).sum();
         // Lifting a load out of a contact that it has sunk into adds height, and takes nothing from its motion.
         let points = self.contacts.iter().flat_map(|contact| &equations[contact.points.clone()]);
-        let lifted: f64 = points.map(|point| (point.impulse * point.row.wanted).at_least(0.0)).sum();
+        let (work, speed) = points.fold((0.0, 0.0), |(work, speed): (f64, f64), point| {
+            (work + (point.impulse * point.row.wanted).at_least(0.0), speed.at_least(point.row.wanted))
+        });
+        let weight: f64 = received.iter().map(|momentum| momentum.truncate().length()).sum();
+        let lifted: f64 = work.at_most(weight * speed);
         self.budget.allowed += outside + reeled + lifted + self.driven_work() - self.kinetic_energy();
     }
 

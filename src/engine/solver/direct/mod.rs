@@ -112,6 +112,13 @@ impl DirectSolver {
         self.for_each(rows, team, |group, rows| group.relax(rows, is_last, step));
     }
 
+    /// The bodies of mechanisms, and those that touch them. A contact that is kept while its shapes move by a few
+    /// millimetres would keep such a body rocking by that much.
+    pub fn touching_bodies(&self) -> impl Iterator<Item = BodyId> {
+        let groups = self.groups[..self.count].iter().filter(|group| group.has_links() && !group.contacts.is_empty());
+        groups.flat_map(|group| &group.nodes.rows[..group.system.movable]).map(|&row| BodyId(row))
+    }
+
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
     pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
         strained.into_iter().for_each(|strain| self.requests.add_strain(strain));

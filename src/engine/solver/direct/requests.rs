@@ -31,7 +31,7 @@ pub(super) struct Requests {
     /// With the seconds that each has left.
     all: Vec<(BodyId, Need, f32)>,
     pub seconds_to_survey: f32,
-    /// Whether the last survey found a body being crushed in an island that is too large.
+    /// Whether the last survey found a body being crushed in an island that it did not take.
     pub was_fruitless: bool,
     /// Whether any group that was last picked is a whole island with more in it than one mechanism.
     pub has_islands: bool,

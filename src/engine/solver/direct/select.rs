@@ -9,7 +9,7 @@ use super::{
     survey,
 };
 use crate::engine::{BodyId, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId};
-use crate::geometry::math::min;
+use crate::geometry::math::{max, min};
 
 /// The most work of one group, and of all of them.
 pub(super) const MAX_GROUP_WORK: usize = 24_000;
@@ -44,18 +44,22 @@ pub(super) struct Members {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub bodies: u32,
+    pub mass: f32,
     /// The joints, links and contacts between two of them.
     pub edges: u32,
     /// Those, and the ones with fixed bodies.
     constraints: u32,
     /// Whether it has a body beside those of one mechanism.
     is_compound: bool,
+    /// Whether it has a mechanism that is anchored, and whether it touches a movable body of another set.
+    is_anchored: bool,
+    is_open: bool,
 }
 
 impl Tally {
     pub fn of(mechanism: &Mechanism) -> Self {
         let links = mechanism.links.len() as u32;
-        Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, is_compound: false }
+        Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, ..Self::default() }
     }
 
     /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
@@ -146,7 +150,7 @@ impl Selector {
         let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.tallies, is_crushing, scene);
         let steps = (scene.graph.contact_count / SURVEYED_PER_STEP) as f32;
         requests.seconds_to_survey = min((steps + 0.5) * scene.step.seconds, LONGEST_WAIT);
-        requests.was_fruitless = found.is_too_large;
+        requests.was_fruitless = found.is_any_refused;
         for body in found.islands {
             requests.add(body, Need::Load);
             self.wanted.push((Need::Load, body));
@@ -191,13 +195,17 @@ impl Selector {
         for slot in scene.awake() {
             // A root comes before the rest of its set.
             tallies[slot] = Tally::default();
-            tallies[sets.root(BodyId(slot as u32)).0 as usize].bodies += 1;
+            let (tally, weights) = (&mut tallies[sets.root(BodyId(slot as u32)).0 as usize], scene.rows.weights[slot]);
+            let inverse_mass: f32 = max(weights.x, weights.y);
+            (tally.bodies, tally.mass) =
+                (tally.bodies + 1, tally.mass + if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 });
         }
         for &index in &self.mechanisms {
             let own = Tally::of(&scene.links.mechanisms.all[index]);
             let tally: &mut Tally = &mut tallies[sets.root(scene.bodies_of(index)[0]).0 as usize];
             (tally.edges, tally.constraints) = (tally.edges + own.edges, tally.constraints + own.constraints);
             tally.is_compound = tally.bodies > own.bodies;
+            tally.is_anchored |= scene.links.mechanisms.all[index].is_anchored;
         }
         for &(_, bodies) in &self.contacts {
             match bodies.map(|body| scene.is_movable(body).then(|| sets.root(body).0 as usize)) {
@@ -205,8 +213,9 @@ impl Selector {
                     tallies[first].edges += 1;
                     tallies[first].constraints += 1;
                 }
+                [Some(first), Some(second)] => (tallies[first].is_open, tallies[second].is_open) = (true, true),
                 [Some(root), None] | [None, Some(root)] => tallies[root].constraints += 1,
-                _ => {}
+                [None, None] => {}
             }
         }
     }
@@ -221,6 +230,8 @@ impl Selector {
             let root = self.sets.root(body).0 as usize;
             let work: usize = self.tallies[root].work();
             let most: usize = match need {
+                // A rigid figure would bounce on the soft contacts of the heap that it is in.
+                Need::Strain | Need::Spare if self.tallies[root].is_open && !self.tallies[root].is_anchored => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // What is merely near a strained joint is not worth much.
                 Need::Failure | Need::Strain if reach == Reach::Island => STRAIN_WORK,

@@ -3,8 +3,6 @@
 //! A swept contact is a spring whose stiffness goes by the lighter body's mass. So a heavy load crushes it, and a
 //! slender structure buckles on it.
 
-use std::collections::BTreeMap;
-
 use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
@@ -16,9 +14,11 @@ use crate::{
     geometry::math::{max, min},
 };
 
-/// A body that is caught between something and this many times its own mass would sink by a centimetre under the
-/// weight alone.
-pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 32.0;
+/// A body that is caught between something and this many times its own mass shakes in the sweeps.
+pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 16.0;
+
+/// In a pile, that counts only if the heavy body has this share of the pile's mass. Pebbles among rocks are not worth it.
+const DOMINANT_SHARE: f32 = 0.1;
 
 /// Bodies that close faster than this, in m/s, meet in a blow.
 const BLOW_SPEED: f32 = 3.0;
@@ -43,8 +43,8 @@ const MAX_SLENDERNESS: f32 = 1.5;
 pub(super) struct Findings {
     /// A body of each.
     pub islands: Vec<BodyId>,
-    /// Whether a body is being crushed in an island that is too large.
-    pub is_too_large: bool,
+    /// Whether a body is being crushed in an island that is not taken.
+    pub is_any_refused: bool,
 }
 
 pub(super) fn find_loaded(
@@ -59,7 +59,6 @@ pub(super) fn find_loaded(
     let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
     let thin = scene.awake().map(|slot| &tallies[slot]).filter(|tally| is_thin(tally));
     let thin_work: usize = thin.map(Tally::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
-    let mut suspects: Vec<(BodyId, Pair)> = Vec::new();
     for &(seat, bodies) in contacts {
         let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
         let root: BodyId = sets.root(body);
@@ -67,24 +66,21 @@ pub(super) fn find_loaded(
         if findings.islands.last() == Some(&root) {
             continue;
         }
+        let is_crushed: bool = has_crushing && is_crushing(bodies, scene);
+        let matters =
+            |&body: &BodyId| scene.bodies[body].links > 0 || scene.bodies[body].mass() > DOMINANT_SHARE * tally.mass;
+        let is_taken: bool = is_crushed && (is_thin(tally) || bodies.iter().any(matters));
+        findings.is_any_refused |= is_crushed && (!is_taken || tally.work() > MAX_GROUP_WORK);
         if tally.work() > MAX_GROUP_WORK {
-            findings.is_too_large |= has_crushing && is_crushing(bodies, scene);
-        } else if (has_crushing && is_crushing(bodies, scene))
-            || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene))
-        {
+            continue;
+        }
+        if is_taken || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene)) {
             findings.islands.push(root);
         } else if is_thin(tally) && thin_work <= THIN_WORK {
-            let pair: Pair = scene.graph.seat(seat).pair();
-            suspects.extend(gives_way(&pair, f32::MAX, scene).then_some((root, pair)));
+            // A blow is no load that lasts, so none counts for more than its island's weight.
+            findings.islands.extend(gives_way(&scene.graph.seat(seat).pair(), tally.mass, scene).then_some(root));
         }
     }
-
-    // A blow is no load that lasts, so none counts for more than its island's weight.
-    let mut masses: BTreeMap<BodyId, f32> = suspects.iter().map(|&(root, _)| (root, 0.0)).collect();
-    for body in scene.awake().take_while(|_| !suspects.is_empty()).map(|slot| BodyId(slot as u32)) {
-        masses.entry(sets.root(body)).and_modify(|mass| *mass += scene.bodies[body].mass());
-    }
-    findings.islands.extend(suspects.iter().filter(|(root, pair)| gives_way(pair, masses[root], scene)).map(|it| it.0));
     findings.islands.sort_unstable();
     findings.islands.dedup();
     findings

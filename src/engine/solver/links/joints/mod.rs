@@ -1,5 +1,7 @@
 //! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
 
+#![allow(clippy::needless_range_loop, reason = "an axis is an index into several small matrices at once")]
+
 mod damping;
 mod load;
 mod rejoin;
