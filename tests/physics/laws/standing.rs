@@ -101,7 +101,8 @@ impl Site {
 
 #[test]
 fn stable_structures_stand() {
-    let kinds: [(&str, fn(&mut Site)); 5] = [
+    type Build = fn(&mut Site);
+    let kinds: [(&str, Build); 5] = [
         ("stack", Site::stack),
         ("posts and lintels", Site::posts_and_lintels),
         ("pyramid", Site::pyramid),

@@ -30,7 +30,7 @@ pub(super) const SURVEYED_PER_STEP: usize = 32;
 const LONGEST_WAIT: f32 = 0.3;
 
 /// With more contacts than this, islands are not worked out between surveys for mechanisms alone.
-const MANY_CONTACTS: usize = 1000;
+pub(super) const MANY_CONTACTS: usize = 1000;
 
 /// What goes into a group.
 #[derive(Default)]
@@ -60,6 +60,11 @@ impl Tally {
     pub fn of(mechanism: &Mechanism) -> Self {
         let links = mechanism.links.len() as u32;
         Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, ..Self::default() }
+    }
+
+    /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it.
+    fn is_in_a_heap(&self, need: Need) -> bool {
+        need >= Need::Strain && self.is_open && !self.is_anchored
     }
 
     /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
@@ -230,8 +235,7 @@ impl Selector {
             let root = self.sets.root(body).0 as usize;
             let work: usize = self.tallies[root].work();
             let most: usize = match need {
-                // A rigid figure would bounce on the soft contacts of the heap that it is in.
-                Need::Strain | Need::Spare if self.tallies[root].is_open && !self.tallies[root].is_anchored => 0,
+                _ if self.tallies[root].is_in_a_heap(need) => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // What is merely near a strained joint is not worth much.
                 Need::Failure | Need::Strain if reach == Reach::Island => STRAIN_WORK,
@@ -253,6 +257,10 @@ impl Selector {
             }
         }
         wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && scene.bodies[body].links > 0);
+        if reach == Reach::Burdens {
+            // With less around it, a mechanism is only more open.
+            wanted.retain(|&(need, body)| !self.tallies[self.sets.root(body).0 as usize].is_in_a_heap(need));
+        }
         self.wanted = wanted;
         is_compound
     }

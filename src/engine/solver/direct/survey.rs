@@ -7,7 +7,7 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
     Scene,
-    select::{MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
+    select::{MANY_CONTACTS, MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
 };
 use crate::{
     engine::{BodyId, disjoint_sets::DisjointSets, graph::SeatId, pairs::Pair, solver::contacts::contact_compliance},
@@ -16,6 +16,9 @@ use crate::{
 
 /// A body that is caught between something and this many times its own mass shakes in the sweeps.
 pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 16.0;
+
+/// Among many contacts it takes this many, since rubble of mixed sizes has such pairs everywhere.
+const RUBBLE_RATIO: f32 = 48.0;
 
 /// In a pile, that counts only if the heavy body has this share of the pile's mass. Pebbles among rocks are not worth it.
 const DOMINANT_SHARE: f32 = 0.1;
@@ -66,10 +69,15 @@ pub(super) fn find_loaded(
         if findings.islands.last() == Some(&root) {
             continue;
         }
-        let is_crushed: bool = has_crushing && is_crushing(bodies, scene);
+        let is_crushed: bool = has_crushing && is_crushing(bodies, UNEVEN_RATIO, scene);
         let matters =
             |&body: &BodyId| scene.bodies[body].links > 0 || scene.bodies[body].mass() > DOMINANT_SHARE * tally.mass;
-        let is_taken: bool = is_crushed && (is_thin(tally) || bodies.iter().any(matters));
+        let is_rubble = || {
+            contacts.len() > MANY_CONTACTS
+                && bodies.iter().all(|&body| scene.bodies[body].links == 0)
+                && !is_crushing(bodies, RUBBLE_RATIO, scene)
+        };
+        let is_taken: bool = is_crushed && (is_thin(tally) || bodies.iter().any(matters)) && !is_rubble();
         findings.is_any_refused |= is_crushed && (!is_taken || tally.work() > MAX_GROUP_WORK);
         if tally.work() > MAX_GROUP_WORK {
             continue;
@@ -87,15 +95,15 @@ pub(super) fn find_loaded(
 }
 
 pub(super) fn is_any_crushing(scene: &Scene) -> bool {
-    scene.graph.seats(|marks| marks.uneven).any(|seat| is_crushing(seat.bodies(), scene))
+    scene.graph.seats(|marks| marks.uneven).any(|seat| is_crushing(seat.bodies(), UNEVEN_RATIO, scene))
 }
 
-/// Whether one body is far heavier, and the other has something behind it.
-fn is_crushing(bodies: [BodyId; 2], scene: &Scene) -> bool {
+/// Whether one body is over `ratio` times as heavy, and the other has something behind it.
+fn is_crushing(bodies: [BodyId; 2], ratio: f32, scene: &Scene) -> bool {
     let masses: [f32; 2] = bodies.map(|body| scene.bodies[body].mass());
     let light = usize::from(masses[1] < masses[0]);
     masses[light] > 0.0
-        && masses[1 - light] > UNEVEN_RATIO * masses[light]
+        && masses[1 - light] > ratio * masses[light]
         && (scene.graph.degree(bodies[light]) > 1 || scene.bodies[bodies[light]].links > 0)
 }
 
