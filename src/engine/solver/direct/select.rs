@@ -45,6 +45,8 @@ pub(super) struct Members {
 pub(super) struct Tally {
     pub bodies: u32,
     pub mass: f32,
+    /// The highest speed along x or y among them.
+    pub top_speed: f32,
     /// The joints, links and contacts between two of them.
     pub edges: u32,
     /// Those, and the ones with fixed bodies.
@@ -201,6 +203,8 @@ impl Selector {
             // A root comes before the rest of its set.
             tallies[slot] = Tally::default();
             let (tally, weights) = (&mut tallies[sets.root(BodyId(slot as u32)).0 as usize], scene.rows.weights[slot]);
+            let velocity = scene.rows.velocities[slot].abs();
+            tally.top_speed = max(tally.top_speed, max(velocity.x, velocity.y));
             let inverse_mass: f32 = max(weights.x, weights.y);
             (tally.bodies, tally.mass) =
                 (tally.bodies + 1, tally.mass + if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 });

@@ -32,6 +32,9 @@ const THIN: f32 = 1.5;
 /// Past this much work in thin islands, none is taken. They are then columns of rubble that is still falling.
 const THIN_WORK: usize = 12_000;
 
+/// Among many contacts, so is a thin island with a body that is faster than this, in m/s.
+const TUMBLING_SPEED: f32 = 1.0;
+
 /// A contact is level if its normal is within this cosine of gravity.
 const UPRIGHT: f32 = 0.995;
 
@@ -60,6 +63,8 @@ pub(super) fn find_loaded(
     let mut findings = Findings::default();
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
+    let is_tumbling =
+        |tally: &Tally| contacts.len() > MANY_CONTACTS && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
     let thin = scene.awake().map(|slot| &tallies[slot]).filter(|tally| is_thin(tally));
     let thin_work: usize = thin.map(Tally::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
     for &(seat, bodies) in contacts {
@@ -84,7 +89,7 @@ pub(super) fn find_loaded(
         }
         if is_taken || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene)) {
             findings.islands.push(root);
-        } else if is_thin(tally) && thin_work <= THIN_WORK {
+        } else if is_thin(tally) && thin_work <= THIN_WORK && !is_tumbling(tally) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
             findings.islands.extend(gives_way(&scene.graph.seat(seat).pair(), tally.mass, scene).then_some(root));
         }
