@@ -17,7 +17,7 @@ use crate::{
 /// A body that is caught between something and this many times its own mass shakes in the sweeps.
 pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 16.0;
 
-/// Among many contacts it takes this many, since rubble of mixed sizes has such pairs everywhere.
+/// In a busy scene it takes this many, since rubble of mixed sizes has such pairs everywhere.
 const RUBBLE_RATIO: f32 = 48.0;
 
 /// In a pile, that counts only if the heavy body has this share of the pile's mass. Pebbles among rocks are not worth it.
@@ -32,7 +32,7 @@ const THIN: f32 = 1.5;
 /// Past this much work in thin islands, none is taken. They are then columns of rubble that is still falling.
 const THIN_WORK: usize = 12_000;
 
-/// Among many contacts, so is a thin island with a body that is faster than this, in m/s.
+/// In a busy scene, so is a thin island with a body that is faster than this, in m/s.
 const TUMBLING_SPEED: f32 = 1.0;
 
 /// A contact is level if its normal is within this cosine of gravity.
@@ -61,10 +61,10 @@ pub(super) fn find_loaded(
     scene: &Scene,
 ) -> Findings {
     let mut findings = Findings::default();
+    let is_busy: bool = contacts.len().max(scene.bodies.awake_count()) > MANY_CONTACTS;
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
-    let is_tumbling =
-        |tally: &Tally| contacts.len() > MANY_CONTACTS && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
+    let is_tumbling = |tally: &Tally| is_busy && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
     let thin = scene.awake().map(|slot| &tallies[slot]).filter(|tally| is_thin(tally));
     let thin_work: usize = thin.map(Tally::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
     for &(seat, bodies) in contacts {
@@ -78,7 +78,7 @@ pub(super) fn find_loaded(
         let matters =
             |&body: &BodyId| scene.bodies[body].links > 0 || scene.bodies[body].mass() > DOMINANT_SHARE * tally.mass;
         let is_rubble = || {
-            contacts.len() > MANY_CONTACTS
+            is_busy
                 && bodies.iter().all(|&body| scene.bodies[body].links == 0)
                 && !is_crushing(bodies, RUBBLE_RATIO, scene)
         };
@@ -87,7 +87,12 @@ pub(super) fn find_loaded(
         if tally.work() > MAX_GROUP_WORK {
             continue;
         }
-        if is_taken || (is_sparse && tally.work() <= SPARE_WORK && is_blow(seat, scene)) {
+        if is_taken
+            || (is_sparse
+                && (!is_busy || scene.bodies[body].links > 0)
+                && tally.work() <= SPARE_WORK
+                && is_blow(seat, scene))
+        {
             findings.islands.push(root);
         } else if is_thin(tally) && thin_work <= THIN_WORK && !is_tumbling(tally) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
