@@ -32,6 +32,10 @@ const LONGEST_WAIT: f32 = 0.3;
 /// With more contacts than this, islands are not worked out between surveys for mechanisms alone.
 pub(super) const MANY_CONTACTS: usize = 1000;
 
+/// An island with more closed loops than this is left to the sweeps while a body in it is faster than this, in m/s.
+const COLLAPSE_LOOPS: u32 = 110;
+const COLLAPSE_SPEED: f32 = 1.0;
+
 /// What goes into a group.
 #[derive(Default)]
 pub(super) struct Members {
@@ -67,6 +71,11 @@ impl Tally {
     /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it.
     fn is_in_a_heap(&self, need: Need) -> bool {
         need >= Need::Strain && self.is_open && !self.is_anchored
+    }
+
+    /// So many contacts come and go in a large pile that moves that Newton's method would run out of steps.
+    fn is_collapsing(&self, speed: f32) -> bool {
+        self.edges > self.bodies + COLLAPSE_LOOPS && self.top_speed > speed
     }
 
     /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
@@ -240,6 +249,7 @@ impl Selector {
             let work: usize = self.tallies[root].work();
             let most: usize = match need {
                 _ if self.tallies[root].is_in_a_heap(need) => 0,
+                Need::Load if self.tallies[root].is_collapsing(scene.step.meters(COLLAPSE_SPEED)) => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // What is merely near a strained joint is not worth much.
                 Need::Failure | Need::Strain if reach == Reach::Island => STRAIN_WORK,

@@ -15,7 +15,7 @@ const WHOLE_STEPS: usize = 4;
 
 /// A solve takes as many steps as fit in this many products of blocks, within these bounds.
 const WORK_PER_SOLVE: usize = 60_000;
-const STEPS: [usize; 2] = [8, 40];
+const STEPS: [usize; 2] = [24, 40];
 
 const NO_BLOCK: u32 = u32::MAX;
 
