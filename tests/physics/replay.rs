@@ -6,7 +6,7 @@ fn pile_rope_and_sensor() -> TestScene {
     let mut scene = TestScene::traced();
     let mut all = vec![scene.floor(), scene.spawn(0.0, 1.0, (Sensor, BoxCollider::new(3.0, 2.0)))];
     for index in 0..30 {
-        let (x, y) = ((index % 5) as f32 * 1.1 - 2.0 + 0.13 * (index / 5) as f32, 1.0 + (index / 5) as f32 * 3.5);
+        let (x, y) = ((index % 5) as f32 * 1.1 - 2.0 + 0.13 * (index / 5) as f32, 1.0 + (index / 5) as f32 * 5.0);
         all.push(scene.block(x, y, 1.0, 1.0));
         scene.entity(all[all.len() - 1]).insert(CollisionEvents);
     }
