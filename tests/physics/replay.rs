@@ -8,7 +8,7 @@ fn pile_rope_and_sensor() -> TestScene {
     for index in 0..30 {
         let (x, y) = ((index % 5) as f32 * 1.1 - 2.0 + 0.13 * (index / 5) as f32, 1.0 + (index / 5) as f32 * 5.0);
         all.push(scene.block(x, y, 1.0, 1.0));
-        scene.entity(all[all.len() - 1]).insert(CollisionEvents);
+        scene.entity(all[all.len() - 1]).insert((CollisionEvents, Restitution(0.4)));
     }
     all.push(scene.block(-20.0, 0.5, 1.0, 1.0));
     all.extend(
