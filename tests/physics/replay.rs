@@ -11,6 +11,9 @@ fn pile_rope_and_sensor() -> TestScene {
         scene.entity(all[all.len() - 1]).insert((CollisionEvents, Restitution(0.4)));
     }
     all.push(scene.block(-20.0, 0.5, 1.0, 1.0));
+    // It passes through a sensor of its own within the steps that are compared.
+    let visitor = (PriorPosition::moving(Vec2::X * 2.0), CircleCollider::new(0.5), CollisionEvents);
+    all.extend([scene.spawn(50.0, 10.0, (Sensor, BoxCollider::new(1.0, 1.0))), scene.spawn(45.0, 10.0, visitor)]);
     all.extend(
         scene.assemble(|commands| Rope::new(Vec2::new(-5.0, 5.0), Vec2::new(-10.0, 5.0)).pinned().spawn(commands)),
     );
