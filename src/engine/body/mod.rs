@@ -103,6 +103,13 @@ impl Extra {
     };
 }
 
+/// From the inverse mass for each way to move. It is 0 if nothing can move the body along x or y.
+#[inline]
+pub(super) fn mass_of(inverse_masses: Vec3) -> f32 {
+    let inverse_mass: f32 = max(inverse_masses.x, inverse_masses.y);
+    if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 }
+}
+
 /// It fills two cache lines. In a large scene, a step's time goes by the bytes that it reads.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
@@ -278,8 +285,7 @@ impl Body {
 
     /// 0 if nothing can move it along x or y.
     pub(super) fn mass(&self) -> f32 {
-        let inverse_mass: f32 = max(self.lightness.x, self.lightness.y);
-        if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 }
+        mass_of(self.lightness)
     }
 
     #[inline]

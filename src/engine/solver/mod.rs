@@ -121,7 +121,7 @@ impl Solver {
 
     /// The bodies whose contacts must be worked out anew, however little they have moved.
     pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.direct.touching_bodies()
+        self.direct.sensitive_bodies()
     }
 
     /// As [`LinkSolver::rejoin`].

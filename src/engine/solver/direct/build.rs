@@ -21,8 +21,13 @@ use crate::engine::{
 };
 
 /// A solve ends once no row is off by more than would give the lightest body this speed, or by this speed itself,
-/// both in m/s.
+/// both in m/s. A pile has no light part that must follow a heavy one, and so needs less.
 const TOLERANCES: [f64; 2] = [1e-4, 1e-5];
+const PILE_TOLERANCES: [f64; 2] = [3e-3, 3e-4];
+
+/// A pile's stiffness goes by the mass of this many of its bodies, on average. With that of all of them, contacts that
+/// barely touch would come and go through dozens of Newton's steps.
+const PILE_BODIES: f64 = 3.0;
 
 /// A graph that is not planar can fill in far beyond its estimate. Past this many times the most, it is refused.
 const FILL_ALLOWANCE: usize = 2;
@@ -180,8 +185,11 @@ fn weigh(group: &mut Group, members: &Members, scene: &Scene) {
     let mass_of =
         |inverse: &DVec3| inverse.x.at_least(inverse.y).inverse().at_least(inverse.z.inverse() / (lever * lever));
     let masses = nodes.inverse_masses[..system.movable].iter().map(mass_of);
-    group.tuning = Tuning::new(masses.clone().sum(), size, scene.step);
-    let [impulse, speed] = TOLERANCES.map(|tolerance| tolerance * group.tuning.meter);
+    let is_pile: bool = members.mechanisms.is_empty();
+    let (share, tolerances) =
+        if is_pile { ((PILE_BODIES / system.movable as f64).at_most(1.0), PILE_TOLERANCES) } else { (1.0, TOLERANCES) };
+    group.tuning = Tuning { is_pile, ..Tuning::new(share * masses.clone().sum::<f64>(), size, scene.step) };
+    let [impulse, speed] = tolerances.map(|tolerance| tolerance * group.tuning.meter);
     system.tolerances =
         [masses.fold(f64::MAX, f64::at_most) * impulse * impulse, group.tuning.stiffness * speed * speed];
     system.masses.resize(nodes.rows.len(), DVec3::ZERO);

@@ -141,7 +141,7 @@ impl Contact {
         for (kind, index) in self.grips() {
             let (equation, wanted) = (&mut equations[index], if kind == 0 { self.slip } else { 0.0 });
             equation.driven_speed = wanted;
-            equation.row = tuning.drive(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
+            equation.row = tuning.friction(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
         }
     }
 

@@ -98,7 +98,11 @@ impl Group {
         let mass: DVec3 = (0..self.system.movable).map(|node| self.true_mass(node)).sum();
         let (energy, slack) = (self.kinetic_energy(), TOLERATED_SPEED * self.tuning.meter);
         let surplus: f64 = energy * (1.0 - TOLERATED_SHARE) - self.budget.allowed - 0.5 * mass.x * slack * slack;
-        if surplus <= 0.0 || surplus <= self.driven_work() {
+        if surplus <= 0.0 {
+            return;
+        }
+        let surplus: f64 = surplus - self.driven_work();
+        if surplus <= 0.0 {
             return;
         }
         // A group that nothing holds keeps its momentum.
@@ -110,7 +114,7 @@ impl Group {
             (0..2).filter(|&way| is_free(way)).for_each(|way| drift[way] = momentum[way] / mass[way]);
         }
         let own: f64 = energy - 0.5 * (drift * mass).dot(drift);
-        let kept: f64 = (1.0 - (surplus - self.driven_work()) * own.inverse()).within(0.0, 1.0).sqrt();
+        let kept: f64 = (1.0 - surplus * own.inverse()).within(0.0, 1.0).sqrt();
         let movable: usize = self.system.movable;
         self.system.velocities[..movable]
             .iter_mut()

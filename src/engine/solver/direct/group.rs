@@ -182,7 +182,7 @@ impl Group {
         self.elapsed += f64::from(self.tuning.seconds);
     }
 
-    /// Takes out the speeds that break the rows at the bodies' new poses. It can only take energy away.
+    /// Takes out the speeds that break the rows at the bodies' new poses, and any energy that the substep has gained.
     pub fn relax(&mut self, rows: &LinkRows, is_last: bool, step: &Step) {
         self.read_velocities(rows);
         self.credit_sweeps();

@@ -114,7 +114,7 @@ impl DirectSolver {
 
     /// The bodies of mechanisms, and those that touch them. A contact that is kept while its shapes move by a few
     /// millimetres would keep such a body rocking by that much.
-    pub fn touching_bodies(&self) -> impl Iterator<Item = BodyId> {
+    pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
         let groups = self.groups[..self.count].iter().filter(|group| group.has_links() && !group.contacts.is_empty());
         groups.flat_map(|group| &group.nodes.rows[..group.system.movable]).map(|&row| BodyId(row))
     }

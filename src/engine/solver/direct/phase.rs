@@ -14,6 +14,9 @@ use crate::engine::{
 /// would turn the rounding errors in a closed loop into forces.
 const LOCK_STIFFNESS: f64 = 1000.0;
 
+/// In a pile, friction reaches its bound within one solve at this much sliding, in m/s. It builds on its impulse, so nothing creeps.
+const SLIP_SPEED: f64 = 0.02;
+
 /// Where rows contradict each other, a motor or friction gives first, then a contact, and a lock last.
 const CONTACT_SHARE: f64 = 0.2;
 const DRIVE_SHARE: f64 = 0.1;
@@ -62,6 +65,8 @@ pub(super) struct Tuning {
     pub lever: f64,
     pub stiffness: f64,
     pub drag_speed: f32,
+    /// Whether the group has no links.
+    pub is_pile: bool,
 }
 
 impl Tuning {
@@ -75,6 +80,7 @@ impl Tuning {
             lever: size.within(LEVERS[0] * meter, LEVERS[1] * meter),
             stiffness: LOCK_STIFFNESS * mass,
             drag_speed: step.meters(DRAG_SPEED),
+            is_pile: false,
         }
     }
 
@@ -103,6 +109,19 @@ impl Tuning {
         let stall: f64 = DRIVE_SHARE * self.stiffness * lever * STALL_SPEED * self.meter;
         let firmness: Firmness<f64> = self.firmness(Phase::Relax, is_angular);
         Row::drive(wanted, most.at_most(stall), impulse, &Firmness { rigid: firmness.rigid * DRIVE_SHARE, ..firmness })
+    }
+
+    /// Friction with an impulse of at most `most`. In a pile its stiffness goes by that, so a lightly loaded contact
+    /// does not flip between sticking and slipping at every rounding error (Castro, Permenter and Han, 2022).
+    #[inline]
+    pub fn friction(&self, wanted: f64, most: f64, impulse: f64, is_angular: bool) -> Row<f64> {
+        if !self.is_pile {
+            return self.drive(wanted, most, impulse, is_angular);
+        }
+        let slip: f64 = SLIP_SPEED * self.meter / if is_angular { self.lever } else { 1.0 };
+        let firmness: Firmness<f64> = self.firmness(Phase::Relax, is_angular);
+        let rigid: f64 = (most / slip).at_most(firmness.rigid * DRIVE_SHARE);
+        Row::drive(wanted, most, impulse, &Firmness { rigid, ..firmness })
     }
 
     /// Damps a way to move, across which an `impulse` at an `arm` is too stiff. `mass` is what it moves.

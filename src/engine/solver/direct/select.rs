@@ -8,7 +8,7 @@ use super::{
     requests::{Need, Requests},
     survey,
 };
-use crate::engine::{BodyId, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId};
+use crate::engine::{BodyId, body::mass_of, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId};
 use crate::geometry::math::{max, min};
 
 /// The most work of one group, and of all of them.
@@ -32,9 +32,10 @@ const LONGEST_WAIT: f32 = 0.3;
 /// With more contacts than this, islands are not worked out between surveys for mechanisms alone.
 pub(super) const MANY_CONTACTS: usize = 1000;
 
-/// An island with more closed loops than this is left to the sweeps while a body in it is faster than this, in m/s.
+/// An island whose contacts close more loops than this is left to the sweeps while the mean speed of its bodies is
+/// over this, in m/s.
 const COLLAPSE_LOOPS: u32 = 110;
-const COLLAPSE_SPEED: f32 = 1.0;
+const COLLAPSE_SPEED: f32 = 0.1;
 
 /// What goes into a group.
 #[derive(Default)]
@@ -49,11 +50,14 @@ pub(super) struct Members {
 pub(super) struct Tally {
     pub bodies: u32,
     pub mass: f32,
-    /// The highest speed along x or y among them.
+    /// Of their speeds along x or y.
     pub top_speed: f32,
+    speed_sum: f32,
     /// The joints, links and contacts between two of them.
     pub edges: u32,
-    /// Those, and the ones with fixed bodies.
+    /// The contacts among those.
+    contacts: u32,
+    /// The edges, and the constraints with fixed bodies.
     constraints: u32,
     /// Whether it has a body beside those of one mechanism.
     is_compound: bool,
@@ -73,9 +77,9 @@ impl Tally {
         need >= Need::Strain && self.is_open && !self.is_anchored
     }
 
-    /// So many contacts come and go in a large pile that moves that Newton's method would run out of steps.
+    /// So many contacts come and go in a large pile that moves that each solve would take all the steps that it may.
     fn is_collapsing(&self, speed: f32) -> bool {
-        self.edges > self.bodies + COLLAPSE_LOOPS && self.top_speed > speed
+        self.contacts > self.bodies + COLLAPSE_LOOPS && self.speed_sum > speed * self.bodies as f32
     }
 
     /// An estimate. The loops of a planar graph fill in as their number to the power of 1.5 (George, 1973).
@@ -211,12 +215,13 @@ impl Selector {
         for slot in scene.awake() {
             // A root comes before the rest of its set.
             tallies[slot] = Tally::default();
-            let (tally, weights) = (&mut tallies[sets.root(BodyId(slot as u32)).0 as usize], scene.rows.weights[slot]);
+            let tally: &mut Tally = &mut tallies[sets.root(BodyId(slot as u32)).0 as usize];
             let velocity = scene.rows.velocities[slot].abs();
             tally.top_speed = max(tally.top_speed, max(velocity.x, velocity.y));
-            let inverse_mass: f32 = max(weights.x, weights.y);
-            (tally.bodies, tally.mass) =
-                (tally.bodies + 1, tally.mass + if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 });
+            tally.speed_sum += max(velocity.x, velocity.y);
+            tally.bodies += 1;
+            // The rows are far less memory to read than the bodies.
+            tally.mass += mass_of(scene.rows.lightness(slot as u32));
         }
         for &index in &self.mechanisms {
             let own = Tally::of(&scene.links.mechanisms.all[index]);
@@ -229,6 +234,7 @@ impl Selector {
             match bodies.map(|body| scene.is_movable(body).then(|| sets.root(body).0 as usize)) {
                 [Some(first), Some(second)] if first == second => {
                     tallies[first].edges += 1;
+                    tallies[first].contacts += 1;
                     tallies[first].constraints += 1;
                 }
                 [Some(first), Some(second)] => (tallies[first].is_open, tallies[second].is_open) = (true, true),

@@ -32,7 +32,7 @@ const THIN: f32 = 1.5;
 /// Past this much work in thin islands, none is taken. They are then columns of rubble that is still falling.
 const THIN_WORK: usize = 12_000;
 
-/// In a busy scene, so is a thin island with a body that is faster than this, in m/s.
+/// In a busy scene, a thin island counts as falling rubble if a body in it is faster than this, in m/s.
 const TUMBLING_SPEED: f32 = 1.0;
 
 /// A contact is level if its normal is within this cosine of gravity.
@@ -83,15 +83,13 @@ pub(super) fn find_loaded(
                 && !is_crushing(bodies, RUBBLE_RATIO, scene)
         };
         let is_taken: bool = is_crushed && (is_thin(tally) || bodies.iter().any(matters)) && !is_rubble();
-        findings.is_any_refused |= is_crushed && (!is_taken || tally.work() > MAX_GROUP_WORK);
-        if tally.work() > MAX_GROUP_WORK {
+        let work: usize = tally.work();
+        findings.is_any_refused |= is_crushed && (!is_taken || work > MAX_GROUP_WORK);
+        if work > MAX_GROUP_WORK {
             continue;
         }
         if is_taken
-            || (is_sparse
-                && (!is_busy || scene.bodies[body].links > 0)
-                && tally.work() <= SPARE_WORK
-                && is_blow(seat, scene))
+            || (is_sparse && (!is_busy || scene.bodies[body].links > 0) && work <= SPARE_WORK && is_blow(seat, scene))
         {
             findings.islands.push(root);
         } else if is_thin(tally) && thin_work <= THIN_WORK && !is_tumbling(tally) {

@@ -15,7 +15,10 @@ const WHOLE_STEPS: usize = 4;
 
 /// A solve takes as many steps as fit in this many products of blocks, within these bounds.
 const WORK_PER_SOLVE: usize = 60_000;
-const STEPS: [usize; 2] = [24, 40];
+const STEPS: [usize; 2] = [8, 40];
+
+/// One that runs out of steps ends with this many sweeps.
+const CLOSING_SWEEPS: usize = 16;
 
 const NO_BLOCK: u32 = u32::MAX;
 
@@ -40,6 +43,8 @@ pub(super) struct Equation {
     /// As in [`Pattern::block_of`].
     block: u32,
     later: u8,
+    /// Its impulse as the solve began.
+    initial: f64,
     /// The stiffness that it has in the factor.
     factored: f64,
     /// Its impulse if it had no bounds, and how much a whole step changes that.
@@ -56,6 +61,16 @@ impl Equation {
     /// The speed that an impulse of 1 gives, if nothing else holds the bodies.
     pub fn inverse_mass(&self, masses: &[DVec3]) -> f64 {
         (0..2).map(|side| (self.jacobian[side] / masses[self.nodes[side] as usize]).dot(self.jacobian[side])).sum()
+    }
+
+    /// Makes `impulse` its own. `velocities` are those of the nodes that can move.
+    fn apply(&mut self, impulse: f64, velocities: &mut [DVec3], masses: &[DVec3]) {
+        for (node, jacobian) in self.nodes.into_iter().zip(self.jacobian) {
+            if let Some(velocity) = velocities.get_mut(node as usize) {
+                *velocity += jacobian * (impulse - self.impulse) / masses[node as usize];
+            }
+        }
+        self.impulse = impulse;
     }
 
     /// Guesses from the impulse whether it is at a bound.
@@ -152,6 +167,7 @@ impl System {
 
     pub fn solve(&mut self) {
         let steps: usize = (WORK_PER_SOLVE / (self.pattern.work() + self.equations.len())).clamp(STEPS[0], STEPS[1]);
+        self.equations.iter_mut().for_each(|equation| equation.initial = equation.impulse);
         for count in 0..steps {
             let is_searching: bool = count >= WHOLE_STEPS;
             let mut is_changed: bool = self.is_stale;
@@ -177,7 +193,46 @@ impl System {
                 return;
             }
         }
+        self.finish_by_sweeps();
         self.give_up_excess();
+    }
+
+    /// Between Newton's steps the impulses may be far outside their bounds, with contacts that pull. This goes back to
+    /// the best valid ones on the way from those that the solve began with, and sweeps from there. Neither raises the
+    /// dual of the function, so the result is no worse than that of sweeps alone.
+    fn finish_by_sweeps(&mut self) {
+        for equation in &mut self.equations {
+            let [initial, reached] =
+                [equation.initial, equation.impulse].map(|it| it.within(equation.row.low, equation.row.high));
+            equation.apply(initial, &mut self.velocities[..self.movable], &self.masses);
+            equation.slope = if equation.row.stiffness > 0.0 { reached - initial } else { 0.0 };
+        }
+        let (mut descent, mut curvature): (f64, f64) = (0.0, 0.0);
+        self.push(|equation, velocities| {
+            let give: f64 = equation.slope * equation.row.stiffness.inverse();
+            descent += give * (equation.row.unbounded_impulse(equation.along(velocities)) - equation.impulse);
+            curvature += give * equation.slope;
+            equation.slope
+        });
+        let share: f64 = (descent * (curvature + self.square_of_push()).inverse()).within(0.0, 1.0);
+        for equation in &mut self.equations {
+            let impulse: f64 = equation.impulse + share * equation.slope;
+            equation.apply(impulse, &mut self.velocities[..self.movable], &self.masses);
+            equation.slope = equation.inverse_mass(&self.masses);
+        }
+        for _ in 0..CLOSING_SWEEPS {
+            for equation in &mut self.equations {
+                let impulse: f64 =
+                    equation.row.solve(equation.along(&self.velocities), equation.impulse, equation.slope);
+                equation.apply(impulse, &mut self.velocities[..self.movable], &self.masses);
+            }
+        }
+        self.equations.iter_mut().for_each(Equation::guess_bound);
+    }
+
+    /// Twice the kinetic energy that the impulses in `step` give to bodies at rest.
+    fn square_of_push(&self) -> f64 {
+        (0..self.movable).map(|node| (self.step[node] / self.masses[node]).dot(self.step[node])).sum()
     }
 
     /// Rows that are not met may be doing work on the bodies. This scales all impulses down to where the kinetic
@@ -188,9 +243,7 @@ impl System {
             work += equation.impulse * (equation.along(velocities) - equation.row.wanted);
             equation.impulse
         });
-        let square: f64 =
-            (0..self.movable).map(|node| (self.step[node] / self.masses[node]).dot(self.step[node])).sum();
-        let share: f64 = (work * square.inverse()).within(0.0, 1.0);
+        let share: f64 = (work * self.square_of_push().inverse()).within(0.0, 1.0);
         for node in 0..self.movable {
             self.velocities[node] -= self.step[node] / self.masses[node] * share;
         }
