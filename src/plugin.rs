@@ -50,6 +50,7 @@ impl Plugin for VerletPlugin {
         app.add_systems(PostUpdate, bridge::restore_true_poses.after(Smooth).after(TransformSystems::Propagate));
         app.add_systems(First, bridge::absorb_paused_edits);
         app.add_systems(FixedFirst, bridge::absorb_paused_edits.before(Prepare));
+        bridge::spread_frames_over_steps(app);
     }
 }
 

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use fastrand::Rng;
 
-use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, grid, mechanisms, pyramid_of, within};
+use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, drums, grid, mechanisms, pyramid_of, within};
 
-pub const BENCHMARKS: [Entry; 22] = [
+pub const BENCHMARKS: [Entry; 25] = [
     ("pyramid", pyramid),
     ("box_pile", || pile(200, 50, 1.6, |_| UNIT_BOX)),
     ("ball_pile", || pile(400, 50, 1.2, |_| UNIT_BALL)),
@@ -21,6 +21,9 @@ pub const BENCHMARKS: [Entry; 22] = [
     ("small", || pile(10, 5, 1.2, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
     ("ragdolls", mechanisms::ragdolls),
     ("joint_grid", mechanisms::joint_grid),
+    ("tumbler", drums::tumbler),
+    ("spinner", drums::spinner),
+    ("smash", drums::smash),
     ("heavy_tops", mechanisms::heavy_tops),
     ("plank_tower", mechanisms::plank_tower),
     ("anvil", mechanisms::anvil),

@@ -102,7 +102,7 @@ pub fn doll(feet: Vec2) -> Scene {
         scene.pieces.push(Piece { angle, mass, friction: 0.2, ..Piece::new(shape, center.x, center.y) });
         scene.joints.extend(hinge.map(|(parent, limit)| Joint {
             limit: Some(limit),
-            brake: 0.05,
+            torque: 0.05,
             spring: Some(Spring::new(5.0, 0.5)),
             ..Joint::hinge([parent, index], feet + from)
         }));

@@ -1,6 +1,7 @@
 //! Scenes as plain data, in metres. The playground, the tests and the benchmark all build from here.
 
 pub mod benchmarks;
+pub mod drums;
 pub mod mechanisms;
 mod showcase;
 
@@ -59,14 +60,15 @@ pub struct Joint {
     pub is_weld: bool,
     /// How far it can turn either way.
     pub limit: Option<f32>,
-    /// In N·m.
-    pub brake: f32,
+    /// Of its motor, in rad/s and N·m. With no speed it is a brake.
+    pub speed: f32,
+    pub torque: f32,
     pub spring: Option<Spring>,
 }
 
 impl Joint {
     fn hinge(ends: [usize; 2], pivot: Vec2) -> Self {
-        Self { ends, pivot, is_weld: false, limit: None, brake: 0.0, spring: None }
+        Self { ends, pivot, is_weld: false, limit: None, speed: 0.0, torque: 0.0, spring: None }
     }
 
     /// The pivot in each end's own frame.
@@ -82,9 +84,9 @@ impl Joint {
             return world.spawn(WeldJoint::new(first, second).at(pivot));
         }
         let mut hinge: HingeJoint = HingeJoint::new(first, second).at(pivot);
-        let strength: f32 = self.brake * units_per_meter * units_per_meter;
+        let strength: f32 = self.torque * units_per_meter * units_per_meter;
         hinge.limits = self.limit.map(|limit| Limits { min: -limit, max: limit });
-        hinge.motor = (strength > 0.0).then_some(Motor { speed: 0.0, strength });
+        hinge.motor = (strength > 0.0).then_some(Motor { speed: self.speed, strength });
         hinge.spring = self.spring;
         world.spawn(hinge)
     }
@@ -110,6 +112,21 @@ pub enum Shape {
         sides: u32,
         radius: f32,
     },
+    /// A regular outline of boxes or, with no thickness, of lines. Their middles are `apothem` from the centre.
+    Ring {
+        sides: u32,
+        apothem: f32,
+        thickness: f32,
+    },
+}
+
+/// The two ends of each side of a [`Shape::Ring`].
+pub fn ring_sides(sides: u32, apothem: f32) -> Vec<[Vec2; 2]> {
+    let corners: Vec<Vec2> = corners(sides, apothem / libm::cosf(std::f32::consts::PI / sides as f32));
+    // Half of a side's turn puts one level at the bottom.
+    let (sin, cos) = libm::sincosf(std::f32::consts::PI / sides as f32);
+    let corner = |index: usize| Vec2::new(cos, sin).rotate(corners[index % corners.len()]);
+    (0..corners.len()).map(|index| [corner(index), corner(index + 1)]).collect()
 }
 
 /// Those of a [`Shape::Polygon`].
@@ -174,6 +191,20 @@ impl Piece {
             Shape::Polygon { sides, radius } => {
                 let polygon = PolygonCollider::new(corners(sides, radius * units_per_meter));
                 world.spawn((common, polygon.expect("a regular polygon is valid")))
+            }
+            Shape::Ring { sides, apothem, thickness: 0.0 } => {
+                let outline = ring_sides(sides, apothem * units_per_meter).into_iter().map(|[from, _]| from);
+                world.spawn((common, PolylineCollider::closed(outline).expect("a ring is valid")))
+            }
+            Shape::Ring { sides, apothem, thickness } => {
+                let mut ring = world.spawn(common);
+                for [from, to] in ring_sides(sides, apothem) {
+                    let (center, way): (Vec2, Vec2) = (from.midpoint(to), to - from);
+                    let side = Self { angle: libm::atan2f(way.y, way.x), ..Self::new(self.shape, center.x, center.y) };
+                    let size: Vec2 = Vec2::new(way.length(), thickness) * units_per_meter;
+                    ring.with_child((side.transform(units_per_meter), BoxCollider::new(size.x, size.y)));
+                }
+                ring
             }
         };
         if !self.collides {

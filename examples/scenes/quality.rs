@@ -5,7 +5,10 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
-use crate::scenes::{Joint, Piece, Scene};
+use crate::scenes::{
+    Joint, Piece, Scene,
+    drums::{SPINNER_RADIUS, TUMBLER_APOTHEM},
+};
 
 /// Every scene is run at this rate.
 pub const HERTZ: f64 = 60.0;
@@ -100,7 +103,12 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
         "cart" => vec![gap(0.05), Figure { label: "gap at rest, m", is_final: true, ..gap(0.01) }],
         _ => Vec::new(),
     };
-    let escaped = bodies.iter().filter(|body| !scene.arena.contains(body.position)).count();
+    let is_inside = |position: Vec2| match name {
+        "tumbler" => Vec2::from_angle(-bodies[0].angle).rotate(position).abs().max_element() < TUMBLER_APOTHEM,
+        "spinner" => position.length() < SPINNER_RADIUS,
+        _ => scene.arena.contains(position),
+    };
+    let escaped = bodies.iter().filter(|body| !is_inside(body.position)).count();
     figures.push(at_most("bodies that left", escaped as f32, 0.0));
     figures
 }

@@ -1,4 +1,4 @@
-//! Delivers `CollisionStarted` and `CollisionEnded`.
+//! Delivers `CollisionStarted`, `CollisionEnded` and `Crushed`.
 
 use std::sync::Arc;
 
@@ -11,8 +11,8 @@ use super::{
     simulation::Simulation,
 };
 use crate::{
-    components::{CollisionEnded, CollisionEvents, CollisionStarted, Sensor},
-    engine::{Order, Rename, Renames, TouchChange},
+    components::{CollisionEnded, CollisionEvents, CollisionStarted, Crushed, Sensor},
+    engine::{Crush, Order, Rename, Renames, TouchChange},
 };
 
 /// Two whole colliders, each with its body.
@@ -97,6 +97,18 @@ pub(super) fn announce(world: &mut World, changes: Vec<TouchChange>) {
         }
         // Only now, so that both sides' observers find both entities.
         world.flush();
+    }
+}
+
+pub(super) fn announce_crushes(world: &mut World, crushes: Vec<Crush>) {
+    for Crush { victim, press, wall, normal, depth } in crushes {
+        let [entity, by, against]: [Entity; 3] = [victim, press, wall].map(|label| Side::from(label).body);
+        if is_alive(world, entity) {
+            let crushed = Crushed { entity, by, against, normal, depth };
+            Letter::Crushed(crushed).post(world);
+            world.trigger(crushed);
+            world.flush();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What ties a body in the engine to its entity's `Transform`.
 
-use core::f32::consts::FRAC_PI_4;
+use core::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -14,6 +14,9 @@ use crate::{
 
 /// A turn longer than this in one step, in radians, adds no spin.
 const LONGEST_TURN: f32 = FRAC_PI_4;
+
+/// A kinematic body sweeps through a turn of up to this in one step. The margin is for rounding.
+pub(super) const LONGEST_SWEEP: f32 = FRAC_PI_2 + 1e-3;
 
 /// Where a body with a parent hangs in the hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,8 +112,8 @@ impl Edit {
         teleport_distance.is_some_and(|longest| self.moved.length_squared() > longest * longest)
     }
 
-    pub fn teleports_rotation(&self) -> bool {
-        self.turned.abs() > LONGEST_TURN
+    pub fn teleports_rotation(&self, body: &Body) -> bool {
+        self.turned.abs() > if body.kind() == Kind::Kinematic { LONGEST_SWEEP } else { LONGEST_TURN }
     }
 }
 
@@ -172,7 +175,7 @@ impl Binding {
         let sweeps = body.kind() == Kind::Kinematic
             && body.mobility().z > 0.0
             && edit.turned != 0.0
-            && !edit.teleports_rotation();
+            && !edit.teleports_rotation(body);
         if transform.rotation != self.rotation && !sweeps {
             body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
             edit.turned = 0.0;

@@ -8,7 +8,7 @@ use super::{
     pairs::note_kill,
     reading::{ancestors, compose, invertible, own_frame},
     simulation::{Progress, Simulation},
-    smoothing,
+    smoothing, spreading,
 };
 use crate::components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked};
 
@@ -174,6 +174,7 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
     finite_vector("the teleport's position", position)?;
     let parent = invertible(compose(Frame::IDENTITY, ancestors(world, world.entity(entity)))?)?;
     smoothing::restore_now(world, entity);
+    spreading::forget(world, entity);
     let Some(mut transform) = world.get_mut::<Transform>(entity) else {
         world.entity_mut(entity).insert(Transform::from_translation(parent.local_point(position).extend(0.0)));
         return Ok(());

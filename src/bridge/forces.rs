@@ -22,6 +22,7 @@ pub(super) struct Effect {
 
 pub(super) fn drain(forces: &mut Forces, body: &Body) -> Effect {
     let mut effect = Effect::default();
+    forces.is_quiet = false;
     for push in forces.pushes.drain(..) {
         let arm = push.point.map_or(Vec2::ZERO, |point| point - body.center_of_mass());
         let change = push.vector.extend(push.torque + arm.perp_dot(push.vector)) * body.lightness;

@@ -36,6 +36,8 @@ pub(super) enum Chore {
     Read(Entity),
     Index(BodyId),
     Rouse(BodyId),
+    /// It sleeps under a force, and must wake in the step that lacks it.
+    Watch(Entity),
     WarnOfRunaway(Entity),
     WarnOfBadPush(Entity, Fault),
 }
@@ -81,6 +83,7 @@ impl Intake {
             chores.extend(is_edited.then_some(Chore::Index(loan.id)));
             return loan.binding.forget_lag();
         };
+        let is_quiet: bool = pushes.as_ref().is_some_and(|forces| forces.is_quiet);
         let (kick, forced) = pushes.map_or((Vec3::ZERO, None), |forces| self.take_pushes(&mut loan, forces, chores));
 
         let (body, prior) = (loan.body, inputs.prior);
@@ -95,9 +98,10 @@ impl Intake {
         let spin = inputs.rotation.as_mut().map_or(0.0, |rotation| {
             rotation.spin + if core::mem::take(&mut rotation.requested) { 0.0 } else { added.z }
         });
-        let drive = Drive { velocity: velocity.extend(spin) + kick, steer, pulls, forced };
+        let drive = Drive { velocity: velocity.extend(spin), kick, steer, pulls, forced, is_quiet };
         if loan.asleep {
             if inputs.tracked.marked_asleep && body.is_undisturbed_by(&drive) {
+                chores.extend(is_quiet.then_some(Chore::Watch(loan.entity)));
                 return;
             }
             chores.push(Chore::Rouse(loan.id));
@@ -135,7 +139,7 @@ impl Intake {
         }
         let edit = binding.take_edit(transform, body);
         if !is_teleport && !edit.is_teleport(self.teleport_distance) {
-            return Edit { turned: if edit.teleports_rotation() { 0.0 } else { edit.turned }, ..edit };
+            return Edit { turned: if edit.teleports_rotation(body) { 0.0 } else { edit.turned }, ..edit };
         }
         binding.forget_lag();
         if prior.request != Request::Point {

@@ -82,6 +82,7 @@ impl Bodies {
     fn shortlist(&mut self, world: &World, simulation: &Simulation) -> Option<Vec<Entity>> {
         let mut entities = simulation.few_stirring().filter(|_| simulation.sleepers_are_read)?;
         self.scans.iter_mut().for_each(|scan| scan(world, &mut entities));
+        entities.extend(&simulation.forced_sleepers);
         entities.sort_unstable();
         entities.dedup();
         Some(entities)
@@ -183,6 +184,7 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Bodi
     let intake =
         Intake { step, gravity, teleport_distance, was_paused: simulation.was_paused, serial, trusting: false };
     let shortlist = bodies.shortlist(world, simulation);
+    simulation.forced_sleepers.clear();
     let chores = bodies.take(world, simulation, shortlist, intake);
     let suspects = do_chores(world, simulation, chores);
     if !suspects.is_empty() {
@@ -203,6 +205,7 @@ fn do_chores(world: &World, simulation: &mut Simulation, chores: Vec<Chore>) -> 
             Chore::Read(entity) => suspects.push(entity),
             Chore::Index(id) => simulation.engine.index_body(id),
             Chore::Rouse(id) => simulation.engine.rouse(id),
+            Chore::Watch(entity) => simulation.forced_sleepers.push(entity),
             Chore::WarnOfRunaway(entity) => warn!(
                 "{}: edits to its Transform keep taking it to max_speed, since every edit adds velocity. To walk a \
                  body by its Transform, make it Driven; or set its velocity on PriorPosition.",

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{mode::Mode, simulation::Simulation};
 use crate::{
-    components::{CollisionEnded, CollisionStarted, LinkBroken},
+    components::{CollisionEnded, CollisionStarted, Crushed, LinkBroken},
     engine::{Rename, Renames, rename_fields},
 };
 
@@ -13,6 +13,7 @@ pub(super) enum Letter {
     Started(CollisionStarted),
     Ended(CollisionEnded),
     Broken(LinkBroken),
+    Crushed(Crushed),
 }
 
 impl Letter {
@@ -29,6 +30,7 @@ impl Letter {
             Self::Started(started) => _ = world.write_message(started),
             Self::Ended(ended) => _ = world.write_message(ended),
             Self::Broken(broken) => _ = world.write_message(broken),
+            Self::Crushed(crushed) => _ = world.write_message(crushed),
         }
     }
 }
@@ -41,6 +43,7 @@ pub(super) fn recall(world: &mut World) {
     clear::<CollisionStarted>(world);
     clear::<CollisionEnded>(world);
     clear::<LinkBroken>(world);
+    clear::<Crushed>(world);
 }
 
 impl Rename for Letter {
@@ -49,10 +52,12 @@ impl Rename for Letter {
             Self::Started(started) => started.rename(renames),
             Self::Ended(ended) => ended.rename(renames),
             Self::Broken(broken) => broken.rename(renames),
+            Self::Crushed(crushed) => crushed.rename(renames),
         }
     }
 }
 
 rename_fields!(CollisionStarted: first, second, first_collider, second_collider);
 rename_fields!(CollisionEnded: first, second, first_collider, second_collider);
+rename_fields!(Crushed: entity, by, against);
 rename_fields!(LinkBroken: link, state.link, state.ends);

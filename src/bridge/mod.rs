@@ -41,6 +41,7 @@ mod simulation;
 mod smoothing;
 mod snapshot;
 mod spatial;
+mod spreading;
 mod stopwatch;
 mod sync;
 mod tables;
@@ -78,6 +79,7 @@ pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
 pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};
 pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};
+pub(crate) use spreading::spread_frames_over_steps;
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use writeback::write_back;
 #[cfg(feature = "inspector")]

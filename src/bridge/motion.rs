@@ -12,6 +12,7 @@ use super::{
 use crate::{
     components::{PriorPosition, PriorRotation},
     engine::{Body, Kind},
+    geometry::Rotor,
 };
 
 /// Tells where things are and how they move, with the same bits on every platform. It is for controllers of your
@@ -59,12 +60,13 @@ impl MotionQuery<'_, '_> {
     /// How fast the surface moved at the hit's point in the last step. That includes the sweep of a
     /// [`Kinematic`](crate::Kinematic) or [`Driven`](crate::Driven) body, and [`SurfaceSpeed`](crate::SurfaceSpeed).
     pub fn surface_velocity(&self, hit: &Hit) -> Vec2 {
-        self.velocity_at(hit, |body| body.velocity + body.last_steer())
+        self.velocity_at(hit, 0.0, |body| body.velocity + body.last_steer())
     }
 
-    /// Likewise for the coming step, with the velocity and the kinematic sweep that it has yet to take.
+    /// Likewise for the coming step, with the velocity and the kinematic sweep that it has yet to take. If the body
+    /// turns, this leads straight to where the point will be.
     pub fn next_surface_velocity(&self, hit: &Hit) -> Vec2 {
-        self.velocity_at(hit, |body| {
+        self.velocity_at(hit, self.step_seconds().unwrap_or(0.0), |body| {
             let Ok((transform, prior, rotation)) = self.priors.get(hit.entity) else { return Vec3::ZERO };
             let steer = if body.kind() == Kind::Kinematic { self.sweep(hit.entity, transform) } else { None };
             let rates = prior.velocity().extend(rotation.map_or(0.0, PriorRotation::spin));
@@ -76,19 +78,23 @@ impl MotionQuery<'_, '_> {
         let (id, seconds) = (self.simulation.body_of(entity)?, self.step_seconds()?);
         let body = self.simulation.engine.body(id);
         let edit = self.simulation.bindings[id.0 as usize].edit(transform, body);
-        let turned = if edit.teleports_rotation() { 0.0 } else { edit.turned };
+        let turned = if edit.teleports_rotation(body) { 0.0 } else { edit.turned };
         let is_teleport = self.simulation.was_paused || body.is_new();
         Some(if is_teleport { Vec3::ZERO } else { edit.moved.extend(turned) * body.mobility() / seconds })
     }
 
-    fn velocity_at(&self, hit: &Hit, rates_of: impl FnOnce(&Body) -> Vec3) -> Vec2 {
+    /// The mean over the next `seconds`.
+    fn velocity_at(&self, hit: &Hit, seconds: f32, rates_of: impl FnOnce(&Body) -> Vec3) -> Vec2 {
         let (engine, record) = (&self.simulation.engine, self.simulation.records.get(hit.collider));
         let of_a_map = record.and_then(|it| it.map).map(|map| &engine.map(map.id).0.common);
         let spec = record.and_then(|it| it.colliders.first()).map(|&(_, id)| engine.placed(id).spec).or(of_a_map);
         let belt = -hit.normal.perp() * spec.map_or(0.0, |spec| spec.material.surface_speed);
         self.body(hit.entity).map_or(belt, |body| {
             let rates = rates_of(body);
-            belt + rates.xy() + (hit.point - body.center_of_mass()).perp() * rates.z
+            let (arm, turn): (Vec2, f32) = (hit.point - body.center_of_mass(), rates.z * seconds);
+            // A chord is half of the turn ahead of the tangent.
+            let half: Vec2 = Rotor::from_angle(turn).0;
+            belt + rates.xy() + half.rotate(arm.perp()) * if turn == 0.0 { rates.z } else { 2.0 * half.y / seconds }
         })
     }
 

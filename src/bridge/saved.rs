@@ -43,7 +43,7 @@ rewind!(Simulation as pub(super) SavedSimulation {
         clock: Duration,
         was_paused: bool,
     }
-    scratch { crew, serial, progress, was_capped, sleepers_are_read }
+    scratch { crew, serial, progress, was_capped, sleepers_are_read, forced_sleepers }
 });
 
 crate::engine::heft_fields!(SavedSimulation: engine, records, ties, bindings, rigs, owners, history, announced);

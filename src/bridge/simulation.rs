@@ -89,6 +89,8 @@ pub(super) struct Simulation {
     pub was_paused: bool,
     /// Whether change ticks are enough to tell which sleepers have new inputs.
     pub sleepers_are_read: bool,
+    /// Those that were given a force in the last step. No tick tells when that stops.
+    pub forced_sleepers: Vec<Entity>,
 }
 
 impl Simulation {

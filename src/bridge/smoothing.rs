@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Resource)]
 pub(crate) struct Smoothing {
-    fixed_rate: bool,
+    pub(super) fixed_rate: bool,
     swaps: Vec<Swap>,
 }
 
@@ -71,13 +71,13 @@ pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoo
             let edit = if binding.is_edited(&transform) { binding.edit(&transform, body) } else { default() };
             binding.seen = transform.translation.xy();
             binding.seen_turn =
-                if body.kind() == Kind::Kinematic && !edit.teleports_rotation() { edit.turned } else { 0.0 };
+                if body.kind() == Kind::Kinematic && !edit.teleports_rotation(body) { edit.turned } else { 0.0 };
             if (binding.lag == Vec2::ZERO && binding.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
                 return;
             }
             let true_pose = (transform.translation.xy(), transform.rotation);
             (transform.translation.x, transform.translation.y) = (true_pose.0 + binding.lag * behind).into();
-            if binding.turn_lag != 0.0 && !edit.teleports_rotation() {
+            if binding.turn_lag != 0.0 && !edit.teleports_rotation(body) {
                 transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(binding.turn_lag * behind));
             }
             swaps.push(Swap { entity, true_pose, drawn_pose: (transform.translation.xy(), transform.rotation) });

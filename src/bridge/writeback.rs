@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 
 use super::{
-    announce::announce,
+    announce::{announce, announce_crushes},
     death::Reaper,
     for_listed_or_all, forces, links,
     mode::Mode,
@@ -42,7 +42,7 @@ pub(crate) fn write_back(
 ) {
     let lap = Lap::start(world, Phase::Writeback);
     let mut news = Vec::new();
-    let (stepped, announcements) = with_simulation(world, |world, simulation| {
+    let (stepped, announcements, crushes) = with_simulation(world, |world, simulation| {
         if let Some(step) = simulation.step {
             news = write_bodies(world, simulation, bodies, &step);
             simulation.crew.dismiss();
@@ -56,7 +56,7 @@ pub(crate) fn write_back(
         if simulation.engine.touches.log_all && (simulation.step.is_some() || !changes.is_empty()) {
             simulation.history.record(changes);
         }
-        (simulation.step.is_some(), announcements)
+        (simulation.step.is_some(), announcements, core::mem::take(&mut simulation.engine.crushes))
     });
 
     news.sort_unstable();
@@ -70,6 +70,7 @@ pub(crate) fn write_back(
     }
     if !Mode::of(world).preview {
         announce(world, announcements);
+        announce_crushes(world, crushes);
     }
     if stepped {
         links::break_overloaded(world, breakables);

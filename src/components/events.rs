@@ -64,3 +64,34 @@ pub struct CollisionEnded {
     /// The cell of `second`'s shape, likewise.
     pub second_cell: Option<IVec2>,
 }
+
+/// A [`Kinematic`](crate::Kinematic) body presses this one against something else that can't give way: a static
+/// collider, or another kinematic body. Other bodies may lie in between, and each gets its own.
+///
+/// It is sent in every step for as long as that lasts, as a message and to observers. The body needs no component for
+/// it. If the game does nothing, the body stays on its side of the wall, and the press moves on through it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_verlet2d::prelude::*;
+/// # let mut world = World::new();
+/// world.spawn((RigidBody, CircleCollider::new(20.0))).observe(|crushed: On<Crushed>, mut commands: Commands| {
+///     if crushed.depth > 10.0 {
+///         commands.entity(crushed.entity).insert(DeathFlag);
+///     }
+/// });
+/// ```
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crushed {
+    /// The body. It is the observer's target.
+    pub entity: Entity,
+    /// The kinematic body that presses it.
+    pub by: Entity,
+    /// The static collider, or the kinematic body, that it is pressed against.
+    pub against: Entity,
+    /// The way that it is pressed.
+    pub normal: Vec2,
+    /// How much room is lacking between the two. It starts at about 2 cm, or less for a very small body.
+    pub depth: f32,
+}

@@ -61,6 +61,9 @@ impl From<Vec2> for Force {
 #[reflect(@Tunability::ReadOnly)]
 pub struct Forces {
     pub(crate) pushes: Vec<Push>,
+    /// Whether all of them were given [`Self::without_waking`].
+    #[reflect(ignore)]
+    pub(crate) is_quiet: bool,
 }
 
 /// A sum of forces, or of impulses, that act at one point.
@@ -106,13 +109,34 @@ impl Forces {
         self.add(Push { is_impulse: true, torque: impulse, ..default() })
     }
 
+    /// Lets the body fall asleep under what `apply` gives it, as it does under gravity. This is for a lasting force such
+    /// as wind or buoyancy. A sleeper ignores such impulses, and wakes when the force changes or stops.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_verlet2d::prelude::*;
+    /// fn blow(mut crates: Query<&mut Forces>) {
+    ///     for mut forces in &mut crates {
+    ///         forces.without_waking(|forces| forces.apply(Vec2::X * 50.0));
+    ///     }
+    /// }
+    /// # App::new().add_systems(FixedUpdate, blow);
+    /// ```
+    pub fn without_waking(&mut self, apply: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        let is_quiet: bool = self.is_quiet || self.pushes.is_empty();
+        apply(self);
+        self.is_quiet = is_quiet && !self.pushes.is_empty();
+        self
+    }
+
     /// Takes back all that was applied since the last step.
     pub fn clear(&mut self) {
-        self.pushes.clear();
+        *self = Self::default();
     }
 
     /// Pushes of one kind are summed, so the list stays short. A bad one is kept apart from the good.
     fn add(&mut self, push: Push) -> &mut Self {
+        self.is_quiet = false;
         let kind = |push: &Push| (push.is_impulse, push.point.is_some(), push.is_finite());
         let Some(sum) = self.pushes.iter_mut().find(|sum| kind(sum) == kind(&push)) else {
             self.pushes.push(push);

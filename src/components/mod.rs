@@ -34,7 +34,7 @@ use bevy::prelude::{App, ChildOf, Children, GlobalTransform, Name, Transform};
 pub(crate) use colliders::has_collider;
 pub use colliders::{BoxCollider, CapsuleCollider, CircleCollider, IgnoreScale};
 pub use control::{Dominance, Driven, Kinematic, LockedAxes, MaxSpeed, NoSleep, Sleeping};
-pub use events::{CollisionEnded, CollisionStarted};
+pub use events::{CollisionEnded, CollisionStarted, Crushed};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
@@ -87,6 +87,7 @@ pub(crate) type PhysicsComponents = with_physics_components!(tuple);
 
 pub(crate) fn register_types(app: &mut App) {
     app.add_message::<CollisionStarted>().add_message::<CollisionEnded>().add_message::<LinkBroken>();
+    app.add_message::<Crushed>();
     // Registering a tuple registers its members.
     app.register_type::<(Transform, Force, PhysicsComponents, DeathFlag, Lifetime, VerletSettings, VerletStats, Tile)>(
     );

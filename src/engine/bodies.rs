@@ -4,7 +4,7 @@ use core::ops::{Index, IndexMut};
 
 use super::{Body, Checksum, Slab, rewind, spans::Spans};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
 
 impl BodyId {

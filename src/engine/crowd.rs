@@ -18,6 +18,10 @@ pub(crate) const CRUSH: usize = 256;
 /// It is let back in with no more than this many, so that a heap spreads from a few at a time.
 const ROOM: usize = 16;
 
+/// Sensors overlap in the ordinary way, as the sight of each in a horde does. One is heaped only on those within this
+/// share of its size.
+const SENSOR_SPOT: f32 = 0.02;
+
 /// Each try may pass over the whole heap.
 const TRIES_PER_STEP: usize = 128;
 
@@ -44,7 +48,9 @@ impl Crowd {
     pub fn presses(&self, id: ColliderId, limit: usize, colliders: &Colliders, moving: &Index) -> bool {
         let (own, mut count) = (&colliders[id], 0);
         let (bounds, center_of) = (own.bounds(), |bounds: Aabb| Aabb { min: bounds.center(), max: bounds.center() });
-        let is_on_top = |other: Aabb| other.contains(center_of(bounds)) && bounds.contains(center_of(other));
+        let spot =
+            Aabb::around(bounds.center(), bounds.half_size() * if own.spec.roles.sensor { SENSOR_SPOT } else { 1.0 });
+        let is_on_top = |other: Aabb| other.contains(center_of(bounds)) && spot.contains(center_of(other));
         let meets_its_like = |it: &Collider| it.scope.may_meet(&it.scope);
         let counts = |other: &Collider| own.may_pair_with(other) && (meets_its_like(other) || !meets_its_like(own));
         moving.visit_while(center_of(bounds), |index| {

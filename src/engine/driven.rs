@@ -5,7 +5,7 @@
 
 use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::{Bodies, BodyId, Kind, pairs::Pair};
+use super::{Bodies, BodyId, Kind, ccd::OPPOSED, pairs::Pair, solver::Rows};
 use crate::geometry::math::clamp;
 
 /// Enough for the blocks of a narrow wedge to agree.
@@ -18,6 +18,7 @@ pub(super) struct Block {
     kick: Vec2,
     /// The share of `kick` that went into cancelling the steering.
     share: f32,
+    is_static: bool,
 }
 
 impl Block {
@@ -33,18 +34,19 @@ impl Block {
                 body: id,
                 kick,
                 share: 0.0,
+                is_static: other_id == BodyId::WORLD,
             })
         })
     }
 
     pub fn of_link(body: BodyId, kick: Vec2) -> Option<Self> {
-        (kick.length_squared() > 0.0).then_some(Self { body, kick, share: 0.0 })
+        (kick.length_squared() > 0.0).then_some(Self { body, kick, share: 0.0, is_static: false })
     }
 }
 
 /// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
 /// floor, or a blow.
-pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>) {
+pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>, rows: &Rows) {
     blocks.sort_by_key(|block| block.body);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];
@@ -56,6 +58,16 @@ pub(super) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block
                 block.share = share;
             }
         }
+        if is_wedged(blocks) {
+            left = rows.velocity_of(blocks[0].body).xy();
+        }
         body.extra_mut().blocked = left - body.extra().steer.xy();
     }
+}
+
+/// Whether two static colliders that face each other both block the steering. The body is then at rest, and whatever
+/// speed the sweeps have left it is their error.
+fn is_wedged(blocks: &[Block]) -> bool {
+    let walls = || blocks.iter().filter(|it| it.is_static && it.share > 0.0).map(|it| it.kick.normalize_or_zero());
+    walls().any(|first| walls().any(|second| first.dot(second) < OPPOSED))
 }

@@ -5,13 +5,14 @@ mod acquaintance;
 mod bodies;
 mod body;
 mod broad_phase;
+mod ccd;
 mod collider;
 mod constraint;
+mod course;
 mod crowd;
 mod disjoint_sets;
 mod driven;
 mod graph;
-mod guard;
 mod index;
 mod label;
 mod lanes;
@@ -35,6 +36,7 @@ mod tree;
 pub(crate) use acquaintance::Acquaintance;
 pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
+pub(crate) use ccd::Crush;
 pub(crate) use collider::ColliderId;
 pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 pub(crate) use crowd::CRUSH;
@@ -53,6 +55,7 @@ pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
 
 use bodies::Bodies;
 use broad_phase::BroadPhase;
+use ccd::Corrections;
 use collider::Colliders;
 use constraint::Links;
 use pairs::{Pairs, Screen, TouchLog, Waivers};
@@ -76,6 +79,8 @@ pub(crate) struct Engine {
     solver: Solver,
     sleep: Sleep,
     pub touches: TouchLog,
+    /// Those of the last step, until the bridge takes them.
+    pub crushes: Vec<Crush>,
     /// Slots that pairs may still name, which [`Self::purge`] frees.
     removed_bodies: Vec<BodyId>,
     removed_colliders: Vec<ColliderId>,
@@ -115,31 +120,27 @@ impl Engine {
         self.bodies.find_awake_spans();
         self.links.arrange(&self.bodies);
         self.pairs.arrange(&self.bodies, step, team);
-        let mut blocks = self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
-        let mut jolted: Vec<BodyId> = self.keep_out_of_statics(step, team);
-        if jolted.iter().any(|&body| self.bodies[body].links > 0)
-            && self.solver.rejoin(&mut self.links, &jolted, step, team)
-        {
-            jolted.extend(self.keep_out_of_statics(step, team));
+        let (mut blocks, deep) =
+            self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
+        let Corrections { bodies: corrected, brushes } = self.keep_solids_apart(&deep, step, team);
+        let (bodies, colliders, rows) = (&mut self.bodies, &self.colliders, &mut self.solver.rows);
+        blocks.extend(self.touches.review((&mut self.pairs, brushes), rows, (bodies, colliders), step, team));
+        driven::charge_blocks_to_drives(bodies, blocks, rows);
+        let mut strays = self.solver.store_bodies(bodies, colliders, &self.pairs.graph, step, team);
+        for &body in &corrected {
+            if bodies.is_asleep(body) {
+                self.solver.store_struck(body, (bodies, colliders), step, &mut strays);
+            }
         }
-        let (bodies, colliders) = (&mut self.bodies, &self.colliders);
-        blocks.extend(self.touches.review(&mut self.pairs, &mut self.solver.rows, (bodies, colliders), step, team));
-        driven::charge_blocks_to_drives(bodies, blocks);
-        let strays = self.solver.store_bodies(bodies, colliders, &self.pairs.graph, step, team);
-        for body in jolted.into_iter().chain(self.solver.sensitive_bodies()) {
+        for body in corrected.into_iter().chain(self.solver.sensitive_bodies()) {
             bodies[body].jolted = true;
         }
+        sleep::wake_roused(bodies, &mut self.pairs);
         strays.into_iter().for_each(|(id, bounds)| self.broad_phase.moving.set(id.index(), bounds));
         self.aim_sheaths().into_iter().for_each(|half| self.index_collider(half));
         self.broad_phase.refresh(team);
         self.pairs.shelve_idle(&self.bodies, &self.colliders);
         self.recall_idle_cells();
-    }
-
-    /// Returns the bodies whose moves were changed.
-    fn keep_out_of_statics(&mut self, step: &Step, team: &Team) -> Vec<BodyId> {
-        let (screen, pairs, solver) = self.screened(step);
-        guard::keep_out_of_statics(&mut solver.rows, &pairs.graph, &screen, team)
     }
 
     /// How many threads the bodies, pairs and links that are awake can keep busy.

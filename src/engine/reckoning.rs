@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 
 use super::{
-    ColliderId, ColliderSpec, Engine, Label, MapId, Order,
+    BodyId, ColliderId, ColliderSpec, Engine, Label, MapId, Order,
     body::Dropping,
     scenery::Placed,
     step::{SEAM, SKIN},
@@ -67,6 +67,43 @@ impl Engine {
         });
     }
 
+    /// Whether links hold it, and it has no solid collider.
+    #[inline]
+    pub fn is_a_bare_point(&self, id: BodyId) -> bool {
+        self.bodies
+            .slots()
+            .get(id.0 as usize)
+            .is_some_and(|it| it.links > 0 && it.girth == f32::INFINITY && !it.is_pinned())
+    }
+
+    /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
+    pub fn bare_points(&self, region: Aabb) -> impl Iterator<Item = (BodyId, Vec2)> {
+        let (links, known) = (&self.links, if self.links.stale { &[] } else { &self.links.mechanisms.bodies[..] });
+        let linked =
+            links.iter().take_while(|_| links.stale).flat_map(|link| link.bodies()).chain(known.iter().copied());
+        let points = linked.filter(|&id| self.is_a_bare_point(id)).map(|id| (id, self.bodies[id].center_of_mass()));
+        points.filter(move |&(_, point)| region.overlaps(Aabb::around(point, Vec2::ZERO)))
+    }
+
+    /// Adds the bare points within a collider, with its spec.
+    pub fn bare_points_in(&self, id: ColliderId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
+        let host: Placed = self.placed(id);
+        self.bare_points(host.bounds())
+            .filter(|&(_, at)| holds(&host, at))
+            .for_each(|(body, at)| visit(body, at, host.spec));
+    }
+
+    /// Likewise for the cells of a static map.
+    pub fn bare_points_in_map(&self, id: MapId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
+        for (body, point) in self.bare_points(self.map(id).0.bounds()) {
+            self.tile_maps.cast(Aabb::around(point, Vec2::ZERO), Vec2::ZERO, &mut 1.0, |owner, _, cell, _| {
+                if owner == id && holds(&cell, point) {
+                    visit(body, point, cell.spec);
+                }
+            });
+        }
+    }
+
     fn visit_guests<'a>(&'a self, host: &ColliderSpec, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
         self.broad_phase.moving.visit(region, |index| {
             let guest = self.placed(ColliderId::moving(index));
@@ -75,6 +112,10 @@ impl Engine {
             }
         });
     }
+}
+
+fn holds(host: &Placed, point: Vec2) -> bool {
+    geometry::nearest(host.turned(), (&geometry::Shape::POINT, Vec2::X), point - host.center).distance <= 0.0
 }
 
 impl Inroad {

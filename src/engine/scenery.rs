@@ -10,6 +10,7 @@ use super::{
 use crate::geometry::{Aabb, Shape, Turned};
 
 /// A collider, or one cell of a tile map, in the world.
+#[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     /// For a cell, it is the map's.
     pub spec: &'a ColliderSpec,

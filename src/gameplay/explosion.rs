@@ -1,6 +1,9 @@
 //! Explosions.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    prelude::*,
+};
 
 use super::{
     checks::{Rule, first_flaw},
@@ -12,6 +15,8 @@ use crate::prelude::*;
 const RAYS_TO_A_SIDE: i8 = 4;
 /// One that goes off on a wall is moved this far out of it, in metres.
 const CLEARANCE: f32 = 0.01;
+/// It is on a line if it is within this share of that.
+const ON_A_LINE: f32 = 0.5;
 
 /// Throws the bodies around a point outward, once. Static and kinematic colliders shield what is behind them.
 ///
@@ -73,17 +78,52 @@ impl Explosion {
     }
 
     fn reach(In(explosion): In<Self>, senses: Senses) -> Vec<Blasted> {
-        let (space, solids) = (&senses.space, || SpatialFilter::default().in_layers(explosion.layers));
-        let (spark, walls) = (
-            Circle::new(CLEARANCE * space.settings().units_per_meter),
-            solids().matching(|it, _| senses.is_immovable(it)),
-        );
-        let center = space.move_and_slide(spark, explosion.center, Vec2::ZERO, &walls).position;
-        let bodies = solids().matching(|it, _| !senses.is_immovable(it));
-        let mut seen = bevy::ecs::entity::EntityHashSet::new();
-        let nearest = space.overlap_shape(Circle::new(explosion.radius), center, &bodies);
-        let blast = |hit: Hit| Self { center, ..explosion }.blast(&senses, &hit);
-        nearest.into_iter().filter(|hit| seen.insert(hit.entity)).filter_map(blast).collect()
+        let (mut blasts, mut places) = (Vec::<Blasted>::new(), EntityHashMap::<usize>::new());
+        for blast in explosion.sides(&senses).flat_map(|center| Self { center, ..explosion }.blasts(&senses)) {
+            match *places.entry(blast.entity).or_insert(blasts.len()) {
+                place if place == blasts.len() => blasts.push(blast),
+                place if blast.share > blasts[place].share => blasts[place] = blast,
+                _ => {}
+            }
+        }
+        blasts
+    }
+
+    fn walls<'a>(&self, senses: &'a Senses) -> SpatialFilter<'a> {
+        SpatialFilter::default().in_layers(self.layers).matching(|it, _| senses.is_immovable(it))
+    }
+
+    /// Where it goes off, clear of walls. On a line, rounding would choose the side, so it goes off on both.
+    fn sides(&self, senses: &Senses) -> impl Iterator<Item = Vec2> + use<> {
+        let (space, walls) = (&senses.space, self.walls(senses));
+        let spark = Circle::new(CLEARANCE * space.settings().units_per_meter);
+        let near: Vec2 = space.move_and_slide(spark, self.center, Vec2::ZERO, &walls).position;
+        let wall: Option<Hit> = space.overlap_shape(spark, self.center, &walls).first().copied();
+        let is_in_doubt = |wall: &Hit| wall.point.distance(self.center) < ON_A_LINE * spark.radius;
+        let far: Option<Vec2> = wall.filter(is_in_doubt).map(|wall| 2.0 * wall.point - near);
+        [near].into_iter().chain(far.filter(|&far| space.overlap_shape(spark, far, &walls).is_empty()))
+    }
+
+    fn blasts(&self, senses: &Senses) -> Vec<Blasted> {
+        let bodies = SpatialFilter::default().in_layers(self.layers).matching(|it, _| !senses.is_immovable(it));
+        let mut seen = EntityHashSet::new();
+        let nearest = senses.space.overlap_shape(Circle::new(self.radius), self.center, &bodies).into_iter();
+        let mut blasts: Vec<Blasted> =
+            nearest.filter(|hit| seen.insert(hit.entity)).filter_map(|hit| self.blast(senses, &hit)).collect();
+        if self.layers.0 & Layers::DEFAULT.0 != 0 {
+            let points = senses.space.bare_points_near(self.center, self.radius).into_iter();
+            blasts.extend(points.filter_map(|(entity, point)| self.blast_point(senses, entity, point)));
+        }
+        blasts
+    }
+
+    fn blast_point(&self, senses: &Senses, entity: Entity, point: Vec2) -> Option<Blasted> {
+        let (body, distance) = (senses.bodies.get(entity).ok()?, point.distance(self.center));
+        let (way, share) = ((point - self.center).normalize_or(Vec2::Y), 1.0 - distance / self.radius);
+        let speed: f32 =
+            self.strength * share / if self.ignores_mass { 1.0 } else { senses.pushed_mass(entity, &body) };
+        let is_exposed: bool = senses.space.cast_ray(self.center, way, distance, &self.walls(senses)).is_none();
+        (is_exposed && share > 0.0).then_some(Blasted { entity, share, impulse: way * speed * body.mass.mass(), point })
     }
 
     fn blast(&self, senses: &Senses, nearest: &Hit) -> Option<Blasted> {
@@ -95,14 +135,18 @@ impl Explosion {
         let aims =
             (-RAYS_TO_A_SIDE..=RAYS_TO_A_SIDE).map(|ray| middle + across * f32::from(ray)).chain([nearest.point]);
 
-        let solids = || SpatialFilter::default().in_layers(self.layers);
         let (itself, walls) =
-            (solids().matching(|it, _| it == entity), solids().matching(|it, _| senses.is_immovable(it)));
+            (SpatialFilter::default().in_layers(self.layers).matching(|it, _| it == entity), self.walls(senses));
         let (mut rays, mut exposed, mut sum) = (0.0, 0.0, Vec2::ZERO);
         for way in aims.map(|aim| (aim - self.center).normalize_or(toward)) {
             let Some(hit) = space.cast_ray(self.center, way, f32::INFINITY, &itself) else { continue };
             rays += 1.0;
-            if space.cast_ray(self.center, way, hit.distance, &walls).is_none_or(|wall| wall.distance == hit.distance) {
+            // It aims a little way in, since a body that rests on a line pokes through it.
+            let inward: Vec2 =
+                way * hit.distance - hit.normal * (ON_A_LINE * CLEARANCE * space.settings().units_per_meter);
+            if hit.distance == 0.0
+                || space.cast_ray(self.center, inward.normalize_or(way), inward.length(), &walls).is_none()
+            {
                 (exposed, sum) = (exposed + 1.0, sum + way * hit.distance);
             }
         }

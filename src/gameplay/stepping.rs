@@ -15,6 +15,9 @@ use super::{
 };
 use crate::prelude::*;
 
+/// A point with no collider is pushed as if it weighed at least this, in kg, which a whole cloth does by default.
+const POINT_MASS: f32 = 1.0;
+
 type Field = Or<(With<DirectionalField>, With<RadialField>, With<Water>)>;
 type Fields = AnyOf<(&'static DirectionalField, &'static RadialField, &'static Water)>;
 
@@ -49,6 +52,13 @@ impl Senses<'_, '_> {
         !self.bodies.contains(entity)
     }
 
+    /// The mass that a field's force or a blast's impulse moves. The points of a cloth weigh a few grams each, and
+    /// would be shot off if each got all of it.
+    pub(super) fn pushed_mass(&self, entity: Entity, body: &BodyItem) -> f32 {
+        let is_light: bool = body.mass.mass() < POINT_MASS;
+        if is_light && self.space.is_a_bare_point(entity) { POINT_MASS } else { body.mass.mass() }
+    }
+
     pub(super) fn is_lighter(&self, entity: Entity, than: Entity) -> bool {
         self.bodies.get_many([entity, than]).is_ok_and(|[body, other]| body.mass.mass() < other.mass.mass())
     }
@@ -63,11 +73,13 @@ pub(super) struct Push {
     pub torque: f32,
     pub impulse: Vec2,
     pub angular_impulse: f32,
+    /// Whether the body may sleep under it.
+    pub is_quiet: bool,
 }
 
 impl Push {
     pub fn force(body: Entity, force: Vec2, point: Option<Vec2>) -> Self {
-        Self { body, force, point, torque: 0.0, impulse: Vec2::ZERO, angular_impulse: 0.0 }
+        Self { body, force, point, torque: 0.0, impulse: Vec2::ZERO, angular_impulse: 0.0, is_quiet: false }
     }
 
     /// A sum depends on its order, and that of a query differs from run to run.
@@ -77,7 +89,7 @@ impl Push {
     }
 
     /// Nothing is given that would only keep the body awake.
-    fn give(self, forces: &mut Forces) {
+    fn give(self, forces: &mut Forces) -> &mut Forces {
         match self.point {
             Some(point) => _ = forces.apply_at(self.force, point),
             None if self.force != Vec2::ZERO || self.torque != 0.0 => {
@@ -88,6 +100,7 @@ impl Push {
         if self.impulse != Vec2::ZERO || self.angular_impulse != 0.0 {
             forces.apply_impulse(self.impulse).apply_angular_impulse(self.angular_impulse);
         }
+        forces
     }
 }
 
@@ -114,7 +127,11 @@ pub(crate) fn before_step(
     pushes.sort_unstable_by_key(Push::order);
     for push in pushes {
         if let Some(mut forces) = world.get_mut::<Forces>(push.body) {
-            push.give(&mut forces);
+            if push.is_quiet {
+                forces.without_waking(|forces| push.give(forces))
+            } else {
+                push.give(&mut forces)
+            };
         }
     }
 }

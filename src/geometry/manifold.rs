@@ -7,7 +7,7 @@ use super::{
     boxes::{BoxBox, FIRST_FACE_BIAS},
     circles::{BoxCircle, CircleBox, CircleCircle},
     hulls::HullPair,
-    math::{max, min},
+    math::{max, min, sign},
 };
 
 /// How a second shape lies and moves beside a first.
@@ -68,31 +68,32 @@ pub(crate) fn manifold(
     (second, second_axis): Turned,
     approach: &Approach,
 ) -> Result<Manifold, f32> {
+    let shapes: [Turned; 2] = [(first, first_axis), (second, second_axis)];
     match (first, second) {
         (&Shape::Circle { radius: first }, &Shape::Circle { radius: second }) => {
-            predict(&CircleCircle { first, second }, approach)
+            predict(&CircleCircle { first, second }, shapes, approach)
         }
         (&Shape::Box { half_size }, &Shape::Circle { radius }) => {
-            predict(&BoxCircle { half_size, axis: first_axis, radius }, approach)
+            predict(&BoxCircle { half_size, axis: first_axis, radius }, shapes, approach)
         }
         (&Shape::Circle { radius }, &Shape::Box { half_size }) => {
-            predict(&CircleBox(BoxCircle { half_size, axis: second_axis, radius }), approach)
+            predict(&CircleBox(BoxCircle { half_size, axis: second_axis, radius }), shapes, approach)
         }
         (&Shape::Box { half_size: first }, &Shape::Box { half_size: second }) => {
-            predict(&BoxBox::new((first, first_axis), (second, second_axis), approach.seam), approach)
+            predict(&BoxBox::new((first, first_axis), (second, second_axis), approach.seam), shapes, approach)
         }
-        _ => between_hulls((first, first_axis), (second, second_axis), approach),
+        _ => between_hulls(shapes[0], shapes[1], approach),
     }
 }
 
 #[inline(never)]
 fn between_hulls(first: Turned, second: Turned, approach: &Approach) -> Result<Manifold, f32> {
     let bias = FIRST_FACE_BIAS * min(approach.seam, 0.25 * min(first.0.girth(), second.0.girth()));
-    predict(&HullPair::steady(first, second, bias), approach)
+    predict(&HullPair::steady(first, second, bias), [first, second], approach)
 }
 
 #[inline(always)]
-fn predict(pairing: &impl Pairing, approach: &Approach) -> Result<Manifold, f32> {
+fn predict(pairing: &impl Pairing, shapes: [Turned; 2], approach: &Approach) -> Result<Manifold, f32> {
     let gap = pairing.gap(approach.offset);
     let [first_motion, second_motion] = approach.motions;
     // Each shape's own move counts: of two that fall together, the lower may be stopped.
@@ -104,10 +105,15 @@ fn predict(pairing: &impl Pairing, approach: &Approach) -> Result<Manifold, f32>
         return Err(gap.distance);
     }
     let motion = second_motion - first_motion;
-    let mut manifold = if gap.distance > approach.skin && gap.distance + gap.normal.dot(motion) < 0.0 {
-        contact_at_impact(pairing, approach, gap, motion).ok_or(gap.distance)?
-    } else {
+    let is_round: bool = shapes.iter().any(|(shape, _)| is_round(shape, approach));
+    // A round shape's normal turns on the way, however short that is.
+    let is_ahead: bool = gap.distance > if is_round { 0.0 } else { approach.skin };
+    let mut manifold = if !(is_ahead && gap.distance + gap.normal.dot(motion) < 0.0) {
         pairing.contact(approach.offset, gap, motion).ok_or(gap.distance)?
+    } else if is_round && passes_by(shapes, approach, gap.normal, motion) {
+        return Err(gap.distance);
+    } else {
+        contact_at_impact(pairing, approach, gap, motion).ok_or(gap.distance)?
     };
     let [low, high] = manifold.points;
     if manifold.count == 2 && max(low.separation, high.separation) > margin {
@@ -115,6 +121,25 @@ fn predict(pairing: &impl Pairing, approach: &Approach) -> Result<Manifold, f32>
         manifold.count = 1;
     }
     Ok(manifold)
+}
+
+/// The ends of a line are corners, though they have a radius.
+#[inline]
+fn is_round(shape: &Shape, approach: &Approach) -> bool {
+    matches!(shape, Shape::Circle { .. }) || shape.rolling_radius() > approach.seam
+}
+
+/// A path that goes no deeper into a shape than this share of the seam only grazes it.
+const GRAZE: f32 = 0.05;
+
+/// Whether the line of `motion` at most grazes the first shape. Otherwise the mouth of a gap that a ball just fits
+/// would be a wedge to it. `side` leads from the first shape towards the second.
+#[inline]
+fn passes_by([first, second]: [Turned; 2], approach: &Approach, side: Vec2, motion: Vec2) -> bool {
+    let across: Vec2 = motion.perp() * (sign(motion.perp_dot(side)) / motion.length());
+    let clearance: f32 =
+        across.dot(approach.offset) - first.0.extent(first.1, across) - second.0.extent(second.1, -across);
+    clearance > -GRAZE * min(approach.seam, min(first.0.girth(), second.0.girth()))
 }
 
 /// Enough for a grazing circle, the slowest case to converge.
@@ -134,7 +159,7 @@ fn contact_at_impact(pairing: &impl Pairing, approach: &Approach, mut gap: Gap, 
             time = 1.0;
         }
         gap = pairing.gap(approach.offset + motion * time);
-        if gap.distance < 0.01 * approach.skin || time == 1.0 {
+        if gap.distance < 0.001 * approach.skin || time == 1.0 {
             break;
         }
     }

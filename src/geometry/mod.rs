@@ -19,9 +19,10 @@ mod ray;
 mod rotor;
 mod seams;
 mod shape;
+mod sweep;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use cast::{Path, cast_shape, time_of_distance};
+pub(crate) use cast::cast_shape;
 pub(crate) use clip::common_part;
 pub(crate) use distance::{Nearest, nearest};
 pub(crate) use grid::Grid;
@@ -33,3 +34,4 @@ pub(crate) use ray::cast_ray;
 pub(crate) use rotor::Rotor;
 pub(crate) use seams::{Junction, Neighbor, Verdict, lies_on_face};
 pub(crate) use shape::{Shape, Turned};
+pub(crate) use sweep::{Sweep, nearest_now, relative_travel, time_of_approach};

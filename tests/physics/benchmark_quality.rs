@@ -96,6 +96,16 @@ fn a_grid_of_19800_hinges_hangs_from_seven_points() {
 }
 
 #[test]
+fn no_box_leaves_a_tumbler() {
+    check("tumbler");
+}
+
+#[test]
+fn a_spinning_bar_drives_nothing_out_of_its_loop() {
+    check("spinner");
+}
+
+#[test]
 fn pyramids_stop_a_falling_box_300_times_heavier_than_theirs() {
     check("heavy_tops");
 }

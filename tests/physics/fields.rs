@@ -286,3 +286,87 @@ fn a_field_on_a_body_with_no_collider_acts_within_its_parts() {
     assert_near!(scene.velocity(inside), Vec2::Y, 0.02);
     assert_eq!([outside, fan].map(|body| scene.velocity(body)), [Vec2::ZERO; 2]);
 }
+
+#[test]
+fn wind_and_blasts_reach_cloth_and_thin_rope() {
+    for (is_cloth, is_a_blast) in [(true, true), (true, false), (false, true), (false, false)] {
+        let mut scene = TestScene::new();
+        scene.settings().gravity = Vec2::ZERO;
+        let points: Vec<Entity> = if is_cloth {
+            Cloth::new(Rect::new(-0.5, -0.5, 0.5, 0.5), 5, 5).with_drag(0.0).spawn(&mut scene.world().commands()).points
+        } else {
+            let points: Vec<Entity> = (0..5).map(|index| scene.point(0.0, 0.25 * index as f32 - 0.5, 0.2)).collect();
+            points.windows(2).for_each(|ends| _ = scene.link(Link::rope(ends[0], ends[1], 0.25)));
+            points
+        };
+        scene.world().flush();
+        let sheltered: [Entity; 2] = [0.0, 0.2].map(|x| scene.point(x, -30.0, 0.2));
+        scene.link(Link::rope(sheltered[0], sheltered[1], 0.2));
+        scene.wall(0.0, -20.0, 400.0, 1.0);
+        scene.run(1);
+        if is_a_blast {
+            Explosion::new(Vec2::X * -50.0, 100.0, 4.0).apply(scene.world());
+        } else {
+            scene.spawn(0.0, 0.0, (DirectionalField::force(Vec2::X * 4.0), BoxCollider::new(20.0, 20.0)));
+        }
+        println!("cloth {is_cloth}, blast {is_a_blast}");
+        scene.run(30);
+        // Both weigh 1 kg, and are halfway to the blast's edge or have been blown for half a second.
+        points.iter().for_each(|&point| assert_near!(scene.velocity(point), Vec2::X * 2.0, 0.05));
+        assert_eq!(scene.velocity(sheltered[0]), Vec2::ZERO);
+    }
+}
+
+#[test]
+fn a_blast_on_a_line_throws_a_crate_as_one_on_a_slab_does() {
+    let thrown = |is_a_line: bool, y: f32| {
+        let mut scene = TestScene::new();
+        _ = if is_a_line { scene.line([Vec2::X * -9.0, Vec2::X * 9.0]) } else { scene.floor() };
+        let block: Entity = scene.block(1.0, 0.5, 1.0, 1.0);
+        scene.run(5);
+        Explosion::new(Vec2::Y * y, 3.0, 10.0).apply(scene.world());
+        scene.run(1);
+        scene.velocity(block)
+    };
+    for y in [-0.001, 0.0, 0.001] {
+        assert_near!(thrown(true, y), thrown(false, y), 0.1);
+    }
+    assert!(thrown(true, -0.1).length() < 0.2 * thrown(false, 0.0).length());
+}
+
+#[test]
+fn what_sinks_in_still_water_falls_asleep() {
+    let mut scene = TestScene::with_floor();
+    scene.settings().sleeping = true;
+    scene.spawn(0.0, 5.0, (Water::default(), BoxCollider::new(40.0, 10.0)));
+    for index in 0..30 {
+        let block: Entity =
+            scene.block(0.7 * (index % 5) as f32 + 0.1 * (index / 5) as f32, 8.0 + 0.8 * (index / 5) as f32, 0.5, 0.5);
+        scene.entity(block).insert(Density(5.0));
+    }
+    scene.run(1200);
+    assert_eq!(scene.stats().sleeping, 30);
+}
+
+#[test]
+fn a_sleeper_wakes_when_its_field_changes_or_goes() {
+    for is_removed in [true, false] {
+        let mut scene = TestScene::new();
+        scene.settings().sleeping = true;
+        // So many sleepers that only those with a change are looked at.
+        (0..20).for_each(|index| _ = scene.spawn(index as f32, 50.0, PriorPosition::default()));
+        scene.wall(0.0, 1.0, 9.0, 1.0);
+        let field: Entity =
+            scene.spawn(0.0, 0.0, (DirectionalField::gravity(Vec2::Y * GRAVITY), BoxCollider::new(9.0, 9.0)));
+        let block: Entity = scene.block(0.0, 0.0, 1.0, 1.0);
+        scene.run(120);
+        assert!(scene.is_asleep(block));
+        if is_removed {
+            scene.entity(field).despawn();
+        } else {
+            scene.get_mut::<DirectionalField>(field).strength.y = -GRAVITY;
+        }
+        scene.run(30);
+        assert_near!(scene.velocity(block).y, -0.5 * GRAVITY, 0.3);
+    }
+}

@@ -21,6 +21,7 @@ mod filters;
 mod flight;
 mod forces;
 mod hierarchy;
+mod impacts;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod joints;

@@ -205,3 +205,17 @@ fn a_merge_rule_never_uses_one_fruit_twice() {
         assert_eq!(weights.iter().sum::<u32>(), 100);
     }
 }
+
+#[test]
+fn every_sensor_of_a_horde_sees_the_player_in_its_range() {
+    let mut scene = TestScene::new();
+    let player: Entity = scene.spawn(0.0, 0.0, (PriorPosition::default(), CircleCollider::new(0.1)));
+    let places = (0..784).map(|index| (Vec2::new((index % 28) as f32, (index / 28) as f32) - 13.5) * 0.9);
+    for place in places.clone() {
+        scene.spawn(place.x, place.y, (PriorPosition::default(), Sensor, CircleCollider::new(10.0)));
+    }
+    scene.run(2);
+    let seen: usize = scene.touching().iter().filter(|pair| pair.first == player || pair.second == player).count();
+    assert_eq!(seen, places.filter(|place| place.length() < 10.1).count());
+    assert_eq!(scene.warnings(), [""; 0]);
+}

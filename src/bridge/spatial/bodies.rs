@@ -5,8 +5,9 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use super::{QueryShape, SpatialQuery};
 use crate::{
     bridge::{shapes::Piece, sides::Side},
-    engine::Placed,
-    geometry::math::min,
+    components::CollisionLayers,
+    engine::{BodyId, ColliderSpec, Placed},
+    geometry::{Aabb, math::min},
 };
 
 /// The part of a body that lies within a collider. See [`SpatialQuery::bodies_within`].
@@ -40,6 +41,8 @@ impl SpatialQuery<'_, '_> {
     /// The bodies whose solid colliders overlap `entity`'s own, oldest first. A body with none of its own is
     /// taken as all of its parts. It goes by their layers and
     /// [`IgnoreCollisions`](crate::IgnoreCollisions). A round outline is taken for a polygon of 32 sides.
+    ///
+    /// The [bare points](Self::is_a_bare_point) within it come last. They have no area, and count as on the default layers.
     pub fn bodies_within(&self, entity: Entity) -> Vec<BodyWithin> {
         let (engine, mut inroads) = (&self.simulation.engine, Vec::new());
         if let Some(record) = self.simulation.records.get(entity).filter(|_| self.alive.contains(entity)) {
@@ -67,7 +70,55 @@ impl SpatialQuery<'_, '_> {
             let whole: f32 = self.solids_of(*entity).map(|solid| solid.shape.area()).sum();
             *share = if whole > 0.0 { min(*area / whole, 1.0) } else { 1.0 };
         }
+        let points = self.bare_points_within(entity).into_iter();
+        overlaps.extend(points.map(|(entity, center)| BodyWithin { entity, area: 0.0, share: 1.0, center }));
         overlaps
+    }
+
+    /// Whether `entity` is a movable body that links hold, and that has no solid collider: a point of a cloth, or of a
+    /// rope with no thickness. No cast or overlap finds those, but fields and explosions do.
+    pub fn is_a_bare_point(&self, entity: Entity) -> bool {
+        self.simulation.body_of(entity).is_some_and(|id| self.simulation.engine.is_a_bare_point(id))
+    }
+
+    /// The [bare points](Self::is_a_bare_point) within `radius` of `center`, oldest first, and where they are.
+    pub fn bare_points_near(&self, center: Vec2, radius: f32) -> Vec<(Entity, Vec2)> {
+        let points = self.simulation.engine.bare_points(Aabb::around(center, Vec2::splat(radius)));
+        self.oldest_first(points.filter(|(_, point)| point.distance(center) <= radius).collect())
+    }
+
+    fn bare_points_within(&self, entity: Entity) -> Vec<(Entity, Vec2)> {
+        let (simulation, mut points) = (&self.simulation, Vec::new());
+        let Some(record) = simulation.records.get(entity).filter(|_| self.alive.contains(entity)) else {
+            return Vec::new();
+        };
+        let layers = CollisionLayers::default();
+        let mut add = |id: BodyId, point: Vec2, host: &ColliderSpec| {
+            let meets: bool =
+                host.filter.layers & layers.collides_with.0 != 0 && host.filter.mask & layers.member_of.0 != 0;
+            let is_ignored =
+                |bits: u64| host.label.body == bits || host.ignored.as_ref().is_some_and(|it| it.contains(&bits));
+            if meets && simulation.rig(id).is_some_and(|rig| !is_ignored(rig.entity.to_bits())) {
+                points.push((id, point));
+            }
+        };
+        let of_its_parts = simulation.colliders_of(entity).take_while(|_| record.colliders.is_empty());
+        for id in record.colliders.iter().map(|&(_, id)| id).chain(of_its_parts) {
+            simulation.engine.bare_points_in(id, &mut add);
+        }
+        record.map.iter().for_each(|map| simulation.engine.bare_points_in_map(map.id, &mut add));
+        self.oldest_first(points)
+    }
+
+    fn oldest_first(&self, points: Vec<(BodyId, Vec2)>) -> Vec<(Entity, Vec2)> {
+        let keyed = |(id, point): (BodyId, Vec2)| {
+            let entity: Entity = self.simulation.rig(id).map(|rig| rig.entity).filter(|&it| self.alive.contains(it))?;
+            Some((self.simulation.records.get(entity)?.key, entity, point))
+        };
+        let mut points: Vec<(u64, Entity, Vec2)> = points.into_iter().filter_map(keyed).collect();
+        points.sort_unstable_by_key(|&(key, ..)| key);
+        points.dedup_by_key(|&mut (key, ..)| key);
+        points.into_iter().map(|(_, entity, point)| (entity, point)).collect()
     }
 
     fn solids_of(&self, body: Entity) -> impl Iterator<Item = Placed<'_>> {

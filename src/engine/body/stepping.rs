@@ -23,6 +23,9 @@ const CREEP_SPEED: f32 = 0.1;
 /// How fast it loses it, per second. It loses none while it gains speed, as on a slope.
 const CREEP_DRAG: f32 = 3.0;
 
+/// A force that lets a body sleep wakes it by changing this much.
+const STEADY_SHARE: f32 = 0.02;
+
 /// What acts on a body from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Pulls {
@@ -54,11 +57,15 @@ impl Pulls {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive {
     pub velocity: Vec3,
+    /// What impulses add to that.
+    pub kick: Vec3,
     /// Speed for this step alone, which leaves no inertia.
     pub steer: Vec3,
     pub pulls: Pulls,
     /// The acceleration from forces.
     pub forced: Option<Vec3>,
+    /// Whether the body may sleep under that and the kick.
+    pub is_quiet: bool,
 }
 
 /// How the solver leaves a body.
@@ -81,10 +88,16 @@ impl Body {
     /// Whether `drive` asks for no more than to go on as before.
     #[inline]
     pub fn is_undisturbed_by(&self, drive: &Drive) -> bool {
+        let size = |it: Vec3| it.x.abs() + it.y.abs() + it.z.abs() * self.reach;
+        let is_pushed_alike: bool = match (drive.forced, self.extra().forced) {
+            (None, None) => drive.is_quiet | (drive.kick == Vec3::ZERO),
+            (Some(now), Some(last)) => drive.is_quiet && size(now - last) <= STEADY_SHARE * size(last),
+            _ => false,
+        };
         (drive.velocity == self.velocity)
             & (drive.steer == Vec3::ZERO)
             & (drive.pulls == self.last_pulls())
-            & (drive.forced.is_none() & self.extra().forced.is_none())
+            & is_pushed_alike
             & !self.displaced
     }
 
@@ -112,7 +125,7 @@ impl Body {
             self.still_seconds = 0.0;
         }
         let mobility = self.mobility();
-        let (mut velocity, mut acceleration) = (drive.velocity, Vec3::ZERO);
+        let (mut velocity, mut acceleration) = (drive.velocity + drive.kick, Vec3::ZERO);
         let (pulls, forced) = (self.last_pulls(), self.extra().forced);
         (self.pulls, self.has_pulls) = (drive.pulls.values.into(), drive.pulls.present);
         if self.extra.is_some() || drive.forced.is_some() || drive.pulls.drags != [0.0; 2] {

@@ -35,11 +35,19 @@ pub(in crate::engine) struct Mechanisms {
     pub bodies: Vec<BodyId>,
     /// Slots, in the order of their keys within each mechanism.
     pub links: Vec<u32>,
+    /// The bodies that turn about a hinge with the world, in order, each with the slot of one such hinge.
+    pub hinges: Vec<(BodyId, u32)>,
+    /// By slot, the lowest slot in the body's mechanism. It ends at the last body that has one.
+    roots: Vec<BodyId>,
 }
 
 impl Heft for Mechanisms {
     fn heft(&self, _: Option<&Self>) -> usize {
-        self.all.heft(None) + self.bodies.heft(None) + self.links.heft(None)
+        self.all.heft(None)
+            + self.bodies.heft(None)
+            + self.links.heft(None)
+            + self.hinges.heft(None)
+            + self.roots.heft(None)
     }
 }
 
@@ -59,6 +67,12 @@ pub(super) fn connect<'a>(links: impl Iterator<Item = &'a Link>, bodies: &Bodies
 }
 
 impl Mechanisms {
+    #[inline]
+    pub fn holds_both(&self, bodies: [BodyId; 2]) -> bool {
+        let [first, second] = bodies.map(|body| self.roots.get(body.0 as usize));
+        first.is_some() && first == second
+    }
+
     /// `slots` are those of the joints and distance links, in order.
     pub(super) fn find(slots: &[u32], links: &Slab<Option<Link>>, bodies: &Bodies) -> Self {
         let each = slots.iter().filter_map(|&slot| Some((slot, links[slot].as_ref()?)));
@@ -95,6 +109,15 @@ impl Mechanisms {
             found.bodies.extend(&own);
             found.links.extend(members.iter().map(|&(_, slot, _)| slot));
         }
+        for &(_, slot, link) in &members {
+            let is_hinge: bool = matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Hinge);
+            let only_body: Option<BodyId> = link.bodies().next().filter(|_| link.bodies().count() == 1);
+            found.hinges.extend(only_body.filter(|&it| is_hinge && bodies[it].lightness.z > 0.0).map(|it| (it, slot)));
+        }
+        let end: u32 = found.bodies.iter().max().map_or(0, |body| body.0 + 1);
+        found.roots = (0..end).map(|slot| sets.root(BodyId(slot))).collect();
+        found.hinges.sort_by_key(|&(body, _)| body);
+        found.hinges.dedup_by_key(|&mut (body, _)| body);
         found
     }
 }

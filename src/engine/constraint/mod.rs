@@ -100,6 +100,15 @@ impl Links {
         self.apart.contains_key(&[a.min(b), a.max(b)])
     }
 
+    /// Where on `body` a hinge pins it to the world, as of the last [`Self::arrange`].
+    #[inline]
+    pub fn hinge_of(&self, body: BodyId) -> Option<Vec2> {
+        let hinges: &[(BodyId, u32)] = &self.mechanisms.hinges;
+        let slot: u32 = hinges[hinges.binary_search_by_key(&body, |&(body, _)| body).ok()?].1;
+        let ends = &self.slab.slots().get(slot as usize)?.as_ref()?.spec.ends;
+        ends.iter().find(|end| end.body == body).map(|end| end.position)
+    }
+
     /// Finds the chains, the colours and the mechanisms anew, if they may have changed.
     pub fn arrange(&mut self, bodies: &Bodies) {
         if !core::mem::take(&mut self.stale) {

@@ -1,4 +1,4 @@
-//! Lends contacts to the direct solver for a step. They keep their seats, and sit the sweeps out.
+//! Reaches single contacts by their seats. One that is lent to the direct solver keeps its seat, and sits the sweeps out.
 
 use super::{Batch, Graph, Seat, colors, group::Group};
 use crate::engine::{BodyId, pairs::Pair};
@@ -12,7 +12,24 @@ pub(in crate::engine) struct SeatId {
     batch: u32,
 }
 
+impl<const POINTS: usize> Batch<'_, POINTS> {
+    #[inline]
+    pub fn seat_id(&self, lane: usize) -> SeatId {
+        SeatId { color: self.color, points: POINTS as u8, lane: lane as u8, batch: self.index }
+    }
+}
+
 impl Graph {
+    /// Counts an impulse along the normal towards the contact's total for the step.
+    pub fn add_to_total(&mut self, id: SeatId, impulse: f32) {
+        let ((singles, doubles), batch) = (&mut self.groups[usize::from(id.color)], id.batch as usize);
+        let totals = match id.points {
+            1 => &mut singles.batch(batch).core.total_impulse,
+            _ => &mut doubles.batch(batch).core.total_impulse,
+        };
+        totals.0[usize::from(id.lane)] += impulse;
+    }
+
     #[inline]
     pub fn for_each_seat(&self, mut visit: impl FnMut(SeatId, [BodyId; 2])) {
         #[inline]

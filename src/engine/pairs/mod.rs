@@ -3,6 +3,7 @@
 //! A pair is in the cheapest of four places that can hold its state, and most stay there from step
 //! to step.
 
+mod brushes;
 mod contact;
 mod near;
 mod pair;
@@ -12,12 +13,14 @@ mod saved;
 mod screen;
 mod shadows;
 mod touch;
+mod turning;
 
 use std::sync::Arc;
 
+pub(super) use brushes::Brush;
 pub(crate) use contact::Tweak;
 pub(super) use contact::{Contact, Point};
-pub(super) use pair::Pair;
+pub(super) use pair::{Pair, RUSH};
 pub(super) use probe::Probe;
 pub(super) use saved::SavedPairs;
 pub(super) use screen::{Screen, Waivers};

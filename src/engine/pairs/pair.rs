@@ -2,7 +2,10 @@
 
 use bevy::math::Vec2;
 
-use super::{Contact, Point, Screen, Touch};
+use super::{
+    Contact, Point, Screen, Touch,
+    turning::{self, Outlook},
+};
 use crate::engine::{
     BodyId, ColliderId, Step,
     collider::{Collider, Colliders},
@@ -22,7 +25,7 @@ pub(super) const MAX_DRIFT: f32 = 0.005;
 pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 
 /// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
-pub(super) const RUSH: f32 = 2.0;
+pub(in crate::engine) const RUSH: f32 = 2.0;
 
 /// Two colliders whose bounds overlap.
 #[derive(Clone, Debug, Default)]
@@ -96,28 +99,49 @@ impl Pair {
             skin: step.skin(),
             seam: step.seam(),
         };
-        let standing = match geometry::manifold(first.turned(), second.turned(), &approach) {
-            Err(clearance) => {
-                self.clearance = clearance;
-                None
+        let sides: [&Collider; 2] = [first, second];
+        let outlook: Outlook =
+            if approach.slack > approach.skin { turning::outlook(sides, screen) } else { Outlook::Straight };
+        let mut arms: [Vec2; 2] = [first.arm, second.arm];
+        let standing = match outlook {
+            Outlook::Straight => self.find_contact(sides, &approach, screen),
+            Outlook::Impact(manifold, at_impact) if !screen.ignores(second, &first.spec) => {
+                arms = at_impact;
+                Some((manifold, true))
             }
-            Ok(_) if screen.ignores(second, &first.spec) => None,
-            Ok(found) if approach.slack > approach.skin && spins_clear(&found, [first, second], step) => None,
-            Ok(found) if first.is_screened() | second.is_screened() => {
-                screen.pass(self, [first, second], found, &approach)
-            }
-            Ok(found) => Some((found, false)),
+            _ => None,
         };
         let Some((manifold, is_borrowed)) = standing else {
             (self.point_count, self.restless) = (0, false);
             return;
         };
-        self.shape_contact(&manifold, first, second, step);
+        self.shape_contact(&manifold, sides, arms, step);
         if !is_dressed {
             self.dress_contact(first, second);
         }
         self.volatile |= is_borrowed;
         self.rushing = manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth);
+    }
+
+    /// Returns the contact, and whether it depends on more than the two poses.
+    #[inline]
+    fn find_contact(
+        &mut self,
+        sides: [&Collider; 2],
+        approach: &Approach,
+        screen: &Screen,
+    ) -> Option<(Manifold, bool)> {
+        let [first, second] = sides;
+        match geometry::manifold(first.turned(), second.turned(), approach) {
+            Err(clearance) => {
+                self.clearance = clearance;
+                None
+            }
+            Ok(_) if screen.ignores(second, &first.spec) => None,
+            Ok(found) if approach.slack > approach.skin && spins_clear(&found, sides, screen.step) => None,
+            Ok(found) if first.is_screened() | second.is_screened() => screen.pass(self, sides, found, approach),
+            Ok(found) => Some((found, false)),
+        }
     }
 
     /// Whether the contact, with the separations that the solver left it, still holds. That of
@@ -142,7 +166,7 @@ impl Pair {
     }
 
     #[inline]
-    fn shape_contact(&mut self, manifold: &Manifold, first: &Collider, second: &Collider, step: &Step) {
+    fn shape_contact(&mut self, manifold: &Manifold, [first, second]: [&Collider; 2], arms: [Vec2; 2], step: &Step) {
         let normal = manifold.normal;
         let old = &self.contact;
         let old_count = if normal.dot(old.normal) > SAME_NORMAL { self.point_count } else { 0 };
@@ -159,17 +183,13 @@ impl Pair {
             clamp(old.overlap - old.normal.dot(second.shift - first.shift), 0.0, depth)
         };
 
-        let first_arm = first.arm + manifold.offset;
+        let first_arm = arms[0] + manifold.offset;
         // A lever that is exactly zero lets the contact be solved more quickly.
         let turns = [!(first.is_round | self.colliders[0].is_static()), !second.is_round];
         let point = |index: usize| {
             let ManifoldPoint { on_second, separation } = manifold.points[index];
             let lever = |side: usize, arm: Vec2| if turns[side] { (arm + on_second).perp_dot(normal) } else { 0.0 };
-            Point {
-                levers: [lever(0, first_arm), lever(1, second.arm)],
-                separation: separation + overlap,
-                impulse: 0.0,
-            }
+            Point { levers: [lever(0, first_arm), lever(1, arms[1])], separation: separation + overlap, impulse: 0.0 }
         };
         let mut points = [point(0), point(1)];
         let apart = |new: usize, before: usize| (points[new].levers[1] - old.points[before].levers[1]).abs();
@@ -189,7 +209,7 @@ impl Pair {
         if old_count == 0 {
             (contact.friction_impulse, contact.rolling_impulse) = (0.0, 0.0);
         }
-        contact.friction_levers = [first_arm.dot(normal) + on_first, second.arm.dot(normal) + on_second];
+        contact.friction_levers = [first_arm.dot(normal) + on_first, arms[1].dot(normal) + on_second];
         (contact.normal, contact.overlap, contact.points) = (normal, overlap, points);
         self.point_count = manifold.count as u8;
     }

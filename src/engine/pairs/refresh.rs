@@ -15,6 +15,9 @@ use crate::engine::{
     lanes::{LaneSet, Mask, Wide, clamp, load_both, max, min, only, splat},
 };
 
+/// In radians.
+const NEGLIGIBLE_TURN: f32 = 0.003;
+
 pub(super) struct Refresh<'a>(pub &'a Screen<'a>);
 
 impl Kernel for Refresh<'_> {
@@ -54,7 +57,11 @@ impl Refresh<'_> {
         let (skin, zero) = (self.0.step.skin(), splat(simd, 0.0));
         let (circles, [old_x, old_y]) = (probed.circles(skin), load_both(simd, &batch.core.normal));
         let ([x, y], gap) = (circles.normal, circles.gap);
-        let will_strike = gap.simd_gt(skin) & gap.simd_lt(circles.closing);
+        // The normal turns on the way to an impact, by the share of the move across it that comes before.
+        let [first, second] = probed.motions;
+        let across = ((second[1] - first[1]) * x - (second[0] - first[0]) * y).abs();
+        let turns = (across * gap).simd_gt(circles.closing * probed.reach * NEGLIGIBLE_TURN);
+        let will_strike = gap.simd_lt(circles.closing) & (gap.simd_gt(skin) | (turns & gap.simd_gt(zero)));
         let settled = balls
             & gap.simd_le(circles.margin)
             & !will_strike

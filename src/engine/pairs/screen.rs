@@ -76,6 +76,14 @@ impl Screen<'_> {
         rider.spec.ignores(other) || (rider.is_linked && self.links.keep_apart(rider.spec.label.body, other.label.body))
     }
 
+    /// From the hinge that pins `body` to the world to its centre of mass.
+    #[inline]
+    pub fn hinge_lever(&self, id: BodyId) -> Option<Vec2> {
+        let body = &self.scenery.bodies[id];
+        let anchor: Option<Vec2> = (body.links > 0).then(|| self.links.hinge_of(id)).flatten();
+        anchor.map(|anchor| body.rotor.rotate(body.extra().center - anchor))
+    }
+
     /// Whether `other` can stop `rider`, going by all but the direction.
     pub fn is_solid_to(&self, rider: &Collider, other: &Placed) -> bool {
         !other.spec.roles.sensor

@@ -4,12 +4,12 @@ use bevy::math::{Vec2, Vec3Swizzles};
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::{Pair, Pairs};
+use super::{Brush, Pair, Pairs};
 use crate::engine::{
-    Bodies, BodyId, Engine, Label, Step,
+    Bodies, BodyId, ColliderId, Engine, Label, Step,
     collider::Colliders,
     driven::Block,
-    graph::{Batch, Kernel},
+    graph::{Batch, Kernel, Seat},
     lanes::{self, LaneSet},
     rename_fields,
     shared::{SharedRows, Team},
@@ -55,7 +55,7 @@ pub(crate) struct TouchChange {
     pub report: Report,
     pub touching: bool,
     /// How far into the step a touch began.
-    seconds: f32,
+    pub(super) seconds: f32,
     /// False if all that changed is that the touch is now wanted.
     pub is_news: bool,
     pub announce: bool,
@@ -68,6 +68,8 @@ pub(crate) struct TouchLog {
     /// Whether to log every pair's changes, and not only those to announce.
     pub log_all: bool,
     pub(in crate::engine) changes: Vec<TouchChange>,
+    /// Those of the last step.
+    pub(in crate::engine) brushes: Vec<Brush>,
 }
 
 impl TouchLog {
@@ -92,13 +94,13 @@ impl TouchLog {
     /// pushes against steered bodies.
     pub(in crate::engine) fn review(
         &mut self,
-        pairs: &mut Pairs,
+        (pairs, brushes): (&mut Pairs, Vec<Brush>),
         rows: &mut Rows,
         (bodies, colliders): (&Bodies, &Colliders),
         step: &Step,
         team: &Team,
     ) -> Vec<Block> {
-        let clerk = Clerk { log_all: self.log_all, bodies, colliders, step };
+        let (clerk, first_change) = (Clerk { log_all: self.log_all, bodies, colliders, step }, self.changes.len());
         self.changes.append(&mut team.collect(&mut pairs.loose, 256, |_, pairs, changes| {
             changes.extend(pairs.iter_mut().filter_map(|pair| clerk.review_loose(pair, rows)));
         }));
@@ -109,6 +111,7 @@ impl TouchLog {
                 Finding::Block(block) => blocks.push(block),
             }
         }
+        self.review_brushes(brushes, first_change, pairs, colliders);
         blocks
     }
 }
@@ -284,20 +287,43 @@ impl Pair {
     }
 }
 
-impl Engine {
-    /// Every pair that touched after the last step and has an `involved` body, with a way to get its contact.
-    pub fn touching(
+/// Where a touch is kept.
+#[derive(Clone, Copy)]
+pub(super) enum Kept<'a> {
+    Seated(Seat<'a>),
+    Loose(&'a Pair),
+    Brushed(&'a Brush),
+}
+
+impl Pairs {
+    /// Every pair that touched after the last step and has an `involved` body.
+    pub(super) fn touching(
         &self,
         involved: impl Fn(BodyId) -> bool,
+    ) -> impl Iterator<Item = ([ColliderId; 2], Kept<'_>)> {
+        let seated = self.graph.seats(|marks| marks.touching).map(|it| (it.bodies(), it.colliders(), Kept::Seated(it)));
+        let others = self.loose.iter().chain(self.shelved.iter()).filter(|pair| pair.touch.touching);
+        let all = seated.chain(others.map(|pair| (pair.bodies, pair.colliders, Kept::Loose(pair))));
+        all.filter(move |(bodies, ..)| involved(bodies[0]) || involved(bodies[1])).map(|(_, ids, kept)| (ids, kept))
+    }
+}
+
+impl Engine {
+    /// Every touch after the last step that has an `involved` body, with a way to get its contact.
+    pub fn touching(
+        &self,
+        involved: impl Fn(BodyId) -> bool + Copy,
     ) -> impl Iterator<Item = ([Label; 2], impl Fn() -> Report)> {
-        let Pairs { graph, loose, shelved, .. } = &self.pairs;
-        let is_involved = move |bodies: [BodyId; 2]| bodies.into_iter().any(&involved);
-        let seated = graph.seats(|marks| marks.touching).map(|seat| (seat.bodies(), seat.colliders(), Ok(seat)));
-        let others = loose.iter().chain(shelved.iter()).filter(|pair| pair.touch.touching);
-        let all = seated.chain(others.map(|pair| (pair.bodies, pair.colliders, Err(pair))));
-        all.filter(move |&(bodies, ..)| is_involved(bodies)).map(move |(_, ids, pair)| {
-            let report = move || pair.map_or_else(Pair::clone, |seat| seat.pair()).report(&self.bodies, 0.0);
-            (ids.map(|id| self.colliders[id].spec.label), report)
+        let pairs =
+            self.pairs.touching(involved).map(|(ids, kept)| (ids.map(|id| self.colliders[id].spec.label), kept));
+        let brushes = self.touches.brushes.iter().filter(move |brush| brush.bodies.into_iter().any(involved));
+        pairs.chain(brushes.map(|brush| (brush.start.labels, Kept::Brushed(brush)))).map(move |(labels, kept)| {
+            let report = move || match kept {
+                Kept::Seated(seat) => seat.pair().report(&self.bodies, 0.0),
+                Kept::Loose(pair) => pair.report(&self.bodies, 0.0),
+                Kept::Brushed(brush) => brush.start.report,
+            };
+            (labels, report)
         })
     }
 }

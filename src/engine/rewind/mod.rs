@@ -11,8 +11,8 @@ pub(crate) use pages::{PAGE, Paged, Pages};
 pub(crate) use rename::{Rename, Renames, rename_fields};
 
 use super::{
-    Engine, bodies::SavedBodies, broad_phase::SavedIndices, collider::SavedColliders, constraint::SavedLinks,
-    pairs::SavedPairs, pairs::TouchChange, pairs::Waivers, sleep::SavedSleep, solver::SavedSolver,
+    Crush, Engine, bodies::SavedBodies, broad_phase::SavedIndices, collider::SavedColliders, constraint::SavedLinks,
+    pairs::Brush, pairs::SavedPairs, pairs::TouchChange, pairs::Waivers, sleep::SavedSleep, solver::SavedSolver,
     tile_maps::SavedTileMaps,
 };
 
@@ -79,6 +79,8 @@ pub(crate) struct SavedEngine {
     solver: SavedSolver,
     sleep: SavedSleep,
     touches: Vec<TouchChange>,
+    brushes: Vec<Brush>,
+    crushes: Vec<Crush>,
 }
 
 impl Rewind for Engine {
@@ -96,6 +98,7 @@ impl Rewind for Engine {
             solver,
             sleep,
             touches,
+            crushes,
             removed_bodies,
             removed_colliders,
         } = self;
@@ -111,6 +114,8 @@ impl Rewind for Engine {
             solver: solver.save(),
             sleep: sleep.save(),
             touches: touches.changes.clone(),
+            brushes: touches.brushes.clone(),
+            crushes: crushes.clone(),
         }
     }
 
@@ -126,6 +131,8 @@ impl Rewind for Engine {
         self.solver.forget_rows();
         self.sleep.load(&saved.sleep);
         self.touches.changes.clone_from(&saved.touches);
+        self.touches.brushes.clone_from(&saved.brushes);
+        self.crushes.clone_from(&saved.crushes);
     }
 }
 
@@ -135,10 +142,12 @@ impl Rename for Engine {
             | self.links.rename(renames)
             | self.tile_maps.rename(renames)
             | self.touches.changes.rename(renames)
+            | self.touches.brushes.rename(renames)
+            | self.crushes.rename(renames)
     }
 }
 
-heft_fields!(SavedEngine: bodies, colliders, links, tile_maps, indices, pairs, touches);
+heft_fields!(SavedEngine: bodies, colliders, links, tile_maps, indices, pairs, touches, brushes);
 
 impl SavedEngine {
     #[cfg(feature = "inspector")]

@@ -1,21 +1,29 @@
 //! Restitution, as an event at its own moment within a substep. Applied after the fact, it would
 //! lose the part of the substep that the body spent on its way back.
 
-use core::sync::atomic::AtomicBool;
-
+use bevy::math::{Vec3, Vec4, Vec4Swizzles};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    impulses::{Demand, Sides, in_quickest_form},
-    load::raise,
+    Rows,
+    impact::{Impact, solve_together},
+    impulses::in_quickest_form,
 };
-use crate::engine::{
-    Step,
-    graph::{Batch, Kernel},
-    lanes::{clamp, load_both, max, min, only, splat},
-    real::Real,
-    shared::SharedRows,
+use crate::{
+    engine::{
+        BodyId, Step,
+        disjoint_sets::DisjointSets,
+        graph::{Batch, Graph, Kernel, SeatId},
+        lanes::{LaneSet, Lanes, load_both, max, min, splat},
+        pairs::Pair,
+        real::Real,
+        shared::{SharedRows, Team},
+    },
+    geometry::math,
 };
+
+/// Contacts of one body land together if the later one is then this near, in metres.
+pub(super) const SIMULTANEOUS: f32 = 1e-4;
 
 /// A body comes to rest once it approaches no faster than it gains speed in this many seconds.
 /// A fixed speed would instead drain a slow gas.
@@ -26,7 +34,7 @@ const MIN_BOUNCE_SPEED: f32 = 0.001;
 
 /// The least speed that bounces, for bodies with the acceleration `pull`.
 #[inline(always)]
-pub(super) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
+pub(in crate::engine) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
     pull.times(SETTLING_TIME) + pull.constant(step.meters(MIN_BOUNCE_SPEED))
 }
 
@@ -46,87 +54,148 @@ pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
     batch.rare.least_bounce = least_bounce(pull, step).into();
 }
 
-pub(super) struct Bounce<'a> {
-    velocities: SharedRows<'a>,
-    unpushed: SharedRows<'a>,
-    moves: SharedRows<'a>,
+/// A bouncy contact that closes within this substep.
+struct Landing {
+    seat: SeatId,
+    /// The ones that it can move. The static world stands in for any other.
+    bodies: [BodyId; 2],
+    /// Into the substep, and by how much it may be later than another and still count as at the same moment.
     seconds: f32,
-    fired: AtomicBool,
+    leeway: f32,
+    impact: Impact,
 }
 
-impl<'a> Bounce<'a> {
-    pub fn new([velocities, unpushed, moves]: [SharedRows<'a>; 3], step: &Step) -> Self {
-        Self { velocities, unpushed, moves, seconds: step.substep_seconds, fired: AtomicBool::new(false) }
+impl Landing {
+    fn movers(&self) -> impl Iterator<Item = BodyId> + use<> {
+        self.bodies.into_iter().filter(|&body| body != BodyId::WORLD)
     }
+}
 
-    /// Whether anything has bounced.
-    pub fn has_fired(self) -> bool {
-        self.fired.into_inner()
+#[derive(Default)]
+pub(super) struct Bounces {
+    /// By slot. They mean something only for the bodies that land.
+    first_seconds: Vec<f32>,
+    sets: DisjointSets,
+    impacts: Vec<Impact>,
+}
+
+impl Bounces {
+    /// Gives each body its next bounce, together with any at the same moment. Returns whether there were any.
+    pub fn take_next(&mut self, graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) -> bool {
+        let [velocities, moves, weights] =
+            [&mut rows.velocities, &mut rows.moves, &mut rows.weights].map(|it| SharedRows::new(it));
+        let landings: Vec<Landing> = graph.sweep(&FindLandings { velocities, moves, weights, step }, step, team);
+        let movers = || landings.iter().flat_map(Landing::movers).map(|body| body.0 as usize);
+        self.first_seconds.resize(rows.moves.len(), 0.0);
+        self.sets.reset(rows.moves.len(), movers().chain([0]));
+        movers().for_each(|slot| self.first_seconds[slot] = f32::MAX);
+        for landing in &landings {
+            for body in landing.movers() {
+                let first: &mut f32 = &mut self.first_seconds[body.0 as usize];
+                *first = math::min(*first, landing.seconds);
+            }
+        }
+
+        let is_next =
+            |it: &&Landing| it.movers().all(|body| it.seconds - it.leeway <= self.first_seconds[body.0 as usize]);
+        let mut due: Vec<(BodyId, &Landing)> = landings.iter().filter(is_next).map(|it| (BodyId::WORLD, it)).collect();
+        due.iter().filter(|(_, it)| it.movers().count() == 2).for_each(|(_, it)| self.sets.join(it.bodies));
+        due.iter_mut().for_each(|(root, it)| *root = self.sets.root(it.bodies[0].max(it.bodies[1])));
+        due.sort_by_key(|&(root, _)| root);
+        for group in due.chunk_by(|a, b| a.0 == b.0) {
+            self.impacts.clear();
+            self.impacts.extend(group.iter().map(|(_, landing)| landing.impact.clone()));
+            solve_together(&mut self.impacts, &mut rows.velocities);
+            for ((_, landing), impact) in group.iter().zip(&self.impacts) {
+                graph.add_to_total(landing.seat, impact.impulse());
+                for (body, change) in landing.bodies.into_iter().zip(impact.changes) {
+                    rows.unpushed[body.0 as usize] += change.extend(0.0);
+                    // The whole substep will run at the new velocity, so take back the part before the impact.
+                    rows.moves[body.0 as usize] -= change.extend(0.0) * landing.seconds;
+                }
+            }
+        }
+        !landings.is_empty()
     }
+}
 
+struct FindLandings<'a> {
+    velocities: SharedRows<'a>,
+    moves: SharedRows<'a>,
+    weights: SharedRows<'a>,
+    step: &'a Step,
+}
+
+/// What [`FindLandings`] works out for a batch.
+struct Forecast<const POINTS: usize> {
+    lands: [LaneSet; POINTS],
+    /// When the first point lands, and how fast the fastest does.
+    seconds: Lanes,
+    closing: Lanes,
+}
+
+impl FindLandings<'_> {
     #[inline(always)]
-    fn bounce<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
-        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.seconds));
+    fn forecast<S: Simd, const POINTS: usize, const LEVERS: bool>(
+        &self,
+        simd: S,
+        batch: &mut Batch<POINTS, LEVERS>,
+    ) -> Forecast<POINTS> {
+        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.step.substep_seconds));
         let bouncy = (batch.core.marks.bouncy & !batch.core.marks.lent).mask(simd);
-        let (mut velocities, mut moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
+        let (velocities, moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
         let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
+        let (mut time, mut fastest, mut lands) = (seconds, zero, [LaneSet::NONE; POINTS]);
+        for (index, lanes) in lands.iter_mut().enumerate() {
+            let speed = velocities.along(&batch.normal_line(simd, index));
+            let (separation, closing) = (batch.separation(simd, index, &moves), -(speed + fall * seconds));
+            let lands = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
+            *lanes = LaneSet::of(lands);
+            if lanes.any() {
+                time = lands.select(min(time, max(separation / closing, zero)), time);
+                fastest = max(fastest, closing);
+            }
+        }
+        Forecast { lands, seconds: time.into(), closing: fastest.into() }
+    }
 
-        // When the first point lands, and how fast each landing point is going.
-        let mut time = seconds;
-        let mut speeds = [zero; POINTS];
-        let mut lands = [bouncy; POINTS];
-        for index in 0..POINTS {
-            speeds[index] = velocities.along(&batch.normal_line(simd, index));
-            let (separation, closing) = (batch.separation(simd, index, &moves), -(speeds[index] + fall * seconds));
-            lands[index] = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
-            time = lands[index].select(min(time, max(separation / closing, zero)), time);
+    #[inline(never)]
+    fn report<const POINTS: usize>(
+        &self,
+        batch: &Batch<POINTS>,
+        forecast: &Forecast<POINTS>,
+        found: &mut Vec<Landing>,
+    ) {
+        for lane in (forecast.lands[0] | forecast.lands[POINTS - 1]).lanes() {
+            let (pair, seconds): (Pair, f32) = (batch.view().pair(lane), forecast.seconds.0[lane]);
+            let weights: [Vec4; 2] = pair.bodies.map(|body| self.weights.get(body.0));
+            // The more dominant body is as good as immovable to the other.
+            let inverse_masses: [Vec3; 2] = [0, 1]
+                .map(|side| if weights[side].w <= weights[1 - side].w { weights[side].xyz() } else { Vec3::ZERO });
+            let bias: f32 = batch.rare.fall.0[lane] * (0.5 * self.step.substep_seconds + seconds);
+            let biases = [0, 1].map(|point| forecast.lands.get(point).is_some_and(|it| it.has(lane)).then_some(bias));
+            found.push(Landing {
+                seat: batch.seat_id(lane),
+                bodies: [0, 1]
+                    .map(|side| if inverse_masses[side] == Vec3::ZERO { BodyId::WORLD } else { pair.bodies[side] }),
+                seconds,
+                leeway: self.step.meters(SIMULTANEOUS) / forecast.closing.0[lane],
+                impact: Impact::new(pair.bodies.map(|body| body.0 as usize), &pair.contact, inverse_masses, biases),
+            });
         }
-        if !(lands[0] | lands[POINTS - 1]).any_true() {
-            return;
-        }
-        let (one, restitution) = (splat(simd, 1.0), batch.rare.restitution.load(simd));
-        let mut demands = [Demand::none(simd); POINTS];
-        for index in 0..POINTS {
-            let at_impact = speeds[index] + fall * (seconds * 0.5 + time);
-            let rigid = -(restitution + one) * at_impact * batch.core.points[index].mass.load(simd);
-            demands[index] = Demand { old: zero, rigid, firmness: only(lands[index], one) };
-        }
-
-        let impulses = batch.share_out(simd, demands);
-        let mut change = Sides::zero(simd);
-        let mut pressure = zero;
-        for (index, impulse) in impulses.into_iter().enumerate() {
-            change.apply(impulse, &batch.normal_line(simd, index), &batch.weights(simd));
-            pressure += impulse;
-        }
-        batch.core.total_impulse = (batch.core.total_impulse.load(simd) + pressure).into();
-        if batch.core.marks.gripping.any() {
-            let surface = batch.surface_line(simd);
-            let sliding = batch.sliding(simd, &velocities) + change.along(&surface);
-            let (wanted, limit) =
-                (-batch.spin.friction_mass.load(simd) * sliding, pressure * batch.spin.friction.load(simd));
-            change.apply(clamp(wanted, -limit, limit), &surface, &batch.weights(simd));
-        }
-
-        // The whole substep will run at the new velocity, so take back the part before the impact.
-        velocities.add_scaled(&change, one);
-        batch.scatter(simd, &velocities, self.velocities);
-        moves.add_scaled(&change, -time);
-        batch.scatter(simd, &moves, self.moves);
-        let mut unpushed = batch.gather(simd, self.unpushed);
-        unpushed.add_scaled(&change, one);
-        batch.scatter(simd, &unpushed, self.unpushed);
-        raise(&self.fired);
     }
 }
 
-impl Kernel for Bounce<'_> {
-    type Found = ();
+impl Kernel for FindLandings<'_> {
+    type Found = Landing;
 
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Landing>) {
         if batch.core.marks.bouncy.any() {
-            in_quickest_form!(self.bounce(simd, batch));
+            let forecast: Forecast<POINTS> = in_quickest_form!(self.forecast(simd, batch));
+            if (forecast.lands[0] | forecast.lands[POINTS - 1]).any() {
+                self.report(batch, &forecast, found);
+            }
         }
     }
 }

@@ -8,8 +8,8 @@ use super::impulses::{Demand, Line, Sides, in_quickest_form};
 use crate::{
     engine::{
         Step,
-        graph::{Batch, Kernel},
-        lanes::{Wide, clamp, inverse_or_zero, max, only, splat},
+        graph::{Batch, Kernel, SeatId},
+        lanes::{LaneSet, Wide, clamp, inverse_or_zero, load_both, max, only, splat},
         shared::SharedRows,
     },
     geometry::math,
@@ -20,6 +20,9 @@ const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
 const DAMPING_RATIO: f32 = 7.0;
+
+/// A contact that is deeper than this, in metres, bears more than a body's own weight.
+pub(in crate::engine) const SQUEEZED_DEPTH: f32 = 0.0025;
 
 fn frequency(step: &Step) -> f32 {
     TAU * math::min(step.settings.substep_hz, 1.0 / step.substep_seconds) / SUBSTEPS_PER_SWING
@@ -92,17 +95,28 @@ impl Push<'_> {
 pub(super) struct Relax<'a> {
     pub velocities: SharedRows<'a>,
     pub moves: SharedRows<'a>,
-    /// Whether to add up the impulses on each body, which tells if it is free.
-    pub weigh: bool,
+    /// The last sweep adds up the impulses on each body, which tells if it is free.
+    pub is_last: bool,
     pub substep_rate: f32,
+    /// The last sweep finds the contacts that are deeper than the first of these if a side can't move, and otherwise
+    /// than the second.
+    pub deep: [f32; 2],
 }
 
 impl Kernel for Relax<'_> {
-    type Found = ();
+    type Found = SeatId;
 
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, deep: &mut Vec<SeatId>) {
         in_quickest_form!(self.relax(simd, batch));
+        if self.is_last {
+            let [first, second] = load_both(simd, &batch.core.lightness);
+            let most = (first * second).simd_eq(0.0).select(splat(simd, self.deep[0]), splat(simd, self.deep[1]));
+            let lanes = batch.core.marks.filled & LaneSet::of((batch.overlap(simd) - batch.gap(simd)).simd_gt(most));
+            if lanes.any() {
+                deep.extend(lanes.lanes().map(|lane| batch.seat_id(lane)));
+            }
+        }
     }
 }
 
@@ -126,7 +140,7 @@ impl Relax<'_> {
         if batch.core.marks.gripping.any() {
             grip(simd, batch, pressure, &mut velocities);
         }
-        if self.weigh {
+        if self.is_last {
             velocities.0[0][3] += pressure;
             velocities.0[1][3] += pressure;
         }

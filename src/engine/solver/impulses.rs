@@ -9,7 +9,7 @@ use crate::engine::{
 };
 
 /// Keeps the equations of two points that nearly coincide from dividing by zero.
-const MIN_INDEPENDENCE: f32 = 1e-3;
+pub(super) const MIN_INDEPENDENCE: f32 = 1e-3;
 
 /// A contact whose load changes by more than this share is in an impact.
 const SUDDEN_CHANGE: f32 = 0.1;
@@ -158,11 +158,6 @@ impl<S: Simd> Line<S, true> {
 pub(in crate::engine) struct Sides<S: Simd>(pub [[Wide<S>; 4]; 2]);
 
 impl<S: Simd> Sides<S> {
-    #[inline(always)]
-    pub(super) fn zero(simd: S) -> Self {
-        Self([[splat(simd, 0.0); 4]; 2])
-    }
-
     /// The second body's speed, or move, along `line` relative to the first's.
     #[inline(always)]
     pub fn along<const LEVERS: bool>(&self, line: &Line<S, LEVERS>) -> Wide<S> {
@@ -183,15 +178,6 @@ impl<S: Simd> Sides<S> {
         if LEVERS {
             first[2] -= impulse * (line.levers[0] * turn[0]);
             second[2] += impulse * (line.levers[1] * turn[1]);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn add_scaled(&mut self, other: &Self, scale: Wide<S>) {
-        for side in 0..2 {
-            for column in 0..3 {
-                self.0[side][column] += other.0[side][column] * scale;
-            }
         }
     }
 }

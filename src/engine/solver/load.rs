@@ -7,7 +7,6 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     DEEP_OVERLAP,
     bounce::foresee_bounces,
-    direct::UNEVEN_RATIO,
     impulses::{Line, in_quickest_form},
 };
 use crate::engine::{
@@ -41,6 +40,7 @@ pub(super) struct Load<'a> {
     /// Whether the weight of any body has changed.
     pub reweigh: bool,
     pub impulse_scale: f32,
+    pub uneven_ratio: f32,
     pub needs: &'a Needs,
     pub step: &'a Step,
 }
@@ -80,7 +80,7 @@ impl Load<'_> {
         marks.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
         marks.unweighed = false;
         let (heavier, lighter) = (min(first[0], second[0]), max(first[0], second[0]));
-        marks.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * UNEVEN_RATIO));
+        marks.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.uneven_ratio));
         batch.core.lightness = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
         if marks.lopsided {
             batch.rare.lightness = [only(first_yields, first[1]).into(), only(second_yields, second[1]).into()];

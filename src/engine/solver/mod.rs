@@ -7,6 +7,7 @@
 mod bounce;
 mod contacts;
 mod direct;
+mod impact;
 mod impulses;
 mod links;
 mod load;
@@ -21,7 +22,7 @@ use super::{
     collider::Colliders,
     constraint::Links,
     driven::Block,
-    graph::Graph,
+    graph::{Graph, SeatId},
     rewind,
     shared::{SharedRows, Team},
 };
@@ -29,17 +30,22 @@ use crate::geometry::{
     Aabb,
     math::{limit_length, min},
 };
-use bounce::Bounce;
+use bounce::Bounces;
+pub(super) use bounce::least_bounce;
+pub(super) use contacts::SQUEEZED_DEPTH;
 use contacts::{Push, Relax};
 use direct::{DirectSolver, Scene};
+pub(super) use impact::{Impact, solve_together};
 use links::{LinkSolver, Strain};
 use load::{Load, Needs};
 pub(super) use overlap::DEEP_OVERLAP;
 use overlap::Part;
 pub(super) use rows::{BODY_GRAIN, Rows};
 
-/// Bounces are passed on through a cluster of bodies up to this many times in a substep.
-const BOUNCE_PASSES: usize = 4;
+/// Bounces are passed on through a cluster of bodies in passes. A substep has as many as look at this many contacts in
+/// all, within these bounds.
+const BOUNCE_WORK: usize = 16_000;
+const BOUNCE_PASSES: [usize; 2] = [4, 64];
 const OVERLAP_SWEEPS: usize = 4;
 
 /// Last step's impulses are scaled to the new substep's length, but by no more than this: those of
@@ -51,6 +57,7 @@ pub(super) struct Solver {
     pub rows: Rows,
     links: LinkSolver,
     direct: DirectSolver,
+    bounces: Bounces,
     last_substep_seconds: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
     pub reweigh: bool,
@@ -59,7 +66,7 @@ pub(super) struct Solver {
 rewind!(Solver as pub(super) SavedSolver {
     parts { direct: DirectSolver }
     copies { last_substep_seconds: f32, reweigh: bool }
-    scratch { rows, links }
+    scratch { rows, links, bounces }
 });
 
 impl Solver {
@@ -68,7 +75,7 @@ impl Solver {
         self.rows.bring_all_to_rest();
     }
 
-    /// Returns the links' pulls against steered bodies.
+    /// Returns the links' pulls against steered bodies, and the contacts that are left deep.
     pub fn run_substeps(
         &mut self,
         bodies: &Bodies,
@@ -76,18 +83,20 @@ impl Solver {
         links: &mut Links,
         step: &Step,
         team: &Team,
-    ) -> Vec<Block> {
+    ) -> (Vec<Block>, Vec<SeatId>) {
         let pulls_on_steered = self.rows.load(bodies, graph, step, team);
         let open_joints: Vec<Strain> = self.links.load(links, bodies, graph, &mut self.rows, step, team);
         let needs = self.load_contacts(graph, step, team);
         let (bounces, parting) = (needs.bounces.into_inner(), needs.parting.into_inner());
         let scene = Scene { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
         self.direct.load(scene, needs.uneven.into_inner(), open_joints);
-        let mut strained: Vec<Strain> = Vec::new();
+        let (mut strained, mut deep): (Vec<Strain>, Vec<SeatId>) = Default::default();
+        let depths: [f32; 2] =
+            [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_girth), 0.5 * self.rows.least_girth];
 
         for substep in 1..=step.substeps {
             let (rows, is_last) = (&mut self.rows, substep == step.substeps);
-            let bounced = bounces && bounce(graph, &mut self.direct, rows, step, team);
+            let bounced = bounces && bounce(graph, (&mut self.bounces, &mut self.direct), rows, step, team);
             rows.kick(&graph.degrees, step, team);
             self.links.warm_start(links, rows, bounced, step, team);
             self.direct.hold(rows, step, team);
@@ -102,11 +111,8 @@ impl Solver {
             }
             strained = self.links.relax(links, rows, is_last, step, team);
             let [velocities, moves] = [&mut rows.velocities, &mut rows.moves].map(|rows| SharedRows::new(rows));
-            graph.sweep(
-                &Relax { velocities, moves, weigh: is_last, substep_rate: 1.0 / step.substep_seconds },
-                step,
-                team,
-            );
+            let relax = Relax { velocities, moves, is_last, substep_rate: 1.0 / step.substep_seconds, deep: depths };
+            deep = graph.sweep(&relax, step, team);
             self.direct.relax(rows, is_last, step, team);
         }
 
@@ -116,7 +122,7 @@ impl Solver {
         }
         self.links.store(links, &mut self.rows);
         self.direct.store(graph, links, strained, step);
-        if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }
+        (if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }, deep)
     }
 
     /// The bodies whose contacts must be worked out anew, however little they have moved.
@@ -138,11 +144,27 @@ impl Solver {
             unpushed: SharedRows::new(&mut self.rows.unpushed),
             reweigh: core::mem::take(&mut self.reweigh),
             impulse_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
+            uneven_ratio: direct::uneven_ratio(graph.contact_count),
             needs: &needs,
             step,
         };
         graph.sweep(&load, step, team);
         needs
+    }
+
+    /// Ends the step for a body that was asleep until something struck it. Adds to `strays` as [`Self::store_bodies`] does.
+    pub fn store_struck(
+        &self,
+        id: BodyId,
+        (bodies, colliders): (&mut Bodies, &Colliders),
+        step: &Step,
+        strays: &mut Vec<(ColliderId, Aabb)>,
+    ) {
+        let (motion, velocity) = (self.rows.motion_of(id).into(), self.rows.velocity_of(id).into());
+        let shift = self.rows.shift_of(id);
+        bodies[id].end_step(Outcome { intent: Vec3A::ZERO, motion, velocity, free: false, contacts: 0, shift }, step);
+        colliders.note_strays(id, &bodies[id], strays);
+        bodies.rouse(id);
     }
 
     /// Returns the colliders that have left their scopes, with bounds that hold both.
@@ -178,16 +200,16 @@ impl Solver {
 }
 
 /// Returns whether anything bounced.
-fn bounce(graph: &mut Graph, direct: &mut DirectSolver, rows: &mut Rows, step: &Step, team: &Team) -> bool {
-    let fires = |_: &usize| {
-        let bounce = Bounce::new(
-            [&mut rows.velocities, &mut rows.unpushed, &mut rows.moves].map(|it| SharedRows::new(it)),
-            step,
-        );
-        graph.sweep(&bounce, step, team);
-        bounce.has_fired() | direct.bounce(rows, step, team)
-    };
-    (0..BOUNCE_PASSES).take_while(fires).count() > 0
+fn bounce(
+    graph: &mut Graph,
+    (bounces, direct): (&mut Bounces, &mut DirectSolver),
+    rows: &mut Rows,
+    step: &Step,
+    team: &Team,
+) -> bool {
+    let passes: usize = (BOUNCE_WORK / graph.contact_count.max(1)).clamp(BOUNCE_PASSES[0], BOUNCE_PASSES[1]);
+    let fires = |_: &usize| bounces.take_next(graph, rows, step, team) | direct.bounce(rows, step, team);
+    (0..passes).take_while(fires).count() > 0
 }
 
 fn part(graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) {

@@ -6,12 +6,16 @@ use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{
     engine::{Bodies, BodyId, Kind, Step, graph::Graph, shared::Team, spans::Spans},
-    geometry::math::max,
+    geometry::math::{max, min},
 };
 
 /// The fewest rows worth handing to another thread: to fill or read back, and to step.
 pub(in crate::engine) const BODY_GRAIN: usize = 256;
 const ROW_GRAIN: usize = 1024;
+
+/// A driven body is swept as if it were at most this thick, in metres, since steering would press it through a gap
+/// that it nearly fits.
+const DRIVEN_GIRTH: f32 = 0.04;
 
 /// A body that is not awake is at rest here. A fixed anchor that moves gets a row after the bodies'.
 #[derive(Default)]
@@ -33,15 +37,18 @@ pub(in crate::engine) struct Rows {
     pub(super) shifts: Vec<Vec4>,
     /// The move and the turn that the body intended.
     pub intents: Vec<Vec4>,
-    /// Its reach, and its girth, which is infinite if nothing may stop it.
+    /// Its reach and its girth.
     sizes: Vec<Vec2>,
+    /// Of the bodies that are awake and can be pushed.
+    pub(super) least_girth: f32,
     pub(super) max_speed: f32,
 }
 
 impl Rows {
     /// Returns whether any linked body is steered.
     pub(super) fn load(&mut self, bodies: &Bodies, graph: &Graph, step: &Step, team: &Team) -> bool {
-        let Self { spans, weights, pulls, velocities, unpushed, moves, shifts, intents, sizes, max_speed } = self;
+        let Self { spans, weights, pulls, velocities, unpushed, moves, shifts, intents, sizes, least_girth, max_speed } =
+            self;
         *max_speed = step.settings.max_speed;
         spans.clone_from(bodies.awake_spans());
         shifts.clear();
@@ -51,9 +58,10 @@ impl Rows {
             rows.resize(bodies.slot_count(), Vec4::ZERO);
             &mut rows[..]
         });
-        let (columns, mut steered) =
+        let (columns, mut parts) =
             ((&mut weights[..], &mut sizes[..], pulls, (velocities, unpushed, moves, intents)), Vec::new());
-        team.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut steered, |range, columns, steered| {
+        team.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut parts, |range, columns, parts| {
+            let (mut is_steered, mut least): (bool, f32) = (false, f32::INFINITY);
             let ((weights, sizes, pulls, (velocities, unpushed, moves, intents)), step) = (columns, *step);
             for span in spans.within(range.clone()) {
                 let rows = span.start - range.start..span.end - range.start;
@@ -70,19 +78,21 @@ impl Rows {
                     intents[row] = (speed + pull * (0.5 * step.seconds * f32::from(body.free))) * step.seconds;
                     pulls[row] = body.acceleration.extend(free);
                     let (dominance, girth) = match body.kind() {
-                        Kind::Kinematic => (f32::MAX, f32::INFINITY),
-                        _ => (body.dominance.into(), body.girth),
+                        Kind::Kinematic => (f32::MAX, body.girth),
+                        Kind::Driven => (body.dominance.into(), min(body.girth, step.meters(DRIVEN_GIRTH))),
+                        Kind::Plain => (body.dominance.into(), body.girth),
                     };
                     (weights[row], sizes[row]) = (body.lightness.extend(dominance), Vec2::new(body.reach, girth));
-                    if body.links > 0 && body.extra().steer != Vec3::ZERO {
-                        steered.push(());
-                    }
+                    is_steered |= body.links > 0 && body.extra().steer != Vec3::ZERO;
+                    least = if body.kind() == Kind::Kinematic { least } else { min(least, body.girth) };
                 }
                 unpushed[rows.clone()].copy_from_slice(velocities);
                 moves[rows].fill(Vec4::ZERO);
             }
+            parts.push((is_steered, least));
         });
-        !steered.is_empty()
+        *least_girth = parts.iter().map(|&(_, least)| least).fold(f32::INFINITY, min);
+        parts.iter().any(|&(is_steered, _)| is_steered)
     }
 
     /// For a body that has gone to sleep.
@@ -151,11 +161,28 @@ impl Rows {
         self.motion_of(body) + self.shift_of(body).extend(0.0)
     }
 
-    /// Whether some part of `body` may have traveled over this share of its girth.
+    /// As the substeps left it.
     #[inline]
-    pub fn has_traveled(&self, body: BodyId, share: f32) -> bool {
-        let (travel, size) = (self.travel_of(body).abs(), self.sizes[body.0 as usize]);
-        travel.x + travel.y + travel.z * size.x > share * size.y
+    pub fn velocity_of(&self, body: BodyId) -> Vec3 {
+        self.velocities[body.0 as usize].xyz()
+    }
+
+    /// Whether nothing pressed on `body` in the last substep.
+    #[inline]
+    pub fn is_free(&self, body: BodyId) -> bool {
+        self.velocities[body.0 as usize].w == 0.0
+    }
+
+    #[inline]
+    pub fn girth_of(&self, body: BodyId) -> f32 {
+        self.sizes[body.0 as usize].y
+    }
+
+    /// How far any part of `body` may have traveled.
+    #[inline]
+    pub fn distance_of(&self, body: BodyId) -> f32 {
+        let travel: Vec3 = self.travel_of(body).abs();
+        travel.x + travel.y + travel.z * self.sizes[body.0 as usize].x
     }
 
     /// How far any part of `body` may have been from its intended way.
@@ -165,17 +192,23 @@ impl Rows {
         (travel.truncate() - self.intents[row].xy()).abs().element_sum() + travel.z.abs() * self.sizes[row].x
     }
 
-    /// Keeps only this share of `body`'s travel. Its velocity stays.
-    pub fn cut_short(&mut self, body: BodyId, share: f32) {
-        self.moves[body.0 as usize] *= share;
-        self.shifts.get_mut(body.0 as usize).into_iter().for_each(|shift| *shift *= share);
+    pub fn redirect(&mut self, body: BodyId, travel: Vec3, velocity: Vec3, is_free: bool) {
+        let row = body.0 as usize;
+        if self.shift_of(body) != Vec2::ZERO {
+            // Its contacts then count the change as a part of their overlaps, and don't spring back from it.
+            self.shifts[row] = (travel.truncate() - self.moves[row].xy()).extend(0.0).extend(0.0);
+        }
+        self.moves[row] = (travel - self.shift_of(body).extend(0.0)).extend(0.0);
+        self.velocities[row] = velocity.extend(f32::from(!is_free));
     }
 
-    /// Moves `body` along the unit vector `way`, and stops it from going against that.
-    pub fn lift(&mut self, body: BodyId, way: Vec2, distance: f32) {
-        let row = body.0 as usize;
-        let sinking = max(-self.velocities[row].xy().dot(way), 0.0);
-        self.moves[row] += (way * distance).extend(0.0).extend(0.0);
-        self.velocities[row] += (way * sinking).extend(0.0).extend(0.0);
+    pub fn shift_by(&mut self, body: BodyId, way: Vec2) {
+        self.moves[body.0 as usize] += way.extend(0.0).extend(0.0);
+    }
+
+    /// Stops `body` from going against the unit vector `way`.
+    pub fn stop_against(&mut self, body: BodyId, way: Vec2) {
+        let velocity: &mut Vec4 = &mut self.velocities[body.0 as usize];
+        *velocity += (way * max(-velocity.xy().dot(way), 0.0)).extend(0.0).extend(0.0);
     }
 }

@@ -49,7 +49,9 @@ pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityH
             ];
             let pulls = pulls.into_iter().flatten().map(|(effect, strength)| match effect {
                 FieldEffect::Acceleration => Influence { acceleration: strength, ..default() },
-                FieldEffect::Force => Influence { acceleration: strength / body.mass.mass(), ..default() },
+                FieldEffect::Force => {
+                    Influence { acceleration: strength / senses.pushed_mass(overlap.entity, &body), ..default() }
+                }
                 FieldEffect::Gravity => Influence { gravity: Some(strength), ..default() },
             });
             let wet = water.map(|water| {
@@ -101,7 +103,11 @@ impl Influence {
     pub fn push(&self, entity: Entity, body: &BodyItem, ambient: Vec2, seconds: f32) -> Push {
         let (mass, gravity) = (body.mass.mass(), body.gravity_in(self.gravity.unwrap_or(ambient)));
         let force = (gravity - body.gravity_in(ambient) + self.acceleration) * mass - gravity * self.displaced;
-        let mut push = Push { torque: gravity.perp_dot(self.moment), ..Push::force(entity, force, None) };
+        let mut push = Push {
+            torque: gravity.perp_dot(self.moment),
+            is_quiet: self.flow == Vec2::ZERO,
+            ..Push::force(entity, force, None)
+        };
         if self.drag > 0.0 {
             // As an impulse, no drag can overshoot.
             let lost = 1.0 - libm::expf(-self.drag / mass * seconds);

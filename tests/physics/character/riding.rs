@@ -86,3 +86,20 @@ fn squeezed_by_a_lift_it_is_never_in_or_beyond_the_ceiling() {
         }
     });
 }
+
+#[test]
+fn it_stays_on_its_spot_of_a_platform_that_rocks() {
+    for_each_hero(|mut hero| {
+        let platform: Entity = hero.scene.wall(0.0, -0.15, 8.0, 0.3);
+        hero.scene.entity(platform).insert((Kinematic, RigidBody));
+        hero.scene.app.add_systems(
+            FixedUpdate,
+            |stats: Res<VerletStats>, mut it: Single<&mut Transform, With<Kinematic>>| {
+                it.rotation = Quat::from_rotation_z(0.4 * (3.0 * stats.steps as f32 * STEP).sin());
+            },
+        );
+        hero.put(2.0, 0.0);
+        hero.run((10.0 * core::f32::consts::TAU / 3.0 / STEP) as u32 + 1);
+        assert_near!(hero.feet().x, 2.0, 0.1);
+    });
+}

@@ -66,9 +66,9 @@ fn over_200_tiles_with_slopes_it_is_always_grounded_and_never_slowed() {
             hero.put(if direction > 0.0 { 1.0 } else { 219.0 }, 0.0);
             hero.walk(direction, (0.25 * hertz) as u32);
             for _ in 0..(200.0 / speed * hertz) as u32 {
-                let before = hero.feet();
+                let (before, was_level) = (hero.feet(), hero.state().ground.is_some_and(|it| it.normal.y > 0.999));
                 hero.run_grounded(1);
-                let (moved, is_flat) = (hero.feet() - before, before.y.max(hero.feet().y) < 0.002);
+                let (moved, is_flat) = (hero.feet() - before, was_level && before.y.max(hero.feet().y) < 0.002);
                 assert_near!(hero.velocity().x * direction, speed, if is_flat { 0.002 } else { 0.02 } * speed);
                 assert_near!(moved.x * direction * hertz, speed, if is_flat { 0.005 } else { 0.1 } * speed);
                 let ground = hero.state().ground.expect("it is grounded");
@@ -216,4 +216,23 @@ fn a_step_is_drawn_as_part_of_the_move_under_a_scaled_parent() {
         highest = highest.max(before.y);
     }
     assert_near!(highest, 0.45 + 0.2, 0.005);
+}
+
+#[test]
+fn it_stands_still_where_a_slope_meets_a_wall() {
+    for_each_hero(|hero| {
+        for degrees in [10.0f32, 20.0, 28.0, 30.0, 40.0] {
+            let mut hero = hero.twin();
+            hero.hill(&[(-5.0, 0.0), (1.0, 0.0), (9.0, 8.0 * degrees.to_radians().tan())]);
+            hero.scene.wall(4.5, 0.0, 1.0, 30.0);
+            hero.walk(1.0, 120);
+            println!("at {degrees}°");
+            let feet: Vec2 = hero.feet();
+            for _ in 0..120 {
+                hero.run_grounded(1);
+                assert_near!(hero.feet(), feet, 0.005);
+            }
+            assert_near!(feet.x, 3.7, 0.01);
+        }
+    });
 }

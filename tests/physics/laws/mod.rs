@@ -2,9 +2,12 @@
 //!
 //! `LAW_SEEDS=0..10000 cargo test --test physics laws` runs other seeds than the usual ones.
 
+mod frames;
 mod mechanism;
 mod moving;
+mod passing;
 mod standing;
+mod struck;
 
 use core::{ops::Range, time::Duration};
 
@@ -22,12 +25,18 @@ fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * random.f32()
 }
 
-/// An empty scene with a floor, at one of the scales and rates that games use. Returns its rate too.
-fn stage(random: &mut Rng) -> (TestScene, u32) {
+/// An empty scene, at one of the scales and rates that games use. Returns its rate too.
+fn void(random: &mut Rng) -> (TestScene, u32) {
     let mut scene = TestScene::at_scale([1.0, 16.0, 100.0][random.usize(..3)]);
     let rate: u32 = [30, 50, 60, 60, 64, 120, 144][random.usize(..7)];
     scene.set_rate(rate.into());
     scene.settings().smoothing = false;
+    (scene, rate)
+}
+
+/// The same, with a floor.
+fn stage(random: &mut Rng) -> (TestScene, u32) {
+    let (mut scene, rate) = void(random);
     scene.wall(0.0, -5.0, 2000.0, 10.0);
     (scene, rate)
 }

@@ -8,7 +8,7 @@ use boxdd_sys::ffi::*;
 use super::Simulation;
 use crate::{
     quality::{Final, HERTZ},
-    scenes::{Joint, Piece, Scene, Shape, corners},
+    scenes::{Joint, Piece, Scene, Shape, corners, ring_sides},
 };
 
 const SUBSTEPS: i32 = 4;
@@ -68,7 +68,7 @@ fn join(world: b2WorldId, joint: &Joint, pieces: &[Piece], bodies: &[b2BodyId]) 
         if let Some(spring) = joint.spring {
             (hinge.enableSpring, hinge.hertz, hinge.dampingRatio) = (true, spring.frequency, spring.damping_ratio);
         }
-        (hinge.enableMotor, hinge.maxMotorTorque) = (joint.brake > 0.0, joint.brake);
+        (hinge.enableMotor, hinge.motorSpeed, hinge.maxMotorTorque) = (joint.torque > 0.0, joint.speed, joint.torque);
         b2CreateRevoluteJoint(world, &hinge);
     }
 }
@@ -113,6 +113,19 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
                 let polygon = b2MakePolygon(&b2ComputeHull(points.as_ptr(), sides as i32), 0.0);
                 shape.density = mass / b2ComputePolygonMass(&polygon, 1.0).mass;
                 b2CreatePolygonShape(body, &shape, &polygon)
+            }
+            Shape::Ring { sides, apothem, thickness } => {
+                for [from, to] in ring_sides(sides, apothem) {
+                    let (way, length): (Vec2, f32) = (to - from).normalize_and_length();
+                    if thickness == 0.0 {
+                        b2CreateSegmentShape(body, &shape, &b2Segment { point1: to_box2d(from), point2: to_box2d(to) });
+                        continue;
+                    }
+                    shape.density = mass / (sides as f32 * length * thickness);
+                    let (center, turn) = (to_box2d(from.midpoint(to)), b2Rot { c: way.x, s: way.y });
+                    b2CreatePolygonShape(body, &shape, &b2MakeOffsetBox(0.5 * length, 0.5 * thickness, center, turn));
+                }
+                return body;
             }
         };
         body

@@ -12,17 +12,24 @@ use crate::engine::{
     Step,
     constraint::row::Row,
     real::Real,
-    solver::{bounce::least_bounce, links::LinkRows},
+    solver::{
+        bounce::{SIMULTANEOUS, least_bounce},
+        links::LinkRows,
+    },
 };
 
 /// Rows are this much stiffer in a bounce, so that a restitution of 1 loses nothing that would add up.
 const STIFFENING: f64 = 1000.0;
 
+/// In m/s.
+const PARTING_SPEED: f64 = 0.1;
+
 /// A contact that closes within this substep.
 struct Landing {
     contact: usize,
-    /// Within the substep.
+    /// Within the substep, and by how much it may be later than another and still count as at the same moment.
     seconds: f64,
+    leeway: f64,
     /// For each point that lands, the speed at which it parts afterwards.
     speeds: [Option<f64>; 2],
 }
@@ -34,11 +41,14 @@ impl Group {
             return false;
         }
         self.read_velocities(rows);
-        let landings: Vec<Landing> =
+        let mut landings: Vec<Landing> =
             (0..self.contacts.len()).filter_map(|index| self.landing(index, rows, step)).collect();
         if landings.is_empty() {
             return false;
         }
+        // The others have their turns in later passes.
+        let seconds: f64 = landings.iter().map(|landing| landing.seconds).fold(f64::MAX, f64::at_most);
+        landings.retain(|landing| landing.seconds - landing.leeway <= seconds);
         let before: Vec<DVec3> = self.system.velocities.clone();
         self.set_aside.clone_from(&self.system.equations);
         self.keep_what_holds();
@@ -71,7 +81,6 @@ impl Group {
         self.contacts.iter_mut().for_each(|contact| contact.total += contact.pressure(&self.system.equations));
         self.write_velocities(rows, step);
         // The whole substep will run at the new velocities, so take back the part before the impact.
-        let seconds: f64 = landings.iter().map(|landing| landing.seconds).fold(f64::MAX, f64::at_most);
         self.shift(before.iter().zip(&self.system.velocities).map(|(before, after)| (before - after) * seconds), rows);
         core::mem::swap(&mut self.system.equations, &mut self.set_aside);
         self.system.is_stale = true;
@@ -85,12 +94,13 @@ impl Group {
         let [first, second]: [Vec4; 2] = contact.nodes.map(|node| rows.pulls.get(self.nodes.rows[node as usize]));
         let fall: f64 = (second * second.w - first * first.w).xyz().as_dvec3().dot(contact.normal(equations));
         let threshold: f64 = least_bounce(f64::from(first.xy().length()).at_least(second.xy().length().into()), step);
-        let mut landing = Landing { contact: index, seconds: substep, speeds: [None; 2] };
+        let mut landing = Landing { contact: index, seconds: substep, leeway: 0.0, speeds: [None; 2] };
         for (point, equation) in equations[contact.points.clone()].iter().enumerate() {
             let (speed, separation) = (equation.along(&self.system.velocities), contact.separations[point]);
             let closing: f64 = -(speed + fall * substep);
             if separation < closing * substep && closing > threshold {
                 landing.seconds = landing.seconds.at_most((separation / closing).at_least(0.0));
+                landing.leeway = f64::from(step.meters(SIMULTANEOUS)) / closing;
                 landing.speeds[point] = Some(speed);
             }
         }
@@ -111,6 +121,12 @@ impl Group {
             equation.row =
                 if holds { Row { preload: 0.0, stiffness, wanted, ..equation.row } } else { Row::fixed(0.0) };
             equation.impulse = 0.0;
+        }
+        // A contact that is parting does not hold, and to keep it parting would take work.
+        let parting: f64 = PARTING_SPEED * self.tuning.meter;
+        for index in self.contacts.iter().flat_map(|contact| contact.points.clone()) {
+            let row: &mut Row<f64> = &mut self.system.equations[index].row;
+            *row = if row.wanted > parting { Row::fixed(0.0) } else { *row };
         }
         for contact in self.contacts.iter().filter(|contact| contact.restitution > 0.0) {
             for index in contact.points.clone().chain(contact.grips().map(|(_, index)| index)) {

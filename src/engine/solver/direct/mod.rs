@@ -33,7 +33,7 @@ use build::Builder;
 use group::Group;
 use requests::Requests;
 use select::Selector;
-pub(super) use survey::UNEVEN_RATIO;
+pub(super) use survey::uneven_ratio;
 
 /// What groups are picked from and borrow from.
 pub(super) struct Scene<'a> {

@@ -9,12 +9,15 @@ use crate::engine::{BodyId, solver::links::Strain};
 /// A mechanism needs the direct solver past this [`mass_ratio`](crate::engine::constraint::Mechanism::mass_ratio).
 const HEAVY_RATIO: f32 = 16.0;
 
-/// A request lasts this long, in seconds.
+/// A request lasts this long, in seconds, and that of a blow as long as the second.
 const REQUEST_SECONDS: f32 = 0.5;
+const BLOW_SECONDS: f32 = 0.05;
 
 /// The most pressing is first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
+    /// Something heavy is about to strike its island. Sweeps would give much of the blow back.
+    Blow,
     /// Its island has masses or a shape that sweeps can't hold.
     Load,
     /// Its joints or links have opened severely, or would.
@@ -39,7 +42,7 @@ pub(super) struct Requests {
 
 impl Requests {
     pub fn add(&mut self, body: BodyId, need: Need) {
-        self.all.push((body, need, REQUEST_SECONDS));
+        self.all.push((body, need, if need == Need::Blow { BLOW_SECONDS } else { REQUEST_SECONDS }));
     }
 
     pub fn add_strain(&mut self, strain: Strain) {
@@ -77,9 +80,9 @@ impl Requests {
         wanted.retain(|&(need, _)| match need {
             Need::Strain => strain_work <= STRAIN_WORK,
             Need::Spare => spare_work <= SPARE_WORK,
-            Need::Load | Need::Failure => true,
+            Need::Blow | Need::Load | Need::Failure => true,
         });
-        wanted.extend(self.all.iter().filter(|it| it.1 == Need::Load).map(|&(body, need, _)| (need, body)));
+        wanted.extend(self.all.iter().filter(|it| it.1 <= Need::Load).map(|&(body, need, _)| (need, body)));
     }
 
     /// The most pressing strain among `bodies`.
@@ -87,7 +90,7 @@ impl Requests {
         let of = |&body: &BodyId| {
             self.all[self.all.partition_point(|it| it.0 < body)..].iter().take_while(move |it| it.0 == body)
         };
-        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need != Need::Load).min()
+        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need > Need::Load).min()
     }
 
     fn age(&mut self, scene: &Scene) {

@@ -171,9 +171,9 @@ impl Selector {
         let steps = (scene.graph.contact_count / SURVEYED_PER_STEP) as f32;
         requests.seconds_to_survey = min((steps + 0.5) * scene.step.seconds, LONGEST_WAIT);
         requests.was_fruitless = found.is_any_refused;
-        for body in found.islands {
-            requests.add(body, Need::Load);
-            self.wanted.push((Need::Load, body));
+        for (need, body) in found.islands {
+            requests.add(body, need);
+            self.wanted.push((need, body));
         }
     }
 

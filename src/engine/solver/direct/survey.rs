@@ -7,24 +7,34 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
     Scene,
+    requests::Need,
     select::{MANY_CONTACTS, MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
 };
 use crate::{
-    engine::{BodyId, disjoint_sets::DisjointSets, graph::SeatId, pairs::Pair, solver::contacts::contact_compliance},
+    engine::{
+        BodyId,
+        disjoint_sets::DisjointSets,
+        graph::{Seat, SeatId},
+        pairs::Pair,
+        solver::contacts::contact_compliance,
+    },
     geometry::math::{max, min},
 };
 
 /// A body that is caught between something and this many times its own mass shakes in the sweeps.
-pub(in crate::engine::solver) const UNEVEN_RATIO: f32 = 16.0;
+const CRUSHING_RATIO: f32 = 16.0;
 
-/// In a busy scene it takes this many, since rubble of mixed sizes has such pairs everywhere.
+/// One that is struck by this many times its own mass, and has something behind it, springs back.
+const HAMMERING_RATIO: f32 = 4.0;
+
+/// In a busy scene it takes this many to crush one, since rubble of mixed sizes has such pairs everywhere.
 const RUBBLE_RATIO: f32 = 48.0;
 
 /// In a pile, that counts only if the heavy body has this share of the pile's mass. Pebbles among rocks are not worth it.
 const DOMINANT_SHARE: f32 = 0.1;
 
 /// Bodies that close faster than this, in m/s, meet in a blow.
-const BLOW_SPEED: f32 = 3.0;
+const BLOW_SPEED: f32 = 2.0;
 
 /// An island is thin if it has at most this many contacts between its bodies for each body. A pile has two or three.
 const THIN: f32 = 1.5;
@@ -48,7 +58,7 @@ const MAX_SLENDERNESS: f32 = 1.5;
 #[derive(Default)]
 pub(super) struct Findings {
     /// A body of each.
-    pub islands: Vec<BodyId>,
+    pub islands: Vec<(Need, BodyId)>,
     /// Whether a body is being crushed in an island that is not taken.
     pub is_any_refused: bool,
 }
@@ -61,7 +71,7 @@ pub(super) fn find_loaded(
     scene: &Scene,
 ) -> Findings {
     let mut findings = Findings::default();
-    let is_busy: bool = contacts.len().max(scene.bodies.awake_count()) > MANY_CONTACTS;
+    let is_busy: bool = is_busy(scene);
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
     let is_tumbling = |tally: &Tally| is_busy && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
@@ -71,10 +81,13 @@ pub(super) fn find_loaded(
         let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
         let root: BodyId = sets.root(body);
         let tally: &Tally = &tallies[root.0 as usize];
-        if findings.islands.last() == Some(&root) {
+        if has_crushing && is_hammering(&scene.graph.seat(seat), scene) && tally.work() <= MAX_GROUP_WORK {
+            findings.islands.push((Need::Blow, root));
+        }
+        if findings.islands.last() == Some(&(Need::Load, root)) {
             continue;
         }
-        let is_crushed: bool = has_crushing && is_crushing(bodies, UNEVEN_RATIO, scene);
+        let is_crushed: bool = has_crushing && is_crushing(bodies, CRUSHING_RATIO, scene);
         let matters =
             |&body: &BodyId| scene.bodies[body].links > 0 || scene.bodies[body].mass() > DOMINANT_SHARE * tally.mass;
         let is_rubble = || {
@@ -91,10 +104,12 @@ pub(super) fn find_loaded(
         if is_taken
             || (is_sparse && (!is_busy || scene.bodies[body].links > 0) && work <= SPARE_WORK && is_blow(seat, scene))
         {
-            findings.islands.push(root);
+            findings.islands.push((Need::Load, root));
         } else if is_thin(tally) && thin_work <= THIN_WORK && !is_tumbling(tally) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
-            findings.islands.extend(gives_way(&scene.graph.seat(seat).pair(), tally.mass, scene).then_some(root));
+            findings
+                .islands
+                .extend(gives_way(&scene.graph.seat(seat).pair(), tally.mass, scene).then_some((Need::Load, root)));
         }
     }
     findings.islands.sort_unstable();
@@ -102,8 +117,29 @@ pub(super) fn find_loaded(
     findings
 }
 
+/// The ratio of masses from which a contact is marked as uneven.
+pub(in crate::engine::solver) fn uneven_ratio(contacts: usize) -> f32 {
+    if contacts > MANY_CONTACTS { CRUSHING_RATIO } else { HAMMERING_RATIO }
+}
+
 pub(super) fn is_any_crushing(scene: &Scene) -> bool {
-    scene.graph.seats(|marks| marks.uneven).any(|seat| is_crushing(seat.bodies(), UNEVEN_RATIO, scene))
+    scene
+        .graph
+        .seats(|marks| marks.uneven)
+        .any(|seat| is_crushing(seat.bodies(), CRUSHING_RATIO, scene) || is_hammering(&seat, scene))
+}
+
+fn is_busy(scene: &Scene) -> bool {
+    scene.graph.contact_count.max(scene.bodies.awake_count()) > MANY_CONTACTS
+}
+
+/// Whether a heavy body strikes a light one within this step. A busy scene has too many such blows.
+fn is_hammering(seat: &Seat, scene: &Scene) -> bool {
+    let strikes = |pair: Pair| {
+        let speed: f32 = pair.closing_speed(scene.bodies, scene.step);
+        speed > scene.step.meters(BLOW_SPEED) && speed * scene.step.seconds > pair.contact.gap(pair.point_count)
+    };
+    !is_busy(scene) && is_crushing(seat.bodies(), HAMMERING_RATIO, scene) && strikes(seat.pair())
 }
 
 /// Whether one body is over `ratio` times as heavy, and the other has something behind it.

@@ -1,0 +1,108 @@
+//! Finds the bodies that a kinematic one presses against something else that can't give way.
+
+use bevy::{math::Vec2, platform::collections::HashMap};
+
+use crate::{
+    engine::{
+        BodyId, Label, Step,
+        graph::{Graph, SeatId},
+        pairs::Pair,
+        rename_fields,
+        scenery::Scenery,
+        solver::SQUEEZED_DEPTH,
+    },
+    geometry::math::min,
+};
+
+/// A push is passed on through contacts whose normals are within this cosine of it.
+const ONWARD: f32 = 0.5;
+
+/// A row of bodies is crushed once it lacks this share of the first one's girth in room, or the skin if that is less.
+const CRUSHED_SHARE: f32 = 0.5;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Crush {
+    pub victim: Label,
+    pub press: Label,
+    pub wall: Label,
+    /// The way that the press pushes.
+    pub normal: Vec2,
+    /// The room that is lacking.
+    pub depth: f32,
+}
+
+rename_fields!(Crush: victim, press, wall);
+
+/// A squeezed contact, as one of its bodies has it.
+#[derive(Clone, Copy)]
+struct Push {
+    own: Label,
+    other: (BodyId, Label),
+    /// Towards the other.
+    normal: Vec2,
+    depth: f32,
+}
+
+impl Push {
+    fn of(pair: &Pair, side: usize, scenery: &Scenery) -> Self {
+        let label = |side: usize| scenery.colliders[pair.colliders[side]].spec.label;
+        Self {
+            own: label(side),
+            other: (pair.bodies[1 - side], label(1 - side)),
+            normal: if side == 0 { pair.contact.normal } else { -pair.contact.normal },
+            depth: pair.contact.overlap - pair.contact.gap(pair.point_count),
+        }
+    }
+}
+
+/// One for each body, in the order of their labels.
+pub(super) fn find(deep: &[SeatId], graph: &Graph, scenery: &Scenery, step: &Step) -> Vec<Crush> {
+    let is_press = |body: BodyId| body != BodyId::WORLD && scenery.is_immovable(body);
+    let mut presses: Vec<Push> = Vec::new();
+    for seat in deep.iter().map(|&seat| graph.seat(seat)) {
+        let side: Option<usize> = seat.bodies().into_iter().position(is_press);
+        presses.extend(side.map(|side| Push::of(&seat.pair(), side, scenery)));
+    }
+    if presses.is_empty() {
+        return Vec::new();
+    }
+    let mut pushes: HashMap<BodyId, Vec<Push>> = HashMap::default();
+    for seat in graph.seats(|marks| marks.filled).filter(|seat| seat.depth() > step.meters(SQUEEZED_DEPTH)) {
+        let pair: Pair = seat.pair();
+        (0..2).for_each(|side| pushes.entry(pair.bodies[side]).or_default().push(Push::of(&pair, side, scenery)));
+    }
+
+    let mut crushes: Vec<Crush> = Vec::new();
+    for press in presses {
+        let Some(row) = row_to_a_wall(press, &mut pushes, scenery) else { continue };
+        let (depth, wall) = (row.iter().map(|push| push.depth).sum::<f32>(), row[0].other.1);
+        if depth > min(step.skin(), CRUSHED_SHARE * scenery.bodies[press.other.0].girth) {
+            let crush =
+                |push: &Push| Crush { victim: push.other.1, press: press.own, wall, normal: press.normal, depth };
+            crushes.extend(row[1..].iter().map(crush));
+        }
+    }
+    crushes.sort_by_key(|crush| (crush.victim.body, crush.victim.order, crush.press.order));
+    crushes.dedup_by_key(|crush| crush.victim.body);
+    crushes.sort_by_key(|crush| crush.victim.order);
+    crushes
+}
+
+/// The contacts from another immovable body back to `press`. It uses up the `pushes` of each body that it passes, so
+/// all searches together look at each once.
+fn row_to_a_wall(press: Push, pushes: &mut HashMap<BodyId, Vec<Push>>, scenery: &Scenery) -> Option<Vec<Push>> {
+    // Each with the place of the one that led to it.
+    let mut reached: Vec<(Push, Option<usize>)> = vec![(press, None)];
+    let mut place: usize = 0;
+    while let Some(&(push, _)) = reached.get(place) {
+        if !scenery.is_immovable(push.other.0) {
+            let onward = pushes.remove(&push.other.0).into_iter().flatten();
+            reached.extend(onward.filter(|it| it.normal.dot(press.normal) > ONWARD).map(|it| (it, Some(place))));
+        } else if push.other.1.body != press.own.body {
+            let way_back = core::iter::successors(Some(place), |&place| reached[place].1);
+            return Some(way_back.map(|place| reached[place].0).collect());
+        }
+        place += 1;
+    }
+    None
+}

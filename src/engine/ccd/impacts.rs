@@ -1,0 +1,252 @@
+//! What happens at an impact within a step.
+//!
+//! A course is the straight line between where the substeps took a body from and to, and the velocity is the one that
+//! they left it. The two differ if it has been struck already. So the velocities get the impulse that they call for,
+//! which can't add energy, and the courses get whatever keeps the shapes apart.
+
+use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::{
+    OPPOSED,
+    forecast::{Hit, Party, origin_of},
+    movers::{Mover, Movers, Rank},
+};
+use crate::{
+    engine::{
+        Body, BodyId,
+        course::Course,
+        pairs::{Brush, Contact, Point, Report},
+        solver::{Impact, least_bounce, solve_together},
+    },
+    geometry::{
+        self, Approach, ManifoldPoint, Nearest, Sweep,
+        math::{max, min},
+    },
+};
+
+/// A body that has had this many impacts in one step is jammed.
+const MAX_IMPACTS: u32 = 32;
+
+/// Two points land together if their gaps differ by less than this share of the skin.
+const FLUSH: f32 = 0.05;
+
+/// An impact at the very end of a step counts as having this share of it left.
+const LEAST_TIME_LEFT: f32 = 1e-3;
+
+/// A contact at its moment, with levers about the bodies' pivots.
+struct Touch {
+    contact: Contact,
+    point_count: usize,
+    /// From the second party's base.
+    point: Vec2,
+}
+
+impl Touch {
+    fn new(sweeps: &[Sweep; 2], parties: &[Party; 2], skin: f32) -> Self {
+        let ([first, second], near): (&[Sweep; 2], Nearest) = (sweeps, geometry::nearest_now(sweeps));
+        let approach = Approach {
+            offset: second.center() - first.center(),
+            motions: [Vec2::ZERO; 2],
+            slack: max(near.distance, 0.0),
+            skin,
+            seam: 0.0,
+        };
+        let flush = geometry::manifold(first.turned(), second.turned(), &approach)
+            .ok()
+            .filter(|it| it.count == 2 && (it.points[0].separation - it.points[1].separation).abs() < FLUSH * skin);
+        let single = ManifoldPoint { on_second: near.on_second, separation: near.distance };
+        let (normal, points, point_count) = flush.map_or((near.normal, [single; 2], 1), |it| (it.normal, it.points, 2));
+
+        let arms = |point: Vec2| sweeps.map(|sweep| point - sweep.pivot);
+        let point: Vec2 = second.center() + 0.5 * (points[0].on_second + points[1].on_second);
+        let materials = parties.map(|party| party.placed.spec.material);
+        let (friction, restitution) = materials[0].blended(&materials[1]);
+        let contact = Contact {
+            normal,
+            friction,
+            restitution,
+            friction_levers: arms(point).map(|arm| arm.dot(normal)),
+            points: points.map(|point| Point {
+                levers: arms(second.center() + point.on_second).map(|arm| arm.perp_dot(normal)),
+                separation: point.separation,
+                impulse: 0.0,
+            }),
+            surface_speed: materials[0].surface_speed + materials[1].surface_speed,
+            ..Contact::default()
+        };
+        Self { contact, point_count, point }
+    }
+
+    /// Of the point that closes faster.
+    fn closing(&self, rates: [Vec3; 2]) -> f32 {
+        -min(self.contact.parting(0, rates), self.contact.parting(1, rates))
+    }
+
+    /// Returns the changes to `rates`, and the impulse along the normal. `bias` is added to the speed of parting.
+    fn solve(&self, contact: &Contact, rates: [Vec3; 2], inverse_masses: [Vec3; 2], bias: f32) -> ([Vec3; 2], f32) {
+        let biases: [Option<f32>; 2] = [Some(bias), (self.point_count == 2).then_some(bias)];
+        let mut impacts: [Impact; 1] = [Impact::new([0, 1], contact, inverse_masses, biases)];
+        solve_together(&mut impacts, &mut rates.map(|rate| Vec4::from((rate, 0.0))));
+        (impacts[0].changes, impacts[0].impulse())
+    }
+}
+
+impl<'a> Movers<'a> {
+    /// Returns the impact, if it changed a velocity.
+    pub fn collide(&mut self, hit: &Hit<'a>) -> Option<Brush> {
+        let bodies: [BodyId; 2] = hit.parties.map(|party| party.body());
+        let (mut movers, sweeps) = (bodies.map(|body| self.get(body)), self.sweeps(&hit.parties, hit.time));
+        movers
+            .iter_mut()
+            .for_each(|mover| (mover.course, mover.impacts) = (mover.course.at(hit.time), mover.impacts + 1));
+        let touch = Touch::new(&sweeps, &hit.parties, self.screen.step.skin());
+        let (lower, left) = (usize::from(movers[1].rank < movers[0].rank), max(1.0 - hit.time, LEAST_TIME_LEFT));
+
+        // A hook can't be asked now. It is in the next step, which then has the impact.
+        let is_hooked: bool = hit.parties.iter().any(|party| party.placed.spec.roles.questioned);
+        let is_steered: bool = hit.parties.iter().any(|party| party.collider.is_some_and(|it| it.steer.is_some()));
+        let has_own_pivots: bool =
+            (0..2).all(|side| !movers[side].is_held || self.screen.scenery.is_immovable(bodies[side]));
+        let before: [Vec3; 2] = movers.map(|mover| mover.course.rates);
+        let mut rates: [Vec3; 2] = before;
+        let mut brush: Option<Brush> = None;
+        if !is_hooked && !is_steered {
+            let (changes, report) = self.exchange_momentum(hit, &touch, &mut movers, left);
+            if has_own_pivots {
+                rates = [rates[0] + changes[0], rates[1] + changes[1]];
+            }
+            brush = report
+                .map(|report| Brush::new(hit.parties.map(|party| party.placed), report, hit.time, self.screen.step));
+        }
+
+        let inverse_masses: [Vec3; 2] = self.yielding(bodies, &movers, |mover| mover.is_held);
+        let smooth = Contact { friction: 0.0, restitution: 0.0, ..touch.contact.clone() };
+        // Shapes that are parting at this moment are brought back together by a turn, and must part faster.
+        let parting: f32 = hit.recovery / left + max(-touch.closing(before), 0.0);
+        let (changes, _) = touch.solve(&smooth, rates, inverse_masses, -parting);
+        for (side, mover) in movers.iter_mut().enumerate().filter(|(_, mover)| !mover.is_held) {
+            let new: Vec3 = rates[side] + changes[side];
+            let change: Vec3 = (new - before[side]).abs();
+            let reach: f32 = self.body(bodies[side]).reach + mover.course.lever().length();
+            let course: Course = mover.course.continued(mover.course.lever(), new);
+            mover.change_course(course, (change.x + change.y + change.z * reach) * left);
+        }
+
+        let cannot_yield: bool =
+            touch.closing(movers.map(|mover| mover.course.rates)) > 0.5 * touch.closing(before).abs();
+        let is_wedged: bool =
+            bodies[0] == BodyId::WORLD && is_wedged(&mut movers[1], hit.time, &touch.contact, is_steered);
+        if is_hooked || hit.is_jammed || is_wedged || cannot_yield || movers[lower].impacts > MAX_IMPACTS {
+            if is_hooked {
+                (0..2).for_each(|side| movers[side].course.rates = before[side]);
+            }
+            self.hold(lower, bodies, &mut movers, touch.point - sweeps[1 - lower].pivot);
+        }
+        // The lighter one is the one that may have been pushed into a wall.
+        movers[lower].insist_on_search();
+        (0..2).for_each(|side| self.set(bodies[side], movers[side]));
+        brush
+    }
+
+    /// The inverse masses, with none for a body that `is_fixed` or that dominates one which can yield.
+    fn yielding(&self, bodies: [BodyId; 2], movers: &[Mover; 2], is_fixed: impl Fn(&Mover) -> bool) -> [Vec3; 2] {
+        let yields = |side: usize| !is_fixed(&movers[side]) && movers[side].inverse_masses != Vec3::ZERO;
+        [0, 1].map(|side| {
+            let dominates: bool = self.body(bodies[side]).dominance > self.body(bodies[1 - side]).dominance;
+            if yields(side) && !(dominates && yields(1 - side)) { movers[side].inverse_masses } else { Vec3::ZERO }
+        })
+    }
+
+    /// Returns what that does to the rates of the courses, and the impact if there was one.
+    fn exchange_momentum(
+        &self,
+        hit: &Hit<'a>,
+        touch: &Touch,
+        movers: &mut [Mover; 2],
+        left: f32,
+    ) -> ([Vec3; 2], Option<Report>) {
+        let (bodies, step) = (hit.parties.map(|party| party.body()), self.screen.step);
+        let fall_of = |side: usize| self.body(bodies[side]).acceleration.with_z(0.0) * f32::from(movers[side].is_free);
+        let (velocities, falls): ([Vec3; 2], [Vec3; 2]) = (movers.map(|mover| mover.velocity), [0, 1].map(fall_of));
+        // A body that is carried along in a jam has a velocity about another point than its course has.
+        let mut contact: Contact = touch.contact.clone();
+        for (side, mover) in movers.iter().enumerate().filter(|(_, mover)| !mover.is_hinged()) {
+            let lever: Vec2 = mover.course.lever();
+            contact.points.iter_mut().for_each(|point| point.levers[side] -= lever.perp_dot(contact.normal));
+            contact.friction_levers[side] -= lever.dot(contact.normal);
+        }
+        let own = Touch { contact, ..*touch };
+        let closing: f32 = own.closing(velocities);
+        if closing <= 0.0 {
+            return ([Vec3::ZERO; 2], None);
+        }
+        // How long ago the impact was, for a body at that velocity which is as deep as its course ends.
+        let course_closing: f32 = max(touch.closing(movers.map(|mover| mover.course.rates)), 0.0);
+        let seconds: f32 = left * min(course_closing / closing, step.seconds);
+        // A free body's velocity runs half a substep behind.
+        let bias: f32 = own.contact.parting(0, falls) * (0.5 * step.substep_seconds - seconds);
+        let mut contact: Contact = own.contact.clone();
+        if f64::from(closing - bias) <= least_bounce(f64::from(max(falls[0].length(), falls[1].length())), step) {
+            contact.restitution = 0.0;
+        }
+        let (changes, impulse) = own.solve(&contact, velocities, self.yielding(bodies, movers, |_| false), bias);
+        (0..2).for_each(|side| movers[side].velocity += changes[side]);
+        let report = Report {
+            point: origin_of(&hit.parties) + touch.point,
+            normal: contact.normal,
+            distance: contact.gap(touch.point_count as u8),
+            approach_speed: closing - bias,
+            impulse,
+        };
+        (changes.map(|change| change * (seconds / left)), (impulse > 0.0).then_some(report))
+    }
+
+    /// Settles a jam for the rest of the step: the body on side `lower` goes along with the other, and takes its rank.
+    /// Ranks only rise, so this ends. The velocities stay, for the next step's contacts to settle.
+    /// `arm` leads from the leader's pivot to the contact.
+    fn hold(&self, lower: usize, bodies: [BodyId; 2], movers: &mut [Mover; 2], arm: Vec2) {
+        let (follower, body): (Mover, &Body) = (movers[lower], self.body(bodies[lower]));
+        let is_free: bool = !follower.is_hinged() && body.mobility().xy() == Vec2::ONE;
+        let leader: &mut Mover = &mut movers[1 - lower];
+        if matches!(leader.rank, Rank::Movable(..)) && (!is_free || !leader.is_held) {
+            // A jam that spun would fling its members about. One with a member that can't follow stops.
+            let rates: Vec3 = if is_free { leader.course.rates.with_z(0.0) } else { Vec3::ZERO };
+            leader.change_course(leader.course.continued(leader.course.lever(), rates), f32::INFINITY);
+            leader.rank = if is_free { leader.rank } else { Rank::Static };
+        }
+        let (lead, own, rank): (Course, Course, Rank) = (leader.course, follower.course, leader.rank);
+        let course: Course = if lead.rates.z == 0.0 && (is_free || lead.rates == Vec3::ZERO) {
+            own.continued(own.lever(), lead.rates)
+        } else if is_free && body.mobility().z > 0.0 {
+            let between: Vec2 = body.center_of_mass() - self.body(bodies[1 - lower]).center_of_mass();
+            own.continued(between + (own.travel() - lead.travel()).xy() + lead.lever(), lead.rates)
+        } else if is_free {
+            // It can't turn, so it goes where the point that it touches does.
+            let point: Course = own.continued(arm, lead.rates);
+            let way: Vec3 = (point.at(1.0).travel() - point.travel()).with_z(0.0);
+            own.continued(Vec2::ZERO, way / max(1.0 - self.now, LEAST_TIME_LEFT))
+        } else {
+            // It has given way as far as its hinge or its locks let it.
+            own
+        };
+        movers[lower].change_course(course, f32::INFINITY);
+        movers[lower].rank = rank;
+        movers.iter_mut().for_each(|mover| mover.is_held = true);
+    }
+}
+
+/// Whether `contact`, with something static, faces another that the body has met at the same `time`. Impacts with the
+/// two in turn would take for ever to stop it, so this turns it back at once.
+fn is_wedged(mover: &mut Mover, time: f32, contact: &Contact, is_steered: bool) -> bool {
+    let last: Option<(f32, Vec2)> = mover.last_wall.replace((time, contact.normal));
+    let Some((_, other)) = last.filter(|&(then, other)| then == time && other.dot(contact.normal) < OPPOSED) else {
+        return false;
+    };
+    let out: Vec2 = (other + contact.normal).normalize_or_zero();
+    let speed: f32 = -mover.velocity.xy().dot(out);
+    if speed > 0.0 && !is_steered && !mover.is_hinged() {
+        let is_free: Vec2 = Vec2::select(mover.inverse_masses.xy().cmpgt(Vec2::ZERO), Vec2::ONE, Vec2::ZERO);
+        mover.velocity = (out * is_free * (speed * contact.restitution)).extend(mover.velocity.z);
+    }
+    true
+}

@@ -1,0 +1,197 @@
+//! Continuous collision: keeps solids from passing through each other, after the substeps.
+//!
+//! Contacts are found along the moves that bodies intended, are linear in those moves, and give under a load. So a
+//! ricochet, a blow, a motor or a fast turn can take a body into something that no contact held it from. This follows
+//! such bodies along the courses that they really took, and gives them those impacts in the order of their times.
+
+mod crush;
+mod forecast;
+mod impacts;
+mod movers;
+mod replay;
+mod search;
+mod sunken;
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+pub(crate) use crush::Crush;
+use forecast::{Hit, Party};
+use movers::{Movers, Outcome};
+use search::{Roamers, Suspect};
+pub(super) use sunken::OPPOSED;
+
+use super::{
+    BodyId, Engine, Order, Step,
+    graph::{Graph, SeatId},
+    pairs::{Brush, Screen},
+    shared::Team,
+    solver::{BODY_GRAIN, Rows},
+};
+
+/// The fewest searches worth handing to another thread.
+const SEARCH_GRAIN: usize = 16;
+
+/// What continuous collision did in a step.
+#[derive(Default)]
+pub(super) struct Corrections {
+    /// The bodies whose moves were changed. Some may have been asleep.
+    pub bodies: Vec<BodyId>,
+    /// The impacts that it gave them.
+    pub brushes: Vec<Brush>,
+}
+
+impl Engine {
+    /// `deep` are the contacts that the substeps left deep.
+    pub(super) fn keep_solids_apart(&mut self, deep: &[SeatId], step: &Step, team: &Team) -> Corrections {
+        let mut corrections = Corrections::default();
+        let (screen, pairs, solver) = self.screened(step);
+        sunken::free_the_wedged(deep, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
+        sunken::lift_out_of_statics(|_| true, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
+        let suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
+        resolve(&suspects, deep, (&mut solver.rows, &pairs.graph), &screen, team, &mut corrections);
+
+        let is_linked = |body: BodyId| self.bodies[body].links > 0;
+        if corrections.bodies.iter().any(|&body| is_linked(body))
+            && self.solver.rejoin(&mut self.links, &corrections.bodies, step, team)
+        {
+            let (screen, pairs, solver) = self.screened(step);
+            let is_linked = |body: BodyId| screen.scenery.bodies[body].links > 0;
+            sunken::lift_out_of_statics(is_linked, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
+            let mut suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
+            suspects.retain(|suspect| is_linked(suspect.body));
+            resolve(&suspects, &[], (&mut solver.rows, &pairs.graph), &screen, team, &mut corrections);
+        }
+        corrections.bodies.sort_unstable();
+        corrections.bodies.dedup();
+        self.crushes = crush::find(deep, &self.pairs.graph, &self.scenery(), step);
+        corrections
+    }
+}
+
+fn find_suspects(rows: &Rows, screen: &Screen, team: &Team) -> Vec<Suspect> {
+    let (bodies, mut suspects) = (screen.scenery.bodies, Vec::new());
+    team.share(team.ranges(bodies.slot_count(), BODY_GRAIN), &mut suspects, |range, suspects| {
+        let awake = bodies.awake_spans().within(range).flatten();
+        suspects.extend(awake.filter_map(|slot| Suspect::of(BodyId(slot as u32), rows, screen)));
+    });
+    suspects
+}
+
+fn resolve(
+    suspects: &[Suspect],
+    deep: &[SeatId],
+    (rows, graph): (&mut Rows, &Graph),
+    screen: &Screen,
+    team: &Team,
+    corrections: &mut Corrections,
+) {
+    if suspects.is_empty() && deep.is_empty() {
+        return;
+    }
+    let movers = Movers::new(rows, screen);
+    let mut timeline = Timeline { movers, roamers: Roamers::default(), hits: Vec::new(), queue: BinaryHeap::new() };
+    timeline.find_first_hits(suspects, deep, graph, team);
+    while let Some(hit) = timeline.next_hit() {
+        timeline.take(&hit, &mut corrections.brushes);
+    }
+
+    let outcomes: Vec<Outcome> = timeline.movers.outcomes();
+    for outcome in &outcomes {
+        rows.redirect(outcome.body, outcome.travel, outcome.velocity, outcome.is_free);
+        corrections.bodies.push(outcome.body);
+    }
+    // Static colliders have the last word on a body that is pressed against them. Its contacts still hold if it is slow.
+    let slow: Vec<BodyId> = outcomes
+        .iter()
+        .map(|it| it.body)
+        .filter(|&it| screen.scenery.bodies.is_awake(it) && rows.distance_of(it) < rows.girth_of(it))
+        .collect();
+    if !slow.is_empty() {
+        let is_struck = |body: BodyId| slow.binary_search(&body).is_ok();
+        sunken::lift_out_of_statics(is_struck, rows, graph, screen, &mut corrections.bodies);
+    }
+}
+
+/// The impacts that are still to come in this step.
+struct Timeline<'a> {
+    movers: Movers<'a>,
+    roamers: Roamers,
+    hits: Vec<Hit<'a>>,
+    /// By the bits of the time, which sort as it does, and then by an order that no tree's shape changes.
+    queue: BinaryHeap<Reverse<(u32, [Order; 2], usize)>>,
+}
+
+impl<'a> Timeline<'a> {
+    fn find_first_hits(&mut self, suspects: &[Suspect], deep: &[SeatId], graph: &Graph, team: &Team) {
+        let (movers, roamers, mut hits) = (&self.movers, &mut self.roamers, Vec::new());
+        suspects.iter().filter(|it| it.seeks_bodies).for_each(|it| roamers.add(it.body, 0.0, movers));
+        roamers.index_all(team);
+        team.share(team.ranges(suspects.len(), SEARCH_GRAIN), &mut hits, |range, hits| {
+            for suspect in &suspects[range] {
+                // Of two that both search, the one in the lower slot looks at the pair.
+                let is_mine = |other: BodyId| {
+                    let found = suspects.binary_search_by_key(&other, |it| it.body);
+                    other > suspect.body || !found.is_ok_and(|index| suspects[index].seeks_bodies)
+                };
+                search::find_hits(suspect, 0.0, is_mine, (movers, roamers), hits);
+            }
+        });
+        team.share(team.ranges(deep.len(), 8 * SEARCH_GRAIN), &mut hits, |range, hits| {
+            for seat in deep[range].iter().map(|&seat| graph.seat(seat)) {
+                hits.extend(movers.forecast_pressed(seat.colliders(), seat.depth()));
+            }
+        });
+        let balls: Vec<BodyId> = self.movers.replay_balls(&hits, graph);
+        hits.retain(|hit| self.movers.is_current(hit));
+        hits.into_iter().for_each(|hit| self.add(hit));
+        self.search_again(&balls, 0.0);
+    }
+
+    fn add(&mut self, hit: Hit<'a>) {
+        self.queue.push(Reverse((hit.time.to_bits(), hit.parties.map(|it| it.placed.label.order), self.hits.len())));
+        self.hits.push(hit);
+    }
+
+    /// Those that were found on courses which have changed since are worked out again.
+    fn next_hit(&mut self) -> Option<Hit<'a>> {
+        loop {
+            let Reverse((.., index)) = self.queue.pop()?;
+            let hit: Hit = self.hits[index];
+            if self.movers.is_current(&hit) {
+                return Some(hit);
+            }
+            if !self.movers.has_searched_since(&hit) {
+                self.forecast_again(hit.parties, self.movers.now);
+            }
+        }
+    }
+
+    fn forecast_again(&mut self, parties: [Party<'a>; 2], time: f32) {
+        self.movers.forecast(parties, time).into_iter().for_each(|hit| self.add(hit));
+    }
+
+    fn take(&mut self, hit: &Hit<'a>, brushes: &mut Vec<Brush>) {
+        self.movers.now = hit.time;
+        brushes.extend(self.movers.collide(&self.movers.on_the_surface(hit)));
+        let mut redirected: Vec<BodyId> =
+            hit.parties.iter().map(Party::body).filter(|&body| self.movers.starts_search(body)).collect();
+        redirected.sort_unstable();
+        if redirected.is_empty() {
+            return self.forecast_again(hit.parties, hit.time);
+        }
+        self.search_again(&redirected, hit.time);
+    }
+
+    /// `redirected` must be in order.
+    fn search_again(&mut self, redirected: &[BodyId], time: f32) {
+        let mut hits: Vec<Hit> = Vec::new();
+        redirected.iter().for_each(|&body| self.roamers.add(body, time, &self.movers));
+        self.roamers.index_if_many();
+        for &body in redirected {
+            let suspect = Suspect { body, seeks_statics: true, seeks_bodies: true };
+            let is_mine = |other: BodyId| other > body || redirected.binary_search(&other).is_err();
+            search::find_hits(&suspect, time, is_mine, (&self.movers, &self.roamers), &mut hits);
+        }
+        hits.into_iter().for_each(|hit| self.add(hit));
+    }
+}

@@ -1,0 +1,45 @@
+//! Starts a ball's step over, if it has met only static colliders and the substeps have not seen them all.
+//!
+//! The line between where it began and where the substeps left it cuts a bend short, and meets the wall further on at a
+//! steeper angle than the ball did. Following it from the start gives each corner of a lane in turn.
+
+use bevy::math::{Vec2, Vec3};
+
+use super::{forecast::Hit, movers::Movers};
+use crate::engine::{BodyId, course::Course, graph::Graph};
+
+impl Movers<'_> {
+    /// Returns the bodies, in order. Each must search again.
+    pub fn replay_balls(&mut self, hits: &[Hit], graph: &Graph) -> Vec<BodyId> {
+        let ball_of = |hit: &Hit| {
+            let ball = hit.parties[1].collider.filter(|_| hit.parties[0].collider.is_none())?;
+            let is_plain: bool =
+                ball.is_ball() && !ball.is_linked && !ball.spec.roles.questioned && ball.steer.is_none();
+            is_plain.then_some((ball.spec.body, graph.degree(ball.spec.body)))
+        };
+        // Each with the number of its contacts that are not yet known to be plain ones with statics.
+        let mut balls: Vec<(BodyId, u32)> = hits.iter().filter_map(ball_of).collect();
+        balls.sort_unstable();
+        balls.dedup();
+        if balls.iter().any(|&(_, contacts)| contacts > 0) {
+            for seat in graph.grounded() {
+                if let Ok(place) = balls.binary_search_by_key(&seat.bodies()[1], |&(body, _)| body) {
+                    balls[place].1 -= u32::from(!seat.pair().restless);
+                }
+            }
+        }
+        let balls: Vec<BodyId> = balls.into_iter().filter(|&(_, left)| left == 0).map(|(body, _)| body).collect();
+        for &id in &balls {
+            let (body, step, mut mover) = (self.body(id), self.screen.step, self.get(id));
+            let (velocity, fall): (Vec3, Vec3) = (body.velocity, body.acceleration);
+            let shift: Vec3 = self.rows.shift_of(id).extend(0.0);
+            let course = Course::new(Vec2::ZERO, (velocity + fall * (0.5 * step.seconds)) * step.seconds + shift);
+            mover.change_course(course, 0.0);
+            // A free body's velocity runs half a substep behind.
+            mover.velocity = velocity + fall * (step.seconds - 0.5 * step.substep_seconds);
+            mover.is_free = true;
+            self.set(id, mover);
+        }
+        balls
+    }
+}

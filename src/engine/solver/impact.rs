@@ -1,0 +1,142 @@
+//! Impacts that happen at one moment, solved together.
+//!
+//! The impulses that stop all of them are found first, and then grow by the restitution (Poisson's hypothesis). With
+//! one restitution for all, that never adds energy.
+
+use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::impulses::MIN_INDEPENDENCE;
+use crate::{
+    engine::pairs::Contact,
+    geometry::math::{clamp, max},
+};
+
+/// The sweeps end once no impulse changes by more than this share of the largest, or after this many.
+const TOLERANCE: f32 = 1e-5;
+const MAX_SWEEPS: usize = 64;
+
+/// The Jacobians of a row, and what a unit of its impulse does to the velocities.
+#[derive(Clone, Copy)]
+struct Line {
+    jacobians: [Vec3; 2],
+    responses: [Vec3; 2],
+}
+
+impl Line {
+    #[inline]
+    fn new(direction: Vec2, levers: [f32; 2], inverse_masses: [Vec3; 2]) -> Self {
+        let jacobians: [Vec3; 2] = [-direction.extend(levers[0]), direction.extend(levers[1])];
+        Self { jacobians, responses: [jacobians[0] * inverse_masses[0], jacobians[1] * inverse_masses[1]] }
+    }
+
+    #[inline]
+    fn along(&self, [first, second]: [Vec3; 2]) -> f32 {
+        self.jacobians[0].dot(first) + self.jacobians[1].dot(second)
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::engine) struct Impact {
+    /// The two bodies' places among the velocities.
+    rows: [usize; 2],
+    points: [Line; 2],
+    surface: Line,
+    /// What to add to each point's speed to get that at the moment of impact. A point that does not land has none.
+    biases: [Option<f32>; 2],
+    restitution: f32,
+    friction: f32,
+    /// The sliding that friction leaves alone.
+    slip: f32,
+    impulses: [f32; 2],
+    /// What it has done to the two velocities.
+    pub changes: [Vec3; 2],
+}
+
+impl Impact {
+    #[inline]
+    pub fn new(rows: [usize; 2], contact: &Contact, inverse_masses: [Vec3; 2], biases: [Option<f32>; 2]) -> Self {
+        let points: [Line; 2] = contact.points.map(|point| Line::new(contact.normal, point.levers, inverse_masses));
+        Self {
+            rows,
+            points,
+            surface: Line::new(contact.normal.perp(), contact.friction_levers, inverse_masses),
+            biases: [0, 1].map(|point| biases[point].filter(|_| points[point].along(points[point].responses) > 0.0)),
+            restitution: contact.restitution,
+            friction: contact.friction,
+            slip: contact.steered_slip - contact.surface_speed,
+            impulses: [0.0; 2],
+            changes: [Vec3::ZERO; 2],
+        }
+    }
+
+    /// Along the normal.
+    pub fn impulse(&self) -> f32 {
+        self.impulses[0] + self.impulses[1]
+    }
+
+    #[inline]
+    fn speed(&self, line: &Line, velocities: &[Vec4]) -> f32 {
+        line.along(self.rows.map(|row| velocities[row].xyz()))
+    }
+
+    #[inline]
+    fn apply(&mut self, line: Line, impulse: f32, velocities: &mut [Vec4]) {
+        for side in 0..2 {
+            self.changes[side] += line.responses[side] * impulse;
+            velocities[self.rows[side]] += (line.responses[side] * impulse).extend(0.0);
+        }
+    }
+
+    #[inline]
+    fn set_impulses(&mut self, impulses: [f32; 2], velocities: &mut [Vec4]) {
+        for (point, impulse) in impulses.into_iter().enumerate() {
+            self.apply(self.points[point], impulse - self.impulses[point], velocities);
+        }
+        self.impulses = impulses;
+    }
+
+    /// Stops both points at once, with neither pulling. Returns how much the impulses changed.
+    #[inline]
+    fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
+        let (old, coupling): ([f32; 2], f32) = (self.impulses, self.points[0].along(self.points[1].responses));
+        // Each impulse is what the point would take alone, less a share of the other's.
+        let [(low_alone, low_share), (high_alone, high_share)] = [0, 1].map(|point| {
+            let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
+            let mass: f32 = 1.0 / line.along(line.responses);
+            (old[point] + mass * (coupling * old[1 - point] - self.speed(line, velocities) - bias), mass * coupling)
+        });
+        let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
+        let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
+        let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
+        let high: f32 = max(high_alone - high_share * low, 0.0);
+        self.set_impulses([low, high], velocities);
+        (low - old[0]).abs() + (high - old[1]).abs()
+    }
+
+    #[inline]
+    fn grip(&mut self, velocities: &mut [Vec4]) {
+        let (inverse_mass, most) = (self.surface.along(self.surface.responses), self.friction * self.impulse());
+        if inverse_mass > 0.0 && most > 0.0 {
+            let wanted: f32 = (self.slip - self.speed(&self.surface, velocities)) / inverse_mass;
+            self.apply(self.surface, clamp(wanted, -most, most), velocities);
+        }
+    }
+}
+
+/// Their restitution is the mean, by impulse.
+pub(in crate::engine) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
+    for _ in 0..if impacts.len() == 1 { 1 } else { MAX_SWEEPS } {
+        let change: f32 = impacts.iter_mut().map(|impact| impact.stop(velocities)).fold(0.0, max);
+        if change <= TOLERANCE * impacts.iter().map(Impact::impulse).fold(0.0, max) {
+            break;
+        }
+    }
+    let total: f32 = impacts.iter().map(Impact::impulse).sum();
+    if total > 0.0 {
+        let restitution: f32 = impacts.iter().map(|impact| impact.restitution * (impact.impulse() / total)).sum();
+        for impact in impacts.iter_mut() {
+            impact.set_impulses(impact.impulses.map(|impulse| impulse * (1.0 + restitution)), velocities);
+        }
+        impacts.iter_mut().for_each(|impact| impact.grip(velocities));
+    }
+}
