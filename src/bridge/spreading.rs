@@ -29,6 +29,8 @@ type Pose = (Vec2, Quat);
 type Steered<'w, 's> =
     Query<'w, 's, (Entity, &'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
 
+type Params = (Steered<'static, 'static>, ResMut<'static, Backlogs>, ResMut<'static, Simulation>);
+
 #[derive(Clone, Copy, Default)]
 struct Backlog {
     /// The move and the turn that steps have yet to take, in the parent's frame, and the time that they stand for.
@@ -110,16 +112,14 @@ impl Backlogs {
 }
 
 /// Runs as each frame begins.
-fn note_the_last_frame(bodies: Steered, mut backlogs: ResMut<Backlogs>, simulation: Res<Simulation>) {
+fn note_the_last_frame(world: &mut World, params: &mut SystemState<Params>) {
+    let Ok((bodies, mut backlogs, simulation)) = params.get_mut(world) else { return };
     let length: Duration = backlogs.frame;
     backlogs.note_edits(length, &bodies, &simulation);
 }
 
 /// Runs just before a frame's fixed steps.
-fn hold_back(
-    world: &mut World,
-    params: &mut SystemState<(Steered<'static, 'static>, ResMut<'static, Backlogs>, ResMut<'static, Simulation>)>,
-) {
+fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     let (Some(frame), Some(fixed)) = (world.get_resource::<Time<Virtual>>(), world.get_resource::<Time<Fixed>>())
     else {
         return;
@@ -140,13 +140,10 @@ fn hold_back(
 }
 
 /// Runs as each fixed step begins.
-fn release_a_share(
-    mut bodies: Steered,
-    mut backlogs: ResMut<Backlogs>,
-    mut simulation: ResMut<Simulation>,
-    time: Option<Res<Time<Fixed>>>,
-) {
-    let Some(step) = time.map(|time| time.timestep()).filter(|_| backlogs.are_held_back) else { return };
+fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
+    let step: Option<Duration> = world.get_resource::<Time<Fixed>>().map(Time::timestep);
+    let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
+    let Some(step) = step.filter(|_| backlogs.are_held_back) else { return };
     let in_this_frame: Duration = step * backlogs.steps_left.max(1);
     backlogs.steps_left = backlogs.steps_left.saturating_sub(1);
     for (&entity, backlog) in &mut backlogs.all {
@@ -159,7 +156,8 @@ fn release_a_share(
 }
 
 /// Runs just after a frame's fixed steps.
-fn give_back(mut bodies: Steered, mut backlogs: ResMut<Backlogs>, mut simulation: ResMut<Simulation>) {
+fn give_back(world: &mut World, params: &mut SystemState<Params>) {
+    let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
     if !core::mem::take(&mut backlogs.are_held_back) {
         return;
     }

@@ -122,7 +122,7 @@ impl Engine {
         self.pairs.arrange(&self.bodies, step, team);
         let (mut blocks, deep) =
             self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
-        let Corrections { bodies: corrected, brushes } = self.keep_solids_apart(&deep, step, team);
+        let Corrections { bodies: corrected, brushes, .. } = self.keep_solids_apart(&deep, step, team);
         let (bodies, colliders, rows) = (&mut self.bodies, &self.colliders, &mut self.solver.rows);
         blocks.extend(self.touches.review((&mut self.pairs, brushes), rows, (bodies, colliders), step, team));
         driven::charge_blocks_to_drives(bodies, blocks, rows);

@@ -106,6 +106,25 @@ fn no_ball_leaves_a_drum() {
 }
 
 #[test]
+fn no_box_sinks_into_a_drum_that_has_hundreds_of_contacts() {
+    let mut scene = TestScene::new();
+    let drum: Entity = scene.spawn(0.0, 0.0, (Kinematic, PriorRotation::spinning(2.0)));
+    for place in arc(6.25, 7, TAU).skip(1) {
+        let pose =
+            Transform::from_translation(place.extend(0.0)).with_rotation(Quat::from_rotation_z(place.to_angle()));
+        scene.entity(drum).with_child((pose, BoxCollider::new(0.5, 6.3)));
+    }
+    let place = |index: u32| (Vec2::new((index % 45) as f32, (index / 45) as f32) - 22.0) * 0.18;
+    let boxes: Vec<Entity> = (0..2025).map(|index| scene.block(place(index).x, place(index).y, 0.15, 0.15)).collect();
+    for _ in 0..30 {
+        scene.run(10);
+        let sides: Vec<Vec2> = arc(1.0, 7, TAU).map(|side| Vec2::from_angle(scene.angle(drum)).rotate(side)).collect();
+        let reach = |&body: &Entity| sides.iter().map(|side| side.dot(scene.position(body))).fold(0.0, f32::max);
+        assert!(boxes.iter().map(reach).fold(0.0, f32::max) < 6.0);
+    }
+}
+
+#[test]
 fn struck_planks_keep_their_order_and_their_momentum() {
     for (phase, is_asleep) in (0..20).flat_map(|phase| [(phase, false), (phase, true)]) {
         let mut scene = TestScene::new();
@@ -151,11 +170,15 @@ fn pool_ball(scene: &mut TestScene, at: Vec2, velocity: Vec2) -> Entity {
 #[test]
 fn a_cut_shot_leaves_along_the_line_of_centres() {
     for (degrees, speed) in [(30.0f32, 0.75), (60.0, 0.75), (45.0, 0.1), (80.0, 3.0), (20.0, 10.0)] {
-        for phase in 0..16 {
+        for phase in 0..32 {
             let (mut scene, cut) = (TestScene::new(), degrees.to_radians());
-            let start = Vec2::new(-0.06 - speed * STEP * (3.0 + phase as f32 / 16.0), -0.057 * cut.sin());
-            pool_ball(&mut scene, start, Vec2::X * speed);
+            let start = Vec2::new(-0.06 - speed * STEP * (3.0 + phase as f32 / 32.0), -0.057 * cut.sin());
+            let cue: Entity = pool_ball(&mut scene, start, Vec2::X * speed);
             let object: Entity = pool_ball(&mut scene, Vec2::ZERO, Vec2::ZERO);
+            // A cloth that is too smooth to slow them has the direct solver take them.
+            for ball in [cue, object].into_iter().filter(|_| phase % 2 == 1) {
+                scene.link(FrictionJoint::new(ball, 1e-9, 0.0));
+            }
             scene.run(30);
             assert_near!(scene.velocity(object).to_angle().to_degrees(), degrees, 0.5);
             assert_near!(scene.velocity(object).length() / speed, cut.cos(), 0.01);

@@ -157,7 +157,7 @@ impl<'a> Movers<'a> {
     pub fn forecast_pressed(&self, ids: [ColliderId; 2], depth: f32) -> Option<Hit<'a>> {
         let scenery: &Scenery = &self.screen.scenery;
         let girths: [f32; 2] = ids.map(|id| scenery.colliders.probe(id).girth());
-        if ids[0].is_static() || depth < DEPTH_IN_BODIES * min(girths[0], girths[1]) {
+        if ids[0].is_static() || depth < DEPTH_IN_BODIES * min(girths[0], girths[1]) || self.is_rubble(ids) {
             return None;
         }
         let parties: [Party; 2] = ids.map(|id| Party::moving(id, scenery));

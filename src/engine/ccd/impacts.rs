@@ -110,7 +110,9 @@ impl<'a> Movers<'a> {
         let before: [Vec3; 2] = movers.map(|mover| mover.course.rates);
         let mut rates: [Vec3; 2] = before;
         let mut brush: Option<Brush> = None;
-        if !is_hooked && !is_steered {
+        // An impulse on one part of a mechanism would only tear at its joints. That impact waits for the next step too.
+        let is_a_limb: bool = (0..2).any(|side| self.body(bodies[side]).links > 0 && !movers[side].is_hinged());
+        if !(is_hooked || is_steered || is_a_limb) {
             let (changes, report) = self.exchange_momentum(hit, &touch, &mut movers, left);
             if has_own_pivots {
                 rates = [rates[0] + changes[0], rates[1] + changes[1]];
@@ -142,6 +144,8 @@ impl<'a> Movers<'a> {
             }
             self.hold(lower, bodies, &mut movers, touch.point - sweeps[1 - lower].pivot);
         }
+        (0..2).for_each(|side| movers[side].is_stopped |= self.body(bodies[1 - side]).links == 0);
+        self.load.work += usize::from(!bodies.iter().any(|&body| self.screen.scenery.is_immovable(body)));
         // The lighter one is the one that may have been pushed into a wall.
         movers[lower].insist_on_search();
         (0..2).for_each(|side| self.set(bodies[side], movers[side]));

@@ -9,6 +9,7 @@ mod forecast;
 mod impacts;
 mod movers;
 mod replay;
+mod rubble;
 mod search;
 mod sunken;
 
@@ -17,7 +18,8 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 pub(crate) use crush::Crush;
 use forecast::{Hit, Party};
 use movers::{Movers, Outcome};
-use search::{Roamers, Suspect};
+use rubble::Load;
+use search::{Roamers, SAFE_SHARE, Suspect};
 pub(super) use sunken::OPPOSED;
 
 use super::{
@@ -38,6 +40,8 @@ pub(super) struct Corrections {
     pub bodies: Vec<BodyId>,
     /// The impacts that it gave them.
     pub brushes: Vec<Brush>,
+    /// Those among the bodies that their joints may take back, in order.
+    yielding: Vec<BodyId>,
 }
 
 impl Engine {
@@ -50,10 +54,11 @@ impl Engine {
         let suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
         resolve(&suspects, deep, (&mut solver.rows, &pairs.graph), &screen, team, &mut corrections);
 
-        let is_linked = |body: BodyId| self.bodies[body].links > 0;
-        if corrections.bodies.iter().any(|&body| is_linked(body))
-            && self.solver.rejoin(&mut self.links, &corrections.bodies, step, team)
-        {
+        // Joints take a moved body's neighbours along, which may take those into something in turn.
+        let linked = corrections.bodies.iter().filter(|&&body| self.bodies[body].links > 0);
+        let (moved, stopped): (Vec<BodyId>, Vec<BodyId>) =
+            linked.partition(|body| corrections.yielding.binary_search(body).is_ok());
+        if moved.len() + stopped.len() > 0 && self.solver.rejoin(&mut self.links, (&moved, &stopped), step, team) {
             let (screen, pairs, solver) = self.screened(step);
             let is_linked = |body: BodyId| screen.scenery.bodies[body].links > 0;
             sunken::lift_out_of_statics(is_linked, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
@@ -71,8 +76,9 @@ impl Engine {
 fn find_suspects(rows: &Rows, screen: &Screen, team: &Team) -> Vec<Suspect> {
     let (bodies, mut suspects) = (screen.scenery.bodies, Vec::new());
     team.share(team.ranges(bodies.slot_count(), BODY_GRAIN), &mut suspects, |range, suspects| {
-        let awake = bodies.awake_spans().within(range).flatten();
-        suspects.extend(awake.filter_map(|slot| Suspect::of(BodyId(slot as u32), rows, screen)));
+        for span in bodies.awake_spans().within(range) {
+            rows.visit_travelers(span, SAFE_SHARE, |body| suspects.extend(Suspect::of(body, rows, screen)));
+        }
     });
     suspects
 }
@@ -88,7 +94,7 @@ fn resolve(
     if suspects.is_empty() && deep.is_empty() {
         return;
     }
-    let movers = Movers::new(rows, screen);
+    let movers = Movers::new(rows, screen, Load::new(suspects, deep.len(), graph));
     let mut timeline = Timeline { movers, roamers: Roamers::default(), hits: Vec::new(), queue: BinaryHeap::new() };
     timeline.find_first_hits(suspects, deep, graph, team);
     while let Some(hit) = timeline.next_hit() {
@@ -99,6 +105,7 @@ fn resolve(
     for outcome in &outcomes {
         rows.redirect(outcome.body, outcome.travel, outcome.velocity, outcome.is_free);
         corrections.bodies.push(outcome.body);
+        corrections.yielding.extend((!outcome.is_stopped).then_some(outcome.body));
     }
     // Static colliders have the last word on a body that is pressed against them. Its contacts still hold if it is slow.
     let slow: Vec<BodyId> = outcomes

@@ -5,7 +5,7 @@ use bevy::{
     platform::collections::HashMap,
 };
 
-use super::forecast::Hit;
+use super::{forecast::Hit, rubble::Load};
 use crate::engine::{Body, BodyId, Kind, course::Course, pairs::Screen, solver::Rows};
 
 /// The heavier of two bodies searches again once impacts have changed its course by this share of its girth.
@@ -33,6 +33,8 @@ pub(super) struct Mover {
     /// Whether it falls freely between its impacts.
     pub is_free: bool,
     pub impacts: u32,
+    /// As in [`Outcome`].
+    pub is_stopped: bool,
     /// The time and the normal of its last impact with something static.
     pub last_wall: Option<(f32, Vec2)>,
     /// It counts the changes of course. The second is what it was at the last search.
@@ -65,6 +67,8 @@ pub(super) struct Outcome {
     pub travel: Vec3,
     pub velocity: Vec3,
     pub is_free: bool,
+    /// Whether it met anything but parts of mechanisms.
+    pub is_stopped: bool,
 }
 
 pub(super) struct Movers<'a> {
@@ -72,13 +76,14 @@ pub(super) struct Movers<'a> {
     pub screen: &'a Screen<'a>,
     /// The time of the last impact.
     pub now: f32,
+    pub load: Load,
     /// Only those that have had an impact.
     struck: HashMap<BodyId, Mover>,
 }
 
 impl<'a> Movers<'a> {
-    pub fn new(rows: &'a Rows, screen: &'a Screen<'a>) -> Self {
-        Self { rows, screen, now: 0.0, struck: HashMap::default() }
+    pub fn new(rows: &'a Rows, screen: &'a Screen<'a>, load: Load) -> Self {
+        Self { rows, screen, now: 0.0, load, struck: HashMap::default() }
     }
 
     #[inline]
@@ -113,6 +118,9 @@ impl<'a> Movers<'a> {
         let mut inverse_masses: Vec3 = body.lightness;
         if let Some(lever) = hinge_lever {
             inverse_masses = Vec3::Z / (1.0 / inverse_masses.z + body.mass() * lever.length_squared());
+        } else if body.links > 0 {
+            // Its neighbours can be shifted along with it, but not turned.
+            inverse_masses.z = 0.0;
         }
         let rank: Rank = match body.kind() {
             _ if id == BodyId::WORLD => Rank::Static,
@@ -128,6 +136,7 @@ impl<'a> Movers<'a> {
             is_held: self.screen.scenery.is_immovable(id),
             is_free: self.screen.scenery.bodies.is_awake(id) && self.rows.is_free(id),
             impacts: 0,
+            is_stopped: false,
             last_wall: None,
             version: 0,
             searched_version: 0,
@@ -172,7 +181,7 @@ impl<'a> Movers<'a> {
             let travel: Vec3 = mover.course.at(1.0).travel();
             let lever: Vec2 = Course::new(mover.hinge_lever.unwrap_or_default(), Vec3::Z * travel.z).at(1.0).lever();
             let velocity: Vec3 = mover.velocity + (lever.perp() * mover.velocity.z).extend(0.0);
-            Outcome { body, travel, velocity, is_free: mover.is_free }
+            Outcome { body, travel, velocity, is_free: mover.is_free, is_stopped: mover.is_stopped }
         };
         let mut outcomes: Vec<Outcome> = self.struck.into_iter().map(outcome).collect();
         outcomes.sort_unstable_by_key(|outcome| outcome.body);

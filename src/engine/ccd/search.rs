@@ -21,7 +21,7 @@ use crate::{
 
 /// A body that travels, or strays from its intended move, by less than this share of its girth can't get through
 /// anything by that.
-const SAFE_SHARE: f32 = 0.5;
+pub(super) const SAFE_SHARE: f32 = 0.5;
 
 /// Up to this many new sweeps are looked through one by one, before they are put in a tree.
 const MAX_UNINDEXED: usize = 64;
@@ -33,7 +33,7 @@ pub(super) struct Suspect {
 }
 
 impl Suspect {
-    #[inline]
+    #[inline(never)]
     pub fn of(body: BodyId, rows: &Rows, screen: &Screen) -> Option<Self> {
         let girth: f32 = rows.girth_of(body);
         let (distance, detour): (f32, f32) = (rows.distance_of(body), rows.detour_of(body));
@@ -132,7 +132,8 @@ pub(super) fn find_hits<'a>(
         let mut others: SmallVec<[ColliderId; 32]> = SmallVec::new();
         let mut add = |other: ColliderId| {
             let body: BodyId = scenery.colliders.body_of(other);
-            others.extend((body != suspect.body && is_wanted(body) && !crowd.has(other)).then_some(other));
+            let may_meet: bool = body != suspect.body && !crowd.has(other) && !movers.is_rubble([id, other]);
+            others.extend((may_meet && is_wanted(body)).then_some(other));
         };
         scenery.broad_phase.moving.visit(region, |index| {
             // The tree's bounds can be left over from earlier steps, which a restored one does not have.

@@ -26,6 +26,9 @@ use super::{
 const COLORS: usize = u64::BITS as usize;
 const OVERFLOW: u8 = 0;
 
+/// A body with more contacts than this lies in others, or is far larger than they are.
+const CROWDED: u32 = 16;
+
 /// Colours take turns at being sorted, two in a step, and each has its turn once in this many.
 const SORTING_ROUND: u32 = 16;
 
@@ -146,8 +149,9 @@ impl Graph {
         let color = pair.color.unwrap_or_else(|| self.take_color(pair.bodies));
         pair.color = Some(color);
         // Thousands of bodies spawned on one spot have millions of contacts. Those that fit no
-        // colour can wait for the rest to part the crowd.
-        if color == OVERFLOW && pair.contact.overlap > deep && pair.bodies[0] != BodyId::WORLD {
+        // colour can wait for the rest to part the crowd. A drum has many contacts too, but what it holds has few.
+        let is_crowded = |body: BodyId| body != BodyId::WORLD && self.degree(body) > CROWDED;
+        if color == OVERFLOW && pair.contact.overlap > deep && pair.bodies.into_iter().all(is_crowded) {
             self.release_color(pair);
             return false;
         }

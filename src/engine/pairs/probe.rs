@@ -52,6 +52,11 @@ impl Probe {
     }
 
     #[inline]
+    pub fn outer_radius(&self) -> f32 {
+        self.size.x
+    }
+
+    #[inline]
     pub fn scope(&self) -> Aabb {
         Aabb { min: self.scope.xy(), max: self.scope.zw() }
     }

@@ -29,7 +29,9 @@ pub(super) enum Outlook {
 #[inline(never)]
 pub(super) fn outlook(sides: [&Collider; 2], screen: &Screen) -> Outlook {
     let is_plain = |side: &&Collider| side.spec.body != BodyId::WORLD && !side.is_piece && side.spec.up.is_none();
-    if !sides.iter().all(is_plain) {
+    // A collider's slack has its turn in it, and is nearer at hand than its body.
+    let may_turn = |side: &&Collider| !side.is_round && side.slack >= LONG_TURN * side.spec.shape.swing_radius();
+    if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
         return Outlook::Straight;
     }
     let courses: [Course; 2] = sides.map(|side| {

@@ -118,7 +118,7 @@ impl Solver {
 
         if parting {
             part(graph, &mut self.rows, step, team);
-            self.rejoin(links, &[], step, team);
+            self.rejoin(links, (&[], &[]), step, team);
         }
         self.links.store(links, &mut self.rows);
         self.direct.store(graph, links, strained, step);
@@ -131,8 +131,8 @@ impl Solver {
     }
 
     /// As [`LinkSolver::rejoin`].
-    pub fn rejoin(&mut self, links: &mut Links, stopped: &[BodyId], step: &Step, team: &Team) -> bool {
-        self.links.rejoin(links, &mut self.rows, stopped, step, team)
+    pub fn rejoin(&mut self, links: &mut Links, moved: (&[BodyId], &[BodyId]), step: &Step, team: &Team) -> bool {
+        self.links.rejoin(links, &mut self.rows, moved, step, team)
     }
 
     fn load_contacts(&mut self, graph: &mut Graph, step: &Step, team: &Team) -> Needs {

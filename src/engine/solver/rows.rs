@@ -1,6 +1,6 @@
 //! The bodies' state in the substeps: a row of four numbers for each slot, in several lists.
 
-use core::mem::replace;
+use core::{mem::replace, ops::Range};
 
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
@@ -176,6 +176,19 @@ impl Rows {
     #[inline]
     pub fn girth_of(&self, body: BodyId) -> f32 {
         self.sizes[body.0 as usize].y
+    }
+
+    /// Visits each body in `span` whose distance or detour may be over this `share` of its girth.
+    #[inline]
+    pub fn visit_travelers(&self, span: Range<usize>, share: f32, mut visit: impl FnMut(BodyId)) {
+        let rows = self.moves[span.clone()].iter().zip(&self.intents[span.clone()]).zip(&self.sizes[span.clone()]);
+        for (((&moved, &intent), size), slot) in rows.zip(span) {
+            let travel: Vec4 = moved + self.shifts.get(slot).copied().unwrap_or_default();
+            let (way, detour): (Vec4, Vec4) = (travel.abs(), (travel - intent).abs());
+            if max(way.x + way.y, detour.x + detour.y) + way.z * size.x > share * size.y {
+                visit(BodyId(slot as u32));
+            }
+        }
     }
 
     /// How far any part of `body` may have traveled.

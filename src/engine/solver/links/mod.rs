@@ -135,14 +135,22 @@ impl LinkSolver {
         }
     }
 
-    /// Takes jointed bodies along with those that were shifted after the substeps, or were `stopped` and must stay.
+    /// Takes jointed bodies along with those that were shifted or `moved` after the substeps, or `stopped` there.
     /// Returns whether it shifted any.
-    pub fn rejoin(&mut self, links: &mut Links, rows: &mut Rows, stopped: &[BodyId], step: &Step, team: &Team) -> bool {
+    pub fn rejoin(
+        &mut self,
+        links: &mut Links,
+        rows: &mut Rows,
+        (moved, stopped): (&[BodyId], &[BodyId]),
+        step: &Step,
+        team: &Team,
+    ) -> bool {
         if links.joints.batches.is_empty() {
             return false;
         }
         let mut shifts: Vec<Vec4> = core::mem::take(&mut rows.shifts);
         shifts.resize(rows.moves.len(), Vec4::ZERO);
+        moved.iter().for_each(|body| shifts[body.0 as usize].w = -1.0);
         stopped.iter().for_each(|body| shifts[body.0 as usize].w = 1.0);
         let task = Task::Rejoin(SharedRows::new(&mut shifts));
         let is_open = |_: &usize| !self.joints.sweep(task, &mut links.joints, rows, step, team).is_empty();

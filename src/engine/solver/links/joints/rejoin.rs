@@ -18,7 +18,8 @@ use crate::engine::{
 const SLACK: f32 = 0.004;
 
 impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
-    /// A body with a fourth number above 0 in `shifts` stays where it is. Returns whether any other was shifted.
+    /// A body with a fourth number above 0 in `shifts` stays where it is, and one with a number below has been moved.
+    /// Returns whether any was shifted.
     #[inline(always)]
     pub(super) fn rejoin(&mut self, shifts: SharedRows) -> bool {
         let (simd, kind, zero) = (self.simd, self.kind(), splat(self.simd, 0.0));
@@ -26,8 +27,8 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         let mut inverse_masses: Sides<Wide<S>> = read_sides(simd, &self.work.inverse_masses);
         let mut is_disturbed = zero.simd_gt(zero);
         for (inverse_mass, [x, y, _, is_stopped]) in inverse_masses.iter_mut().zip(columns) {
-            is_disturbed |= (x.abs() + y.abs() + is_stopped).simd_gt(zero);
-            let yields = is_stopped.simd_eq(zero);
+            is_disturbed |= (x.abs() + y.abs() + is_stopped.abs()).simd_gt(zero);
+            let yields = is_stopped.simd_le(zero);
             *inverse_mass = [only(yields, inverse_mass[0]), only(yields, inverse_mass[1]), zero];
         }
         if !is_disturbed.any_true() {
