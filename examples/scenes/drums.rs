@@ -9,11 +9,10 @@ use super::{Joint, Piece, Scene, Shape, grid};
 pub const TUMBLER_APOTHEM: f32 = 10.0;
 pub const SPINNER_RADIUS: f32 = 40.0;
 
+/// Hinges `rotor` to the scene's first piece, which it then does not collide with.
 fn motored(scene: &mut Scene, rotor: Piece, speed: f32) {
-    let pin = Piece { mass: None, ..Piece::new(Shape::Point, rotor.position.x, rotor.position.y) };
-    let first: usize = scene.pieces.len();
-    scene.pieces.extend([pin, rotor]);
-    scene.joints.push(Joint { speed, torque: 1e8, ..Joint::hinge([first, first + 1], rotor.position) });
+    scene.joints.push(Joint { speed, torque: 1e8, ..Joint::hinge([0, scene.pieces.len()], rotor.position) });
+    scene.pieces.push(rotor);
 }
 
 fn cube(size: f32, at: Vec2, density: f32) -> Piece {
@@ -23,6 +22,7 @@ fn cube(size: f32, at: Vec2, density: f32) -> Piece {
 /// The drum is the first body.
 pub fn tumbler() -> Scene {
     let mut scene = Scene { steps: 750, ..Scene::in_the_air(Rect::new(-15.0, -15.0, 15.0, 15.0)) };
+    scene.pieces.push(Piece { mass: None, ..Piece::new(Shape::Point, 0.0, 0.0) });
     let drum = Piece::new(Shape::Ring { sides: 4, apothem: TUMBLER_APOTHEM, thickness: 1.0 }, 0.0, 0.0);
     motored(&mut scene, Piece { mass: Some(4000.0), ..drum }, 25f32.to_radians());
     scene.with(grid(45, 45, 0.4).map(|at| cube(0.25, at - 9.0, 1.0)))

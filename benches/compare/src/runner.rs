@@ -133,7 +133,9 @@ fn run_child<T: DeserializeOwned>(program: &Path, arguments: &[&str], threads: u
         .stderr(Stdio::inherit())
         .output()
         .map_err(|error| failed(error.to_string()))?;
-    serde_json::from_slice(&output.stdout).map_err(|_| failed(output.status.to_string()))
+    // Box2D prints its warnings there too.
+    let json: Option<&[u8]> = output.stdout.split(|&byte| byte == b'\n').find(|line| line.starts_with(b"{"));
+    serde_json::from_slice(json.unwrap_or_default()).map_err(|_| failed(output.status.to_string()))
 }
 
 /// The peers get every instruction of this CPU at compile time. bevy_verlet2d gets no such flags.

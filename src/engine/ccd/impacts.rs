@@ -111,7 +111,7 @@ impl<'a> Movers<'a> {
         let mut rates: [Vec3; 2] = before;
         let mut brush: Option<Brush> = None;
         // An impulse on one part of a mechanism would only tear at its joints. That impact waits for the next step too.
-        let is_a_limb: bool = (0..2).any(|side| self.body(bodies[side]).links > 0 && !movers[side].is_hinged());
+        let is_a_limb: bool = (0..2).any(|side| self.is_tied(bodies[side]) && !movers[side].is_hinged());
         if !(is_hooked || is_steered || is_a_limb) {
             let (changes, report) = self.exchange_momentum(hit, &touch, &mut movers, left);
             if has_own_pivots {
@@ -144,7 +144,7 @@ impl<'a> Movers<'a> {
             }
             self.hold(lower, bodies, &mut movers, touch.point - sweeps[1 - lower].pivot);
         }
-        (0..2).for_each(|side| movers[side].is_stopped |= self.body(bodies[1 - side]).links == 0);
+        (0..2).for_each(|side| movers[side].is_stopped |= !self.is_tied(bodies[1 - side]));
         self.load.work += usize::from(!bodies.iter().any(|&body| self.screen.scenery.is_immovable(body)));
         // The lighter one is the one that may have been pushed into a wall.
         movers[lower].insist_on_search();
@@ -212,8 +212,8 @@ impl<'a> Movers<'a> {
         let (follower, body): (Mover, &Body) = (movers[lower], self.body(bodies[lower]));
         let is_free: bool = !follower.is_hinged() && body.mobility().xy() == Vec2::ONE;
         let leader: &mut Mover = &mut movers[1 - lower];
-        if matches!(leader.rank, Rank::Movable(..)) && (!is_free || !leader.is_held) {
-            // A jam that spun would fling its members about. One with a member that can't follow stops.
+        if matches!(leader.rank, Rank::Movable(..)) && (!is_free || !(leader.is_held || leader.is_hinged())) {
+            // A loose jam that spun would fling its members about. One with a member that can't follow stops.
             let rates: Vec3 = if is_free { leader.course.rates.with_z(0.0) } else { Vec3::ZERO };
             leader.change_course(leader.course.continued(leader.course.lever(), rates), f32::INFINITY);
             leader.rank = if is_free { leader.rank } else { Rank::Static };

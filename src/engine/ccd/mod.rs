@@ -94,7 +94,7 @@ fn resolve(
     if suspects.is_empty() && deep.is_empty() {
         return;
     }
-    let movers = Movers::new(rows, screen, Load::new(suspects, deep.len(), graph));
+    let movers = Movers::new(rows, screen, Load::new(suspects, deep.len(), graph, screen.scenery.bodies));
     let mut timeline = Timeline { movers, roamers: Roamers::default(), hits: Vec::new(), queue: BinaryHeap::new() };
     timeline.find_first_hits(suspects, deep, graph, team);
     while let Some(hit) = timeline.next_hit() {

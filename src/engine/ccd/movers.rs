@@ -6,10 +6,16 @@ use bevy::{
 };
 
 use super::{forecast::Hit, rubble::Load};
-use crate::engine::{Body, BodyId, Kind, course::Course, pairs::Screen, solver::Rows};
+use crate::{
+    engine::{Body, BodyId, Kind, Motor, course::Course, pairs::Screen, solver::Rows},
+    geometry::math::{max, min},
+};
 
 /// The heavier of two bodies searches again once impacts have changed its course by this share of its girth.
 const SEARCH_DRIFT: f32 = 0.1;
+
+/// A motor counts for at most this many times its body's inertia, so that even the strongest gives way to a wall.
+const MAX_MOTOR_RATIO: f32 = 1e4;
 
 /// Of two bodies that are jammed, the one with the lower rank goes along with the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,8 +123,9 @@ impl<'a> Movers<'a> {
         let course = Course::ending_at(self.rows.travel_of(id), hinge_lever.unwrap_or_default());
         let mut inverse_masses: Vec3 = body.lightness;
         if let Some(lever) = hinge_lever {
-            inverse_masses = Vec3::Z / (1.0 / inverse_masses.z + body.mass() * lever.length_squared());
-        } else if body.links > 0 {
+            inverse_masses =
+                Vec3::Z / (1.0 / inverse_masses.z + body.mass() * lever.length_squared() + self.motor_inertia(id));
+        } else if self.is_tied(id) {
             // Its neighbours can be shifted along with it, but not turned.
             inverse_masses.z = 0.0;
         }
@@ -143,6 +150,21 @@ impl<'a> Movers<'a> {
             drift: 0.0,
             hinge_lever,
         }
+    }
+
+    /// Whether a link ties it to another body or to the world.
+    #[inline]
+    pub fn is_tied(&self, id: BodyId) -> bool {
+        self.body(id).links > 0 && self.screen.links.mechanisms.untied.binary_search(&id).is_err()
+    }
+
+    /// A motor that drives a body carries it through an impact, as would the inertia that it can bring up to speed in a step.
+    fn motor_inertia(&self, id: BodyId) -> f32 {
+        let spin: f32 = self.rows.velocity_of(id).z;
+        let motor: Option<Motor> = self.screen.links.hinge_of(id).and_then(|(_, motor)| motor);
+        let driving: Option<Motor> = motor.filter(|it| it.target.is_none() && it.speed * spin > 0.0);
+        let most: f32 = MAX_MOTOR_RATIO / self.body(id).lightness.z;
+        driving.map_or(0.0, |it| min(it.strength * self.screen.step.seconds / max(it.speed.abs(), spin.abs()), most))
     }
 
     /// Whether a jam has been settled between the two, or neither of them can give way.

@@ -5,15 +5,15 @@
 
 use super::{movers::Movers, search::Suspect};
 use crate::{
-    engine::{ColliderId, graph::Graph},
+    engine::{Bodies, ColliderId, graph::Graph},
     geometry::math::{max, min},
 };
 
 /// A step is busy once it has this many searches, deep contacts or impacts between movable bodies.
 const BUSY: usize = 512;
 
-/// With more contacts than this, mechanisms lie in heaps, where parting their limbs would open their joints.
-const MANY_CONTACTS: usize = 1000;
+/// With more contacts or bodies than this, mechanisms lie in heaps, where parting their limbs would open their joints.
+const MANY: usize = 1000;
 
 /// A collider is compact if it is at most this many times as long as it is thick. Two bodies are alike if their sizes
 /// are within the same ratio.
@@ -27,9 +27,9 @@ pub(super) struct Load {
 }
 
 impl Load {
-    pub fn new(suspects: &[Suspect], deep_contacts: usize, graph: &Graph) -> Self {
+    pub fn new(suspects: &[Suspect], deep_contacts: usize, graph: &Graph, bodies: &Bodies) -> Self {
         let searches: usize = suspects.iter().filter(|suspect| suspect.seeks_bodies).count();
-        Self { work: searches.max(deep_contacts), has_heaps: graph.contact_count > MANY_CONTACTS }
+        Self { work: searches.max(deep_contacts), has_heaps: graph.contact_count.max(bodies.awake_count()) > MANY }
     }
 }
 
@@ -42,10 +42,11 @@ impl Movers<'_> {
             return false;
         }
         let colliders = self.screen.scenery.colliders;
-        let [first, second] = ids.map(|id| self.body(colliders.body_of(id)));
+        let bodies = ids.map(|id| colliders.body_of(id));
+        let [first, second] = bodies.map(|body| self.body(body));
         let is_compact = |id: ColliderId| colliders.probe(id).outer_radius() <= RATIO * colliders.probe(id).girth();
         let are_alike: bool = max(first.reach, second.reach) <= RATIO * min(first.reach, second.reach);
-        let are_limbs: bool = first.links > 0 && second.links > 0;
+        let are_limbs: bool = bodies.into_iter().all(|body| self.is_tied(body));
         !(first.is_pinned() || second.is_pinned())
             && (are_limbs || (is_busy && are_alike && ids.into_iter().all(is_compact)))
     }

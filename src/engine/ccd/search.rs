@@ -23,6 +23,9 @@ use crate::{
 /// anything by that.
 pub(super) const SAFE_SHARE: f32 = 0.5;
 
+/// A detour below this share of the skin is rounding.
+const FORESEEN: f32 = 0.01;
+
 /// Up to this many new sweeps are looked through one by one, before they are put in a tree.
 const MAX_UNINDEXED: usize = 64;
 
@@ -44,7 +47,9 @@ impl Suspect {
             // A scope holds the intended move.
             ids.iter().any(|&id| scenery.may_have_statics(scenery.colliders.probe(id).scope().grown(detour)))
         };
-        let seeks_statics: bool = distance > SAFE_SHARE * girth && near_statics();
+        // One that has kept to its intended move had its contacts, and is too slow to get through if one was missed.
+        let is_as_foreseen: bool = detour < FORESEEN * screen.step.skin() && distance < girth;
+        let seeks_statics: bool = distance > SAFE_SHARE * girth && !is_as_foreseen && near_statics();
         (seeks_bodies | seeks_statics).then_some(Self { body, seeks_statics, seeks_bodies })
     }
 }

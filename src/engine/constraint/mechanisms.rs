@@ -37,6 +37,8 @@ pub(in crate::engine) struct Mechanisms {
     pub links: Vec<u32>,
     /// The bodies that turn about a hinge with the world, in order, each with the slot of one such hinge.
     pub hinges: Vec<(BodyId, u32)>,
+    /// The bodies that only drags and ground friction hold, in order.
+    pub untied: Vec<BodyId>,
     /// By slot, the lowest slot in the body's mechanism. It ends at the last body that has one.
     roots: Vec<BodyId>,
 }
@@ -48,6 +50,7 @@ impl Heft for Mechanisms {
             + self.links.heft(None)
             + self.hinges.heft(None)
             + self.roots.heft(None)
+            + self.untied.heft(None)
     }
 }
 
@@ -106,6 +109,9 @@ impl Mechanisms {
                 is_plain_chain: first_chain.is_some()
                     && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),
             });
+            if own_links.clone().all(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind.has_one_end())) {
+                found.untied.extend(&own);
+            }
             found.bodies.extend(&own);
             found.links.extend(members.iter().map(|&(_, slot, _)| slot));
         }

@@ -100,13 +100,19 @@ impl Links {
         self.apart.contains_key(&[a.min(b), a.max(b)])
     }
 
-    /// Where on `body` a hinge pins it to the world, as of the last [`Self::arrange`].
+    /// Where on `body` a hinge pins it to the world, and its motor, as of the last [`Self::arrange`]. The motor's
+    /// speed is that of the body.
     #[inline]
-    pub fn hinge_of(&self, body: BodyId) -> Option<Vec2> {
+    pub fn hinge_of(&self, body: BodyId) -> Option<(Vec2, Option<Motor>)> {
         let hinges: &[(BodyId, u32)] = &self.mechanisms.hinges;
         let slot: u32 = hinges[hinges.binary_search_by_key(&body, |&(body, _)| body).ok()?].1;
-        let ends = &self.slab.slots().get(slot as usize)?.as_ref()?.spec.ends;
-        ends.iter().find(|end| end.body == body).map(|end| end.position)
+        let LinkSpec { ends, rule: Rule::Joint(rule), .. } = &self.slab.slots().get(slot as usize)?.as_ref()?.spec
+        else {
+            return None;
+        };
+        let side: usize = ends.iter().position(|end| end.body == body)?;
+        let own = |motor: Motor| Motor { speed: if side == 0 { -motor.speed } else { motor.speed }, ..motor };
+        Some((ends[side].position, rule.freedoms[2].motor.map(own)))
     }
 
     /// Finds the chains, the colours and the mechanisms anew, if they may have changed.

@@ -80,8 +80,8 @@ impl Screen<'_> {
     #[inline]
     pub fn hinge_lever(&self, id: BodyId) -> Option<Vec2> {
         let body = &self.scenery.bodies[id];
-        let anchor: Option<Vec2> = (body.links > 0).then(|| self.links.hinge_of(id)).flatten();
-        anchor.map(|anchor| body.rotor.rotate(body.extra().center - anchor))
+        let hinge = (body.links > 0).then(|| self.links.hinge_of(id)).flatten();
+        hinge.map(|(anchor, _)| body.rotor.rotate(body.extra().center - anchor))
     }
 
     /// Whether `other` can stop `rider`, going by all but the direction.

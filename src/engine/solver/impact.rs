@@ -11,9 +11,12 @@ use crate::{
     geometry::math::{clamp, max},
 };
 
-/// The sweeps end once no impulse changes by more than this share of the largest, or after this many.
+/// The sweeps end once no impulse changes by more than this share of the largest.
 const TOLERANCE: f32 = 1e-5;
-const MAX_SWEEPS: usize = 64;
+
+/// There are as many as solve this many impacts in all, within these bounds.
+const WORK: usize = 256;
+const SWEEPS: [usize; 2] = [2, 64];
 
 /// The Jacobians of a row, and what a unit of its impulse does to the velocities.
 #[derive(Clone, Copy)]
@@ -48,6 +51,8 @@ pub(in crate::engine) struct Impact {
     /// The sliding that friction leaves alone.
     slip: f32,
     impulses: [f32; 2],
+    /// How fast each point was parting before any of them.
+    speeds: [f32; 2],
     /// What it has done to the two velocities.
     pub changes: [Vec3; 2],
 }
@@ -65,6 +70,7 @@ impl Impact {
             friction: contact.friction,
             slip: contact.steered_slip - contact.surface_speed,
             impulses: [0.0; 2],
+            speeds: [0.0; 2],
             changes: [Vec3::ZERO; 2],
         }
     }
@@ -76,7 +82,14 @@ impl Impact {
 
     #[inline]
     fn speed(&self, line: &Line, velocities: &[Vec4]) -> f32 {
-        line.along(self.rows.map(|row| velocities[row].xyz()))
+        line.along([velocities[self.rows[0]].xyz(), velocities[self.rows[1]].xyz()])
+    }
+
+    #[inline]
+    fn point_speeds(&self, velocities: &[Vec4]) -> [f32; 2] {
+        let speed =
+            |point: usize| self.biases[point].map_or(0.0, |bias| self.speed(&self.points[point], velocities) + bias);
+        [speed(0), speed(1)]
     }
 
     #[inline]
@@ -89,8 +102,9 @@ impl Impact {
 
     #[inline]
     fn set_impulses(&mut self, impulses: [f32; 2], velocities: &mut [Vec4]) {
-        for (point, impulse) in impulses.into_iter().enumerate() {
-            self.apply(self.points[point], impulse - self.impulses[point], velocities);
+        let old: [f32; 2] = self.impulses;
+        for (point, impulse) in impulses.into_iter().enumerate().filter(|&(point, impulse)| impulse != old[point]) {
+            self.apply(self.points[point], impulse - old[point], velocities);
         }
         self.impulses = impulses;
     }
@@ -100,11 +114,12 @@ impl Impact {
     fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
         let (old, coupling): ([f32; 2], f32) = (self.impulses, self.points[0].along(self.points[1].responses));
         // Each impulse is what the point would take alone, less a share of the other's.
-        let [(low_alone, low_share), (high_alone, high_share)] = [0, 1].map(|point| {
+        let demand = |point: usize| {
             let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
             let mass: f32 = 1.0 / line.along(line.responses);
             (old[point] + mass * (coupling * old[1 - point] - self.speed(line, velocities) - bias), mass * coupling)
-        });
+        };
+        let ((low_alone, low_share), (high_alone, high_share)) = (demand(0), demand(1));
         let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
         let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
         let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
@@ -125,7 +140,8 @@ impl Impact {
 
 /// Their restitution is the mean, by impulse.
 pub(in crate::engine) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
-    for _ in 0..if impacts.len() == 1 { 1 } else { MAX_SWEEPS } {
+    impacts.iter_mut().for_each(|impact| impact.speeds = impact.point_speeds(velocities));
+    for _ in 0..if impacts.len() == 1 { 1 } else { (WORK / impacts.len()).clamp(SWEEPS[0], SWEEPS[1]) } {
         let change: f32 = impacts.iter_mut().map(|impact| impact.stop(velocities)).fold(0.0, max);
         if change <= TOLERANCE * impacts.iter().map(Impact::impulse).fold(0.0, max) {
             break;
@@ -134,9 +150,24 @@ pub(in crate::engine) fn solve_together(impacts: &mut [Impact], velocities: &mut
     let total: f32 = impacts.iter().map(Impact::impulse).sum();
     if total > 0.0 {
         let restitution: f32 = impacts.iter().map(|impact| impact.restitution * (impact.impulse() / total)).sum();
+        let scale: f32 =
+            (1.0 + restitution) * if impacts.len() == 1 { 1.0 } else { stopping_share(impacts, velocities) };
         for impact in impacts.iter_mut() {
-            impact.set_impulses(impact.impulses.map(|impulse| impulse * (1.0 + restitution)), velocities);
+            impact.set_impulses(impact.impulses.map(|impulse| impulse * scale), velocities);
         }
         impacts.iter_mut().for_each(|impact| impact.grip(velocities));
     }
+}
+
+/// The share of the impulses that leaves the least energy. It is 1 if the sweeps have converged, and otherwise keeps
+/// the restitution from adding any.
+fn stopping_share(impacts: &[Impact], velocities: &[Vec4]) -> f32 {
+    let (mut approach, mut change): (f32, f32) = (0.0, 0.0);
+    for impact in impacts {
+        for (point, after) in impact.point_speeds(velocities).into_iter().enumerate() {
+            approach -= impact.impulses[point] * impact.speeds[point];
+            change += impact.impulses[point] * (after - impact.speeds[point]);
+        }
+    }
+    if change > 0.0 { clamp(approach / change, 0.0, 1.0) } else { 1.0 }
 }
