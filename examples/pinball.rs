@@ -118,7 +118,7 @@ fn spawn_moving_parts(
     let look = Sprite::from_color(tailwind::RED_500, size);
     let plunger: Entity = commands.spawn((look, at(rest), RigidBody, BoxCollider::new(size.x, size.y), Mass(0.3))).id();
     let post: Entity = commands.spawn(at(rest)).id();
-    commands.spawn(SliderJoint::new(post, plunger, Vec2::Y).with_limits(-STROKE, 0.0).with_spring(11.0, 0.0));
+    commands.spawn(SliderJoint::new(post, plunger).along(Vec2::Y).with_limits(-STROKE, 0.0).with_spring(11.0, 0.0));
 }
 
 fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<(&Flipper, &mut HingeJoint)>) {

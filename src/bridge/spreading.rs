@@ -128,11 +128,11 @@ fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     let is_stepping: bool = world.resource::<Smoothing>().fixed_rate && !is_paused(world);
     let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
     let steps = ((overstep + frame).as_nanos() / step.as_nanos()) as u32;
-    (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping);
+    (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping && steps > 0);
     backlogs.note_edits(frame, &bodies, &simulation);
     // One step that takes all of it needs no help.
     backlogs.all.retain(|_, backlog| is_stepping && !(steps == 1 && backlog.owed <= step));
-    for (&entity, backlog) in &backlogs.all {
+    for (&entity, backlog) in backlogs.all.iter().take_while(|_| steps > 0) {
         if let Ok((_, tracked, mut transform)) = bodies.get_mut(entity) {
             add(-backlog.motion, &mut transform, tracked, &mut simulation);
         }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{PriorPosition, Quantity, Tunability, tracked::mark_asleep};
 
-/// Makes an edit to the `Transform` mean "walk there". The body travels the edit in the next step,
+/// Makes an edit to the `Transform` mean "walk there". The body travels the edit in the next steps,
 /// solids block it, and no inertia is left. Gravity, forces and knock-back still act on it.
 ///
 /// It slides along walls without friction, and pushes other bodies as hard as its mass allows. A

@@ -279,8 +279,9 @@ fn nothing_is_squeezed_through_a_gap_that_it_does_not_fit() {
             ([0.5, 0.55, 0.58][case % 3], [3.0, 6.0, 10.0, 30.0][case / 3 % 4], 0.1 + random.f32());
         let (figure, is_driven): (Figure, bool) = ([Figure::Ball, Figure::Capsule][case / 12 % 2], case < 96);
         let mut scene = TestScene::new();
-        [-1.0, 1.0]
-            .map(|side| scene.figure(Figure::Ball, Vec2::X * side * (0.5 * gap + radius), radius, Friction(0.0)));
+        for side in [-1.0, 1.0] {
+            scene.figure(Figure::Ball, Vec2::X * side * (0.5 * gap + radius), radius, Friction(0.0));
+        }
         let start = Vec2::new(0.1 * (random.f32() - 0.5), -2.0 - random.f32());
         let size: f32 = if figure == Figure::Ball { 0.3 } else { 0.5 };
         let body: Entity = scene.figure(figure, start, size, PriorPosition::default());
