@@ -46,12 +46,14 @@ fn main() {
         .run();
 }
 
-/// The outer wall, whose top is a curved lane, then the plunger's lane and the slopes down to the flippers.
-fn rails() -> [Vec<Vec2>; 4] {
+/// The outer wall, whose top is a curved lane, then a guide at the lane's end, the plunger's lane and the slopes
+/// down to the flippers.
+fn rails() -> [Vec<Vec2>; 5] {
     let arch = (0..=48).map(|corner| Vec2::from_angle(PI * corner as f32 / 48.0) * 180.0 + Vec2::Y * 130.0);
     let outer = [Vec2::new(180.0, -310.0)].into_iter().chain(arch).chain([Vec2::new(-180.0, -310.0)]);
     [
         outer.collect(),
+        vec![Vec2::new(-180.0, 110.0), Vec2::new(-165.0, 60.0), Vec2::new(-120.0, 20.0)],
         vec![Vec2::new(158.0, -310.0), Vec2::new(158.0, 110.0)],
         vec![Vec2::new(-180.0, -130.0), Vec2::new(-75.0, -212.0)],
         vec![Vec2::new(158.0, -130.0), Vec2::new(53.0, -212.0)],
@@ -79,7 +81,7 @@ fn spawn_table(
         commands.spawn((PolylineCollider::open(rail)?, Friction(0.0), Transform::default()));
     }
     let look = (Mesh2d(meshes.add(Circle::new(20.0))), MeshMaterial2d(materials.add(Color::from(tailwind::PINK_500))));
-    for place in [Vec2::new(-75.0, 160.0), Vec2::new(45.0, 175.0), Vec2::new(-15.0, 85.0), Vec2::new(-158.0, 20.0)] {
+    for place in [Vec2::new(-75.0, 160.0), Vec2::new(45.0, 175.0), Vec2::new(-15.0, 85.0)] {
         commands
             .spawn((look.clone(), at(place), CircleCollider::new(20.0), Restitution(0.6), CollisionEvents))
             .observe(kick);

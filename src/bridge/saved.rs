@@ -13,6 +13,7 @@ use super::{
     mail::Letter,
     pairs::History,
     simulation::{Record, Simulation},
+    spreading::Backlogs,
 };
 use crate::{
     components::VerletSettings,
@@ -35,6 +36,7 @@ rewind!(Simulation as pub(super) SavedSimulation {
         newest_sorted: u64,
         announced: Announced,
         held_letters: Vec<Letter>,
+        backlogs: Backlogs,
         hook_faulted: bool,
         faults: EntityHashMap<Fault>,
         settings: VerletSettings,

@@ -14,6 +14,7 @@ use super::{
     links::Ties,
     mail::Letter,
     pairs::History,
+    spreading::Backlogs,
     tables::Lender,
     tiles::MapCopy,
 };
@@ -69,6 +70,7 @@ pub(super) struct Simulation {
     pub announced: Announced,
     pub held_letters: Vec<Letter>,
     pub history: History,
+    pub backlogs: Backlogs,
     pub hook_faulted: bool,
     /// The entities that are left out, and what was said about each.
     pub faults: EntityHashMap<Fault>,

@@ -6,10 +6,7 @@
 
 use std::time::Duration;
 
-use bevy::{
-    ecs::{entity::EntityHashMap, system::SystemState},
-    prelude::*,
-};
+use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*};
 
 use super::{
     absorb_paused_edits, binding::LONGEST_SWEEP, frame, settings::is_paused, simulation::Simulation,
@@ -26,10 +23,9 @@ use crate::{
 const CATCH_UP: f64 = 1.25;
 
 type Pose = (Vec2, Quat);
-type Steered<'w, 's> =
-    Query<'w, 's, (Entity, &'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
+type Steered<'w, 's> = Query<'w, 's, (&'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
 
-type Params = (Steered<'static, 'static>, ResMut<'static, Backlogs>, ResMut<'static, Simulation>);
+type Params = (Steered<'static, 'static>, ResMut<'static, Simulation>);
 
 #[derive(Clone, Copy, Default)]
 struct Backlog {
@@ -42,9 +38,10 @@ struct Backlog {
     written: Pose,
 }
 
-#[derive(Resource, Default)]
-struct Backlogs {
-    all: EntityHashMap<Backlog>,
+#[derive(Clone, Default)]
+pub(super) struct Backlogs {
+    /// By the body's key.
+    all: HashMap<u64, Backlog>,
     /// The length of the last frame that has come to its steps.
     frame: Duration,
     steps_left: u32,
@@ -59,7 +56,7 @@ pub(crate) fn spread_frames_over_steps(app: &mut App) {
         hold_back.after(BeforeFixedMainLoop).before(FixedMainLoop),
         give_back.after(FixedMainLoop).before(AfterFixedMainLoop),
     );
-    app.init_resource::<Backlogs>().add_systems(RunFixedMainLoop, around);
+    app.add_systems(RunFixedMainLoop, around);
     app.add_systems(First, note_the_last_frame.after(absorb_paused_edits));
     app.add_systems(FixedFirst, release_a_share.after(absorb_paused_edits).before(VerletSystems::Prepare));
 }
@@ -80,42 +77,42 @@ fn add(motion: Vec3, transform: &mut Mut<Transform>, tracked: &Tracked, simulati
     binding.seen_turn += motion.z * binding.parent_frame().handedness();
 }
 
-impl Backlogs {
-    /// Takes note of the edits that have been made since the last time, which stand for `length`.
-    fn note_edits(&mut self, length: Duration, bodies: &Steered, simulation: &Simulation) {
-        let old: EntityHashMap<Backlog> = core::mem::take(&mut self.all);
-        for (entity, tracked, transform) in bodies.iter().take_while(|_| !simulation.was_paused) {
-            let Some(slot) = tracked.body else { continue };
-            let (binding, body) = (&simulation.bindings[slot as usize], simulation.engine.body(BodyId(slot)));
-            if !binding.is_edited(transform) || body.is_new() {
-                continue;
-            }
-            // A teleport or a restore has changed the written pose, and has done away with the backlog.
-            let written: Pose = (binding.translation, binding.rotation);
-            let kept: Option<Backlog> = old.get(&entity).copied().filter(|it| it.written == written);
-            let mut backlog: Backlog = kept.unwrap_or(Backlog { left: written, written, ..default() });
-            let (translation, rotation): Pose = core::mem::replace(&mut backlog.left, pose_of(transform));
-            let turn: f32 = (frame::rotor_of(transform.rotation) * frame::rotor_of(rotation).inverse()).angle();
-            let sweeps: bool = body.kind() == Kind::Kinematic
-                && transform.rotation != rotation
-                && frame::is_flipped(transform.rotation) == frame::is_flipped(rotation)
-                && turn.abs() <= LONGEST_SWEEP;
-            let edit: Vec3 = (transform.translation.xy() - translation).extend(if sweeps { turn } else { 0.0 });
-            if edit != Vec3::ZERO {
-                (backlog.motion, backlog.owed) = (backlog.motion + edit, backlog.owed + length);
-            }
-            if backlog.motion.is_finite() {
-                self.all.insert(entity, backlog);
-            }
+/// Takes note of the edits that have been made since the last time, which stand for `length`.
+fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
+    let old: HashMap<u64, Backlog> = core::mem::take(&mut simulation.backlogs.all);
+    if simulation.was_paused {
+        return;
+    }
+    for (tracked, transform) in bodies {
+        let Some(slot) = tracked.body else { continue };
+        let (binding, body) = (&simulation.bindings[slot as usize], simulation.engine.body(BodyId(slot)));
+        if !binding.is_edited(transform) || body.is_new() {
+            continue;
+        }
+        // A teleport has changed the written pose, and has done away with the backlog.
+        let written: Pose = (binding.translation, binding.rotation);
+        let kept: Option<Backlog> = old.get(&tracked.key).copied().filter(|it| it.written == written);
+        let mut backlog: Backlog = kept.unwrap_or(Backlog { left: written, written, ..default() });
+        let (translation, rotation): Pose = core::mem::replace(&mut backlog.left, pose_of(transform));
+        let turn: f32 = (frame::rotor_of(transform.rotation) * frame::rotor_of(rotation).inverse()).angle();
+        let sweeps: bool = body.kind() == Kind::Kinematic
+            && transform.rotation != rotation
+            && frame::is_flipped(transform.rotation) == frame::is_flipped(rotation)
+            && turn.abs() <= LONGEST_SWEEP;
+        let edit: Vec3 = (transform.translation.xy() - translation).extend(if sweeps { turn } else { 0.0 });
+        if edit != Vec3::ZERO {
+            (backlog.motion, backlog.owed) = (backlog.motion + edit, backlog.owed + length);
+        }
+        if backlog.motion.is_finite() {
+            simulation.backlogs.all.insert(tracked.key, backlog);
         }
     }
 }
 
 /// Runs as each frame begins.
 fn note_the_last_frame(world: &mut World, params: &mut SystemState<Params>) {
-    let Ok((bodies, mut backlogs, simulation)) = params.get_mut(world) else { return };
-    let length: Duration = backlogs.frame;
-    backlogs.note_edits(length, &bodies, &simulation);
+    let Ok((bodies, mut simulation)) = params.get_mut(world) else { return };
+    note_edits(simulation.backlogs.frame, &bodies, &mut simulation);
 }
 
 /// Runs just before a frame's fixed steps.
@@ -126,15 +123,18 @@ fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     };
     let (frame, step, overstep): (Duration, Duration, Duration) = (frame.delta(), fixed.timestep(), fixed.overstep());
     let is_stepping: bool = world.resource::<Smoothing>().fixed_rate && !is_paused(world);
-    let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
-    let steps = ((overstep + frame).as_nanos() / step.as_nanos()) as u32;
+    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
+    note_edits(frame, &bodies, &mut simulation);
+    let (backlogs, steps) = (&mut simulation.backlogs, ((overstep + frame).as_nanos() / step.as_nanos()) as u32);
     (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping && steps > 0);
-    backlogs.note_edits(frame, &bodies, &simulation);
     // One step that takes all of it needs no help.
     backlogs.all.retain(|_, backlog| is_stepping && !(steps == 1 && backlog.owed <= step));
-    for (&entity, backlog) in backlogs.all.iter().take_while(|_| steps > 0) {
-        if let Ok((_, tracked, mut transform)) = bodies.get_mut(entity) {
-            add(-backlog.motion, &mut transform, tracked, &mut simulation);
+    if steps == 0 || backlogs.all.is_empty() {
+        return;
+    }
+    for (tracked, mut transform) in &mut bodies {
+        if let Some(&Backlog { motion, .. }) = simulation.backlogs.all.get(&tracked.key) {
+            add(-motion, &mut transform, tracked, &mut simulation);
         }
     }
 }
@@ -142,12 +142,13 @@ fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
 /// Runs as each fixed step begins.
 fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
     let step: Option<Duration> = world.get_resource::<Time<Fixed>>().map(Time::timestep);
-    let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
-    let Some(step) = step.filter(|_| backlogs.are_held_back) else { return };
+    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
+    let backlogs: &mut Backlogs = &mut simulation.backlogs;
+    let Some(step) = step.filter(|_| backlogs.are_held_back && !backlogs.all.is_empty()) else { return };
     let in_this_frame: Duration = step * backlogs.steps_left.max(1);
     backlogs.steps_left = backlogs.steps_left.saturating_sub(1);
-    for (&entity, backlog) in &mut backlogs.all {
-        let Ok((_, tracked, mut transform)) = bodies.get_mut(entity) else { continue };
+    for (tracked, mut transform) in &mut bodies {
+        let Some(backlog) = simulation.backlogs.all.get_mut(&tracked.key) else { continue };
         let taken: Duration = if backlog.owed > in_this_frame + step { step.mul_f64(CATCH_UP) } else { step };
         let share: Vec3 = backlog.motion * taken.div_duration_f32(backlog.owed.max(in_this_frame));
         (backlog.motion, backlog.owed) = (backlog.motion - share, backlog.owed.saturating_sub(taken));
@@ -157,24 +158,27 @@ fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
 
 /// Runs just after a frame's fixed steps.
 fn give_back(world: &mut World, params: &mut SystemState<Params>) {
-    let Ok((mut bodies, mut backlogs, mut simulation)) = params.get_mut(world) else { return };
-    if !core::mem::take(&mut backlogs.are_held_back) {
+    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
+    if !core::mem::take(&mut simulation.backlogs.are_held_back) {
         return;
     }
-    let held: EntityHashMap<Backlog> = core::mem::take(&mut backlogs.all);
-    for (entity, tracked, mut transform) in &mut bodies {
+    let held: HashMap<u64, Backlog> = core::mem::take(&mut simulation.backlogs.all);
+    for (tracked, mut transform) in &mut bodies {
         let Some(slot) = tracked.body else { continue };
-        let backlog: Backlog = held.get(&entity).copied().unwrap_or_default();
+        let backlog: Backlog = held.get(&tracked.key).copied().unwrap_or_default();
         add(backlog.motion, &mut transform, tracked, &mut simulation);
         let (binding, _) = simulation.bound_body(BodyId(slot));
         if binding.is_edited(&transform) {
             let written: Pose = (binding.translation, binding.rotation);
-            backlogs.all.insert(entity, Backlog { left: pose_of(&transform), written, ..backlog });
+            simulation.backlogs.all.insert(tracked.key, Backlog { left: pose_of(&transform), written, ..backlog });
         }
     }
 }
 
 /// A body that is teleported within a step has nowhere left to go.
 pub(super) fn forget(world: &mut World, entity: Entity) {
-    world.get_resource_mut::<Backlogs>().into_iter().for_each(|mut backlogs| _ = backlogs.all.remove(&entity));
+    let key: Option<u64> = world.get::<Tracked>(entity).map(|tracked| tracked.key);
+    if let Some((key, mut simulation)) = key.zip(world.get_resource_mut::<Simulation>()) {
+        simulation.backlogs.all.remove(&key);
+    }
 }

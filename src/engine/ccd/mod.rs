@@ -5,6 +5,7 @@
 //! such bodies along the courses that they really took, and gives them those impacts in the order of their times.
 
 mod crush;
+mod depths;
 mod forecast;
 mod impacts;
 mod movers;

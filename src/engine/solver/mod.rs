@@ -59,13 +59,15 @@ pub(super) struct Solver {
     direct: DirectSolver,
     bounces: Bounces,
     last_substep_seconds: f32,
+    /// The one that the contacts were marked by.
+    uneven_ratio: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
     pub reweigh: bool,
 }
 
 rewind!(Solver as pub(super) SavedSolver {
     parts { direct: DirectSolver }
-    copies { last_substep_seconds: f32, reweigh: bool }
+    copies { last_substep_seconds: f32, uneven_ratio: f32, reweigh: bool }
     scratch { rows, links, bounces }
 });
 
@@ -138,13 +140,15 @@ impl Solver {
     fn load_contacts(&mut self, graph: &mut Graph, step: &Step, team: &Team) -> Needs {
         let needs = Needs::default();
         let last_seconds = core::mem::replace(&mut self.last_substep_seconds, step.substep_seconds);
+        let uneven_ratio: f32 = direct::uneven_ratio(graph.contact_count);
+        self.reweigh |= core::mem::replace(&mut self.uneven_ratio, uneven_ratio) != uneven_ratio;
         let load = Load {
             weights: SharedRows::new(&mut self.rows.weights),
             pulls: SharedRows::new(&mut self.rows.pulls),
             unpushed: SharedRows::new(&mut self.rows.unpushed),
             reweigh: core::mem::take(&mut self.reweigh),
             impulse_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
-            uneven_ratio: direct::uneven_ratio(graph.contact_count),
+            uneven_ratio,
             needs: &needs,
             step,
         };

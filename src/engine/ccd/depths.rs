@@ -1,0 +1,64 @@
+//! How deep two colliders may go into each other.
+
+use super::forecast::Party;
+use crate::{
+    engine::{collider::Collider, pairs::Screen},
+    geometry::math::min,
+};
+
+/// A body may end a step this deep in something immovable, as a share of its girth, and no deeper than the skin. That
+/// lets it slide over seams and roll.
+const DEPTH_IN_WALLS: f32 = 0.25;
+
+/// A ball catches on no seam. It gets this share of that against a static collider, and so skips no corner of a lane.
+const BALL_SHARE: f32 = 0.1;
+
+/// Two movable bodies may overlap by this share of the depth at which they would come out on the far side. The next
+/// step's contact does the rest, and a heap that is struck needs few impacts.
+pub(super) const DEPTH_IN_BODIES: f32 = 0.5;
+
+/// Two parts of one mechanism that begin past this share of that depth are left to the solver.
+const TANGLED: f32 = 0.25;
+
+#[derive(Clone, Copy)]
+pub(super) struct Depths {
+    /// How deep a pair may overlap.
+    pub allowed: f32,
+    /// The depth at which one gets through the other, or through a seam between the other and its neighbour.
+    pub crossing: f32,
+    /// Past this one it was put there, and is left alone.
+    pub buried: f32,
+}
+
+impl Depths {
+    #[inline]
+    pub fn of(parties: &[Party; 2], screen: &Screen) -> Self {
+        let (step, shapes) = (screen.step, parties.map(|party| party.placed.shape));
+        let both: f32 = shapes[0].inner_radius() + shapes[1].inner_radius();
+        let [Some(first), Some(second)] = parties.map(|party| party.collider) else {
+            let (rider, girth): (Option<&Collider>, f32) = (parties[1].collider, shapes[1].girth());
+            let allowed: f32 = match rider {
+                Some(rider) if rider.is_ball() => BALL_SHARE * min(DEPTH_IN_WALLS * girth, step.skin()),
+                // Steering presses on with no end, and would get a body through a gap that is narrower by two skins.
+                Some(rider) if rider.steer.is_some() => min(DEPTH_IN_WALLS * girth, 0.5 * step.seam()),
+                _ => min(DEPTH_IN_WALLS * girth, step.skin()),
+            };
+            return Self { allowed, crossing: girth, buried: girth };
+        };
+        if first.immovable || second.immovable {
+            let girth: f32 = if first.immovable { second.girth } else { first.girth };
+            return Self { allowed: min(DEPTH_IN_WALLS * girth, step.skin()), crossing: girth, buried: both };
+        }
+        let crossing: f32 = if first.is_piece || second.is_piece {
+            let reach = |collider: &Collider| screen.scenery.bodies[collider.spec.body].reach;
+            let (small, large) = if reach(first) < reach(second) { (first, second) } else { (second, first) };
+            if large.is_piece { small.girth } else { both }
+        } else {
+            both
+        };
+        // Joints can hold two parts of one mechanism in each other, and to part those would only open the joints.
+        let is_tangled: bool =
+            first.is_linked && screen.links.mechanisms.holds_both([first.spec.body, second.spec.body]);
+        Self { allowed: DEPTH_IN_BODIES * crossing, crossing, buried: if is_tangled { TANGLED * both } else { both } }
+    }
+}
