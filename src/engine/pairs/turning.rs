@@ -34,6 +34,10 @@ pub(super) fn outlook(sides: [&Collider; 2], screen: &Screen) -> Outlook {
     if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
         return Outlook::Straight;
     }
+    // Joints bend a limb's course within the step, so a miss is no more than a guess.
+    if sides.iter().all(|side| side.is_linked && screen.hinge_lever(side.spec.body).is_none()) {
+        return Outlook::Straight;
+    }
     let courses: [Course; 2] = sides.map(|side| {
         let (id, lever) = (side.spec.body, screen.hinge_lever(side.spec.body).unwrap_or_default());
         let intent: Vec3 = screen.scenery.bodies[id].intended_motion(screen.step);
