@@ -182,11 +182,12 @@ impl Engine {
 
     pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Bulk, control: Control) {
         let body = &mut self.bodies[id];
-        let as_an_end = (body.lightness, body.extra().center);
+        let as_an_end = |body: &Body| (body.lightness, body.extra().center, body.girth == f32::INFINITY);
+        let before = as_an_end(body);
         if body.configure(mass, bulk, control) {
             body.jolted = true;
             self.solver.reweigh |= !body.is_new();
-            self.links.stale |= body.links > 0 && as_an_end != (body.lightness, body.extra().center);
+            self.links.stale |= body.links > 0 && before != as_an_end(body);
             self.bodies.rouse(id);
         }
     }

@@ -78,7 +78,7 @@ impl Engine {
 
     /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
     pub fn bare_points(&self, region: Aabb) -> impl Iterator<Item = (BodyId, Vec2)> {
-        let (links, known) = (&self.links, if self.links.stale { &[] } else { &self.links.mechanisms.bodies[..] });
+        let (links, known) = (&self.links, if self.links.stale { &[] } else { &self.links.mechanisms.bare[..] });
         let linked =
             links.iter().take_while(|_| links.stale).flat_map(|link| link.bodies()).chain(known.iter().copied());
         let points = linked.filter(|&id| self.is_a_bare_point(id)).map(|id| (id, self.bodies[id].center_of_mass()));

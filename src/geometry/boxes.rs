@@ -8,11 +8,11 @@ use super::{
 };
 
 /// Axes whose dot product is below this count as lying across each other.
-const ACROSS: f32 = 0.3;
+pub(crate) const ACROSS: f32 = 0.3;
 
 /// The second shape's face is taken only when it is better by this share of the seam tolerance.
 /// Otherwise rounding would pick between two flush faces anew in each step.
-pub(super) const FIRST_FACE_BIAS: f32 = 0.01;
+pub(crate) const FIRST_FACE_BIAS: f32 = 0.01;
 
 /// In each array, 0 and 1 are the first box's x and y, and 2 and 3 the second's.
 pub(super) struct BoxBox {
@@ -133,7 +133,7 @@ impl Pairing for BoxBox {
         self.gap_along(self.best_face(&self.distances(offset)), offset)
     }
 
-    #[inline]
+    #[inline(always)]
     fn contact(&self, offset: Vec2, _gap: Gap, motion: Vec2) -> Option<Manifold> {
         Some(self.clip(self.blocking_face(offset, motion)?, offset))
     }

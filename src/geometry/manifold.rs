@@ -62,7 +62,7 @@ pub(super) trait Pairing {
 }
 
 /// Where there is no contact, it gives a distance that the shapes are at least apart.
-#[inline]
+#[inline(always)]
 pub(crate) fn manifold(
     (first, first_axis): Turned,
     (second, second_axis): Turned,
@@ -84,6 +84,13 @@ pub(crate) fn manifold(
         }
         _ => between_hulls(shapes[0], shapes[1], approach),
     }
+}
+
+/// The contact of two shapes that are at most `distance` apart, as they lie.
+#[inline(never)]
+pub(crate) fn resting_manifold(shapes: [Turned; 2], offset: Vec2, distance: f32, skin: f32) -> Option<Manifold> {
+    let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: distance, skin, seam: 0.0 };
+    manifold(shapes[0], shapes[1], &approach).ok()
 }
 
 #[inline(never)]
@@ -147,6 +154,7 @@ const MAX_ADVANCES: usize = 12;
 
 /// Advances the shapes conservatively (Brian Mirtich's method) to where they meet. The normal from
 /// afar would turn aside a shape that is going to miss.
+#[inline(never)]
 fn contact_at_impact(pairing: &impl Pairing, approach: &Approach, mut gap: Gap, motion: Vec2) -> Option<Manifold> {
     let mut time = 0.0;
     for _ in 0..MAX_ADVANCES {

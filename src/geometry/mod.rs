@@ -22,11 +22,12 @@ mod shape;
 mod sweep;
 
 pub(crate) use aabb::Aabb;
+pub(crate) use boxes::{ACROSS, FIRST_FACE_BIAS};
 pub(crate) use cast::cast_shape;
 pub(crate) use clip::common_part;
 pub(crate) use distance::{Nearest, nearest};
 pub(crate) use grid::Grid;
-pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold};
+pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold, resting_manifold};
 pub(crate) use mass::MassProperties;
 pub(crate) use one_way::{faces_up, height_above};
 pub(crate) use polygon::Polygon;

@@ -19,7 +19,7 @@ use crate::{
         solver::{Impact, least_bounce, solve_together},
     },
     geometry::{
-        self, Approach, ManifoldPoint, Nearest, Sweep,
+        self, ManifoldPoint, Nearest, Sweep,
         math::{max, min},
     },
 };
@@ -44,15 +44,8 @@ struct Touch {
 impl Touch {
     fn new(sweeps: &[Sweep; 2], parties: &[Party; 2], skin: f32) -> Self {
         let ([first, second], near): (&[Sweep; 2], Nearest) = (sweeps, geometry::nearest_now(sweeps));
-        let approach = Approach {
-            offset: second.center() - first.center(),
-            motions: [Vec2::ZERO; 2],
-            slack: max(near.distance, 0.0),
-            skin,
-            seam: 0.0,
-        };
-        let flush = geometry::manifold(first.turned(), second.turned(), &approach)
-            .ok()
+        let (shapes, offset) = ([first.turned(), second.turned()], second.center() - first.center());
+        let flush = geometry::resting_manifold(shapes, offset, max(near.distance, 0.0), skin)
             .filter(|it| it.count == 2 && (it.points[0].separation - it.points[1].separation).abs() < FLUSH * skin);
         let single = ManifoldPoint { on_second: near.on_second, separation: near.distance };
         let (normal, points, point_count) = flush.map_or((near.normal, [single; 2], 1), |it| (it.normal, it.points, 2));

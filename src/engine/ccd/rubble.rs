@@ -12,9 +12,6 @@ use crate::{
 /// A step is busy once it has this many searches, deep contacts or impacts between movable bodies.
 const BUSY: usize = 512;
 
-/// With more contacts or bodies than this, mechanisms lie in heaps, where parting their limbs would open their joints.
-const MANY: usize = 1000;
-
 /// A collider is compact if it is at most this many times as long as it is thick. Two bodies are alike if their sizes
 /// are within the same ratio.
 const RATIO: f32 = 3.0;
@@ -23,13 +20,14 @@ const RATIO: f32 = 3.0;
 pub(super) struct Load {
     /// What counts towards [`BUSY`].
     pub work: usize,
+    /// Whether mechanisms may lie in heaps, where parting their limbs would open their joints.
     has_heaps: bool,
 }
 
 impl Load {
     pub fn new(suspects: &[Suspect], deep_contacts: usize, graph: &Graph, bodies: &Bodies) -> Self {
         let searches: usize = suspects.iter().filter(|suspect| suspect.seeks_bodies).count();
-        Self { work: searches.max(deep_contacts), has_heaps: graph.contact_count.max(bodies.awake_count()) > MANY }
+        Self { work: searches.max(deep_contacts), has_heaps: graph.is_busy(bodies) }
     }
 }
 

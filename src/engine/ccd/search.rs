@@ -36,7 +36,7 @@ pub(super) struct Suspect {
 }
 
 impl Suspect {
-    #[inline(never)]
+    #[inline]
     pub fn of(body: BodyId, rows: &Rows, screen: &Screen) -> Option<Self> {
         let girth: f32 = rows.girth_of(body);
         let (distance, detour): (f32, f32) = (rows.distance_of(body), rows.detour_of(body));

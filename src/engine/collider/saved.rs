@@ -6,7 +6,12 @@ use core::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Collider, ColliderId, Colliders, Scope, store::Status};
-use crate::engine::{BodyId, Pages, Rewind, SavedSlab, pairs::Probe, rename_fields, spans::Spans};
+use crate::engine::{
+    BodyId, Pages, Rewind, SavedSlab,
+    pairs::{PlainBox, Probe},
+    rename_fields,
+    spans::Spans,
+};
 
 pub(in crate::engine) struct SavedColliders {
     moving: SavedSlab<Collider>,
@@ -60,6 +65,10 @@ impl Colliders {
         for ((slab, probes), written) in [&self.moving, &self.statics].into_iter().zip(&mut self.probes).zip(&written) {
             probes.resize(slab.slots().len(), Probe::default());
             written.iter().cloned().flatten().for_each(|index| probes[index] = Probe::of(&slab.slots()[index]));
+        }
+        self.plain_boxes.resize(self.probes[0].len(), PlainBox::default());
+        for index in written[0].iter().cloned().flatten() {
+            self.plain_boxes[index] = PlainBox::of(&self.moving.slots()[index]);
         }
         self.statuses.iter_mut().zip(&saved.statuses).for_each(|(statuses, saved)| statuses.load(saved));
         self.families.load(&saved.families);

@@ -8,7 +8,7 @@ use super::{Collider, ColliderId, Renewal};
 use crate::{
     engine::{
         Bodies, Body, BodyId, ColliderSpec, Paged, Slab, Step,
-        pairs::Probe,
+        pairs::{PlainBox, Probe},
         shared::{Team, prefetch},
         spans::Spans,
     },
@@ -32,6 +32,8 @@ pub(in crate::engine) struct Colliders {
     /// Of the moving ones, and of the static ones.
     pub(super) statuses: [Paged<Status>; 2],
     pub(super) probes: [Vec<Probe>; 2],
+    /// Of the moving ones.
+    pub(super) plain_boxes: Vec<PlainBox>,
     /// The moving ones that follow their bodies in this step.
     pub active: Spans,
     /// The bodies' epoch for which that holds, if it holds for another step.
@@ -66,6 +68,7 @@ impl Colliders {
         statuses.grow(id.index() as usize + 1, Status::default);
         *statuses.edit(id.index() as usize) = Status { body, live: true, settled: false };
         self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
+        self.plain_boxes.resize(self.probes[0].len(), PlainBox::default());
         id
     }
 
@@ -117,12 +120,13 @@ impl Colliders {
             self.find_active(bodies);
         }
         let (active, size) = (&self.active, (self.probes[0].len(), 128));
-        let columns = (self.moving.slots_unnoticed(), &mut self.probes[0][..]);
-        team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes), renewed| {
+        let columns = (self.moving.slots_unnoticed(), &mut self.probes[0][..], &mut self.plain_boxes[..]);
+        team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes, boxes), renewed| {
             let (step, bodies) = (*step, bodies.slots());
             for span in active.within(range.clone()) {
                 let skipped = span.start - range.start;
-                for ((collider, probe), index) in colliders[skipped..].iter_mut().zip(&mut probes[skipped..]).zip(span)
+                let summaries = probes[skipped..].iter_mut().zip(&mut boxes[skipped..]);
+                for ((collider, (probe, plain_box)), index) in colliders[skipped..].iter_mut().zip(summaries).zip(span)
                 {
                     collider.follow(&bodies[collider.spec.body.0 as usize], &step);
                     if let Some(old) = collider.keep_in_scope(&step) {
@@ -130,6 +134,7 @@ impl Colliders {
                         renewed.push(Renewal { id, body, old, new: collider.scope });
                     }
                     *probe = Probe::of(collider);
+                    *plain_box = PlainBox::of(collider);
                 }
             }
         });
@@ -141,6 +146,12 @@ impl Colliders {
         for &id in self.of_body(id) {
             strays.extend(self[id].outgrown(body).map(|bounds| (id, bounds)));
         }
+    }
+
+    /// Starts to bring the colliders of `body` into the cache.
+    #[inline]
+    pub fn prefetch_those_of(&self, body: BodyId) {
+        self.of_body(body).first().into_iter().for_each(|&id| prefetch(&self[id]));
     }
 
     fn find_active(&mut self, bodies: &Bodies) {
@@ -204,6 +215,12 @@ impl Colliders {
     #[inline(always)]
     pub fn probe(&self, id: ColliderId) -> &Probe {
         &self.probes[usize::from(id.is_static())][id.index() as usize]
+    }
+
+    #[inline(always)]
+    pub fn plain_box(&self, id: ColliderId) -> PlainBox {
+        // The bits of a static one's id lie past the end.
+        self.plain_boxes.get(id.to_bits() as usize).copied().unwrap_or_default()
     }
 
     #[inline]

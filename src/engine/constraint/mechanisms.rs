@@ -39,6 +39,8 @@ pub(in crate::engine) struct Mechanisms {
     pub hinges: Vec<(BodyId, u32)>,
     /// The bodies that only drags and ground friction hold, in order.
     pub untied: Vec<BodyId>,
+    /// The bodies that had no solid collider.
+    pub bare: Vec<BodyId>,
     /// By slot, the lowest slot in the body's mechanism. It ends at the last body that has one.
     roots: Vec<BodyId>,
 }
@@ -51,6 +53,7 @@ impl Heft for Mechanisms {
             + self.hinges.heft(None)
             + self.roots.heft(None)
             + self.untied.heft(None)
+            + self.bare.heft(None)
     }
 }
 
@@ -112,6 +115,7 @@ impl Mechanisms {
             if own_links.clone().all(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind.has_one_end())) {
                 found.untied.extend(&own);
             }
+            found.bare.extend(own.iter().filter(|&&body| bodies[body].girth == f32::INFINITY));
             found.bodies.extend(&own);
             found.links.extend(members.iter().map(|&(_, slot, _)| slot));
         }

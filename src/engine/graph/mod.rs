@@ -29,6 +29,9 @@ const OVERFLOW: u8 = 0;
 /// A body with more contacts than this lies in others, or is far larger than they are.
 const CROWDED: u32 = 16;
 
+/// A scene with more contacts or awake bodies than this is busy.
+pub(super) const MANY_CONTACTS: usize = 1000;
+
 /// Colours take turns at being sorted, two in a step, and each has its turn once in this many.
 const SORTING_ROUND: u32 = 16;
 
@@ -232,6 +235,12 @@ impl Graph {
                 doubles.views(color).flat_map(move |it| lanes(&it.core.marks).map(move |at| Seat::Double(it, at)));
             singles.chain(doubles)
         })
+    }
+
+    /// Whether so much is going on that only what would show is worth solving exactly.
+    #[inline]
+    pub fn is_busy(&self, bodies: &Bodies) -> bool {
+        self.contact_count.max(bodies.awake_count()) > MANY_CONTACTS
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 //! A pair is in the cheapest of four places that can hold its state, and most stay there from step
 //! to step.
 
+mod boxes;
 mod brushes;
 mod contact;
 mod near;
@@ -17,6 +18,7 @@ mod turning;
 
 use std::sync::Arc;
 
+pub(super) use boxes::PlainBox;
 pub(super) use brushes::Brush;
 pub(crate) use contact::Tweak;
 pub(super) use contact::{Contact, Point};

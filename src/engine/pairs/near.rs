@@ -5,10 +5,10 @@ use core::ops::Range;
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, dispatch, prelude::*};
 
-use super::{Pair, Screen, probe::Probed, release_slack};
+use super::{Pair, Screen, boxes::BoxPairs, probe::Probed, release_slack};
 use crate::engine::{
     ColliderId,
-    lanes::{LANES, LaneSet, Lanes, columns, max},
+    lanes::{LANES, LaneSet, Lanes, Mask, columns, max},
     shared::Team,
 };
 
@@ -83,12 +83,24 @@ fn sift<S: Simd>(simd: S, pairs: &mut [Near], met: &mut Vec<Pair>, screen: &Scre
         if !probed.are_balls.all_true() {
             let [x, y, clearance, _] =
                 columns(simd, |lane| Vec4::from((batch[lane].found_at, batch[lane].clearance, 0.0)));
-            let clearance = clearance - probed.swung;
+            let mut clearance = clearance - probed.swung;
             let gap = max(circles.gap, clearance - (probed.offset[0] - x).abs() - (probed.offset[1] - y).abs());
             // Other shapes may meet along any normal.
             let [first, second] = probed.motions;
             let widest = probed.slack + skin + first[0].abs() + first[1].abs() + second[0].abs() + second[1].abs();
             are_apart = (probed.are_balls & are_apart) | gap.simd_gt(widest) & !probed.are_balls;
+            let unsure: Mask<S> = probed.scopes_meet & probed.are_calm() & !are_apart & !probed.are_balls;
+            if unsure.any_true() {
+                let colliders = screen.scenery.colliders;
+                let boxes =
+                    BoxPairs::gather(simd, probed.offset, |side, lane| colliders.plain_box(batch[lane].ids[side]));
+                let are_clear: Mask<S> = unsure & boxes.are_boxes & boxes.clearance().simd_gt(widest);
+                (are_apart, clearance) = (are_apart | are_clear, are_clear.select(boxes.clearance(), clearance));
+                let [x, y]: [Lanes; 2] = [probed.offset[0].into(), probed.offset[1].into()];
+                for lane in LaneSet::of(are_clear).lanes() {
+                    batch[lane].found_at = Vec2::new(x.0[lane], y.0[lane]);
+                }
+            }
             batch.iter_mut().zip(Lanes::from(clearance).0).for_each(|(near, clearance)| near.clearance = clearance);
         }
         let mut stays = LaneSet::of(probed.scopes_meet);

@@ -1,12 +1,13 @@
 //! Brings seated contacts up to date where they are.
 //!
-//! Two common cases of [`Pair::update`](super::Pair::update) are settled in lanes: a contact that has
-//! barely moved, and one between balls. Any other lane goes through that function itself.
+//! Three common cases of [`Pair::update`](super::Pair::update) are settled in lanes: a contact that has
+//! barely moved, one between balls, and one between boxes. Any other lane goes through that function itself.
 
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
     Screen,
+    boxes::{BoxContact, BoxPairs, Vector, dot, perp},
     pair::{MAX_DRIFT, MAX_DRIFT_SHARE, RUSH, SAME_NORMAL},
     probe::Probed,
 };
@@ -36,6 +37,14 @@ impl Kernel for Refresh<'_> {
         }
         if (steady & !probed.are_balls).any_true() {
             settled = settled | self.keep_unchanged(simd, batch, &probed, steady & !probed.are_balls);
+        }
+        let moved: Mask<S> = steady & !probed.are_balls & (!settled).mask(simd);
+        if moved.any_true() {
+            let (colliders, ids) = (self.0.scenery.colliders, &batch.watch.colliders);
+            let boxes = BoxPairs::gather(simd, probed.offset, |side, lane| colliders.plain_box(ids[side][lane]));
+            if (moved & boxes.are_boxes).any_true() {
+                settled = settled | self.clip_boxes(simd, batch, &probed, &boxes, moved);
+            }
         }
         let unsettled = marks.filled & !settled;
         if unsettled.any() {
@@ -108,6 +117,69 @@ impl Refresh<'_> {
             }
         }
         LaneSet::of(settled)
+    }
+
+    /// Renews the contacts of boxes that stay on the same face, with as many points.
+    #[inline(always)]
+    fn clip_boxes<S: Simd, const POINTS: usize>(
+        &self,
+        simd: S,
+        batch: &mut Batch<POINTS>,
+        probed: &Probed<S>,
+        boxes: &BoxPairs<S>,
+        moved: Mask<S>,
+    ) -> LaneSet {
+        let (skin, zero) = (self.0.step.skin(), splat(simd, 0.0));
+        let BoxContact { is_found, normal, distance, separations, alongs, heights } =
+            boxes.contact(min(splat(simd, self.0.step.seam()), probed.girth * 0.25));
+        let advances: Vector<S> = [dot(probed.motions[0], normal), -dot(probed.motions[1], normal)];
+        let closing: Wide<S> = advances[0] + advances[1];
+        let margin: Wide<S> = probed.slack + skin + max(advances[0], zero) + max(advances[1], zero);
+        let is_high_deeper: Mask<S> = separations[1].simd_lt(separations[0]);
+        let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
+        let has_both: Mask<S> = max(separations[0], separations[1]).simd_le(margin);
+        let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
+        // A forecast is needed for an impact that is still to come, and another mark for a lone point with no lever.
+        let settled: Mask<S> = moved
+            & is_found
+            & (if POINTS == 2 { has_both } else { !has_both & (alongs[0] * alongs[1]).simd_ne(zero) })
+            & distance.simd_le(margin)
+            & (distance.simd_le(skin) | distance.simd_ge(closing))
+            & (probed.slack.simd_le(skin) | deepest.simd_lt(zero))
+            & closing.simd_le(probed.girth * RUSH)
+            & dot(probed.offset, probed.offset).simd_gt(zero)
+            & dot(normal, old_normal).simd_gt(SAME_NORMAL);
+
+        let mut overlap: Wide<S> = zero;
+        let parted: Wide<S> = dot(old_normal, probed.shift);
+        if batch.core.marks.overlapped.any() || parted.simd_lt(zero).any_true() {
+            let old: Wide<S> = batch.overlap(simd);
+            overlap = settled.select(clamp(old - parted, zero, max(-deepest, zero)), old);
+            set_overlap(batch, overlap);
+        }
+        let offset_lever: Wide<S> = -dot(perp(normal), probed.offset);
+        for index in 0..POINTS {
+            let (along, separation): (Wide<S>, Wide<S>) = if POINTS == 2 {
+                (alongs[index], separations[index])
+            } else {
+                (is_high_deeper.select(alongs[1], alongs[0]), deepest)
+            };
+            batch.core.points[index].separation.update(settled, separation + overlap);
+            batch.spin.levers[index][0].update(settled, offset_lever - along);
+            batch.spin.levers[index][1].update(settled, -along);
+        }
+        let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
+        batch.spin.friction_levers[0].update(settled, dot(probed.offset, normal) + (height - deepest));
+        batch.spin.friction_levers[1].update(settled, height);
+        for axis in 0..2 {
+            batch.core.normal[axis].update(settled, normal[axis]);
+            batch.watch.found_at[axis].update(settled, probed.offset[axis]);
+        }
+        batch.watch.swung.update(settled, zero);
+        let (marks, settled) = (&mut batch.core.marks, LaneSet::of(settled));
+        marks.levered = marks.levered | settled;
+        marks.unweighed |= settled.any();
+        settled
     }
 
     #[inline(never)]

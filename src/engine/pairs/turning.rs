@@ -8,7 +8,7 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use super::Screen;
 use crate::{
     engine::{BodyId, collider::Collider, course::Course},
-    geometry::{self, Approach, Manifold, Nearest, Sweep},
+    geometry::{self, Manifold, Nearest, Sweep},
 };
 
 /// Up to this turn in a step, in radians, a straight move is as good: it is off by a hundredth of the arm.
@@ -57,8 +57,8 @@ pub(super) fn outlook(sides: [&Collider; 2], screen: &Screen) -> Outlook {
 
     let [first, second]: [Sweep; 2] = sweeps.map(|sweep| sweep.after(time));
     let offset: Vec2 = second.center() - first.center();
-    let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: met.distance.abs(), skin, seam: 0.0 };
-    let Ok(mut manifold) = geometry::manifold(first.turned(), second.turned(), &approach) else {
+    let shapes = [first.turned(), second.turned()];
+    let Some(mut manifold) = geometry::resting_manifold(shapes, offset, met.distance.abs(), skin) else {
         return Outlook::Straight;
     };
     let courses: [Course; 2] = courses.map(|course| course.at(time));

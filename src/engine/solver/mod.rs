@@ -47,6 +47,7 @@ pub(super) use rows::{BODY_GRAIN, Rows};
 const BOUNCE_WORK: usize = 16_000;
 const BOUNCE_PASSES: [usize; 2] = [4, 64];
 const OVERLAP_SWEEPS: usize = 4;
+const PREFETCHED: usize = 8;
 
 /// Last step's impulses are scaled to the new substep's length, but by no more than this: those of
 /// a very short step are mostly noise.
@@ -182,7 +183,7 @@ impl Solver {
     ) -> Vec<(ColliderId, Aabb)> {
         let rows = &self.rows;
         team.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
-            let step = *step;
+            let (step, mut strayed): (Step, Vec<BodyId>) = (*step, Vec::new());
             for span in rows.spans.within(range.clone()) {
                 let solved = rows.velocities[span.clone()]
                     .iter()
@@ -195,9 +196,14 @@ impl Solver {
                         (Vec3A::from_vec4(intent), Vec3A::from_vec4(motion), Vec3A::from_vec4(velocity));
                     let outcome = Outcome { intent, motion, velocity, free, contacts, shift: rows.shift_of(id) };
                     if body.end_step(outcome, &step) > 0.5 * step.skin() {
-                        colliders.note_strays(id, body, strays);
+                        strayed.push(id);
                     }
                 }
+            }
+            // They are far apart in memory, so several are fetched at once.
+            for ids in strayed.chunks(PREFETCHED) {
+                ids.iter().for_each(|&id| colliders.prefetch_those_of(id));
+                ids.iter().for_each(|&id| colliders.note_strays(id, &bodies[id.0 as usize - range.start], strays));
             }
         })
     }

@@ -8,7 +8,13 @@ use super::{
     requests::{Need, Requests},
     survey,
 };
-use crate::engine::{BodyId, body::mass_of, constraint::Mechanism, disjoint_sets::DisjointSets, graph::SeatId};
+use crate::engine::{
+    BodyId,
+    body::mass_of,
+    constraint::Mechanism,
+    disjoint_sets::DisjointSets,
+    graph::{MANY_CONTACTS, SeatId},
+};
 use crate::geometry::math::{max, min};
 
 /// The most work of one group, and of all of them.
@@ -28,9 +34,6 @@ const BURDEN_RATIO: f32 = 4.0;
 /// seconds apart.
 pub(super) const SURVEYED_PER_STEP: usize = 32;
 const LONGEST_WAIT: f32 = 0.3;
-
-/// With more contacts than this, islands are not worked out between surveys for mechanisms alone.
-pub(super) const MANY_CONTACTS: usize = 1000;
 
 /// An island whose contacts close more loops than this is left to the sweeps while the mean speed of its bodies is
 /// over this, in m/s.
@@ -145,6 +148,7 @@ impl Selector {
 
         self.group_of.resize(scene.bodies.slot_count(), NO_GROUP);
         scene.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
+        // Among many contacts, islands are not worked out between surveys for mechanisms alone.
         if is_survey_due || requests.has_islands || contacts <= MANY_CONTACTS {
             self.find_contacts(scene, |_| true);
             self.connect(Reach::Island, scene);

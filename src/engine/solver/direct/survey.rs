@@ -8,13 +8,13 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 use super::{
     Scene,
     requests::Need,
-    select::{MANY_CONTACTS, MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
+    select::{MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
 };
 use crate::{
     engine::{
         BodyId,
         disjoint_sets::DisjointSets,
-        graph::{Seat, SeatId},
+        graph::{MANY_CONTACTS, Seat, SeatId},
         pairs::Pair,
         solver::contacts::contact_compliance,
     },
@@ -71,7 +71,7 @@ pub(super) fn find_loaded(
     scene: &Scene,
 ) -> Findings {
     let mut findings = Findings::default();
-    let is_busy: bool = is_busy(scene);
+    let is_busy: bool = scene.graph.is_busy(scene.bodies);
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
     let is_tumbling = |tally: &Tally| is_busy && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
@@ -129,17 +129,13 @@ pub(super) fn is_any_crushing(scene: &Scene) -> bool {
         .any(|seat| is_crushing(seat.bodies(), CRUSHING_RATIO, scene) || is_hammering(&seat, scene))
 }
 
-fn is_busy(scene: &Scene) -> bool {
-    scene.graph.contact_count.max(scene.bodies.awake_count()) > MANY_CONTACTS
-}
-
 /// Whether a heavy body strikes a light one within this step. A busy scene has too many such blows.
 fn is_hammering(seat: &Seat, scene: &Scene) -> bool {
     let strikes = |pair: Pair| {
         let speed: f32 = pair.closing_speed(scene.bodies, scene.step);
         speed > scene.step.meters(BLOW_SPEED) && speed * scene.step.seconds > pair.contact.gap(pair.point_count)
     };
-    !is_busy(scene) && is_crushing(seat.bodies(), HAMMERING_RATIO, scene) && strikes(seat.pair())
+    !scene.graph.is_busy(scene.bodies) && is_crushing(seat.bodies(), HAMMERING_RATIO, scene) && strikes(seat.pair())
 }
 
 /// Whether one body is over `ratio` times as heavy, and the other has something behind it.
