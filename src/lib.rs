@@ -75,6 +75,7 @@ mod picking;
 mod plugin;
 #[cfg(feature = "presets")]
 mod presets;
+mod scene_files;
 #[cfg(feature = "presets")]
 mod tuning;
 

@@ -1,6 +1,6 @@
 //! Colliders as a `bevy_picking` backend.
 
-use bevy::{ecs::entity::EntityHashSet, picking::backend::prelude::*, prelude::*};
+use bevy::{camera::visibility::RenderLayers, ecs::entity::EntityHashSet, picking::backend::prelude::*, prelude::*};
 
 use crate::{Hit, SpatialFilter, SpatialQuery, VerletPlugin};
 
@@ -8,7 +8,8 @@ use crate::{Hit, SpatialFilter, SpatialQuery, VerletPlugin};
 ///
 /// An event starts at the collider's entity and bubbles up to its body. A higher `z` is in front,
 /// and `Pickable` works as it does on sprites. The event's `hit.extra_as::<Hit>()` has the cell of
-/// a tile map. Pointers look onto the plane z = 0.
+/// a tile map. A camera hits only what is on its `RenderLayers`; a collider with none has those of its nearest
+/// ancestor. Pointers look onto the plane z = 0.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -47,16 +48,22 @@ impl Plugin for VerletPickingPlugin {
 fn pick(
     rays: Res<RayMap>,
     space: SpatialQuery,
-    cameras: Query<&Camera>,
+    cameras: Query<(&Camera, Option<&RenderLayers>)>,
+    (layers, parents): (Query<&RenderLayers>, Query<&ChildOf>),
     transforms: Query<&GlobalTransform>,
     mut output: MessageWriter<PointerHits>,
 ) {
     for (id, ray) in rays.iter() {
         let depth_of = |z: f32| (z - ray.origin.z) / ray.direction.z;
         let point = ray.get_point(depth_of(0.0)).xy();
-        let Some(camera) = cameras.get(id.camera).ok().filter(|_| point.is_finite()) else { continue };
+        let Some((camera, sees)) = cameras.get(id.camera).ok().filter(|_| point.is_finite()) else { continue };
         let mut seen = EntityHashSet::new();
         let pick = |hit: Hit| {
+            let mut lineage = [hit.collider].into_iter().chain(parents.iter_ancestors(hit.collider));
+            let own_layers: Option<&RenderLayers> = lineage.find_map(|entity| layers.get(entity).ok());
+            if !sees.unwrap_or_default().intersects(own_layers.unwrap_or_default()) {
+                return None;
+            }
             let z = transforms.get(hit.collider).ok()?.translation().z;
             let data = HitData::new_with_extra(id.camera, depth_of(z), Some(point.extend(z)), Some(Vec3::Z), hit);
             (data.depth >= 0.0 && seen.insert(hit.collider)).then_some((hit.collider, data))

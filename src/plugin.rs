@@ -8,7 +8,7 @@ use bevy::{
 use crate::{
     bridge::{self, VerletStep},
     components::{self, VerletSettings},
-    gameplay,
+    gameplay, scene_files,
 };
 
 /// Runs the physics. It needs nothing beyond `MinimalPlugins`.
@@ -30,7 +30,7 @@ pub struct VerletPlugin {
 
 impl Plugin for VerletPlugin {
     fn build(&self, app: &mut App) {
-        use VerletSystems::{Despawn, Prepare, Smooth};
+        use VerletSystems::{Despawn, Smooth};
 
         match &self.settings {
             Some(settings) => app.insert_resource(settings.clone()),
@@ -38,6 +38,7 @@ impl Plugin for VerletPlugin {
         };
         components::register_types(app);
         gameplay::install(app);
+        scene_files::install(app);
         bridge::install(app.world_mut());
         add_steps(app, VerletStep.intern());
         // Another plugin may have chosen already.
@@ -48,9 +49,7 @@ impl Plugin for VerletPlugin {
         app.configure_sets(PostUpdate, Smooth.after(Despawn).before(TransformSystems::Propagate));
         app.add_systems(PostUpdate, bridge::draw_between_steps.in_set(Smooth));
         app.add_systems(PostUpdate, bridge::restore_true_poses.after(Smooth).after(TransformSystems::Propagate));
-        app.add_systems(First, bridge::absorb_paused_edits);
-        app.add_systems(FixedFirst, bridge::absorb_paused_edits.before(Prepare));
-        bridge::spread_frames_over_steps(app);
+        bridge::follow_frames(app);
     }
 }
 

@@ -33,6 +33,7 @@ rename_fields!(Changes: touched, suspended);
 
 impl Changes {
     pub fn take(world: &mut World) -> Self {
+        world.flush();
         Scan::run(world);
         let changes = core::mem::take(&mut *world.resource_mut::<Self>());
         // `remove_with_requires` on one physics component takes `Tracked` from under the others.

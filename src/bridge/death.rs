@@ -44,6 +44,7 @@ pub(crate) fn despawn_flagged(world: &mut World, mut flagged: Local<Flagged>) {
     flagged.in_order(world).into_iter().for_each(|entity| despawn(world, entity));
     super::with_simulation(world, |world, simulation| simulation.release_links_of_the_dead(world));
     world.resource::<Simulation>().ties.orphans(world).into_iter().for_each(|link| despawn(world, link));
+    super::overrun::end_step(world);
     lap.finish(world);
 }
 

@@ -10,6 +10,7 @@ use super::{
     links,
     settings::is_paused,
     simulation::Simulation,
+    spreading,
     stopwatch::{Lap, Phase},
     sync::sync,
     tables::{Lender, share_tables},
@@ -166,14 +167,34 @@ pub(crate) fn integrate(world: &mut World, mut bodies: Local<Bodies>) {
     lap.finish(world);
 }
 
-/// Runs as each frame and each fixed tick begins, so that what systems do in the first step after a
-/// pause is motion again.
-pub(crate) fn absorb_paused_edits(world: &mut World, mut bodies: Local<Bodies>) {
-    if world.resource::<Simulation>().was_paused {
+/// Takes in the edits of a pause as teleports. Each system that does so has one of its own.
+#[derive(FromWorld)]
+pub(crate) struct PausedEdits {
+    bodies: Bodies,
+    /// Whether it ran the last time too, so that change ticks show all that it has not seen.
+    is_up_to_date: bool,
+}
+
+impl PausedEdits {
+    /// For a system that does not call it every time that it runs.
+    pub fn absorb_all(&mut self, world: &mut World) {
+        self.is_up_to_date = false;
+        self.absorb(world);
+    }
+
+    pub fn absorb(&mut self, world: &mut World) {
+        let was_paused: bool = world.resource::<Simulation>().was_paused;
+        let is_up_to_date: bool = core::mem::replace(&mut self.is_up_to_date, was_paused);
+        if !was_paused {
+            return;
+        }
         let changes = Changes::take(world);
         with_simulation(world, |world, simulation| {
             changes.apply(world, simulation);
-            take_inputs(world, simulation, &mut bodies, None);
+            let sleepers_are_read: bool = simulation.sleepers_are_read;
+            simulation.sleepers_are_read &= is_up_to_date;
+            take_inputs(world, simulation, &mut self.bodies, None);
+            simulation.sleepers_are_read = sleepers_are_read;
             links::sync(world, simulation);
         });
     }
@@ -183,6 +204,8 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Bodi
     let (&VerletSettings { gravity, teleport_distance, .. }, serial) = (&simulation.settings, simulation.serial);
     let intake =
         Intake { step, gravity, teleport_distance, was_paused: simulation.was_paused, serial, trusting: false };
+    let steering =
+        if simulation.was_paused { spreading::set_aside(world, simulation, step.is_some()) } else { Vec::new() };
     let shortlist = bodies.shortlist(world, simulation);
     simulation.forced_sleepers.clear();
     let chores = bodies.take(world, simulation, shortlist, intake);
@@ -192,6 +215,7 @@ fn take_inputs(world: &mut World, simulation: &mut Simulation, bodies: &mut Bodi
         let chores = bodies.take(world, simulation, Some(suspects), Intake { trusting: true, ..intake });
         do_chores(world, simulation, chores);
     }
+    spreading::put_back(world, steering);
     follow_anchors(world, simulation);
     simulation.engine.refresh_index();
     simulation.was_paused = is_paused(world);

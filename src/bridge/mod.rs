@@ -17,6 +17,7 @@ mod error;
 mod fault;
 mod forces;
 mod frame;
+mod frames;
 mod hooks;
 mod intake;
 mod integrate;
@@ -25,6 +26,7 @@ mod links;
 mod mail;
 mod mode;
 mod motion;
+mod overrun;
 mod pairs;
 #[cfg(feature = "overlays")]
 mod probe;
@@ -65,9 +67,11 @@ pub use commands::{PhysicsRemoved, VerletCommands};
 pub(crate) use death::despawn_flagged;
 pub use error::VerletError;
 pub(crate) use fault::describe;
+pub(crate) use frames::follow_frames;
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
-pub(crate) use integrate::{absorb_paused_edits, integrate};
+pub(crate) use integrate::integrate;
 pub use links::LinkQuery;
+pub(crate) use links::OMITTED_END;
 #[cfg(feature = "ggrs")]
 pub(crate) use mode::Grave;
 pub use motion::MotionQuery;
@@ -77,17 +81,19 @@ pub(crate) use probe::Probe;
 #[cfg(feature = "ggrs")]
 pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
 pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
+#[cfg(any(feature = "ggrs", feature = "inspector"))]
+pub(crate) use snapshot::unfiltered;
 pub use snapshot::{AddToSnapshots, VerletSnapshot};
 pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};
-pub(crate) use spreading::spread_frames_over_steps;
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use writeback::write_back;
 #[cfg(feature = "inspector")]
 pub(crate) use {
     changes::is_disabled,
     encounter::{encounter, supports_of},
+    reading::ancestors,
     shelf::{close_shelf, is_netcode_in_charge, open_shelf, unshelve},
-    snapshot::{Prop, is_in_snapshots},
+    snapshot::{Prop, Spared, is_in_snapshots},
     stopwatch::Laps,
     tracks::{Sighting, Weighed, sight, step_seconds, total_energies},
     vetting::local_point,
@@ -108,12 +114,15 @@ pub(crate) fn install(world: &mut World) {
     world.init_resource::<VerletStats>();
     world.init_resource::<HookedContacts>();
     world.init_resource::<mode::Mode>();
-    snapshot::keep_ticks_young(world);
+    snapshot::outlast_ticks(world);
+    links::check_ends_in_files(&mut world.resource::<AppTypeRegistry>().write());
     changes::watch(world);
 }
 
 pub(crate) fn prepare(world: &mut World, mut flagged: Local<death::Flagged>) {
     let lap = Lap::start(world, Phase::Prepare);
+    overrun::begin_step(world);
+    links::report_unknown_ends(world);
     let mut changes = Changes::take(world);
     with_simulation(world, |world, simulation| {
         changes.touched.extend(settings::take(world, simulation));
@@ -169,5 +178,7 @@ fn for_listed_or_all<D: IterQueryData>(
 
 /// `work` must not add or remove components, since observers would find the simulation gone.
 fn with_simulation<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Simulation) -> T) -> T {
+    // A queued command would run as soon as `work` changed an entity, and would find it gone too.
+    world.flush();
     world.resource_scope(|world, mut simulation: Mut<Simulation>| work(world, &mut simulation))
 }

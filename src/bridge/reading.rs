@@ -73,7 +73,7 @@ fn checked_frame(transform: &Transform, [translation, rotation, scale]: PoseName
 }
 
 /// From the parent up.
-pub(super) fn ancestors<'w>(world: &'w World, entity: EntityRef<'w>) -> impl Iterator<Item = EntityRef<'w>> {
+pub(crate) fn ancestors<'w>(world: &'w World, entity: EntityRef<'w>) -> impl Iterator<Item = EntityRef<'w>> {
     let parent = |child: &EntityRef<'w>| world.get_entity(child.get::<ChildOf>()?.parent()).ok();
     core::iter::successors(parent(&entity), parent).take(MAX_DEPTH)
 }

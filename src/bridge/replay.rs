@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    absorb_paused_edits,
     changes::Changes,
+    integrate::PausedEdits,
     mode::{Grave, Mode},
     settings::is_paused,
     simulation::Simulation,
@@ -39,12 +39,10 @@ pub(crate) fn begin_frame(world: &mut World) {
 }
 
 /// It leaves nothing to the systems that run between frames, since a replay has none of those.
-pub(crate) fn end_frame(world: &mut World) {
+pub(crate) fn end_frame(world: &mut World, mut edits: Local<PausedEdits>) {
     let is_paused = is_paused(world);
     let simulation = world.resource_mut::<Simulation>().into_inner();
     simulation.history.rewinds_readers = false;
     simulation.was_paused |= is_paused;
-    if simulation.was_paused {
-        _ = world.run_system_cached(absorb_paused_edits);
-    }
+    edits.absorb(world);
 }

@@ -12,11 +12,12 @@ use crate::{
     engine::{MAX_SUBSTEPS, Step, StepSettings},
 };
 
+/// A clock that is paused during a frame has given that frame its time already, so it counts from the next.
 pub(super) fn is_paused(world: &World) -> bool {
     let mode = Mode::of(world);
     // In a rollback session the clock is one peer's own, and must leave no trace.
     let is_asked_for = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
-        || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused));
+        || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(Time::was_paused));
     is_asked_for && !mode.by_hand
 }
 

@@ -8,12 +8,8 @@ use std::time::Duration;
 
 use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*};
 
-use super::{
-    absorb_paused_edits, binding::LONGEST_SWEEP, frame, settings::is_paused, simulation::Simulation,
-    smoothing::Smoothing,
-};
+use super::{binding::LONGEST_SWEEP, frame, settings::is_paused, simulation::Simulation, smoothing::Smoothing};
 use crate::{
-    VerletSystems,
     components::{Driven, Kinematic, Tracked},
     engine::{BodyId, Kind},
     geometry::Rotor,
@@ -22,13 +18,19 @@ use crate::{
 /// A body that is more than a step behind goes this many times as fast as it was moved, until it has caught up.
 const CATCH_UP: f64 = 1.25;
 
-type Pose = (Vec2, Quat);
-type Steered<'w, 's> = Query<'w, 's, (&'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
+/// A move that is waiting as a pause begins is kept if it is at most this many times as fast as the body was steered.
+/// Any other is likely to be the first edit of the pause.
+const GOES_ON: f32 = 2.0;
 
-type Params = (Steered<'static, 'static>, ResMut<'static, Simulation>);
+type Pose = (Vec2, Quat);
+pub(super) type Steered<'w, 's> =
+    Query<'w, 's, (&'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
+
+pub(super) type Params = (Steered<'static, 'static>, ResMut<'static, Simulation>);
 
 #[derive(Clone, Copy, Default)]
 struct Backlog {
+    slot: u32,
     /// The move and the turn that steps have yet to take, in the parent's frame, and the time that they stand for.
     motion: Vec3,
     owed: Duration,
@@ -49,18 +51,6 @@ pub(super) struct Backlogs {
     are_held_back: bool,
 }
 
-pub(crate) fn spread_frames_over_steps(app: &mut App) {
-    use RunFixedMainLoopSystems::{AfterFixedMainLoop, BeforeFixedMainLoop, FixedMainLoop};
-
-    let around = (
-        hold_back.after(BeforeFixedMainLoop).before(FixedMainLoop),
-        give_back.after(FixedMainLoop).before(AfterFixedMainLoop),
-    );
-    app.add_systems(RunFixedMainLoop, around);
-    app.add_systems(First, note_the_last_frame.after(absorb_paused_edits));
-    app.add_systems(FixedFirst, release_a_share.after(absorb_paused_edits).before(VerletSystems::Prepare));
-}
-
 fn pose_of(transform: &Transform) -> Pose {
     (transform.translation.xy(), transform.rotation)
 }
@@ -77,12 +67,10 @@ fn add(motion: Vec3, transform: &mut Mut<Transform>, tracked: &Tracked, simulati
     binding.seen_turn += motion.z * binding.parent_frame().handedness();
 }
 
-/// Takes note of the edits that have been made since the last time, which stand for `length`.
+/// Takes note of the edits that have been made since the last time, which stand for `length`. With none, they
+/// are teleports.
 fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
     let old: HashMap<u64, Backlog> = core::mem::take(&mut simulation.backlogs.all);
-    if simulation.was_paused {
-        return;
-    }
     for (tracked, transform) in bodies {
         let Some(slot) = tracked.body else { continue };
         let (binding, body) = (&simulation.bindings[slot as usize], simulation.engine.body(BodyId(slot)));
@@ -92,7 +80,7 @@ fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
         // A teleport has changed the written pose, and has done away with the backlog.
         let written: Pose = (binding.translation, binding.rotation);
         let kept: Option<Backlog> = old.get(&tracked.key).copied().filter(|it| it.written == written);
-        let mut backlog: Backlog = kept.unwrap_or(Backlog { left: written, written, ..default() });
+        let mut backlog: Backlog = kept.unwrap_or(Backlog { slot, left: written, written, ..default() });
         let (translation, rotation): Pose = core::mem::replace(&mut backlog.left, pose_of(transform));
         let turn: f32 = (frame::rotor_of(transform.rotation) * frame::rotor_of(rotation).inverse()).angle();
         let sweeps: bool = body.kind() == Kind::Kinematic
@@ -103,33 +91,34 @@ fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
         if edit != Vec3::ZERO {
             (backlog.motion, backlog.owed) = (backlog.motion + edit, backlog.owed + length);
         }
-        if backlog.motion.is_finite() {
+        if backlog.motion.is_finite() && (!length.is_zero() || (translation, rotation) == backlog.left) {
             simulation.backlogs.all.insert(tracked.key, backlog);
         }
     }
 }
 
 /// Runs as each frame begins.
-fn note_the_last_frame(world: &mut World, params: &mut SystemState<Params>) {
+pub(super) fn note_the_last_frame(world: &mut World, params: &mut SystemState<Params>) {
     let Ok((bodies, mut simulation)) = params.get_mut(world) else { return };
     note_edits(simulation.backlogs.frame, &bodies, &mut simulation);
 }
 
 /// Runs just before a frame's fixed steps.
-fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
+pub(super) fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     let (Some(frame), Some(fixed)) = (world.get_resource::<Time<Virtual>>(), world.get_resource::<Time<Fixed>>())
     else {
         return;
     };
     let (frame, step, overstep): (Duration, Duration, Duration) = (frame.delta(), fixed.timestep(), fixed.overstep());
     let is_stepping: bool = world.resource::<Smoothing>().fixed_rate && !is_paused(world);
+    let frame: Duration = if is_stepping { frame } else { Duration::ZERO };
     let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
     note_edits(frame, &bodies, &mut simulation);
     let (backlogs, steps) = (&mut simulation.backlogs, ((overstep + frame).as_nanos() / step.as_nanos()) as u32);
     (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping && steps > 0);
     // One step that takes all of it needs no help.
-    backlogs.all.retain(|_, backlog| is_stepping && !(steps == 1 && backlog.owed <= step));
-    if steps == 0 || backlogs.all.is_empty() {
+    backlogs.all.retain(|_, backlog| !(is_stepping && steps == 1 && backlog.owed <= step));
+    if !backlogs.are_held_back || backlogs.all.is_empty() {
         return;
     }
     for (tracked, mut transform) in &mut bodies {
@@ -140,7 +129,7 @@ fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
 }
 
 /// Runs as each fixed step begins.
-fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
+pub(super) fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
     let step: Option<Duration> = world.get_resource::<Time<Fixed>>().map(Time::timestep);
     let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
     let backlogs: &mut Backlogs = &mut simulation.backlogs;
@@ -157,7 +146,7 @@ fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
 }
 
 /// Runs just after a frame's fixed steps.
-fn give_back(world: &mut World, params: &mut SystemState<Params>) {
+pub(super) fn give_back(world: &mut World, params: &mut SystemState<Params>) {
     let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
     if !core::mem::take(&mut simulation.backlogs.are_held_back) {
         return;
@@ -170,8 +159,50 @@ fn give_back(world: &mut World, params: &mut SystemState<Params>) {
         let (binding, _) = simulation.bound_body(BodyId(slot));
         if binding.is_edited(&transform) {
             let written: Pose = (binding.translation, binding.rotation);
-            simulation.backlogs.all.insert(tracked.key, Backlog { left: pose_of(&transform), written, ..backlog });
+            simulation
+                .backlogs
+                .all
+                .insert(tracked.key, Backlog { slot, left: pose_of(&transform), written, ..backlog });
         }
+    }
+}
+
+/// Takes the moves that were waiting as the pause began out of their `Transform`s, so that they stay motion. Returns the
+/// poses to [`put_back`]. A step that is `taken` during the pause teleports them.
+pub(super) fn set_aside(world: &mut World, simulation: &mut Simulation, taken: bool) -> Vec<(Entity, Pose)> {
+    let mut poses: Vec<(Entity, Pose)> = Vec::new();
+    if simulation.backlogs.are_held_back {
+        return poses;
+    }
+    let mut all: HashMap<u64, Backlog> = core::mem::take(&mut simulation.backlogs.all);
+    all.retain(|&key, backlog| {
+        let (id, before) = (BodyId(backlog.slot), poses.len());
+        let entity: Option<Entity> = simulation.rig(id).map(|rig| rig.entity);
+        let entity = entity.filter(|&it| !taken && world.get::<Tracked>(it).is_some_and(|tracked| tracked.key == key));
+        let Some(entity) = entity else { return false };
+        let (binding, body) = simulation.bound_body(id);
+        let most: Vec3 = body.last_steer() * (GOES_ON * backlog.owed.as_secs_f32());
+        let way: Vec2 = backlog.motion.xy() * binding.parent_frame().scale;
+        if way.length() <= most.xy().length()
+            && backlog.motion.z.abs() <= most.z.abs()
+            && backlog.written == (binding.translation, binding.rotation)
+            && world.get(entity).map(pose_of) == Some(backlog.left)
+        {
+            put_back(world, [(entity, backlog.written)]);
+            poses.push((entity, backlog.left));
+        }
+        poses.len() > before
+    });
+    simulation.backlogs.all = all;
+    poses
+}
+
+/// It is no change that other systems should notice.
+pub(super) fn put_back(world: &mut World, poses: impl IntoIterator<Item = (Entity, Pose)>) {
+    for (entity, (translation, rotation)) in poses {
+        let Some(mut transform) = world.get_mut::<Transform>(entity) else { continue };
+        let transform: &mut Transform = transform.bypass_change_detection();
+        (transform.translation, transform.rotation) = (translation.extend(transform.translation.z), rotation);
     }
 }
 

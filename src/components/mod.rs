@@ -62,7 +62,7 @@ pub use world_joints::{DragJoint, FrictionJoint};
 /// Calls a macro on every component but those of an entity's life span and order, in groups.
 macro_rules! with_physics_components {
     ($then:ident) => {
-        $then!(
+        $then! {
             (RigidBody, PriorPosition, PriorRotation, NoSmoothing),
             (Acceleration, Gravity, Drag, AngularDrag),
             (BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider, TileCollider),
@@ -73,7 +73,7 @@ macro_rules! with_physics_components {
             (Sensor, CollisionLayers, IgnoreCollisions, CollisionEvents, ContactHook),
             (Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, Pressure, Breakable),
             (GearJoint, RackJoint, PulleyJoint, DragJoint, FrictionJoint)
-        )
+        }
     };
 }
 

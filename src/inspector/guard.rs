@@ -1,16 +1,22 @@
 //! Keeps what is meant for a panel from the game, and obeys the inspector's own keys.
 
 use bevy::{
+    camera::NormalizedRenderTarget,
+    ecs::{entity::ContainsEntity, system::SystemState},
     input::{
         keyboard::{Key, KeyboardInput},
         mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel},
     },
     prelude::*,
-    window::PrimaryWindow,
 };
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+use bevy_picking::{
+    PickingSystems,
+    hover::{HoverMap, generate_hovermap, update_interactions},
+    pointer::{PointerId, PointerLocation},
+};
 
-use super::{Inspector, time::clock};
+use super::{Inspector, cameras::Screens, time::clock};
 
 pub(super) fn has_work(inspector: Res<Inspector>, keys: Option<Res<ButtonInput<KeyCode>>>) -> bool {
     inspector.visible || inspector.hide_key.zip(keys).is_some_and(|(key, keys)| keys.just_pressed(key))
@@ -20,14 +26,15 @@ pub(super) fn has_work(inspector: Res<Inspector>, keys: Option<Res<ButtonInput<K
 pub(super) fn take_input(
     world: &mut World,
     contexts: &mut QueryState<&mut EguiContext, With<PrimaryEguiContext>>,
-    windows: &mut QueryState<&Window, With<PrimaryWindow>>,
+    screens: &mut SystemState<Screens<'static, 'static>>,
 ) {
     let &Inspector { visible, hide_key, pause_key, .. } = world.resource();
     if visible && let Ok(context) = contexts.single_mut(world).map(|mut context| context.get_mut().clone()) {
-        let cursor = windows.single(world).ok().and_then(Window::cursor_position);
+        let cursor = screens.get(world).ok().and_then(|screens| screens.cursor());
         if cursor.is_some_and(|cursor| is_on_a_panel(&context, cursor)) {
             swallow_pointer(world);
         }
+        swallow_touches(world, &context);
         if context.text_edit_focused() {
             swallow_keys::<KeyCode>(world);
             swallow_keys::<Key>(world);
@@ -43,6 +50,32 @@ pub(super) fn take_input(
     }
     if pauses {
         clock::toggle(world);
+    }
+}
+
+pub(super) fn keep_from_picking(app: &mut App) {
+    let unhover = unhover.run_if(super::is_visible).run_if(resource_exists::<HoverMap>);
+    app.add_systems(
+        PreUpdate,
+        unhover.in_set(PickingSystems::Hover).after(generate_hovermap).before(update_interactions),
+    );
+}
+
+/// A pointer on a panel is over nothing. A hit on the camera, as `bevy_egui` can report, would bubble up to the game's
+/// entities, and would come a frame late.
+fn unhover(
+    mut contexts: Query<&mut EguiContext, With<PrimaryEguiContext>>,
+    screens: Screens,
+    pointers: Query<(&PointerId, &PointerLocation)>,
+    mut hovered: ResMut<HoverMap>,
+) {
+    let (Ok(mut context), Some((window, _))) = (contexts.single_mut(), screens.panel_window()) else { return };
+    for (id, location) in pointers.iter().filter_map(|(id, location)| Some((id, location.location()?))) {
+        let is_in_the_window: bool =
+            matches!(location.target, NormalizedRenderTarget::Window(it) if it.entity() == window);
+        if is_in_the_window && is_on_a_panel(context.get_mut(), location.position) {
+            hovered.get_mut(id).into_iter().for_each(|entities| entities.clear());
+        }
     }
 }
 
@@ -74,6 +107,14 @@ fn swallow_pointer(world: &mut World) {
     }
     world.get_resource_mut::<AccumulatedMouseScroll>().into_iter().for_each(|mut scroll| scroll.delta = Vec2::ZERO);
     clear::<MouseWheel>(world);
+}
+
+fn swallow_touches(world: &mut World, context: &egui::Context) {
+    let Some(touches) = world.get_resource::<Touches>() else { return };
+    let on_panels = touches.iter_just_pressed().filter(|touch| is_on_a_panel(context, touch.position()));
+    for id in on_panels.map(|touch| touch.id()).collect::<Vec<u64>>() {
+        world.resource_mut::<Touches>().clear_just_pressed(id);
+    }
 }
 
 /// A key that was held already is let go, so that the game hears of it.

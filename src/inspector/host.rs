@@ -1,9 +1,9 @@
-//! Brings egui to an app that has none, and keeps it on a camera.
+//! Brings egui to an app that has none.
 
 use bevy::{prelude::*, render::RenderPlugin};
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext};
+use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
-use super::{rest, theme, windows};
+use super::{cameras, rest, theme, windows};
 
 /// Bevy does not finish a plugin that is added while plugins are being finished, so the inspector
 /// finishes `EguiPlugin` itself. That must come after the renderer has finished.
@@ -22,7 +22,7 @@ pub(super) fn build(app: &mut App) {
 pub(super) fn finish(app: &mut App, add_tools: impl FnOnce(&mut App)) {
     let app_draws_too: bool = rest::systems_in_the_pass(app.world().resource()) > 0;
     add_tools(app);
-    app.add_systems(PreUpdate, reattach.run_if(not(any_with_component::<PrimaryEguiContext>)));
+    app.add_systems(PostUpdate, cameras::keep_egui_on_top.before(EguiPostUpdateSet::EndPass));
     if app.is_plugin_added::<EguiPlugin>() {
         return;
     }
@@ -42,16 +42,5 @@ pub(super) fn finish(app: &mut App, add_tools: impl FnOnce(&mut App)) {
 pub(super) fn cleanup(app: &mut App) {
     if app.world_mut().remove_resource::<Setup>().is_some_and(|setup| setup.unfinished) {
         EguiPlugin::default().finish(app);
-    }
-}
-
-/// `bevy_egui` attaches to the first camera only, and games replace their cameras.
-fn reattach(mut commands: Commands, settings: Res<EguiGlobalSettings>, cameras: Query<(Entity, Ref<Camera>)>) {
-    // A camera that has only just come may be that first one.
-    let settled = cameras.iter().filter(|(_, camera)| camera.is_active && !camera.is_added());
-    if let Some((camera, _)) =
-        settled.max_by_key(|(_, camera)| camera.order).filter(|_| settings.auto_create_primary_context)
-    {
-        commands.entity(camera).try_insert(PrimaryEguiContext);
     }
 }

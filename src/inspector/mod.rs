@@ -1,5 +1,7 @@
 //! An egui tool for tuning the physics while the game runs.
 
+mod aim;
+mod cameras;
 mod carrying;
 mod editors;
 mod explain;
@@ -121,9 +123,11 @@ impl Plugin for VerletInspectorPlugin {
         let tools = (own_windows, pointer::sense.pipe(pointer::follow)).chain();
         host::finish(app, |app| _ = app.add_systems(EguiPrimaryContextPass, tools.run_if(is_visible)));
         let guard = guard::take_input.run_if(guard::has_work).after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
+        let guard = guard.before(bevy_ui::UiSystems::Focus).before(bevy_input_focus::InputFocusSystems::Dispatch);
         #[cfg(feature = "ggrs")]
         let guard = guard.before(bevy_ggrs::RunGgrsSystems);
         app.add_systems(PreUpdate, guard).add_systems(FixedFirst, pointer::carry.run_if(pointer::has_work));
+        guard::keep_from_picking(app);
         // The panels must see true poses, not drawn ones.
         app.configure_sets(PostUpdate, VerletSystems::Smooth.after(EguiPostUpdateSet::EndPass));
         if app.is_plugin_added::<GizmoPlugin>() {

@@ -3,12 +3,12 @@
 use bevy::{
     ecs::{entity::EntityHashSet, system::SystemState},
     prelude::*,
-    window::PrimaryWindow,
 };
 use bevy_egui::EguiContexts;
 
 use super::{
     Inspector,
+    aim::Aim,
     carrying::{self, Grip},
     guard, history,
     picking::{Pick, Picker, body_above},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     bridge::{local_point, position_of},
-    overlays::{MARKER, View},
+    overlays::MARKER,
     prelude::*,
     tuning::{Change, Kind, Patch, Target},
 };
@@ -69,19 +69,20 @@ pub(super) struct Touch {
     adds: bool,
 }
 
-pub(super) fn sense(
-    mut contexts: EguiContexts,
-    view: View,
-    windows: Query<&Window, With<PrimaryWindow>>,
-) -> Option<Touch> {
-    let (context, pixel) = (contexts.ctx_mut().ok()?, windows.single().ok()?.cursor_position());
+/// A drag goes on through the `camera` that it began in.
+pub(super) fn sense(mut contexts: EguiContexts, aim: Aim, mut camera: Local<Option<Entity>>) -> Option<Touch> {
+    let (context, pixel) = (contexts.ctx_mut().ok()?, aim.screens.cursor());
     let (is_pressed, is_down, adds) =
         context.input(|it| (it.pointer.primary_pressed(), it.pointer.primary_down(), it.modifiers.shift));
     let is_free = |&pixel: &Vec2| {
         !guard::is_on_a_panel(context, pixel) && !context.is_pointer_over_egui() && !context.any_popup_open()
     };
-    let press = pixel.filter(|pixel| is_pressed && is_free(pixel)).and(view.sight()).map(|sight| sight.pixel);
-    Some(Touch { pixel, point: pixel.and_then(|pixel| view.point_under(pixel)), press, is_down, adds })
+    if is_pressed {
+        *camera = pixel.filter(is_free).and_then(|pixel| aim.camera_at(pixel));
+    }
+    let (point, size) = camera.zip(pixel).and_then(|(camera, pixel)| aim.point_under(camera, pixel)).unzip();
+    *camera = camera.filter(|_| is_down);
+    Some(Touch { pixel, point, press: size.filter(|_| is_pressed), is_down, adds })
 }
 
 pub(super) fn follow(

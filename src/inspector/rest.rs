@@ -10,7 +10,6 @@ use bevy::{
     },
     input::InputSystems,
     prelude::*,
-    window::PrimaryWindow,
 };
 use bevy_egui::{
     EguiContext, EguiInput, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass,
@@ -18,7 +17,7 @@ use bevy_egui::{
     input::{EguiContextPointerPosition, ModifierKeysState},
 };
 
-use super::Inspector;
+use super::{Inspector, cameras::Screens};
 use crate::plugin::set_aside;
 
 /// egui takes this many empty passes to forget its windows and its focus.
@@ -87,11 +86,11 @@ fn rest_or_wake(mut rest: ResMut<Rest>, users: Users, mut contexts: Query<&mut E
 /// The messages that are left from the rest were meant for the game, and egui has missed all the others.
 fn catch_up_on_input(
     mut contexts: Query<(&mut EguiContext, &mut EguiInput, &mut EguiContextPointerPosition)>,
-    windows: Query<&Window, With<PrimaryWindow>>,
+    screens: Screens,
     keys: Res<ButtonInput<KeyCode>>,
     mut modifiers: ResMut<ModifierKeysState>,
 ) {
-    let cursor: Option<Vec2> = windows.single().ok().and_then(Window::cursor_position);
+    let cursor: Option<Vec2> = screens.cursor();
     for (mut context, mut input, mut pointer) in &mut contexts {
         input.events.clear();
         if let Some(cursor) = cursor {

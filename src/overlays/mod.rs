@@ -8,6 +8,8 @@ mod view;
 
 use bevy::{ecs::schedule::ScheduleLabel, gizmos::GizmoPlugin, prelude::*};
 
+#[cfg(feature = "inspector")]
+pub(crate) use view::Eye;
 pub(crate) use view::{Sight, View};
 
 use crate::{VerletPlugin, plugin::set_aside};
@@ -96,6 +98,7 @@ impl Plugin for VerletOverlayPlugin {
 pub(crate) fn install(app: &mut App) {
     let when = |is_on: fn(&Overlays) -> bool| move |overlays: Res<Overlays>| is_on(&overlays);
     let systems = (
+        view::draw_on_the_physics_layers,
         shapes::draw.run_if(when(|it| it.shapes || it.sleep)),
         links::draw.run_if(when(|it| it.links)),
         motion::draw_velocities.run_if(when(|it| it.velocities)),

@@ -6,6 +6,7 @@ mod files;
 mod plugin;
 mod reading;
 mod rust;
+mod spelling;
 mod writing;
 
 use core::fmt;
@@ -19,6 +20,7 @@ pub(crate) use plugin::{ActivePreset, Applied};
 pub use plugin::{PresetApplied, VerletPresetPlugin};
 #[cfg(feature = "inspector")]
 pub(crate) use rust::bundle_of;
+pub(crate) use spelling::UnmatchedNames;
 
 use crate::{
     components::{Tunability, VerletSettings},
@@ -100,14 +102,17 @@ impl VerletPreset {
         rust::system_of(self)
     }
 
-    /// Changes the settings, and every entity that has one of its names.
+    /// Changes the settings, and every entity that has one of its names. It warns of a name that differs from an
+    /// entity's only in case.
     ///
     /// # Errors
     ///
     /// If that would give an entity a bad value, as a size can at a large scale. Nothing is changed then.
     pub fn apply(&self, world: &mut World) -> Result<(), PresetError> {
         let changes = self.changes(world);
-        apply_all(world, &changes).map(drop).map_err(|refusal| PresetError::Refused(refusal.to_string()))
+        apply_all(world, &changes).map_err(|refusal| PresetError::Refused(refusal.to_string()))?;
+        UnmatchedNames::of(self, world).1.into_iter().for_each(|slip| warn!("A preset: {slip}."));
+        Ok(())
     }
 
     pub(crate) fn changes(&self, world: &mut World) -> Vec<(Target, Kind, Change)> {

@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{PresetError, VerletPreset};
+use super::{PresetError, UnmatchedNames, VerletPreset};
 use crate::{VerletSystems, bridge, plugin::stepping_schedules, tuning::apply_all};
 
 /// Applies a [`VerletPreset`] from the assets folder once it has loaded, to each entity that gets one of its
@@ -43,6 +43,8 @@ pub(crate) struct ActivePreset {
     /// The entities that have got a name since it was last applied.
     newcomers: Vec<Entity>,
     applied: Option<VerletPreset>,
+    unmatched: UnmatchedNames,
+    path: String,
 }
 
 /// The asset has been applied to the whole world.
@@ -67,7 +69,9 @@ impl Plugin for VerletPresetPlugin {
             Ok(path) => app.world().resource::<AssetServer>().load(path.into_owned()),
             Err(error) => return warn!("VerletPresetPlugin can't load {}: {error}.", self.path),
         };
-        app.insert_resource(ActivePreset { handle, newcomers: Vec::new(), applied: None }).add_observer(note_name);
+        let path: String = self.path.clone();
+        app.insert_resource(ActivePreset { handle, newcomers: Vec::new(), applied: None, unmatched: default(), path });
+        app.add_observer(note_name);
         let any_newcomers = |active: Res<ActivePreset>| !active.newcomers.is_empty();
         app.add_systems(PreUpdate, (apply_to_all.run_if(has_loaded), apply_to_newcomers.run_if(any_newcomers)).chain());
         for schedule in stepping_schedules(app.world()) {
@@ -82,9 +86,11 @@ fn has_loaded(mut events: MessageReader<AssetEvent<VerletPreset>>, active: Res<A
 }
 
 fn note_name(named: On<Insert, Name>, names: Query<&Name, Allow<Disabled>>, mut active: ResMut<ActivePreset>) {
-    let is_known = |name: &Name| active.applied.as_ref().is_some_and(|it| it.entities.contains_key(name.as_str()));
-    if names.get(named.entity).is_ok_and(is_known) {
-        active.newcomers.push(named.entity);
+    let ActivePreset { applied: Some(preset), newcomers, unmatched, path, .. } = &mut *active else { return };
+    let Ok(name) = names.get(named.entity) else { return };
+    newcomers.extend(preset.entities.contains_key(name.as_str()).then_some(named.entity));
+    if let Some(slip) = unmatched.meet(preset, name) {
+        warn!("{path}: {slip}.");
     }
 }
 
@@ -96,10 +102,13 @@ fn apply_to_all(world: &mut World) {
         Ok(_records) => {
             #[cfg(feature = "inspector")]
             world.trigger(Applied { preset: preset.clone(), records: _records });
-            world.resource_mut::<ActivePreset>().applied = Some(preset);
+            let (unmatched, slips) = UnmatchedNames::of(&preset, world);
+            let active = world.resource_mut::<ActivePreset>().into_inner();
+            (active.applied, active.unmatched) = (Some(preset), unmatched);
+            slips.into_iter().for_each(|slip| warn!("{}: {slip}.", active.path));
             world.trigger(PresetApplied);
         }
-        Err(refusal) => warn!("The preset was not applied. {refusal}."),
+        Err(refusal) => warn!("{} was not applied. {refusal}.", world.resource::<ActivePreset>().path),
     }
 }
 
@@ -109,7 +118,7 @@ fn apply_to_newcomers(world: &mut World) {
         let preset = world.resource::<ActivePreset>().applied.as_ref().filter(|_| !bridge::is_reborn(world, entity));
         let Some((preset, name)) = preset.zip(world.get::<Name>(entity)) else { continue };
         if let Err(refusal) = apply_all(world, &preset.changes_for(entity, name).collect::<Vec<_>>()) {
-            warn!("{refusal}. The preset was not applied to it.");
+            warn!("{refusal}. {} was not applied to it.", world.resource::<ActivePreset>().path);
         }
     }
 }

@@ -16,7 +16,7 @@ use serde::{
     de::{DeserializeSeed, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor},
 };
 
-use super::{Entries, PresetError, VerletPreset, has_a_place, is_divided};
+use super::{Entries, PresetError, VerletPreset, has_a_place, is_divided, spelling::decimal_comma};
 use crate::{
     bridge::{flaw_in_settings, proving_ground},
     components::{PriorPosition, VerletSettings},
@@ -44,9 +44,11 @@ pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPre
         return Err(PresetError::Newer { line: error.span.end.line, version });
     }
     let mut reader = Reader { registry, kinds: Kind::all(registry), ground: proving_ground() };
-    options.from_str_seed(&text, Fields(File(&mut reader))).map_err(|error| PresetError::Invalid {
-        line: error.span.end.line.min(text.trim_end().lines().count().max(1)),
-        cause: error.code.to_string(),
+    options.from_str_seed(&text, Fields(File(&mut reader))).map_err(|error| {
+        let line: usize = error.span.end.line.min(text.trim_end().lines().count().max(1));
+        let has_too_many: bool = error.code.to_string().contains(&ron::Error::ExpectedStructLikeEnd.to_string());
+        let comma: Option<String> = text.lines().nth(line - 1).and_then(|line| decimal_comma(line, has_too_many));
+        PresetError::Invalid { line, cause: comma.unwrap_or_else(|| error.code.to_string()) }
     })
 }
 
@@ -61,6 +63,9 @@ impl Reader<'_> {
         // The prelude has it under another name, since Bevy's has a `Drag` too.
         let name = if name == "LinearDrag" { "Drag" } else { name };
         match self.kinds.iter().find(|kind| kind.name() == name) {
+            None if let Some(like) = self.kinds.iter().find(|kind| kind.name().eq_ignore_ascii_case(name)) => Err(
+                format!("there is no component named {name}; write {}, since names must match in case", like.name()),
+            ),
             Some(kind) if has_a_place(kind) => Ok(kind.clone()),
             Some(_) => Err(format!("{name} belongs to a moment or is worked out, so a preset can't have it")),
             None => Err(format!(

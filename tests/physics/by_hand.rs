@@ -84,3 +84,21 @@ fn a_preview_foretells_what_comes_and_leaves_no_trace() {
     }
     assert!(!scene.exists(all[3]));
 }
+
+#[test]
+fn a_teleport_that_is_still_queued_leaves_no_velocity() -> Result {
+    type Call = fn(&mut World) -> Result<(), VerletError>;
+    let calls: [Call; 3] =
+        [World::sync_physics, |world| world.step_physics(seconds(STEP)), |world| world.preview_physics(|_| ())];
+    for call in calls {
+        let mut scene = TestScene::new();
+        let ball: Entity = scene.spawn(0.0, 0.0, (RigidBody, CircleCollider::new(0.1)));
+        scene.run(1);
+        scene.spawn(9.0, 0.0, (RigidBody, CircleCollider::new(0.1)));
+        scene.world().commands().entity(ball).teleport(Vec2::X * 0.5);
+        call(scene.world())?;
+        scene.run(2);
+        assert_eq!((scene.position(ball), scene.velocity(ball)), (Vec2::X * 0.5, Vec2::ZERO));
+    }
+    Ok(())
+}

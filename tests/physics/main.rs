@@ -63,4 +63,6 @@ mod tiles;
 mod timing;
 mod trace;
 mod transmissions;
+#[cfg(feature = "presets")]
+mod typed_files;
 mod world_joints;

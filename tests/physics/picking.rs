@@ -1,5 +1,6 @@
 //! Colliders as a `bevy_picking` backend.
 
+use bevy::camera::visibility::RenderLayers;
 use bevy::picking::{
     backend::{
         PointerHits,
@@ -39,4 +40,22 @@ fn the_plugin_in_an_app_with_no_pointers_says_so_and_lets_it_run() {
     scene.app.add_plugins(VerletPickingPlugin::default()).finish();
     scene.run(3);
     assert_eq!((scene.warnings().len(), scene.stats().steps), (1, 3));
+}
+
+#[test]
+fn a_camera_hits_only_what_is_on_its_layers() {
+    let mut scene = TestScene::new();
+    scene.app.init_resource::<RayMap>().add_message::<PointerHits>().add_plugins(VerletPickingPlugin::default());
+    scene.app.finish();
+    let (wall, dial) = (scene.wall(0.0, 0.0, 1.0, 1.0), scene.spawn(0.0, 0.0, RenderLayers::layer(1)));
+    let knob: Entity = scene.spawn(0.0, 0.0, (CircleCollider::new(0.5), ChildOf(dial)));
+    scene.run(1);
+    for (layers, expected) in [(RenderLayers::default(), wall), (RenderLayers::layer(1), knob)] {
+        let camera: Entity = scene.world().spawn((Camera::default(), layers)).id();
+        let ray = (RayId::new(camera, PointerId::Mouse), Ray3d::new(Vec3::Z, Dir3::NEG_Z));
+        scene.world().resource_mut::<RayMap>().map = [ray].into_iter().collect();
+        scene.run(1);
+        let sent: Vec<PointerHits> = scene.world().resource_mut::<Messages<PointerHits>>().drain().collect();
+        assert_eq!(sent.iter().flat_map(|hits| &hits.picks).map(|pick| pick.0).collect::<Vec<Entity>>(), [expected]);
+    }
 }

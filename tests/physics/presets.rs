@@ -16,7 +16,7 @@ const ODD_NAME: &str = "a \"b\" \\ }, */ \n// ü \u{202e}{x}";
 include!("../fixtures/copied_system.rs");
 
 impl TestScene {
-    fn read_preset(&self, text: impl AsRef<[u8]>) -> Result<VerletPreset, PresetError> {
+    pub fn read_preset(&self, text: impl AsRef<[u8]>) -> Result<VerletPreset, PresetError> {
         VerletPreset::from_ron(text, &self.app.world().resource::<AppTypeRegistry>().read())
     }
 

@@ -31,7 +31,7 @@ impl TestScene {
         file.serialize(&registry).expect("every component can be written")
     }
 
-    fn open_file(&mut self, text: &str) -> Result<EntityHashMap<Entity>> {
+    pub fn open_file(&mut self, text: &str) -> Result<EntityHashMap<Entity>> {
         let registry = self.world().resource::<AppTypeRegistry>().clone();
         let reader = WorldDeserializer { type_registry: &registry.read(), load_from_path: &mut NoAssets };
         let file = reader.deserialize(&mut ron::Deserializer::from_str(text)?)?;

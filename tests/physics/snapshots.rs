@@ -286,3 +286,28 @@ fn a_snapshot_takes_under_600_bytes_a_body_and_shares_the_scenery() {
     assert!(bare / 800.0 <= 600.0);
     assert!(with_tiles < 1.01 * bare && with_map < 1.01 * bare);
 }
+
+#[test]
+fn a_restore_tells_old_entities_from_new_after_bevy_has_clamped_its_ticks() -> Result {
+    let mut scene = TestScene::new();
+    let (statue, ball): (Entity, Entity) = (scene.spawn(0.0, 0.0, ()), scene.ball(5.0, 0.0, 0.5));
+    let camera: Entity = scene.spawn(0.0, 0.0, ());
+    scene.entity(statue).insert(Friction(0.25));
+    scene.run(1);
+    let (snapshot, start) = (VerletSnapshot::capture(scene.world())?, scene.bits(&[ball]));
+    scene.entity(statue).insert(RigidBody);
+    let hero: Entity = scene.ball(9.0, 0.0, 0.5);
+    scene.entity(camera).insert(ChildOf(hero));
+    // Bevy begins to move ticks forward at its seventh check.
+    for _ in 0..8 {
+        let world: &mut World = scene.world();
+        (0..bevy::ecs::change_detection::CHECK_TICK_THRESHOLD).for_each(|_| _ = world.increment_change_tick());
+        assert!(world.check_change_ticks().is_some());
+        scene.run(1);
+    }
+    snapshot.restore(scene.world())?;
+    assert_eq!([statue, camera, hero].map(|it| scene.exists(it)), [true, true, false]);
+    assert!(!scene.entity(statue).contains::<PriorPosition>() && scene.get::<Friction>(statue).0 == 0.25);
+    assert_eq!(scene.bits(&[ball]), start);
+    Ok(())
+}

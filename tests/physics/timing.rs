@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use bevy::{ecs::schedule::ScheduleLabel, time::TimeUpdateStrategy};
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    time::TimeUpdateStrategy,
+};
 
 use crate::support::*;
 
@@ -178,4 +181,76 @@ fn an_edit_in_the_frame_that_ends_a_pause_is_a_teleport() {
     );
     scene.run(3);
     assert_eq!(scene.position(body), Vec2::X * 0.5);
+}
+
+/// A lift that is moved from `Update` and a puck that is nudged in each step, which pause in `schedule` if there is one.
+fn run_with_a_pause_in(schedule: Option<InternedScheduleLabel>, frame_rate: f64, by_setting: bool) -> Vec<u32> {
+    let mut scene = TestScene::new();
+    scene.set_frame_rate(frame_rate);
+    let lift: Entity = scene.spawn(0.0, -0.5, (Kinematic, BoxCollider::new(4.0, 1.0)));
+    let (rider, puck): (Entity, Entity) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.spawn(9.0, 0.0, RigidBody));
+    let drive = move |body: Entity| {
+        move |time: Res<Time>, settings: Res<VerletSettings>, mut transforms: Query<&mut Transform>| {
+            let way: Vec3 = Vec3::new(0.5, 1.0, 0.0) * time.delta_secs() * f32::from(!settings.paused);
+            transforms.get_mut(body).into_iter().for_each(|mut transform| transform.translation += way);
+        }
+    };
+    scene.app.add_systems(Update, drive(lift)).add_systems(FixedUpdate, drive(puck));
+    let pause = move |mut time: ResMut<Time<Virtual>>, mut settings: ResMut<VerletSettings>| {
+        if by_setting { settings.paused = true } else { time.pause() }
+    };
+    let is_due = |stats: Res<VerletStats>, mut has_paused: Local<bool>| {
+        stats.steps >= 20 && !core::mem::replace(&mut *has_paused, true)
+    };
+    schedule.into_iter().for_each(|schedule| _ = scene.app.add_systems(schedule, pause.run_if(is_due)));
+    let mut paused_frames: u32 = 0;
+    while scene.stats().steps < 60 {
+        scene.run(1);
+        if scene.settings().paused || scene.world().resource::<Time<Virtual>>().is_paused() {
+            paused_frames += 1;
+            PAUSES.iter().filter(|_| paused_frames == 6).for_each(|pause| pause(&mut scene, false));
+        }
+    }
+    assert_eq!(paused_frames, 6 * u32::from(schedule.is_some()));
+    scene.bits(&[lift, rider, puck])
+}
+
+#[test]
+fn a_pause_of_the_clock_in_any_schedule_changes_no_bit() {
+    let frames = [First.intern(), PreUpdate.intern(), Update.intern(), PostUpdate.intern(), Last.intern()];
+    let ticks = [FixedFirst.intern(), FixedUpdate.intern(), FixedLast.intern()];
+    for frame_rate in [30.0, 60.0, 144.0] {
+        let unpaused: Vec<u32> = run_with_a_pause_in(None, frame_rate, false);
+        for schedule in frames.into_iter().chain(ticks) {
+            assert_eq!(
+                run_with_a_pause_in(Some(schedule), frame_rate, false),
+                unpaused,
+                "{schedule:?}, {frame_rate} Hz"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_setting_keeps_the_move_of_a_lift_that_was_made_just_before_the_pause() {
+    assert_eq!(run_with_a_pause_in(Some(Last.intern()), 60.0, true), run_with_a_pause_in(None, 60.0, true));
+}
+
+#[test]
+fn a_lift_that_is_put_elsewhere_as_a_pause_begins_throws_nothing() {
+    for pause in PAUSES {
+        let mut scene = TestScene::new();
+        let lift: Entity = scene.spawn(0.0, 0.0, (Kinematic, BoxCollider::new(1.0, 1.0)));
+        let ball: Entity = scene.spawn(5.0, 0.0, (RigidBody, CircleCollider::new(0.5)));
+        for _ in 0..5 {
+            scene.nudge(lift, 0.01, 0.0);
+            scene.run(1);
+        }
+        pause(&mut scene, true);
+        scene.nudge(lift, 10.0, 0.0);
+        scene.run(3);
+        pause(&mut scene, false);
+        scene.run(3);
+        assert_eq!(scene.velocity(ball), Vec2::ZERO);
+    }
 }

@@ -3,6 +3,7 @@
 mod breaking;
 mod ends;
 mod joints;
+mod loading;
 mod query;
 mod rules;
 
@@ -12,6 +13,8 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 pub(super) use breaking::{Breakables, break_overloaded};
+pub(crate) use loading::OMITTED_END;
+pub(super) use loading::{check_ends_in_files, report_unknown_ends};
 pub use query::LinkQuery;
 #[cfg(feature = "presets")]
 pub(super) use rules::check_values;

@@ -10,7 +10,8 @@ use bevy::{
 use super::{
     kinds::{Kind, Requests, ResourceKind, Saved, Scale, remove_all, unfiltered},
     moment::{Moment, Since},
-    props::{Prop, Props},
+    newcomers,
+    props::Props,
     roster::{ByTable, Roster, Seat, Shuffle},
 };
 use crate::{
@@ -41,7 +42,7 @@ pub(crate) fn is_in_snapshots(world: &World, component: core::any::TypeId) -> bo
 
 #[derive(Default)]
 pub(super) struct Cast {
-    moment: Moment,
+    pub moment: Moment,
     roster: Roster,
     /// By kind.
     columns: Vec<Option<Saved>>,
@@ -263,31 +264,8 @@ impl Stage {
     }
 
     fn dismiss_newcomers(&self, world: &mut World, restoral: &Restoral) -> bool {
-        let since = restoral.since(world);
-        let is_old =
-            |world: &World, entity: Entity| world.get_entity(entity).is_ok_and(|it| !since.covers(it.spawn_tick()));
-        let (old, new): (Vec<Entity>, Vec<Entity>) = restoral.newcomers.iter().partition(|&&it| is_old(world, it));
-        // A camera that was put on a new body is not the snapshot's to despawn.
-        let old_children = |&entity: &Entity| {
-            world.get::<Children>(entity).into_iter().flatten().copied().filter(|&child| is_old(world, child)).collect()
-        };
-        let spared: Vec<Vec<Entity>> = new.iter().map(old_children).collect();
-        let child_of = world.register_component::<ChildOf>();
-        remove_all(world, child_of, spared.concat());
-        match Mode::of(world).grave.filter(|grave| grave.takes_newcomers) {
-            Some(grave) => new.into_iter().zip(spared).for_each(|(entity, spared)| (grave.bury)(world, entity, spared)),
-            None => new.into_iter().for_each(|entity| _ = world.try_despawn(entity)),
-        }
-        for entity in old {
-            let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
-            let since = restoral.since(entity.world());
-            let is_new = |id: &ComponentId| entity.get_change_ticks_by_id(*id).is_some_and(|it| since.covers(it.added));
-            let gained: Vec<ComponentId> =
-                self.kinds.iter().filter(|kind| kind.is_physics).map(|kind| kind.id).filter(is_new).collect();
-            if !entity.remove_by_ids(&gained).is_despawned() {
-                entity.remove::<(Tracked, Prop)>();
-            }
-        }
+        let physics: Vec<ComponentId> = self.kinds.iter().filter(|kind| kind.is_physics).map(|kind| kind.id).collect();
+        newcomers::dismiss(world, &restoral.newcomers, restoral.cast.moment, &physics);
         !restoral.newcomers.is_empty()
     }
 

@@ -152,7 +152,7 @@ impl Kind {
 }
 
 /// A query that sees disabled entities too, whatever disables them.
-pub(super) fn unfiltered<D: QueryData, F: QueryFilter>(world: &mut World) -> QueryState<D, F> {
+pub(crate) fn unfiltered<D: QueryData, F: QueryFilter>(world: &mut World) -> QueryState<D, F> {
     let swap = |world: &mut World, filters: DefaultQueryFilters| {
         world.get_resource_mut().map(|mut current| core::mem::replace(&mut *current, filters))
     };

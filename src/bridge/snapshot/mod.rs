@@ -4,6 +4,7 @@ mod cast;
 mod dense;
 mod kinds;
 mod moment;
+mod newcomers;
 mod props;
 mod roster;
 mod sparse;
@@ -19,9 +20,11 @@ use bevy::{
 #[cfg(feature = "presets")]
 pub(crate) use cast::is_reborn;
 pub use kinds::AddToSnapshots;
-pub(super) use moment::keep_ticks_young;
+#[cfg(any(feature = "ggrs", feature = "inspector"))]
+pub(crate) use kinds::unfiltered;
+pub(super) use moment::outlast_ticks;
 #[cfg(feature = "inspector")]
-pub(crate) use {cast::is_in_snapshots, props::Prop};
+pub(crate) use {cast::is_in_snapshots, newcomers::Spared, props::Prop};
 
 use super::{
     changes::{Changes, Scan},
@@ -158,6 +161,12 @@ impl VerletSnapshot {
     #[cfg(feature = "inspector")]
     pub(super) fn simulation(&self) -> &SavedSimulation {
         &self.0.simulation
+    }
+
+    /// Whether `entity` was spawned after it.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn precedes(&self, world: &World, entity: Entity) -> bool {
+        world.get_entity(entity).is_ok_and(|entity| self.0.cast.moment.precedes_spawn(world, entity))
     }
 
     /// The counts as of the last step before it.

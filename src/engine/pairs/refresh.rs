@@ -10,6 +10,7 @@ use super::{
     boxes::{BoxContact, BoxPairs, Vector, dot, perp},
     pair::{MAX_DRIFT, MAX_DRIFT_SHARE, RUSH, SAME_NORMAL},
     probe::Probed,
+    turning::LONG_TURN,
 };
 use crate::engine::{
     graph::{Batch, Evicted, Kernel},
@@ -139,13 +140,14 @@ impl Refresh<'_> {
         let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
         let has_both: Mask<S> = max(separations[0], separations[1]).simd_le(margin);
         let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
+        let is_turning_gently: Mask<S> = probed.slack.simd_lt(probed.girth * LONG_TURN) & deepest.simd_le(skin);
         // A forecast is needed for an impact that is still to come, and another mark for a lone point with no lever.
         let settled: Mask<S> = moved
             & is_found
             & (if POINTS == 2 { has_both } else { !has_both & (alongs[0] * alongs[1]).simd_ne(zero) })
             & distance.simd_le(margin)
             & (distance.simd_le(skin) | distance.simd_ge(closing))
-            & (probed.slack.simd_le(skin) | deepest.simd_lt(zero))
+            & (probed.slack.simd_le(skin) | deepest.simd_lt(zero) | is_turning_gently)
             & closing.simd_le(probed.girth * RUSH)
             & dot(probed.offset, probed.offset).simd_gt(zero)
             & dot(normal, old_normal).simd_gt(SAME_NORMAL);
@@ -171,8 +173,8 @@ impl Refresh<'_> {
         let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
         batch.spin.friction_levers[0].update(settled, dot(probed.offset, normal) + (height - deepest));
         batch.spin.friction_levers[1].update(settled, height);
-        for axis in 0..2 {
-            batch.core.normal[axis].update(settled, normal[axis]);
+        for (axis, &part) in normal.iter().enumerate() {
+            batch.core.normal[axis].update(settled, part);
             batch.watch.found_at[axis].update(settled, probed.offset[axis]);
         }
         batch.watch.swung.update(settled, zero);

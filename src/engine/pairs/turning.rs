@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Up to this turn in a step, in radians, a straight move is as good: it is off by a hundredth of the arm.
-const LONG_TURN: f32 = 0.15;
+pub(super) const LONG_TURN: f32 = 0.15;
 
 /// Shapes that are nearer than this share of the skin touch already.
 const TOUCHING: f32 = 0.01;

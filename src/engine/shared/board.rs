@@ -64,7 +64,7 @@ impl Board {
                         .0
                         .fetch_add(self.claims[..blocks].iter().filter(unclaimed).count(), Ordering::Relaxed);
                 }
-                wait_until(|_| self.finished.0.load(Ordering::Acquire) == blocks);
+                wait_until(0, |_| self.finished.0.load(Ordering::Acquire) == blocks);
                 if thread::panicking() {
                     self.panicked.store(false, Ordering::Relaxed);
                 }
@@ -74,18 +74,17 @@ impl Board {
         assert!(!self.panicked.swap(false, Ordering::Relaxed), "a physics task panicked");
     }
 
-    /// Works on one stage after another, until none is posted and `may_leave` says so after that
-    /// many spins.
-    pub fn help(&self, worker: usize, may_leave: impl Fn(u32) -> bool) {
-        let mut seen = 0;
-        loop {
-            wait_until(|spins| self.posting.0.load(Ordering::Relaxed) != seen || may_leave(spins));
-            let posting = self.posting.0.load(Ordering::Acquire);
-            if core::mem::replace(&mut seen, posting) == posting {
-                return;
-            }
+    /// Works on the stage after the one that it has `seen`, and returns true. Or, having spun `spins` times already, it
+    /// returns false once none is posted and `may_stop` says so after that many spins.
+    pub fn help(&self, worker: usize, seen: &mut u64, spins: &mut u32, may_stop: impl Fn(u32) -> bool) -> bool {
+        *spins = wait_until(*spins, |spins| self.posting.0.load(Ordering::Relaxed) != *seen || may_stop(spins));
+        let posting = self.posting.0.load(Ordering::Acquire);
+        let is_new: bool = core::mem::replace(seen, posting) != posting;
+        if is_new {
             self.work(posting, worker);
+            *spins = 0;
         }
+        is_new
     }
 
     /// Runs every block of `posting` that is still unclaimed. Each worker starts on a share of its
@@ -136,10 +135,11 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-fn wait_until(ready: impl Fn(u32) -> bool) {
-    let mut spins = 0;
+/// Counts on from `spins`.
+fn wait_until(mut spins: u32, ready: impl Fn(u32) -> bool) -> u32 {
     while !ready(spins) {
         spins = spins.saturating_add(1);
         if spins < SPINS_BEFORE_YIELD { core::hint::spin_loop() } else { thread::yield_now() }
     }
+    spins
 }

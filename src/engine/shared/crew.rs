@@ -1,9 +1,12 @@
 //! Borrows helpers from Bevy's compute pool, and keeps them from one set of a step to the next.
 
 use core::sync::atomic::{AtomicU8, AtomicU32, Ordering::SeqCst};
-use std::{sync::Arc, thread};
+use std::{
+    sync::Arc,
+    thread::{self, ThreadId},
+};
 
-use bevy::tasks::ComputeTaskPool;
+use bevy::tasks::{ComputeTaskPool, futures_lite::future::yield_now};
 
 use super::{
     Team,
@@ -12,6 +15,9 @@ use super::{
 
 /// How long a helper waits for the next set, in spins: about 100 µs, which is what waking it costs.
 const LINGERING_SPINS: u32 = 2100;
+
+/// How long a helper that shares its thread waits for a stage before it looks for other tasks: about 5 µs.
+const SPINS_PER_TURN: u32 = 100;
 
 const DISMISSED: u8 = 0;
 const LINGERING: u8 = 1;
@@ -25,19 +31,31 @@ struct Roster {
 }
 
 impl Roster {
-    fn serve(&self, worker: usize) {
+    /// A helper that `shares` its thread lets the pool's other tasks run between stages.
+    async fn serve(&self, worker: usize, leader: ThreadId, shares: bool) {
         let may_leave = |spins: u32| match self.duty.load(SeqCst) {
             LINGERING => spins >= LINGERING_SPINS,
             duty => duty == DISMISSED,
         };
-        loop {
-            self.board.help(worker, may_leave);
-            self.enlisted.fetch_and(!(1 << worker), SeqCst);
-            // The leader may have counted on this helper just as it left.
-            if self.duty.load(SeqCst) != WORKING || !self.enlist(worker) {
-                return;
+        let (mut seen, mut spins): (u64, u32) = (0, 0);
+        // A pool with no threads runs its tasks on the spot, and a scope runs any task while it waits.
+        let mut is_misplaced: bool = thread::current().id() == leader;
+        while !is_misplaced {
+            let turn_ends: u32 = spins.saturating_add(SPINS_PER_TURN);
+            let may_stop = |spins: u32| may_leave(spins) || (shares && spins >= turn_ends);
+            if !self.board.help(worker, &mut seen, &mut spins, may_stop) && may_leave(spins) {
+                self.enlisted.fetch_and(!(1 << worker), SeqCst);
+                // The leader may have counted on this helper just as it left.
+                if self.duty.load(SeqCst) != WORKING || !self.enlist(worker) {
+                    return;
+                }
+            }
+            if shares {
+                yield_now().await;
+                is_misplaced = thread::current().id() == leader;
             }
         }
+        self.enlisted.fetch_and(!(1 << worker), SeqCst);
     }
 
     /// Returns whether the place was open.
@@ -63,16 +81,10 @@ impl Crew {
         let leader = thread::current().id();
         for worker in (1..threads).filter(|&worker| roster.enlist(worker)) {
             let roster = Arc::clone(roster);
+            // The renderer's and the game's tasks must not wait for a whole step, so the pool's last thread is shared.
+            let shares: bool = worker == pool.thread_num();
             // Waiting for a helper, as a scope does, could mean running someone else's long task.
-            let helper = pool.spawn(async move {
-                // A pool with no threads runs its tasks on the spot.
-                if thread::current().id() == leader {
-                    roster.enlisted.fetch_and(!(1 << worker), SeqCst);
-                } else {
-                    roster.serve(worker);
-                }
-            });
-            helper.detach();
+            pool.spawn(async move { roster.serve(worker, leader, shares).await }).detach();
         }
         lead(&Team::on(&roster.board))
     }
@@ -92,7 +104,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_give_the_pool_back() {
+    fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_share_the_pool() {
         let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
         let (mut crew, mut counts) = (Crew::default(), [0; 100]);
         let mut count = |team: &Team| team.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
@@ -109,5 +121,16 @@ mod tests {
             barrier.wait();
         }
         assert_eq!(counts, [6; 100]);
+
+        // The pool is shared, so this is no test of its own: it would hold threads that the barrier waits for.
+        crew.assemble(pool.thread_num() + 1, |_| {
+            // The pool's queue is in order, so by the last of these every helper has begun.
+            for _ in 0..100 {
+                let (done, news) = mpsc::channel();
+                pool.spawn(async move { done.send(()) }).detach();
+                let outcome = news.recv_timeout(core::time::Duration::from_secs(120));
+                assert!(outcome.is_ok(), "the helpers held the whole pool");
+            }
+        });
     }
 }

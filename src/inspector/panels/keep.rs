@@ -81,7 +81,10 @@ mod files {
     use bevy::asset::io::file::FileAssetReader;
 
     use super::*;
-    use crate::inspector::{history, widgets::Described};
+    use crate::{
+        inspector::{history, widgets::Described},
+        presets::UnmatchedNames,
+    };
 
     pub fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) -> Option<Outcome> {
         ui.add(egui::TextEdit::singleline(&mut inspector.preset_path).desired_width(f32::INFINITY)).named("File");
@@ -91,11 +94,12 @@ mod files {
             let saves =
                 ui.button("Save").on_hover_text("What the file has, and you have not changed, is kept").clicked();
             if ui.button("Load").clicked() {
-                return Some(
-                    load(world, &path)
-                        .map(|()| format!("Loaded {name}."))
-                        .map_err(|error| format!("Not loaded. {name}: {error}.")),
-                );
+                return Some(load(world, &path).map_err(|error| format!("Not loaded. {name}: {error}.")).and_then(
+                    |slip| match slip {
+                        None => Ok(format!("Loaded {name}.")),
+                        Some(slip) => Err(format!("Loaded {name}, though {slip}.")),
+                    },
+                ));
             }
             saves.then(|| {
                 save(world, &path)
@@ -118,14 +122,15 @@ mod files {
         preset.save(path, &registry)
     }
 
-    fn load(world: &mut World, path: &Path) -> Result<(), PresetError> {
+    /// Returns the first name that differs from an entity's only in case.
+    fn load(world: &mut World, path: &Path) -> Result<Option<String>, PresetError> {
         let preset = VerletPreset::load(path, &world.resource::<AppTypeRegistry>().read())?;
         let changes = preset.changes(world);
         history::commit(world, "loading the preset", None, &changes);
         let mut history = world.resource_mut::<History>();
         history.refusal.take().map_or(Ok(()), |refusal| Err(PresetError::Refused(refusal)))?;
         history.tuned.absorb(&preset);
-        Ok(())
+        Ok(UnmatchedNames::of(&preset, world).1.into_iter().next())
     }
 }
 

@@ -4,6 +4,7 @@ pub(super) mod clock;
 mod costumes;
 pub(super) mod forecast;
 pub(super) mod ghost;
+pub(super) mod stand_in;
 
 use std::collections::VecDeque;
 
@@ -142,6 +143,7 @@ fn with_overhead(bytes: usize) -> usize {
 
 pub(super) fn install(app: &mut App) {
     app.init_resource::<clock::Clock>().init_resource::<Costumes>().init_resource::<forecast::Forecast>();
+    app.init_resource::<stand_in::StandIns>();
     // A step may be in a fixed tick, or once in a frame.
     app.add_systems(First, before_steps.run_if(has_work).before(bevy::time::TimeSystems));
     app.add_systems(FixedFirst, before_steps.run_if(|timeline: Res<Timeline>| timeline.was_paused));
@@ -247,7 +249,7 @@ pub(super) fn seek(world: &mut World, time: f64) {
     let Some(index) = timeline.frame_nearest(time).filter(|&index| timeline.cursor != Some(index)) else { return };
     timeline.cursor = Some(index);
     let (snapshot, serial) = (timeline.frames[index].snapshot.clone(), timeline.frames[index].serial);
-    for (old, new) in snapshot.restore(world).into_iter().flatten() {
+    for (old, new) in stand_in::restore_around_the_panel(world, &snapshot) {
         let latest = world.resource::<Timeline>().current_id(old);
         if latest != new {
             world.resource_mut::<Timeline>().aliases.insert(latest, new);

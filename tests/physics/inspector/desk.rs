@@ -22,6 +22,10 @@ pub const UNDO_BUTTON: Vec2 = Vec2::new(1168.0, 26.0);
 /// A part of the panel with nothing on it.
 pub const TITLE: Vec2 = Vec2::new(1060.0, 26.0);
 
+/// A window that has the input in place of the primary one.
+#[derive(Component)]
+pub struct Pointed;
+
 /// What a game with no guards has heard.
 #[derive(Resource, Default, Debug, PartialEq)]
 pub struct Heard {
@@ -57,8 +61,11 @@ pub fn inspected() -> TestScene {
 }
 
 impl TestScene {
+    /// The one that the mouse and the keys are in.
     pub fn window(&mut self) -> Entity {
-        self.world().query_filtered::<Entity, With<PrimaryWindow>>().single(self.app.world()).expect("there is one")
+        let pointed = self.world().query_filtered::<Entity, With<Pointed>>().single(self.app.world());
+        let primary = self.world().query_filtered::<Entity, With<PrimaryWindow>>().single(self.app.world());
+        pointed.or(primary).expect("there is one")
     }
 
     pub fn send(&mut self, message: impl Message + Clone + Into<WindowEvent>) {

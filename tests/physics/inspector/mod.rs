@@ -1,5 +1,6 @@
 //! The inspector, driven as a user would.
 
+mod cameras;
 mod desk;
 mod drawing;
 mod editing;
@@ -7,6 +8,7 @@ mod explaining;
 mod hiding;
 mod keeping;
 mod pointing;
+mod shielding;
 mod timeline;
 mod windowless;
 

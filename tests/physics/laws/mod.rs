@@ -2,6 +2,7 @@
 //!
 //! `LAW_SEEDS=0..10000 cargo test --test physics laws` runs other seeds than the usual ones.
 
+mod deaths;
 mod frames;
 mod mechanism;
 mod moving;
@@ -15,7 +16,7 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-fn seeds(usual: u64) -> Range<u64> {
+pub fn seeds(usual: u64) -> Range<u64> {
     let Ok(text) = std::env::var("LAW_SEEDS") else { return 0..usual };
     let (start, end) = text.split_once("..").expect("LAW_SEEDS is a range, such as 0..1000");
     start.parse().expect("its start is a number")..end.parse().expect("its end is a number")

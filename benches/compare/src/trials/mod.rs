@@ -6,6 +6,7 @@ mod churn;
 mod growth;
 mod map;
 mod memory;
+mod neighbor;
 mod rays;
 mod sleep;
 mod snapshot;
@@ -45,6 +46,8 @@ pub enum Trial {
     Spawn,
     /// Capturing and restoring a snapshot, beside a step
     Snapshot,
+    /// A frame beside other tasks on the compute pool
+    Neighbor,
 }
 
 impl Trial {
@@ -61,6 +64,7 @@ impl Trial {
             Self::Growth => growth::measure(threads),
             Self::Churn => churn::measure(threads),
             Self::Snapshot => snapshot::measure(scene()?, threads).map_err(|error| error.to_string()),
+            Self::Neighbor => neighbor::measure(threads),
             Self::Spawn => spawn::measure(engine, &scene_named(scene()?)?, threads),
         }
     }
@@ -86,6 +90,7 @@ impl Bench<'_> {
             Trial::Growth => growth::report(self),
             Trial::Churn => churn::report(self),
             Trial::Snapshot => snapshot::report(self),
+            Trial::Neighbor => neighbor::report(self),
             Trial::Spawn => spawn::report(self),
         }
     }

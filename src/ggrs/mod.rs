@@ -1,5 +1,8 @@
 //! Rollback over a network, with `bevy_ggrs`.
 
+mod deaths;
+mod disabled;
+
 use bevy::{
     ecs::{entity::EntityHashMap, schedule::ScheduleLabel},
     prelude::*,
@@ -14,6 +17,8 @@ use crate::{
     gameplay, plugin,
     prelude::*,
 };
+use deaths::bury;
+use disabled::Unseen;
 
 /// Steps the physics in `GgrsSchedule`, and has `bevy_ggrs` save, check and roll back all that a
 /// [`VerletSnapshot`] has. It goes beside [`VerletPlugin`], before or after it, and adds a default one if there is none.
@@ -36,7 +41,7 @@ use crate::{
 #[non_exhaustive]
 pub struct VerletGgrsPlugin;
 
-type Snapshots = GgrsSnapshots<VerletSnapshot>;
+type Snapshots = GgrsSnapshots<VerletSnapshot, (VerletSnapshot, Unseen)>;
 
 impl Plugin for VerletGgrsPlugin {
     fn build(&self, app: &mut App) {
@@ -47,21 +52,20 @@ impl Plugin for VerletGgrsPlugin {
         app.world_mut().spawn((ChecksumPart::default(), ChecksumFlag::<VerletSnapshot>::default()));
         app.init_resource::<Snapshots>().add_observer(gameplay::cut_skin::<RollbackDespawned>);
 
-        let at_frame = |frame: i32| resource_equals(RollbackFrameCount(frame));
-        let saving = (
-            Snapshots::sync_depth,
-            keep_one_more_frame,
-            Snapshots::discard_old_snapshots,
-            bridge::start_afresh.run_if(at_frame(0)),
-            save,
-        );
+        let at_frame = |frame: i32| resource_exists_and_equals(RollbackFrameCount(frame));
+        let afresh_at = |frame: i32| (deaths::despawn_all, bridge::start_afresh).chain().run_if(at_frame(frame));
+        let saving = (Snapshots::sync_depth, keep_one_more_frame, Snapshots::discard_old_snapshots, afresh_at(0), save);
         app.add_systems(SaveWorld, saving.chain().in_set(SaveWorldSystems::Checksum));
         app.add_systems(SaveWorld, give_the_window_back.after(SaveWorldSystems::Snapshot));
+        let unhiding = (deaths::revive_those_of_later_frames, disabled::show_as_then);
+        app.add_systems(LoadWorld, unhiding.chain().before(LoadWorldSystems::EntityResurrect));
         app.add_systems(LoadWorld, load.after(LoadWorldSystems::Mapping));
         // A spectator saves no frame.
-        let beginning = (bridge::start_afresh.run_if(at_frame(1)), bridge::begin_frame);
+        let beginning = (afresh_at(1), deaths::despawn_the_confirmed, bridge::begin_frame);
         app.add_systems(AdvanceWorld, beginning.chain().in_set(AdvanceWorldSystems::First));
         app.add_systems(AdvanceWorld, bridge::end_frame.in_set(AdvanceWorldSystems::Last));
+        app.add_systems(PreUpdate, deaths::despawn_all.run_if(at_frame(0)).after(bevy_ggrs::RunGgrsSystems));
+        deaths::watch(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -90,21 +94,21 @@ fn give_the_window_back(world: &mut World) {
     world.remove_resource().into_iter().for_each(|HiddenWindow(window)| world.insert_resource(window));
 }
 
-fn bury(world: &mut World, entity: Entity, _: Vec<Entity>) {
-    world.commands().entity(entity).despawn_rollback();
-    world.flush();
-}
-
-fn save(world: &mut World, parts: &mut QueryState<&mut ChecksumPart, With<ChecksumFlag<VerletSnapshot>>>) -> Result {
+fn save(
+    world: &mut World,
+    parts: &mut QueryState<&mut ChecksumPart, With<ChecksumFlag<VerletSnapshot>>>,
+    members: &mut disabled::Members,
+) -> Result {
     let (snapshot, frame) = (VerletSnapshot::capture(world)?, world.resource::<RollbackFrameCount>().0);
     parts.iter_mut(world).for_each(|mut part| part.0 = snapshot.checksum().into());
-    world.resource_mut::<Snapshots>().push(frame, snapshot);
+    let unseen = Unseen::find(world, members);
+    world.resource_mut::<Snapshots>().push(frame, (snapshot, unseen));
     Ok(())
 }
 
 fn load(world: &mut World, living: &mut QueryState<(Entity, &RollbackId)>) -> Result {
     let frame = world.resource::<RollbackFrameCount>().0;
-    let snapshot = world.resource_mut::<Snapshots>().rollback(frame).get().clone();
+    let (snapshot, unseen) = world.resource_mut::<Snapshots>().rollback(frame).get().clone();
     // `RollbackEntityMap` has only those that this very load brought back.
     let then = world.resource::<GgrsComponentSnapshots<Entity>>().get();
     let ids = living.iter(world).filter_map(|(now, id)| Some((*then.get(id)?, now)));
@@ -114,6 +118,7 @@ fn load(world: &mut World, living: &mut QueryState<(Entity, &RollbackId)>) -> Re
         let paused = VerletSettings { paused: then.paused, single_step: then.single_step, ..now.clone() };
         now.set_if_neq(paused);
     }
-    snapshot.restore_mapped(world, reborn)?;
+    let reborn: EntityHashMap<Entity> = snapshot.restore_mapped(world, reborn)?;
+    unseen.enroll(world, &reborn);
     Ok(())
 }

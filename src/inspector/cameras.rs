@@ -1,0 +1,160 @@
+//! Keeps egui on the camera that draws last to the window, as a game's cameras come and go.
+//!
+//! `bevy_egui` attaches to the first camera that it sees, once. A camera of the inspector's own would show up in the
+//! game's queries, so the context is moved between the game's. One that the app has placed itself is left alone.
+
+use bevy::{
+    camera::{CameraOutputMode, NormalizedRenderTarget, RenderTarget},
+    ecs::{
+        entity::ContainsEntity,
+        system::{SystemParam, SystemState},
+    },
+    prelude::*,
+    window::PrimaryWindow,
+};
+use bevy_egui::{
+    EguiContext, EguiContextSettings, EguiGlobalSettings, EguiInput, EguiManagedTextures, EguiOutput, EguiZoomFactor,
+    PrimaryEguiContext,
+    input::{EguiContextPointerPosition, WindowToEguiContextMap},
+};
+
+use super::{Timeline, time::stand_in};
+use crate::bridge::unfiltered;
+
+/// Finds the windows that cameras draw to.
+#[derive(SystemParam)]
+pub(super) struct Screens<'w, 's> {
+    windows: Query<'w, 's, &'static Window>,
+    primary: Query<'w, 's, Entity, With<PrimaryWindow>>,
+    targets: Query<'w, 's, (&'static RenderTarget, Has<PrimaryEguiContext>)>,
+}
+
+impl Screens<'_, '_> {
+    pub fn window_of(&self, camera: Entity) -> Option<Entity> {
+        match self.targets.get(camera).ok()?.0.normalize(self.primary.single().ok())? {
+            NormalizedRenderTarget::Window(window) => Some(window.entity()).filter(|&it| self.windows.contains(it)),
+            _ => None,
+        }
+    }
+
+    /// The one that the panel is on.
+    pub fn panel_window(&self) -> Option<(Entity, &Window)> {
+        let (target, _) = self.targets.iter().find(|&(_, has_the_panel)| has_the_panel)?;
+        let NormalizedRenderTarget::Window(window) = target.normalize(self.primary.single().ok())? else { return None };
+        Some((window.entity(), self.windows.get(window.entity()).ok()?))
+    }
+
+    pub fn cursor(&self) -> Option<Vec2> {
+        self.panel_window()?.1.cursor_position()
+    }
+}
+
+/// A context that `bevy_egui` or the inspector has attached.
+#[derive(Component, Clone)]
+#[component(clone_behavior = Ignore)]
+struct Roaming;
+
+/// What moves along with a context.
+type Belongings = (EguiContextSettings, EguiInput, EguiOutput, EguiZoomFactor, EguiContextPointerPosition);
+
+type Cameras<'w, 's> = (Screens<'w, 's>, Query<'w, 's, (Entity, Ref<'static, Camera>)>);
+
+pub(super) struct Host {
+    /// Disabled ones too, since two that are enabled at once make `bevy_egui` panic.
+    holders: QueryState<Entity, With<PrimaryEguiContext>>,
+    /// It outlives its camera, with the app's fonts and textures.
+    last: Option<(Entity, EguiContext)>,
+}
+
+impl FromWorld for Host {
+    fn from_world(world: &mut World) -> Self {
+        Self { holders: unfiltered(world), last: None }
+    }
+}
+
+/// Runs just before egui's pass.
+pub(super) fn keep_egui_on_top(
+    world: &mut World,
+    mut host: Local<Host>,
+    cameras: &mut SystemState<Cameras<'static, 'static>>,
+) {
+    let is_automatic: bool = world.resource::<EguiGlobalSettings>().auto_create_primary_context;
+    let (mut roaming, placed): (Vec<Entity>, Vec<Entity>) =
+        host.holders.iter(world).partition(|&holder| is_roaming(world.entity(holder), is_automatic));
+    let Ok(cameras) = cameras.get(world) else { return };
+    let best: Option<(Entity, Entity)> = best_camera(world, &cameras, &roaming);
+    if best.is_some_and(|(camera, _)| !stand_in::is_on_one(world, camera)) {
+        stand_in::dismiss_all(world);
+    }
+
+    // The one that has been in use comes first.
+    roaming.sort_by_key(|&holder| host.last.as_ref().is_none_or(|(last, _)| *last != holder));
+    let wanted: Option<Entity> = best.map(|(camera, _)| camera).or(roaming.first().copied());
+    let wanted: Option<Entity> = wanted.filter(|_| placed.is_empty() && (is_automatic || !roaming.is_empty()));
+    let mut belongings: Option<Belongings> = None;
+    for &holder in roaming.iter().filter(|&&holder| Some(holder) != wanted) {
+        let Ok(mut holder) = world.get_entity_mut(holder) else { continue };
+        if belongings.is_none() {
+            host.last = holder.get::<EguiContext>().map(|context| (holder.id(), context.clone()));
+            belongings = holder.take();
+        }
+        holder.remove_with_requires::<(PrimaryEguiContext, Roaming)>();
+    }
+    let Some(mut camera) = wanted.and_then(|camera| world.get_entity_mut(camera).ok()) else { return };
+    let (id, mut heir_of): (Entity, Option<Entity>) = (camera.id(), None);
+    if !camera.contains::<PrimaryEguiContext>() {
+        if let Some((old, context)) = host.last.clone() {
+            camera.insert(context);
+            heir_of = Some(old);
+        }
+        belongings.into_iter().for_each(|belongings| _ = camera.insert(belongings));
+    }
+    if !camera.contains::<Roaming>() {
+        camera.insert_if_new((PrimaryEguiContext, Roaming));
+        host.last = camera.get::<EguiContext>().map(|context| (id, context.clone()));
+        hand_on_textures(world, heir_of, id);
+    }
+    best.into_iter().for_each(|(_, window)| route_input(world, id, window));
+}
+
+/// The app gives a camera its context as it spawns it, or turns off `bevy_egui`'s own choice.
+fn is_roaming(holder: EntityRef, is_automatic: bool) -> bool {
+    let added = [holder.get_change_ticks::<Camera>(), holder.get_change_ticks::<PrimaryEguiContext>()];
+    let came_later: bool = matches!(added, [Some(camera), Some(context)] if camera.added != context.added);
+    holder.contains::<Roaming>() || (is_automatic && came_later)
+}
+
+/// Returns it with its window.
+fn best_camera(world: &World, (screens, cameras): &Cameras, holders: &[Entity]) -> Option<(Entity, Entity)> {
+    // During a rewind the game's cameras are not as it wants them, so the panel stays where it is.
+    let stays: bool = world.resource::<Timeline>().cursor.is_some();
+    let ranked = cameras.iter().filter_map(|(entity, camera)| {
+        let (window, is_holder): (Entity, bool) = (screens.window_of(entity)?, holders.contains(&entity));
+        let draws: bool = camera.is_active && !matches!(camera.output_mode, CameraOutputMode::Skip);
+        // `bevy_egui` may yet attach to one that has only just come, and the context of another is the app's.
+        let is_free: bool = is_holder || !(camera.is_added() || world.get::<EguiContext>(entity).is_some());
+        let is_whole: bool = camera.viewport.is_none();
+        let standing = (is_holder && stays, !stand_in::is_on_one(world, entity), screens.primary.contains(window));
+        (draws && is_free).then_some(((standing, is_whole, camera.order, is_holder, entity), window))
+    });
+    ranked.max().map(|((.., camera), window)| (camera, window))
+}
+
+/// `bevy_egui` keeps a context's textures under its entity, and never frees those of one that is gone.
+fn hand_on_textures(world: &mut World, old: Option<Entity>, new: Entity) {
+    let textures = core::mem::take(&mut world.resource_mut::<EguiManagedTextures>().0);
+    let renamed =
+        textures.into_iter().map(|((owner, id), it)| ((if Some(owner) == old { new } else { owner }, id), it));
+    let kept = renamed.filter(|&((owner, _), _)| world.get::<EguiContext>(owner).is_some()).collect();
+    world.resource_mut::<EguiManagedTextures>().0 = kept;
+}
+
+/// `bevy_egui` looks for a context's window only as it is added.
+fn route_input(world: &mut World, camera: Entity, window: Entity) {
+    if world.resource::<WindowToEguiContextMap>().context_to_window.get(&camera) != Some(&window) {
+        let routes = world.resource_mut::<WindowToEguiContextMap>().into_inner();
+        routes.window_to_contexts.values_mut().for_each(|contexts| _ = contexts.remove(&camera));
+        routes.window_to_contexts.entry(window).or_default().insert(camera);
+        routes.context_to_window.insert(camera, window);
+    }
+}
