@@ -100,7 +100,7 @@ pub(crate) use {
 };
 #[cfg(feature = "presets")]
 pub(crate) use {
-    snapshot::is_reborn,
+    snapshot::{BeforeCapture, is_reborn},
     vetting::{flaw_in, flaw_in_settings, position_of, proving_ground},
 };
 

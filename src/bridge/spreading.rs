@@ -6,9 +6,18 @@
 
 use std::time::Duration;
 
-use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{
+        entity::EntityHashSet,
+        system::{SystemParam, SystemState},
+    },
+    platform::collections::HashMap,
+    prelude::*,
+};
 
-use super::{binding::LONGEST_SWEEP, frame, settings::is_paused, simulation::Simulation, smoothing::Smoothing};
+use super::{
+    binding::LONGEST_SWEEP, changes::Changes, frame, settings::is_paused, simulation::Simulation, smoothing::Smoothing,
+};
 use crate::{
     components::{Driven, Kinematic, Tracked},
     engine::{BodyId, Kind},
@@ -26,7 +35,14 @@ type Pose = (Vec2, Quat);
 pub(super) type Steered<'w, 's> =
     Query<'w, 's, (&'static Tracked, &'static mut Transform), Or<(With<Kinematic>, With<Driven>)>>;
 
-pub(super) type Params = (Steered<'static, 'static>, ResMut<'static, Simulation>);
+pub(super) type Params = (Steered<'static, 'static>, ResMut<'static, Simulation>, Placings<'static, 'static>);
+
+/// Tells which bodies have been given another parent, or were disabled, since the last step. Their edits are teleports.
+#[derive(SystemParam)]
+pub(super) struct Placings<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf>,
+    changes: Res<'w, Changes>,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Backlog {
@@ -69,12 +85,19 @@ fn add(motion: Vec3, transform: &mut Mut<Transform>, tracked: &Tracked, simulati
 
 /// Takes note of the edits that have been made since the last time, which stand for `length`. With none, they
 /// are teleports.
-fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
+fn note_edits(length: Duration, bodies: &Steered, placings: &Placings, simulation: &mut Simulation) {
+    let suspended: EntityHashSet =
+        placings.changes.suspended.iter().copied().take_while(|_| !bodies.is_empty()).collect();
     let old: HashMap<u64, Backlog> = core::mem::take(&mut simulation.backlogs.all);
     for (tracked, transform) in bodies {
         let Some(slot) = tracked.body else { continue };
         let (binding, body) = (&simulation.bindings[slot as usize], simulation.engine.body(BodyId(slot)));
         if !binding.is_edited(transform) || body.is_new() {
+            continue;
+        }
+        let Some(entity) = simulation.rig(BodyId(slot)).map(|rig| rig.entity) else { continue };
+        let parent: Option<Entity> = placings.parents.get(entity).ok().map(ChildOf::parent);
+        if parent != binding.mount.as_ref().map(|mount| mount.parent) || suspended.contains(&entity) {
             continue;
         }
         // A teleport has changed the written pose, and has done away with the backlog.
@@ -99,8 +122,8 @@ fn note_edits(length: Duration, bodies: &Steered, simulation: &mut Simulation) {
 
 /// Runs as each frame begins.
 pub(super) fn note_the_last_frame(world: &mut World, params: &mut SystemState<Params>) {
-    let Ok((bodies, mut simulation)) = params.get_mut(world) else { return };
-    note_edits(simulation.backlogs.frame, &bodies, &mut simulation);
+    let Ok((bodies, mut simulation, placings)) = params.get_mut(world) else { return };
+    note_edits(simulation.backlogs.frame, &bodies, &placings, &mut simulation);
 }
 
 /// Runs just before a frame's fixed steps.
@@ -112,8 +135,8 @@ pub(super) fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     let (frame, step, overstep): (Duration, Duration, Duration) = (frame.delta(), fixed.timestep(), fixed.overstep());
     let is_stepping: bool = world.resource::<Smoothing>().fixed_rate && !is_paused(world);
     let frame: Duration = if is_stepping { frame } else { Duration::ZERO };
-    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
-    note_edits(frame, &bodies, &mut simulation);
+    let Ok((mut bodies, mut simulation, placings)) = params.get_mut(world) else { return };
+    note_edits(frame, &bodies, &placings, &mut simulation);
     let (backlogs, steps) = (&mut simulation.backlogs, ((overstep + frame).as_nanos() / step.as_nanos()) as u32);
     (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping && steps > 0);
     // One step that takes all of it needs no help.
@@ -131,7 +154,7 @@ pub(super) fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
 /// Runs as each fixed step begins.
 pub(super) fn release_a_share(world: &mut World, params: &mut SystemState<Params>) {
     let step: Option<Duration> = world.get_resource::<Time<Fixed>>().map(Time::timestep);
-    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
+    let Ok((mut bodies, mut simulation, _)) = params.get_mut(world) else { return };
     let backlogs: &mut Backlogs = &mut simulation.backlogs;
     let Some(step) = step.filter(|_| backlogs.are_held_back && !backlogs.all.is_empty()) else { return };
     let in_this_frame: Duration = step * backlogs.steps_left.max(1);
@@ -147,7 +170,7 @@ pub(super) fn release_a_share(world: &mut World, params: &mut SystemState<Params
 
 /// Runs just after a frame's fixed steps.
 pub(super) fn give_back(world: &mut World, params: &mut SystemState<Params>) {
-    let Ok((mut bodies, mut simulation)) = params.get_mut(world) else { return };
+    let Ok((mut bodies, mut simulation, _)) = params.get_mut(world) else { return };
     if !core::mem::take(&mut simulation.backlogs.are_held_back) {
         return;
     }

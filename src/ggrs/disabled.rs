@@ -1,4 +1,4 @@
-//! Lets a physics entity that has `Rollback` be disabled and enabled.
+//! Lets an entity that has `Rollback` be disabled and enabled.
 //!
 //! `bevy_ggrs` 0.22 does not see a disabled entity. On a rollback it would spawn a twin of one that has been disabled
 //! since, and despawn one that has been enabled.
@@ -11,9 +11,8 @@ use bevy::{
 use bevy_ggrs::{RollbackFrameCount, RollbackId, prelude::*};
 
 use super::Snapshots;
-use crate::components::Tracked;
 
-pub(super) type Members = QueryState<(Entity, &'static RollbackId, Has<Disabled>), With<Tracked>>;
+pub(super) type Members = QueryState<(Entity, &'static RollbackId, Has<Disabled>)>;
 
 /// Those that were disabled in a frame.
 #[derive(Clone)]

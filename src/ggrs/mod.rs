@@ -57,8 +57,8 @@ impl Plugin for VerletGgrsPlugin {
         let saving = (Snapshots::sync_depth, keep_one_more_frame, Snapshots::discard_old_snapshots, afresh_at(0), save);
         app.add_systems(SaveWorld, saving.chain().in_set(SaveWorldSystems::Checksum));
         app.add_systems(SaveWorld, give_the_window_back.after(SaveWorldSystems::Snapshot));
-        let unhiding = (deaths::revive_those_of_later_frames, disabled::show_as_then);
-        app.add_systems(LoadWorld, unhiding.chain().before(LoadWorldSystems::EntityResurrect));
+        let readying = (deaths::revive_those_of_later_frames, disabled::show_as_then, free_older_children);
+        app.add_systems(LoadWorld, readying.chain().before(LoadWorldSystems::EntityResurrect));
         app.add_systems(LoadWorld, load.after(LoadWorldSystems::Mapping));
         // A spectator saves no frame.
         let beginning = (afresh_at(1), deaths::despawn_the_confirmed, bridge::begin_frame);
@@ -104,6 +104,22 @@ fn save(
     let unseen = Unseen::find(world, members);
     world.resource_mut::<Snapshots>().push(frame, (snapshot, unseen));
     Ok(())
+}
+
+/// `bevy_ggrs` is about to despawn the entities that are newer than the frame, with all that has been put on them since.
+fn free_older_children(world: &mut World, parents: &mut QueryState<(Entity, &RollbackId), With<Children>>) {
+    let frame: i32 = world.resource::<RollbackFrameCount>().0;
+    let known = world.resource::<GgrsComponentSnapshots<Entity>>().peek(frame);
+    let Some((known, (snapshot, _))) = known.zip(world.resource::<Snapshots>().peek(frame)) else { return };
+    let mut doomed: Vec<Entity> =
+        parents.iter(world).filter(|(_, id)| known.get(id).is_none()).map(|it| it.0).collect();
+    let mut older: Vec<Entity> = Vec::new();
+    while let Some(parent) = doomed.pop() {
+        for &child in world.get::<Children>(parent).into_iter().flatten() {
+            if snapshot.precedes(world, child) { doomed.push(child) } else { older.push(child) }
+        }
+    }
+    older.into_iter().for_each(|child| _ = world.get_entity_mut(child).map(|mut it| _ = it.remove::<ChildOf>()));
 }
 
 fn load(world: &mut World, living: &mut QueryState<(Entity, &RollbackId)>) -> Result {

@@ -71,7 +71,9 @@ impl Plugin for VerletPresetPlugin {
         };
         let path: String = self.path.clone();
         app.insert_resource(ActivePreset { handle, newcomers: Vec::new(), applied: None, unmatched: default(), path });
-        app.add_observer(note_name);
+        app.add_observer(note_name).add_observer(|_: On<bridge::BeforeCapture>, mut commands: Commands| {
+            commands.queue(apply_to_newcomers);
+        });
         let any_newcomers = |active: Res<ActivePreset>| !active.newcomers.is_empty();
         app.add_systems(PreUpdate, (apply_to_all.run_if(has_loaded), apply_to_newcomers.run_if(any_newcomers)).chain());
         for schedule in stepping_schedules(app.world()) {

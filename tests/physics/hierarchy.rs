@@ -195,3 +195,25 @@ fn a_nested_body_stays_upright_when_its_parent_faces_the_other_way() {
     assert_near!(scene.get::<GlobalTransform>(child).up().xy(), Vec2::Y, 1e-5);
     assert_near!(scene.drawn_position(child), Vec2::new(1.0, 5.0), 1e-5);
 }
+
+#[test]
+fn a_new_parent_or_a_return_from_a_pool_is_a_teleport_at_any_frame_rate() {
+    type Placing = fn(&mut TestScene, Entity, Entity);
+    let placings: [Placing; 2] = [
+        |scene, item, cart| _ = scene.entity(item).insert((ChildOf(cart), Transform::IDENTITY)),
+        |scene, item, _| {
+            scene.entity(item).insert((Disabled, Transform::from_xyz(10.0, 0.0, 0.0))).remove::<Disabled>();
+        },
+    ];
+    for (place, frame_rate) in placings.into_iter().flat_map(|place| [20.0, 45.0, 144.0].map(|rate| (place, rate))) {
+        let mut scene = TestScene::new();
+        scene.set_frame_rate(frame_rate);
+        let (item, cart) = (scene.spawn(5.0, 0.0, (Kinematic, BoxCollider::new(1.0, 1.0))), scene.spawn(10.0, 0.0, ()));
+        let balls: [Entity; 2] = [8.5, 12.0].map(|x| scene.spawn(x, 0.0, (RigidBody, CircleCollider::new(0.5))));
+        scene.run(5);
+        place(&mut scene, item, cart);
+        scene.run(10);
+        assert_eq!(balls.map(|ball| scene.velocity(ball)), [Vec2::ZERO; 2], "at {frame_rate} Hz");
+        assert_near!(scene.drawn_position(item), Vec2::X * 10.0, 1e-5);
+    }
+}

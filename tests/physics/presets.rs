@@ -250,6 +250,11 @@ fn a_game_loads_one_as_an_asset_and_again_when_it_changes() -> Result {
     scene.world().step_physics(Duration::from_millis(10))?;
     assert_eq!(scene.get::<Friction>(later).0, 0.25);
 
+    let unstepped = scene.spawn(0.0, 0.0, (Name::new("Ball"), Friction(1.0)));
+    scene.world().preview_physics(|world| world.step_physics(Duration::from_millis(10)))??;
+    scene.run(1);
+    assert_eq!(scene.get::<Friction>(unstepped).0, 0.25, "no restore takes the preset from a newcomer");
+
     write("-1")?;
     wait(&mut scene, &|scene| {
         !scene.app.world().resource::<Messages<bevy::asset::UntypedAssetLoadFailedEvent>>().is_empty()

@@ -71,6 +71,10 @@ use cast::{Cast, Stage};
 #[derive(Clone)]
 pub struct VerletSnapshot(Arc<Contents>);
 
+/// The last chance for work that is due before the next step, and that no snapshot would have on its list.
+#[derive(Event)]
+pub(crate) struct BeforeCapture;
+
 struct Contents {
     world: WorldId,
     cast: Arc<Cast>,
@@ -91,6 +95,8 @@ impl VerletSnapshot {
     /// If the world has no physics, or a step is under way.
     pub fn capture(world: &mut World) -> Result<Self, VerletError> {
         check_between_steps(world)?;
+        world.flush();
+        world.trigger(BeforeCapture);
         world.flush();
         Scan::run(world);
         let cast = smoothing::with_true_poses(world, Stage::capture);
@@ -164,7 +170,7 @@ impl VerletSnapshot {
     }
 
     /// Whether `entity` was spawned after it.
-    #[cfg(feature = "inspector")]
+    #[cfg(any(feature = "ggrs", feature = "inspector"))]
     pub(crate) fn precedes(&self, world: &World, entity: Entity) -> bool {
         world.get_entity(entity).is_ok_and(|entity| self.0.cast.moment.precedes_spawn(world, entity))
     }

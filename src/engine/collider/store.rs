@@ -12,7 +12,7 @@ use crate::{
         shared::{Team, prefetch},
         spans::Spans,
     },
-    geometry::Aabb,
+    geometry::{Aabb, Shape},
 };
 
 /// What passes over all colliders need to know, in little memory.
@@ -134,7 +134,10 @@ impl Colliders {
                         renewed.push(Renewal { id, body, old, new: collider.scope });
                     }
                     *probe = Probe::of(collider);
-                    *plain_box = PlainBox::of(collider);
+                    // Any other stays zero, and a change of shape is an edit.
+                    if collider.displaced | matches!(collider.spec.shape, Shape::Box { .. }) {
+                        *plain_box = PlainBox::of(collider);
+                    }
                 }
             }
         });

@@ -15,6 +15,10 @@ type Config = GgrsConfig<u8>;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Tag(u32);
 
+/// No snapshot has it.
+#[derive(Component)]
+struct Unregistered;
+
 #[derive(Clone, Copy, Debug)]
 enum Deed {
     Spawn { has_rollback: bool },
@@ -59,7 +63,7 @@ fn act(world: &mut World) {
         let Some(&entity) = living.get(&Tag(tag)) else {
             if let Deed::Spawn { has_rollback } = deed {
                 let body = (RigidBody, CircleCollider::new(10.0), Transform::from_xyz(15.0 * tag as f32, 0.0, 0.0));
-                let mut body: EntityWorldMut = world.spawn((Tag(tag), body));
+                let mut body: EntityWorldMut = world.spawn((Tag(tag), Unregistered, body));
                 has_rollback.then(|| body.insert(Rollback));
             }
             continue;
@@ -157,6 +161,15 @@ fn a_disabled_entity_dies_as_any_other_does() {
         let deeds = [(1, Deed::Spawn { has_rollback }), (10, Deed::Disable), (20, Deed::Kill)];
         assert_eq!(assert_replays_agree(&deeds.map(|(frame, deed)| ((0, frame), 0, deed)).into(), &[40], 5), [0; 0]);
     }
+}
+
+#[test]
+fn a_new_parent_that_is_rolled_back_leaves_its_older_child_whole() {
+    let deeds = [(1, 0, SPAWN), (10, 1, Deed::Spawn { has_rollback: true }), (11, 0, Deed::Adopt(1))];
+    let script: Script = deeds.map(|(frame, tag, deed)| ((0, frame), tag, deed)).into();
+    let mut app: App = play(&script, &[20], 5);
+    let child: Entity = living(app.world_mut())[&Tag(0)];
+    assert!(app.world().get::<Unregistered>(child).is_some() && app.world().get::<ChildOf>(child).is_some());
 }
 
 #[test]
