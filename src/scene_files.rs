@@ -1,12 +1,12 @@
-//! Reads this crate's components from scene files, and refuses what Bevy would silently misread.
+//! Reads this crate's components from scene files, so that a slip in one is named.
 //!
-//! Left to itself, reflection puts a default in place of a whole field once any part of it is missing.
+//! Left to itself, reflection ties a link that lacks an end to the file's entity 1, and RON blames a decimal comma on an
+//! identifier.
 
 use bevy::{
     prelude::*,
     reflect::{
         ReflectRef, TypeInfo, TypeRegistration, TypeRegistry,
-        enums::VariantInfo,
         serde::{DeserializeWithRegistry, ReflectDeserializeWithRegistry, SerializationData, TypedReflectDeserializer},
         structs::DynamicStruct,
     },
@@ -22,9 +22,9 @@ use crate::{
     gameplay::{Character, DirectionalField, RadialField, Water},
 };
 
-macro_rules! read_with_care {
+macro_rules! readers {
     ($(($($component:ty),*)),*) => {
-        read_with_care!(@all $($($component,)*)* Character, DirectionalField, RadialField, Water, VerletSettings);
+        readers!(@all $($($component,)*)* Character, DirectionalField, RadialField, Water, VerletSettings);
     };
     (@all $($component:ty),*) => {
         pub(crate) fn install(app: &mut App) {
@@ -34,14 +34,13 @@ macro_rules! read_with_care {
         $(impl<'de> DeserializeWithRegistry<'de> for $component {
             fn deserialize<D: Deserializer<'de>>(deserializer: D, registry: &TypeRegistry) -> Result<Self, D::Error> {
                 let value: Box<dyn PartialReflect> = read(TypeRegistration::of::<Self>(), deserializer, registry)?;
-                let lacks = || D::Error::custom(lack_in(&*value).unwrap_or_else(|| "a value is not whole".to_owned()));
-                Self::from_reflect(&*value).ok_or_else(lacks)
+                Self::from_reflect(&*value).ok_or_else(|| D::Error::custom(format!("this is no whole {}", Self::short_type_path())))
             }
         })*
     };
 }
 
-with_physics_components!(read_with_care);
+with_physics_components!(readers);
 
 /// `bare` is the type's registration with no data, so that Bevy reads just the fields that are there.
 fn read<'de, D: Deserializer<'de>>(
@@ -54,12 +53,9 @@ fn read<'de, D: Deserializer<'de>>(
         .into_iter()
         .for_each(|skips| bare.insert(skips.clone()));
     let name: &str = bare.type_info().type_path_table().short_path();
-    let explain = |cause: String| D::Error::custom(format!("in {name}, {cause}"));
     let read = TypedReflectDeserializer::new(&bare, registry).deserialize(deserializer);
-    let value: Box<dyn PartialReflect> = read.map_err(|error| explain(with_advice(error.to_string())))?;
-    if let Some(lack) = parts_of(&*value).into_iter().find_map(lack_in) {
-        return Err(explain(lack));
-    }
+    let value: Box<dyn PartialReflect> =
+        read.map_err(|error| D::Error::custom(format!("in {name}, {}", with_advice(error.to_string()))))?;
     let (ReflectRef::Struct(fields), TypeInfo::Struct(info)) = (value.reflect_ref(), bare.type_info()) else {
         return Ok(value);
     };
@@ -79,35 +75,5 @@ fn with_advice(cause: String) -> String {
         }
         _ if cause.starts_with("Expected closing") => format!("{cause}, so it may have a decimal comma; {ADVICE}"),
         _ => cause,
-    }
-}
-
-/// The first field that is missing in a value which Bevy could not make whole.
-fn lack_in(value: &dyn PartialReflect) -> Option<String> {
-    let info: &TypeInfo = value.get_represented_type_info().filter(|_| value.is_dynamic())?;
-    let lack: Option<(&str, &&str)> = match (value.reflect_ref(), info) {
-        (ReflectRef::Struct(given), TypeInfo::Struct(all)) => {
-            let name: &str = info.type_path_table().short_path();
-            all.field_names().iter().find(|name| given.field(name).is_none()).map(|field| (name, field))
-        }
-        (ReflectRef::Enum(given), TypeInfo::Enum(all)) => match all.variant(given.variant_name())? {
-            VariantInfo::Struct(all) => {
-                all.field_names().iter().find(|name| given.field(name).is_none()).map(|field| (all.name(), field))
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    lack.map(|(owner, field)| format!("{owner} lacks `{field}`"))
-        .or_else(|| parts_of(value).into_iter().find_map(lack_in))
-}
-
-fn parts_of(value: &dyn PartialReflect) -> Vec<&dyn PartialReflect> {
-    match value.reflect_ref() {
-        ReflectRef::Struct(fields) => fields.iter_fields().map(|(_, field)| field).collect(),
-        ReflectRef::TupleStruct(fields) => fields.iter_fields().collect(),
-        ReflectRef::Enum(variant) => variant.iter_fields().map(|field| field.value()).collect(),
-        ReflectRef::List(items) => items.iter().collect(),
-        _ => Vec::new(),
     }
 }

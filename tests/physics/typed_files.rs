@@ -53,20 +53,6 @@ fn a_scene_that_would_be_misread_is_refused_with_the_cause() {
 }
 
 #[test]
-fn a_part_that_is_given_in_part_is_kept_or_refused_but_never_dropped() {
-    let hinge =
-        r#""bevy_verlet2d::HingeJoint": (first: 1, second: 2, motor: Some((speed: 2)), limits: Some((max: 1)))"#;
-    let mut scene = TestScene::new();
-    match scene.open_file(&scene_with(hinge)) {
-        Err(error) => assert!(error.to_string().contains("lacks `"), "{error}"),
-        Ok(entities) => {
-            let hinge: HingeJoint = scene.get(entities[&Entity::from_bits(3)]);
-            assert_eq!((hinge.motor.map(|it| it.speed), hinge.limits.map(|it| it.max)), (Some(2.0), Some(1.0)));
-        }
-    }
-}
-
-#[test]
 fn a_presets_decimal_comma_or_letter_case_is_named() {
     let cases: [(&str, &str); 6] = [
         (r#"(entities: {"A": (Friction: 0,3)})"#, "line 1: 0,3 has a decimal comma; write 0.3"),
