@@ -14,10 +14,19 @@ use crate::{
 
 /// A clock that is paused during a frame has given that frame its time already, so it counts from the next.
 pub(super) fn is_paused(world: &World) -> bool {
+    is_paused_by(world, Time::was_paused)
+}
+
+/// Whether the next frame will be, whatever the last one was.
+pub(super) fn is_set_to_pause(world: &World) -> bool {
+    is_paused_by(world, Time::is_paused)
+}
+
+fn is_paused_by(world: &World, is_stopped: fn(&Time<Virtual>) -> bool) -> bool {
     let mode = Mode::of(world);
     // In a rollback session the clock is one peer's own, and must leave no trace.
     let is_asked_for = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
-        || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(Time::was_paused));
+        || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(is_stopped));
     is_asked_for && !mode.by_hand
 }
 

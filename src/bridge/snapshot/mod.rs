@@ -31,7 +31,7 @@ use super::{
     error::{VerletError, check_between_steps},
     mail,
     saved::SavedSimulation,
-    settings::is_paused,
+    settings::is_set_to_pause,
     simulation::Simulation,
     smoothing,
 };
@@ -145,6 +145,9 @@ impl VerletSnapshot {
         reborn: EntityHashMap<Entity>,
     ) -> Result<EntityHashMap<Entity>, VerletError> {
         let reborn = self.put_back(world, reborn)?;
+        // The last frame belongs to the time that was left.
+        let is_paused: bool = is_set_to_pause(world);
+        world.resource_mut::<Simulation>().was_paused |= is_paused;
         mail::recall(world);
         Ok(reborn)
     }
@@ -207,11 +210,10 @@ impl VerletSnapshot {
         world.get_resource_mut::<VerletStats>().into_iter().for_each(|mut now| _ = now.set_if_neq(*stats));
         *world.resource_mut() = *next_key;
 
-        let (is_paused, mut unread) = (is_paused(world), unread.clone());
+        let mut unread: Changes = unread.clone();
         unread.touched.extend(unsure);
         let simulation = world.resource_mut::<Simulation>().into_inner();
         simulation.load(saved);
-        simulation.was_paused |= is_paused;
         // Their inputs may have changed before the capture, which no tick shows any more.
         simulation.sleepers_are_read = false;
         if !reborn.is_empty() {
