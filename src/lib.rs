@@ -66,6 +66,7 @@ mod gameplay;
 mod geometry;
 #[cfg(feature = "ggrs")]
 mod ggrs;
+mod hierarchy;
 #[cfg(feature = "inspector")]
 pub mod inspector;
 #[cfg(feature = "overlays")]

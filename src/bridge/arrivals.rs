@@ -2,8 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{reading::ancestors, simulation::Simulation};
-use crate::components::{Arrival, NextKey, SpawnOrder, Tracked};
+use super::simulation::Simulation;
+use crate::{
+    components::{Arrival, NextKey, SpawnOrder, Tracked},
+    hierarchy::ancestors,
+};
 
 /// Deals the keys of the new ones among `touched` out again. Only the order of keys has a meaning.
 pub(super) fn put_in_order(world: &mut World, simulation: &mut Simulation, touched: &[Entity]) {

@@ -4,9 +4,7 @@
 //! frame, and at a high frame rate most frames have no step.
 
 use bevy::{
-    ecs::{
-        change_detection::Tick, component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld,
-    },
+    ecs::{change_detection::Tick, component::ComponentId, world::DeferredWorld},
     prelude::*,
 };
 
@@ -19,6 +17,7 @@ use super::{
 use crate::{
     components::{Drag, *},
     engine::rename_fields,
+    hierarchy::disablers,
 };
 
 #[derive(Resource, Clone, Default)]
@@ -224,12 +223,4 @@ fn watch_new_disablers(world: &mut World) {
         world.spawn(Observer::new(touch::<Remove, ()>).with_component(id));
         world.resource_mut::<WatchedDisablers>().0 += 1;
     }
-}
-
-pub(super) fn disablers(world: &World) -> impl Iterator<Item = ComponentId> {
-    world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(DefaultQueryFilters::disabling_ids)
-}
-
-pub(crate) fn is_disabled(world: &World, entity: EntityRef) -> bool {
-    disablers(world).any(|id| entity.contains_id(id))
 }

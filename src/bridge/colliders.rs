@@ -7,7 +7,7 @@ use super::{
     binding::{Part, Weight},
     fault::{Fault, finite_vector, positive},
     frame::Frame,
-    reading::{BodyReading, HEAVIEST, LIGHTEST, ancestors, compose, own_frame, read_mass, shape_scale},
+    reading::{BodyReading, HEAVIEST, LIGHTEST, compose, own_frame, read_mass, shape_scale},
     shapes::{Piece, is_line, mirrored, read_pieces},
     sides::Side,
     simulation::Simulation,
@@ -21,6 +21,7 @@ use crate::{
         MassProperties, Shape,
         math::{clamp, max, min, unrotate},
     },
+    hierarchy::ancestors,
 };
 
 /// Half the thickness of a polyline on a body, in metres. Two lines with none could not hold each other.

@@ -6,11 +6,14 @@ use super::{
     fault::{Fault, describe, finite_vector},
     frame::Frame,
     pairs::note_kill,
-    reading::{ancestors, compose, invertible, own_frame},
+    reading::{compose, invertible, own_frame},
     simulation::{Progress, Simulation},
     smoothing, spreading,
 };
-use crate::components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked};
+use crate::{
+    components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked},
+    hierarchy::ancestors,
+};
 
 /// Physics commands, on `EntityCommands` and `EntityWorldMut`. On an entity that is gone by the
 /// time they run, they do nothing.

@@ -9,18 +9,24 @@ use super::{
     mode::Mode,
     simulation::Simulation,
     stopwatch::{Lap, Phase},
-    sync::{settle, with_descendants},
+    sync::settle,
 };
-use crate::components::{DeathFlag, Lifetime, Tracked};
+use crate::{
+    components::{DeathFlag, Lifetime, Tracked},
+    hierarchy::{unfiltered, with_descendants},
+};
 
 /// A lifetime ends once less than this share of a step is left, so that rounding never adds a step.
 const LAST_SLIVER: u32 = 100;
 
 /// Finds the entities that have a `DeathFlag`.
-#[derive(FromWorld)]
-pub(crate) struct Flagged(QueryState<(&'static Tracked, Entity), EvenIfDisabled>);
+pub(crate) struct Flagged(QueryState<(&'static Tracked, Entity), With<DeathFlag>>);
 
-type EvenIfDisabled = (With<DeathFlag>, Allow<Disabled>);
+impl FromWorld for Flagged {
+    fn from_world(world: &mut World) -> Self {
+        Self(unfiltered(world))
+    }
+}
 
 impl Flagged {
     fn in_order(&mut self, world: &World) -> Vec<Entity> {

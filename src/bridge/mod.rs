@@ -63,8 +63,11 @@ use bevy::{
 };
 
 pub use by_hand::{VerletStep, VerletWorld};
+use changes::Changes;
 pub use commands::{PhysicsRemoved, VerletCommands};
 pub(crate) use death::despawn_flagged;
+#[cfg(feature = "inspector")]
+pub(crate) use encounter::{encounter, supports_of};
 pub use error::VerletError;
 pub(crate) use fault::describe;
 pub(crate) use frames::follow_frames;
@@ -80,34 +83,29 @@ pub use pairs::{Pair, Pairs};
 pub(crate) use probe::Probe;
 #[cfg(feature = "ggrs")]
 pub(crate) use replay::{begin_frame, end_frame, join_netcode, start_afresh};
-pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
-#[cfg(any(feature = "ggrs", feature = "inspector"))]
-pub(crate) use snapshot::unfiltered;
-pub use snapshot::{AddToSnapshots, VerletSnapshot};
-pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};
-pub(crate) use stopwatch::Stopwatch;
-pub(crate) use writeback::write_back;
 #[cfg(feature = "inspector")]
-pub(crate) use {
-    changes::is_disabled,
-    encounter::{encounter, supports_of},
-    reading::ancestors,
-    shelf::{close_shelf, is_netcode_in_charge, open_shelf, unshelve},
-    snapshot::{Prop, Spared, is_in_snapshots},
-    stopwatch::Laps,
-    tracks::{Sighting, Weighed, sight, step_seconds, total_energies},
-    vetting::local_point,
-};
+pub(crate) use shelf::{close_shelf, is_netcode_in_charge, open_shelf, unshelve};
+use simulation::Simulation;
+pub(crate) use smoothing::{Smoothing, draw_between_steps, restore_true_poses};
+pub use snapshot::{AddToSnapshots, VerletSnapshot};
 #[cfg(feature = "presets")]
-pub(crate) use {
-    snapshot::{BeforeCapture, is_reborn},
-    vetting::{flaw_in, flaw_in_settings, position_of, proving_ground},
-};
+pub(crate) use snapshot::{BeforeCapture, is_reborn};
+#[cfg(feature = "inspector")]
+pub(crate) use snapshot::{Prop, Spared, is_in_snapshots};
+pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};
+#[cfg(feature = "inspector")]
+pub(crate) use stopwatch::Laps;
+pub(crate) use stopwatch::Stopwatch;
+use stopwatch::{Lap, Phase};
+#[cfg(feature = "inspector")]
+pub(crate) use tracks::{Sighting, Weighed, sight, step_seconds, total_energies};
+#[cfg(feature = "inspector")]
+pub(crate) use vetting::local_point;
+#[cfg(feature = "presets")]
+pub(crate) use vetting::{flaw_in, flaw_in_settings, position_of, proving_ground};
+pub(crate) use writeback::write_back;
 
 use crate::components::VerletStats;
-use changes::Changes;
-use simulation::Simulation;
-use stopwatch::{Lap, Phase};
 
 pub(crate) fn install(world: &mut World) {
     world.init_resource::<Simulation>();

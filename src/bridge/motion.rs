@@ -3,16 +3,12 @@
 use bevy::{ecs::system::SystemParam, math::Affine2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{
-    Hit,
-    frame::Frame,
-    reading::{MAX_DEPTH, own_frame},
-    simulation::Simulation,
-};
+use super::{frame::Frame, reading::own_frame, simulation::Simulation, spatial::Hit};
 use crate::{
     components::{PriorPosition, PriorRotation},
     engine::{Body, Kind},
     geometry::Rotor,
+    hierarchy::MAX_DEPTH,
 };
 
 /// Tells where things are and how they move, with the same bits on every platform. It is for controllers of your

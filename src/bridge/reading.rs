@@ -11,10 +11,10 @@ use super::{
     simulation::Simulation,
     traits::{Heritage, read_control},
 };
-use crate::components::{Drag, *};
-
-/// Far deeper than any real hierarchy. It stops the walk up one that loops.
-pub(super) const MAX_DEPTH: usize = 1024;
+use crate::{
+    components::{Drag, *},
+    hierarchy::ancestors,
+};
 
 /// Masses are kept within these, in kg, so that they and their inverses can be multiplied.
 pub(super) const LIGHTEST: f32 = 1e-12;
@@ -70,12 +70,6 @@ fn checked_frame(transform: &Transform, [translation, rotation, scale]: PoseName
     positive(rotation, (x * x + y * y + z * z + w * w).sqrt())?;
     finite_vector(scale, transform.scale.xy())?;
     Ok(Frame::of(transform))
-}
-
-/// From the parent up.
-pub(crate) fn ancestors<'w>(world: &'w World, entity: EntityRef<'w>) -> impl Iterator<Item = EntityRef<'w>> {
-    let parent = |child: &EntityRef<'w>| world.get_entity(child.get::<ChildOf>()?.parent()).ok();
-    core::iter::successors(parent(&entity), parent).take(MAX_DEPTH)
 }
 
 /// The frame of the first of `ancestors`, where the last is given in `base`.

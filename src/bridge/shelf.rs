@@ -5,11 +5,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    mode::{Grave, Mode},
-    sync::with_descendants,
+use super::mode::{Grave, Mode};
+use crate::{
+    components::{Arrival, Tracked},
+    hierarchy::with_descendants,
 };
-use crate::components::{Arrival, Tracked};
 
 /// It is disabled, and in no snapshot, until one that has it is restored.
 #[derive(Component, Clone)]

@@ -5,15 +5,14 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     binding::{Binding, Rig},
-    changes::is_disabled,
     colliders::{CollidersReading, read_colliders},
     fault::{Fault, describe},
     frame,
-    reading::{BodyReading, ancestors, read_body},
+    reading::{BodyReading, read_body},
     simulation::{Record, Simulation},
     tiles::sync_map,
     weighing::weigh,
@@ -21,6 +20,7 @@ use super::{
 use crate::{
     components::{PriorPosition, Request, Tracked, has_collider},
     engine::{BodyId, ColliderSpec},
+    hierarchy::{ancestors, is_disabled, with_descendants},
 };
 
 /// Reads `touched` and all their descendants.
@@ -90,22 +90,6 @@ pub(super) fn settle(world: &mut World, simulation: &mut Simulation) {
     for id in unweighed {
         weigh(world, simulation, id);
     }
-}
-
-pub(super) fn with_descendants(world: &World, mut entities: Vec<Entity>) -> Vec<Entity> {
-    entities.sort_unstable();
-    entities.dedup();
-    let has_children = |entity: Entity| world.get::<Children>(entity).is_some();
-    if !entities.iter().copied().any(has_children) {
-        return entities;
-    }
-    let mut seen: EntityHashSet = entities.iter().copied().collect();
-    let mut next = 0;
-    while let Some(&entity) = entities.get(next) {
-        entities.extend(world.get::<Children>(entity).into_iter().flatten().filter(|&&child| seen.insert(child)));
-        next += 1;
-    }
-    entities
 }
 
 fn fence_off(world: &mut World, simulation: &mut Simulation, entity: Entity, fault: Fault) {

@@ -7,11 +7,11 @@ use super::{
     fault::Fault,
     frame::Frame,
     links,
-    reading::{ancestors, compose, read_body},
+    reading::{compose, read_body},
     settings::mended,
     simulation::Simulation,
 };
-use crate::components::VerletSettings;
+use crate::{components::VerletSettings, hierarchy::ancestors};
 
 /// Why `entity` would be left out of the physics.
 pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {

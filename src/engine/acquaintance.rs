@@ -1,6 +1,12 @@
 //! How two colliders stand to each other, for explaining why they did or did not meet.
 
-use super::{ColliderId, Engine, FARTHEST, Label, Meeting, scenery::Placed};
+use super::{
+    Engine,
+    collider::ColliderId,
+    label::Label,
+    queries::{FARTHEST, Meeting},
+    scenery::Placed,
+};
 
 /// The search starts within this many of the collider's own radii, and widens by the same factor.
 const WIDENING: f32 = 4.0;

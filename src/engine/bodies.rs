@@ -2,7 +2,12 @@
 
 use core::ops::{Index, IndexMut};
 
-use super::{Body, Checksum, Slab, rewind, spans::Spans};
+use super::{
+    body::Body,
+    rewind::{Checksum, rewind},
+    slab::Slab,
+    spans::Spans,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
@@ -40,7 +45,7 @@ pub(super) struct Bodies {
     pub epoch: u64,
 }
 
-rewind!(Bodies as pub(super) SavedBodies {
+rewind!(Bodies as pub(crate) SavedBodies {
     parts { slab: Slab<Body> }
     copies { states: Vec<u32>, asleep: usize, roused: Vec<u32>, awake_spans: Spans, spans_as_of: u64, epoch: u64 }
     scratch {}

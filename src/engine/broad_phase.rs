@@ -10,11 +10,12 @@ use std::sync::Arc;
 use fearless_simd::{Simd, dispatch};
 
 use super::{
-    BodyId, ColliderId, Step,
-    collider::{Colliders, Renewal, SavedColliders, Scope},
+    bodies::BodyId,
+    collider::{ColliderId, Colliders, Renewal, SavedColliders, Scope},
     crowd::{CRUSH, Crowd},
     index::Index,
     shared::Team,
+    step::Step,
     tree::Waiting,
 };
 

@@ -6,9 +6,10 @@
 use std::collections::VecDeque;
 
 use super::{
-    ColliderId, Engine, Label,
-    collider::{Collider, Colliders},
+    Engine,
+    collider::{Collider, ColliderId, Colliders},
     index::Index,
+    label::Label,
 };
 use crate::geometry::Aabb;
 

@@ -1,6 +1,6 @@
 //! Union-find over the slots of bodies.
 
-use super::BodyId;
+use super::bodies::BodyId;
 
 #[derive(Default)]
 pub(super) struct DisjointSets {

@@ -5,7 +5,13 @@
 
 use bevy::math::{Vec2, Vec3Swizzles};
 
-use super::{Bodies, BodyId, Kind, ccd::OPPOSED, pairs::Pair, solver::Rows};
+use super::{
+    bodies::{Bodies, BodyId},
+    body::Kind,
+    ccd::OPPOSED,
+    pairs::Pair,
+    solver::Rows,
+};
 use crate::geometry::math::clamp;
 
 /// Enough for the blocks of a narrow wedge to agree.

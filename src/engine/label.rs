@@ -2,7 +2,7 @@
 
 use bevy::math::UVec2;
 
-use super::rename_fields;
+use super::rewind::rename_fields;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Label {

@@ -34,35 +34,34 @@ mod tree;
 
 #[cfg(feature = "inspector")]
 pub(crate) use acquaintance::Acquaintance;
+use bodies::Bodies;
 pub(crate) use bodies::{BodyId, Slumber};
 pub(crate) use body::{Body, Bulk, Control, Drive, Kind, Pulls};
+use broad_phase::BroadPhase;
+use ccd::Corrections;
 pub(crate) use ccd::Crush;
 pub(crate) use collider::ColliderId;
+use collider::Colliders;
+use constraint::Links;
 pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 pub(crate) use crowd::CRUSH;
 pub(crate) use label::{Label, Order, PieceId};
+use pairs::{Pairs, Screen, TouchLog, Waivers};
 pub(crate) use pairs::{Report, TouchChange, Tweak};
 pub(crate) use queries::{FARTHEST, Meeting};
 pub(crate) use rewind::{
     Checksum, Heft, PAGE, Paged, Pages, Rename, Renames, Rewind, SavedEngine, heft_fields, rename_fields, rewind,
 };
 pub(crate) use scenery::Placed;
+use scenery::Scenery;
 pub(crate) use shared::{Columns, Crew, SharedSlots, Team};
 pub(crate) use slab::{SavedSlab, Slab};
-pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
-pub(crate) use step::{MAX_SUBSTEPS, Step, StepSettings};
-pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
-
-use bodies::Bodies;
-use broad_phase::BroadPhase;
-use ccd::Corrections;
-use collider::Colliders;
-use constraint::Links;
-use pairs::{Pairs, Screen, TouchLog, Waivers};
-use scenery::Scenery;
 use sleep::Sleep;
 use solver::Solver;
+pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
+pub(crate) use step::{MAX_SUBSTEPS, Step, StepSettings};
 use tile_maps::TileMaps;
+pub(crate) use tile_maps::{CellKind, MapId, MapSpec};
 
 use crate::geometry::MassProperties;
 

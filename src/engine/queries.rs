@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{ColliderId, Engine, Label, Report, scenery::Placed};
+use super::{Engine, collider::ColliderId, label::Label, pairs::Report, scenery::Placed};
 use crate::geometry::{
     self, Aabb, Nearest, Turned,
     math::{blur, min},

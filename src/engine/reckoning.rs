@@ -3,10 +3,15 @@
 use bevy::math::Vec2;
 
 use super::{
-    BodyId, ColliderId, ColliderSpec, Engine, Label, MapId, Order,
+    Engine,
+    bodies::BodyId,
     body::Dropping,
+    collider::ColliderId,
+    label::{Label, Order},
     scenery::Placed,
+    spec::ColliderSpec,
     step::{SEAM, SKIN},
+    tile_maps::MapId,
 };
 use crate::geometry::{self, Aabb};
 

@@ -4,8 +4,15 @@ use bevy::math::Vec2;
 use smallvec::SmallVec;
 
 use super::{
-    Bodies, BodyId, ColliderId, ColliderSpec, Engine, Kind, Label, broad_phase::BroadPhase, collider::Colliders,
-    shared::Team, tile_maps::TileMaps,
+    Engine,
+    bodies::{Bodies, BodyId},
+    body::Kind,
+    broad_phase::BroadPhase,
+    collider::{ColliderId, Colliders},
+    label::Label,
+    shared::Team,
+    spec::ColliderSpec,
+    tile_maps::TileMaps,
 };
 use crate::geometry::{Aabb, Shape, Turned};
 

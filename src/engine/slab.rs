@@ -6,7 +6,7 @@ use core::{
 };
 use std::{collections::BinaryHeap, sync::Arc};
 
-use super::{Heft, Paged, Pages, Rename, Renames, Rewind};
+use super::rewind::{Heft, Paged, Pages, Rename, Renames, Rewind};
 
 /// A vacant slot holds `T::default()`, so loops can run over every slot with no test. The lowest
 /// one is filled first, which makes the layout independent of the order of removals.

@@ -3,13 +3,15 @@
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
-    Bodies, Body, BodyId, Kind, Step,
+    bodies::{Bodies, BodyId},
+    body::{Body, Kind},
     collider::Colliders,
     constraint::Links,
     disjoint_sets::DisjointSets,
     pairs::{Pair, Pairs},
-    rewind,
+    rewind::rewind,
     solver::DEEP_OVERLAP,
+    step::Step,
 };
 
 /// How long every body of an island must be still, in seconds.
@@ -63,7 +65,7 @@ pub(super) struct Sleep {
     islands: Vec<Island>,
 }
 
-rewind!(Sleep as pub(super) SavedSleep {
+rewind!(Sleep as pub(crate) SavedSleep {
     parts {}
     copies { lulled: Vec<BodyId>, since_search: f32 }
     scratch { sets, islands }

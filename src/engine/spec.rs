@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::math::Vec2;
 
-use super::{BodyId, Label, rename_fields};
+use super::{bodies::BodyId, label::Label, rewind::rename_fields};
 use crate::geometry::{
     Shape,
     math::{max, min},

@@ -6,8 +6,17 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::math::{UVec2, Vec2};
 
 use super::{
-    ColliderId, ColliderSpec, Engine, Label, Order, PieceId, Slab, Step, collider::Colliders, index::Index,
-    rename_fields, rewind, scenery::Placed, shared::Team, tree::Tree,
+    Engine,
+    collider::{ColliderId, Colliders},
+    index::Index,
+    label::{Label, Order, PieceId},
+    rewind::{rename_fields, rewind},
+    scenery::Placed,
+    shared::Team,
+    slab::Slab,
+    spec::ColliderSpec,
+    step::Step,
+    tree::Tree,
 };
 use crate::geometry::{
     Aabb, Grid, Shape,
@@ -85,7 +94,7 @@ pub(super) struct TileMaps {
     lent_after_recall: usize,
 }
 
-rewind!(TileMaps as pub(super) SavedTileMaps {
+rewind!(TileMaps as pub(crate) SavedTileMaps {
     parts { maps: Slab<Option<TileMap>> }
     copies { tree: Tree, fresh: Option<Aabb>, lent: usize, lent_after_recall: usize }
     scratch {}

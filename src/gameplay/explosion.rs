@@ -1,5 +1,7 @@
 //! Explosions.
 
+use std::collections::VecDeque;
+
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
     prelude::*,
@@ -157,10 +159,28 @@ impl Explosion {
     }
 }
 
+/// The explosions that observers of [`Blasted`] have set off. Each waits for the one before, so a chain of any length
+/// needs no deep stack, and no barrel goes off twice.
+#[derive(Resource, Default)]
+struct ChainReaction(VecDeque<Explosion>);
+
 impl Command for Explosion {
     type Out = ();
 
     fn apply(self, world: &mut World) {
+        if let Some(mut chain) = world.get_resource_mut::<ChainReaction>() {
+            return chain.0.push_back(self);
+        }
+        world.insert_resource(ChainReaction(VecDeque::from([self])));
+        while let Some(next) = world.resource_mut::<ChainReaction>().0.pop_front() {
+            next.go_off(world);
+        }
+        world.remove_resource::<ChainReaction>();
+    }
+}
+
+impl Explosion {
+    fn go_off(self, world: &mut World) {
         let checks = [
             ("center x", self.center.x, Rule::Finite),
             ("center y", self.center.y, Rule::Finite),
@@ -180,8 +200,15 @@ impl Command for Explosion {
                 forces.apply_impulse_at(blast.impulse, blast.point);
             }
         }
-        if !world.is_previewing_physics() {
-            blasts.into_iter().for_each(|blast| world.trigger(blast));
+        if world.is_previewing_physics() {
+            return;
+        }
+        for blast in blasts {
+            // An observer of an earlier one may have done away with it.
+            if world.get_entity(blast.entity).is_ok_and(|body| !body.contains::<DeathFlag>()) {
+                world.trigger(blast);
+                world.flush();
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use bevy::{
     asset::RenderAssetUsages,
     camera::visibility::NoFrustumCulling,
     mesh::{Indices, PrimitiveTopology},
+    platform::collections::HashSet,
     prelude::*,
 };
 
@@ -17,6 +18,7 @@ pub(super) fn follow_skins(
     meshes: Option<ResMut<Assets<Mesh>>>,
 ) {
     let Some(mut meshes) = meshes else { return };
+    let mut written: HashSet<AssetId<Mesh>> = HashSet::new();
     for (root, assembly, skin, frame, handle) in &skins {
         let to_local = frame.affine().inverse();
         let place = |&point: &Entity| Some(to_local.transform_point3(points.get(point).ok()?.translation()));
@@ -43,7 +45,8 @@ pub(super) fn follow_skins(
             )
             .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, skin.uvs.clone())
             .with_inserted_indices(Indices::U32(indices));
-        match handle.filter(|handle| meshes.contains(*handle)) {
+        // A clone starts with the handle of its original.
+        match handle.filter(|handle| meshes.contains(*handle) && written.insert(handle.id())) {
             Some(handle) if meshes.get(handle) == Some(&mesh) => {}
             Some(handle) => _ = meshes.insert(handle, mesh),
             None => _ = commands.entity(root).try_insert((Mesh2d(meshes.add(mesh)), NoFrustumCulling)),

@@ -7,10 +7,12 @@ use core::{
 };
 
 use bevy::{
-    ecs::{component::ComponentId, entity_disabling::Disabled, error::ErrorContext},
+    ecs::{component::ComponentId, error::ErrorContext, world::DeferredWorld},
     platform::collections::HashSet,
     prelude::*,
 };
+
+use crate::hierarchy::unfiltered;
 
 /// What happens while an entity has a component but not one that it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,21 +133,17 @@ impl AddPrecondition for App {
                 world.add_observer(review_later::<Remove, A, B>);
             }
         }
-        let holders: Vec<Entity> = world.query_filtered::<Entity, (With<A>, Allow<Disabled>)>().iter(world).collect();
+        let holders: Vec<Entity> = unfiltered::<Entity, With<A>>(world).iter(world).collect();
         holders.into_iter().for_each(|entity| review::<A>(world, entity));
         self
     }
 }
 
 /// A component that is being removed is still there, so the review waits until it has gone.
-fn review_later<E: EntityEvent, A: Component, B: Component>(
-    event: On<E, (A, B)>,
-    holders: Query<(), (With<A>, Allow<Disabled>)>,
-    mut commands: Commands,
-) {
+fn review_later<E: EntityEvent, A: Component, B: Component>(event: On<E, (A, B)>, mut world: DeferredWorld) {
     let entity = event.event_target();
-    if holders.contains(entity) {
-        commands.queue(move |world: &mut World| review::<A>(world, entity));
+    if world.get::<A>(entity).is_some() {
+        world.commands().queue(move |world: &mut World| review::<A>(world, entity));
     }
 }
 

@@ -9,7 +9,7 @@ use bevy::{
 };
 use bevy_ggrs::{ConfirmedFrameCount, RollbackFrameCount, prelude::*};
 
-use crate::bridge::unfiltered;
+use crate::hierarchy::unfiltered;
 
 pub(super) struct Dead(QueryState<(Entity, &'static RollbackDespawned)>);
 

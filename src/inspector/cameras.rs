@@ -19,7 +19,7 @@ use bevy_egui::{
 };
 
 use super::{Timeline, time::stand_in};
-use crate::bridge::unfiltered;
+use crate::hierarchy::unfiltered;
 
 /// Finds the windows that cameras draw to.
 #[derive(SystemParam)]

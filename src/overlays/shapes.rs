@@ -3,15 +3,12 @@
 use bevy::{ecs::query::QueryData, math::Affine2, prelude::*};
 
 use super::{MARKER, OverlayGizmos, Sight, View, tile_edges};
-use crate::prelude::*;
+use crate::{hierarchy::MAX_DEPTH, prelude::*};
 
 const BODY: Color = Color::srgb(0.45, 0.9, 0.55);
 const STATIC: Color = Color::srgb(0.4, 0.65, 1.0);
 const SENSOR: Color = Color::srgb(0.8, 0.55, 1.0);
 const ASLEEP: Color = Color::srgb(0.5, 0.53, 0.6);
-
-/// Bounds the walk up a hierarchy that loops.
-const MAX_DEPTH: usize = 1024;
 
 pub(crate) type InPhysics = Or<(
     With<BoxCollider>,

@@ -12,7 +12,7 @@ mod writing;
 use core::fmt;
 use std::collections::BTreeMap;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*, reflect::TypeRegistry};
+use bevy::{prelude::*, reflect::TypeRegistry};
 
 pub use error::PresetError;
 #[cfg(feature = "inspector")]
@@ -117,7 +117,7 @@ impl VerletPreset {
 
     pub(crate) fn changes(&self, world: &mut World) -> Vec<(Target, Kind, Change)> {
         let edit = |patch: &Patch| (Target::Settings, Kind::of::<VerletSettings>(), Change::Edit(patch.clone()));
-        let mut named = world.query_filtered::<(Entity, &Name), Allow<Disabled>>();
+        let mut named = crate::hierarchy::unfiltered::<(Entity, &Name), ()>(world);
         let of_entities = named.iter(world).flat_map(|(entity, name)| self.changes_for(entity, name));
         self.settings.iter().map(edit).chain(of_entities).collect()
     }

@@ -2,7 +2,7 @@
 
 use bevy::{
     asset::{AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},
-    ecs::entity_disabling::Disabled,
+    ecs::world::DeferredWorld,
     prelude::*,
 };
 
@@ -87,9 +87,10 @@ fn has_loaded(mut events: MessageReader<AssetEvent<VerletPreset>>, active: Res<A
     events.read().filter(|event| event.is_added(&active.handle) || event.is_modified(&active.handle)).count() > 0
 }
 
-fn note_name(named: On<Insert, Name>, names: Query<&Name, Allow<Disabled>>, mut active: ResMut<ActivePreset>) {
-    let ActivePreset { applied: Some(preset), newcomers, unmatched, path, .. } = &mut *active else { return };
-    let Ok(name) = names.get(named.entity) else { return };
+fn note_name(named: On<Insert, Name>, mut world: DeferredWorld) {
+    let Some(name) = &world.get::<Name>(named.entity).cloned() else { return };
+    let active: &mut ActivePreset = world.resource_mut::<ActivePreset>().into_inner();
+    let ActivePreset { applied: Some(preset), newcomers, unmatched, path, .. } = active else { return };
     newcomers.extend(preset.entities.contains_key(name.as_str()).then_some(named.entity));
     if let Some(slip) = unmatched.meet(preset, name) {
         warn!("{path}: {slip}.");

@@ -1,6 +1,6 @@
 //! Names the slips of a file that was typed by hand.
 
-use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap, prelude::*};
+use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::VerletPreset;
 
@@ -15,7 +15,7 @@ impl UnmatchedNames {
         for name in preset.entities.keys() {
             unmatched.0.entry(name.to_lowercase()).or_default().push(name.clone());
         }
-        let mut query = world.query_filtered::<&Name, Allow<Disabled>>();
+        let mut query = crate::hierarchy::unfiltered::<&Name, ()>(world);
         let mut names: Vec<&str> = query.iter(world).map(Name::as_str).collect();
         // Exact matches come first, so that two entities may differ in case alone.
         names.sort_by_key(|&name| !preset.entities.contains_key(name));

@@ -96,6 +96,11 @@ impl Target {
 
 /// A target that had a bad value already can be changed at will, so that it can be mended a step at a time.
 pub(crate) fn apply_all(world: &mut World, changes: &[(Target, Kind, Change)]) -> Result<Vec<Record>, Refusal> {
+    if let Some(kind) = changes.iter().map(|(_, kind, _)| kind).find(|kind| !kind.can_be_copied()) {
+        let flaw: String =
+            "reflection can't clone one of its fields; derive Clone, and add Clone to its #[reflect(..)]".into();
+        return Err(Refusal { subject: kind.name().into(), flaw });
+    }
     let mut sound: Vec<Target> = changes.iter().map(|(target, ..)| *target).collect();
     sound.dedup();
     sound.retain(|target| target.flaw(world).is_none());

@@ -8,7 +8,7 @@ use bevy::{
     reflect::{TypeInfo, TypeRegistration, TypeRegistry, attributes::CustomAttributes},
 };
 
-use super::fields_of;
+use super::{copy_of, fields_of};
 use crate::components::{Tunability, Tunable};
 
 const THIS_CRATE: Option<&str> = Some("bevy_verlet2d");
@@ -93,6 +93,11 @@ impl Kind {
 
     pub fn default_value(&self) -> Option<Box<dyn Reflect>> {
         self.default.as_ref().map(ReflectDefault::default)
+    }
+
+    /// A change is made to a copy, and undone from one.
+    pub fn can_be_copied(&self) -> bool {
+        self.is_built_in() || self.default_value().is_none_or(|value| copy_of(value.as_partial_reflect()).is_some())
     }
 
     pub fn read<'w>(&self, world: &'w World, entity: Entity) -> Option<&'w dyn Reflect> {

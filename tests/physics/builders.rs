@@ -207,3 +207,20 @@ fn a_soft_body_inflates_and_deflates_to_the_area_that_is_set() {
         assert_near!(area(&outline(&scene, &blob)).abs(), wanted, 0.05 * wanted);
     }
 }
+
+#[test]
+fn two_skins_that_start_with_one_mesh_each_get_their_own() {
+    let mut scene = TestScene::new();
+    scene.app.init_resource::<Assets<Mesh>>();
+    let roots: [Entity; 2] =
+        [0.0, 5.0].map(|x| build(&mut scene, |commands| SoftBody::new(Vec2::X * x, 0.5).spawn(commands)).root);
+    scene.run(1);
+    let original: Mesh2d = scene.get(roots[0]);
+    scene.entity(roots[1]).insert(original);
+    scene.run(2);
+    for (root, x) in roots.into_iter().zip([0.0, 5.0]) {
+        let handle: Mesh2d = scene.get(root);
+        let mesh: &Mesh = scene.world().resource::<Assets<Mesh>>().get(&handle).expect("it has a mesh");
+        assert_near!(mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap()[0][0], x, 0.6);
+    }
+}

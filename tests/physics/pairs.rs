@@ -219,3 +219,32 @@ fn every_sensor_of_a_horde_sees_the_player_in_its_range() {
     assert_eq!(seen, places.filter(|place| place.length() < 10.1).count());
     assert_eq!(scene.warnings(), [""; 0]);
 }
+
+#[test]
+fn starts_reach_a_param_set_and_wait_for_a_system_that_is_skipped() {
+    #[derive(Resource, Default)]
+    struct Starts([usize; 2]);
+
+    let mut scene = TestScene::with_floor();
+    let in_a_set = |mut set: ParamSet<(Pairs<With<Red>, ()>, Query<&mut Transform>)>, mut starts: ResMut<Starts>| {
+        _ = set.p0().touching().count();
+        starts.0[0] += set.p0().started().count();
+    };
+    let skipped = |pairs: Pairs<With<Red>, ()>, _: Single<&Blue>, mut starts: ResMut<Starts>| {
+        starts.0[1] += pairs.started().count();
+    };
+    scene.app.init_resource::<Starts>().add_systems(Update, (in_a_set, skipped));
+    let block = scene.block(0.0, 0.6, 1.0, 1.0);
+    scene.entity(block).insert(Red);
+    for wait in [30, 200] {
+        scene.run(wait);
+        assert_eq!(scene.world().resource::<Starts>().0, [1, 0]);
+    }
+    let start = VerletSnapshot::capture(scene.world()).expect("no step is under way");
+    scene.world().spawn(Blue);
+    scene.run(5);
+    assert_eq!(scene.world().resource::<Starts>().0, [1, 1]);
+    start.restore(scene.world()).expect("it is this world's");
+    scene.run(5);
+    assert_eq!(scene.world().resource::<Starts>().0, [1, 2], "only the skipped system had yet to see the start");
+}

@@ -85,3 +85,20 @@ fn components_that_arrive_one_at_a_time_before_a_step_do_not_throw() {
     assert!(is_satisfied(&mut scene, loaded));
     assert_eq!(ERRORS.take(), [""; 0]);
 }
+
+#[test]
+fn an_entity_that_the_games_own_component_disables_is_kept_up_to_date() {
+    #[derive(Component)]
+    struct Pooled;
+
+    let mut scene = TestScene::new();
+    scene.world().register_disabling_component::<Pooled>();
+    let early = scene.spawn(0.0, 0.0, (Thruster, Fuel, Pooled));
+    scene.app.add_precondition::<Thruster, Fuel>(OnFail::Skip);
+    let late = scene.spawn(0.0, 0.0, (Thruster, Fuel, Pooled));
+    assert!(is_satisfied(&mut scene, early) && is_satisfied(&mut scene, late));
+    scene.entity(late).remove::<Fuel>().kill();
+    assert!(!is_satisfied(&mut scene, late));
+    scene.run(1);
+    assert!(!scene.exists(late));
+}

@@ -264,3 +264,21 @@ fn a_game_loads_one_as_an_asset_and_again_when_it_changes() -> Result {
     wait(&mut scene, &|scene| [ball, later].map(|it| scene.get::<Friction>(it).0) == [0.5; 2]);
     Ok(())
 }
+
+#[test]
+fn a_component_that_reflection_cannot_clone_is_refused_with_the_cure() -> Result {
+    #[derive(Component, Reflect, Default)]
+    #[reflect(Component, Default, @Tunable)]
+    struct Jump {
+        height: f32,
+        #[reflect(ignore)]
+        _cache: f32,
+    }
+
+    let mut scene = untuned();
+    scene.app.register_type::<Jump>();
+    let preset: VerletPreset = scene.read_preset(r#"(entities: {"Hero": (Jump: (height: 2))})"#)?;
+    let error: String = preset.apply(scene.world()).expect_err("it can't be set").to_string();
+    assert!(error.contains("Jump") && error.contains("add Clone"), "{error}");
+    Ok(())
+}

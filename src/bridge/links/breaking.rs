@@ -7,9 +7,9 @@ use crate::{
     components::{Breakable, LinkBroken, Tracked},
 };
 
-pub(in crate::bridge) type Breakables = (Entity, &'static Tracked, &'static Breakable);
+pub(crate) type Breakables = (Entity, &'static Tracked, &'static Breakable);
 
-pub(in crate::bridge) fn break_overloaded(world: &mut World, breakables: &mut QueryState<Breakables>) {
+pub(crate) fn break_overloaded(world: &mut World, breakables: &mut QueryState<Breakables>) {
     let simulation = world.resource::<Simulation>();
     let check = |(link, tracked, limits): (Entity, &Tracked, &Breakable)| {
         let state = simulation.state_of(link)?;

@@ -4,14 +4,14 @@ use bevy::prelude::*;
 
 use crate::{
     bridge::{
-        changes::is_disabled,
         fault::{Fault, finite_vector},
         frame::Frame,
-        reading::{ancestors, compose, shape_scale},
+        reading::{compose, shape_scale},
         simulation::Simulation,
     },
     components::{DeathFlag, PriorPosition},
     engine::{BodyId, End},
+    hierarchy::{ancestors, is_disabled},
 };
 
 /// An end's own frame, on its body or in the world.

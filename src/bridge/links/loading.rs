@@ -19,7 +19,7 @@ pub(crate) const OMITTED_END: Entity = Entity::from_bits(u64::MAX);
 #[derive(Resource, Default)]
 struct Unreported(Vec<(Entity, String)>);
 
-pub(in crate::bridge) fn check_ends_in_files(registry: &mut TypeRegistry) {
+pub(crate) fn check_ends_in_files(registry: &mut TypeRegistry) {
     macro_rules! check {
         ($($link:ty),*) => {$(
             let functions = ReflectComponentFns { apply_or_insert_mapped: load::<$link>, ..ReflectComponentFns::new::<$link>() };
@@ -73,7 +73,7 @@ fn untie_unknown_ends(world: &World, saved: &dyn Struct, link: &mut dyn Struct) 
     faults
 }
 
-pub(in crate::bridge) fn report_unknown_ends(world: &mut World) {
+pub(crate) fn report_unknown_ends(world: &mut World) {
     if !world.contains_resource::<Unreported>() {
         return;
     }
@@ -92,7 +92,7 @@ fn file_of(world: &World, entity: Entity) -> Option<String> {
 
     let registry = world.get_resource::<AppTypeRegistry>()?.read();
     let root: &ReflectComponent = registry.get_with_short_type_path("DynamicWorldRoot")?.data()?;
-    let mut above = crate::bridge::reading::ancestors(world, world.get_entity(entity).ok()?);
+    let mut above = crate::hierarchy::ancestors(world, world.get_entity(entity).ok()?);
     let handle: &Arc<StrongHandle> = above.find_map(|ancestor| root.reflect(ancestor))?.path(".0.0").ok()?;
     UntypedHandle::Strong(Arc::clone(handle)).path().map(ToString::to_string)
 }

@@ -12,15 +12,14 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-pub(super) use breaking::{Breakables, break_overloaded};
-pub(crate) use loading::OMITTED_END;
-pub(super) use loading::{check_ends_in_files, report_unknown_ends};
+pub(crate) use breaking::{Breakables, break_overloaded};
+pub(crate) use loading::{OMITTED_END, check_ends_in_files, report_unknown_ends};
 pub use query::LinkQuery;
 #[cfg(feature = "presets")]
-pub(super) use rules::check_values;
+pub(crate) use rules::check_values;
 
 use super::{
-    changes::{Changes, is_disabled},
+    changes::Changes,
     death::is_gone,
     fault::{Fault, describe},
     ledger::Ledger,
@@ -29,6 +28,7 @@ use super::{
 use crate::{
     components::{DeathFlag, PriorPosition, Tracked, is_a_link},
     engine::{LinkId, Rename, Renames, rename_fields, rewind},
+    hierarchy::is_disabled,
 };
 
 #[derive(Clone, Default)]

@@ -67,7 +67,7 @@ pub(super) fn read(
 
 /// All that can be checked with no ends.
 #[cfg(feature = "presets")]
-pub(in crate::bridge) fn check_values(entity: EntityRef) -> Result<(), Fault> {
+pub(crate) fn check_values(entity: EntityRef) -> Result<(), Fault> {
     check_entity(entity)?;
     if let Some(link) = entity.get::<Link>() {
         read_distance(link).and(read_sheath(entity, 0, link.thickness))?;

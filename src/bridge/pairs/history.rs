@@ -19,7 +19,7 @@ pub(super) fn key([first, second]: [Label; 2]) -> TouchKey {
     Order::of_pair(first.order, second.order)
 }
 
-pub(in crate::bridge) struct History {
+pub(crate) struct History {
     steps: VecDeque<Arc<Vec<TouchChange>>>,
     /// How many steps have been recorded, the forgotten ones included.
     count: u64,
@@ -35,7 +35,7 @@ impl Default for History {
 }
 
 #[derive(Default)]
-pub(in crate::bridge) struct SavedHistory {
+pub(crate) struct SavedHistory {
     steps: VecDeque<Arc<Vec<TouchChange>>>,
     count: u64,
     readers: Vec<(Weak<Mutex<Reader>>, Knowledge)>,

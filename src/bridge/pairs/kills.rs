@@ -37,7 +37,7 @@ impl Drop for Watch {
     }
 }
 
-pub(in crate::bridge) fn note_kill(entity: Entity) {
+pub(crate) fn note_kill(entity: Entity) {
     KILLS.with_borrow_mut(|kills| kills.watchers > 0 && kills.entities.insert(entity));
 }
 

@@ -7,13 +7,18 @@ mod reader;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bevy::{
-    ecs::{query::QueryFilter, system::SystemParam},
+    ecs::{
+        query::QueryFilter,
+        system::{SystemChangeTick, SystemParam},
+    },
     platform::collections::HashMap,
     prelude::*,
 };
 
-pub(super) use history::History;
-pub(super) use kills::note_kill;
+pub(crate) use history::History;
+use history::TouchKey;
+pub(crate) use kills::note_kill;
+use reader::Reader;
 
 use super::{
     sides::{Side, oriented},
@@ -23,8 +28,6 @@ use crate::{
     components::DeathFlag,
     engine::{BodyId, Label, Report},
 };
-use history::TouchKey;
-use reader::Reader;
 
 /// Two entities that a [`Pairs`] matched, in the order of its filters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +96,7 @@ pub struct Pairs<'w, 's, First: QueryFilter + 'static = (), Second: QueryFilter 
     first_needs: Local<'s, NeedsComponent<First>>,
     second_needs: Local<'s, NeedsComponent<Second>>,
     reader: Local<'s, SharedReader>,
+    ticks: SystemChangeTick,
 }
 
 /// Whether a filter fails an entity that has no components. Only such a filter is tried on child
@@ -130,14 +134,14 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     /// The pairs that have begun to touch since this system last ran. In its first run, that is all
     /// that touch.
     pub fn started(&self) -> impl Iterator<Item = Pair> {
-        let started = self.caught_up().started.clone();
+        let started = self.caught_up().knowledge.started.clone();
         self.still_alive(started)
     }
 
     /// The pairs that have stopped touching since this system last ran. One with a side that is gone
     /// shows only in [`CollisionEnded`](crate::CollisionEnded).
     pub fn ended(&self) -> impl Iterator<Item = Pair> {
-        let ended = self.caught_up().ended.clone();
+        let ended = self.caught_up().knowledge.ended.clone();
         self.still_alive(ended)
     }
 
@@ -234,6 +238,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     fn caught_up(&self) -> MutexGuard<'_, Reader> {
         let mut reader = self.reader();
         reader.catch_up(
+            &self.ticks,
             &self.simulation.history,
             |change| self.matched(change.labels, || change.report).map(|(_, pair)| pair),
             || self.touches(),
@@ -254,7 +259,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
 /// "Since this system last ran" holds also for a run that did not look.
 impl<First: QueryFilter, Second: QueryFilter> Drop for Pairs<'_, '_, First, Second> {
     fn drop(&mut self) {
-        self.caught_up().end_run();
+        self.caught_up().kills = None;
     }
 }
 

@@ -2,10 +2,17 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, system::SystemChangeTick},
+    platform::collections::HashMap,
+    prelude::*,
+};
 
 use super::{
     Pair,
@@ -16,10 +23,10 @@ use crate::engine::{Rename, Renames, TouchChange, rename_fields};
 
 #[derive(Default)]
 pub(super) struct Reader {
-    pub started: Vec<Pair>,
-    pub ended: Vec<Pair>,
     pub kills: Option<kills::Watch>,
-    knowledge: Knowledge,
+    pub knowledge: Knowledge,
+    /// The tick at which its `Pairs` was last built, and the flag to set if the system then ran.
+    last_offer: Option<(Tick, Arc<AtomicBool>)>,
     /// Whether it last ran outside of what is replayed.
     is_onlooker: bool,
 }
@@ -30,6 +37,12 @@ pub(super) struct Knowledge {
     /// How many steps it has seen. `None` before its first run.
     steps_seen: Option<u64>,
     touches: Arc<Touches>,
+    pub started: Vec<Pair>,
+    pub ended: Vec<Pair>,
+    /// Whether the system has run with those two lists. That is known only later, so snapshots share the flag.
+    is_delivered: Arc<AtomicBool>,
+    /// How many steps it had seen when the lists were last empty.
+    listed_since: u64,
 }
 
 #[derive(Clone, Default)]
@@ -47,25 +60,59 @@ pub(super) fn lock(reader: &Mutex<Reader>) -> MutexGuard<'_, Reader> {
     reader.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+impl Knowledge {
+    /// Cancels starts against ends, which bounds the lists of a system that is skipped for long.
+    fn keep_net_change(&mut self) {
+        let mut net: HashMap<[Entity; 2], i64> = HashMap::default();
+        for (pairs, change) in [(&self.started, 1), (&self.ended, -1)] {
+            for pair in pairs {
+                *net.entry(pair.key()).or_default() += change;
+            }
+        }
+        for (pairs, change) in [(&mut self.started, 1), (&mut self.ended, -1)] {
+            pairs.retain(|pair| net.get(&pair.key()) == Some(&change) && net.remove(&pair.key()).is_some());
+        }
+    }
+}
+
 impl Reader {
     pub fn catch_up<Touches: Iterator<Item = (TouchKey, Pair)>>(
         &mut self,
+        ticks: &SystemChangeTick,
         history: &History,
         matched: impl Fn(&TouchChange) -> Option<Pair>,
         touches_now: impl FnOnce() -> Touches,
     ) {
         self.is_onlooker = !history.rewinds_readers;
+        self.drop_delivered(ticks, history.count());
         let seen = self.knowledge.steps_seen.replace(history.count());
         match seen.and_then(|seen| history.since(seen)) {
             Some(steps) => steps.for_each(|changes| self.take_step(changes, &matched)),
             None => self.take_net_change(touches_now()),
         }
+        if history.count().abs_diff(self.knowledge.listed_since) > history::STEPS as u64 {
+            self.knowledge.keep_net_change();
+            self.knowledge.listed_since = history.count();
+        }
     }
 
-    pub fn end_run(&mut self) {
-        self.started.clear();
-        self.ended.clear();
-        self.kills = None;
+    /// Bevy also builds a parameter just to validate it: in a `ParamSet`, and for a system that is then skipped. Only a
+    /// real run moves `last_run`, so the lists are kept until it has.
+    fn drop_delivered(&mut self, ticks: &SystemChangeTick, steps: u64) {
+        if self.last_offer.as_ref().is_some_and(|(tick, _)| *tick == ticks.this_run()) {
+            return;
+        }
+        if let Some((tick, is_delivered)) = self.last_offer.take() {
+            is_delivered.store(tick == ticks.last_run(), Ordering::Relaxed);
+        }
+        let knowledge: &mut Knowledge = &mut self.knowledge;
+        if knowledge.is_delivered.load(Ordering::Relaxed) {
+            knowledge.started.clear();
+            knowledge.ended.clear();
+            knowledge.listed_since = knowledge.steps_seen.unwrap_or(steps);
+        }
+        knowledge.is_delivered = Arc::default();
+        self.last_offer = Some((ticks.this_run(), Arc::clone(&knowledge.is_delivered)));
     }
 
     pub fn save(&self) -> Option<Knowledge> {
@@ -111,7 +158,7 @@ impl Reader {
         let count = touches.counts.entry(pair.key()).or_default();
         *count += 1;
         if *count == 1 {
-            self.started.push(pair);
+            self.knowledge.started.push(pair);
         }
     }
 
@@ -121,7 +168,7 @@ impl Reader {
             Some(count @ 2..) => *count -= 1,
             _ => {
                 counts.remove(&pair.key());
-                self.ended.push(pair);
+                self.knowledge.ended.push(pair);
             }
         }
     }
@@ -143,5 +190,5 @@ impl Rename for Touches {
     }
 }
 
-rename_fields!(Reader: knowledge.touches);
+rename_fields!(Reader: knowledge.touches, knowledge.started, knowledge.ended);
 rename_fields!(Pair: first, second, first_collider, second_collider);

@@ -8,16 +8,17 @@ use bevy::{
 };
 
 use super::{
-    kinds::{Kind, Requests, ResourceKind, Saved, Scale, remove_all, unfiltered},
+    kinds::{Kind, Requests, ResourceKind, Saved, Scale, remove_all},
     moment::{Moment, Since},
     newcomers,
     props::Props,
     roster::{ByTable, Roster, Seat, Shuffle},
 };
 use crate::{
-    bridge::{changes::disablers, mode::Mode},
+    bridge::mode::Mode,
     components::{PriorPosition, PriorRotation, Tracked},
     engine::{Checksum, PAGE},
+    hierarchy::{disablers, unfiltered},
 };
 
 /// Hooks and observers can answer each change with another. The world is checked this many times at most.

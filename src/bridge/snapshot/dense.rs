@@ -11,11 +11,11 @@ use bevy::{
 
 use super::{
     cast::{Capture, Restoral},
-    kinds::{Column, Saved, Scale, heap_of, insert_all, map_entities, mapped, remove_all, unfiltered},
+    kinds::{Column, Saved, Scale, heap_of, insert_all, map_entities, mapped, remove_all},
     props::Member,
     roster::{ByTable, Seat, table_of},
 };
-use crate::engine::PAGE;
+use crate::{engine::PAGE, hierarchy::unfiltered};
 
 /// Calls a function on each table of members.
 type Tables<C> = Box<dyn FnMut(&mut World, &mut dyn FnMut(&[Entity], ContiguousMut<C>)) + Send + Sync>;

@@ -6,8 +6,7 @@ use bevy::{
     ecs::{
         component::{ComponentId, ComponentMutability, Mutable, StorageType},
         entity::{EntityHashMap, EntityMapper},
-        entity_disabling::{DefaultQueryFilters, Disabled},
-        query::{QueryData, QueryFilter},
+        entity_disabling::Disabled,
     },
     prelude::*,
 };
@@ -149,17 +148,6 @@ impl Kind {
         kinds.extend(physics!((DeathFlag, Lifetime, InSnapshots, SpawnOrder)));
         kinds
     }
-}
-
-/// A query that sees disabled entities too, whatever disables them.
-pub(crate) fn unfiltered<D: QueryData, F: QueryFilter>(world: &mut World) -> QueryState<D, F> {
-    let swap = |world: &mut World, filters: DefaultQueryFilters| {
-        world.get_resource_mut().map(|mut current| core::mem::replace(&mut *current, filters))
-    };
-    let filters = swap(world, DefaultQueryFilters::empty());
-    let query = world.query_filtered();
-    filters.map(|filters| swap(world, filters));
-    query
 }
 
 /// Returns whether `component` named any of the `reborn`.

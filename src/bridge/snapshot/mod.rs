@@ -17,14 +17,17 @@ use bevy::{
     prelude::*,
 };
 
+#[cfg(feature = "inspector")]
+pub(crate) use cast::is_in_snapshots;
 #[cfg(feature = "presets")]
 pub(crate) use cast::is_reborn;
+use cast::{Cast, Stage};
 pub use kinds::AddToSnapshots;
-#[cfg(any(feature = "ggrs", feature = "inspector"))]
-pub(crate) use kinds::unfiltered;
-pub(super) use moment::outlast_ticks;
+pub(crate) use moment::outlast_ticks;
 #[cfg(feature = "inspector")]
-pub(crate) use {cast::is_in_snapshots, newcomers::Spared, props::Prop};
+pub(crate) use newcomers::Spared;
+#[cfg(feature = "inspector")]
+pub(crate) use props::Prop;
 
 use super::{
     changes::{Changes, Scan},
@@ -39,7 +42,6 @@ use crate::{
     components::{NextKey, VerletSettings, VerletStats},
     engine::{Checksum, Heft, Rename, Renames, Rewind, heft_fields},
 };
-use cast::{Cast, Stage};
 
 /// The physics of a `World` at one moment. After [`restore`](Self::restore), the same inputs give the
 /// same bits, events and [`Pairs`](crate::Pairs) as they did the first time.

@@ -70,7 +70,7 @@ impl History {
     }
 }
 
-pub(in crate::bridge) fn outlast_ticks(world: &mut World) {
+pub(crate) fn outlast_ticks(world: &mut World) {
     // It starts late enough for the oldest tick to have a time.
     world.insert_resource(History::starting_at(world, u32::MAX.into()));
     world.add_observer(|check: On<CheckChangeTicks>, scan: Option<ResMut<Scan>>, mut commands: Commands| {

@@ -3,10 +3,7 @@
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{kinds::remove_all, moment::Moment, props::Prop};
-use crate::{
-    bridge::{mode::Mode, reading::ancestors},
-    components::Tracked,
-};
+use crate::{bridge::mode::Mode, components::Tracked, hierarchy::ancestors};
 
 /// Entities that a restore treats as older than its snapshot.
 #[derive(Resource, Clone, Default)]

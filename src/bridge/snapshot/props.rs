@@ -2,10 +2,10 @@
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::kinds::unfiltered;
 use crate::{
-    bridge::{changes::Changes, reading::ancestors, simulation::Simulation},
+    bridge::{changes::Changes, simulation::Simulation},
     components::Tracked,
+    hierarchy::{ancestors, unfiltered},
 };
 
 /// An ancestor of a physics entity, or the end of a link.

@@ -7,10 +7,10 @@ use bevy::{
 
 use super::{
     cast::{Capture, Restoral},
-    kinds::{Column, Saved, Scale, insert_all, map_entities, mapped, remove_all, unfiltered},
+    kinds::{Column, Saved, Scale, insert_all, map_entities, mapped, remove_all},
     props::Member,
 };
-use crate::bridge::mode::Mode;
+use crate::{bridge::mode::Mode, hierarchy::unfiltered};
 
 pub(super) struct Sparse<C: Component> {
     id: ComponentId,

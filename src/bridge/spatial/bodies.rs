@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{QueryShape, SpatialQuery};
+use super::{SpatialQuery, shape::QueryShape};
 use crate::{
     bridge::{shapes::Piece, sides::Side},
     components::CollisionLayers,

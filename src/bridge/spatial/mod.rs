@@ -12,6 +12,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 pub use bodies::BodyWithin;
 pub use filter::SpatialFilter;
 pub use hits::Hit;
+use hits::{Find, nearest_of_each};
 pub use shape::QueryShape;
 
 use super::{
@@ -24,7 +25,6 @@ use crate::{
     engine::{FARTHEST, Meeting, Placed},
     geometry::math::{max, min},
 };
-use hits::{Find, nearest_of_each};
 
 /// A cast that would go no deeper than this into a collider, in metres, misses it. So a shape that
 /// rests on a floor can be cast along it.

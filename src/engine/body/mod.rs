@@ -4,10 +4,9 @@ mod stepping;
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
-pub(super) use stepping::Outcome;
-pub(crate) use stepping::{Drive, Pulls};
+pub(crate) use stepping::{Drive, Outcome, Pulls};
 
-use super::Step;
+use super::step::Step;
 use crate::geometry::{
     MassProperties, Rotor,
     math::{max, min},

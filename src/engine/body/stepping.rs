@@ -6,7 +6,7 @@ use bevy::math::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::{Body, Kind};
 use crate::{
-    engine::{Step, sleep},
+    engine::{sleep, step::Step},
     geometry::{
         Rotor,
         math::{clamp, limit_length, max, min},
@@ -69,7 +69,7 @@ pub(crate) struct Drive {
 }
 
 /// How the solver leaves a body.
-pub(in crate::engine) struct Outcome {
+pub(crate) struct Outcome {
     pub intent: Vec3A,
     pub motion: Vec3A,
     pub velocity: Vec3A,

@@ -4,12 +4,14 @@ use bevy::{math::Vec2, platform::collections::HashMap};
 
 use crate::{
     engine::{
-        BodyId, Label, Step,
+        bodies::BodyId,
         graph::{Graph, SeatId},
+        label::Label,
         pairs::Pair,
-        rename_fields,
+        rewind::rename_fields,
         scenery::Scenery,
         solver::SQUEEZED_DEPTH,
+        step::Step,
     },
     geometry::math::min,
 };

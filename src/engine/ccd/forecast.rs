@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     engine::{
-        BodyId, ColliderId,
-        collider::Collider,
+        bodies::BodyId,
+        collider::{Collider, ColliderId},
         course::Course,
         scenery::{Placed, Scenery},
     },

@@ -7,13 +7,14 @@
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{
-    OPPOSED,
     forecast::{Hit, Party, origin_of},
     movers::{Mover, Movers, Rank},
+    sunken::OPPOSED,
 };
 use crate::{
     engine::{
-        Body, BodyId,
+        bodies::BodyId,
+        body::Body,
         course::Course,
         pairs::{Brush, Contact, Point, Report},
         solver::{Impact, least_bounce, solve_together},

@@ -21,14 +21,17 @@ use forecast::{Hit, Party};
 use movers::{Movers, Outcome};
 use rubble::Load;
 use search::{Roamers, SAFE_SHARE, Suspect};
-pub(super) use sunken::OPPOSED;
+pub(crate) use sunken::OPPOSED;
 
 use super::{
-    BodyId, Engine, Order, Step,
+    Engine,
+    bodies::BodyId,
     graph::{Graph, SeatId},
+    label::Order,
     pairs::{Brush, Screen},
     shared::Team,
     solver::{BODY_GRAIN, Rows},
+    step::Step,
 };
 
 /// The fewest searches worth handing to another thread.

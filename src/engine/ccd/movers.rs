@@ -7,7 +7,14 @@ use bevy::{
 
 use super::{forecast::Hit, rubble::Load};
 use crate::{
-    engine::{Body, BodyId, Kind, Motor, course::Course, pairs::Screen, solver::Rows},
+    engine::{
+        bodies::BodyId,
+        body::{Body, Kind},
+        constraint::Motor,
+        course::Course,
+        pairs::Screen,
+        solver::Rows,
+    },
     geometry::math::{max, min},
 };
 

@@ -6,7 +6,7 @@
 use bevy::math::{Vec2, Vec3};
 
 use super::{forecast::Hit, movers::Movers};
-use crate::engine::{BodyId, course::Course, graph::Graph};
+use crate::engine::{bodies::BodyId, course::Course, graph::Graph};
 
 impl Movers<'_> {
     /// Returns the bodies, in order. Each must search again.

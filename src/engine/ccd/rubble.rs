@@ -5,7 +5,7 @@
 
 use super::{movers::Movers, search::Suspect};
 use crate::{
-    engine::{Bodies, ColliderId, graph::Graph},
+    engine::{bodies::Bodies, collider::ColliderId, graph::Graph},
     geometry::math::{max, min},
 };
 

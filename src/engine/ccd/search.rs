@@ -9,10 +9,11 @@ use super::{
 };
 use crate::{
     engine::{
-        BodyId, ColliderId, FARTHEST,
-        collider::Collider,
+        bodies::BodyId,
+        collider::{Collider, ColliderId},
         index::Index,
         pairs::{RUSH, Screen},
+        queries::FARTHEST,
         shared::Team,
         solver::Rows,
     },

@@ -4,7 +4,7 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     engine::{
-        BodyId,
+        bodies::BodyId,
         graph::{Graph, Seat, SeatId},
         pairs::{Pair, Screen},
         scenery::Scenery,
@@ -20,7 +20,7 @@ const DEEPEST: f32 = 0.5;
 const LIFTING_PASSES: usize = 4;
 
 /// Two contacts make a wedge if the cosine between their normals is below this.
-pub(in crate::engine) const OPPOSED: f32 = -0.5;
+pub(crate) const OPPOSED: f32 = -0.5;
 
 /// A wedged body may keep this share of the depth that it began the step with.
 const RECOVERY: f32 = 0.5;

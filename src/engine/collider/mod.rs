@@ -7,10 +7,15 @@ use core::mem::replace;
 
 use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-pub(super) use saved::SavedColliders;
-pub(super) use store::Colliders;
+pub(crate) use saved::SavedColliders;
+pub(crate) use store::Colliders;
 
-use super::{Body, BodyId, ColliderSpec, Filter, Kind, Step, body::Dropping};
+use super::{
+    bodies::BodyId,
+    body::{Body, Dropping, Kind},
+    spec::{ColliderSpec, Filter},
+    step::Step,
+};
 use crate::geometry::{Aabb, Shape, Turned, math::min};
 
 /// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
@@ -85,7 +90,7 @@ pub(super) struct Renewal {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Collider {
+pub(crate) struct Collider {
     pub spec: ColliderSpec,
     /// The shape is centred on `base + offset`. Apart, the two keep their precision far from the
     /// world's origin.

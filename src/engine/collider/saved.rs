@@ -5,15 +5,19 @@ use core::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Collider, ColliderId, Colliders, Scope, store::Status};
+use super::{
+    Collider, ColliderId, Scope,
+    store::{Colliders, Status},
+};
 use crate::engine::{
-    BodyId, Pages, Rewind, SavedSlab,
+    bodies::BodyId,
     pairs::{PlainBox, Probe},
-    rename_fields,
+    rewind::{Pages, Rewind, rename_fields},
+    slab::SavedSlab,
     spans::Spans,
 };
 
-pub(in crate::engine) struct SavedColliders {
+pub(crate) struct SavedColliders {
     moving: SavedSlab<Collider>,
     statics: SavedSlab<Collider>,
     statuses: [Pages<Status>; 2],

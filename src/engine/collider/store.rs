@@ -7,10 +7,15 @@ use smallvec::SmallVec;
 use super::{Collider, ColliderId, Renewal};
 use crate::{
     engine::{
-        Bodies, Body, BodyId, ColliderSpec, Paged, Slab, Step,
+        bodies::{Bodies, BodyId},
+        body::Body,
         pairs::{PlainBox, Probe},
+        rewind::Paged,
         shared::{Team, prefetch},
+        slab::Slab,
         spans::Spans,
+        spec::ColliderSpec,
+        step::Step,
     },
     geometry::{Aabb, Shape},
 };
@@ -26,7 +31,7 @@ pub(super) struct Status {
 
 /// Static colliders are kept apart, so that a step spends nothing on those that have not changed.
 #[derive(Default)]
-pub(in crate::engine) struct Colliders {
+pub(crate) struct Colliders {
     pub moving: Slab<Collider>,
     pub statics: Slab<Collider>,
     /// Of the moving ones, and of the static ones.

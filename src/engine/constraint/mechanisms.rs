@@ -4,14 +4,23 @@ use core::ops::Range;
 
 use bevy::math::Vec2;
 
-use super::{DistanceKind, End, JointKind, Link, Place, Rule};
+use super::{
+    Link, Place,
+    joint::JointKind,
+    spec::{DistanceKind, End, Rule},
+};
 use crate::{
-    engine::{Bodies, BodyId, Heft, Slab, disjoint_sets::DisjointSets},
+    engine::{
+        bodies::{Bodies, BodyId},
+        disjoint_sets::DisjointSets,
+        rewind::Heft,
+        slab::Slab,
+    },
     geometry::math::{max, min},
 };
 
 #[derive(Clone, Debug)]
-pub(in crate::engine) struct Mechanism {
+pub(crate) struct Mechanism {
     /// Its parts of [`Mechanisms::bodies`] and [`Mechanisms::links`].
     pub bodies: Range<usize>,
     pub links: Range<usize>,
@@ -30,7 +39,7 @@ pub(in crate::engine) struct Mechanism {
 }
 
 #[derive(Default)]
-pub(in crate::engine) struct Mechanisms {
+pub(crate) struct Mechanisms {
     pub all: Vec<Mechanism>,
     pub bodies: Vec<BodyId>,
     /// Slots, in the order of their keys within each mechanism.

@@ -2,10 +2,10 @@
 
 mod coloring;
 mod distance;
-pub(super) mod joint;
+mod joint;
 mod mechanisms;
 mod readings;
-pub(super) mod row;
+pub(crate) mod row;
 mod saved;
 mod spec;
 mod spring;
@@ -16,17 +16,26 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use distance::Tension;
-pub(super) use distance::{Bundle, Bundles, ChainPlace};
-pub(crate) use joint::{Freedom, JointKind, JointRule, Motor};
-use joint::{JointPlace, Joints};
-pub(super) use mechanisms::{Mechanism, Mechanisms};
-pub(super) use saved::SavedLinks;
-pub(crate) use spec::{DistanceKind, End, LinkSpec, Load, Rule};
-pub(super) use spring::Gains;
-pub(crate) use spring::Spring;
+use distance::find_chains;
+pub(crate) use distance::{Bundle, Bundles, ChainPlace};
+pub(crate) use joint::{
+    Axis, Coupling, Freedom, HIGH, HOLD, JointBatch, JointKind, JointPlace, JointRule, JointState, Joints, LOW, Layout,
+    MOTOR, Measure, Motor, Pose, SLOTS, load_of, share_strength,
+};
+pub(crate) use mechanisms::Mechanism;
+use mechanisms::Mechanisms;
+pub(crate) use saved::SavedLinks;
+pub(crate) use spec::{DistanceKind, End, LinkSpec, Rule};
+pub(crate) use spring::{Gains, Spring};
 
-use super::{Bodies, BodyId, ColliderId, Engine, Slab, Step, driven::Block};
+use super::{
+    Engine,
+    bodies::{Bodies, BodyId},
+    collider::ColliderId,
+    driven::Block,
+    slab::Slab,
+    step::Step,
+};
 use crate::geometry::Rotor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +138,7 @@ impl Links {
         let joints: Vec<u32> =
             links.extract_if(.., |(_, link)| matches!(link.spec.rule, Rule::Joint(_))).map(slots_of).collect();
 
-        self.bundles = self.bundles.rearranged(distance::chains::find(&links, bodies), &mut self.slab, bodies);
+        self.bundles = self.bundles.rearranged(find_chains(&links, bodies), &mut self.slab, bodies);
         self.mechanisms = Arc::new(Mechanisms::find(&all, &self.slab, bodies));
         suspension::weigh(&joints, &mut self.slab, bodies);
         self.joints = self.joints.rearranged(&joints, &mut self.slab, bodies);

@@ -2,9 +2,18 @@
 
 use bevy::math::Vec2;
 
-use super::{Bundles, Freedom, JointKind, JointRule, Joints, Link, LinkId, Links, Load, Motor, Place, Rule, Tension};
+use super::{
+    Link, LinkId, Links, Place,
+    distance::{Bundles, Tension},
+    joint::{Freedom, JointKind, JointRule, Joints, Motor},
+    spec::{Load, Rule},
+};
 use crate::{
-    engine::{Bodies, BodyId, Engine, Step},
+    engine::{
+        Engine,
+        bodies::{Bodies, BodyId},
+        step::Step,
+    },
     geometry::math::{clamp, max},
 };
 

@@ -7,34 +7,34 @@
 use crate::engine::real::{Real, Vector};
 
 /// Something for each of two bodies: along x, along y, and about z.
-pub(in crate::engine) type Sides<T> = [[T; 3]; 2];
+pub(crate) type Sides<T> = [[T; 3]; 2];
 
 /// The Jacobian of the relative turn.
 #[inline(always)]
-pub(in crate::engine) fn turning<T: Real>(like: T) -> Sides<T> {
+pub(crate) fn turning<T: Real>(like: T) -> Sides<T> {
     let (zero, one) = (like.zero(), like.constant(1.0));
     [[zero, zero, -one], [zero, zero, one]]
 }
 
 /// The Jacobian of the speed at which the ends of `arms` part along `direction`.
 #[inline(always)]
-pub(in crate::engine) fn along<T: Real>(direction: Vector<T>, arms: [Vector<T>; 2]) -> Sides<T> {
+pub(crate) fn along<T: Real>(direction: Vector<T>, arms: [Vector<T>; 2]) -> Sides<T> {
     [[-direction.x, -direction.y, -arms[0].cross(direction)], [direction.x, direction.y, arms[1].cross(direction)]]
 }
 
 #[inline(always)]
-pub(in crate::engine) fn dot<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> T {
+pub(crate) fn dot<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> T {
     (a[0] * c[0] + b[0] * d[0]) + (a[1] * c[1] + b[1] * d[1]) + (a[2] * c[2] + b[2] * d[2])
 }
 
 /// The product of each part.
 #[inline(always)]
-pub(in crate::engine) fn product<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> Sides<T> {
+pub(crate) fn product<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>) -> Sides<T> {
     [[a[0] * c[0], a[1] * c[1], a[2] * c[2]], [b[0] * d[0], b[1] * d[1], b[2] * d[2]]]
 }
 
 #[inline(always)]
-pub(in crate::engine) fn add_scaled<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>, scale: T) -> Sides<T> {
+pub(crate) fn add_scaled<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T>, scale: T) -> Sides<T> {
     [
         [a[0] + c[0] * scale, a[1] + c[1] * scale, a[2] + c[2] * scale],
         [b[0] + d[0] * scale, b[1] + d[1] * scale, b[2] + d[2] * scale],
@@ -42,7 +42,7 @@ pub(in crate::engine) fn add_scaled<T: Real>([a, b]: &Sides<T>, [c, d]: &Sides<T
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::engine) struct Row<T> {
+pub(crate) struct Row<T> {
     pub preload: T,
     /// In impulse for each unit of speed, which is a mass.
     pub stiffness: T,
@@ -53,7 +53,7 @@ pub(in crate::engine) struct Row<T> {
 
 /// How firmly a solver holds one row.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Firmness<T> {
+pub(crate) struct Firmness<T> {
     /// The stiffness of a row that corrects an error, and of one that only keeps a speed.
     pub correcting: T,
     pub rigid: T,

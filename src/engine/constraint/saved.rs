@@ -2,10 +2,19 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Bundles, End, JointRule, Joints, Link, LinkSpec, Links, Mechanisms, Rule};
-use crate::engine::{Checksum, Rename, Renames, Slab, rename_fields, rewind};
+use super::{
+    Link, Links,
+    distance::Bundles,
+    joint::{JointRule, Joints},
+    mechanisms::Mechanisms,
+    spec::{End, LinkSpec, Rule},
+};
+use crate::engine::{
+    rewind::{Checksum, Rename, Renames, rename_fields, rewind},
+    slab::Slab,
+};
 
-rewind!(Links as pub(in crate::engine) SavedLinks {
+rewind!(Links as pub(crate) SavedLinks {
     parts { slab: Slab<Option<Link>> }
     copies { bundles: Bundles, joints: Joints, areas: Vec<u32>, mechanisms: Arc<Mechanisms>, stale: bool, apart: Arc<BTreeMap<[u64; 2], u32>>, sheathed: usize }
     scratch {}

@@ -3,9 +3,9 @@
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::{JointRule, Spring};
+use super::{joint::JointRule, spring::Spring};
 use crate::{
-    engine::{BodyId, ColliderSpec},
+    engine::{bodies::BodyId, spec::ColliderSpec},
     geometry::Rotor,
 };
 

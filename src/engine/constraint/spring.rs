@@ -34,7 +34,7 @@ impl Spring {
 
 /// The impulse in a substep: for each unit of stretch, and for each unit of speed.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Gains<T> {
+pub(crate) struct Gains<T> {
     pub stiffness: T,
     pub damping: T,
 }

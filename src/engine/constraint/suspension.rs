@@ -2,9 +2,13 @@
 
 use bevy::math::Vec2;
 
-use super::{JointKind, Link, Rule, mechanisms::connect};
+use super::{Link, joint::JointKind, mechanisms::connect, spec::Rule};
 use crate::{
-    engine::{Bodies, BodyId, Slab, disjoint_sets::DisjointSets},
+    engine::{
+        bodies::{Bodies, BodyId},
+        disjoint_sets::DisjointSets,
+        slab::Slab,
+    },
     geometry::math::{clamp, max},
 };
 

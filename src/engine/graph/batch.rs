@@ -5,16 +5,19 @@
 
 use bevy::math::Vec2;
 
-use crate::engine::{
-    BodyId, ColliderId,
-    lanes::{LANES, LaneSet, Lanes},
-    pairs::{Contact, Pair, Point, Touch},
-    shared::Picks,
+use crate::{
+    engine::{
+        bodies::BodyId,
+        collider::ColliderId,
+        lanes::{LANES, LaneSet, Lanes},
+        pairs::{Contact, Pair, Point, Touch},
+        shared::Picks,
+    },
+    geometry::math::min,
 };
-use crate::geometry::math::min;
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Marks {
+pub(crate) struct Marks {
     /// The other lanes join the static world to itself, and so do nothing.
     pub filled: LaneSet,
     /// A push along the normal turns a body.
@@ -42,7 +45,7 @@ pub(in crate::engine) struct Marks {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct CorePoint {
+pub(crate) struct CorePoint {
     /// The impulse that changes the speed along the normal by 1.
     pub mass: Lanes,
     pub impulse: Lanes,
@@ -54,7 +57,7 @@ pub(in crate::engine) struct CorePoint {
 /// What every contact needs.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(in crate::engine) struct Core<const POINTS: usize> {
+pub(crate) struct Core<const POINTS: usize> {
     pub marks: Marks,
     pub bodies: [Picks; 2],
     pub normal: [Lanes; 2],
@@ -68,7 +71,7 @@ pub(in crate::engine) struct Core<const POINTS: usize> {
 /// What turning and friction need.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(in crate::engine) struct Spin<const POINTS: usize> {
+pub(crate) struct Spin<const POINTS: usize> {
     pub levers: [[Lanes; 2]; POINTS],
     /// The speed that an impulse of 1 at one point gives the other.
     pub coupling: Lanes,
@@ -83,7 +86,7 @@ pub(in crate::engine) struct Spin<const POINTS: usize> {
 /// What few contacts need.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(in crate::engine) struct Rare {
+pub(crate) struct Rare {
     pub restitution: Lanes,
     /// The acceleration that parts free bodies, and the least speed that bounces.
     pub fall: Lanes,
@@ -100,7 +103,7 @@ pub(in crate::engine) struct Rare {
 /// What the solver has no use for.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(in crate::engine) struct Watch {
+pub(crate) struct Watch {
     pub colliders: [[ColliderId; LANES]; 2],
     pub found_at: [Lanes; 2],
     pub swung: Lanes,
@@ -137,7 +140,7 @@ impl<const POINTS: usize> Default for Spin<POINTS> {
 }
 
 /// With `LEVERS` false, it is known to be neither levered nor lopsided.
-pub(in crate::engine) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
+pub(crate) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
     pub core: &'a mut Core<POINTS>,
     pub spin: &'a mut Spin<POINTS>,
     pub rare: &'a mut Rare,
@@ -148,7 +151,7 @@ pub(in crate::engine) struct Batch<'a, const POINTS: usize, const LEVERS: bool =
 
 /// A [`Batch`] to read.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct BatchView<'a, const POINTS: usize> {
+pub(crate) struct BatchView<'a, const POINTS: usize> {
     pub core: &'a Core<POINTS>,
     pub spin: &'a Spin<POINTS>,
     pub rare: &'a Rare,
@@ -303,7 +306,7 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
 }
 
 /// A pair, and the place that it has left.
-pub(in crate::engine) struct Evicted {
+pub(crate) struct Evicted {
     pub(super) pair: Pair,
     pub(super) color: u8,
     pub(super) points: u8,

@@ -1,11 +1,11 @@
 //! Reaches single contacts by their seats. One that is lent to the direct solver keeps its seat, and sits the sweeps out.
 
-use super::{Batch, Graph, Seat, colors, group::Group};
-use crate::engine::{BodyId, pairs::Pair};
+use super::{Graph, Seat, batch::Batch, colors, group::Group};
+use crate::engine::{bodies::BodyId, pairs::Pair};
 
 /// Where a contact is, until the graph is next arranged.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct SeatId {
+pub(crate) struct SeatId {
     color: u8,
     points: u8,
     lane: u8,

@@ -8,17 +8,20 @@ mod saved;
 
 use fearless_simd::{Simd, dispatch};
 
-pub(super) use batch::{Batch, BatchView, Evicted, Marks};
+pub(crate) use batch::{Batch, Evicted};
+use batch::{BatchView, Marks};
 use group::{Group, Run};
-pub(super) use lending::SeatId;
-pub(super) use saved::SavedGraph;
+pub(crate) use lending::SeatId;
+pub(crate) use saved::SavedGraph;
 
 use super::{
-    Bodies, BodyId, ColliderId, Step,
+    bodies::{Bodies, BodyId},
+    collider::ColliderId,
     lanes::{LANES, LaneSet},
     pairs::Pair,
     shared::Team,
     solver::DEEP_OVERLAP,
+    step::Step,
 };
 
 /// A body has a bit for each colour. Colour 0 takes the contacts that fit no other, and those are

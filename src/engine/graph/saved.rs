@@ -1,16 +1,18 @@
 //! Saves the seated contacts, less what a step works out before it uses it.
 
 use super::{
-    Batch, COLORS, Graph, Marks,
+    COLORS, Graph,
+    batch::{Batch, Marks},
     group::{Group, Seating},
 };
 use crate::engine::{
-    BodyId, Checksum, ColliderId,
-    collider::Colliders,
+    bodies::BodyId,
+    collider::{ColliderId, Colliders},
     lanes::{LANES, Lanes},
+    rewind::Checksum,
 };
 
-pub(in crate::engine) struct SavedGraph {
+pub(crate) struct SavedGraph {
     /// With their colours. The other groups are as new.
     singles: Vec<(usize, SavedGroup<1>)>,
     doubles: Vec<(usize, SavedGroup<2>)>,

@@ -16,7 +16,7 @@ use crate::{
 /// The x axis and the half size of a box about its body's centre of mass, whose contacts need no screening. It is zero
 /// for any other collider.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct PlainBox(Vec4);
+pub(crate) struct PlainBox(Vec4);
 
 impl PlainBox {
     #[inline(always)]

@@ -2,12 +2,22 @@
 
 use bevy::platform::collections::{HashMap, HashSet};
 
-use super::{Pairs, Report, TouchChange, TouchLog};
-use crate::engine::{BodyId, Label, Order, Step, collider::Colliders, rename_fields, scenery::Placed};
+use super::{
+    Pairs,
+    touch::{Report, TouchChange, TouchLog},
+};
+use crate::engine::{
+    bodies::BodyId,
+    collider::Colliders,
+    label::{Label, Order},
+    rewind::rename_fields,
+    scenery::Placed,
+    step::Step,
+};
 
 /// A touch that has no pair.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Brush {
+pub(crate) struct Brush {
     pub bodies: [BodyId; 2],
     pub start: TouchChange,
 }

@@ -13,7 +13,7 @@ pub(crate) struct Tweak {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::engine) struct Point {
+pub(crate) struct Point {
     /// How far a turn of one radian by each body moves the point along the normal.
     pub levers: [f32; 2],
     /// The gap along the normal, not counting the pair's `overlap`.
@@ -23,7 +23,7 @@ pub(in crate::engine) struct Point {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::engine) struct Contact {
+pub(crate) struct Contact {
     pub normal: Vec2,
     pub friction: f32,
     pub restitution: f32,

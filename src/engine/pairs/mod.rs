@@ -18,20 +18,24 @@ mod turning;
 
 use std::sync::Arc;
 
-pub(super) use boxes::PlainBox;
-pub(super) use brushes::Brush;
-pub(crate) use contact::Tweak;
-pub(super) use contact::{Contact, Point};
-pub(super) use pair::{Pair, RUSH};
-pub(super) use probe::Probe;
-pub(super) use saved::SavedPairs;
-pub(super) use screen::{Screen, Waivers};
-pub(super) use touch::Touch;
-pub(crate) use touch::{Report, TouchChange, TouchLog};
-
-use super::{Bodies, BodyId, ColliderId, Step, collider::Colliders, graph::Graph, shared::Team};
+pub(crate) use boxes::PlainBox;
+pub(crate) use brushes::Brush;
+pub(crate) use contact::{Contact, Point, Tweak};
 use near::{Near, NearPairs};
+pub(crate) use pair::{Pair, RUSH};
+pub(crate) use probe::Probe;
 use refresh::Refresh;
+pub(crate) use saved::SavedPairs;
+pub(crate) use screen::{Screen, Waivers};
+pub(crate) use touch::{Report, Touch, TouchChange, TouchLog};
+
+use super::{
+    bodies::{Bodies, BodyId},
+    collider::{ColliderId, Colliders},
+    graph::Graph,
+    shared::Team,
+    step::Step,
+};
 
 #[derive(Default)]
 pub(super) struct Pairs {

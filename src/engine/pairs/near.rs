@@ -5,15 +5,15 @@ use core::ops::Range;
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, dispatch, prelude::*};
 
-use super::{Pair, Screen, boxes::BoxPairs, probe::Probed, release_slack};
+use super::{boxes::BoxPairs, pair::Pair, probe::Probed, release_slack, screen::Screen};
 use crate::engine::{
-    ColliderId,
+    collider::ColliderId,
     lanes::{LANES, LaneSet, Lanes, Mask, columns, max},
     shared::Team,
 };
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Near {
+pub(crate) struct Near {
     pub ids: [ColliderId; 2],
     /// The shapes' offset when they were last looked at.
     found_at: Vec2,
@@ -22,7 +22,7 @@ pub(in crate::engine) struct Near {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::engine) struct NearPairs {
+pub(crate) struct NearPairs {
     pub list: Vec<Near>,
     /// How many were added since all were last put in order.
     unsorted: usize,

@@ -3,17 +3,22 @@
 use bevy::math::Vec2;
 
 use super::{
-    Contact, Point, Screen, Touch,
+    contact::{Contact, Point},
+    screen::Screen,
+    touch::Touch,
     turning::{self, Outlook},
 };
-use crate::engine::{
-    BodyId, ColliderId, Step,
-    collider::{Collider, Colliders},
-    solver::DEEP_OVERLAP,
-};
-use crate::geometry::{
-    self, Approach, Manifold, ManifoldPoint,
-    math::{clamp, max, min},
+use crate::{
+    engine::{
+        bodies::BodyId,
+        collider::{Collider, ColliderId, Colliders},
+        solver::DEEP_OVERLAP,
+        step::Step,
+    },
+    geometry::{
+        self, Approach, Manifold, ManifoldPoint,
+        math::{clamp, max, min},
+    },
 };
 
 /// Last step's impulses are no guide once the normal has turned past this cosine.
@@ -25,11 +30,11 @@ pub(super) const MAX_DRIFT: f32 = 0.005;
 pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 
 /// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
-pub(in crate::engine) const RUSH: f32 = 2.0;
+pub(crate) const RUSH: f32 = 2.0;
 
 /// Two colliders whose bounds overlap.
 #[derive(Clone, Debug, Default)]
-pub(in crate::engine) struct Pair {
+pub(crate) struct Pair {
     /// Only the first can be static.
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],

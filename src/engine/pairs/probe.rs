@@ -3,17 +3,18 @@
 use bevy::math::{Vec4, Vec4Swizzles};
 use fearless_simd::{Simd, prelude::*};
 
-use crate::engine::{
-    ColliderId,
-    collider::{Collider, Colliders},
-    lanes::{LANES, Mask, Wide, columns, max, min, splat},
+use crate::{
+    engine::{
+        collider::{Collider, ColliderId, Colliders},
+        lanes::{LANES, Mask, Wide, columns, max, min, splat},
+    },
+    geometry::Aabb,
 };
-use crate::geometry::Aabb;
 
 /// A [`Collider`] in one cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(in crate::engine) struct Probe {
+pub(crate) struct Probe {
     /// Its base and its offset.
     place: Vec4,
     /// Its motion, its slack, and how far it swung. That is infinite if its pairs need a closer look.

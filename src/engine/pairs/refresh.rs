@@ -6,10 +6,10 @@
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    Screen,
     boxes::{BoxContact, BoxPairs, Vector, dot, perp},
     pair::{MAX_DRIFT, MAX_DRIFT_SHARE, RUSH, SAME_NORMAL},
     probe::Probed,
+    screen::Screen,
     turning::LONG_TURN,
 };
 use crate::engine::{

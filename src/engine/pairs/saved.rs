@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{NearPairs, Pair, Pairs};
-use crate::engine::{Checksum, ColliderId, collider::Colliders, graph::SavedGraph};
+use super::{Pairs, near::NearPairs, pair::Pair};
+use crate::engine::{
+    collider::{ColliderId, Colliders},
+    graph::SavedGraph,
+    rewind::Checksum,
+};
 
-pub(in crate::engine) struct SavedPairs {
+pub(crate) struct SavedPairs {
     near: NearPairs,
     graph: SavedGraph,
     loose: Vec<Pair>,

@@ -4,22 +4,27 @@
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::Pair;
-use crate::engine::{
-    BodyId, ColliderSpec, Order, Step,
-    body::Dropping,
-    collider::Collider,
-    constraint::Links,
-    scenery::{Placed, Scenery},
-};
-use crate::geometry::{
-    self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
-    math::{blur, min, sign},
+use super::pair::Pair;
+use crate::{
+    engine::{
+        bodies::BodyId,
+        body::Dropping,
+        collider::Collider,
+        constraint::Links,
+        label::Order,
+        scenery::{Placed, Scenery},
+        spec::ColliderSpec,
+        step::Step,
+    },
+    geometry::{
+        self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
+        math::{blur, min, sign},
+    },
 };
 
 /// The pairs whose contacts were last dropped by a hook.
 #[derive(Clone, Default)]
-pub(in crate::engine) struct Waivers(Vec<[Order; 2]>);
+pub(crate) struct Waivers(Vec<[Order; 2]>);
 
 impl Waivers {
     pub fn clear(&mut self) {
@@ -41,7 +46,7 @@ impl Waivers {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Screen<'a> {
+pub(crate) struct Screen<'a> {
     pub scenery: Scenery<'a>,
     pub waivers: &'a Waivers,
     pub links: &'a Links,

@@ -1,8 +1,8 @@
 //! Drops a fast collider's contacts with whatever is behind a wall that it will hit. Contacts are
 //! not solved in the order of their impacts, so it would strike those through the wall.
 
-use super::Pair;
-use crate::engine::{Step, collider::Colliders};
+use super::pair::Pair;
+use crate::engine::{collider::Colliders, step::Step};
 
 pub(super) fn drop_shadowed(pairs: &mut [Pair], colliders: &Colliders, step: &Step) {
     let rushing = (0..pairs.len()).filter(|&index| pairs[index].rushing && pairs[index].pushes());

@@ -1,21 +1,25 @@
 //! Decides after each step which pairs touch, and reports the changes to whoever listens.
 
 use bevy::math::{Vec2, Vec3Swizzles};
-
 use fearless_simd::{Simd, prelude::*};
 
-use super::{Brush, Pair, Pairs};
-use crate::engine::{
-    Bodies, BodyId, ColliderId, Engine, Label, Step,
-    collider::Colliders,
-    driven::Block,
-    graph::{Batch, Kernel, Seat},
-    lanes::{self, LaneSet},
-    rename_fields,
-    shared::{SharedRows, Team},
-    solver::Rows,
+use super::{Pairs, brushes::Brush, pair::Pair};
+use crate::{
+    engine::{
+        Engine,
+        bodies::{Bodies, BodyId},
+        collider::{ColliderId, Colliders},
+        driven::Block,
+        graph::{Batch, Kernel, Seat},
+        label::Label,
+        lanes::{self, LaneSet},
+        rewind::rename_fields,
+        shared::{SharedRows, Team},
+        solver::Rows,
+        step::Step,
+    },
+    geometry::math::{clamp, max, min},
 };
-use crate::geometry::math::{clamp, max, min};
 
 /// Solids touch within this gap, in metres, and part again beyond the second. The difference keeps
 /// a resting pair from starting and ending on alternate steps.
@@ -27,7 +31,7 @@ const PARTED_GAP: f32 = 0.005;
 const GENTLE_APPROACH: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::engine) struct Touch {
+pub(crate) struct Touch {
     pub touching: bool,
     /// Whether a collider wants the touch announced.
     pub wanted: bool,

@@ -5,9 +5,9 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
-use super::Screen;
+use super::screen::Screen;
 use crate::{
-    engine::{BodyId, collider::Collider, course::Course},
+    engine::{bodies::BodyId, collider::Collider, course::Course},
     geometry::{self, Manifold, Nearest, Sweep},
 };
 

@@ -7,7 +7,7 @@ use std::{
 
 use bevy::platform::collections::HashMap;
 
-use super::Pages;
+use super::pages::Pages;
 
 /// An `Arc`'s two counts.
 const HEADER: usize = 2 * size_of::<usize>();

@@ -11,8 +11,15 @@ pub(crate) use pages::{PAGE, Paged, Pages};
 pub(crate) use rename::{Rename, Renames, rename_fields};
 
 use super::{
-    Crush, Engine, bodies::SavedBodies, broad_phase::SavedIndices, collider::SavedColliders, constraint::SavedLinks,
-    pairs::Brush, pairs::SavedPairs, pairs::TouchChange, pairs::Waivers, sleep::SavedSleep, solver::SavedSolver,
+    Engine,
+    bodies::SavedBodies,
+    broad_phase::SavedIndices,
+    ccd::Crush,
+    collider::SavedColliders,
+    constraint::SavedLinks,
+    pairs::{Brush, SavedPairs, TouchChange, Waivers},
+    sleep::SavedSleep,
+    solver::SavedSolver,
     tile_maps::SavedTileMaps,
 };
 

@@ -3,7 +3,10 @@
 use core::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{Rename, Renames, Rewind};
+use super::{
+    Rewind,
+    rename::{Rename, Renames},
+};
 
 /// The items on a page.
 pub(crate) const PAGE: usize = 64;

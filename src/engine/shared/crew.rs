@@ -9,8 +9,8 @@ use std::{
 use bevy::tasks::{ComputeTaskPool, futures_lite::future::yield_now};
 
 use super::{
-    Team,
     board::{Board, Finally, MAX_THREADS},
+    team::Team,
 };
 
 /// How long a helper waits for the next set, in spins: about 100 µs, which is what waking it costs.

@@ -10,7 +10,7 @@ use crate::engine::lanes::{self, LANES, Wide};
 /// A row for each lane.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(in crate::engine) struct Picks(pub [u32; LANES]);
+pub(crate) struct Picks(pub [u32; LANES]);
 
 impl Picks {
     #[inline(always)]
@@ -26,7 +26,7 @@ impl Picks {
 /// no row in common. Row 0,
 /// the static world's, is never written. Builds with debug assertions check the colourings.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct SharedRows<'a> {
+pub(crate) struct SharedRows<'a> {
     first: *mut Vec4,
     length: u32,
     rows: PhantomData<&'a mut [Vec4]>,
@@ -123,7 +123,7 @@ impl<'a, A, B, C> SharedSlots<'a, A, B, C> {
 
 /// Starts to bring a value into the cache, on machines where stable Rust can ask for that.
 #[inline(always)]
-pub(in crate::engine) fn prefetch<T>(value: *const T) {
+pub(crate) fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]
     for offset in (0..size_of::<T>()).step_by(64) {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

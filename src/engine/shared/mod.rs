@@ -9,7 +9,5 @@ mod team;
 
 pub(crate) use columns::Columns;
 pub(crate) use crew::Crew;
-pub(crate) use memory::SharedSlots;
-pub(super) use memory::{Picks, SharedRows, prefetch};
-pub(crate) use team::Team;
-pub(super) use team::even_ranges;
+pub(crate) use memory::{Picks, SharedRows, SharedSlots, prefetch};
+pub(crate) use team::{Team, even_ranges};

@@ -9,8 +9,8 @@ use core::{
 use smallvec::SmallVec;
 
 use super::{
-    Columns,
     board::{BLOCKS_PER_THREAD, Board},
+    columns::Columns,
 };
 
 /// The calling thread, and the helpers that it leads.
@@ -121,7 +121,7 @@ impl Team<'_> {
 
 /// `0..length` in `parts` ranges of like length.
 #[inline]
-pub(in crate::engine) fn even_ranges(length: usize, parts: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+pub(crate) fn even_ranges(length: usize, parts: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     let border = move |part: usize| (part as u64 * length as u64 / parts as u64) as usize;
     (0..parts).map(move |part| if parts == 1 { 0..length } else { border(part)..border(part + 1) })
 }

@@ -5,19 +5,20 @@ use bevy::math::{Vec3, Vec4, Vec4Swizzles};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    Rows,
     impact::{Impact, solve_together},
     impulses::in_quickest_form,
+    rows::Rows,
 };
 use crate::{
     engine::{
-        BodyId, Step,
+        bodies::BodyId,
         disjoint_sets::DisjointSets,
         graph::{Batch, Graph, Kernel, SeatId},
         lanes::{LaneSet, Lanes, load_both, max, min, splat},
         pairs::Pair,
         real::Real,
         shared::{SharedRows, Team},
+        step::Step,
     },
     geometry::math,
 };
@@ -34,7 +35,7 @@ const MIN_BOUNCE_SPEED: f32 = 0.001;
 
 /// The least speed that bounces, for bodies with the acceleration `pull`.
 #[inline(always)]
-pub(in crate::engine) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
+pub(crate) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
     pull.times(SETTLING_TIME) + pull.constant(step.meters(MIN_BOUNCE_SPEED))
 }
 

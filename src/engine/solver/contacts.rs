@@ -7,10 +7,10 @@ use fearless_simd::{Simd, prelude::*};
 use super::impulses::{Demand, Line, Sides, in_quickest_form};
 use crate::{
     engine::{
-        Step,
         graph::{Batch, Kernel, SeatId},
         lanes::{LaneSet, Wide, clamp, inverse_or_zero, load_both, max, only, splat},
         shared::SharedRows,
+        step::Step,
     },
     geometry::math,
 };
@@ -22,7 +22,7 @@ const SUBSTEPS_PER_SWING: f32 = 4.0;
 const DAMPING_RATIO: f32 = 7.0;
 
 /// A contact that is deeper than this, in metres, bears more than a body's own weight.
-pub(in crate::engine) const SQUEEZED_DEPTH: f32 = 0.0025;
+pub(crate) const SQUEEZED_DEPTH: f32 = 0.0025;
 
 fn frequency(step: &Step) -> f32 {
     TAU * math::min(step.settings.substep_hz, 1.0 / step.substep_seconds) / SUBSTEPS_PER_SWING

@@ -39,7 +39,7 @@ impl Line {
 }
 
 #[derive(Clone)]
-pub(in crate::engine) struct Impact {
+pub(crate) struct Impact {
     /// The two bodies' places among the velocities.
     rows: [usize; 2],
     points: [Line; 2],
@@ -139,7 +139,7 @@ impl Impact {
 }
 
 /// Their restitution is the mean, by impulse.
-pub(in crate::engine) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
+pub(crate) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
     impacts.iter_mut().for_each(|impact| impact.speeds = impact.point_speeds(velocities));
     for _ in 0..if impacts.len() == 1 { 1 } else { (WORK / impacts.len()).clamp(SWEEPS[0], SWEEPS[1]) } {
         let change: f32 = impacts.iter_mut().map(|impact| impact.stop(velocities)).fold(0.0, max);

@@ -140,7 +140,7 @@ impl<S: Simd> Weights<S> {
 }
 
 /// The line along which an impulse acts. Without `LEVERS`, it runs through both centres of mass.
-pub(in crate::engine) struct Line<S: Simd, const LEVERS: bool> {
+pub(crate) struct Line<S: Simd, const LEVERS: bool> {
     pub x: Wide<S>,
     pub y: Wide<S>,
     pub levers: [Wide<S>; 2],
@@ -155,7 +155,7 @@ impl<S: Simd> Line<S, true> {
 }
 
 /// The rows of the first and second bodies, as columns: x, y, angle and one more.
-pub(in crate::engine) struct Sides<S: Simd>(pub [[Wide<S>; 4]; 2]);
+pub(crate) struct Sides<S: Simd>(pub [[Wide<S>; 4]; 2]);
 
 impl<S: Simd> Sides<S> {
     /// The second body's speed, or move, along `line` relative to the first's.
@@ -192,4 +192,4 @@ macro_rules! in_quickest_form {
     };
 }
 
-pub(super) use in_quickest_form;
+pub(crate) use in_quickest_form;

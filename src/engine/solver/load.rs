@@ -5,15 +5,15 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    DEEP_OVERLAP,
     bounce::foresee_bounces,
     impulses::{Line, in_quickest_form},
+    overlap::DEEP_OVERLAP,
 };
 use crate::engine::{
-    Step,
     graph::{Batch, Kernel},
     lanes::{LaneSet, Lanes, Wide, inverse_or_zero, max, min, only},
     shared::SharedRows,
+    step::Step,
 };
 
 /// The optional passes that this step's contacts call for.

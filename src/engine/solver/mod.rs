@@ -16,31 +16,33 @@ mod rows;
 
 use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
 
+use bounce::Bounces;
+pub(crate) use bounce::least_bounce;
+pub(crate) use contacts::SQUEEZED_DEPTH;
+use contacts::{Push, Relax};
+use direct::{DirectSolver, Scene};
+pub(crate) use impact::{Impact, solve_together};
+use links::{LinkSolver, Strain};
+use load::{Load, Needs};
+pub(crate) use overlap::DEEP_OVERLAP;
+use overlap::Part;
+pub(crate) use rows::{BODY_GRAIN, Rows};
+
 use super::{
-    Bodies, BodyId, ColliderId, Step,
+    bodies::{Bodies, BodyId},
     body::Outcome,
-    collider::Colliders,
+    collider::{ColliderId, Colliders},
     constraint::Links,
     driven::Block,
     graph::{Graph, SeatId},
-    rewind,
+    rewind::rewind,
     shared::{SharedRows, Team},
+    step::Step,
 };
 use crate::geometry::{
     Aabb,
     math::{limit_length, min},
 };
-use bounce::Bounces;
-pub(super) use bounce::least_bounce;
-pub(super) use contacts::SQUEEZED_DEPTH;
-use contacts::{Push, Relax};
-use direct::{DirectSolver, Scene};
-pub(super) use impact::{Impact, solve_together};
-use links::{LinkSolver, Strain};
-use load::{Load, Needs};
-pub(super) use overlap::DEEP_OVERLAP;
-use overlap::Part;
-pub(super) use rows::{BODY_GRAIN, Rows};
 
 /// Bounces are passed on through a cluster of bodies in passes. A substep has as many as look at this many contacts in
 /// all, within these bounds.
@@ -66,7 +68,7 @@ pub(super) struct Solver {
     pub reweigh: bool,
 }
 
-rewind!(Solver as pub(super) SavedSolver {
+rewind!(Solver as pub(crate) SavedSolver {
     parts { direct: DirectSolver }
     copies { last_substep_seconds: f32, uneven_ratio: f32, reweigh: bool }
     scratch { rows, links, bounces }

@@ -4,14 +4,14 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::impulses::Line;
 use crate::engine::{
-    Step,
     graph::{Batch, Kernel},
     lanes::{inverse_or_zero, load_both, max, only, splat},
     shared::SharedRows,
+    step::Step,
 };
 
 /// The sweeps run while any overlap is deeper than this, in metres.
-pub(in crate::engine) const DEEP_OVERLAP: f32 = 0.005;
+pub(crate) const DEEP_OVERLAP: f32 = 0.005;
 
 /// The overlap that they leave, in metres. It is well under [`DEEP_OVERLAP`], so that they end.
 pub(super) const SLOP: f32 = 0.0025;

@@ -5,12 +5,19 @@ use core::{mem::replace, ops::Range};
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{
-    engine::{Bodies, BodyId, Kind, Step, graph::Graph, shared::Team, spans::Spans},
+    engine::{
+        bodies::{Bodies, BodyId},
+        body::Kind,
+        graph::Graph,
+        shared::Team,
+        spans::Spans,
+        step::Step,
+    },
     geometry::math::{max, min},
 };
 
 /// The fewest rows worth handing to another thread: to fill or read back, and to step.
-pub(in crate::engine) const BODY_GRAIN: usize = 256;
+pub(crate) const BODY_GRAIN: usize = 256;
 const ROW_GRAIN: usize = 1024;
 
 /// A driven body is swept as if it were at most this thick, in metres, since steering would press it through a gap
@@ -19,7 +26,7 @@ const DRIVEN_GIRTH: f32 = 0.04;
 
 /// A body that is not awake is at rest here. A fixed anchor that moves gets a row after the bodies'.
 #[derive(Default)]
-pub(in crate::engine) struct Rows {
+pub(crate) struct Rows {
     /// The rows that move.
     pub(super) spans: Spans,
     /// Inverse mass along x and y, inverse inertia, and dominance.

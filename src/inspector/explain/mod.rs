@@ -10,8 +10,8 @@ pub(super) use stillness::stillness;
 
 use super::{editors::fresh_component, history::Changes, picking::body_above, widgets::title};
 use crate::{
-    bridge::is_disabled,
     gameplay::unmet_needs,
+    hierarchy::is_disabled,
     prelude::*,
     tuning::{Change, Kind, Target, flaw_in, settings_of},
 };

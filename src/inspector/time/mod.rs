@@ -1,7 +1,7 @@
 //! The timeline: recording, rewinding and running on from there.
 
+mod archive;
 pub(super) mod clock;
-mod costumes;
 pub(super) mod forecast;
 pub(super) mod ghost;
 pub(super) mod stand_in;
@@ -18,7 +18,7 @@ use crate::{
     VerletSnapshot,
     bridge::{Laps, Stopwatch, Weighed, close_shelf, is_netcode_in_charge, open_shelf, step_seconds, total_energies},
 };
-use costumes::Costumes;
+use archive::Archive;
 use ghost::Ghost;
 
 /// The allocator takes up to about a byte for this many.
@@ -142,13 +142,13 @@ fn with_overhead(bytes: usize) -> usize {
 }
 
 pub(super) fn install(app: &mut App) {
-    app.init_resource::<clock::Clock>().init_resource::<Costumes>().init_resource::<forecast::Forecast>();
+    app.init_resource::<clock::Clock>().init_resource::<Archive>().init_resource::<forecast::Forecast>();
     app.init_resource::<stand_in::StandIns>();
     // A step may be in a fixed tick, or once in a frame.
     app.add_systems(First, before_steps.run_if(has_work).before(bevy::time::TimeSystems));
     app.add_systems(FixedFirst, before_steps.run_if(|timeline: Res<Timeline>| timeline.was_paused));
     app.add_systems(FixedLast, after_steps.run_if(has_work)).add_systems(Last, after_steps.run_if(has_work));
-    app.add_observer(costumes::keep);
+    app.add_observer(archive::keep);
 }
 
 /// A system that takes the whole world costs a frame some time even if it does nothing.
@@ -194,7 +194,7 @@ fn record(world: &mut World, bodies: &mut QueryState<Weighed>, steps_taken: u64)
     timeline.ghost.expire(time);
     let Frame { time: oldest, serial, .. } = timeline.frames[0];
     world.resource_mut::<History>().forget_until(serial);
-    world.resource_mut::<Costumes>().forget_until(oldest);
+    world.resource_mut::<Archive>().forget_until(oldest);
 }
 
 /// Gives up the frames after the cursor.
@@ -216,7 +216,7 @@ fn run_on(world: &mut World) {
     }
     if is_empty {
         world.resource_mut::<History>().forget_until(u64::MAX);
-        *world.resource_mut() = Costumes::default();
+        *world.resource_mut() = Archive::default();
     }
 }
 
@@ -249,13 +249,15 @@ pub(super) fn seek(world: &mut World, time: f64) {
     let Some(index) = timeline.frame_nearest(time).filter(|&index| timeline.cursor != Some(index)) else { return };
     timeline.cursor = Some(index);
     let (snapshot, serial) = (timeline.frames[index].snapshot.clone(), timeline.frames[index].serial);
+    let mut reborn: Vec<(Entity, Entity)> = Vec::new();
     for (old, new) in stand_in::restore_around_the_panel(world, &snapshot) {
         let latest = world.resource::<Timeline>().current_id(old);
         if latest != new {
             world.resource_mut::<Timeline>().aliases.insert(latest, new);
-            costumes::hand_on(world, latest, new);
+            reborn.push((latest, new));
         }
     }
+    archive::hand_on(world, &reborn);
     world.resource_scope(|world, mut inspector: Mut<Inspector>| {
         inspector.selected.iter_mut().for_each(|entity| *entity = world.resource::<Timeline>().current_id(*entity));
     });

@@ -11,8 +11,9 @@ use bevy_egui::EguiContext;
 use super::Timeline;
 use crate::{
     VerletSnapshot,
-    bridge::{Prop, Spared, ancestors},
+    bridge::{Prop, Spared},
     components::Tracked,
+    hierarchy::ancestors,
     inspector::cameras::Screens,
 };
 

@@ -262,3 +262,32 @@ fn turning_the_record_off_frees_it() {
     panel.run(1);
     assert_eq!(panel.timeline().bytes(), 0);
 }
+
+#[test]
+fn what_comes_back_names_its_own_children_and_has_each_once() {
+    #[derive(Component, Reflect)]
+    #[reflect(Component)]
+    struct Enemy;
+
+    #[derive(Component, Reflect, Clone, Copy)]
+    #[reflect(Component)]
+    struct HealthBar(#[entities] Entity);
+
+    let mut panel = Panel::new();
+    panel.scene().app.register_type::<(Sprite, Enemy, HealthBar, DynamicWorldRoot)>();
+    panel.scene().app.add_observer(|added: On<Add, Enemy>, mut commands: Commands| {
+        let bar: Entity = commands.spawn((Sprite::default(), ChildOf(added.entity))).id();
+        commands.entity(added.entity).insert(HealthBar(bar));
+    });
+    let level = panel.scene().spawn(0.0, 0.0, DynamicWorldRoot::default());
+    panel.scene().spawn(0.0, 0.0, (Name::new("Enemy"), RigidBody, Enemy, ChildOf(level)));
+    panel.run(60);
+    panel.scene().entity(level).despawn();
+    panel.run(10);
+    panel.enter("Timeline", "-0.5");
+    let enemy: Entity = panel.scene().named("Enemy");
+    let bar: Entity = panel.scene().get::<HealthBar>(enemy).0;
+    let world = panel.scene().world();
+    assert_eq!(world.query_filtered::<Entity, With<Sprite>>().iter(world).collect::<Vec<Entity>>(), [bar]);
+    assert_eq!(world.query::<&DynamicWorldRoot>().iter(world).count(), 0, "Bevy would spawn its scene again");
+}

@@ -6,15 +6,20 @@ use bevy::math::Vec2;
 
 use super::chains::Stride;
 use crate::engine::{
-    Bodies, BodyId, Slab,
-    constraint::{DistanceKind, Link, Load, Place, Rule, coloring::Coloring},
+    bodies::{Bodies, BodyId},
+    constraint::{
+        Link, Place,
+        coloring::Coloring,
+        spec::{DistanceKind, Load, Rule},
+    },
     lanes::{LANES, LaneSet, Lanes},
     shared::Picks,
+    slab::Slab,
 };
 
 /// Where a distance link is among the bundles.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::engine) struct ChainPlace {
+pub(crate) struct ChainPlace {
     pub bundle: u32,
     pub segment: u32,
     pub lane: u8,
@@ -22,7 +27,7 @@ pub(in crate::engine) struct ChainPlace {
 
 /// What a distance link carries from step to step.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::engine) struct Tension {
+pub(crate) struct Tension {
     /// In the last step, or `None` before the first.
     pub length: Option<f32>,
     /// How much longer it is let be for now, since it was made or teleported so.
@@ -43,7 +48,7 @@ impl Tension {
 
 /// One link of each chain. The last five fields are their [`Tension`]s.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Segment {
+pub(crate) struct Segment {
     pub present: LaneSet,
     /// The chain runs from the link's second end to its first.
     pub flipped: LaneSet,
@@ -101,7 +106,7 @@ impl Segment {
 
 /// The bodies between two segments. A chain that has ended has the static world.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Node {
+pub(crate) struct Node {
     pub bodies: Picks,
     /// The same, with rows for the fixed anchors that move in this step.
     pub rows: Picks,
@@ -111,7 +116,7 @@ pub(in crate::engine) struct Node {
 
 /// Up to eight chains that move no body in common.
 #[derive(Clone, Default)]
-pub(in crate::engine) struct Bundle {
+pub(crate) struct Bundle {
     pub segments: Vec<Segment>,
     /// One more than the segments.
     pub nodes: Vec<Node>,
@@ -120,7 +125,7 @@ pub(in crate::engine) struct Bundle {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::engine) struct Bundles {
+pub(crate) struct Bundles {
     pub all: Vec<Bundle>,
     /// The bundles of each colour, which move no body in common either.
     pub colors: Vec<Range<usize>>,

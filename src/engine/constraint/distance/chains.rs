@@ -2,17 +2,20 @@
 
 use bevy::math::Vec2;
 
-use crate::engine::{Bodies, BodyId, constraint::Link};
+use crate::engine::{
+    bodies::{Bodies, BodyId},
+    constraint::Link,
+};
 
 /// Where links branch, a chain goes on only if it bends by less than this cosine. So a cloth comes
 /// apart into rows and columns.
 const STRAIGHT: f32 = 0.5;
 
 /// A distance link's slot, and whether the chain runs through it from its second end to its first.
-pub(in crate::engine) type Stride = (u32, bool);
+pub(crate) type Stride = (u32, bool);
 
 /// `links` are distance links with their slots, in order. In each chain, only neighbours share a body.
-pub(in crate::engine) fn find(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<Stride>> {
+pub(crate) fn find_chains(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<Stride>> {
     let (mut web, mut chains) = (Web::new(links, bodies), Vec::new());
     for start in 0..links.len() {
         if core::mem::replace(&mut web.used[start], true) {

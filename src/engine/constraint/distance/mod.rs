@@ -1,7 +1,8 @@
 //! Rods, ropes and springs between two points.
 
 mod bundles;
-pub(super) mod chains;
+mod chains;
 mod sheaths;
 
-pub(in crate::engine) use bundles::{Bundle, Bundles, ChainPlace, Tension};
+pub(crate) use bundles::{Bundle, Bundles, ChainPlace, Tension};
+pub(crate) use chains::find_chains;

@@ -4,7 +4,14 @@
 use bevy::math::Vec2;
 
 use crate::{
-    engine::{Bodies, BodyId, ColliderId, ColliderSpec, Engine, Label, LinkSpec, Order, PieceId},
+    engine::{
+        Engine,
+        bodies::{Bodies, BodyId},
+        collider::ColliderId,
+        constraint::spec::LinkSpec,
+        label::{Label, Order, PieceId},
+        spec::ColliderSpec,
+    },
     geometry::Shape,
 };
 

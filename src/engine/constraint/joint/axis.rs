@@ -1,10 +1,9 @@
 //! The rows of a joint's free axis.
 
-use super::Freedom;
+use super::{Freedom, Motor};
 use crate::{
     engine::{
         constraint::{
-            Motor,
             row::{Firmness, Row},
             spring::Gains,
         },
@@ -15,14 +14,14 @@ use crate::{
 };
 
 /// An axis has a slot for its lock or its spring, one for its motor, and one for each limit.
-pub(in crate::engine) const SLOTS: usize = 4;
-pub(in crate::engine) const HOLD: usize = 0;
-pub(in crate::engine) const MOTOR: usize = 1;
-pub(in crate::engine) const LOW: usize = 2;
-pub(in crate::engine) const HIGH: usize = 3;
+pub(crate) const SLOTS: usize = 4;
+pub(crate) const HOLD: usize = 0;
+pub(crate) const MOTOR: usize = 1;
+pub(crate) const LOW: usize = 2;
+pub(crate) const HIGH: usize = 3;
 
 /// Which of them are in use.
-pub(in crate::engine) type Slots = [bool; SLOTS];
+pub(crate) type Slots = [bool; SLOTS];
 
 /// Near its target, a servo's speed is its error times this, per second.
 const SERVO_RATE: f32 = 30.0;
@@ -35,7 +34,7 @@ const UNBOUNDED: f32 = 1e24;
 
 /// A [`Freedom`] as numbers. What it lacks has values that do nothing.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Axis<T> {
+pub(crate) struct Axis<T> {
     pub limits: [T; 2],
     speed: T,
     pub strength: T,
@@ -135,12 +134,7 @@ impl<T: Real> Axis<T> {
 /// It takes a step of projected gradient descent in the space where the ellipse is a circle. That leads to the
 /// impulse that takes the most energy out of the `slips`, which is how anisotropic friction acts.
 #[inline(always)]
-pub(in crate::engine) fn share_strength<T: Real>(
-    most: [T; 2],
-    impulses: [T; 2],
-    slips: [T; 2],
-    masses: [T; 2],
-) -> [T; 2] {
+pub(crate) fn share_strength<T: Real>(most: [T; 2], impulses: [T; 2], slips: [T; 2], masses: [T; 2]) -> [T; 2] {
     let (zero, one) = (most[0].zero(), most[0].constant(1.0));
     let scale: T = most[0].at_least(most[1]).inverse();
     let shape: [T; 2] = [most[0] * scale, most[1] * scale];

@@ -5,14 +5,24 @@ use std::sync::Arc;
 
 use bevy::math::Vec2;
 
-use super::{Axis, HOLD, JointKind, JointRule, SLOTS, Slots};
+use super::{
+    JointKind, JointRule,
+    axis::{Axis, HOLD, SLOTS, Slots},
+};
 use crate::{
     engine::{
-        Bodies, BodyId, Heft, Slab,
-        constraint::{End, Link, LinkSpec, Load, Mechanisms, Place, Rule, coloring::Coloring},
+        bodies::{Bodies, BodyId},
+        constraint::{
+            Link, Place,
+            coloring::Coloring,
+            mechanisms::Mechanisms,
+            spec::{End, LinkSpec, Load, Rule},
+        },
         lanes::{LANES, LaneSet, Lanes},
         real::Vector,
+        rewind::Heft,
         shared::Picks,
+        slab::Slab,
     },
     geometry::{
         Rotor,
@@ -24,14 +34,14 @@ use crate::{
 const WINDING_MARGIN: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::engine) struct JointPlace {
+pub(crate) struct JointPlace {
     pub batch: u32,
     pub lane: u8,
 }
 
 /// Up to eight joints of one kind that move no body in common.
 #[derive(Clone, Default)]
-pub(in crate::engine) struct JointBatch {
+pub(crate) struct JointBatch {
     pub kind: JointKind,
     pub filled: LaneSet,
     /// Those with a fixed anchor.
@@ -57,7 +67,7 @@ pub(in crate::engine) struct JointBatch {
 
 /// What joints carry from step to step.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct JointState {
+pub(crate) struct JointState {
     /// Counted on past a whole turn.
     pub angle: Lanes,
     /// How far the teeth of a gear or a rack are out of mesh.
@@ -83,7 +93,7 @@ impl JointState {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::engine) struct Joints {
+pub(crate) struct Joints {
     /// Snapshots share these, since steps don't change them.
     pub batches: Arc<Vec<JointBatch>>,
     pub states: Vec<JointState>,

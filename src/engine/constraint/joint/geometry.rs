@@ -12,7 +12,7 @@ const MIN_INDEPENDENCE: f32 = 1e-6;
 
 /// A body, or a fixed anchor, as a step starts.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Pose<T> {
+pub(crate) struct Pose<T> {
     /// The origin is at `position + carry`. Apart, the two keep their precision.
     pub position: Vector<T>,
     pub carry: Vector<T>,
@@ -24,7 +24,7 @@ pub(in crate::engine) struct Pose<T> {
 
 /// A joint in the world, as a step starts.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Layout<T> {
+pub(crate) struct Layout<T> {
     /// From each centre of mass to its anchor.
     pub arms: [Vector<T>; 2],
     /// From the first anchor to the second.
@@ -53,7 +53,7 @@ impl Layout<Lanes> {
 
 /// A joint at some moment of a step.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Measure<T> {
+pub(crate) struct Measure<T> {
     /// Along each axis. It leaves out the layout's offset, beside which a small turn would be lost.
     pub travel: [T; 3],
     pub jacobians: [Sides<T>; 3],
@@ -164,7 +164,7 @@ impl<T: Real> Layout<T> {
 
 /// What `impulses` along the axes come to for the second end: along x and y, about its anchor, and in a pulley's rope.
 #[inline(always)]
-pub(in crate::engine) fn load_of<T: Real>(
+pub(crate) fn load_of<T: Real>(
     kind: JointKind,
     layout: &Layout<T>,
     jacobians: &[Sides<T>; 3],
@@ -186,7 +186,7 @@ pub(in crate::engine) fn load_of<T: Real>(
 
 /// How a joint's axes act on each other: `J M⁻¹ Jᵀ`, with its locks eliminated as in an LDLᵀ factorization.
 #[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Coupling<T> {
+pub(crate) struct Coupling<T> {
     /// The speed along one axis from an impulse along another, while the locks before both hold.
     pub response: [[T; 3]; 3],
     /// What each axis moves while the locks before it hold, or 0 if it can move nothing.

@@ -6,11 +6,11 @@ mod geometry;
 
 use bevy::math::Vec2;
 
-pub(in crate::engine) use axis::{Axis, HIGH, HOLD, LOW, MOTOR, SLOTS, Slots, share_strength};
-pub(in crate::engine) use batches::{JointBatch, JointPlace, JointState, Joints};
-pub(in crate::engine) use geometry::{Coupling, Layout, Measure, Pose, load_of};
+pub(crate) use axis::{Axis, HIGH, HOLD, LOW, MOTOR, SLOTS, share_strength};
+pub(crate) use batches::{JointBatch, JointPlace, JointState, Joints};
+pub(crate) use geometry::{Coupling, Layout, Measure, Pose, load_of};
 
-use super::Spring;
+use super::spring::Spring;
 use crate::geometry::Rotor;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

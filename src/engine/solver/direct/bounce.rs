@@ -9,13 +9,13 @@ use super::{
     system::{Bound, Equation},
 };
 use crate::engine::{
-    Step,
     constraint::row::Row,
     real::Real,
     solver::{
         bounce::{SIMULTANEOUS, least_bounce},
         links::LinkRows,
     },
+    step::Step,
 };
 
 /// Rows are this much stiffer in a bounce, so that a restitution of 1 loses nothing that would add up.

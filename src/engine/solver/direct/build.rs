@@ -13,7 +13,8 @@ use super::{
     system::Equation,
 };
 use crate::engine::{
-    BodyId, ColliderId,
+    bodies::BodyId,
+    collider::ColliderId,
     constraint::{End, Link, Place},
     graph::Graph,
     real::Real,

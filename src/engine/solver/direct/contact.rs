@@ -8,15 +8,17 @@ use super::{
     phase::{Nodes, Phase, Tuning},
     system::{Equation, System},
 };
-use crate::engine::{
-    Step,
-    constraint::row::Row,
-    graph::{Graph, SeatId},
-    pairs::Pair,
-    real::Real,
-    solver::overlap::SLOP,
+use crate::{
+    engine::{
+        constraint::row::Row,
+        graph::{Graph, SeatId},
+        pairs::Pair,
+        real::Real,
+        solver::overlap::SLOP,
+        step::Step,
+    },
+    geometry::math::{clamp, max},
 };
-use crate::geometry::math::{clamp, max};
 
 /// A contact that comes from the sweeps has sunk under its load. So that nothing jumps, it gives up to this depth, in
 /// metres, back slowly: this many times the depth in a second, plus this many m/s.

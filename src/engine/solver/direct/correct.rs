@@ -9,9 +9,9 @@ use super::{
     system::Equation,
 };
 use crate::engine::{
-    Step,
     real::Real,
     solver::links::{LEVER, LinkRows},
+    step::Step,
 };
 
 /// A large error shrinks at least by this many times its own size in a second.

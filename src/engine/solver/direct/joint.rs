@@ -8,12 +8,8 @@ use super::{
 };
 use crate::engine::{
     constraint::{
-        Gains,
-        joint::{
-            Axis, Coupling, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR, Measure, SLOTS,
-            load_of, share_strength,
-        },
-        row::Row,
+        Axis, Coupling, Gains, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR, Measure, SLOTS,
+        load_of, row::Row, share_strength,
     },
     real::{Real, Vector},
     solver::links::{BENT_SHARES, Workspace},

@@ -24,16 +24,24 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::math::DVec2;
 
-use super::{
-    Rows,
-    links::{LinkRows, LinkSolver, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
-};
-use crate::engine::{Bodies, BodyId, Step, constraint::Links, graph::Graph, rewind, shared::Team};
 use build::Builder;
 use group::Group;
 use requests::Requests;
 use select::Selector;
-pub(super) use survey::uneven_ratio;
+pub(crate) use survey::uneven_ratio;
+
+use super::{
+    links::{LinkRows, LinkSolver, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
+    rows::Rows,
+};
+use crate::engine::{
+    bodies::{Bodies, BodyId},
+    constraint::Links,
+    graph::Graph,
+    rewind::rewind,
+    shared::Team,
+    step::Step,
+};
 
 /// What groups are picked from and borrow from.
 pub(super) struct Scene<'a> {
@@ -55,7 +63,7 @@ pub(super) struct DirectSolver {
     count: usize,
 }
 
-rewind!(DirectSolver as pub(super) SavedDirectSolver {
+rewind!(DirectSolver as pub(crate) SavedDirectSolver {
     parts {}
     copies { requests: Requests }
     scratch { selector, builder, groups, count }

@@ -8,14 +8,16 @@ use super::{
     requests::{Need, Requests},
     survey,
 };
-use crate::engine::{
-    BodyId,
-    body::mass_of,
-    constraint::Mechanism,
-    disjoint_sets::DisjointSets,
-    graph::{MANY_CONTACTS, SeatId},
+use crate::{
+    engine::{
+        bodies::BodyId,
+        body::mass_of,
+        constraint::Mechanism,
+        disjoint_sets::DisjointSets,
+        graph::{MANY_CONTACTS, SeatId},
+    },
+    geometry::math::{max, min},
 };
-use crate::geometry::math::{max, min};
 
 /// The most work of one group, and of all of them.
 pub(super) const MAX_GROUP_WORK: usize = 24_000;

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     engine::{
-        BodyId,
+        bodies::BodyId,
         disjoint_sets::DisjointSets,
         graph::{MANY_CONTACTS, Seat, SeatId},
         pairs::Pair,
@@ -118,7 +118,7 @@ pub(super) fn find_loaded(
 }
 
 /// The ratio of masses from which a contact is marked as uneven.
-pub(in crate::engine::solver) fn uneven_ratio(contacts: usize) -> f32 {
+pub(crate) fn uneven_ratio(contacts: usize) -> f32 {
     if contacts > MANY_CONTACTS { CRUSHING_RATIO } else { HAMMERING_RATIO }
 }
 

@@ -3,7 +3,7 @@
 use bevy::math::{Vec2, Vec3Swizzles};
 
 use crate::{
-    engine::{Bodies, Step, constraint::Link, solver::Rows},
+    engine::{bodies::Bodies, constraint::Link, solver::rows::Rows, step::Step},
     geometry::math::{clamp, sign},
 };
 

@@ -3,7 +3,12 @@
 use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use crate::{
-    engine::{Bodies, BodyId, Step, constraint::Link, solver::Rows},
+    engine::{
+        bodies::{Bodies, BodyId},
+        constraint::Link,
+        solver::rows::Rows,
+        step::Step,
+    },
     geometry::Rotor,
 };
 
@@ -22,7 +27,7 @@ pub(super) fn longest_move(step: &Step) -> f32 {
 
 /// Links that contradict each other can ask for any impulse.
 #[inline(always)]
-pub(in crate::engine::solver) fn top_speeds(max_speed: f32) -> Vec3 {
+pub(crate) fn top_speeds(max_speed: f32) -> Vec3 {
     Vec3::new(max_speed, max_speed, MAX_SPIN) * HEADROOM
 }
 

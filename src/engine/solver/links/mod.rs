@@ -12,20 +12,22 @@ mod joints;
 use bevy::math::Vec4;
 use fearless_simd::{Simd, prelude::*};
 
-use super::Rows;
+use areas::Area;
+use chains::ChainSolver;
+pub(crate) use chains::LentLink;
+pub(crate) use ends::top_speeds;
+use joints::{JointSolver, Task};
+pub(crate) use joints::{MAX_STIFFENING, Workspace, joint_compliance};
+
+use super::rows::Rows;
 use crate::engine::{
-    Bodies, BodyId, Step,
+    bodies::{Bodies, BodyId},
     constraint::{Links, Rule},
     graph::Graph,
     lanes::{LaneSet, Wide},
     shared::{SharedRows, Team},
+    step::Step,
 };
-use areas::Area;
-use chains::ChainSolver;
-pub(super) use chains::LentLink;
-pub(super) use ends::top_speeds;
-use joints::{JointSolver, Task};
-pub(super) use joints::{MAX_STIFFENING, Workspace, joint_compliance};
 
 /// The most sweeps that a batch of joints gets beyond its one, before a move. And the most that rejoin it.
 const EXTRA_SWEEPS: usize = 4;

@@ -8,17 +8,19 @@ mod tridiagonal;
 
 use fearless_simd::{Simd, dispatch};
 
+pub(crate) use strands::LentLink;
+use strands::Strands;
+use tridiagonal::System;
+
 use super::{LinkRows, Strain, ends::Tether};
 use crate::engine::{
-    Bodies, BodyId, Step,
+    bodies::{Bodies, BodyId},
     constraint::{Bundle, Bundles, ChainPlace, Links, Place},
     graph::Graph,
     shared::{Columns, Team, even_ranges},
-    solver::Rows,
+    solver::rows::Rows,
+    step::Step,
 };
-pub(in crate::engine::solver) use strands::LentLink;
-use strands::Strands;
-use tridiagonal::System;
 
 /// The fewest segments worth handing to another thread.
 const GRAIN: usize = 32;
@@ -34,7 +36,7 @@ enum Task<'a> {
 }
 
 #[derive(Default)]
-pub(in crate::engine::solver) struct ChainSolver {
+pub(crate) struct ChainSolver {
     /// For each bundle.
     strands: Vec<Strands>,
     /// For each part of a stage.

@@ -6,10 +6,10 @@ use fearless_simd::{Simd, prelude::*};
 use super::{Chains, strands::Strand, tridiagonal::Knot};
 use crate::{
     engine::{
-        Step,
         constraint::Gains,
         lanes::{LANES, LaneSet, Lanes, Wide, clamp, load_both, max, only, splat},
         real::Real,
+        step::Step,
     },
     geometry::Rotor,
 };

@@ -3,21 +3,19 @@
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 
-use super::{
-    super::{
-        Strain,
-        ends::{Tether, longest_move},
-        strained_lanes,
-    },
-    Chains,
-};
+use super::Chains;
 use crate::engine::{
-    Bodies, BodyId,
-    constraint::{Bundle, Gains, joint::Layout},
+    bodies::{Bodies, BodyId},
+    constraint::{Bundle, Gains, Layout},
     graph::Graph,
     lanes::{LANES, LaneSet, Lanes, Wide, clamp, columns, load_both, max, only, splat},
     real::{Real, Vector},
     shared::Picks,
+    solver::links::{
+        Strain,
+        ends::{Tether, longest_move},
+        strained_lanes,
+    },
 };
 
 /// An excess shrinks at least by this many times its own size in a second.
@@ -54,7 +52,7 @@ pub(super) struct Strand {
 }
 
 /// A [`Strand`] for the direct solver.
-pub(in crate::engine::solver) struct LentLink {
+pub(crate) struct LentLink {
     pub rows: [u32; 2],
     pub layout: Layout<f64>,
     pub is_rope: bool,

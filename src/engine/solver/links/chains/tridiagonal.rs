@@ -2,8 +2,11 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::{super::ends::top_speeds, Chains};
-use crate::engine::lanes::{LaneSet, Lanes, Mask, Wide, clamp, load_both, only, splat};
+use super::Chains;
+use crate::engine::{
+    lanes::{LaneSet, Lanes, Mask, Wide, clamp, load_both, only, splat},
+    solver::links::ends::top_speeds,
+};
 
 /// A chain that is pulled straight between two anchors has singular equations. This much give, and
 /// more for each unit of strain, keeps its load sane, and lets one that can't reach come to rest.

@@ -11,7 +11,7 @@ use super::{
     solve::{Columns, read_sides},
 };
 use crate::engine::{
-    constraint::{joint::Measure, row::Sides},
+    constraint::{Measure, row::Sides},
     lanes::{Wide, only, splat},
     real::{Real, Vector},
 };

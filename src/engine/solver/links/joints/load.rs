@@ -8,11 +8,8 @@ use super::{
     solve::{Columns, read},
 };
 use crate::engine::{
-    Bodies, BodyId,
-    constraint::{
-        Gains,
-        joint::{HOLD, JointKind, Pose, SLOTS},
-    },
+    bodies::{Bodies, BodyId},
+    constraint::{Gains, HOLD, JointKind, Pose, SLOTS},
     graph::Graph,
     lanes::{Lanes, Wide, columns, only, splat},
     real::{Real, Vector},

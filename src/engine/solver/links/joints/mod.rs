@@ -10,27 +10,25 @@ mod solve;
 use bevy::math::Vec4;
 use fearless_simd::{Simd, dispatch};
 
+pub(crate) use solve::{MAX_STIFFENING, joint_compliance};
+
 use super::{LinkRows, Strain};
 use crate::engine::{
-    Bodies, BodyId, Step,
-    constraint::{
-        Gains, Links,
-        joint::{Coupling, JointBatch, JointKind, JointState, Joints, Layout, SLOTS},
-        row::Sides,
-    },
+    bodies::{Bodies, BodyId},
+    constraint::{Coupling, Gains, JointBatch, JointKind, JointState, Joints, Layout, Links, SLOTS, row::Sides},
     graph::Graph,
     lanes::{LANES, LaneSet, Lanes},
     shared::{Picks, SharedRows, Team},
-    solver::Rows,
+    solver::rows::Rows,
+    step::Step,
 };
-pub(in crate::engine::solver) use solve::{MAX_STIFFENING, joint_compliance};
 
 /// The fewest batches worth handing to another thread.
 const GRAIN: usize = 16;
 
 /// A batch within a step.
 #[derive(Clone, Default)]
-pub(in crate::engine::solver) struct Workspace {
+pub(crate) struct Workspace {
     awake: LaneSet,
     /// Those of them that the direct solver has not taken.
     swept: LaneSet,
@@ -89,7 +87,7 @@ impl Task<'_> {
 }
 
 #[derive(Default)]
-pub(in crate::engine::solver) struct JointSolver {
+pub(crate) struct JointSolver {
     workspaces: Vec<Workspace>,
     /// How many joints are swept.
     count: usize,

@@ -6,16 +6,16 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::Pass;
 use crate::engine::{
-    Step,
     constraint::{
-        Gains,
-        joint::{Axis, Coupling, HIGH, HOLD, JointKind, LOW, Layout, MOTOR, Measure, SLOTS, load_of, share_strength},
+        Axis, Coupling, Gains, HIGH, HOLD, JointKind, LOW, Layout, MOTOR, Measure, SLOTS, load_of,
         row::{Firmness, Row, Sides, add_scaled, dot, product},
+        share_strength,
     },
     lanes::{Lanes, Wide, only, splat},
     real::Real,
     shared::SharedRows,
     solver::links::{DRAG_SPEED, LEVER, NEAR, ends::top_speeds},
+    step::Step,
 };
 
 /// A swept lock is a spring that takes this many substeps to swing once, with this damping ratio. Sweeps don't
@@ -31,7 +31,7 @@ const RIGID: f32 = 1e6;
 /// from a little before.
 const STIFFENING_GAP: f32 = 0.015;
 const STIFFENING_SHARE: f32 = 0.04;
-pub(in crate::engine::solver) const MAX_STIFFENING: f32 = 4.0;
+pub(crate) const MAX_STIFFENING: f32 = 4.0;
 const UNSETTLED_SHARE: f32 = 0.7;
 
 /// So does a batch with a lock whose two sides part at over this many m/s, as in a blow.
@@ -47,7 +47,7 @@ const LONGEST_TURN: f32 = 0.2;
 pub(super) type Columns<S> = [[Wide<S>; 4]; 2];
 
 /// How far a swept lock gives, for each unit of speed that its impulse adds in a substep.
-pub(in crate::engine::solver) fn joint_compliance(step: &Step) -> f32 {
+pub(crate) fn joint_compliance(step: &Step) -> f32 {
     step.substep_seconds * (SUBSTEPS_PER_SWING / TAU) * (SUBSTEPS_PER_SWING / TAU)
 }
 
