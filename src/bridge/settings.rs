@@ -41,6 +41,7 @@ pub(super) fn take(world: &World, simulation: &mut Simulation) -> Vec<Entity> {
     if changes_the_physics(&simulation.settings, &settings) {
         simulation.engine.rouse_all();
     }
+    simulation.engine.level = settings.max_vector_level.resolve();
     let is_rescaled = settings.units_per_meter != simulation.settings.units_per_meter;
     simulation.sleepers_are_read &= settings == simulation.settings;
     (simulation.settings, simulation.settings_faults) = (settings, faults);

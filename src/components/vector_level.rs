@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use fearless_simd::Level;
 
-/// A cap on the vector instructions that the solver uses. Every level gives the same bits, so this
+/// A cap on the vector instructions that the solver and spatial queries use. Every level gives the same bits, so this
 /// is for testing and measuring.
 ///
 /// ```
@@ -22,11 +22,11 @@ pub enum VectorLevel {
     Scalar,
     /// What every machine of the target has: SSE2, NEON, or `simd128` if the web build enables it.
     Baseline,
-    /// SSE4.2, on x86.
+    /// The same as `Baseline`: the solver has no code of its own for SSE4.2.
     Sse4,
     /// AVX2, on x86.
     Avx2,
-    /// The best that the machine has, found at run time.
+    /// The best that the machine has, found at run time. On x86-64 that is AVX2 at most.
     #[default]
     Best,
 }
@@ -45,11 +45,10 @@ impl VectorLevel {
         match self {
             #[cfg(feature = "scalar")]
             Self::Scalar => Level::fallback(),
-            _ if self <= Self::Baseline => Level::baseline(),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Self::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Self::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
+            _ if self < Self::Avx2 => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            _ => best.as_avx2().map_or(Level::baseline(), Level::Avx2),
+            #[cfg(not(target_arch = "x86_64"))]
             _ => best,
         }
     }

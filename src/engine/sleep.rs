@@ -1,17 +1,14 @@
 //! Puts islands of bodies to sleep when all of them are still, and wakes them together.
 
-use bevy::math::{Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{Vec2, Vec3Swizzles};
 
 use super::{
-    bodies::{Bodies, BodyId},
-    body::{Body, Kind},
+    body::{Bodies, Body, BodyId, DisjointSets},
     collider::Colliders,
     constraint::Links,
-    disjoint_sets::DisjointSets,
-    pairs::{Pair, Pairs},
+    contact::{Pair, Pairs},
     rewind::rewind,
-    solver::DEEP_OVERLAP,
-    step::Step,
+    time_step::{DEEP_OVERLAP, Step},
 };
 
 /// How long every body of an island must be still, in seconds.
@@ -20,40 +17,8 @@ const TIME_TO_SLEEP: f32 = 0.5;
 /// How often islands are looked for, in seconds. It takes a pass over all contacts.
 const SEARCH_INTERVAL: f32 = 0.1;
 
-/// The fastest that a still body moves, in m/s. One that is wedged among others only sways, but a
-/// free one is surely going somewhere.
-const STILL_IN_A_PILE: f32 = 0.1;
-const STILL_ON_ONE_SUPPORT: f32 = 0.05;
-const STILL_IN_FLIGHT: f32 = 0.001;
-
 /// An island whose mean velocity is over this, in m/s, is sliding and not swaying.
 const STILL_AS_A_WHOLE: f32 = 0.01;
-
-/// How long `body` has been still, after a step in which it had `contacts`.
-#[inline]
-pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
-    let falling = body.free && body.acceleration != Vec3::ZERO;
-    let limit = match (body.kind(), body.free && !falling, contacts) {
-        (Kind::Kinematic, ..) => 0.0,
-        (_, true, _) => STILL_IN_FLIGHT,
-        (_, false, 0 | 1) if body.links < 2 => STILL_ON_ONE_SUPPORT,
-        _ => STILL_IN_A_PILE,
-    };
-    let allowed = step.meters(limit) - body.velocity.z.abs() * body.reach;
-    let spins_unseen = body.reach == 0.0 && body.velocity.z.abs() > limit;
-    if allowed < 0.0
-        || body.velocity.xy().length_squared() > allowed * allowed
-        || spins_unseen
-        || body.shift != Vec2::ZERO
-    {
-        0.0
-    } else if falling {
-        // However weak the pull, the body is not at rest. It may just have lost touch for a moment.
-        body.still_seconds
-    } else {
-        body.still_seconds + step.seconds
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Sleep {
@@ -88,7 +53,7 @@ pub(super) fn wake_roused(bodies: &mut Bodies, pairs: &mut Pairs) -> bool {
 }
 
 /// Wakes what rested on a static collider that has changed, and has its other pairs looked at.
-pub(super) fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut Pairs) {
+fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut Pairs) {
     if colliders.edited_statics.is_empty() {
         return;
     }
@@ -117,7 +82,21 @@ pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut Pairs) {
 }
 
 impl Sleep {
-    pub fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut Pairs, links: &Links, step: &Step) {
+    /// Wakes what edits have disturbed, and puts still islands to sleep.
+    pub fn update(
+        &mut self,
+        bodies: &mut Bodies,
+        pairs: &mut Pairs,
+        colliders: &Colliders,
+        links: &Links,
+        step: &Step,
+    ) {
+        revive_edited_statics(colliders, bodies, pairs);
+        wake_roused(bodies, pairs);
+        self.lull_still_islands(bodies, pairs, links, step);
+    }
+
+    fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut Pairs, links: &Links, step: &Step) {
         self.lulled.clear();
         self.since_search += step.seconds;
         if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {

@@ -1,12 +1,23 @@
 //! A body. A `Vec3` here is a rate along x, along y and about z.
 
+mod disjoint_sets;
+mod rows;
+mod spans;
+mod steering;
 mod stepping;
+mod stillness;
+mod store;
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
+pub(crate) use disjoint_sets::DisjointSets;
+pub(crate) use rows::{BODY_GRAIN, Rows};
+pub(crate) use spans::Spans;
+pub(crate) use steering::{Block, charge_blocks_to_drives};
 pub(crate) use stepping::{Drive, Outcome, Pulls};
+pub(crate) use store::{Bodies, BodyId, SavedBodies, Slumber};
 
-use super::step::Step;
+use super::time_step::Step;
 use crate::geometry::{
     MassProperties, Rotor,
     math::{max, min},

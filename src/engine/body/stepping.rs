@@ -4,9 +4,9 @@ use core::mem::take;
 
 use bevy::math::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use super::{Body, Kind};
+use super::{Body, Kind, stillness::still_seconds};
 use crate::{
-    engine::{sleep, step::Step},
+    engine::time_step::Step,
     geometry::{
         Rotor,
         math::{clamp, limit_length, max, min},
@@ -208,8 +208,7 @@ impl Body {
             self.velocity = self.dragged(self.limited(velocity, step));
         }
         (self.displaced, self.shift, self.turn) = (false, outcome.shift, turn);
-        self.still_seconds =
-            if step.settings.sleeping { sleep::still_seconds(self, outcome.contacts, step) } else { 0.0 };
+        self.still_seconds = if step.settings.sleeping { still_seconds(self, outcome.contacts, step) } else { 0.0 };
 
         let mut motion = outcome.motion.xy() + outcome.shift + self.carry;
         if turn != 0.0 {

@@ -4,14 +4,12 @@ use bevy::{math::Vec2, platform::collections::HashMap};
 
 use crate::{
     engine::{
-        bodies::BodyId,
-        graph::{Graph, SeatId},
-        label::Label,
-        pairs::Pair,
+        body::BodyId,
+        broad_phase::Scenery,
+        collider::Label,
+        contact::{Graph, Pair, SeatId},
         rewind::rename_fields,
-        scenery::Scenery,
-        solver::SQUEEZED_DEPTH,
-        step::Step,
+        time_step::{SQUEEZED_DEPTH, Step},
     },
     geometry::math::min,
 };

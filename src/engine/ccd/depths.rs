@@ -1,8 +1,8 @@
 //! How deep two colliders may go into each other.
 
-use super::forecast::Party;
+use super::time_of_impact::Party;
 use crate::{
-    engine::{collider::Collider, pairs::Screen},
+    engine::{collider::Collider, contact::Screen},
     geometry::math::min,
 };
 

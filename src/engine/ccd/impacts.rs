@@ -7,17 +7,16 @@
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{
-    forecast::{Hit, Party, origin_of},
-    movers::{Mover, Movers, Rank},
-    sunken::OPPOSED,
+    bodies::{Mover, Movers, Rank},
+    time_of_impact::{Hit, Party, origin_of},
 };
 use crate::{
     engine::{
-        bodies::BodyId,
-        body::Body,
-        course::Course,
-        pairs::{Brush, Contact, Point, Report},
+        body::{Body, BodyId},
+        collider::Course,
+        contact::{Brush, Contact, Point, Report},
         solver::{Impact, least_bounce, solve_together},
+        time_step::OPPOSED,
     },
     geometry::{
         self, ManifoldPoint, Nearest, Sweep,

@@ -4,34 +4,33 @@
 //! ricochet, a blow, a motor or a fast turn can take a body into something that no contact held it from. This follows
 //! such bodies along the courses that they really took, and gives them those impacts in the order of their times.
 
+mod bodies;
+mod budget;
 mod crush;
 mod depths;
-mod forecast;
 mod impacts;
-mod movers;
+mod lift;
 mod replay;
-mod rubble;
 mod search;
-mod sunken;
+mod time_of_impact;
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
+use bodies::{Movers, Outcome};
+use budget::Load;
 pub(crate) use crush::Crush;
-use forecast::{Hit, Party};
-use movers::{Movers, Outcome};
-use rubble::Load;
 use search::{Roamers, SAFE_SHARE, Suspect};
-pub(crate) use sunken::OPPOSED;
+use time_of_impact::{Hit, Party};
 
 use super::{
-    Engine,
-    bodies::BodyId,
-    graph::{Graph, SeatId},
-    label::Order,
-    pairs::{Brush, Screen},
-    shared::Team,
-    solver::{BODY_GRAIN, Rows},
-    step::Step,
+    body::{BODY_GRAIN, BodyId, Rows},
+    broad_phase::Scenery,
+    collider::Order,
+    constraint::Links,
+    contact::{Brush, Graph, Screen, SeatId, Waivers},
+    parallel::Team,
+    solver::Solver,
+    time_step::Step,
 };
 
 /// The fewest searches worth handing to another thread.
@@ -44,35 +43,45 @@ pub(super) struct Corrections {
     pub bodies: Vec<BodyId>,
     /// The impacts that it gave them.
     pub brushes: Vec<Brush>,
+    pub crushes: Vec<Crush>,
     /// Those among the bodies that their joints may take back, in order.
     yielding: Vec<BodyId>,
 }
 
-impl Engine {
-    /// `deep` are the contacts that the substeps left deep.
-    pub(super) fn keep_solids_apart(&mut self, deep: &[SeatId], step: &Step, team: &Team) -> Corrections {
+/// What continuous collision reads, and does not change.
+pub(super) struct SweptWorld<'a> {
+    pub scenery: Scenery<'a>,
+    pub waivers: &'a Waivers,
+    pub graph: &'a Graph,
+    /// The contacts that the substeps left deep.
+    pub deep: &'a [SeatId],
+}
+
+impl SweptWorld<'_> {
+    pub fn keep_solids_apart(self, solver: &mut Solver, links: &mut Links, step: &Step, team: &Team) -> Corrections {
+        let Self { scenery, waivers, graph, deep } = self;
         let mut corrections = Corrections::default();
-        let (screen, pairs, solver) = self.screened(step);
-        sunken::free_the_wedged(deep, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
-        sunken::lift_out_of_statics(|_| true, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
+        let screen = Screen { scenery, waivers, links, step };
+        lift::free_the_wedged(deep, &mut solver.rows, graph, &screen, &mut corrections.bodies);
+        lift::lift_out_of_statics(|_| true, &mut solver.rows, graph, &screen, &mut corrections.bodies);
         let suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
-        resolve(&suspects, deep, (&mut solver.rows, &pairs.graph), &screen, team, &mut corrections);
+        resolve(&suspects, deep, (&mut solver.rows, graph), &screen, team, &mut corrections);
 
         // Joints take a moved body's neighbours along, which may take those into something in turn.
-        let linked = corrections.bodies.iter().filter(|&&body| self.bodies[body].links > 0);
+        let is_linked = |body: BodyId| scenery.bodies[body].links > 0;
+        let linked = corrections.bodies.iter().filter(|&&body| is_linked(body));
         let (moved, stopped): (Vec<BodyId>, Vec<BodyId>) =
             linked.partition(|body| corrections.yielding.binary_search(body).is_ok());
-        if moved.len() + stopped.len() > 0 && self.solver.rejoin(&mut self.links, (&moved, &stopped), step, team) {
-            let (screen, pairs, solver) = self.screened(step);
-            let is_linked = |body: BodyId| screen.scenery.bodies[body].links > 0;
-            sunken::lift_out_of_statics(is_linked, &mut solver.rows, &pairs.graph, &screen, &mut corrections.bodies);
+        if moved.len() + stopped.len() > 0 && solver.rejoin(links, (&moved, &stopped), step, team) {
+            let screen = Screen { scenery, waivers, links, step };
+            lift::lift_out_of_statics(is_linked, &mut solver.rows, graph, &screen, &mut corrections.bodies);
             let mut suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
             suspects.retain(|suspect| is_linked(suspect.body));
-            resolve(&suspects, &[], (&mut solver.rows, &pairs.graph), &screen, team, &mut corrections);
+            resolve(&suspects, &[], (&mut solver.rows, graph), &screen, team, &mut corrections);
         }
         corrections.bodies.sort_unstable();
         corrections.bodies.dedup();
-        self.crushes = crush::find(deep, &self.pairs.graph, &self.scenery(), step);
+        corrections.crushes = crush::find(deep, graph, &scenery, step);
         corrections
     }
 }
@@ -119,7 +128,7 @@ fn resolve(
         .collect();
     if !slow.is_empty() {
         let is_struck = |body: BodyId| slow.binary_search(&body).is_ok();
-        sunken::lift_out_of_statics(is_struck, rows, graph, screen, &mut corrections.bodies);
+        lift::lift_out_of_statics(is_struck, rows, graph, screen, &mut corrections.bodies);
     }
 }
 

@@ -5,8 +5,8 @@
 
 use bevy::math::{Vec2, Vec3};
 
-use super::{forecast::Hit, movers::Movers};
-use crate::engine::{bodies::BodyId, course::Course, graph::Graph};
+use super::{bodies::Movers, time_of_impact::Hit};
+use crate::engine::{body::BodyId, collider::Course, contact::Graph};
 
 impl Movers<'_> {
     /// Returns the bodies, in order. Each must search again.

@@ -1,21 +1,21 @@
 //! Finds the bodies that may have met something unforeseen, and what lies on their courses.
 
 use bevy::math::Vec2;
+use fearless_simd::Level;
 use smallvec::SmallVec;
 
 use super::{
-    forecast::{Hit, Party},
-    movers::Movers,
+    bodies::Movers,
+    time_of_impact::{Hit, Party},
 };
 use crate::{
     engine::{
-        bodies::BodyId,
+        body::{BodyId, Rows},
+        broad_phase::Index,
         collider::{Collider, ColliderId},
-        index::Index,
-        pairs::{RUSH, Screen},
-        queries::FARTHEST,
-        shared::Team,
-        solver::Rows,
+        contact::{RUSH, Screen},
+        parallel::Team,
+        time_step::FARTHEST,
     },
     geometry::{Aabb, Sweep},
 };
@@ -87,9 +87,9 @@ impl Roamers {
         }
     }
 
-    fn visit(&self, region: Aabb, mut visit: impl FnMut(ColliderId)) {
+    fn visit(&self, level: Level, region: Aabb, mut visit: impl FnMut(ColliderId)) {
         if self.indexed > 0 {
-            self.index.visit(region, |item| visit(self.sweeps[item as usize].0));
+            self.index.visit(level, region, |item| visit(self.sweeps[item as usize].0));
         }
         self.sweeps[self.indexed..].iter().filter(|(_, bounds)| bounds.overlaps(region)).for_each(|&(id, _)| visit(id));
     }
@@ -141,14 +141,14 @@ pub(super) fn find_hits<'a>(
             let may_meet: bool = body != suspect.body && !crowd.has(other) && !movers.is_rubble([id, other]);
             others.extend((may_meet && is_wanted(body)).then_some(other));
         };
-        scenery.broad_phase.moving.visit(region, |index| {
+        scenery.broad_phase.moving.visit(scenery.level, region, |index| {
             // The tree's bounds can be left over from earlier steps, which a restored one does not have.
             let other = ColliderId::moving(index);
             if scenery.colliders.probe(other).scope().overlaps(region) {
                 add(other);
             }
         });
-        roamers.visit(region, add);
+        roamers.visit(scenery.level, region, add);
         others.sort_unstable();
         others.dedup();
         for other in others.into_iter().filter(|&other| scenery.colliders[other].scope.may_meet(&collider.scope)) {

@@ -1,20 +1,28 @@
 //! A collider, and keeping its pose and bounds in step with its body.
 
+mod label;
+mod placed;
 mod saved;
+mod spec;
 mod store;
+mod summary;
+mod trajectory;
 
 use core::mem::replace;
 
 use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
+pub(crate) use label::{Label, Order, PieceId};
+pub(crate) use placed::Placed;
 pub(crate) use saved::SavedColliders;
+pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use store::Colliders;
+pub(crate) use summary::PlainBox;
+pub(crate) use trajectory::Course;
 
 use super::{
-    bodies::BodyId,
-    body::{Body, Dropping, Kind},
-    spec::{ColliderSpec, Filter},
-    step::Step,
+    body::{Body, BodyId, Dropping, Kind},
+    time_step::Step,
 };
 use crate::geometry::{Aabb, Shape, Turned, math::min};
 
@@ -199,7 +207,7 @@ impl Collider {
         (self.base - point) + self.offset
     }
 
-    /// Whether its contacts go through the [`Screen`](super::pairs::Screen).
+    /// Whether the contact filter must look at its contacts, for seams and for one-way platforms.
     #[inline]
     pub fn is_screened(&self) -> bool {
         self.immovable | self.is_piece | self.spec.up.is_some()

@@ -8,13 +8,12 @@ use smallvec::SmallVec;
 use super::{
     Collider, ColliderId, Scope,
     store::{Colliders, Status},
+    summary::{PlainBox, Probe},
 };
 use crate::engine::{
-    bodies::BodyId,
-    pairs::{PlainBox, Probe},
+    body::{BodyId, Spans},
     rewind::{Pages, Rewind, rename_fields},
     slab::SavedSlab,
-    spans::Spans,
 };
 
 pub(crate) struct SavedColliders {

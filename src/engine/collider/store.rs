@@ -4,18 +4,18 @@ use core::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::{Collider, ColliderId, Renewal};
+use super::{
+    Collider, ColliderId, Renewal,
+    spec::ColliderSpec,
+    summary::{PlainBox, Probe},
+};
 use crate::{
     engine::{
-        bodies::{Bodies, BodyId},
-        body::Body,
-        pairs::{PlainBox, Probe},
+        body::{Bodies, Body, BodyId, Spans},
+        parallel::{Team, prefetch},
         rewind::Paged,
-        shared::{Team, prefetch},
         slab::Slab,
-        spans::Spans,
-        spec::ColliderSpec,
-        step::Step,
+        time_step::Step,
     },
     geometry::{Aabb, Shape},
 };

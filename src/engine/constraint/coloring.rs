@@ -1,6 +1,6 @@
 //! Colours joints and chains, so that no two of one colour move the same body.
 
-use crate::engine::bodies::{Bodies, BodyId};
+use crate::engine::body::{Bodies, BodyId};
 
 pub(super) struct Coloring<'a> {
     bodies: &'a Bodies,

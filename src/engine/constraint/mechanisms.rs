@@ -5,14 +5,13 @@ use core::ops::Range;
 use bevy::math::Vec2;
 
 use super::{
-    Link, Place,
-    joint::JointKind,
+    joint_def::JointKind,
+    link::{Link, Place},
     spec::{DistanceKind, End, Rule},
 };
 use crate::{
     engine::{
-        bodies::{Bodies, BodyId},
-        disjoint_sets::DisjointSets,
+        body::{Bodies, BodyId, DisjointSets},
         rewind::Heft,
         slab::Slab,
     },

@@ -4,7 +4,7 @@
 //! that the solve leaves: `clamp(preload + stiffness · (wanted − speed), low, high)`. This is Catto's soft
 //! constraint (2011), written for the impulse.
 
-use crate::engine::real::{Real, Vector};
+use crate::engine::simd::{Real, Vector};
 
 /// Something for each of two bodies: along x, along y, and about z.
 pub(crate) type Sides<T> = [[T; 3]; 2];

@@ -3,9 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Link, Links,
+    Links,
     distance::Bundles,
-    joint::{JointRule, Joints},
+    joint::Joints,
+    joint_def::JointRule,
+    link::Link,
     mechanisms::Mechanisms,
     spec::{End, LinkSpec, Rule},
 };

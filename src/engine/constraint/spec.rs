@@ -3,9 +3,9 @@
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::{joint::JointRule, spring::Spring};
+use super::{joint_def::JointRule, spring::Spring};
 use crate::{
-    engine::{bodies::BodyId, spec::ColliderSpec},
+    engine::{body::BodyId, collider::ColliderSpec},
     geometry::Rotor,
 };
 

@@ -3,7 +3,7 @@
 use core::f32::consts::{FRAC_PI_4, TAU};
 
 use super::row::Row;
-use crate::engine::real::{Real, Vector};
+use crate::engine::simd::{Real, Vector};
 
 /// A spring whose phase moves by under the root of this in a substep follows Verlet's rule, and keeps its energy.
 /// A stiffer one looks ahead, which damps it but keeps it stable.

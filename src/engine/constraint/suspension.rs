@@ -2,11 +2,10 @@
 
 use bevy::math::Vec2;
 
-use super::{Link, joint::JointKind, mechanisms::connect, spec::Rule};
+use super::{joint_def::JointKind, link::Link, mechanisms::connect, spec::Rule};
 use crate::{
     engine::{
-        bodies::{Bodies, BodyId},
-        disjoint_sets::DisjointSets,
+        body::{Bodies, BodyId, DisjointSets},
         slab::Slab,
     },
     geometry::math::{clamp, max},

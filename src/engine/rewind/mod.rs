@@ -12,15 +12,14 @@ pub(crate) use rename::{Rename, Renames, rename_fields};
 
 use super::{
     Engine,
-    bodies::SavedBodies,
-    broad_phase::SavedIndices,
+    body::SavedBodies,
+    broad_phase::{SavedIndices, SavedTileMaps},
     ccd::Crush,
     collider::SavedColliders,
     constraint::SavedLinks,
-    pairs::{Brush, SavedPairs, TouchChange, Waivers},
+    contact::{Brush, SavedPairs, TouchChange, Waivers},
     sleep::SavedSleep,
     solver::SavedSolver,
-    tile_maps::SavedTileMaps,
 };
 
 pub(crate) trait Rewind {
@@ -108,6 +107,7 @@ impl Rewind for Engine {
             crushes,
             removed_bodies,
             removed_colliders,
+            level: _,
         } = self;
         debug_assert!(removed_bodies.is_empty() && removed_colliders.is_empty(), "a purge follows each removal");
         SavedEngine {

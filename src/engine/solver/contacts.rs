@@ -4,13 +4,12 @@ use core::f32::consts::TAU;
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::impulses::{Demand, Line, Sides, in_quickest_form};
 use crate::{
     engine::{
-        graph::{Batch, Kernel, SeatId},
-        lanes::{LaneSet, Wide, clamp, inverse_or_zero, load_both, max, only, splat},
-        shared::SharedRows,
-        step::Step,
+        contact::{Batch, Demand, Kernel, Line, SeatId, Sides, in_quickest_form},
+        parallel::SharedRows,
+        simd::{LaneSet, Wide, clamp, inverse_or_zero, load_both, max, only, splat},
+        time_step::Step,
     },
     geometry::math,
 };
@@ -20,9 +19,6 @@ const SUBSTEPS_PER_SWING: f32 = 4.0;
 
 /// Well over 1, so that a contact's spring never rebounds.
 const DAMPING_RATIO: f32 = 7.0;
-
-/// A contact that is deeper than this, in metres, bears more than a body's own weight.
-pub(crate) const SQUEEZED_DEPTH: f32 = 0.0025;
 
 fn frequency(step: &Step) -> f32 {
     TAU * math::min(step.settings.substep_hz, 1.0 / step.substep_seconds) / SUBSTEPS_PER_SWING

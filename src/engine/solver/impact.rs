@@ -5,9 +5,8 @@
 
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::impulses::MIN_INDEPENDENCE;
 use crate::{
-    engine::pairs::Contact,
+    engine::contact::{Contact, MIN_INDEPENDENCE},
     geometry::math::{clamp, max},
 };
 

@@ -4,40 +4,31 @@
 //! back the speed that correcting errors added. It works on each body's move within the step and never on positions,
 //! beside which a small move would be lost to rounding.
 
-mod bounce;
 mod contacts;
+mod depenetration;
 mod direct;
 mod impact;
-mod impulses;
-mod links;
-mod load;
-mod overlap;
-mod rows;
+mod prepare;
+mod restitution;
 
 use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
 
-use bounce::Bounces;
-pub(crate) use bounce::least_bounce;
-pub(crate) use contacts::SQUEEZED_DEPTH;
 use contacts::{Push, Relax};
+use depenetration::Part;
 use direct::{DirectSolver, Scene};
 pub(crate) use impact::{Impact, solve_together};
-use links::{LinkSolver, Strain};
-use load::{Load, Needs};
-pub(crate) use overlap::DEEP_OVERLAP;
-use overlap::Part;
-pub(crate) use rows::{BODY_GRAIN, Rows};
+use prepare::{Load, Needs};
+use restitution::Bounces;
+pub(crate) use restitution::least_bounce;
 
 use super::{
-    bodies::{Bodies, BodyId},
-    body::Outcome,
+    body::{BODY_GRAIN, Block, Bodies, BodyId, Outcome, Rows},
     collider::{ColliderId, Colliders},
-    constraint::Links,
-    driven::Block,
-    graph::{Graph, SeatId},
+    constraint::{ContactCounts, LinkSolver, Links, Strain},
+    contact::{Graph, SeatId},
+    parallel::{SharedRows, Team},
     rewind::rewind,
-    shared::{SharedRows, Team},
-    step::Step,
+    time_step::{SQUEEZED_DEPTH, Step},
 };
 use crate::geometry::{
     Aabb,
@@ -54,6 +45,14 @@ const PREFETCHED: usize = 8;
 /// Last step's impulses are scaled to the new substep's length, but by no more than this: those of
 /// a very short step are mostly noise.
 const MAX_IMPULSE_GROWTH: f32 = 4.0;
+
+/// What the substeps leave for the rest of the step.
+pub(super) struct Substeps {
+    /// The links' pulls against steered bodies.
+    pub blocks: Vec<Block>,
+    /// The contacts that are left deep.
+    pub deep: Vec<SeatId>,
+}
 
 #[derive(Default)]
 pub(super) struct Solver {
@@ -80,7 +79,6 @@ impl Solver {
         self.rows.bring_all_to_rest();
     }
 
-    /// Returns the links' pulls against steered bodies, and the contacts that are left deep.
     pub fn run_substeps(
         &mut self,
         bodies: &Bodies,
@@ -88,9 +86,10 @@ impl Solver {
         links: &mut Links,
         step: &Step,
         team: &Team,
-    ) -> (Vec<Block>, Vec<SeatId>) {
-        let pulls_on_steered = self.rows.load(bodies, graph, step, team);
-        let open_joints: Vec<Strain> = self.links.load(links, bodies, graph, &mut self.rows, step, team);
+    ) -> Substeps {
+        let pulls_on_steered = self.rows.load(bodies, &graph.degrees, step, team);
+        let contacts = ContactCounts { by_body: &graph.degrees, total: graph.contact_count };
+        let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, team);
         let needs = self.load_contacts(graph, step, team);
         let (bounces, parting) = (needs.bounces.into_inner(), needs.parting.into_inner());
         let scene = Scene { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
@@ -127,12 +126,7 @@ impl Solver {
         }
         self.links.store(links, &mut self.rows);
         self.direct.store(graph, links, strained, step);
-        (if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }, deep)
-    }
-
-    /// The bodies whose contacts must be worked out anew, however little they have moved.
-    pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.direct.sensitive_bodies()
+        Substeps { blocks: if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }, deep }
     }
 
     /// As [`LinkSolver::rejoin`].
@@ -159,23 +153,41 @@ impl Solver {
         needs
     }
 
-    /// Ends the step for a body that was asleep until something struck it. Adds to `strays` as [`Self::store_bodies`] does.
-    pub fn store_struck(
+    /// Ends the step for every body that moved in it. Returns the colliders that have left their scopes, with bounds that
+    /// hold both. Continuous collision has changed the moves of the `corrected`.
+    pub fn store_bodies(
         &self,
-        id: BodyId,
-        (bodies, colliders): (&mut Bodies, &Colliders),
+        bodies: &mut Bodies,
+        colliders: &Colliders,
+        graph: &Graph,
+        corrected: &[BodyId],
         step: &Step,
-        strays: &mut Vec<(ColliderId, Aabb)>,
-    ) {
-        let (motion, velocity) = (self.rows.motion_of(id).into(), self.rows.velocity_of(id).into());
-        let shift = self.rows.shift_of(id);
-        bodies[id].end_step(Outcome { intent: Vec3A::ZERO, motion, velocity, free: false, contacts: 0, shift }, step);
-        colliders.note_strays(id, &bodies[id], strays);
-        bodies.rouse(id);
+        team: &Team,
+    ) -> Vec<(ColliderId, Aabb)> {
+        let mut strays: Vec<(ColliderId, Aabb)> = self.store_awake_bodies(bodies, colliders, graph, step, team);
+        for &id in corrected {
+            // It slept until something struck it.
+            if bodies.is_asleep(id) {
+                let outcome = Outcome {
+                    intent: Vec3A::ZERO,
+                    motion: self.rows.motion_of(id).into(),
+                    velocity: self.rows.velocity_of(id).into(),
+                    free: false,
+                    contacts: 0,
+                    shift: self.rows.shift_of(id),
+                };
+                bodies[id].end_step(outcome, step);
+                colliders.note_strays(id, &bodies[id], &mut strays);
+                bodies.rouse(id);
+            }
+        }
+        for id in corrected.iter().copied().chain(self.direct.sensitive_bodies()) {
+            bodies[id].jolted = true;
+        }
+        strays
     }
 
-    /// Returns the colliders that have left their scopes, with bounds that hold both.
-    pub fn store_bodies(
+    fn store_awake_bodies(
         &self,
         bodies: &mut Bodies,
         colliders: &Colliders,

@@ -3,8 +3,8 @@
 use bevy::math::Vec2;
 
 use crate::engine::{
-    bodies::{Bodies, BodyId},
-    constraint::Link,
+    body::{Bodies, BodyId},
+    constraint::link::Link,
 };
 
 /// Where links branch, a chain goes on only if it bends by less than this cosine. So a cloth comes

@@ -1,14 +1,13 @@
 //! The rows of a joint's free axis.
 
-use super::{Freedom, Motor};
 use crate::{
     engine::{
         constraint::{
+            joint_def::{Freedom, Motor},
             row::{Firmness, Row},
             spring::Gains,
         },
-        lanes::Lanes,
-        real::{Real, Vector},
+        simd::{Lanes, Real, Vector},
     },
     geometry::math::{clamp, min},
 };
@@ -46,7 +45,7 @@ pub(crate) struct Axis<T> {
 }
 
 impl Freedom {
-    pub(in crate::engine) fn slots(&self) -> Slots {
+    pub fn slots(&self) -> Slots {
         let [low, high] = self.limits.unwrap_or([-UNBOUNDED, UNBOUNDED]);
         [self.spring.is_some(), self.motor.is_some(), low > -UNBOUNDED, high < UNBOUNDED]
     }

@@ -5,23 +5,20 @@ use std::sync::Arc;
 
 use bevy::math::Vec2;
 
-use super::{
-    JointKind, JointRule,
-    axis::{Axis, HOLD, SLOTS, Slots},
-};
+use super::axis::{Axis, HOLD, SLOTS, Slots};
 use crate::{
     engine::{
-        bodies::{Bodies, BodyId},
+        body::{Bodies, BodyId},
         constraint::{
-            Link, Place,
             coloring::Coloring,
+            joint_def::{Freedom, JointKind, JointRule},
+            link::{JointPlace, Link, Place},
             mechanisms::Mechanisms,
             spec::{End, LinkSpec, Load, Rule},
         },
-        lanes::{LANES, LaneSet, Lanes},
-        real::Vector,
+        parallel::Picks,
         rewind::Heft,
-        shared::Picks,
+        simd::{LANES, LaneSet, Lanes, Vector},
         slab::Slab,
     },
     geometry::{
@@ -32,12 +29,6 @@ use crate::{
 
 /// A new hinge that is this little outside its limits, in radians, is not taken as a whole turn further on.
 const WINDING_MARGIN: f32 = 0.1;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct JointPlace {
-    pub batch: u32,
-    pub lane: u8,
-}
 
 /// Up to eight joints of one kind that move no body in common.
 #[derive(Clone, Default)]
@@ -109,12 +100,7 @@ impl Heft for Joints {
 
 impl Joints {
     /// Gives each of the joints in `slots` a new place, and carries its state there.
-    pub(in crate::engine::constraint) fn rearranged(
-        &self,
-        slots: &[u32],
-        links: &mut Slab<Option<Link>>,
-        bodies: &Bodies,
-    ) -> Self {
+    pub fn rearranged(&self, slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
         let mut coloring = Coloring::new(bodies);
         let mut colored: Vec<(usize, JointKind, u32)> = Vec::with_capacity(slots.len());
         for &slot in slots {
@@ -147,7 +133,7 @@ impl Joints {
         Self { batches: Arc::new(batches), ..joints }
     }
 
-    pub(in crate::engine::constraint) fn take_extents(&mut self, mechanisms: &Mechanisms, links: &Slab<Option<Link>>) {
+    pub fn take_extents(&mut self, mechanisms: &Mechanisms, links: &Slab<Option<Link>>) {
         let batches: &mut Vec<JointBatch> = Arc::make_mut(&mut self.batches);
         for mechanism in &mechanisms.all {
             for link in mechanisms.links[mechanism.links.clone()].iter().flat_map(|&slot| &links[slot]) {
@@ -159,13 +145,13 @@ impl Joints {
     }
 
     /// Takes in a change to a joint that keeps its kind and its bodies.
-    pub(in crate::engine::constraint) fn update(&mut self, place: JointPlace, link: &Link, bodies: &Bodies) {
+    pub fn update(&mut self, place: JointPlace, link: &Link, bodies: &Bodies) {
         let index = place.batch as usize;
         Arc::make_mut(&mut self.batches)[index].set(place.lane.into(), link, bodies, &mut self.states[index]);
     }
 
     /// For a joint that has been flipped over.
-    pub(in crate::engine::constraint) fn mirror(&mut self, place: JointPlace) {
+    pub fn mirror(&mut self, place: JointPlace) {
         let (state, lane) = (&mut self.states[place.batch as usize], usize::from(place.lane));
         let angle: f32 = state.angle.0[lane];
         state.copy_lane(lane, &JointState::default(), 0);
@@ -211,7 +197,7 @@ impl JointBatch {
 
 impl JointRule {
     /// A suspension's frequency is that of the mass that rides on it, where there is one.
-    fn freedom(&self, axis: usize, sprung_mass: f32) -> super::Freedom {
+    fn freedom(&self, axis: usize, sprung_mass: f32) -> Freedom {
         let mut freedom = self.freedoms[axis];
         if let Some(spring) = freedom.spring.as_mut().filter(|spring| spring.is_per_mass && sprung_mass > 0.0) {
             spring.stiffness *= sprung_mass;

@@ -13,12 +13,11 @@ use super::{
     system::Equation,
 };
 use crate::engine::{
-    bodies::BodyId,
+    body::BodyId,
     collider::ColliderId,
-    constraint::{End, Link, Place},
-    graph::Graph,
-    real::Real,
-    solver::links::LinkRows,
+    constraint::{End, Link, LinkRows, Place},
+    contact::Graph,
+    simd::Real,
 };
 
 /// A solve ends once no row is off by more than would give the lightest body this speed, or by this speed itself,

@@ -11,11 +11,10 @@ use super::{
 use crate::{
     engine::{
         constraint::row::Row,
-        graph::{Graph, SeatId},
-        pairs::Pair,
-        real::Real,
-        solver::overlap::SLOP,
-        step::Step,
+        contact::{Graph, Pair, SeatId},
+        simd::Real,
+        solver::depenetration::SLOP,
+        time_step::Step,
     },
     geometry::math::{clamp, max},
 };

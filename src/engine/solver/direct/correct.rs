@@ -9,9 +9,9 @@ use super::{
     system::Equation,
 };
 use crate::engine::{
-    real::Real,
-    solver::links::{LEVER, LinkRows},
-    step::Step,
+    constraint::{LEVER, LinkRows},
+    simd::Real,
+    time_step::Step,
 };
 
 /// A large error shrinks at least by this many times its own size in a second.

@@ -8,11 +8,10 @@ use super::{
 };
 use crate::engine::{
     constraint::{
-        Bundles, ChainPlace,
+        Bundles, ChainPlace, LentLink,
         row::{Row, along, dot, product},
     },
-    real::{Real, Vector},
-    solver::links::LentLink,
+    simd::{Real, Vector},
 };
 
 pub(super) struct Distance {

@@ -6,7 +6,7 @@
 use bevy::math::DVec3;
 
 use super::{group::Group, system::Equation};
-use crate::engine::real::Real;
+use crate::engine::simd::Real;
 
 /// A surplus is left alone up to this share of the kinetic energy, plus that of the group at this many m/s.
 const TOLERATED_SHARE: f64 = 1e-5;

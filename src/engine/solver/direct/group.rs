@@ -11,9 +11,9 @@ use super::{
     system::{Equation, IMMOVABLE, System},
 };
 use crate::engine::{
-    real::Real,
-    solver::links::{LinkRows, top_speeds},
-    step::Step,
+    constraint::{LinkRows, top_speeds},
+    simd::Real,
+    time_step::Step,
 };
 
 /// A substep is solved again while the curves of the moves change by more than this, in metres, or an inertia must

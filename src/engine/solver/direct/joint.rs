@@ -8,11 +8,10 @@ use super::{
 };
 use crate::engine::{
     constraint::{
-        Axis, Coupling, Gains, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR, Measure, SLOTS,
-        load_of, row::Row, share_strength,
+        Axis, BENT_SHARES, Coupling, Gains, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR,
+        Measure, SLOTS, Workspace, load_of, row::Row, share_strength,
     },
-    real::{Real, Vector},
-    solver::links::{BENT_SHARES, Workspace},
+    simd::{Real, Vector},
 };
 
 /// The axis along which a slider or a wheel slides.

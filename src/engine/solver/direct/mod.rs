@@ -5,7 +5,6 @@
 //! given back afterwards, so either solver goes on from where the other left off. A group is solved in `f64` and in
 //! a fixed order by one thread, so neither threads nor vector instructions change a bit.
 
-mod bounce;
 mod build;
 mod contact;
 mod correct;
@@ -16,6 +15,7 @@ mod group;
 mod joint;
 mod phase;
 mod requests;
+mod restitution;
 mod select;
 mod survey;
 mod system;
@@ -30,17 +30,13 @@ use requests::Requests;
 use select::Selector;
 pub(crate) use survey::uneven_ratio;
 
-use super::{
-    links::{LinkRows, LinkSolver, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
-    rows::Rows,
-};
 use crate::engine::{
-    bodies::{Bodies, BodyId},
-    constraint::Links,
-    graph::Graph,
+    body::{Bodies, BodyId, Rows},
+    constraint::{LinkRows, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
+    contact::Graph,
+    parallel::Team,
     rewind::rewind,
-    shared::Team,
-    step::Step,
+    time_step::Step,
 };
 
 /// What groups are picked from and borrow from.

@@ -4,10 +4,12 @@ use bevy::math::DVec3;
 
 use super::system::Equation;
 use crate::engine::{
-    constraint::row::{Firmness, Row, Sides},
-    real::Real,
-    solver::links::{DRAG_SPEED, NEAR},
-    step::Step,
+    constraint::{
+        DRAG_SPEED, NEAR,
+        row::{Firmness, Row, Sides},
+    },
+    simd::Real,
+    time_step::Step,
 };
 
 /// A lock's stiffness, in masses of the whole group. Under the group's weight it gives by a micrometre. A rigid one

@@ -4,7 +4,7 @@ use super::{
     Scene,
     select::{MAX_GROUP_WORK, SPARE_WORK, STRAIN_WORK, Tally},
 };
-use crate::engine::{bodies::BodyId, solver::links::Strain};
+use crate::engine::{body::BodyId, constraint::Strain};
 
 /// A mechanism needs the direct solver past this [`mass_ratio`](crate::engine::constraint::Mechanism::mass_ratio).
 const HEAVY_RATIO: f32 = 16.0;

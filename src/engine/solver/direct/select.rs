@@ -10,11 +10,9 @@ use super::{
 };
 use crate::{
     engine::{
-        bodies::BodyId,
-        body::mass_of,
+        body::{BodyId, DisjointSets, mass_of},
         constraint::Mechanism,
-        disjoint_sets::DisjointSets,
-        graph::{MANY_CONTACTS, SeatId},
+        contact::{MANY_CONTACTS, SeatId},
     },
     geometry::math::{max, min},
 };

@@ -12,10 +12,8 @@ use super::{
 };
 use crate::{
     engine::{
-        bodies::BodyId,
-        disjoint_sets::DisjointSets,
-        graph::{MANY_CONTACTS, Seat, SeatId},
-        pairs::Pair,
+        body::{BodyId, DisjointSets},
+        contact::{MANY_CONTACTS, Pair, Seat, SeatId},
         solver::contacts::contact_compliance,
     },
     geometry::math::{max, min},

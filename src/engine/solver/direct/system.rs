@@ -8,7 +8,7 @@
 use bevy::math::DVec3;
 
 use super::factor::{Factor, Pattern, add_outer};
-use crate::engine::{constraint::row::Row, real::Real};
+use crate::engine::{constraint::row::Row, simd::Real};
 
 /// Newton's method takes this many whole steps, which usually ends it but may cycle. Then it searches along each step.
 const WHOLE_STEPS: usize = 4;

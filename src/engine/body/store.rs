@@ -1,0 +1,237 @@
+//! All the bodies, and which of them are awake.
+
+use core::ops::{Index, IndexMut};
+
+use super::{Body, spans::Spans};
+use crate::engine::{
+    rewind::{Checksum, rewind},
+    slab::Slab,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Eq, PartialOrd, Ord)]
+pub(crate) struct BodyId(pub u32);
+
+impl BodyId {
+    /// The immovable body that owns every static collider. It is neither awake nor asleep.
+    pub const WORLD: Self = Self(0);
+}
+
+const AWAKE: u32 = u32::MAX;
+const VACANT: u32 = 0;
+
+/// Tells which bodies are asleep.
+pub(crate) struct Slumber<'a>(&'a [u32]);
+
+impl Slumber<'_> {
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        !matches!(self.0[id.0 as usize], AWAKE | VACANT)
+    }
+}
+
+pub(crate) struct Bodies {
+    slab: Slab<Body>,
+    /// For a sleeping body, its island: the lowest slot in it. This is apart from the bodies so that
+    /// a pass over the awake ones reads little of the rest.
+    states: Vec<u32>,
+    asleep: usize,
+    /// Islands that are to wake.
+    roused: Vec<u32>,
+    awake_spans: Spans,
+    /// The epoch in which `awake_spans` was made.
+    spans_as_of: u64,
+    /// Counts the changes to `states`.
+    pub epoch: u64,
+}
+
+rewind!(Bodies as pub(crate) SavedBodies {
+    parts { slab: Slab<Body> }
+    copies { states: Vec<u32>, asleep: usize, roused: Vec<u32>, awake_spans: Spans, spans_as_of: u64, epoch: u64 }
+    scratch {}
+});
+
+impl crate::engine::Heft for SavedBodies {
+    fn heft(&self, beside: Option<&Self>) -> usize {
+        self.slab.deep_heft(beside.map(|it| &it.slab), |body, _| body.boxed_bytes()) + self.states.heft(None)
+    }
+}
+
+impl SavedBodies {
+    #[cfg(feature = "inspector")]
+    pub fn get(&self, slot: usize) -> Option<&Body> {
+        self.slab.get(slot)
+    }
+
+    pub fn add_to(&self, checksum: &mut Checksum) {
+        for ((slot, body), &state) in (0..).zip(self.slab.slots()).zip(&self.states).filter(|it| *it.1 != VACANT) {
+            let Body { position, carry, rotor, velocity, still_seconds, .. } = *body;
+            let ([x, y], [cos, sin], [along_x, along_y, spin]) = (position.into(), rotor.0.into(), velocity.into());
+            checksum.add([slot, state], [x, y, carry.x, carry.y, cos, sin, along_x, along_y, spin, still_seconds]);
+        }
+    }
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        let mut slab = Slab::default();
+        slab.insert(Body::default());
+        Self {
+            slab,
+            states: vec![VACANT],
+            asleep: 0,
+            roused: Vec::new(),
+            awake_spans: Spans::default(),
+            spans_as_of: 0,
+            epoch: 0,
+        }
+    }
+}
+
+impl Bodies {
+    pub fn insert(&mut self) -> BodyId {
+        let slot = self.slab.insert(Body::default());
+        self.states.resize(self.slab.slots().len(), VACANT);
+        self.set_state(BodyId(slot), AWAKE);
+        BodyId(slot)
+    }
+
+    /// Returns how many of `count` more bodies would take new slots.
+    pub fn reserve(&mut self, count: usize) -> usize {
+        self.slab.reserve(count)
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        self.asleep -= usize::from(self.is_asleep(id));
+        self.set_state(id, VACANT);
+        self.slab.remove(id.0);
+    }
+
+    fn set_state(&mut self, id: BodyId, state: u32) {
+        (self.states[id.0 as usize], self.epoch) = (state, self.epoch + 1);
+    }
+
+    pub fn find_awake_spans(&mut self) {
+        if core::mem::replace(&mut self.spans_as_of, self.epoch) != self.epoch {
+            let mut spans = core::mem::take(&mut self.awake_spans);
+            spans.clear();
+            self.awake().for_each(|id| spans.push(id.0 as usize));
+            self.awake_spans = spans;
+        }
+    }
+
+    /// As of [`Self::find_awake_spans`].
+    pub fn awake_spans(&self) -> &Spans {
+        &self.awake_spans
+    }
+
+    /// The bodies to change, beside a way to tell which are asleep.
+    pub fn split(&mut self) -> (&mut [Body], Slumber<'_>) {
+        (self.slab.slots_mut(), Slumber(&self.states))
+    }
+
+    pub fn count(&self) -> usize {
+        self.slab.len() - 1
+    }
+
+    pub fn awake_count(&self) -> usize {
+        self.count() - self.asleep
+    }
+
+    pub fn any_asleep(&self) -> bool {
+        self.asleep > 0
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn slots(&self) -> &[Body] {
+        self.slab.slots()
+    }
+
+    pub fn slots_mut(&mut self) -> &mut [Body] {
+        self.slab.slots_mut()
+    }
+
+    #[inline]
+    pub fn is_awake(&self, id: BodyId) -> bool {
+        self.states[id.0 as usize] == AWAKE
+    }
+
+    #[inline]
+    pub fn has_one_awake(&self, [first, second]: [BodyId; 2]) -> bool {
+        self.is_awake(first) | self.is_awake(second)
+    }
+
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        Slumber(&self.states).is_asleep(id)
+    }
+
+    pub fn awake(&self) -> impl Iterator<Item = BodyId> {
+        (0..).zip(&self.states).filter(|&(_, &state)| state == AWAKE).map(|(slot, _)| BodyId(slot))
+    }
+
+    pub fn put_to_sleep(&mut self, id: BodyId, island: BodyId) {
+        self[id].come_to_rest();
+        self.set_state(id, island.0);
+        self.asleep += 1;
+    }
+
+    /// Keeps an awake body awake, or marks a sleeping one's island for [`Self::wake_roused`].
+    pub fn rouse(&mut self, id: BodyId) {
+        self[id].still_seconds = 0.0;
+        self.rouse_if_asleep(id);
+    }
+
+    pub fn rouse_if_asleep(&mut self, id: BodyId) {
+        let island = self.states[id.0 as usize];
+        if self.is_asleep(id) && self.roused.last() != Some(&island) {
+            self.roused.push(island);
+            // Edits during a long pause would otherwise add to the list without end.
+            if self.roused.len() > 2 * self.states.len() {
+                self.roused.sort_unstable();
+                self.roused.dedup();
+            }
+        }
+    }
+
+    pub fn rouse_all(&mut self) {
+        (1..self.states.len() as u32).for_each(|slot| self.rouse(BodyId(slot)));
+    }
+
+    /// Returns whether any island was marked.
+    pub fn wake_roused(&mut self) -> bool {
+        if self.roused.is_empty() {
+            return false;
+        }
+        self.roused.sort_unstable();
+        self.roused.dedup();
+        for (slot, state) in (0..).zip(&mut self.states) {
+            if self.roused.binary_search(state).is_ok() {
+                *state = AWAKE;
+                self.slab[slot].still_seconds = 0.0;
+                self.asleep -= 1;
+            }
+        }
+        self.roused.clear();
+        self.epoch += 1;
+        true
+    }
+}
+
+impl Index<BodyId> for Bodies {
+    type Output = Body;
+
+    #[inline]
+    fn index(&self, id: BodyId) -> &Body {
+        &self.slab[id.0]
+    }
+}
+
+impl IndexMut<BodyId> for Bodies {
+    #[inline]
+    fn index_mut(&mut self, id: BodyId) -> &mut Body {
+        &mut self.slab[id.0]
+    }
+}

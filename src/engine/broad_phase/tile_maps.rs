@@ -1,0 +1,195 @@
+//! Static tile maps. A cell is one byte, until a moving collider comes near. Then the map lends it
+//! to the static colliders, and takes it back once it is in no pair.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bevy::math::{UVec2, Vec2};
+use fearless_simd::Level;
+
+use super::{bvh::Tree, index::Index};
+use crate::{
+    engine::{
+        collider::{ColliderId, ColliderSpec, Colliders, Label, Order, PieceId, Placed},
+        parallel::Team,
+        rewind::{rename_fields, rewind},
+        slab::Slab,
+        time_step::Step,
+    },
+    geometry::{
+        Aabb, Grid, Shape,
+        math::{blur, unrotate},
+    },
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MapId(pub u32);
+
+/// What fills the cells that have `symbol`. Lengths are along the map's axes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CellKind {
+    pub symbol: u8,
+    pub shape: Shape,
+    /// From the middle of the cell to the shape's origin.
+    pub offset: Vec2,
+    pub up: Option<Vec2>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MapSpec {
+    /// The map's pose, and all that its cells share.
+    pub common: ColliderSpec,
+    pub grid: Grid,
+    /// A cell with none of their symbols is empty.
+    pub kinds: Vec<CellKind>,
+}
+
+impl MapSpec {
+    pub fn bounds(&self) -> Aabb {
+        let bounds = Shape::Box { half_size: self.grid.half_size() }.bounds(self.common.axis);
+        bounds.shifted(self.common.position)
+    }
+
+    /// `None` if it is empty.
+    #[inline]
+    pub fn placed(&self, cell: UVec2, symbol: u8) -> Option<Placed<'_>> {
+        let (kind, spec) = (self.kinds.iter().find(|kind| kind.symbol == symbol)?, &self.common);
+        Some(Placed {
+            spec,
+            label: Label { order: Order { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
+            shape: &kind.shape,
+            center: spec.position + spec.axis.rotate(self.grid.center_of(cell) + kind.offset),
+            axis: spec.axis,
+            up: kind.up.map(|up| spec.axis.rotate(up)),
+        })
+    }
+
+    /// The cell as a collider of its own, unless it is empty.
+    pub fn collider(&self, index: usize, symbol: u8) -> Option<ColliderSpec> {
+        let Placed { label, shape, center, axis, up, .. } = self.placed(self.grid.cell_of(index), symbol)?;
+        let up = up.map(|up| unrotate(axis, up));
+        Some(ColliderSpec { shape: shape.clone(), position: center, up, label, ..self.common.clone() })
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct TileMap {
+    pub spec: MapSpec,
+    pub cells: Arc<Vec<u8>>,
+    /// By the cell's index.
+    pub lent: BTreeMap<usize, ColliderId>,
+}
+
+#[derive(Default)]
+pub(crate) struct TileMaps {
+    pub maps: Slab<Option<TileMap>>,
+    pub tree: Tree,
+    /// Where cells have appeared since the last step, which sleepers must look at too.
+    fresh: Option<Aabb>,
+    pub lent: usize,
+    pub lent_after_recall: usize,
+}
+
+rewind!(TileMaps as pub(crate) SavedTileMaps {
+    parts { maps: Slab<Option<TileMap>> }
+    copies { tree: Tree, fresh: Option<Aabb>, lent: usize, lent_after_recall: usize }
+    scratch {}
+});
+
+rename_fields!(TileMaps: maps);
+rename_fields!(TileMap: spec.common);
+
+impl crate::engine::Heft for SavedTileMaps {
+    fn heft(&self, beside: Option<&Self>) -> usize {
+        let heap_of = |map: &Option<TileMap>, other: Option<&Option<TileMap>>| {
+            let other = other.and_then(Option::as_ref).map(|other| &other.cells);
+            map.as_ref().map_or(0, |map| map.cells.heft(other) + map.lent.heft(None) + map.spec.kinds.heft(None))
+        };
+        self.maps.deep_heft(beside.map(|it| &it.maps), heap_of) + self.tree.heft(None)
+    }
+}
+
+impl TileMaps {
+    pub fn count(&self) -> usize {
+        self.maps.len()
+    }
+
+    pub fn refresh(&mut self) {
+        self.tree.refresh(&Team::ALONE);
+    }
+
+    /// Visits the filled cells that `bounds` crosses, with their maps and indices.
+    #[inline]
+    pub fn cast<'a>(
+        &'a self,
+        level: Level,
+        bounds: Aabb,
+        motion: Vec2,
+        limit: &mut f32,
+        mut visit: impl FnMut(MapId, usize, Placed<'a>, &mut f32),
+    ) {
+        self.tree.cast(level, bounds, motion, limit, &mut |id, limit| {
+            let Some(TileMap { spec, cells, .. }) = &self.maps[id] else { return };
+            let ColliderSpec { position, axis, .. } = spec.common;
+            let half_size = Shape::Box { half_size: bounds.half_size() }.bounds(unrotate(axis, Vec2::X)).max;
+            let local = Aabb::around(unrotate(axis, bounds.center() - position), half_size);
+            let rounding = blur(position.abs() + spec.grid.half_size());
+            spec.grid.march(local.grown(rounding), unrotate(axis, motion), limit, |cell, limit| {
+                let index = spec.grid.index_of(cell);
+                if let Some(placed) = spec.placed(cell, cells[index]) {
+                    visit(MapId(id), index, placed, limit);
+                }
+            });
+        });
+    }
+
+    /// Lends the cells that moving colliders may touch in this step.
+    pub fn lend(&mut self, colliders: &mut Colliders, moving: &Index, step: &Step, team: &Team) {
+        let fresh = self.fresh.take();
+        if self.count() == 0 {
+            return;
+        }
+        let mut seekers: Vec<u32> =
+            colliders.active.within(0..usize::MAX).flatten().map(|index| index as u32).collect();
+        if let Some(fresh) = fresh {
+            moving.cast(step.settings.level, fresh.grown(step.skin()), Vec2::ZERO, &mut 1.0, |index, _| {
+                seekers.push(index)
+            });
+        }
+        let mut wanted = team.collect(&mut seekers, 256, |_, seekers, found| {
+            for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {
+                let bounds = seeker.bounds().grown(seeker.slack + step.skin());
+                self.cast(step.settings.level, bounds, seeker.motion, &mut 1.0, |id, index, cell, _| {
+                    if cell.spec.filter.meets(seeker.spec.filter) && !self.map(id).lent.contains_key(&index) {
+                        found.push((id.0, index, fresh.is_some_and(|fresh| fresh.overlaps(cell.bounds()))));
+                    }
+                });
+            }
+        });
+        wanted.sort_unstable();
+        wanted.dedup();
+        self.lent += wanted.len();
+        for (id, index, is_fresh) in wanted {
+            let map = self.map_mut(MapId(id));
+            let spec = map.spec.collider(index, map.cells[index]).expect("only filled cells are visited");
+            map.lent.insert(index, colliders.insert(spec, is_fresh));
+        }
+    }
+
+    pub fn map(&self, id: MapId) -> &TileMap {
+        self.maps[id.0].as_ref().expect("the map exists")
+    }
+
+    pub fn map_mut(&mut self, id: MapId) -> &mut TileMap {
+        self.maps[id.0].as_mut().expect("the map exists")
+    }
+
+    pub fn freshen(&mut self, region: Aabb) {
+        self.fresh = Some(self.fresh.map_or(region, |fresh| fresh.union(region)));
+    }
+
+    pub fn index(&mut self, id: MapId) {
+        let bounds = self.map(id).spec.bounds();
+        self.tree.set(id.0, bounds);
+        self.freshen(bounds);
+    }
+}

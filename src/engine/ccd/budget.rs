@@ -1,0 +1,51 @@
+//! Bounds the work in a step in which a great many bodies are thrown about.
+//!
+//! Each impact in a heap leads to more. So in such a step, bodies that no one could see pass through each other are
+//! left to their contacts. Walls, thin bodies, and large bodies against small ones are always swept.
+
+use super::{bodies::Movers, search::Suspect};
+use crate::{
+    engine::{body::Bodies, collider::ColliderId, contact::Graph},
+    geometry::math::{max, min},
+};
+
+/// A step is busy once it has this many searches, deep contacts or impacts between movable bodies.
+const BUSY: usize = 512;
+
+/// A collider is compact if it is at most this many times as long as it is thick. Two bodies are alike if their sizes
+/// are within the same ratio.
+const RATIO: f32 = 3.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    /// What counts towards [`BUSY`].
+    pub work: usize,
+    /// Whether mechanisms may lie in heaps, where parting their limbs would open their joints.
+    has_heaps: bool,
+}
+
+impl Load {
+    pub fn new(suspects: &[Suspect], deep_contacts: usize, graph: &Graph, bodies: &Bodies) -> Self {
+        let searches: usize = suspects.iter().filter(|suspect| suspect.seeks_bodies).count();
+        Self { work: searches.max(deep_contacts), has_heaps: graph.is_busy(bodies) }
+    }
+}
+
+impl Movers<'_> {
+    /// Whether two moving colliders are left to their contacts.
+    #[inline]
+    pub fn is_rubble(&self, ids: [ColliderId; 2]) -> bool {
+        let is_busy: bool = self.load.work >= BUSY;
+        if !(is_busy || self.load.has_heaps) {
+            return false;
+        }
+        let colliders = self.screen.scenery.colliders;
+        let bodies = ids.map(|id| colliders.body_of(id));
+        let [first, second] = bodies.map(|body| self.body(body));
+        let is_compact = |id: ColliderId| colliders.probe(id).outer_radius() <= RATIO * colliders.probe(id).girth();
+        let are_alike: bool = max(first.reach, second.reach) <= RATIO * min(first.reach, second.reach);
+        let are_limbs: bool = bodies.into_iter().all(|body| self.is_tied(body));
+        !(first.is_pinned() || second.is_pinned())
+            && (are_limbs || (is_busy && are_alike && ids.into_iter().all(is_compact)))
+    }
+}

@@ -1,0 +1,55 @@
+//! What the engine hands back to say which collider it means.
+
+use bevy::math::UVec2;
+
+use crate::engine::rewind::rename_fields;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Label {
+    pub order: Order,
+    pub collider: u64,
+    pub body: u64,
+}
+
+rename_fields!(Label: collider, body);
+
+/// Unique, and the same from run to run. Reports are sorted by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Order {
+    /// The entity's.
+    pub key: u64,
+    pub piece: PieceId,
+}
+
+impl Order {
+    /// Tells one pair of colliders from all others, whichever is first.
+    pub fn of_pair(a: Self, b: Self) -> [Self; 2] {
+        [a.min(b), a.max(b)]
+    }
+
+    /// The same for all pieces of a polygon or a polyline. Each cell of a tile map is a whole.
+    pub fn whole(self) -> Self {
+        let index_bits = if self.piece.as_cell().is_some() { 0 } else { u32::MAX.into() };
+        Self { piece: PieceId(self.piece.0 & !index_bits), ..self }
+    }
+}
+
+/// One convex piece among an entity's colliders.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PieceId(u64);
+
+impl PieceId {
+    const CELL: u64 = 1 << 63;
+
+    pub fn new(kind: u8, index: u32) -> Self {
+        Self(u64::from(kind) << 32 | u64::from(index))
+    }
+
+    pub fn cell(cell: UVec2) -> Self {
+        Self(Self::CELL | u64::from(cell.y) << 32 | u64::from(cell.x))
+    }
+
+    pub fn as_cell(self) -> Option<UVec2> {
+        (self.0 & Self::CELL != 0).then_some(UVec2::new(self.0 as u32, ((self.0 & !Self::CELL) >> 32) as u32))
+    }
+}

@@ -1,0 +1,91 @@
+//! Keeps the area within a ring of points, as a liquid would.
+
+use bevy::math::{Vec2, Vec3Swizzles};
+
+use super::link::Link;
+use crate::{
+    engine::{
+        body::{Bodies, Rows},
+        time_step::Step,
+    },
+    geometry::math::{clamp, sign},
+};
+
+/// The share of its error that an area corrects in a substep.
+const CORRECTION: f32 = 0.5;
+
+#[derive(Clone)]
+pub(super) struct Area {
+    pub slot: u32,
+    /// Each point's row, and where it starts the step, from the first.
+    points: Vec<(u32, Vec2)>,
+    /// It is negative for a ring that runs clockwise.
+    wanted: f32,
+    /// The rest are as of the bodies' last move.
+    area: f32,
+    /// How the area grows as each point moves.
+    gradients: Vec<Vec2>,
+    /// The rate of growth that an impulse of 1 along them gives.
+    lightness: f32,
+}
+
+impl Area {
+    pub fn new(slot: u32, link: &Link, wanted: f32, bodies: &Bodies, rows: &mut Rows, step: &Step) -> Self {
+        let grips: Vec<_> = (0..link.spec.ends.len()).map(|side| rows.grip(link, side, bodies, step)).collect();
+        let points = grips.iter().map(|grip| (grip.row, grip.offset_from(&grips[0]))).collect();
+        let mut area = Self { slot, points, wanted, area: 0.0, gradients: Vec::new(), lightness: 0.0 };
+        area.linearize(rows);
+        area.wanted *= sign(area.area);
+        area
+    }
+
+    fn point(&self, index: usize, rows: &Rows, ahead: f32) -> Vec2 {
+        let (row, start) = self.points[index % self.points.len()];
+        start + rows.moved(row, ahead).xy()
+    }
+
+    fn measure(&self, rows: &Rows, ahead: f32) -> f32 {
+        let doubled = |index: usize| self.point(index, rows, ahead).perp_dot(self.point(index + 1, rows, ahead));
+        0.5 * (0..self.points.len()).map(doubled).sum::<f32>()
+    }
+
+    fn linearize(&mut self, rows: &Rows) {
+        let count = self.points.len();
+        let mut gradients = core::mem::take(&mut self.gradients);
+        gradients.clear();
+        gradients.extend(
+            (0..count).map(|at| 0.5 * (self.point(at + count - 1, rows, 0.0) - self.point(at + 1, rows, 0.0)).perp()),
+        );
+        let each =
+            self.points.iter().zip(&gradients).map(|(&(row, _), &way)| (way * rows.lightness(row).xy()).dot(way));
+        (self.lightness, self.area) = (each.sum(), self.measure(rows, 0.0));
+        self.gradients = gradients;
+    }
+
+    fn grow(&self, rate: f32, rows: &mut Rows) {
+        let impulse = rate / self.lightness;
+        if impulse.is_finite() {
+            self.points
+                .iter()
+                .zip(&self.gradients)
+                .for_each(|(&(row, _), &way)| rows.push(row, (way * impulse).extend(0.0)));
+        }
+    }
+
+    pub fn hold(&mut self, rows: &mut Rows, step: &Step) {
+        let (seconds, perimeter) = (step.substep_seconds, self.gradients.iter().map(|way| way.length()).sum::<f32>());
+        let most = perimeter * step.settings.push_out_speed * seconds;
+        let target = self.area + clamp(CORRECTION * (self.wanted - self.area), -most, most);
+        self.grow((target - self.measure(rows, seconds)) / seconds, rows);
+    }
+
+    pub fn relax(&mut self, rows: &mut Rows) {
+        self.linearize(rows);
+        let each = self.points.iter().zip(&self.gradients).map(|(&(row, _), way)| way.dot(rows.velocity(row).xy()));
+        self.grow(-each.sum::<f32>(), rows);
+    }
+
+    pub fn store(&self, rows: &mut Rows) {
+        self.points.iter().for_each(|&(row, _)| rows.mark_held(row));
+    }
+}

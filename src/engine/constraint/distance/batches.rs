@@ -1,0 +1,195 @@
+//! Lays chains side by side in lanes. What a distance link remembers stays there between steps.
+
+use core::ops::Range;
+
+use bevy::math::Vec2;
+
+use super::chains::Stride;
+use crate::engine::{
+    body::{Bodies, BodyId},
+    constraint::{
+        coloring::Coloring,
+        link::{ChainPlace, Link, Place},
+        spec::{DistanceKind, Load, Rule},
+    },
+    parallel::Picks,
+    simd::{LANES, LaneSet, Lanes},
+    slab::Slab,
+};
+
+/// What a distance link carries from step to step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tension {
+    /// In the last step, or `None` before the first.
+    pub length: Option<f32>,
+    /// How much longer it is let be for now, since it was made or teleported so.
+    pub excess: f32,
+    /// In the last substep.
+    pub force: f32,
+    /// Over the last step.
+    pub mean_force: f32,
+    /// From the first end to the second.
+    pub gap: Vec2,
+}
+
+impl Tension {
+    pub fn load(&self) -> Load {
+        Load { force: self.gap.normalize_or_zero() * -self.mean_force, torque: 0.0, tension: self.mean_force }
+    }
+}
+
+/// One link of each chain. The last five fields are their [`Tension`]s.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Segment {
+    pub present: LaneSet,
+    /// The chain runs from the link's second end to its first.
+    pub flipped: LaneSet,
+    pub ropes: LaneSet,
+    pub springs: LaneSet,
+    /// It is not [regular](Link::is_regular).
+    pub irregular: LaneSet,
+    pub unsolved: LaneSet,
+    /// A spring's, as in [`Spring`](crate::engine::Spring).
+    pub per_mass: LaneSet,
+    pub stiffness: Lanes,
+    pub damping: Lanes,
+    pub length: Lanes,
+    pub last_length: Lanes,
+    pub excess: Lanes,
+    pub force: Lanes,
+    pub mean_force: Lanes,
+    /// Along the chain.
+    pub gap: [Lanes; 2],
+}
+
+impl Segment {
+    pub fn set_rule(&mut self, lane: usize, rule: &Rule) {
+        let &Rule::Distance { length, kind } = rule else { return };
+        self.length.0[lane] = length;
+        self.ropes.set(lane, kind == DistanceKind::Rope);
+        self.springs.set(lane, matches!(kind, DistanceKind::Spring(_)));
+        if let DistanceKind::Spring(spring) = kind {
+            (self.stiffness.0[lane], self.damping.0[lane]) = (spring.stiffness, spring.damping);
+            self.per_mass.set(lane, spring.is_per_mass);
+        }
+    }
+
+    fn heading(&self, lane: usize) -> f32 {
+        if self.flipped.has(lane) { -1.0 } else { 1.0 }
+    }
+
+    pub fn tension(&self, lane: usize) -> Tension {
+        Tension {
+            length: (!self.unsolved.has(lane)).then_some(self.last_length.0[lane]),
+            excess: self.excess.0[lane],
+            force: self.force.0[lane],
+            mean_force: self.mean_force.0[lane],
+            gap: Vec2::new(self.gap[0].0[lane], self.gap[1].0[lane]) * self.heading(lane),
+        }
+    }
+
+    pub fn set_tension(&mut self, lane: usize, tension: &Tension) {
+        self.unsolved.set(lane, tension.length.is_none());
+        (self.last_length.0[lane], self.excess.0[lane]) = (tension.length.unwrap_or_default(), tension.excess);
+        (self.force.0[lane], self.mean_force.0[lane]) = (tension.force, tension.mean_force);
+        (self.gap[0].0[lane], self.gap[1].0[lane]) = (tension.gap * self.heading(lane)).into();
+    }
+}
+
+/// The bodies between two segments. A chain that has ended has the static world.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Node {
+    pub bodies: Picks,
+    /// The same, with rows for the fixed anchors that move in this step.
+    pub rows: Picks,
+    /// The same, less those that are pinned.
+    pub movers: Picks,
+}
+
+/// Up to eight chains that move no body in common.
+#[derive(Clone, Default)]
+pub(crate) struct Bundle {
+    pub segments: Vec<Segment>,
+    /// One more than the segments.
+    pub nodes: Vec<Node>,
+    /// How many links each chain has.
+    pub counts: [usize; LANES],
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Bundles {
+    pub all: Vec<Bundle>,
+    /// The bundles of each colour, which move no body in common either.
+    pub colors: Vec<Range<usize>>,
+    /// The slots of the links that are not [regular](Link::is_regular).
+    pub irregular: Vec<u32>,
+}
+
+impl Bundles {
+    /// Gives each link a new place, and carries its tension there.
+    pub fn rearranged(&self, chains: Vec<Vec<Stride>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
+        let mut coloring = Coloring::new(bodies);
+        let color = |chain: Vec<Stride>| {
+            (coloring.take(chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies)), chain)
+        };
+        let mut colored: Vec<(usize, Vec<Stride>)> = chains.into_iter().map(color).collect();
+        colored.sort_by_key(|(color, chain)| (*color, usize::MAX - chain.len()));
+        let mut bundles = Self::default();
+        for same_color in colored.chunk_by(|a, b| a.0 == b.0) {
+            let start = bundles.all.len();
+            same_color.chunks(LANES).for_each(|chains| bundles.add(chains, self, links, bodies));
+            bundles.colors.push(start..bundles.all.len());
+        }
+        debug_assert!(bundles.is_properly_colored());
+        bundles
+    }
+
+    /// The longest chain is first.
+    fn add(&mut self, chains: &[(usize, Vec<Stride>)], old: &Self, links: &mut Slab<Option<Link>>, bodies: &Bodies) {
+        let longest = chains[0].1.len();
+        let (segments, nodes) = (vec![Segment::default(); longest], vec![Node::default(); longest + 1]);
+        let mut bundle = Bundle { segments, nodes, counts: [0; LANES] };
+        for (lane, (_, chain)) in chains.iter().enumerate() {
+            bundle.counts[lane] = chain.len();
+            for (index, &(slot, flipped)) in chain.iter().enumerate() {
+                let (Some(link), segment) = (&mut links[slot], &mut bundle.segments[index]) else { continue };
+                segment.present.set(lane, true);
+                segment.flipped.set(lane, flipped);
+                segment.irregular.set(lane, !link.is_regular(bodies));
+                segment.set_rule(lane, &link.spec.rule);
+                if let Place::Chain(place) = link.place {
+                    segment.set_tension(lane, &old.segment(place).tension(place.lane.into()));
+                } else {
+                    segment.set_tension(lane, &Tension::default());
+                }
+                self.irregular.extend(segment.irregular.has(lane).then_some(slot));
+                link.place =
+                    Place::Chain(ChainPlace { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
+                for (node, side) in bundle.nodes[index..].iter_mut().zip([flipped, !flipped]) {
+                    let body = link.spec.ends[usize::from(side)].body;
+                    (node.bodies.0[lane], node.rows.0[lane]) = (body.0, body.0);
+                    node.movers.0[lane] = if bodies[body].is_pinned() { BodyId::WORLD.0 } else { body.0 };
+                }
+            }
+        }
+        self.all.push(bundle);
+    }
+
+    pub fn segment(&self, place: ChainPlace) -> &Segment {
+        &self.all[place.bundle as usize].segments[place.segment as usize]
+    }
+
+    pub fn segment_mut(&mut self, place: ChainPlace) -> &mut Segment {
+        &mut self.all[place.bundle as usize].segments[place.segment as usize]
+    }
+
+    /// What makes `SharedRows` sound.
+    fn is_properly_colored(&self) -> bool {
+        self.colors.iter().all(|color| {
+            let movers = self.all[color.clone()].iter().flat_map(|bundle| &bundle.nodes).flat_map(|node| node.movers.0);
+            let mut movers: Vec<u32> = movers.filter(|&body| body != BodyId::WORLD.0).collect();
+            movers.sort_unstable();
+            movers.is_sorted_by(|a, b| a < b)
+        })
+    }
+}

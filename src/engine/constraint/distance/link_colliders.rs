@@ -1,0 +1,43 @@
+//! Makes links solid along their length. Each end carries a capsule that reaches to the middle, and
+//! is aimed anew in every step.
+
+use bevy::math::Vec2;
+
+use crate::{
+    engine::{
+        body::{Bodies, BodyId},
+        collider::{Collider, ColliderId, ColliderSpec, Colliders},
+        constraint::{link::Link, spec::LinkSpec},
+    },
+    geometry::Shape,
+};
+
+/// The half on `side`. A fixed anchor has none, so the other end's reaches all the way.
+pub(crate) fn aim_half(half: &mut ColliderSpec, spec: &LinkSpec, side: usize, bodies: &Bodies) {
+    let (own, other) = (&spec.ends[side], &spec.ends[1 - side]);
+    let way = bodies[own.body].rotor.inverse().rotate(other.in_world(bodies).0 - own.in_world(bodies).0);
+    let to_center = way * if other.body == BodyId::WORLD { 0.5 } else { 0.25 };
+    half.shape = Shape::Capsule { half_length: to_center.length(), radius: half.shape.rolling_radius() };
+    (half.position, half.axis) = (own.position + to_center, way.normalize_or(Vec2::X));
+}
+
+/// Returns the halves that moved.
+pub(crate) fn aim_halves<'a>(
+    links: impl Iterator<Item = &'a Link>,
+    bodies: &mut Bodies,
+    colliders: &mut Colliders,
+) -> Vec<ColliderId> {
+    let mut aimed: Vec<ColliderId> = Vec::new();
+    for link in links {
+        for (side, &half) in link.halves.iter().enumerate() {
+            let body: BodyId = link.spec.ends[side].body;
+            let Some(half) = half.filter(|_| bodies.is_awake(body)) else { continue };
+            let collider: &mut Collider = &mut colliders.moving[half.index()];
+            aim_half(&mut collider.spec, &link.spec, side, bodies);
+            collider.measure();
+            bodies[body].jolted = true;
+            aimed.push(half);
+        }
+    }
+    aimed
+}

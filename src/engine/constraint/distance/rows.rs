@@ -1,0 +1,250 @@
+//! Distance links within a step: how they start it, and what they leave for the next.
+
+use bevy::math::{Vec2, Vec4};
+use fearless_simd::{Simd, prelude::*};
+
+use super::{batches::Bundle, solver::Chains};
+use crate::engine::{
+    body::{Bodies, BodyId},
+    constraint::{
+        ends::{Tether, longest_move},
+        joint::Layout,
+        spring::Gains,
+        sweep::{ContactCounts, Strain, strained_lanes},
+    },
+    parallel::Picks,
+    simd::{LANES, LaneSet, Lanes, Real, Vector, Wide, clamp, columns, load_both, max, only, splat},
+};
+
+/// An excess shrinks at least by this many times its own size in a second.
+const EXCESS_DECAY: f32 = 4.0;
+
+/// A segment within a step. The fields that most need are first.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(super) struct Strand {
+    pub live: LaneSet,
+    pub ropes: LaneSet,
+    pub springs: LaneSet,
+    /// From one centre of mass to the next, as the step starts.
+    pub span: [Lanes; 2],
+    /// From one anchor to the next, as of the bodies' last move.
+    pub gap: [Lanes; 2],
+    pub distance: Lanes,
+    /// The length to keep at the start of the step, and how fast that changes.
+    pub goal: Lanes,
+    pub goal_speed: Lanes,
+    /// The part of that speed which is motion.
+    pub reel_speed: Lanes,
+    /// The inverse of the length that strain is measured by.
+    pub strain_scale: Lanes,
+    /// The inverse of the length to keep at the end of the step.
+    pub end_scale: Lanes,
+    /// In this substep. It pulls the ends together.
+    pub impulse: Lanes,
+    pub total_impulse: Lanes,
+    pub gains: Gains<Lanes>,
+    /// From each centre of mass to its anchor: as the step starts, and as of the last move.
+    pub arms: [[Lanes; 2]; 2],
+    pub turned_arms: [[Lanes; 2]; 2],
+}
+
+/// A [`Strand`] for the direct solver.
+pub(crate) struct LentLink {
+    pub rows: [u32; 2],
+    pub layout: Layout<f64>,
+    pub is_rope: bool,
+    pub spring: Option<Gains<f64>>,
+    pub goal: f64,
+    pub goal_speed: f64,
+    pub reel_speed: f64,
+    pub impulse: f64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Strands {
+    pub all: Vec<Strand>,
+    pub awake: LaneSet,
+    /// The chains that touch anything.
+    pub touching: LaneSet,
+    /// Those that run between two ends that don't yield.
+    pub spanning: LaneSet,
+    pub has_arms: bool,
+    pub has_ropes: bool,
+    /// Whether the last substep left its relaxing to this one.
+    pub skipped_relax: bool,
+}
+
+impl Strands {
+    /// Linked bodies sleep together, so a chain's first link speaks for it.
+    pub fn begin(&mut self, bundle: &Bundle, bodies: &Bodies) {
+        for lane in 0..LANES {
+            let first_link = [0, 1].map(|node| BodyId(bundle.nodes[node].bodies.0[lane]));
+            self.awake.set(lane, bodies.has_one_awake(first_link));
+        }
+        if core::mem::take(&mut self.has_arms) {
+            self.all.clear();
+        }
+        self.all.resize(bundle.segments.len(), Strand::default());
+    }
+
+    pub fn work(&self) -> usize {
+        if self.awake.any() { self.all.len() } else { 0 }
+    }
+
+    pub fn lend(&mut self, bundle: &Bundle, index: usize, lane: usize) -> LentLink {
+        let (strand, number) = (&mut self.all[index], |lanes: &Lanes| f64::read(lane, lanes));
+        let vector = |[x, y]: &[Lanes; 2]| Vector { x: number(x), y: number(y) };
+        let Gains { stiffness, damping } = &strand.gains;
+        let lent = LentLink {
+            rows: [index, index + 1].map(|node| bundle.nodes[node].rows.0[lane]),
+            layout: Layout { arms: strand.arms.each_ref().map(vector), gap: vector(&strand.gap), ..Layout::default() },
+            is_rope: strand.ropes.has(lane),
+            spring: strand.springs.has(lane).then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
+            goal: number(&strand.goal),
+            goal_speed: number(&strand.goal_speed),
+            reel_speed: number(&strand.reel_speed),
+            impulse: number(&strand.impulse),
+        };
+        for lanes in [&mut self.awake, &mut strand.live, &mut strand.ropes, &mut strand.springs] {
+            lanes.set(lane, false);
+        }
+        lent
+    }
+
+    /// Places an irregular link.
+    pub fn tie(&mut self, index: usize, lane: usize, tether: &Tether) {
+        let set = |lanes: &mut [Lanes; 2], value: Vec2| (lanes[0].0[lane], lanes[1].0[lane]) = value.into();
+        let strand = &mut self.all[index];
+        set(&mut strand.span, tether.span);
+        strand.arms.iter_mut().zip(tether.arms).for_each(|(lanes, arm)| set(lanes, arm));
+        self.has_arms |= tether.arms != [Vec2::ZERO; 2];
+    }
+}
+
+/// Each body's position, and what rounding has left out of it.
+#[inline(always)]
+fn places<S: Simd>(simd: S, picks: &Picks, bodies: &Bodies) -> [Wide<S>; 4] {
+    columns(simd, |lane| {
+        let body = &bodies[BodyId(picks.0[lane])];
+        Vec4::new(body.position.x, body.position.y, body.carry.x, body.carry.y)
+    })
+}
+
+/// The mass that a spring's frequency is meant for. It must not change as the bodies turn, or they could pump the
+/// spring, so their inertias count only if neither can move.
+#[inline(always)]
+fn reduced_mass<S: Simd>(weights: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2]; 2]) -> Wide<S> {
+    let simd: S = weights[0][0].simd;
+    let (mut moving, mut turning) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (weights, arm) in weights.iter().zip(arms) {
+        let [x, y] = load_both(simd, arm);
+        moving += max(weights[0], weights[1]);
+        turning += weights[2] * (x * x + y * y);
+    }
+    moving.simd_gt(0.0).select(moving, turning).inverse()
+}
+
+impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+    #[inline(always)]
+    pub(super) fn load(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
+        self.survey(bodies, contacts);
+        let (simd, step, zero) = (self.simd, self.step, splat(self.simd, 0.0));
+        let counts = Lanes(self.bundle.counts.map(|count| count.max(1) as f32)).load(simd);
+        let (slowest_closing, jump) = (splat(simd, step.settings.push_out_speed) / counts, longest_move(step));
+        let mut near = places(simd, &self.bundle.nodes[0].bodies, bodies);
+        self.strands.has_ropes = false;
+        let links = self.bundle.segments.iter_mut().zip(&mut self.strands.all).zip(self.bundle.nodes.windows(2));
+        for ((segment, strand), nodes) in links {
+            strand.live = segment.present & self.strands.awake;
+            (strand.ropes, strand.springs) = (segment.ropes & strand.live, segment.springs & strand.live);
+            self.strands.has_ropes |= strand.ropes.any();
+            if strand.springs.any() {
+                let weights =
+                    [self.rows.weights.gather(simd, &nodes[0].rows), self.rows.weights.gather(simd, &nodes[1].rows)];
+                let per_mass = segment.per_mass.mask(simd);
+                let rates = [segment.stiffness.load(simd), segment.damping.load(simd)];
+                let gains = Gains::new(rates, only(per_mass, splat(simd, 1.0)), step.substep_seconds)
+                    .scaled(per_mass.select(reduced_mass(&weights, &strand.arms), splat(simd, 1.0)));
+                strand.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
+            }
+
+            let far = places(simd, &nodes[1].bodies, bodies);
+            let (live, regular) = (strand.live.mask(simd), (!segment.irregular).mask(simd));
+            for axis in 0..2 {
+                strand.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
+                let arms = if ARMS { strand.arms[1][axis].load(simd) - strand.arms[0][axis].load(simd) } else { zero };
+                strand.gap[axis] = (strand.span[axis].load(simd) + arms).into();
+            }
+            near = far;
+            if ARMS {
+                strand.turned_arms = strand.arms;
+            }
+            let [x, y] = load_both(simd, &strand.gap);
+            let distance = (x * x + y * y).sqrt();
+
+            let (length, is_new) = (segment.length.load(simd), segment.unsolved.mask(simd));
+            let (lengthened, old_excess) = (length - segment.last_length.load(simd), segment.excess.load(simd));
+            let reeled = only(!(is_new | lengthened.abs().simd_gt(jump)), lengthened);
+            let error = distance - (length - reeled);
+            let excess = (is_new | (error - old_excess).abs().simd_gt(jump)).select(error, old_excess);
+            let excess = strand.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
+            let excess = only((!strand.springs).mask(simd), excess);
+            let closing = max(slowest_closing, excess.abs() * EXCESS_DECAY) * step.seconds;
+            let (closed, goal) = (clamp(excess, -closing, closing), length - reeled + excess);
+
+            (strand.distance, strand.goal) = (distance.into(), goal.into());
+            strand.goal_speed = ((reeled - closed) / step.seconds).into();
+            strand.reel_speed = (reeled / step.seconds).into();
+            strand.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
+            strand.end_scale = (splat(simd, 1.0) / (length + (excess - closed))).into();
+            strand.impulse = only(live, segment.force.load(simd) * step.substep_seconds).into();
+            strand.total_impulse = Lanes::default();
+            segment.excess.update(live, excess - closed);
+            segment.last_length.update(live, length);
+            segment.unsolved = segment.unsolved & !strand.live;
+        }
+    }
+
+    #[inline(always)]
+    fn survey(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
+        let Bundle { nodes, counts, .. } = &*self.bundle;
+        for lane in self.strands.awake.lanes() {
+            let body = |node: usize| BodyId(nodes[node].bodies.0[lane]);
+            let is_anchored = |node: usize| bodies[body(node)].lightness.truncate().min_element() == 0.0;
+            let touches = contacts.total > 0 && (0..=counts[lane]).any(|node| contacts.of(body(node)) > 0);
+            self.strands.touching.set(lane, touches);
+            self.strands.spanning.set(lane, counts[lane] > 1 && is_anchored(0) && is_anchored(counts[lane]));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, strained: &mut Vec<Strain>) {
+        let (simd, mut failed) = (self.simd, [LaneSet::NONE; 2]);
+        for ((segment, strand), knot) in self.bundle.segments.iter_mut().zip(&self.strands.all).zip(&self.system.knots)
+        {
+            let live = strand.live.mask(simd);
+            let error: Wide<S> = strand.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
+            let speed: Wide<S> = knot.velocity[0].load(simd).abs() + knot.velocity[1].load(simd).abs();
+            let [all, severe] = strained_lanes(strand.ropes.mask(simd).select(error, error.abs()), speed, self.step);
+            let rigid: LaneSet = strand.live & !strand.springs;
+            failed = [failed[0] | (all & rigid), failed[1] | (severe & rigid)];
+            segment.force.update(live, strand.impulse.load(simd) / self.step.substep_seconds);
+            segment.mean_force.update(live, strand.total_impulse.load(simd) / self.step.seconds);
+            segment.gap[0].update(live, strand.gap[0].load(simd));
+            segment.gap[1].update(live, strand.gap[1].load(simd));
+        }
+        for lane in failed[0].lanes() {
+            let body = BodyId(self.bundle.nodes[0].movers.0[lane].max(self.bundle.nodes[1].movers.0[lane]));
+            strained.push(Strain { body, is_severe: failed[1].has(lane) });
+        }
+    }
+}
+
+impl Strand {
+    /// The links that keep their length, or pull to.
+    #[inline(always)]
+    pub fn holding<S: Simd>(&self, simd: S) -> LaneSet {
+        self.live & !(self.ropes & !LaneSet::of(self.impulse.load(simd).simd_gt(0.0)))
+    }
+}

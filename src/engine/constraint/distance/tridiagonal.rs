@@ -1,0 +1,241 @@
+//! A bundle's equations, and its own copy of the bodies that they act on.
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::solver::Chains;
+use crate::engine::{
+    constraint::ends::top_speeds,
+    simd::{LaneSet, Lanes, Mask, Wide, clamp, load_both, only, splat},
+};
+
+/// A chain that is pulled straight between two anchors has singular equations. This much give, and
+/// more for each unit of strain, keeps its load sane, and lets one that can't reach come to rest.
+const GIVE: f32 = 2e-3;
+const GIVE_PER_STRAIN: f32 = 1.0;
+
+/// Any other chain gets just enough that rounding leaves no pivot at 0.
+const ROUNDING_GIVE: f32 = 1e-6;
+
+/// How often a chain is solved again after ropes have let go.
+const RELEASES: usize = 3;
+
+/// The bodies of a node. Each field is along x, along y and about z.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Knot {
+    pub lightness: [Lanes; 3],
+    /// The fourth is the pressure on them.
+    pub velocity: [Lanes; 4],
+    pub moved: [Lanes; 3],
+}
+
+/// `firmness · (the change in closing speed) + give · (the change in impulse) = demand`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Equation {
+    direction: [Lanes; 2],
+    lightness: Lanes,
+    firmness: Lanes,
+    give: Lanes,
+    demand: Lanes,
+    /// The working of the solve, and then its answer.
+    ratio: Lanes,
+    change: Lanes,
+    levers: [Lanes; 2],
+}
+
+impl Equation {
+    /// Returns the closing speed that an impulse of 1 gives.
+    #[inline(always)]
+    pub fn aim<S: Simd, const ARMS: bool>(
+        &mut self,
+        [x, y]: [Wide<S>; 2],
+        arms: &[[Wide<S>; 2]; 2],
+        ends: [&Knot; 2],
+    ) -> Wide<S> {
+        let simd = x.simd;
+        let ([a, b], mut lightness) = ([&ends[0].lightness, &ends[1].lightness], splat(simd, 0.0));
+        if ARMS {
+            for side in 0..2 {
+                let lever = arms[side][0] * y - arms[side][1] * x;
+                lightness += ends[side].lightness[2].load(simd) * (lever * lever);
+                self.levers[side] = lever.into();
+            }
+        }
+        lightness += (a[0].load(simd) + b[0].load(simd)) * (x * x) + (a[1].load(simd) + b[1].load(simd)) * (y * y);
+        (self.direction, self.lightness) = ([x.into(), y.into()], lightness.into());
+        lightness
+    }
+
+    #[inline(always)]
+    pub fn parting_speed<S: Simd, const ARMS: bool>(&self, simd: S, [first, second]: [&Knot; 2]) -> Wide<S> {
+        let ([x, y], a, b) = (load_both(simd, &self.direction), &first.velocity, &second.velocity);
+        let straight = (b[0].load(simd) - a[0].load(simd)) * x + (b[1].load(simd) - a[1].load(simd)) * y;
+        let levers = load_both(simd, &self.levers);
+        if ARMS { straight + (b[2].load(simd) * levers[1] - a[2].load(simd) * levers[0]) } else { straight }
+    }
+
+    /// The other lanes keep their impulses.
+    #[inline(always)]
+    pub fn hold_rigidly<S: Simd>(&mut self, rigid: Mask<S>, demand: Wide<S>) {
+        let one = splat(demand.simd, 1.0);
+        (self.firmness, self.give, self.demand) =
+            (only(rigid, one).into(), only(!rigid, one).into(), only(rigid, demand).into());
+    }
+
+    #[inline(always)]
+    pub fn hold_softly<S: Simd>(&mut self, soft: Mask<S>, firmness: Wide<S>, demand: Wide<S>) {
+        self.firmness.update(soft, firmness);
+        self.give.update(soft, splat(demand.simd, 1.0));
+        self.demand.update(soft, demand);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct System {
+    pub knots: Vec<Knot>,
+    pub equations: Vec<Equation>,
+}
+
+impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+    const WAYS: usize = if ARMS { 3 } else { 2 };
+
+    #[inline(always)]
+    pub(super) fn gather(&mut self) {
+        let (System { knots, equations }, nodes) = (&mut *self.system, &self.bundle.nodes);
+        knots.resize(knots.len().max(nodes.len()), Knot::default());
+        equations.resize(knots.len(), Equation::default());
+        for (knot, node) in knots.iter_mut().zip(nodes) {
+            let lightness = self.rows.weights.gather(self.simd, &node.rows);
+            let velocity = self.rows.velocities.gather(self.simd, &node.rows);
+            let moved = self.rows.moves.gather(self.simd, &node.rows);
+            knot.velocity = [velocity[0].into(), velocity[1].into(), velocity[2].into(), velocity[3].into()];
+            for way in 0..Self::WAYS {
+                (knot.lightness[way], knot.moved[way]) = (lightness[way].into(), moved[way].into());
+            }
+        }
+    }
+
+    /// Unlike a contact's, these impulses are not repeated in the next substep. `is_last` also marks
+    /// the bodies that are held as not being in free flight.
+    #[inline(always)]
+    pub(super) fn scatter(&mut self, is_last: bool) {
+        let (simd, rows, mut held_before) = (self.simd, self.rows, LaneSet::NONE);
+        let is_touching = (self.strands.touching & self.strands.awake).any();
+        for (index, (knot, node)) in self.system.knots.iter().zip(&self.bundle.nodes).enumerate() {
+            let [x, y, spin, pressure] = &knot.velocity;
+            let mut velocity = [x.load(simd), y.load(simd), spin.load(simd), pressure.load(simd)];
+            if is_touching {
+                let (old, mut unpushed) =
+                    (rows.velocities.gather(simd, &node.movers), rows.unpushed.gather(simd, &node.movers));
+                for way in 0..Self::WAYS {
+                    unpushed[way] += velocity[way] - old[way];
+                }
+                rows.unpushed.scatter(simd, &node.movers, unpushed);
+            }
+            if is_last {
+                let held_after = match self.strands.all.get(index) {
+                    Some(strand) => strand.holding(simd),
+                    None => LaneSet::NONE,
+                };
+                velocity[3] = (held_before | held_after).mask(simd).select(splat(simd, 1.0), velocity[3]);
+                held_before = held_after;
+            }
+            rows.velocities.scatter(simd, &node.movers, velocity);
+        }
+    }
+
+    /// Finds and applies the impulses of the `active` chains, with no rope pushing.
+    #[inline(always)]
+    pub(super) fn solve(&mut self, active: LaneSet, strain_sum: Wide<S>) {
+        let simd = self.simd;
+        let strain = (strain_sum / Lanes(self.bundle.counts.map(|count| count.max(1) as f32)).load(simd)).abs();
+        let spanning = (strain * GIVE_PER_STRAIN + 1.0) * (1.0 + GIVE);
+        let softening = self.strands.spanning.mask(simd).select(spanning, splat(simd, 1.0 + ROUNDING_GIVE));
+        for _ in 0..=RELEASES {
+            self.eliminate(softening);
+            if !(self.strands.has_ropes && self.release_ropes(active)) {
+                break;
+            }
+        }
+        self.apply(active);
+    }
+
+    /// Thomas's algorithm.
+    #[inline(always)]
+    fn eliminate(&mut self, softening: Wide<S>) {
+        let (simd, zero, count) = (self.simd, splat(self.simd, 0.0), self.strands.all.len());
+        let (equations, knots) = (&mut self.system.equations[..count], &self.system.knots[1..=count]);
+        let (mut below, mut ratio, mut change) = (zero, zero, zero);
+        for index in 0..count {
+            let mut above = zero;
+            if let [this, next, ..] = &equations[index..] {
+                let shared = &knots[index].lightness;
+                for (axis, shared) in shared[..2].iter().enumerate() {
+                    above -= this.direction[axis].load(simd) * shared.load(simd) * next.direction[axis].load(simd);
+                }
+                if ARMS {
+                    above -= this.levers[1].load(simd) * shared[2].load(simd) * next.levers[0].load(simd);
+                }
+            }
+            let equation = &mut equations[index];
+            let firmness = equation.firmness.load(simd);
+            let coupling = firmness * below;
+            let diagonal = firmness * (equation.lightness.load(simd) * softening) + equation.give.load(simd);
+            let pivot = diagonal - coupling * ratio;
+            ratio = firmness * above / pivot;
+            change = (equation.demand.load(simd) - coupling * change) / pivot;
+            (equation.ratio, equation.change, below) = (ratio.into(), change.into(), above);
+        }
+        let mut next = zero;
+        for equation in equations.iter_mut().rev() {
+            next = equation.change.load(simd) - equation.ratio.load(simd) * next;
+            equation.change = next.into();
+        }
+    }
+
+    /// Returns whether any rope would have pushed.
+    #[inline(always)]
+    fn release_ropes(&mut self, active: LaneSet) -> bool {
+        let (simd, mut any) = (self.simd, false);
+        for (strand, equation) in self.strands.all.iter().zip(&mut self.system.equations) {
+            let impulse = strand.impulse.load(simd);
+            let pushes =
+                equation.firmness.load(simd).simd_gt(0.0) & (impulse + equation.change.load(simd)).simd_lt(0.0);
+            let released = (strand.ropes & active).mask(simd) & pushes;
+            if released.any_true() {
+                equation.hold_softly(released, splat(simd, 0.0), -impulse);
+                equation.change.update(released, -impulse);
+                any = true;
+            }
+        }
+        any
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, active: LaneSet) {
+        let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
+        let (zero, active) = (splat(simd, 0.0), active.mask(simd));
+        let mut pulled_back = [zero; 3];
+        let (knots, last) = self.system.knots.split_at_mut(self.strands.all.len());
+        for ((strand, equation), knot) in self.strands.all.iter_mut().zip(&self.system.equations).zip(knots) {
+            let change = equation.change.load(simd);
+            let acts = active & change.abs().simd_lt(f32::INFINITY);
+            strand.impulse = (strand.impulse.load(simd) + only(acts, change)).into();
+            let [x, y] = load_both(simd, &equation.direction);
+            let [first, second] = load_both(simd, &equation.levers);
+            let (x, y) = (only(acts, x * change), only(acts, y * change));
+            let pull = [x - pulled_back[0], y - pulled_back[1], only(acts, first * change) - pulled_back[2]];
+            Self::pull(knot, pull, most);
+            pulled_back = [x, y, only(acts, second * change)];
+        }
+        Self::pull(&mut last[0], [-pulled_back[0], -pulled_back[1], -pulled_back[2]], most);
+    }
+
+    #[inline(always)]
+    fn pull(knot: &mut Knot, impulse: [Wide<S>; 3], most: [f32; 3]) {
+        let simd = impulse[0].simd;
+        for way in 0..Self::WAYS {
+            let velocity = knot.velocity[way].load(simd) + impulse[way] * knot.lightness[way].load(simd);
+            knot.velocity[way] = clamp(velocity, splat(simd, -most[way]), splat(simd, most[way])).into();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Damps the spin of a body that a joint's force makes too stiff for a substep.
+//!
+//! A body under a force `f` at an arm `r` swings with the stiffness `f·r`. A substep `h` can't follow that once
+//! `h²·f·r` passes the inertia, so the excess becomes a damper (Andrews, Teichmann and Kry, 2017). The damper is
+//! solved together with its joint, to which the body then seems to have that much more inertia.
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::{
+    impulses::{Columns, read_sides},
+    jacobians::Measure,
+    solver::Pass,
+};
+use crate::engine::{
+    constraint::row::Sides,
+    simd::{Real, Vector, Wide, only, splat},
+};
+
+/// The share of its inertia that a body has for each joint, since most have two.
+const OWN_SHARE: f32 = 0.5;
+
+impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+    #[inline(always)]
+    pub(super) fn raise_inertias(&mut self, measure: &Measure<Wide<S>>) {
+        let (simd, impulses, one) = (self.simd, self.axis_impulses(), splat(self.simd, 1.0));
+        let mut force: Vector<Wide<S>> = Vector { x: one.zero(), y: one.zero() };
+        for (jacobian, &impulse) in measure.jacobians.iter().zip(&impulses).take(self.kind().axes()) {
+            force = force + Vector { x: jacobian[1][0], y: jacobian[1][1] } * impulse;
+        }
+        let first_arm: Vector<Wide<S>> = if HINGES { measure.arms[0] } else { measure.first_arm(self.kind()) };
+        let mut is_damped = one.simd_gt(one);
+        for (side, arm) in [first_arm, measure.arms[1]].into_iter().enumerate() {
+            let inverse: Wide<S> = self.work.inverse_masses[side][2].load(simd);
+            let stiffness: Wide<S> = (force.dot(force) * arm.dot(arm)).sqrt() * self.step.substep_seconds;
+            let excess: Wide<S> = stiffness * inverse - OWN_SHARE;
+            let raised = excess.simd_gt(0.0) & self.work.swept.mask(simd);
+            self.work.inverse_inertias[side] = raised.select(inverse / (one + excess), inverse).into();
+            is_damped |= raised;
+        }
+        self.work.is_damped = is_damped.any_true();
+    }
+
+    #[inline(always)]
+    pub(super) fn raised_inverse_masses(&self) -> Sides<Wide<S>> {
+        let mut inverse_masses: Sides<Wide<S>> = read_sides(self.simd, &self.work.inverse_masses);
+        for (inverse_mass, inverse_inertia) in inverse_masses.iter_mut().zip(&self.work.inverse_inertias) {
+            inverse_mass[2] = inverse_inertia.load(self.simd);
+        }
+        inverse_masses
+    }
+
+    /// A body's true inverse inertia, and the share of it that is left once it is raised.
+    #[inline(always)]
+    fn inverse_inertia(&self, side: usize) -> (Wide<S>, Wide<S>) {
+        let inverse: Wide<S> = self.work.inverse_masses[side][2].load(self.simd);
+        let raised: Wide<S> = self.work.inverse_inertias[side].load(self.simd);
+        (inverse, raised.simd_lt(inverse).select(raised / inverse, splat(self.simd, 1.0)))
+    }
+
+    #[inline(always)]
+    pub(super) fn repeat_dampers(&mut self, velocities: &mut Columns<S>) {
+        if !self.work.is_damped {
+            self.work.dampers = Default::default();
+            return;
+        }
+        for (side, velocity) in velocities.iter_mut().enumerate() {
+            velocity[2] += self.work.dampers[side].load(self.simd) * self.inverse_inertia(side).0;
+        }
+    }
+
+    /// Takes back the dampers' impulses, and leaves each body the spin that its momentum gives the raised inertia.
+    #[inline(always)]
+    pub(super) fn spread_momentum(&self, velocities: &mut Columns<S>) {
+        for (side, velocity) in velocities.iter_mut().enumerate() {
+            let (inverse, share) = self.inverse_inertia(side);
+            velocity[2] = (velocity[2] - self.work.dampers[side].load(self.simd) * inverse) * share;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn note_dampers(&mut self, velocities: &Columns<S>) {
+        for (side, velocity) in velocities.iter().enumerate() {
+            let (inverse, share) = self.inverse_inertia(side);
+            self.work.dampers[side] = only(share.simd_lt(1.0), velocity[2] * (share - 1.0) / (share * inverse)).into();
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
+
+use bevy::math::Vec4;
+use fearless_simd::Simd;
+
+use super::{
+    axis::SLOTS,
+    batches::{JointBatch, JointState, Joints},
+    jacobians::{Coupling, Layout},
+};
+use crate::engine::{
+    body::{Bodies, BodyId, Rows},
+    constraint::{
+        joint_def::JointKind,
+        link::Link,
+        row::Sides,
+        spring::Gains,
+        sweep::{ContactCounts, LinkRows, Strain},
+    },
+    parallel::{Picks, SharedRows, Team},
+    simd::{LANES, LaneSet, Lanes, dispatch},
+    slab::Slab,
+    time_step::Step,
+};
+
+/// The fewest batches worth handing to another thread.
+const GRAIN: usize = 16;
+
+/// A batch within a step.
+#[derive(Clone, Default)]
+pub(crate) struct Workspace {
+    pub(super) awake: LaneSet,
+    /// Those of them that the direct solver has not taken.
+    pub(super) swept: LaneSet,
+    /// Whether any of their bodies has a contact.
+    pub(super) is_touching: bool,
+    /// Whether its last [`Task::Hold`] found it far from solved.
+    pub(super) is_unsettled: bool,
+    /// The bodies, with rows for the fixed anchors that move in this step.
+    pub rows: [Picks; 2],
+    pub(super) movers: [Picks; 2],
+    pub(super) inverse_masses: Sides<Lanes>,
+    /// These three are as of the bodies' last move.
+    pub(super) travel: [Lanes; 3],
+    pub(super) jacobians: [Sides<Lanes>; 3],
+    pub(super) coupling: Coupling<Lanes>,
+    /// The inverse inertias that those are for, which tension may have lowered.
+    pub(super) inverse_inertias: [Lanes; 2],
+    pub(super) is_damped: bool,
+    /// In this substep: the angular impulse of each body's damper, and the impulse of each row.
+    pub(super) dampers: [Lanes; 2],
+    pub impulses: [[Lanes; SLOTS]; 3],
+    /// As [`JointState::load`], summed over the substeps.
+    pub(super) total: [Lanes; 4],
+    pub layout: Layout<Lanes>,
+    pub angle: Lanes,
+    pub gains: [Gains<Lanes>; 3],
+    /// The position and the rotor of each fixed anchor.
+    pub(super) anchors: [[Vec4; LANES]; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Task<'a> {
+    Load(&'a Bodies, &'a ContactCounts<'a>),
+    /// Applies the last substep's impulses. `has_moved` is whether bodies have moved since the last pass.
+    WarmStart {
+        has_moved: bool,
+    },
+    Hold,
+    /// Holds again the batches that are unsettled.
+    Refine,
+    /// With the bodies' shifts.
+    Rejoin(SharedRows<'a>),
+    Relax {
+        is_last: bool,
+    },
+}
+
+impl Task<'_> {
+    fn concerns(self, work: &Workspace) -> bool {
+        match self {
+            Self::Rejoin(_) => work.awake.any(),
+            Self::Refine => work.swept.any() && work.is_unsettled,
+            _ => work.swept.any(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct JointSolver {
+    workspaces: Vec<Workspace>,
+    /// How many joints are swept.
+    count: usize,
+}
+
+impl JointSolver {
+    /// Returns a body of each joint that is open too far.
+    pub fn load(
+        &mut self,
+        (joints, slab): (&mut Joints, &mut Slab<Option<Link>>),
+        bodies: &Bodies,
+        contacts: &ContactCounts,
+        rows: &mut Rows,
+        step: &Step,
+        team: &Team,
+    ) -> Vec<Strain> {
+        self.workspaces.resize_with(joints.batches.len(), Workspace::default);
+        self.count = 0;
+        for (batch, work) in joints.batches.iter().zip(&mut self.workspaces) {
+            work.awake = LaneSet::NONE;
+            for lane in batch.filled.lanes() {
+                let is_awake: bool = bodies.has_one_awake([0, 1].map(|side| BodyId(batch.bodies[side].0[lane])));
+                work.awake.set(lane, is_awake);
+                self.count += usize::from(is_awake);
+            }
+            (work.swept, work.rows) = (work.awake, batch.bodies);
+            for lane in (work.awake & batch.anchored).lanes() {
+                let Some(link) = &mut slab[batch.links[lane]] else { continue };
+                // A drag's target has no velocity. The pointer that sets it moves by frames and not by steps.
+                if batch.kind.has_one_end() {
+                    link.last_ends.clear();
+                }
+                for side in (0..2).filter(|&side| link.spec.ends[side].body == BodyId::WORLD) {
+                    let grip = rows.grip(link, side, bodies, step);
+                    (work.rows[side].0[lane], work.anchors[side][lane]) = (grip.row, (grip.base, grip.rotor.0).into());
+                }
+                link.remember_ends();
+            }
+        }
+        self.sweep(Task::Load(bodies, contacts), joints, rows, step, team)
+    }
+
+    pub fn has_unsettled(&self) -> bool {
+        self.count > 0 && self.workspaces.iter().any(|work| work.swept.any() && work.is_unsettled)
+    }
+
+    /// Leaves a joint to the direct solver for this step.
+    pub fn lend(&mut self, batch: usize, lane: usize) -> &Workspace {
+        let work: &mut Workspace = &mut self.workspaces[batch];
+        work.swept.set(lane, false);
+        work.movers.iter_mut().for_each(|movers| movers.0[lane] = BodyId::WORLD.0);
+        self.count -= 1;
+        work
+    }
+
+    /// Loading returns a body of each joint that is open too far, and rejoining something if it shifted any.
+    pub fn sweep(&mut self, task: Task, joints: &mut Joints, rows: &mut Rows, step: &Step, team: &Team) -> Vec<Strain> {
+        let mut strained: Vec<Strain> = Vec::new();
+        if self.count == 0 && !matches!(task, Task::Rejoin(_)) {
+            return strained;
+        }
+        let (rows, batches) = (&LinkRows::new(rows), &joints.batches);
+        for color in &joints.colors {
+            let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
+            team.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
+                let batches: &[JointBatch] = &batches[color.start + range.start..];
+                for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| task.concerns(it.0.1)) {
+                    if batch.kind == JointKind::Hinge {
+                        dispatch!(step.settings.level, simd => Pass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
+                    } else {
+                        dispatch!(step.settings.level, simd => Pass::<_, false> { simd, batch, work, state, rows, step }.run(task, strained));
+                    }
+                }
+            });
+        }
+        strained
+    }
+}
+
+/// A batch at work. Hinges are by far the most numerous, so they have a copy of the code that knows their kind.
+pub(super) struct Pass<'a, S: Simd, const HINGES: bool> {
+    pub simd: S,
+    pub batch: &'a JointBatch,
+    pub work: &'a mut Workspace,
+    pub state: &'a mut JointState,
+    pub rows: &'a LinkRows<'a>,
+    pub step: &'a Step,
+}
+
+impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+    #[inline(always)]
+    pub fn kind(&self) -> JointKind {
+        if HINGES { JointKind::Hinge } else { self.batch.kind }
+    }
+
+    #[inline(always)]
+    fn run(mut self, task: Task, strained: &mut Vec<Strain>) {
+        match task {
+            Task::Load(bodies, contacts) => self.load(bodies, contacts),
+            Task::Rejoin(shifts) => {
+                return strained
+                    .extend(self.rejoin(shifts).then_some(Strain { body: BodyId::WORLD, is_severe: false }));
+            }
+            _ => {}
+        }
+        let is_relaxing: bool = matches!(task, Task::Relax { .. });
+        if is_relaxing || matches!(task, Task::Load(..) | Task::WarmStart { has_moved: true }) {
+            self.linearize();
+        }
+        let mut velocities = self.gather(self.rows.velocities);
+        let before = velocities;
+        match task {
+            Task::Load(..) => return self.find_strained(&velocities, strained),
+            Task::WarmStart { .. } => self.warm_start(&mut velocities),
+            _ => self.solve(&mut velocities, is_relaxing),
+        }
+        if is_relaxing {
+            self.add_to_load();
+        }
+        if matches!(task, Task::Relax { is_last: true }) {
+            self.store(&mut velocities);
+        }
+        self.scatter(&before, velocities);
+    }
+}

@@ -1,0 +1,168 @@
+//! Weeds out the contacts that the shapes alone would have, but the level must not: those at seams,
+//! and those on the open side of one-way platforms.
+
+use bevy::math::Vec2;
+use smallvec::SmallVec;
+
+use super::pair::Pair;
+use crate::{
+    engine::{
+        body::{BodyId, Dropping},
+        broad_phase::Scenery,
+        collider::{Collider, ColliderSpec, Order, Placed},
+        constraint::Links,
+        time_step::Step,
+    },
+    geometry::{
+        self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
+        math::{blur, min, sign},
+    },
+};
+
+/// The pairs whose contacts were last dropped by a hook.
+#[derive(Clone, Default)]
+pub(crate) struct Waivers(Vec<[Order; 2]>);
+
+impl Waivers {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// [`Self::sort`] must follow.
+    pub fn add(&mut self, [a, b]: [&ColliderSpec; 2]) {
+        self.0.push(Order::of_pair(a.label.order, b.label.order));
+    }
+
+    pub fn sort(&mut self) {
+        self.0.sort_unstable();
+    }
+
+    pub fn has(&self, pair: [Order; 2]) -> bool {
+        self.0.binary_search(&pair).is_ok()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Screen<'a> {
+    pub scenery: Scenery<'a>,
+    pub waivers: &'a Waivers,
+    pub links: &'a Links,
+    pub step: &'a Step,
+}
+
+impl Screen<'_> {
+    /// The contact that stands, and whether it depends on other colliders than the pair's own.
+    pub fn pass(
+        &self,
+        pair: &Pair,
+        sides: [&Collider; 2],
+        found: Manifold,
+        approach: &Approach,
+    ) -> Option<(Manifold, bool)> {
+        if sides.iter().any(|side| side.spec.roles.sensor) {
+            return Some((found, false));
+        }
+        let judge = |side: usize, manifold: &Manifold| self.judge_seam(pair, sides, side, manifold, approach);
+        // A contact that one side has moved must suit the other as it is.
+        let (manifold, moved) = match (0..2).map(|side| (side, judge(side, &found))).find(|(_, it)| !it.keeps()) {
+            None => (found, false),
+            Some((side, Verdict::Move(moved))) if judge(1 - side, &moved).keeps() => (moved, true),
+            Some(_) => return None,
+        };
+        (0..2).all(|side| self.bears(pair, sides, side, &manifold, approach)).then_some((manifold, moved))
+    }
+
+    /// Whether the two pass through each other by name, or as the ends of a link.
+    #[inline]
+    pub fn ignores(&self, rider: &Collider, other: &ColliderSpec) -> bool {
+        rider.spec.ignores(other) || (rider.is_linked && self.links.keep_apart(rider.spec.label.body, other.label.body))
+    }
+
+    /// From the hinge that pins `body` to the world to its centre of mass.
+    #[inline]
+    pub fn hinge_lever(&self, id: BodyId) -> Option<Vec2> {
+        let body = &self.scenery.bodies[id];
+        let hinge = (body.links > 0).then(|| self.links.hinge_of(id)).flatten();
+        hinge.map(|(anchor, _)| body.rotor.rotate(body.extra().center - anchor))
+    }
+
+    /// Whether `other` can stop `rider`, going by all but the direction.
+    pub fn is_solid_to(&self, rider: &Collider, other: &Placed) -> bool {
+        !other.spec.roles.sensor
+            && other.spec.filter.meets(rider.spec.filter)
+            && !self.ignores(rider, other.spec)
+            && !self.waivers.has(Order::of_pair(other.label.order, rider.spec.label.order))
+            && other.up.is_none_or(|up| self.is_above(rider, (other.turned(), other.center), up, up))
+    }
+
+    fn judge_seam(
+        &self,
+        pair: &Pair,
+        sides: [&Collider; 2],
+        side: usize,
+        manifold: &Manifold,
+        approach: &Approach,
+    ) -> Verdict {
+        let (ground, rider) = (sides[side], sides[1 - side]);
+        // A compound body needs every corner that it stands on.
+        let has_seams = ground.immovable
+            || (ground.is_piece && !geometry::lies_on_face(rider.turned(), 1 - side, manifold, approach.seam));
+        let center = ground.base + ground.offset;
+        let junction = || Junction::new(sides.map(Collider::turned), side, manifold, approach, blur(center));
+        let Some(junction) = has_seams.then(junction).flatten() else { return Verdict::Keep };
+
+        let neighbors_in = |region: Aabb| {
+            let mut neighbors: SmallVec<[Neighbor; 8]> = SmallVec::new();
+            self.scenery.visit_region(region.shifted(center), |other| {
+                let is_other = other.label.order != ground.spec.label.order;
+                if is_other && self.moves_with(ground, other.spec.body) && self.is_solid_to(rider, &other) {
+                    neighbors.push(Neighbor { shape: other.turned(), offset: other.center - center });
+                }
+            });
+            neighbors
+        };
+        // All along a large floor lie many bodies, which are looked at only if they must be.
+        let near = neighbors_in(junction.region());
+        if !junction.is_hidden(&near) {
+            return Verdict::Keep;
+        }
+        let neighbors = junction.whole_region().map_or(near, neighbors_in);
+        junction.judge(&neighbors, (pair.point_count > 0).then_some(pair.contact.normal))
+    }
+
+    fn moves_with(&self, ground: &Collider, body: BodyId) -> bool {
+        let keeps_pace = || self.scenery.bodies[body].intended_motion(self.step).truncate() == ground.motion;
+        body == ground.spec.body || (ground.immovable && self.scenery.is_immovable(body) && keeps_pace())
+    }
+
+    /// A one-way platform takes on a rider that comes from above, and keeps it while it is on top.
+    fn bears(&self, pair: &Pair, sides: [&Collider; 2], side: usize, manifold: &Manifold, approach: &Approach) -> bool {
+        let (platform, rider, normal) = (sides[side], sides[1 - side], manifold.normal_from(side));
+        let Some(up) = platform.spec.up.map(|up| platform.axis.rotate(up)) else { return true };
+        if !geometry::faces_up(normal, up) {
+            return false;
+        }
+        if pair.point_count > 0 && rider.dropping != Dropping::Starting {
+            let last_gap = min(pair.contact.gap(pair.point_count) - pair.contact.overlap, 0.0);
+            return !pair.disturbed || manifold.deepest().separation > last_gap - approach.seam;
+        }
+        self.is_above(rider, (platform.turned(), platform.base + platform.offset), normal, up)
+    }
+
+    /// The pieces of a body that are under `rider` count too, or a player would hang by the head.
+    fn is_above(&self, rider: &Collider, (platform, center): (Turned, Vec2), normal: Vec2, up: Vec2) -> bool {
+        let least = if rider.dropping == Dropping::No { -self.step.seam() } else { self.step.skin() };
+        let is_clear = |piece: &Collider| {
+            geometry::height_above(platform, piece.turned(), piece.offset_from(center), normal, up) > least
+        };
+        let is_in_line = |piece: &&Collider| {
+            let apart = piece.offset - rider.offset;
+            let across = up.perp() * sign(up.perp_dot(apart));
+            across.dot(apart)
+                < rider.spec.shape.extent(rider.axis, across) + piece.spec.shape.extent(piece.axis, -across)
+        };
+        let colliders = self.scenery.colliders;
+        let pieces = colliders.of_body(rider.spec.body).iter().map(|&id| &colliders[id]);
+        is_clear(rider) && pieces.filter(|piece| !piece.spec.roles.sensor).filter(is_in_line).all(is_clear)
+    }
+}

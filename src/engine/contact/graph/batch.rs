@@ -1,0 +1,314 @@
+//! Eight contacts side by side, where they stay from step to step.
+//!
+//! A batch is in four parts, each in a list of its own, and its marks say which of them matter. So a
+//! pass over balls or frictionless bodies reads a third of the memory that one over boxes does.
+
+use bevy::math::Vec2;
+
+use crate::{
+    engine::{
+        body::BodyId,
+        collider::ColliderId,
+        contact::pair::{Contact, Pair, Point, Touch},
+        parallel::Picks,
+        simd::{LANES, LaneSet, Lanes},
+    },
+    geometry::math::min,
+};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    /// The other lanes join the static world to itself, and so do nothing.
+    pub filled: LaneSet,
+    /// A push along the normal turns a body.
+    pub levered: LaneSet,
+    /// It has friction, or resists rolling.
+    pub gripping: LaneSet,
+    /// Its surfaces run, or it resists rolling.
+    pub slipping: LaneSet,
+    pub bouncy: LaneSet,
+    pub overlapped: LaneSet,
+    pub grounded: LaneSet,
+    pub volatile: LaneSet,
+    pub restless: LaneSet,
+    pub touching: LaneSet,
+    pub wanted: LaneSet,
+    pub announced: LaneSet,
+    /// One body is far heavier than the other.
+    pub uneven: LaneSet,
+    /// The direct solver has it for this step.
+    pub lent: LaneSet,
+    /// Whether the masses must be worked out again.
+    pub unweighed: bool,
+    /// Whether a body is locked along one axis, and so not as light along the other.
+    pub lopsided: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CorePoint {
+    /// The impulse that changes the speed along the normal by 1.
+    pub mass: Lanes,
+    pub impulse: Lanes,
+    /// As of the bodies' last move.
+    pub separation: Lanes,
+    pub start_separation: Lanes,
+}
+
+/// What every contact needs.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Core<const POINTS: usize> {
+    pub marks: Marks,
+    pub bodies: [Picks; 2],
+    pub normal: [Lanes; 2],
+    /// Each body's inverse mass along x.
+    pub lightness: [Lanes; 2],
+    pub points: [CorePoint; POINTS],
+    /// The impulses along the normal, summed over the step.
+    pub total_impulse: Lanes,
+}
+
+/// What turning and friction need.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Spin<const POINTS: usize> {
+    pub levers: [[Lanes; 2]; POINTS],
+    /// The speed that an impulse of 1 at one point gives the other.
+    pub coupling: Lanes,
+    /// Each body's inverse inertia.
+    pub lightness: [Lanes; 2],
+    pub friction_levers: [Lanes; 2],
+    pub friction_mass: Lanes,
+    pub friction_impulse: Lanes,
+    pub friction: Lanes,
+}
+
+/// What few contacts need.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Rare {
+    pub restitution: Lanes,
+    /// The acceleration that parts free bodies, and the least speed that bounces.
+    pub fall: Lanes,
+    pub least_bounce: Lanes,
+    pub overlap: Lanes,
+    /// Each body's inverse mass along y.
+    pub lightness: [Lanes; 2],
+    pub surface_speed: Lanes,
+    pub steered_slip: Lanes,
+    pub rolling_limit: Lanes,
+    pub rolling_impulse: Lanes,
+}
+
+/// What the solver has no use for.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Watch {
+    pub colliders: [[ColliderId; LANES]; 2],
+    pub found_at: [Lanes; 2],
+    pub swung: Lanes,
+    pub approach_speed: Lanes,
+}
+
+impl<const POINTS: usize> Default for Core<POINTS> {
+    fn default() -> Self {
+        let zero = Lanes::default();
+        Self {
+            marks: Marks::default(),
+            bodies: Default::default(),
+            normal: [zero; 2],
+            lightness: [zero; 2],
+            points: [CorePoint::default(); POINTS],
+            total_impulse: zero,
+        }
+    }
+}
+
+impl<const POINTS: usize> Default for Spin<POINTS> {
+    fn default() -> Self {
+        let zero = Lanes::default();
+        Self {
+            levers: [[zero; 2]; POINTS],
+            coupling: zero,
+            lightness: [zero; 2],
+            friction_levers: [zero; 2],
+            friction_mass: zero,
+            friction_impulse: zero,
+            friction: zero,
+        }
+    }
+}
+
+/// With `LEVERS` false, it is known to be neither levered nor lopsided.
+pub(crate) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
+    pub core: &'a mut Core<POINTS>,
+    pub spin: &'a mut Spin<POINTS>,
+    pub rare: &'a mut Rare,
+    pub watch: &'a mut Watch,
+    pub color: u8,
+    pub index: u32,
+}
+
+/// A [`Batch`] to read.
+#[derive(Clone, Copy)]
+pub(crate) struct BatchView<'a, const POINTS: usize> {
+    pub core: &'a Core<POINTS>,
+    pub spin: &'a Spin<POINTS>,
+    pub rare: &'a Rare,
+    pub watch: &'a Watch,
+    pub color: u8,
+}
+
+impl<const POINTS: usize> BatchView<'_, POINTS> {
+    #[inline]
+    pub fn bodies(&self, lane: usize) -> [BodyId; 2] {
+        [0, 1].map(|side| BodyId(self.core.bodies[side].0[lane]))
+    }
+
+    #[inline]
+    pub fn colliders(&self, lane: usize) -> [ColliderId; 2] {
+        [0, 1].map(|side| self.watch.colliders[side][lane])
+    }
+
+    /// How far the shapes overlap after the bodies' last move.
+    #[inline]
+    pub fn depth(&self, lane: usize) -> f32 {
+        let [first, last] = [0, POINTS - 1].map(|point| self.core.points[point].separation.0[lane]);
+        (if self.core.marks.overlapped.has(lane) { self.rare.overlap.0[lane] } else { 0.0 }) - min(first, last)
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, lane: usize) -> Pair {
+        let (Self { core, spin, rare, watch, color }, marks) = (*self, &self.core.marks);
+        let both = |lanes: &[Lanes; 2]| [lanes[0].0[lane], lanes[1].0[lane]];
+        let marked = |set: LaneSet, lanes: &Lanes| if set.has(lane) { lanes.0[lane] } else { 0.0 };
+        let point = |index: usize| Point {
+            levers: if marks.levered.has(lane) { both(&spin.levers[index]) } else { [0.0; 2] },
+            separation: core.points[index].separation.0[lane],
+            impulse: core.points[index].impulse.0[lane],
+        };
+        let contact = Contact {
+            normal: both(&core.normal).into(),
+            friction: spin.friction.0[lane],
+            restitution: marked(marks.bouncy, &rare.restitution),
+            friction_levers: both(&spin.friction_levers),
+            friction_impulse: spin.friction_impulse.0[lane],
+            overlap: marked(marks.overlapped, &rare.overlap),
+            points: [point(0), point(POINTS - 1)],
+            surface_speed: marked(marks.slipping, &rare.surface_speed),
+            steered_slip: marked(marks.slipping, &rare.steered_slip),
+            rolling_limit: marked(marks.slipping, &rare.rolling_limit),
+            rolling_impulse: marked(marks.slipping, &rare.rolling_impulse),
+        };
+        let touch = Touch {
+            touching: marks.touching.has(lane),
+            wanted: marks.wanted.has(lane),
+            announced: marks.announced.has(lane),
+            approach_speed: watch.approach_speed.0[lane],
+            impulse: core.total_impulse.0[lane],
+        };
+        Pair {
+            colliders: self.colliders(lane),
+            bodies: self.bodies(lane),
+            contact,
+            point_count: POINTS as u8,
+            solid: true,
+            volatile: marks.volatile.has(lane),
+            restless: marks.restless.has(lane),
+            touch,
+            color: Some(color),
+            found_at: Vec2::from(both(&watch.found_at)),
+            swung: watch.swung.0[lane],
+            ..Pair::default()
+        }
+    }
+
+    /// Like [`Self::pair`], with the separations that the step began with.
+    pub fn starting_pair(&self, lane: usize) -> Pair {
+        let mut pair = self.pair(lane);
+        for (point, solved) in pair.contact.points.iter_mut().zip(&self.core.points) {
+            point.separation = solved.start_separation.0[lane];
+        }
+        pair
+    }
+}
+
+impl<const POINTS: usize> Batch<'_, POINTS> {
+    #[inline(always)]
+    pub fn view(&self) -> BatchView<'_, POINTS> {
+        BatchView { core: self.core, spin: self.spin, rare: self.rare, watch: self.watch, color: self.color }
+    }
+
+    /// The batch in the form that is quicker to solve, if it can take that.
+    #[inline(always)]
+    pub fn without_levers(&mut self) -> Option<Batch<'_, POINTS, false>> {
+        if POINTS > 1 || self.core.marks.levered.any() || self.core.marks.lopsided {
+            return None;
+        }
+        let Self { core, spin, rare, watch, color, index } = self;
+        Some(Batch { core, spin, rare, watch, color: *color, index: *index })
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, pair: &Pair) {
+        let (Self { core, spin, rare, watch, .. }, contact) = (self, &pair.contact);
+        let set_both = |lanes: &mut [Lanes; 2], values: [f32; 2]| [lanes[0].0[lane], lanes[1].0[lane]] = values;
+        for side in 0..2 {
+            (core.bodies[side].0[lane], watch.colliders[side][lane]) = (pair.bodies[side].0, pair.colliders[side]);
+        }
+        set_both(&mut core.normal, contact.normal.into());
+        for (solved, point) in core.points.iter_mut().zip(&contact.points) {
+            (solved.separation.0[lane], solved.impulse.0[lane]) = (point.separation, point.impulse);
+        }
+        core.total_impulse.0[lane] = pair.touch.impulse;
+        set_both(&mut spin.friction_levers, contact.friction_levers);
+        (spin.friction.0[lane], spin.friction_impulse.0[lane]) = (contact.friction, contact.friction_impulse);
+        set_both(&mut watch.found_at, pair.found_at.into());
+        (watch.swung.0[lane], watch.approach_speed.0[lane]) = (pair.swung, pair.touch.approach_speed);
+
+        // A lane with no mark holds zeros, which need not be written again.
+        let marks = &mut core.marks;
+        let remark = |set: &mut LaneSet, value: bool| (set.has(lane) | value, set.set(lane, value)).0;
+        let is_levered = POINTS > 1 || contact.points[0].levers != [0.0; 2];
+        if remark(&mut marks.levered, is_levered) {
+            let points = spin.levers.iter_mut().zip(&contact.points);
+            points.for_each(|(levers, point)| set_both(levers, if is_levered { point.levers } else { [0.0; 2] }));
+        }
+        if remark(&mut marks.bouncy, contact.restitution > 0.0) {
+            rare.restitution.0[lane] = contact.restitution;
+        }
+        if remark(&mut marks.overlapped, contact.overlap > 0.0) {
+            rare.overlap.0[lane] = contact.overlap;
+        }
+        let rolls = (contact.rolling_limit > 0.0) | (contact.rolling_impulse != 0.0);
+        if remark(&mut marks.slipping, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
+            (rare.surface_speed.0[lane], rare.steered_slip.0[lane]) = (contact.surface_speed, contact.steered_slip);
+            (rare.rolling_limit.0[lane], rare.rolling_impulse.0[lane]) =
+                (contact.rolling_limit, contact.rolling_impulse);
+        }
+        marks.gripping.set(lane, rolls | (contact.friction > 0.0) | (contact.friction_impulse != 0.0));
+        marks.filled.set(lane, pair.point_count > 0);
+        marks.grounded.set(lane, (pair.point_count > 0) & (pair.bodies[0] == BodyId::WORLD));
+        marks.volatile.set(lane, pair.volatile);
+        marks.restless.set(lane, pair.restless);
+        marks.touching.set(lane, pair.touch.touching);
+        marks.wanted.set(lane, pair.touch.wanted);
+        marks.announced.set(lane, pair.touch.announced);
+        marks.unweighed = true;
+    }
+
+    /// Leaves a hole, which [`Graph::take_in`](super::Graph::take_in) must be told of.
+    #[inline]
+    pub fn vacate(&mut self, lane: usize, pair: Pair) -> Evicted {
+        self.core.marks.filled.set(lane, false);
+        Evicted { pair, color: self.color, points: POINTS as u8, place: self.index * LANES as u32 + lane as u32 }
+    }
+}
+
+/// A pair, and the place that it has left.
+pub(crate) struct Evicted {
+    pub pair: Pair,
+    pub color: u8,
+    pub points: u8,
+    pub place: u32,
+}

@@ -1,0 +1,349 @@
+//! Holds the contacts that push, coloured so that no two of one colour share a moving body. Those of
+//! a colour can be solved in any order, in lanes and on threads, with the same result.
+
+mod batch;
+mod group;
+mod impulses;
+mod lending;
+mod saved;
+
+use fearless_simd::Simd;
+
+pub(crate) use batch::{Batch, Evicted};
+use batch::{BatchView, Marks};
+use group::{Group, Run};
+pub(crate) use impulses::{Demand, Line, MIN_INDEPENDENCE, Sides, in_quickest_form};
+pub(crate) use lending::SeatId;
+pub(crate) use saved::SavedGraph;
+
+use super::pair::Pair;
+use crate::engine::{
+    body::{Bodies, BodyId},
+    collider::ColliderId,
+    parallel::Team,
+    simd::{LANES, LaneSet, dispatch},
+    time_step::{DEEP_OVERLAP, Step},
+};
+
+/// A body has a bit for each colour. Colour 0 takes the contacts that fit no other, and those are
+/// solved one at a time.
+const COLORS: usize = u64::BITS as usize;
+const OVERFLOW: u8 = 0;
+
+/// A body with more contacts than this lies in others, or is far larger than they are.
+const CROWDED: u32 = 16;
+
+/// A scene with more contacts or awake bodies than this is busy.
+pub(crate) const MANY_CONTACTS: usize = 1000;
+
+/// Colours take turns at being sorted, two in a step, and each has its turn once in this many.
+const SORTING_ROUND: u32 = 16;
+
+/// The fewest contacts that come or go which are worth handing to other threads.
+const SHARED_TRAFFIC: usize = 64;
+
+/// One pass over the contacts.
+///
+/// Everything that `run` does in lanes must be inlined into it, or it is compiled without the chosen
+/// instruction set. That rules out closures and iterator adapters that work on lanes.
+pub(crate) trait Kernel: Sync {
+    type Found: Send;
+
+    /// The fewest batches worth handing to another thread.
+    const GRAIN: usize = 24;
+
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Self::Found>);
+}
+
+/// A contact in its batch.
+#[derive(Clone, Copy)]
+pub(crate) enum Seat<'a> {
+    Single(BatchView<'a, 1>, usize),
+    Double(BatchView<'a, 2>, usize),
+}
+
+macro_rules! in_its_batch {
+    ($($name:ident -> $result:ty),*) => {$(
+        #[inline]
+        pub fn $name(&self) -> $result {
+            match *self {
+                Self::Single(batch, lane) => batch.$name(lane),
+                Self::Double(batch, lane) => batch.$name(lane),
+            }
+        }
+    )*};
+}
+
+impl Seat<'_> {
+    in_its_batch!(bodies -> [BodyId; 2], colliders -> [ColliderId; 2], depth -> f32, pair -> Pair, starting_pair -> Pair);
+}
+
+pub(crate) struct Graph {
+    /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
+    taken: Vec<u64>,
+    /// How many contacts with a colour each moving body has.
+    pub degrees: Vec<u32>,
+    groups: [(Group<1>, Group<2>); COLORS],
+    /// The colours that have batches.
+    in_use: u64,
+    /// Those of them that may have contacts with statics.
+    grounded: u64,
+    pub contact_count: usize,
+    sorting_turn: u32,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        let groups = core::array::from_fn(|_| Default::default());
+        Self {
+            taken: Vec::new(),
+            degrees: Vec::new(),
+            groups,
+            in_use: 0,
+            grounded: 0,
+            contact_count: 0,
+            sorting_turn: 0,
+        }
+    }
+}
+
+impl Graph {
+    /// Takes from `loose` the contacts that push on a body that is awake, and closes all holes.
+    pub fn arrange(&mut self, loose: &mut Vec<Pair>, bodies: &Bodies, step: &Step, team: &Team) {
+        self.taken.resize(bodies.slot_count(), 0);
+        self.degrees.resize(bodies.slot_count(), 0);
+        let (deep, mut staying) = (step.meters(DEEP_OVERLAP), Vec::new());
+        for (index, pair) in (0..).zip(loose.iter_mut()) {
+            let is_seated = pair.pushes() && bodies.is_awake(pair.bodies[1]) && self.invite(pair, index, deep);
+            staying.extend((!is_seated).then_some(index as usize));
+        }
+
+        self.sorting_turn = (self.sorting_turn + 1) % SORTING_ROUND;
+        let (in_use, turn) = (self.in_use, self.sorting_turn);
+        let rearrange = |(color, (singles, doubles)): (u8, &mut (Group<1>, Group<2>))| {
+            let spacing = if color == OVERFLOW { LANES } else { 1 };
+            singles.rearrange(loose, spacing);
+            doubles.rearrange(loose, spacing);
+            if color != OVERFLOW && u32::from(color).div_ceil(2) % SORTING_ROUND == turn {
+                singles.sort_if_jumbled();
+                doubles.sort_if_jumbled();
+            }
+        };
+        let groups = (0..).zip(&mut self.groups).filter(|&(color, _)| in_use >> color & 1 != 0);
+        if loose.len() < SHARED_TRAFFIC {
+            groups.for_each(rearrange);
+        } else {
+            // The lowest colours are the largest, so they are dealt out to the threads in turn.
+            let (odd, even): (Vec<_>, Vec<_>) = groups.partition(|(color, _)| color % 2 == 1);
+            team.work_on(odd.into_iter().chain(even), rearrange);
+        }
+        for color in colors(in_use) {
+            let (singles, doubles) = &self.groups[usize::from(color)];
+            self.in_use &= !(u64::from(singles.batch_count() + doubles.batch_count() == 0) << color);
+        }
+        self.grounded &= self.in_use;
+
+        for (place, &index) in staying.iter().enumerate().filter(|&(place, &index)| place != index) {
+            loose[place] = loose[index].clone();
+        }
+        loose.truncate(staying.len());
+        debug_assert!(self.is_properly_colored());
+    }
+
+    /// Returns whether the pair is to have a seat.
+    #[inline]
+    fn invite(&mut self, pair: &mut Pair, index: u32, deep: f32) -> bool {
+        let color = pair.color.unwrap_or_else(|| self.take_color(pair.bodies));
+        pair.color = Some(color);
+        // Thousands of bodies spawned on one spot have millions of contacts. Those that fit no
+        // colour can wait for the rest to part the crowd. A drum has many contacts too, but what it holds has few.
+        let is_crowded = |body: BodyId| body != BodyId::WORLD && self.degree(body) > CROWDED;
+        if color == OVERFLOW && pair.contact.overlap > deep && pair.bodies.into_iter().all(is_crowded) {
+            self.release_color(pair);
+            return false;
+        }
+        let (singles, doubles) = &mut self.groups[usize::from(color)];
+        if pair.point_count == 1 { &mut singles.arrivals } else { &mut doubles.arrivals }.push(index);
+        self.in_use |= 1 << color;
+        self.grounded |= u64::from(pair.bodies[0] == BodyId::WORLD) << color;
+        self.contact_count += 1;
+        true
+    }
+
+    /// Notes the holes that `evicted` left, and adds their pairs to `loose`. They keep their colours.
+    pub fn take_in(&mut self, evicted: Vec<Evicted>, loose: &mut Vec<Pair>) {
+        self.contact_count -= evicted.len();
+        loose.extend(evicted.into_iter().map(|Evicted { pair, color, points, place }| {
+            let (singles, doubles) = &mut self.groups[usize::from(color)];
+            if points == 1 { &mut singles.seating.holes } else { &mut doubles.seating.holes }.push(place);
+            pair
+        }));
+    }
+
+    /// Moves to `loose` the contacts whose bodies and colliders `is_due` picks.
+    #[inline]
+    pub fn evict(&mut self, loose: &mut Vec<Pair>, is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool) {
+        self.evict_among(self.in_use, loose, is_due);
+    }
+
+    /// Contacts that are solved one at a time would be updated so too, if they kept their seats.
+    pub fn evict_overflow(&mut self, loose: &mut Vec<Pair>) {
+        self.evict_among(self.in_use & 1 << OVERFLOW, loose, |_, _| true);
+    }
+
+    #[inline]
+    fn evict_among(&mut self, set: u64, loose: &mut Vec<Pair>, is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool) {
+        #[inline]
+        fn search<const POINTS: usize>(
+            (group, color): (&mut Group<POINTS>, u8),
+            is_due: &impl Fn([BodyId; 2], [ColliderId; 2]) -> bool,
+            evicted: &mut Vec<Evicted>,
+        ) {
+            for mut batch in group.runs(1).flat_map(|run| run.batches(color)) {
+                for lane in batch.core.marks.filled.lanes() {
+                    if is_due(batch.view().bodies(lane), batch.view().colliders(lane)) {
+                        evicted.push(batch.vacate(lane, batch.view().pair(lane)));
+                    }
+                }
+            }
+        }
+        let mut evicted = Vec::new();
+        for color in colors(set) {
+            let (singles, doubles) = &mut self.groups[usize::from(color)];
+            search((singles, color), &is_due, &mut evicted);
+            search((doubles, color), &is_due, &mut evicted);
+        }
+        self.take_in(evicted, loose);
+    }
+
+    /// The contacts in the lanes that `pick` chooses by their marks.
+    #[inline]
+    pub fn seats(&self, pick: impl Fn(&Marks) -> LaneSet + Copy) -> impl Iterator<Item = Seat<'_>> {
+        self.seats_among(self.in_use, pick)
+    }
+
+    /// The contacts with statics.
+    #[inline]
+    pub fn grounded(&self) -> impl Iterator<Item = Seat<'_>> {
+        self.seats_among(self.grounded, |marks| marks.grounded)
+    }
+
+    #[inline]
+    fn seats_among(&self, set: u64, pick: impl Fn(&Marks) -> LaneSet + Copy) -> impl Iterator<Item = Seat<'_>> {
+        let lanes = move |marks: &Marks| (pick(marks) & marks.filled).lanes();
+        colors(set).flat_map(move |color| {
+            let (singles, doubles) = &self.groups[usize::from(color)];
+            let singles =
+                singles.views(color).flat_map(move |it| lanes(&it.core.marks).map(move |at| Seat::Single(it, at)));
+            let doubles =
+                doubles.views(color).flat_map(move |it| lanes(&it.core.marks).map(move |at| Seat::Double(it, at)));
+            singles.chain(doubles)
+        })
+    }
+
+    /// Whether so much is going on that only what would show is worth solving exactly.
+    #[inline]
+    pub fn is_busy(&self, bodies: &Bodies) -> bool {
+        self.contact_count.max(bodies.awake_count()) > MANY_CONTACTS
+    }
+
+    #[inline]
+    pub fn degree(&self, body: BodyId) -> u32 {
+        self.degrees[body.0 as usize]
+    }
+
+    /// Runs `kernel` on every contact, a colour at a time, and returns what it finds.
+    pub fn sweep<K: Kernel>(&mut self, kernel: &K, step: &Step, team: &Team) -> Vec<K::Found> {
+        let mut found = Vec::new();
+        for color in colors(self.in_use) {
+            let (singles, doubles) = &mut self.groups[usize::from(color)];
+            let work = if color == OVERFLOW { 0 } else { singles.batch_count() + 2 * doubles.batch_count() };
+            let parts = team.parts(work, K::GRAIN);
+            let mut found_in_doubles = Vec::new();
+            if parts == 1 {
+                singles.runs(1).for_each(|batches| run(kernel, batches, color, step, &mut found));
+                doubles.runs(1).for_each(|batches| run(kernel, batches, color, step, &mut found));
+                continue;
+            }
+            // Each part has some of both, and their findings are kept apart to stay in one order.
+            let mut both: Vec<[Vec<K::Found>; 2]> = Vec::new();
+            team.share(singles.runs(parts).zip(doubles.runs(parts)), &mut both, |(singles, doubles), both| {
+                let mut found = [Vec::new(), Vec::new()];
+                run(kernel, singles, color, step, &mut found[0]);
+                run(kernel, doubles, color, step, &mut found[1]);
+                both.extend(found.iter().any(|found| !found.is_empty()).then_some(found));
+            });
+            for [mut first, mut second] in both {
+                found.append(&mut first);
+                found_in_doubles.append(&mut second);
+            }
+            found.append(&mut found_in_doubles);
+        }
+        found
+    }
+
+    /// Contacts with statics take the highest colours. They are solved last, so walls have the
+    /// last word.
+    fn take_color(&mut self, [first, second]: [BodyId; 2]) -> u8 {
+        let open = !(self.taken[first.0 as usize] | self.taken[second.0 as usize] | 1 << OVERFLOW);
+        let color = match open {
+            0 => OVERFLOW,
+            _ if first == BodyId::WORLD => open.ilog2() as u8,
+            _ => open.trailing_zeros() as u8,
+        };
+        for body in [first, second].into_iter().filter(|&body| body != BodyId::WORLD) {
+            self.taken[body.0 as usize] |= 1 << color;
+            self.degrees[body.0 as usize] += 1;
+        }
+        color
+    }
+
+    /// For a loose pair.
+    #[inline]
+    pub fn release_color(&mut self, pair: &mut Pair) {
+        let Some(color) = pair.color.take() else { return };
+        for body in pair.bodies.into_iter().filter(|&body| body != BodyId::WORLD) {
+            self.taken[body.0 as usize] &= !(1 << color);
+            self.degrees[body.0 as usize] -= 1;
+        }
+    }
+
+    /// What makes `SharedRows` sound.
+    fn is_properly_colored(&self) -> bool {
+        let mut seen = vec![0u64; self.taken.len()];
+        let mut is_first = |body: u32, color: u8| {
+            seen[body as usize] ^= 1 << color;
+            body == BodyId::WORLD.0 || seen[body as usize] & 1 << color != 0
+        };
+        colors(self.in_use & !(1 << OVERFLOW)).all(|color| {
+            let (singles, doubles) = &self.groups[usize::from(color)];
+            let singles = singles.views(color).flat_map(|batch| &batch.core.bodies);
+            let doubles = doubles.views(color).flat_map(|batch| &batch.core.bodies);
+            singles.chain(doubles).all(|picks| picks.0.iter().all(|&body| is_first(body, color)))
+        })
+    }
+}
+
+/// Runs `kernel` with the step's instruction set. Each thread must dispatch for itself.
+#[inline(never)]
+fn run<K: Kernel, const POINTS: usize>(
+    kernel: &K,
+    run: Run<POINTS>,
+    color: u8,
+    step: &Step,
+    found: &mut Vec<K::Found>,
+) {
+    dispatch!(step.settings.level, simd => {
+        for mut batch in run.batches(color) {
+            kernel.run(simd, &mut batch, found);
+        }
+    });
+}
+
+fn colors(mut set: u64) -> impl Iterator<Item = u8> {
+    core::iter::from_fn(move || {
+        let color = (set != 0).then(|| set.trailing_zeros() as u8);
+        set &= set.wrapping_sub(1);
+        color
+    })
+}

@@ -1,0 +1,21 @@
+//! Pairs of colliders and their contacts, from the narrow phase to the batches that the solver works on.
+
+mod filter;
+mod graph;
+mod narrow_phase;
+mod pair;
+mod pairs;
+mod saved;
+mod swept_touches;
+mod touches;
+
+pub(crate) use filter::{Screen, Waivers};
+pub(crate) use graph::{
+    Batch, Demand, Graph, Kernel, Line, MANY_CONTACTS, MIN_INDEPENDENCE, Seat, SeatId, Sides, in_quickest_form,
+};
+pub(crate) use narrow_phase::RUSH;
+pub(crate) use pair::{Contact, Pair, Point, Report, Tweak};
+pub(crate) use pairs::Pairs;
+pub(crate) use saved::SavedPairs;
+pub(crate) use swept_touches::Brush;
+pub(crate) use touches::{Kept, TouchChange, TouchLog};

@@ -1,0 +1,202 @@
+//! The contacts of eight pairs of boxes at once, for the common case of an edge that lies across a face.
+//!
+//! It is the separating-axis test and the clipping of [`geometry::manifold`](crate::geometry::manifold), in lanes.
+
+use fearless_simd::{Simd, prelude::*};
+
+use crate::{
+    engine::{
+        collider::PlainBox,
+        simd::{Mask, Wide, columns, max, min, splat},
+    },
+    geometry::{ACROSS, FIRST_FACE_BIAS},
+};
+
+pub(super) type Vector<S> = [Wide<S>; 2];
+
+#[inline(always)]
+pub(super) fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> Wide<S> {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+#[inline(always)]
+pub(super) fn perp<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
+    [-y, x]
+}
+
+#[inline(always)]
+fn choose<S: Simd>(mask: Mask<S>, if_set: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
+    [mask.select(if_set[0], otherwise[0]), mask.select(if_set[1], otherwise[1])]
+}
+
+#[inline(always)]
+fn negated_if<S: Simd>(mask: Mask<S>, value: Wide<S>) -> Wide<S> {
+    mask.select(-value, value)
+}
+
+/// One box of each pair.
+#[derive(Clone, Copy)]
+struct Side<S: Simd> {
+    axis: Vector<S>,
+    half_size: Vector<S>,
+    /// How far the other box is out from its faces along x, and along y.
+    distances: Vector<S>,
+}
+
+impl<S: Simd> Side<S> {
+    #[inline(always)]
+    fn new(own: [Wide<S>; 4], other: [Wide<S>; 4], offset: Vector<S>) -> Self {
+        let (axis, other_axis): (Vector<S>, Vector<S>) = ([own[0], own[1]], [other[0], other[1]]);
+        let (cos, sin): (Wide<S>, Wide<S>) = (dot(axis, other_axis).abs(), dot(perp(axis), other_axis).abs());
+        let distances: Vector<S> = [
+            dot(axis, offset).abs() - (own[2] + (cos * other[2] + sin * other[3])),
+            dot(perp(axis), offset).abs() - (own[3] + (sin * other[2] + cos * other[3])),
+        ];
+        Self { axis, half_size: [own[2], own[3]], distances }
+    }
+
+    #[inline(always)]
+    fn choose(mask: Mask<S>, if_set: &Self, otherwise: &Self) -> Self {
+        Self {
+            axis: choose(mask, if_set.axis, otherwise.axis),
+            half_size: choose(mask, if_set.half_size, otherwise.half_size),
+            distances: choose(mask, if_set.distances, otherwise.distances),
+        }
+    }
+
+    /// The same box, with its y axis for its x axis where `mask` is set.
+    #[inline(always)]
+    fn quarter_turned(&self, mask: Mask<S>) -> Self {
+        let (half_size, distances) = ([self.half_size[1], self.half_size[0]], [self.distances[1], self.distances[0]]);
+        Self::choose(mask, &Self { axis: perp(self.axis), half_size, distances }, self)
+    }
+
+    #[inline(always)]
+    fn distance(&self) -> Wide<S> {
+        max(self.distances[0], self.distances[1])
+    }
+}
+
+pub(super) struct BoxPairs<S: Simd> {
+    sides: [Side<S>; 2],
+    offset: Vector<S>,
+    /// The lanes in which both are [plain boxes](PlainBox). The others mean nothing.
+    pub are_boxes: Mask<S>,
+}
+
+/// Two points, in order along `perp(normal)`.
+pub(super) struct BoxContact<S: Simd> {
+    /// It is unset where corners meet, or an edge lies beside the face.
+    pub is_found: Mask<S>,
+    pub normal: Vector<S>,
+    /// Along the normal, between the shapes' nearest parts.
+    pub distance: Wide<S>,
+    pub separations: [Wide<S>; 2],
+    /// Where each point is on the second box, from its centre: along `perp(normal)`, and along the normal.
+    pub alongs: [Wide<S>; 2],
+    pub heights: [Wide<S>; 2],
+}
+
+impl<S: Simd> BoxPairs<S> {
+    /// `offset` is from the first box to the second.
+    #[inline(always)]
+    pub fn gather(simd: S, offset: Vector<S>, plain_box: impl Fn(usize, usize) -> PlainBox) -> Self {
+        let first: [Wide<S>; 4] = columns(simd, |lane| plain_box(0, lane).0);
+        let second: [Wide<S>; 4] = columns(simd, |lane| plain_box(1, lane).0);
+        let sides: [Side<S>; 2] = [Side::new(first, second, offset), Side::new(second, first, offset)];
+        Self { sides, offset, are_boxes: min(first[2], second[2]).simd_gt(0.0) }
+    }
+
+    /// A distance that they are at least apart.
+    #[inline(always)]
+    pub fn clearance(&self) -> Wide<S> {
+        max(self.sides[0].distance(), self.sides[1].distance())
+    }
+
+    /// Corners that overlap by less than `seam` have none.
+    #[inline(always)]
+    pub fn contact(&self, seam: Wide<S>) -> BoxContact<S> {
+        let ([first, second], offset, zero) = (&self.sides, self.offset, splat(seam.simd, 0.0));
+        let on_second: Mask<S> = second.distance().simd_gt(first.distance() + seam * FIRST_FACE_BIAS);
+        // The reference box has the face, and the incident one the edge. Each is turned to have that across its x axis.
+        let reference: Side<S> = Side::choose(on_second, second, first);
+        let reference: Side<S> = reference.quarter_turned(reference.distances[1].simd_ge(reference.distances[0]));
+        let is_behind: Mask<S> = dot(reference.axis, offset).simd_lt(zero);
+        let normal: Vector<S> = [negated_if(is_behind, reference.axis[0]), negated_if(is_behind, reference.axis[1])];
+        let outward: Vector<S> = [negated_if(on_second, normal[0]), negated_if(on_second, normal[1])];
+        let incident: Side<S> = Side::choose(on_second, first, second);
+        let is_sideways: Mask<S> = dot(perp(incident.axis), outward).abs().simd_gt(dot(incident.axis, outward).abs());
+        let incident: Side<S> = incident.quarter_turned(is_sideways);
+
+        // All is measured from the second box, so that a vast first one costs no precision.
+        let (tangent, first_center): (Vector<S>, Vector<S>) = (perp(normal), [-offset[0], -offset[1]]);
+        let face_origin: Vector<S> = choose(on_second, [zero; 2], first_center);
+        let edge_origin: Vector<S> = choose(on_second, first_center, [zero; 2]);
+        let to_edge: Wide<S> = negated_if(dot(incident.axis, outward).simd_ge(zero), incident.half_size[0]);
+        let edge_center: Vector<S> =
+            [edge_origin[0] + incident.axis[0] * to_edge, edge_origin[1] + incident.axis[1] * to_edge];
+        let (run, rise): (Wide<S>, Wide<S>) = (dot(perp(incident.axis), tangent), dot(perp(incident.axis), outward));
+        let (face_middle, edge_middle): (Wide<S>, Wide<S>) = (dot(tangent, face_origin), dot(tangent, edge_center));
+        let edge_half: Wide<S> = incident.half_size[1] * run.abs();
+        let low: Wide<S> = max(face_middle - reference.half_size[1], edge_middle - edge_half);
+        let high: Wide<S> = min(face_middle + reference.half_size[1], edge_middle + edge_half);
+
+        let face_height: Wide<S> = dot(outward, face_origin) + reference.half_size[0];
+        let (middle_height, slope): (Wide<S>, Wide<S>) = (dot(outward, edge_center), rise / run);
+        let edge_heights: [Wide<S>; 2] =
+            [middle_height + (low - edge_middle) * slope, middle_height + (high - edge_middle) * slope];
+        let are_engaged: Mask<S> =
+            reference.distances[1].simd_le(-seam) & (rise.abs().simd_ge(ACROSS) | incident.distances[1].simd_le(-seam));
+        BoxContact {
+            is_found: self.are_boxes & are_engaged & high.simd_gt(low),
+            normal,
+            distance: reference.distances[0],
+            separations: [edge_heights[0] - face_height, edge_heights[1] - face_height],
+            alongs: [low, high],
+            heights: choose(on_second, [-face_height; 2], edge_heights),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::math::{Vec2, Vec4};
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::geometry::{self, Approach, Shape};
+
+    /// Returns whether the lanes found a contact.
+    fn compare<S: Simd>(simd: S, boxes: [(Vec2, Vec2); 2], offset: Vec2) -> bool {
+        let (seam, shapes) = (0.01, boxes.map(|(_, half_size)| Shape::Box { half_size }));
+        let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: 100.0, skin: 0.02, seam };
+        let expected = geometry::manifold((&shapes[0], boxes[0].0), (&shapes[1], boxes[1].0), &approach);
+        let wide_offset: Vector<S> = [splat(simd, offset.x), splat(simd, offset.y)];
+        let pairs: BoxPairs<S> = BoxPairs::gather(simd, wide_offset, |side, _| PlainBox(Vec4::from(boxes[side])));
+        let found: BoxContact<S> = pairs.contact(splat(simd, seam));
+        if !found.is_found.any_true() {
+            return false;
+        }
+        let expected = expected.expect("the lanes found a contact");
+        let normal = Vec2::new(found.normal[0][0], found.normal[1][0]);
+        assert!(expected.count == 2 && normal.distance(expected.normal) < 1e-5, "{boxes:?} at {offset}");
+        for (index, point) in expected.points.iter().enumerate() {
+            let on_second: Vec2 = normal.perp() * found.alongs[index][0] + normal * found.heights[index][0];
+            assert!(on_second.distance(point.on_second) < 1e-4, "{boxes:?} at {offset}");
+            assert!((found.separations[index][0] - point.separation).abs() < 1e-4, "{boxes:?} at {offset}");
+        }
+        true
+    }
+
+    #[test]
+    fn lanes_find_the_contact_that_the_scalar_clipping_finds() {
+        let (mut random, mut found) = (fastrand::Rng::with_seed(3), 0);
+        for _ in 0..5000 {
+            let mut vector = || Vec2::new(random.f32(), random.f32());
+            let boxes: [(Vec2, Vec2); 2] = [(); 2].map(|()| (Vec2::from_angle(7.0 * vector().x), vector() + 0.1));
+            let offset: Vec2 = 3.0 * (vector() - 0.5);
+            found += u32::from(dispatch!(Level::new(), simd => compare(simd, boxes, offset)));
+        }
+        assert!(found > 4000, "only {found} were found");
+    }
+}

@@ -1,0 +1,72 @@
+//! What the narrow phase must know of two colliders to settle most pairs in lanes.
+
+use fearless_simd::{Simd, prelude::*};
+
+use crate::engine::{
+    collider::{ColliderId, Colliders},
+    simd::{LANES, Mask, Wide, columns, max, min, splat},
+};
+
+/// Eight pairs' probes, taken together.
+pub(super) struct Probed<S: Simd> {
+    /// From the first collider to the second.
+    pub offset: [Wide<S>; 2],
+    /// How the last step's moves out of overlaps changed that.
+    pub shift: [Wide<S>; 2],
+    pub motions: [[Wide<S>; 2]; 2],
+    pub slack: Wide<S>,
+    pub swung: Wide<S>,
+    pub scopes_meet: Mask<S>,
+    /// The sum of the outer radii.
+    pub reach: Wide<S>,
+    /// The smaller one.
+    pub girth: Wide<S>,
+    pub are_balls: Mask<S>,
+}
+
+impl<S: Simd> Probed<S> {
+    #[inline(always)]
+    pub fn gather(simd: S, colliders: &Colliders, id: impl Fn(usize, usize) -> ColliderId) -> Self {
+        let [mut first, mut second] = [[colliders.probe(id(0, 0)); LANES]; 2];
+        for lane in 0..LANES {
+            (first[lane], second[lane]) = (colliders.probe(id(0, lane)), colliders.probe(id(1, lane)));
+        }
+        let (a, b) = (columns(simd, |lane| first[lane].place), columns(simd, |lane| second[lane].place));
+        let offset = [(b[0] - a[0]) + (b[2] - a[2]), (b[1] - a[1]) + (b[3] - a[3])];
+        let (a, b) = (columns(simd, |lane| first[lane].scope), columns(simd, |lane| second[lane].scope));
+        let scopes_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
+        let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
+        let (reach, girth, are_balls) = (a[0] + b[0], min(a[1].abs(), b[1].abs()), max(a[1], b[1]).simd_lt(0.0));
+        let shift = [b[2] - a[2], b[3] - a[3]];
+        let (a, b) = (columns(simd, |lane| first[lane].course), columns(simd, |lane| second[lane].course));
+        let (motions, slack, swung) = ([[a[0], a[1]], [b[0], b[1]]], a[2] + b[2], a[3] + b[3]);
+        Self { offset, shift, motions, slack, swung, scopes_meet, reach, girth, are_balls }
+    }
+
+    /// Whether nothing but their motion has happened to the colliders.
+    #[inline(always)]
+    pub fn are_calm(&self) -> Mask<S> {
+        self.swung.simd_lt(f32::INFINITY)
+    }
+
+    /// The pair as the circles around its shapes.
+    #[inline(always)]
+    pub fn circles(&self, skin: f32) -> Circles<S> {
+        let ([x, y], [first, second], zero) = (self.offset, self.motions, splat(self.slack.simd, 0.0));
+        let distance = (x * x + y * y).sqrt();
+        let normal = [x / distance, y / distance];
+        let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];
+        let margin = self.slack + skin + max(advances[0], zero) + max(advances[1], zero);
+        Circles { normal, gap: distance - self.reach, closing: advances[0] + advances[1], margin }
+    }
+}
+
+/// All but `gap` are NaN for circles on one spot.
+pub(super) struct Circles<S: Simd> {
+    pub normal: [Wide<S>; 2],
+    pub gap: Wide<S>,
+    /// How far their intended moves bring them together.
+    pub closing: Wide<S>,
+    /// The gap within which they have a contact.
+    pub margin: Wide<S>,
+}

@@ -1,0 +1,136 @@
+//! Borrows helpers from Bevy's compute pool, and keeps them from one set of a step to the next.
+
+use core::sync::atomic::{AtomicU8, AtomicU32, Ordering::SeqCst};
+use std::{
+    sync::Arc,
+    thread::{self, ThreadId},
+};
+
+use bevy::tasks::{ComputeTaskPool, futures_lite::future::yield_now};
+
+use super::{
+    stage_queue::{Board, Finally, MAX_THREADS},
+    workers::Team,
+};
+
+/// How long a helper waits for the next set, in spins: about 100 µs, which is what waking it costs.
+const LINGERING_SPINS: u32 = 2100;
+
+/// How long a helper that shares its thread waits for a stage before it looks for other tasks: about 5 µs.
+const SPINS_PER_TURN: u32 = 100;
+
+const DISMISSED: u8 = 0;
+const LINGERING: u8 = 1;
+const WORKING: u8 = 2;
+
+struct Roster {
+    board: Board,
+    duty: AtomicU8,
+    /// A bit for each helper that has been spawned and has not left.
+    enlisted: AtomicU32,
+}
+
+impl Roster {
+    /// A helper that `shares` its thread lets the pool's other tasks run between stages.
+    async fn serve(&self, worker: usize, leader: ThreadId, shares: bool) {
+        let may_leave = |spins: u32| match self.duty.load(SeqCst) {
+            LINGERING => spins >= LINGERING_SPINS,
+            duty => duty == DISMISSED,
+        };
+        let (mut seen, mut spins): (u64, u32) = (0, 0);
+        // A pool with no threads runs its tasks on the spot, and a scope runs any task while it waits.
+        let mut is_misplaced: bool = thread::current().id() == leader;
+        while !is_misplaced {
+            let turn_ends: u32 = spins.saturating_add(SPINS_PER_TURN);
+            let may_stop = |spins: u32| may_leave(spins) || (shares && spins >= turn_ends);
+            if !self.board.help(worker, &mut seen, &mut spins, may_stop) && may_leave(spins) {
+                self.enlisted.fetch_and(!(1 << worker), SeqCst);
+                // The leader may have counted on this helper just as it left.
+                if self.duty.load(SeqCst) != WORKING || !self.enlist(worker) {
+                    return;
+                }
+            }
+            if shares {
+                yield_now().await;
+                is_misplaced = thread::current().id() == leader;
+            }
+        }
+        self.enlisted.fetch_and(!(1 << worker), SeqCst);
+    }
+
+    /// Returns whether the place was open.
+    fn enlist(&self, worker: usize) -> bool {
+        self.enlisted.fetch_or(1 << worker, SeqCst) & 1 << worker == 0
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Crew(Option<Arc<Roster>>);
+
+impl Crew {
+    /// Runs `lead` with up to `threads` threads, counting this one.
+    pub fn assemble<R>(&mut self, threads: usize, lead: impl FnOnce(&Team) -> R) -> R {
+        let Some(pool) = ComputeTaskPool::try_get().filter(|_| threads > 1) else { return lead(&Team::ALONE) };
+        let threads = threads.min(pool.thread_num() + 1).min(MAX_THREADS);
+        self.0.take_if(|roster| roster.board.threads != threads);
+        let roster = &*self.0.get_or_insert_with(|| {
+            Arc::new(Roster { board: Board::new(threads), duty: AtomicU8::default(), enlisted: AtomicU32::default() })
+        });
+        roster.duty.store(WORKING, SeqCst);
+        let _rest = Finally(|| roster.duty.store(LINGERING, SeqCst));
+        let leader = thread::current().id();
+        for worker in (1..threads).filter(|&worker| roster.enlist(worker)) {
+            let roster = Arc::clone(roster);
+            // The renderer's and the game's tasks must not wait for a whole step, so the pool's last thread is shared.
+            let shares: bool = worker == pool.thread_num();
+            // Waiting for a helper, as a scope does, could mean running someone else's long task.
+            pool.spawn(async move { roster.serve(worker, leader, shares).await }).detach();
+        }
+        lead(&Team::on(&roster.board))
+    }
+
+    /// Gives the helpers back to the pool at once.
+    pub fn dismiss(&mut self) {
+        self.0.iter().for_each(|roster| roster.duty.store(DISMISSED, SeqCst));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, mpsc};
+
+    use bevy::tasks::TaskPoolBuilder;
+
+    use super::*;
+
+    #[test]
+    fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_share_the_pool() {
+        let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
+        let (mut crew, mut counts) = (Crew::default(), [0; 100]);
+        let mut count = |team: &Team| team.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
+        // Every thread of the pool must come to the barrier, so none can still be a helper.
+        for _ in 0..3 {
+            crew.assemble(4, &mut count);
+            let (barrier, (arrived, arrivals)) = (Arc::new(Barrier::new(pool.thread_num() + 1)), mpsc::channel());
+            for _ in 0..pool.thread_num() {
+                let (barrier, arrived) = (Arc::clone(&barrier), arrived.clone());
+                pool.spawn(async move { (arrived.send(()), barrier.wait()) }).detach();
+            }
+            assert_eq!(arrivals.iter().take(pool.thread_num()).count(), pool.thread_num());
+            crew.assemble(4, &mut count);
+            barrier.wait();
+        }
+        assert_eq!(counts, [6; 100]);
+
+        // The pool is shared, so this is no test of its own: it would hold threads that the barrier waits for.
+        crew.assemble(pool.thread_num() + 1, |_| {
+            // The pool's queue is in order, so by the last of these every helper has begun.
+            for _ in 0..100 {
+                let (done, news) = mpsc::channel();
+                pool.spawn(async move { done.send(()) }).detach();
+                let outcome = news.recv_timeout(core::time::Duration::from_secs(120));
+                assert!(outcome.is_ok(), "the helpers held the whole pool");
+            }
+        });
+    }
+}

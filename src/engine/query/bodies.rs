@@ -1,0 +1,44 @@
+//! Bodies by their ids, and how many there are of each thing.
+
+use crate::engine::{
+    Engine,
+    body::{Body, BodyId},
+};
+
+impl Engine {
+    #[inline]
+    pub fn body(&self, id: BodyId) -> &Body {
+        &self.bodies[id]
+    }
+
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        self.bodies.is_asleep(id)
+    }
+
+    /// The bodies that are awake, or fell asleep in the last step.
+    pub fn stirring(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies.awake().chain(self.sleep.lulled.iter().copied().filter(|&id| self.is_asleep(id)))
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.bodies.count()
+    }
+
+    pub fn sleeping_count(&self) -> usize {
+        self.bodies.count() - self.bodies.awake_count()
+    }
+
+    pub fn collider_count(&self) -> usize {
+        self.colliders.moving.len() + self.colliders.statics.len() - self.tile_maps.lent + self.tile_maps.count()
+    }
+
+    pub fn pair_count(&self) -> usize {
+        self.pairs.count()
+    }
+
+    /// The pairs that the solver worked on: those that touch, or might have within the step.
+    pub fn contact_count(&self) -> usize {
+        self.pairs.graph.contact_count
+    }
+}

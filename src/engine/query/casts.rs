@@ -1,0 +1,120 @@
+//! Finds what lies along a path or near a shape.
+
+use bevy::math::Vec2;
+
+use crate::{
+    engine::{
+        Engine,
+        collider::{ColliderId, Label, Placed},
+        contact::Report,
+        time_step::FARTHEST,
+    },
+    geometry::{
+        self, Aabb, Nearest, Turned,
+        math::{blur, min},
+    },
+};
+
+/// Where a query meets a collider.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meeting {
+    /// On the collider's outline.
+    pub point: Vec2,
+    /// Out of the collider.
+    pub normal: Vec2,
+    pub distance: f32,
+}
+
+impl Meeting {
+    /// `near` is from the collider to a shape at `center`.
+    fn of(near: Nearest, center: Vec2, distance: f32) -> Self {
+        Self { point: center + near.on_second - near.normal * near.distance, normal: near.normal, distance }
+    }
+}
+
+/// A `direction` is a unit vector. A cast's `found` can lower `limit`, and is called in no fixed order.
+impl Engine {
+    #[inline]
+    pub fn cast_ray(
+        &self,
+        origin: Vec2,
+        direction: Vec2,
+        limit: &mut f32,
+        mut found: impl FnMut(&Placed, Meeting, &mut f32),
+    ) {
+        let bounds = Aabb::around(origin, Vec2::splat(blur(origin)));
+        self.scenery().visit_all(bounds, direction, limit, |other, limit| {
+            let slack = blur(origin.abs() + other.center.abs());
+            if let Some((distance, normal)) =
+                geometry::cast_ray(other.turned(), origin - other.center, direction, slack)
+                && distance <= *limit
+                && other.up.is_none_or(|up| distance > 0.0 && geometry::faces_up(normal, up))
+            {
+                found(&other, Meeting { point: origin + direction * distance, normal, distance }, limit);
+            }
+        });
+    }
+
+    /// A path that would go no deeper than `graze` into a collider misses it.
+    pub fn cast_shape(
+        &self,
+        (shape, center): (Turned, Vec2),
+        direction: Vec2,
+        graze: f32,
+        limit: &mut f32,
+        mut found: impl FnMut(&Placed, Meeting, &mut f32),
+    ) {
+        let bounds = shape.0.bounds(shape.1).shifted(center).grown(graze);
+        self.scenery().visit_all(bounds, direction, limit, |other, limit| {
+            let offset = center - other.center;
+            if let Some((distance, near)) =
+                geometry::cast_shape(other.turned(), shape, (offset, direction), *limit, graze)
+                && other.up.is_none_or(|up| near.distance > -graze && geometry::faces_up(near.normal, up))
+            {
+                found(&other, Meeting::of(near, center + direction * distance, distance), limit);
+            }
+        });
+    }
+
+    /// Finds the colliders whose outlines are within `distance` of the shape's, or overlap it.
+    pub fn around(
+        &self,
+        (shape, center): (Turned, Vec2),
+        distance: f32,
+        wanted: impl Fn(&Placed) -> bool,
+        mut found: impl FnMut(&Placed, Meeting),
+    ) {
+        let region = shape.0.bounds(shape.1).shifted(center).grown(min(distance, FARTHEST) + blur(center));
+        self.scenery().visit_region(region, |other| {
+            if wanted(&other) {
+                let near = geometry::nearest(other.turned(), shape, center - other.center);
+                if near.distance <= distance {
+                    found(&other, Meeting::of(near, center, near.distance));
+                }
+            }
+        });
+    }
+
+    /// Visits the padded bounds of the colliders in `region`.
+    #[cfg(feature = "overlays")]
+    pub fn visit_bounds(&self, region: Aabb, mut visit: impl FnMut(Aabb)) {
+        let mut visit_id = |id: ColliderId| visit(self.colliders[id].scope.bounds);
+        self.broad_phase.moving.visit(self.level, region, |index| visit_id(ColliderId::moving(index)));
+        self.broad_phase.statics.visit(self.level, region, |index| visit_id(ColliderId::fixed(index)));
+    }
+
+    /// Like [`Self::around`] for a collider and those of other bodies. The report goes from `id`.
+    pub fn near(
+        &self,
+        id: ColliderId,
+        distance: f32,
+        wanted: impl Fn(&Label) -> bool,
+        mut found: impl FnMut([Label; 2], Report),
+    ) {
+        let own = self.scenery().placed(id);
+        let wanted = |other: &Placed| other.label.body != own.label.body && wanted(&other.label);
+        self.around((own.turned(), own.center), distance, wanted, |other, Meeting { point, normal, distance }| {
+            found([own.label, other.label], Report { point, normal: -normal, distance, ..Report::default() });
+        });
+    }
+}

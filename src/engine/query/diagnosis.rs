@@ -1,0 +1,70 @@
+//! How two colliders stand to each other, for explaining why they did or did not meet.
+
+use super::casts::Meeting;
+use crate::engine::{
+    Engine,
+    collider::{ColliderId, Label, Placed},
+    time_step::FARTHEST,
+};
+
+/// The search starts within this many of the collider's own radii, and widens by the same factor.
+const WIDENING: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Acquaintance {
+    pub labels: [Label; 2],
+    /// It is negative if they overlap.
+    pub gap: f32,
+    pub sensors: [bool; 2],
+    pub one_ways: [bool; 2],
+    pub hooked: [bool; 2],
+    /// Whether each one's layers have room for the other.
+    pub admits: [bool; 2],
+    pub are_ignored: bool,
+    pub are_linked: bool,
+    pub are_both_immovable: bool,
+    pub are_touching: bool,
+}
+
+impl Acquaintance {
+    pub fn reversed(mut self) -> Self {
+        self.labels.reverse();
+        [&mut self.sensors, &mut self.one_ways, &mut self.hooked, &mut self.admits]
+            .into_iter()
+            .for_each(|it| it.reverse());
+        self
+    }
+}
+
+impl Engine {
+    /// Of `id` and the nearest collider or cell that is `wanted`.
+    pub fn acquaintance(&self, id: ColliderId, wanted: impl Fn(&Label) -> bool) -> Option<Acquaintance> {
+        let (scenery, mut best) = (self.scenery(), None::<Acquaintance>);
+        let own = scenery.placed(id);
+        let judge = |other: &Placed, gap: f32| Acquaintance {
+            labels: [own.label, other.label],
+            gap,
+            sensors: [&own, other].map(|it| it.spec.roles.sensor),
+            one_ways: [&own, other].map(|it| it.up.is_some()),
+            hooked: [&own, other].map(|it| it.spec.roles.questioned),
+            admits: [(&own, other), (other, &own)].map(|(a, b)| a.spec.filter.mask & b.spec.filter.layers != 0),
+            are_ignored: own.spec.ignores(other.spec),
+            are_linked: self.links.keep_apart(own.label.body, other.label.body),
+            are_both_immovable: scenery.is_immovable(own.spec.body) && scenery.is_immovable(other.spec.body),
+            are_touching: false,
+        };
+        let mut reach = own.shape.outer_radius().max(f32::EPSILON);
+        while best.is_none() && reach < FARTHEST {
+            reach *= WIDENING;
+            let found = |other: &Placed, Meeting { distance, .. }: Meeting| {
+                if best.is_none_or(|best| distance < best.gap) {
+                    best = Some(judge(other, distance));
+                }
+            };
+            self.around((own.turned(), own.center), reach, |other| wanted(&other.label), found);
+        }
+        let mut touching = self.touching(|body| body == own.spec.body);
+        let is_this_pair = |[a, b]: [Label; 2]| (a == own.label && wanted(&b)) || (b == own.label && wanted(&a));
+        Some(Acquaintance { are_touching: touching.any(|(labels, _)| is_this_pair(labels)), ..best? })
+    }
+}

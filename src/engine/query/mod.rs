@@ -1,0 +1,13 @@
+//! Reads the world as the last step left it.
+
+mod bodies;
+mod casts;
+#[cfg(feature = "inspector")]
+mod diagnosis;
+mod links;
+mod overlap_area;
+mod touches;
+
+pub(crate) use casts::Meeting;
+#[cfg(feature = "inspector")]
+pub(crate) use diagnosis::Acquaintance;

@@ -1,0 +1,144 @@
+//! What a collider can meet, and how much of each body lies within it.
+
+use bevy::math::Vec2;
+
+use crate::{
+    engine::{
+        Engine,
+        body::{BodyId, Dropping},
+        broad_phase::MapId,
+        collider::{ColliderId, ColliderSpec, Label, Order, Placed},
+        time_step::{SEAM, SKIN},
+    },
+    geometry::{self, Aabb},
+};
+
+/// The part of a body's solid collider that lies within another collider.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inroad {
+    /// The body's collider, and the other.
+    pub labels: [Label; 2],
+    pub area: f32,
+    /// In the world.
+    pub centroid: Vec2,
+}
+
+impl Engine {
+    pub fn placed(&self, id: ColliderId) -> Placed<'_> {
+        self.scenery().placed(id)
+    }
+
+    fn can_meet(&self, own: &ColliderSpec, other: &ColliderSpec) -> bool {
+        own.label.body != other.label.body
+            && own.filter.meets(other.filter)
+            && !own.ignores(other)
+            && !self.links.keep_apart(own.label.body, other.label.body)
+    }
+
+    /// Whether `other` can stop `id`, going by all but the direction.
+    pub fn is_solid_to(&self, id: ColliderId, other: &Placed, units_per_meter: f32) -> bool {
+        let own = &self.colliders[id].spec;
+        let body = &self.bodies[own.body];
+        let is_dropping = body.dropping() != Dropping::No;
+        let is_above = |up: Vec2| {
+            let least = if is_dropping { SKIN } else { -SEAM } * units_per_meter;
+            let pieces = self.colliders.of_body(own.body).iter().map(|&id| self.placed(id));
+            pieces.filter(|piece| !piece.spec.roles.sensor).all(|piece| {
+                geometry::height_above(other.turned(), piece.turned(), piece.center - other.center, up, up) > least
+            })
+        };
+        !own.roles.sensor
+            && !other.spec.roles.sensor
+            && self.can_meet(own, other.spec)
+            && !self.waivers.has(Order::of_pair(own.label.order, other.label.order))
+            && other.up.filter(|_| is_dropping || body.is_compound).is_none_or(is_above)
+    }
+
+    /// In no fixed order.
+    pub fn inroads_into(&self, id: ColliderId, found: &mut Vec<Inroad>) {
+        let own = self.placed(id);
+        self.visit_guests(own.spec, own.bounds(), |guest| found.extend(Inroad::of(&guest, &own)));
+    }
+
+    /// Likewise for the cells of a static map.
+    pub fn inroads_into_map(&self, id: MapId, found: &mut Vec<Inroad>) {
+        let (map, _) = self.map(id);
+        self.visit_guests(&map.common, map.bounds(), |guest| {
+            self.tile_maps.cast(self.level, guest.bounds(), Vec2::ZERO, &mut 1.0, |owner, _, cell, _| {
+                found.extend((owner == id).then(|| Inroad::of(&guest, &cell)).flatten());
+            });
+        });
+    }
+
+    /// Whether links hold it, and it has no solid collider.
+    #[inline]
+    pub fn is_a_bare_point(&self, id: BodyId) -> bool {
+        self.bodies
+            .slots()
+            .get(id.0 as usize)
+            .is_some_and(|it| it.links > 0 && it.girth == f32::INFINITY && !it.is_pinned())
+    }
+
+    /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
+    pub fn bare_points(&self, region: Aabb) -> impl Iterator<Item = (BodyId, Vec2)> {
+        let (links, known) = (&self.links, if self.links.stale { &[] } else { &self.links.mechanisms.bare[..] });
+        let linked =
+            links.iter().take_while(|_| links.stale).flat_map(|link| link.bodies()).chain(known.iter().copied());
+        let points = linked.filter(|&id| self.is_a_bare_point(id)).map(|id| (id, self.bodies[id].center_of_mass()));
+        points.filter(move |&(_, point)| region.overlaps(Aabb::around(point, Vec2::ZERO)))
+    }
+
+    /// Adds the bare points within a collider, with its spec.
+    pub fn bare_points_in(&self, id: ColliderId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
+        let host: Placed = self.placed(id);
+        self.bare_points(host.bounds())
+            .filter(|&(_, at)| holds(&host, at))
+            .for_each(|(body, at)| visit(body, at, host.spec));
+    }
+
+    /// Likewise for the cells of a static map.
+    pub fn bare_points_in_map(&self, id: MapId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
+        for (body, point) in self.bare_points(self.map(id).0.bounds()) {
+            self.tile_maps.cast(
+                self.level,
+                Aabb::around(point, Vec2::ZERO),
+                Vec2::ZERO,
+                &mut 1.0,
+                |owner, _, cell, _| {
+                    if owner == id && holds(&cell, point) {
+                        visit(body, point, cell.spec);
+                    }
+                },
+            );
+        }
+    }
+
+    fn visit_guests<'a>(&'a self, host: &ColliderSpec, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
+        self.broad_phase.moving.visit(self.level, region, |index| {
+            let guest = self.placed(ColliderId::moving(index));
+            if !guest.spec.roles.sensor && self.can_meet(host, guest.spec) {
+                visit(guest);
+            }
+        });
+    }
+}
+
+fn holds(host: &Placed, point: Vec2) -> bool {
+    geometry::nearest(host.turned(), (&geometry::Shape::POINT, Vec2::X), point - host.center).distance <= 0.0
+}
+
+impl Inroad {
+    fn of(guest: &Placed, host: &Placed) -> Option<Self> {
+        let offset = host.center - guest.center;
+        let depth = -geometry::nearest(guest.turned(), host.turned(), offset).distance;
+        let is_round_host = matches!(host.shape, geometry::Shape::Circle { .. });
+        let (area, arm) = match depth {
+            ..0.0 => return None,
+            _ if is_round_host && offset.length() + guest.shape.outer_radius() < host.shape.outer_radius() => {
+                (guest.shape.area(), Vec2::ZERO)
+            }
+            _ => geometry::common_part(guest.turned(), host.turned(), offset),
+        };
+        Some(Self { labels: [guest.label, host.label], area, centroid: guest.center + arm })
+    }
+}

@@ -1,0 +1,195 @@
+//! Restitution, as an event at its own moment within a substep. Applied after the fact, it would
+//! lose the part of the substep that the body spent on its way back.
+
+use bevy::math::{Vec3, Vec4, Vec4Swizzles};
+use fearless_simd::{Simd, prelude::*};
+
+use super::impact::{Impact, solve_together};
+use crate::{
+    engine::{
+        body::{BodyId, DisjointSets, Rows},
+        contact::{Batch, Graph, Kernel, Pair, SeatId, in_quickest_form},
+        parallel::{SharedRows, Team},
+        simd::{LaneSet, Lanes, Real, load_both, max, min, splat},
+        time_step::Step,
+    },
+    geometry::math,
+};
+
+/// Contacts of one body land together if the later one is then this near, in metres.
+pub(super) const SIMULTANEOUS: f32 = 1e-4;
+
+/// A body comes to rest once it approaches no faster than it gains speed in this many seconds.
+/// A fixed speed would instead drain a slow gas.
+const SETTLING_TIME: f32 = 0.03;
+
+/// Nothing slower than this bounces, in m/s.
+const MIN_BOUNCE_SPEED: f32 = 0.001;
+
+/// The least speed that bounces, for bodies with the acceleration `pull`.
+#[inline(always)]
+pub(crate) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
+    pull.times(SETTLING_TIME) + pull.constant(step.meters(MIN_BOUNCE_SPEED))
+}
+
+/// Stores what the bounces of a whole step share.
+#[inline(always)]
+pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &mut Batch<POINTS>,
+    pulls: SharedRows,
+    step: &Step,
+) {
+    let [first, second] = batch.gather(simd, pulls).0;
+    let [x, y] = load_both(simd, &batch.core.normal);
+    let fall = (second[0] * second[3] - first[0] * first[3]) * x + (second[1] * second[3] - first[1] * first[3]) * y;
+    let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
+    batch.rare.fall = fall.into();
+    batch.rare.least_bounce = least_bounce(pull, step).into();
+}
+
+/// A bouncy contact that closes within this substep.
+struct Landing {
+    seat: SeatId,
+    /// The ones that it can move. The static world stands in for any other.
+    bodies: [BodyId; 2],
+    /// Into the substep, and by how much it may be later than another and still count as at the same moment.
+    seconds: f32,
+    leeway: f32,
+    impact: Impact,
+}
+
+impl Landing {
+    fn movers(&self) -> impl Iterator<Item = BodyId> + use<> {
+        self.bodies.into_iter().filter(|&body| body != BodyId::WORLD)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Bounces {
+    /// By slot. They mean something only for the bodies that land.
+    first_seconds: Vec<f32>,
+    sets: DisjointSets,
+    impacts: Vec<Impact>,
+}
+
+impl Bounces {
+    /// Gives each body its next bounce, together with any at the same moment. Returns whether there were any.
+    pub fn take_next(&mut self, graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) -> bool {
+        let [velocities, moves, weights] =
+            [&mut rows.velocities, &mut rows.moves, &mut rows.weights].map(|it| SharedRows::new(it));
+        let landings: Vec<Landing> = graph.sweep(&FindLandings { velocities, moves, weights, step }, step, team);
+        let movers = || landings.iter().flat_map(Landing::movers).map(|body| body.0 as usize);
+        self.first_seconds.resize(rows.moves.len(), 0.0);
+        self.sets.reset(rows.moves.len(), movers().chain([0]));
+        movers().for_each(|slot| self.first_seconds[slot] = f32::MAX);
+        for landing in &landings {
+            for body in landing.movers() {
+                let first: &mut f32 = &mut self.first_seconds[body.0 as usize];
+                *first = math::min(*first, landing.seconds);
+            }
+        }
+
+        let is_next =
+            |it: &&Landing| it.movers().all(|body| it.seconds - it.leeway <= self.first_seconds[body.0 as usize]);
+        let mut due: Vec<(BodyId, &Landing)> = landings.iter().filter(is_next).map(|it| (BodyId::WORLD, it)).collect();
+        due.iter().filter(|(_, it)| it.movers().count() == 2).for_each(|(_, it)| self.sets.join(it.bodies));
+        due.iter_mut().for_each(|(root, it)| *root = self.sets.root(it.bodies[0].max(it.bodies[1])));
+        due.sort_by_key(|&(root, _)| root);
+        for group in due.chunk_by(|a, b| a.0 == b.0) {
+            self.impacts.clear();
+            self.impacts.extend(group.iter().map(|(_, landing)| landing.impact.clone()));
+            solve_together(&mut self.impacts, &mut rows.velocities);
+            for ((_, landing), impact) in group.iter().zip(&self.impacts) {
+                graph.add_to_total(landing.seat, impact.impulse());
+                for (body, change) in landing.bodies.into_iter().zip(impact.changes) {
+                    rows.unpushed[body.0 as usize] += change.extend(0.0);
+                    // The whole substep will run at the new velocity, so take back the part before the impact.
+                    rows.moves[body.0 as usize] -= change.extend(0.0) * landing.seconds;
+                }
+            }
+        }
+        !landings.is_empty()
+    }
+}
+
+struct FindLandings<'a> {
+    velocities: SharedRows<'a>,
+    moves: SharedRows<'a>,
+    weights: SharedRows<'a>,
+    step: &'a Step,
+}
+
+/// What [`FindLandings`] works out for a batch.
+struct Forecast<const POINTS: usize> {
+    lands: [LaneSet; POINTS],
+    /// When the first point lands, and how fast the fastest does.
+    seconds: Lanes,
+    closing: Lanes,
+}
+
+impl FindLandings<'_> {
+    #[inline(always)]
+    fn forecast<S: Simd, const POINTS: usize, const LEVERS: bool>(
+        &self,
+        simd: S,
+        batch: &mut Batch<POINTS, LEVERS>,
+    ) -> Forecast<POINTS> {
+        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.step.substep_seconds));
+        let bouncy = (batch.core.marks.bouncy & !batch.core.marks.lent).mask(simd);
+        let (velocities, moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
+        let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
+        let (mut time, mut fastest, mut lands) = (seconds, zero, [LaneSet::NONE; POINTS]);
+        for (index, lanes) in lands.iter_mut().enumerate() {
+            let speed = velocities.along(&batch.normal_line(simd, index));
+            let (separation, closing) = (batch.separation(simd, index, &moves), -(speed + fall * seconds));
+            let lands = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
+            *lanes = LaneSet::of(lands);
+            if lanes.any() {
+                time = lands.select(min(time, max(separation / closing, zero)), time);
+                fastest = max(fastest, closing);
+            }
+        }
+        Forecast { lands, seconds: time.into(), closing: fastest.into() }
+    }
+
+    #[inline(never)]
+    fn report<const POINTS: usize>(
+        &self,
+        batch: &Batch<POINTS>,
+        forecast: &Forecast<POINTS>,
+        found: &mut Vec<Landing>,
+    ) {
+        for lane in (forecast.lands[0] | forecast.lands[POINTS - 1]).lanes() {
+            let (pair, seconds): (Pair, f32) = (batch.view().pair(lane), forecast.seconds.0[lane]);
+            let weights: [Vec4; 2] = pair.bodies.map(|body| self.weights.get(body.0));
+            // The more dominant body is as good as immovable to the other.
+            let inverse_masses: [Vec3; 2] = [0, 1]
+                .map(|side| if weights[side].w <= weights[1 - side].w { weights[side].xyz() } else { Vec3::ZERO });
+            let bias: f32 = batch.rare.fall.0[lane] * (0.5 * self.step.substep_seconds + seconds);
+            let biases = [0, 1].map(|point| forecast.lands.get(point).is_some_and(|it| it.has(lane)).then_some(bias));
+            found.push(Landing {
+                seat: batch.seat_id(lane),
+                bodies: [0, 1]
+                    .map(|side| if inverse_masses[side] == Vec3::ZERO { BodyId::WORLD } else { pair.bodies[side] }),
+                seconds,
+                leeway: self.step.meters(SIMULTANEOUS) / forecast.closing.0[lane],
+                impact: Impact::new(pair.bodies.map(|body| body.0 as usize), &pair.contact, inverse_masses, biases),
+            });
+        }
+    }
+}
+
+impl Kernel for FindLandings<'_> {
+    type Found = Landing;
+
+    #[inline(always)]
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Landing>) {
+        if batch.core.marks.bouncy.any() {
+            let forecast: Forecast<POINTS> = in_quickest_form!(self.forecast(simd, batch));
+            if (forecast.lands[0] | forecast.lands[POINTS - 1]).any() {
+                self.report(batch, &forecast, found);
+            }
+        }
+    }
+}
