@@ -77,8 +77,10 @@ mod plugin;
 #[cfg(feature = "presets")]
 mod presets;
 mod scene_files;
+mod state;
 #[cfg(feature = "presets")]
 mod tuning;
+mod validation;
 
 pub use components::Drag;
 #[doc(hidden)]
@@ -102,7 +104,7 @@ pub mod prelude {
         bridge::{
             AddContactHook, AddToSnapshots, BodyWithin, Hit, HookedContact, HookedContacts, LinkQuery, MotionQuery,
             Pair, Pairs, PhysicsRemoved, QueryShape, SpatialFilter, SpatialQuery, VerletCommands, VerletError,
-            VerletSnapshot, VerletStep, VerletWorld,
+            VerletSnapshot, VerletStep, VerletSystems, VerletWorld,
         },
         components::{
             Acceleration, AngularDrag, BoxCollider, Breakable, CapsuleCollider, CenterOfMass, CircleCollider,
@@ -123,7 +125,7 @@ pub mod prelude {
             SoftBody, UnmetPrecondition, Water,
         },
         geometry::outline::ShapeError,
-        plugin::{VerletPlugin, VerletSystems},
+        plugin::VerletPlugin,
     };
 }
 

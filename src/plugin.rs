@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    bridge::{self, VerletStep},
+    bridge::{self, VerletStep, VerletSystems},
     components::{self, VerletSettings},
     gameplay, scene_files,
 };
@@ -97,7 +97,8 @@ pub(crate) fn move_steps_to(app: &mut App, schedule: InternedScheduleLabel) {
         FixedPostUpdate.intern(),
         FixedLast.intern(),
     ];
-    app.insert_resource(bridge::Smoothing::new(fixed.contains(&schedule))).insert_resource(StepsIn(schedule));
+    bridge::set_fixed_rate(app.world_mut(), fixed.contains(&schedule));
+    app.insert_resource(StepsIn(schedule));
 }
 
 /// Returns what `add` puts in those schedules, which the app then does not run.
@@ -114,37 +115,6 @@ pub(crate) fn set_aside<const N: usize>(
     let added = take(app);
     the_apps_own.into_iter().flatten().for_each(|schedule| _ = app.add_schedule(schedule));
     added.map(|schedule| schedule.unwrap_or_else(Schedule::new))
-}
-
-/// The parts of a step, in order. Your systems can run before, between or after them.
-///
-/// ```
-/// # use bevy::prelude::*;
-/// # use bevy_verlet2d::prelude::*;
-/// # fn follow_player() {}
-/// # let mut app = App::new();
-/// // The camera sees the same smoothed pose that the player is drawn at.
-/// app.add_systems(PostUpdate, follow_player.after(VerletSystems::Smooth).before(TransformSystems::Propagate));
-/// ```
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum VerletSystems {
-    /// Takes in the settings, and the components that were added, changed or removed.
-    Prepare,
-    /// Steers characters, and turns edits, fields, forces and drag into each body's intended move.
-    Integrate,
-    /// Finds the pairs of colliders that touch, or may within the step, and runs the contact hooks.
-    Collide,
-    /// Runs the substeps.
-    Solve,
-    /// Writes poses and velocities, announces collisions, flags whatever has expired or left the bounds, and finds
-    /// each character's ground.
-    Writeback,
-    /// Despawns whatever has a [`DeathFlag`](crate::DeathFlag).
-    Despawn,
-    /// Runs in `PostUpdate`. From here until just after Bevy propagates transforms, a body's
-    /// `Transform` holds the pose to draw, which lies between the last two steps.
-    Smooth,
 }
 
 impl Default for VerletPlugin {

@@ -2,29 +2,18 @@
 
 use core::time::Duration;
 
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
 use super::{
-    binding::Binding,
-    changes::Changes,
-    error::{VerletError, check_between_steps, progress_in},
-    mode::Mode,
-    settings,
-    simulation::{Progress, Simulation},
-    smoothing::with_true_poses,
+    read::{Changes, read_settings},
+    schedule::{Mode, Progress, StepClock, VerletError, VerletStep, check_between_steps, progress_in},
     snapshot::VerletSnapshot,
-    with_simulation,
+    store::{Binding, Store, with_store},
+    write::with_true_poses,
 };
 
 /// Anything longer is a mistake, and would hang the caller.
 const LONGEST: Duration = Duration::from_secs(3600);
-
-/// The schedule that a step [by hand](VerletWorld) runs. It has the physics, in the usual
-/// [`VerletSystems`](crate::VerletSystems), and any systems that you add to it. Its `Time` is the step's.
-///
-/// With `VerletPlugin::default().in_schedule(VerletStep)` the physics steps only by hand.
-#[derive(ScheduleLabel, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VerletStep;
 
 /// Steps the physics of a `World` by hand: for servers, tests and predictions.
 ///
@@ -84,7 +73,7 @@ impl VerletWorld for World {
     fn step_physics(&mut self, length: Duration) -> Result<(), VerletError> {
         check(self, length)?;
         let mut time = Time::<()>::default();
-        time.advance_to(self.resource::<Simulation>().clock);
+        time.advance_to(self.resource::<StepClock>().elapsed);
         time.advance_by(length);
         let outer_time = self.get_resource::<Time>().copied();
         self.insert_resource(time);
@@ -111,10 +100,10 @@ impl VerletWorld for World {
         check_between_steps(self)?;
         with_true_poses(self, |world| {
             let before = VerletSnapshot::capture(world)?;
-            let drawn: Vec<Binding> = world.resource::<Simulation>().bindings.clone();
+            let drawn: Vec<Binding> = world.resource::<Store>().bodies.bindings.clone();
             let seen = Mode::during(world, |mode| mode.preview = true, look);
             before.put_back(world, default())?;
-            let bindings = &mut world.resource_mut::<Simulation>().into_inner().bindings;
+            let bindings = &mut world.resource_mut::<Store>().into_inner().bodies.bindings;
             bindings.iter_mut().zip(&drawn).for_each(|(binding, drawn)| binding.take_lag_of(drawn));
             Ok(seen)
         })
@@ -129,9 +118,9 @@ impl VerletWorld for World {
             return Err(VerletError::MidStep);
         }
         let mut changes = Changes::take(self);
-        changes.touched.extend(with_simulation(self, |world, simulation| settings::take(world, simulation)));
+        changes.touched.extend(read_settings(self));
         if !changes.touched.is_empty() || !changes.suspended.is_empty() {
-            with_true_poses(self, |world| with_simulation(world, |world, simulation| changes.apply(world, simulation)));
+            with_true_poses(self, |world| with_store(world, |world, store| changes.apply(world, store)));
         }
         Ok(())
     }

@@ -3,16 +3,17 @@
 use bevy::prelude::*;
 
 use super::{
-    fault::{Fault, describe, finite_vector},
-    frame::Frame,
-    pairs::note_kill,
-    reading::{compose, invertible, own_frame},
-    simulation::{Progress, Simulation},
-    smoothing, spreading,
+    events::note_kill,
+    read::{compose, inputs::spreading, invertible, own_frame},
+    schedule::{Progress, progress_in},
+    store::Store,
+    write::smoothing,
 };
 use crate::{
     components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked},
+    geometry::Frame,
     hierarchy::ancestors,
+    validation::{Fault, describe, finite_vector},
 };
 
 /// Physics commands, on `EntityCommands` and `EntityWorldMut`. On an entity that is gone by the
@@ -72,11 +73,11 @@ impl VerletCommands for EntityWorldMut<'_> {
     fn drop_through(&mut self) -> &mut Self {
         let entity = self.id();
         if !self.is_despawned()
-            && let Some(mut simulation) = self.get_resource_mut::<Simulation>()
-            && let Some(id) = simulation.body_of(entity)
+            && let Some(mut store) = self.get_resource_mut::<Store>()
+            && let Some(id) = store.body_of(entity)
         {
-            simulation.engine.body_mut(id).drop_through();
-            simulation.engine.rouse(id);
+            store.engine.body_mut(id).drop_through();
+            store.engine.rouse(id);
         }
         self
     }
@@ -153,11 +154,11 @@ fn relocate<'a, 'w>(
 fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
     finite_vector("the shift", offset)?;
     smoothing::restore_now(world, entity);
-    let id = world.get_resource::<Simulation>().and_then(|simulation| simulation.body_of(entity));
+    let id = world.get_resource::<Store>().and_then(|store| store.body_of(entity));
     let (Some(id), Some(&(mut transform))) = (id, world.get::<Transform>(entity)) else { return Ok(()) };
-    let simulation = world.resource_mut::<Simulation>().into_inner();
-    let is_mid_step = simulation.progress == Progress::Moving;
-    let (binding, body) = simulation.bound_body(id);
+    let is_mid_step: bool = progress_in(world) == Ok(Progress::Moving);
+    let store = world.resource_mut::<Store>().into_inner();
+    let (binding, body) = store.bound_body(id);
     let from = binding.translation;
     body.place(body.position + offset);
     binding.write(body, false, &mut transform);
@@ -166,8 +167,8 @@ fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
         binding.lag -= binding.translation - from;
         binding.seen += binding.translation - from;
     }
-    simulation.engine.index_body(id);
-    simulation.engine.refresh_index();
+    store.engine.index_body(id);
+    store.engine.refresh_index();
     world.get_mut::<Transform>(entity).into_iter().for_each(|mut old| *old = transform);
     world.get_mut::<PriorPosition>(entity).into_iter().for_each(|mut prior| prior.point += offset);
     Ok(())
@@ -186,17 +187,17 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
     (transform.translation.x, transform.translation.y) = parent.local_point(position).into();
     let transform = *transform;
 
-    if let Some(simulation) = world.get_resource_mut::<Simulation>().map(Mut::into_inner)
-        && let Some(id) = simulation.body_of(entity)
+    if let Some(store) = world.get_resource_mut::<Store>().map(Mut::into_inner)
+        && let Some(id) = store.body_of(entity)
         && own_frame(&transform).is_ok()
     {
-        let (binding, body) = simulation.bound_body(id);
+        let (binding, body) = store.bound_body(id);
         from = body.position;
         binding.take_edit(&transform, body);
         binding.forget_lag();
         body.place(position);
-        simulation.engine.index_body(id);
-        simulation.engine.refresh_index();
+        store.engine.index_body(id);
+        store.engine.refresh_index();
     }
     if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|_| from.is_finite()) {
         prior.point += position - from;

@@ -1,6 +1,9 @@
 //! What is announced when colliders meet and part.
 
 use bevy::prelude::*;
+use macro_rules_attribute::macro_rules_derive;
+
+use crate::state::impl_value;
 
 /// Two colliders have begun to touch. It is sent for pairs in which one side has
 /// [`CollisionEvents`](crate::CollisionEvents) or is a [`Sensor`](crate::Sensor).
@@ -21,6 +24,7 @@ use bevy::prelude::*;
 /// ```
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[macro_rules_derive(impl_value!)]
 pub struct CollisionStarted {
     /// One body, or a static collider. It is the observer's target.
     #[event_target]
@@ -49,6 +53,7 @@ pub struct CollisionStarted {
 /// despawned, disabled or filtered out, so its entities may be gone.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[macro_rules_derive(impl_value!)]
 pub struct CollisionEnded {
     /// As in the [`CollisionStarted`]. It is the observer's target.
     #[event_target]
@@ -83,6 +88,7 @@ pub struct CollisionEnded {
 /// ```
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[macro_rules_derive(impl_value!)]
 pub struct Crushed {
     /// The body. It is the observer's target.
     pub entity: Entity,

@@ -1,8 +1,10 @@
 //! Links, and what they share with joints.
 
 use bevy::{ecs::VariantDefaults, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::*;
+use crate::state::impl_value;
 
 /// How many kinds of link and joint the entity has. More than one is a mistake.
 pub(crate) fn count_links(entity: EntityRef) -> usize {
@@ -246,6 +248,7 @@ impl Breakable {
 /// A link or a joint as the last step left it. [`LinkQuery`](crate::LinkQuery) gives these.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[macro_rules_derive(impl_value!)]
 pub struct LinkState {
     /// The link's own entity.
     pub link: Entity,
@@ -271,6 +274,7 @@ pub struct LinkState {
 /// entity, which is still there until [`VerletSystems::Despawn`](crate::VerletSystems::Despawn).
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[macro_rules_derive(impl_value!)]
 pub struct LinkBroken {
     /// The link's own entity.
     #[event_target]

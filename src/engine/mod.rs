@@ -9,14 +9,14 @@ mod contact;
 mod edit;
 mod parallel;
 mod query;
-mod rewind;
 mod simd;
-mod slab;
 mod sleep;
+mod snapshot;
 mod solver;
 mod time_step;
 
 use fearless_simd::Level;
+use macro_rules_attribute::macro_rules_derive;
 
 use body::{Bodies, Rows, charge_blocks_to_drives};
 pub(crate) use body::{Body, BodyId, Bulk, Control, Drive, Kind, Pulls, Slumber};
@@ -25,7 +25,9 @@ pub(crate) use broad_phase::{CRUSH, CellKind, MapId, MapSpec};
 pub(crate) use ccd::Crush;
 use ccd::{Corrections, SweptWorld};
 use collider::Colliders;
-pub(crate) use collider::{Blend, ColliderId, ColliderSpec, Filter, Label, Material, Order, PieceId, Placed, Roles};
+pub(crate) use collider::{
+    Blend, ColliderId, ColliderLabel, ColliderSpec, Filter, Material, Order, PieceId, Placed, Roles,
+};
 use constraint::Links;
 pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
 use contact::{Pairs, Screen, TouchLog, Waivers};
@@ -34,15 +36,14 @@ pub(crate) use parallel::{Columns, Crew, SharedSlots, Team};
 #[cfg(feature = "inspector")]
 pub(crate) use query::Acquaintance;
 pub(crate) use query::Meeting;
-pub(crate) use rewind::{
-    Checksum, Heft, PAGE, Paged, Pages, Rename, Renames, Rewind, SavedEngine, heft_fields, rename_fields, rewind,
-};
-pub(crate) use slab::{SavedSlab, Slab};
 use sleep::Sleep;
 use solver::{Solver, Substeps};
 pub(crate) use time_step::{FARTHEST, MAX_SUBSTEPS, Step, StepSettings};
 
-use crate::geometry::Aabb;
+use crate::{
+    geometry::Aabb,
+    state::{Scratch, impl_state},
+};
 
 /// A macro, since a method would borrow the parts that change meanwhile too.
 macro_rules! view {
@@ -52,15 +53,15 @@ macro_rules! view {
             colliders: &$engine.colliders,
             broad_phase: &$engine.broad_phase,
             tile_maps: &$engine.tile_maps,
-            level: $engine.level,
+            level: $engine.level(),
         }
     };
 }
 
 /// Everything that lasts from one step to the next.
+#[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct Engine {
-    /// The instruction set for queries.
-    pub level: Level,
     bodies: Bodies,
     colliders: Colliders,
     links: Links,
@@ -76,40 +77,21 @@ pub(crate) struct Engine {
     /// Slots that pairs may still name, which [`Self::purge`] frees.
     removed_bodies: Vec<BodyId>,
     removed_colliders: Vec<ColliderId>,
-}
-
-impl Default for Engine {
-    fn default() -> Self {
-        Self {
-            level: Level::baseline(),
-            bodies: Default::default(),
-            colliders: Default::default(),
-            links: Default::default(),
-            tile_maps: Default::default(),
-            broad_phase: Default::default(),
-            pairs: Default::default(),
-            waivers: Default::default(),
-            solver: Default::default(),
-            sleep: Default::default(),
-            touches: Default::default(),
-            crushes: Default::default(),
-            removed_bodies: Default::default(),
-            removed_colliders: Default::default(),
-        }
-    }
+    /// The instruction set for queries, once the settings have been read.
+    pub level: Scratch<Option<Level>>,
 }
 
 impl Engine {
     /// The first half of a step: finds the contacts that the bodies' intended moves may need. Returns a member of a crowd
     /// that has just formed.
-    pub fn collide(&mut self, step: &Step, team: &Team) -> Option<Label> {
+    pub fn collide(&mut self, step: &Step, team: &Team) -> Option<ColliderLabel> {
         self.sleep.update(&mut self.bodies, &mut self.pairs, &self.colliders, &self.links, step);
         self.solver.rows.bring_to_rest(&self.sleep.lulled);
         self.links.aim_colliders(&mut self.bodies, &mut self.colliders);
         self.colliders.follow_bodies(&self.bodies, step, team);
         self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
         self.colliders.stand_statics(step);
-        let new_crowd: Option<Label> = self.add_new_pairs(step, team);
+        let new_crowd: Option<ColliderLabel> = self.add_new_pairs(step, team);
         let screen = Screen { scenery: view!(self), waivers: &self.waivers, links: &self.links, step };
         self.pairs.update_contacts(&screen, team);
         self.waivers.clear();
@@ -147,7 +129,7 @@ impl Engine {
     }
 
     /// Returns a member of a crowd that has just formed.
-    fn add_new_pairs(&mut self, step: &Step, team: &Team) -> Option<Label> {
+    fn add_new_pairs(&mut self, step: &Step, team: &Team) -> Option<ColliderLabel> {
         let had_a_crowd: bool = !self.broad_phase.crowd.is_empty();
         let NewPairs { pairs, crowded } = self.broad_phase.find_new_pairs(&self.colliders, step, team);
         let BroadPhase { crowd, moving, .. } = &mut self.broad_phase;
@@ -168,6 +150,10 @@ impl Engine {
             self.index_collider(half);
         }
         self.broad_phase.refresh(team);
+    }
+
+    fn level(&self) -> Level {
+        self.level.unwrap_or(Level::baseline())
     }
 
     fn scenery(&self) -> Scenery<'_> {

@@ -1,15 +1,16 @@
 //! Puts islands of bodies to sleep when all of them are still, and wakes them together.
 
 use bevy::math::{Vec2, Vec3Swizzles};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     body::{Bodies, Body, BodyId, DisjointSets},
     collider::Colliders,
     constraint::Links,
     contact::{Pair, Pairs},
-    rewind::rewind,
     time_step::{DEEP_OVERLAP, Step},
 };
+use crate::state::{Scratch, impl_state};
 
 /// How long every body of an island must be still, in seconds.
 const TIME_TO_SLEEP: f32 = 0.5;
@@ -21,20 +22,15 @@ const SEARCH_INTERVAL: f32 = 0.1;
 const STILL_AS_A_WHOLE: f32 = 0.01;
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct Sleep {
     /// The bodies that the last step put to sleep.
     pub lulled: Vec<BodyId>,
     since_search: f32,
-    sets: DisjointSets,
+    sets: Scratch<DisjointSets>,
     /// By each island's lowest slot.
-    islands: Vec<Island>,
+    islands: Scratch<Vec<Island>>,
 }
-
-rewind!(Sleep as pub(crate) SavedSleep {
-    parts {}
-    copies { lulled: Vec<BodyId>, since_search: f32 }
-    scratch { sets, islands }
-});
 
 #[derive(Clone, Copy, Default)]
 struct Island {

@@ -2,6 +2,8 @@
 
 use fearless_simd::Level;
 
+use crate::state::impl_plain_value;
+
 /// Beyond every collider. An infinite path would reach the trees' empty lanes too.
 pub(crate) const FARTHEST: f32 = 1e18;
 
@@ -75,3 +77,5 @@ impl Step {
         self.settings.max_threads.min(work / WORK_PER_THREAD).max(1)
     }
 }
+
+impl_plain_value!(Step);

@@ -4,8 +4,8 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{Character, CharacterInput, DirectionalField, RadialField, Water};
 use crate::{
-    bridge::describe,
     components::{Kinematic, PriorPosition, has_collider},
+    validation::describe,
 };
 
 /// As in the engine, so that the product of two values is still finite.

@@ -6,8 +6,9 @@ use bevy::prelude::*;
 
 use super::{Kind, Patch, copy_of, patch::Kept};
 use crate::{
-    bridge::{self, describe, flaw_in_settings, position_of},
+    bridge::{self, flaw_in_settings, position_of},
     prelude::*,
+    validation::describe,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

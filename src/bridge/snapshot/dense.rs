@@ -10,12 +10,12 @@ use bevy::{
 };
 
 use super::{
-    cast::{Capture, Restoral},
-    kinds::{Column, Saved, Scale, heap_of, insert_all, map_entities, mapped, remove_all},
-    props::Member,
-    roster::{ByTable, Seat, table_of},
+    dependencies::Member,
+    entities::{Capture, Restoral},
+    kinds::{Column, SavedColumn, Scale, heap_of, insert_all, map_entities, mapped, remove_all},
+    members::{ByTable, Seat, table_of},
 };
-use crate::{engine::PAGE, hierarchy::unfiltered};
+use crate::{hierarchy::unfiltered, state::PAGE};
 
 /// Calls a function on each table of members.
 type Tables<C> = Box<dyn FnMut(&mut World, &mut dyn FnMut(&[Entity], ContiguousMut<C>)) + Send + Sync>;
@@ -137,11 +137,11 @@ impl<C: Component + Clone> Column for Dense<C> {
     fn scale(&self) -> Scale {
         |saved, beside| {
             let beside = beside.and_then(|it| it.downcast_ref());
-            saved.downcast_ref::<ByTable<C>>().map_or(0, |tables| tables.deep_heft(beside, |value| heap_of(value)))
+            saved.downcast_ref::<ByTable<C>>().map_or(0, |tables| tables.size_with(beside, |value| heap_of(value)))
         }
     }
 
-    fn save(&mut self, world: &World, capture: &Capture, last: Option<&Saved>) -> Option<Saved> {
+    fn save(&mut self, world: &World, capture: &Capture, last: Option<&SavedColumn>) -> Option<SavedColumn> {
         let (last, size) = (last.and_then(|last| last.downcast_ref::<ByTable<C>>()), 1 << self.page_bits);
         let columns = self.query.contiguous_iter(world).ok()?.filter_map(|(entities, values)| {
             let table = table_of(world, entities)?;
@@ -155,10 +155,10 @@ impl<C: Component + Clone> Column for Dense<C> {
             Some((table, last.renewed(&values, size, still_holds)))
         });
         let columns: ByTable<C> = columns.collect();
-        (!columns.is_empty()).then(|| Box::new(columns) as Saved)
+        (!columns.is_empty()).then(|| Box::new(columns) as SavedColumn)
     }
 
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&Saved>) -> bool {
+    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool {
         let (saved, mut lacking, mut surplus) = (saved.and_then(|it| it.downcast_ref()), Vec::new(), Vec::new());
         for &(entity, seat) in &restoral.reshaped {
             let Ok(holder) = world.get_entity(entity) else { continue };
@@ -171,7 +171,7 @@ impl<C: Component + Clone> Column for Dense<C> {
         insert_all(world, lacking) | remove_all(world, self.id, surplus)
     }
 
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &Saved) -> bool {
+    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool {
         let Some(saved) = saved.downcast_ref() else { return false };
         let (outdated, reborn) = (self.find_outdated(world, restoral, saved), restoral.reborn);
         if outdated.is_empty() && reborn.is_empty() {

@@ -12,9 +12,9 @@ use bevy::{
 };
 
 use super::{
-    cast::{Capture, Restoral},
     dense::{Dense, Overwrite},
-    props::Prop,
+    dependencies::Prop,
+    entities::{Capture, Restoral},
     sparse::Sparse,
 };
 use crate::components::{Drag, *};
@@ -67,10 +67,10 @@ pub(super) struct Requests {
     pub resources: Vec<ResourceKind>,
 }
 
-pub(super) type Saved = Box<dyn Any + Send + Sync>;
+pub(super) type SavedColumn = Box<dyn Any + Send + Sync>;
 
 /// Gives a saved column's bytes, less those that it shares with another of its kind.
-pub(super) type Scale = fn(&Saved, Option<&Saved>) -> usize;
+pub(super) type Scale = fn(&SavedColumn, Option<&SavedColumn>) -> usize;
 
 /// Of this crate's components that can have a large one.
 pub(super) fn heap_of(component: &dyn Any) -> usize {
@@ -82,21 +82,21 @@ pub(super) fn heap_of(component: &dyn Any) -> usize {
 }
 
 pub(super) struct ResourceKind {
-    pub save: fn(&World) -> Option<Saved>,
-    pub load: fn(&mut World, Option<&Saved>, &EntityHashMap<Entity>),
+    pub save: fn(&World) -> Option<SavedColumn>,
+    pub load: fn(&mut World, Option<&SavedColumn>, &EntityHashMap<Entity>),
 }
 
 /// Saves and restores one type of component. `saved` is `None` if no member had it.
 pub(super) trait Column: Send + Sync {
     fn scale(&self) -> Scale;
 
-    fn save(&mut self, world: &World, capture: &Capture, last: Option<&Saved>) -> Option<Saved>;
+    fn save(&mut self, world: &World, capture: &Capture, last: Option<&SavedColumn>) -> Option<SavedColumn>;
 
     /// Adds it and removes it. Returns whether it did.
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&Saved>) -> bool;
+    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool;
 
     /// Gives it its old values. Returns whether it inserted any.
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &Saved) -> bool;
+    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool;
 }
 
 pub(super) struct Kind {

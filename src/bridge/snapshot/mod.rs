@@ -1,12 +1,17 @@
 //! `VerletSnapshot`.
 
-mod cast;
+#[cfg(feature = "inspector")]
+mod deferred_despawn;
 mod dense;
+mod dependencies;
+mod entities;
 mod kinds;
+mod members;
 mod moment;
 mod newcomers;
-mod props;
-mod roster;
+mod resources;
+#[cfg(feature = "ggrs")]
+mod rollback;
 mod sparse;
 
 use core::fmt;
@@ -18,29 +23,34 @@ use bevy::{
 };
 
 #[cfg(feature = "inspector")]
-pub(crate) use cast::is_in_snapshots;
+pub(crate) use deferred_despawn::{close_shelf, is_netcode_in_charge, open_shelf, unshelve};
+#[cfg(feature = "inspector")]
+pub(crate) use dependencies::Prop;
+#[cfg(feature = "inspector")]
+pub(crate) use entities::is_in_snapshots;
 #[cfg(feature = "presets")]
-pub(crate) use cast::is_reborn;
-use cast::{Cast, Stage};
+pub(crate) use entities::is_reborn;
+use entities::{Cast, Stage};
 pub use kinds::AddToSnapshots;
 pub(crate) use moment::outlast_ticks;
 #[cfg(feature = "inspector")]
 pub(crate) use newcomers::Spared;
-#[cfg(feature = "inspector")]
-pub(crate) use props::Prop;
+use resources::SavedResources;
+pub(crate) use resources::init_saved;
+#[cfg(feature = "ggrs")]
+pub(crate) use rollback::{begin_frame, end_frame, join_netcode, start_afresh};
 
 use super::{
-    changes::{Changes, Scan},
-    error::{VerletError, check_between_steps},
-    mail,
-    saved::SavedSimulation,
-    settings::is_set_to_pause,
-    simulation::Simulation,
-    smoothing,
+    events::messages,
+    read::{Changes, Scan, SleeperInputs},
+    schedule::{StepClock, VerletError, check_between_steps, is_set_to_pause},
+    store::Store,
+    write::smoothing,
 };
 use crate::{
     components::{NextKey, VerletSettings, VerletStats},
-    engine::{Checksum, Heft, Rename, Renames, Rewind, heft_fields},
+    engine::Engine,
+    state::{Checksum, Saved, State},
 };
 
 /// The physics of a `World` at one moment. After [`restore`](Self::restore), the same inputs give the
@@ -80,14 +90,11 @@ pub(crate) struct BeforeCapture;
 struct Contents {
     world: WorldId,
     cast: Arc<Cast>,
-    simulation: SavedSimulation,
-    unread: Changes,
+    resources: SavedResources,
     next_key: NextKey,
     settings: Option<VerletSettings>,
     stats: VerletStats,
 }
-
-heft_fields!(Contents: cast, simulation);
 
 impl VerletSnapshot {
     /// Captures `world`, with any edits that the next step has yet to take. It changes no later result.
@@ -105,8 +112,7 @@ impl VerletSnapshot {
         Ok(Self(Arc::new(Contents {
             world: world.id(),
             cast,
-            simulation: world.resource_mut::<Simulation>().save(),
-            unread: world.resource::<Changes>().clone(),
+            resources: SavedResources::capture(world),
             next_key: *world.resource(),
             settings: world.get_resource().cloned(),
             stats: world.get_resource().copied().unwrap_or_default(),
@@ -149,8 +155,8 @@ impl VerletSnapshot {
         let reborn = self.put_back(world, reborn)?;
         // The last frame belongs to the time that was left.
         let is_paused: bool = is_set_to_pause(world);
-        world.resource_mut::<Simulation>().was_paused |= is_paused;
-        mail::recall(world);
+        world.resource_mut::<StepClock>().was_paused |= is_paused;
+        messages::recall(world);
         Ok(reborn)
     }
 
@@ -158,7 +164,7 @@ impl VerletSnapshot {
     /// on every platform, whatever the `Entity` values. Another version of this crate may give another.
     pub fn checksum(&self) -> u64 {
         let mut checksum = Checksum::default();
-        self.0.simulation.engine().add_to(&mut checksum);
+        Engine::add_to_checksum(&self.store().engine, &mut checksum);
         self.0.cast.add_to(&mut checksum);
         checksum.0
     }
@@ -166,12 +172,11 @@ impl VerletSnapshot {
     /// About how much memory it takes, less what it shares with `other`. The heaps of the components and
     /// resources that you [add](AddToSnapshots) are not counted.
     pub fn bytes_beside(&self, other: Option<&Self>) -> usize {
-        self.0.heft(other.map(|other| &other.0))
+        self.0.cast.size(other.map(|it| &*it.0.cast)) + self.0.resources.size(other.map(|it| &it.0.resources))
     }
 
-    #[cfg(feature = "inspector")]
-    pub(super) fn simulation(&self) -> &SavedSimulation {
-        &self.0.simulation
+    pub(super) fn store(&self) -> &Saved<Store> {
+        self.0.resources.store()
     }
 
     /// Whether `entity` was spawned after it.
@@ -195,7 +200,7 @@ impl VerletSnapshot {
         world: &mut World,
         mut reborn: EntityHashMap<Entity>,
     ) -> Result<EntityHashMap<Entity>, VerletError> {
-        let Contents { world: id, cast, simulation: saved, unread, next_key, settings, stats } = &*self.0;
+        let Contents { world: id, cast, resources, next_key, settings, stats } = &*self.0;
         if world.id() != *id {
             return Err(VerletError::OtherWorld);
         }
@@ -203,7 +208,7 @@ impl VerletSnapshot {
         world.flush();
         smoothing::restore_all_now(world);
         reborn.retain(|&old, &mut new| world.get_entity(old).is_err() && world.get_entity(new).is_ok());
-        let unsure = Stage::restore(world, cast, &mut reborn);
+        let mut unsure: Vec<Entity> = Stage::restore(world, cast, &mut reborn);
 
         if let Some((then, mut now)) = settings.as_ref().zip(world.get_resource_mut::<VerletSettings>()) {
             let VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, .. } = *now;
@@ -212,18 +217,11 @@ impl VerletSnapshot {
         world.get_resource_mut::<VerletStats>().into_iter().for_each(|mut now| _ = now.set_if_neq(*stats));
         *world.resource_mut() = *next_key;
 
-        let mut unread: Changes = unread.clone();
-        unread.touched.extend(unsure);
-        let simulation = world.resource_mut::<Simulation>().into_inner();
-        simulation.load(saved);
+        resources.restore(world, &reborn);
+        unsure.remap(&reborn);
+        world.resource_mut::<Changes>().touched.extend(unsure);
         // Their inputs may have changed before the capture, which no tick shows any more.
-        simulation.sleepers_are_read = false;
-        if !reborn.is_empty() {
-            let renames: Renames = reborn.iter().map(|(old, new)| (old.to_bits(), new.to_bits())).collect();
-            simulation.rename(&renames);
-            unread.rename(&renames);
-        }
-        *world.resource_mut() = unread;
+        world.resource_mut::<SleeperInputs>().are_read = false;
         Scan::skip(world);
         Ok(reborn)
     }

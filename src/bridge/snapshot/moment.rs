@@ -13,8 +13,8 @@ use bevy::{
     prelude::*,
 };
 
-use super::cast::Stage;
-use crate::bridge::changes::Scan;
+use super::entities::Stage;
+use crate::bridge::read::Scan;
 
 /// A tick this old is noted. Bevy checks its ticks several times before it moves such a one.
 const OLD: u32 = Tick::MAX.get() / 2;

@@ -2,8 +2,8 @@
 
 use bevy::{ecs::component::ComponentId, prelude::*};
 
-use super::{kinds::remove_all, moment::Moment, props::Prop};
-use crate::{bridge::mode::Mode, components::Tracked, hierarchy::ancestors};
+use super::{dependencies::Prop, kinds::remove_all, moment::Moment};
+use crate::{bridge::schedule::Mode, components::Tracked, hierarchy::ancestors};
 
 /// Entities that a restore treats as older than its snapshot.
 #[derive(Resource, Clone, Default)]

@@ -6,11 +6,11 @@ use bevy::{
 };
 
 use super::{
-    cast::{Capture, Restoral},
-    kinds::{Column, Saved, Scale, insert_all, map_entities, mapped, remove_all},
-    props::Member,
+    dependencies::Member,
+    entities::{Capture, Restoral},
+    kinds::{Column, SavedColumn, Scale, insert_all, map_entities, mapped, remove_all},
 };
-use crate::{bridge::mode::Mode, hierarchy::unfiltered};
+use crate::{bridge::schedule::Mode, hierarchy::unfiltered};
 
 pub(super) struct Sparse<C: Component> {
     id: ComponentId,
@@ -30,7 +30,10 @@ impl<C: Component> Sparse<C> {
     }
 }
 
-fn entries<'a, C: Component>(saved: Option<&'a Saved>, restoral: &Restoral) -> impl Iterator<Item = (Entity, &'a C)> {
+fn entries<'a, C: Component>(
+    saved: Option<&'a SavedColumn>,
+    restoral: &Restoral,
+) -> impl Iterator<Item = (Entity, &'a C)> {
     let entries = saved.and_then(|saved| saved.downcast_ref::<Box<[(Entity, C)]>>()).into_iter().flatten();
     entries.map(|(entity, value)| (*restoral.reborn.get(entity).unwrap_or(entity), value))
 }
@@ -40,12 +43,12 @@ impl<C: Component + Clone> Column for Sparse<C> {
         |saved, _| saved.downcast_ref::<Box<[(Entity, C)]>>().map_or(0, |entries| size_of_val(&entries[..]))
     }
 
-    fn save(&mut self, world: &World, _: &Capture, _: Option<&Saved>) -> Option<Saved> {
+    fn save(&mut self, world: &World, _: &Capture, _: Option<&SavedColumn>) -> Option<SavedColumn> {
         let entries: Box<[(Entity, C)]> = self.holders(world).map(|(entity, value)| (entity, value.clone())).collect();
-        (!entries.is_empty()).then(|| Box::new(entries) as Saved)
+        (!entries.is_empty()).then(|| Box::new(entries) as SavedColumn)
     }
 
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&Saved>) -> bool {
+    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool {
         if self.holders(world).map(|it| it.0).eq(entries::<C>(saved, restoral).map(|it| it.0)) {
             return false;
         }
@@ -56,7 +59,7 @@ impl<C: Component + Clone> Column for Sparse<C> {
         insert_all(world, lacking) | remove_all(world, self.id, surplus.into_iter().collect())
     }
 
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &Saved) -> bool {
+    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool {
         let since = restoral.since(world);
         let outdated = |(entity, then): (Entity, &C)| {
             let (changed, mut value) =

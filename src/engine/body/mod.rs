@@ -9,18 +9,22 @@ mod stillness;
 mod store;
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
+use macro_rules_attribute::macro_rules_derive;
 
 pub(crate) use disjoint_sets::DisjointSets;
 pub(crate) use rows::{BODY_GRAIN, Rows};
 pub(crate) use spans::Spans;
 pub(crate) use steering::{Block, charge_blocks_to_drives};
 pub(crate) use stepping::{Drive, Outcome, Pulls};
-pub(crate) use store::{Bodies, BodyId, SavedBodies, Slumber};
+pub(crate) use store::{Bodies, BodyId, Slumber};
 
 use super::time_step::Step;
-use crate::geometry::{
-    MassProperties, Rotor,
-    math::{max, min},
+use crate::{
+    geometry::{
+        MassProperties, Rotor,
+        math::{max, min},
+    },
+    state::{impl_plain_value, impl_value},
 };
 
 /// How long a body that drops through one-way platforms has to get clear of their tops, in seconds.
@@ -71,6 +75,7 @@ impl Default for Control {
 
 /// What most bodies have no use for.
 #[derive(Clone, Debug)]
+#[macro_rules_derive(impl_value!)]
 pub(super) struct Extra {
     /// The centre of mass, in the body's frame.
     pub center: Vec2,
@@ -123,6 +128,7 @@ pub(super) fn mass_of(inverse_masses: Vec3) -> f32 {
 /// It fills two cache lines. In a large scene, a step's time goes by the bytes that it reads.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Body {
     /// Where the origin is, which need not be the centre of mass.
     pub position: Vec2,
@@ -303,10 +309,6 @@ impl Body {
         self.last_seconds == 0.0
     }
 
-    pub(super) fn boxed_bytes(&self) -> usize {
-        self.extra.as_deref().map_or(0, size_of_val)
-    }
-
     pub fn center_of_mass(&self) -> Vec2 {
         self.position + self.rotor.rotate(self.extra().center)
     }
@@ -352,3 +354,5 @@ impl Body {
         (self.velocity, self.turn, self.shift, self.free) = (Vec3::ZERO, 0.0, Vec2::ZERO, false);
     }
 }
+
+impl_plain_value!(Kind, Dropping, Control);

@@ -2,11 +2,10 @@
 
 use core::ops::{Index, IndexMut};
 
+use macro_rules_attribute::macro_rules_derive;
+
 use super::{Body, spans::Spans};
-use crate::engine::{
-    rewind::{Checksum, rewind},
-    slab::Slab,
-};
+use crate::state::{Checksum, Saved, Slab, impl_plain_value, impl_state};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
@@ -29,6 +28,7 @@ impl Slumber<'_> {
     }
 }
 
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct Bodies {
     slab: Slab<Body>,
     /// For a sleeping body, its island: the lowest slot in it. This is apart from the bodies so that
@@ -44,26 +44,14 @@ pub(crate) struct Bodies {
     pub epoch: u64,
 }
 
-rewind!(Bodies as pub(crate) SavedBodies {
-    parts { slab: Slab<Body> }
-    copies { states: Vec<u32>, asleep: usize, roused: Vec<u32>, awake_spans: Spans, spans_as_of: u64, epoch: u64 }
-    scratch {}
-});
-
-impl crate::engine::Heft for SavedBodies {
-    fn heft(&self, beside: Option<&Self>) -> usize {
-        self.slab.deep_heft(beside.map(|it| &it.slab), |body, _| body.boxed_bytes()) + self.states.heft(None)
-    }
-}
-
-impl SavedBodies {
+impl Bodies {
     #[cfg(feature = "inspector")]
-    pub fn get(&self, slot: usize) -> Option<&Body> {
-        self.slab.get(slot)
+    pub fn saved_body(saved: &Saved<Self>, slot: usize) -> Option<&Body> {
+        saved.slab.get(slot)
     }
 
-    pub fn add_to(&self, checksum: &mut Checksum) {
-        for ((slot, body), &state) in (0..).zip(self.slab.slots()).zip(&self.states).filter(|it| *it.1 != VACANT) {
+    pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
+        for ((slot, body), &state) in (0..).zip(saved.slab.slots()).zip(&saved.states).filter(|it| *it.1 != VACANT) {
             let Body { position, carry, rotor, velocity, still_seconds, .. } = *body;
             let ([x, y], [cos, sin], [along_x, along_y, spin]) = (position.into(), rotor.0.into(), velocity.into());
             checksum.add([slot, state], [x, y, carry.x, carry.y, cos, sin, along_x, along_y, spin, still_seconds]);
@@ -235,3 +223,5 @@ impl IndexMut<BodyId> for Bodies {
         &mut self.slab[id.0]
     }
 }
+
+impl_plain_value!(BodyId);

@@ -4,6 +4,7 @@
 
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Level, Simd, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
 
 use crate::{
     engine::{
@@ -11,6 +12,7 @@ use crate::{
         simd::{LANES, Lanes, dispatch, max, min, splat},
     },
     geometry::Aabb,
+    state::{impl_plain_value, impl_value},
 };
 
 const NOWHERE: u32 = u32::MAX;
@@ -82,6 +84,7 @@ impl Default for Waiting {
 }
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Tree {
     /// Lane `n` of level 0 bounds `items[n]`. On higher levels it bounds node `n` of the one below.
     levels: Vec<Vec<Node>>,
@@ -92,13 +95,6 @@ pub(crate) struct Tree {
     stale: Vec<u32>,
     moves: usize,
     inserts: usize,
-}
-
-impl crate::engine::Heft for Tree {
-    fn heft(&self, _: Option<&Self>) -> usize {
-        let lists = [&self.items, &self.places, &self.stale].map(|list| list.heft(None));
-        self.levels.iter().map(|level| level.heft(None)).chain(lists).sum()
-    }
 }
 
 impl Tree {
@@ -367,3 +363,5 @@ fn halve(items: &mut [(Aabb, u32)]) -> [&mut [(Aabb, u32)]; 2] {
     }
     items.split_at_mut(middle).into()
 }
+
+impl_plain_value!(Node);

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use fearless_simd::Level;
+use macro_rules_attribute::macro_rules_derive;
 
 use super::index::Index;
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
         collider::{Collider, ColliderId, Colliders},
     },
     geometry::Aabb,
+    state::impl_value,
 };
 
 /// A collider with more than this many others on top of it is set aside.
@@ -30,14 +32,13 @@ const SENSOR_SPOT: f32 = 0.02;
 const TRIES_PER_STEP: usize = 128;
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Crowd {
     /// In the order of their next tries.
     waiting: VecDeque<ColliderId>,
     /// By moving collider. It is empty while none waits.
     is_waiting: Vec<bool>,
 }
-
-crate::engine::heft_fields!(Crowd: waiting, is_waiting);
 
 impl Crowd {
     #[inline]

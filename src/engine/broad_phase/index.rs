@@ -5,6 +5,7 @@
 
 use bevy::math::Vec2;
 use fearless_simd::{Level, Simd};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::bvh::{Tree, Waiting};
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
         simd::{LANES, dispatch},
     },
     geometry::Aabb,
+    state::impl_value,
 };
 
 /// The trees are merged once the small one has an item for this many in the large one.
@@ -23,14 +25,13 @@ const SETTLED_PER_RECENT: usize = 8;
 const SEARCHES_PER_MERGE: usize = 4;
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Index {
     settled: Tree,
     recent: Tree,
     /// How many items have been set since the last merge. Each is likely to search.
     traffic: usize,
 }
-
-crate::engine::heft_fields!(Index: settled, recent);
 
 impl Index {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.

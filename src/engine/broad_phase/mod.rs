@@ -10,25 +10,26 @@ mod index;
 mod tile_maps;
 mod view;
 
-use core::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Simd;
+use macro_rules_attribute::macro_rules_derive;
 
 use bvh::Waiting;
 pub(crate) use crowd::CRUSH;
 use crowd::Crowd;
 pub(crate) use index::Index;
-pub(crate) use tile_maps::{CellKind, MapId, MapSpec, SavedTileMaps, TileMap, TileMaps};
+pub(crate) use tile_maps::{CellKind, MapId, MapSpec, TileMap, TileMaps};
 pub(crate) use view::Scenery;
 
 use super::{
     body::BodyId,
-    collider::{ColliderId, Colliders, Renewal, SavedColliders, Scope},
+    collider::{ColliderId, Colliders, Renewal, Scope},
     parallel::Team,
     simd::dispatch,
     time_step::Step,
 };
+use crate::state::{Scratch, impl_state};
 
 /// The fewest searches worth handing to another thread.
 const SEARCHES_PER_PART: usize = 32;
@@ -68,44 +69,25 @@ impl NewPairs {
 }
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct BroadPhase {
     pub moving: Index,
     pub statics: Arc<Index>,
     pub crowd: Crowd,
     /// Of the moving colliders, and of the static ones.
-    sights: [Vec<Sight>; 2],
+    sights: Scratch<[Vec<Sight>; 2]>,
 }
-
-pub(super) struct SavedIndices {
-    moving: Index,
-    statics: Arc<Index>,
-    crowd: Crowd,
-}
-
-crate::engine::heft_fields!(SavedIndices: moving, statics, crowd);
 
 impl BroadPhase {
-    pub fn save(&self) -> SavedIndices {
-        SavedIndices { moving: self.moving.clone(), statics: Arc::clone(&self.statics), crowd: self.crowd.clone() }
-    }
-
-    /// `colliders` have been loaded from `saved`, which changed the static ones in `written`.
-    pub fn load(
-        &mut self,
-        indices: &SavedIndices,
-        saved: &SavedColliders,
-        (colliders, written): (&Colliders, Vec<Range<usize>>),
-    ) {
-        (self.moving, self.statics) = (indices.moving.clone(), Arc::clone(&indices.statics));
-        self.crowd.clone_from(&indices.crowd);
-        let ([moving, fixed], statics) = (&mut self.sights, colliders.statics.slots());
+    /// Follows a load.
+    pub fn rebuild_sights(&mut self, colliders: &Colliders) {
+        let [moving, statics] = &mut *self.sights;
         moving.clear();
-        saved.scopes_and_bodies().for_each(|(scope, body)| moving.push(Sight::at_rest(scope, body)));
-        fixed.resize(statics.len(), Sight::at_rest(Scope::NONE, BodyId::WORLD));
-        written
-            .into_iter()
-            .flatten()
-            .for_each(|index| fixed[index] = Sight::at_rest(statics[index].scope, BodyId::WORLD));
+        moving.extend(colliders.moving.slots().iter().map(|it| Sight::at_rest(it.scope, it.spec.body)));
+        statics.resize(colliders.statics.slots().len(), Sight::at_rest(Scope::NONE, BodyId::WORLD));
+        for index in colliders.statics.loaded() {
+            statics[index] = Sight::at_rest(colliders.statics.slots()[index].scope, BodyId::WORLD);
+        }
     }
 
     pub fn index_of(&mut self, id: ColliderId) -> &mut Index {

@@ -5,20 +5,20 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::math::{UVec2, Vec2};
 use fearless_simd::Level;
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{bvh::Tree, index::Index};
 use crate::{
     engine::{
-        collider::{ColliderId, ColliderSpec, Colliders, Label, Order, PieceId, Placed},
+        collider::{ColliderId, ColliderLabel, ColliderSpec, Colliders, Order, PieceId, Placed},
         parallel::Team,
-        rewind::{rename_fields, rewind},
-        slab::Slab,
         time_step::Step,
     },
     geometry::{
         Aabb, Grid, Shape,
         math::{blur, unrotate},
     },
+    state::{Slab, impl_plain_value, impl_state, impl_value},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,7 @@ pub(crate) struct MapId(pub u32);
 
 /// What fills the cells that have `symbol`. Lengths are along the map's axes.
 #[derive(Clone, Debug, PartialEq)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct CellKind {
     pub symbol: u8,
     pub shape: Shape,
@@ -35,6 +36,7 @@ pub(crate) struct CellKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct MapSpec {
     /// The map's pose, and all that its cells share.
     pub common: ColliderSpec,
@@ -55,7 +57,7 @@ impl MapSpec {
         let (kind, spec) = (self.kinds.iter().find(|kind| kind.symbol == symbol)?, &self.common);
         Some(Placed {
             spec,
-            label: Label { order: Order { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
+            label: ColliderLabel { order: Order { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
             shape: &kind.shape,
             center: spec.position + spec.axis.rotate(self.grid.center_of(cell) + kind.offset),
             axis: spec.axis,
@@ -72,6 +74,7 @@ impl MapSpec {
 }
 
 #[derive(Clone)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct TileMap {
     pub spec: MapSpec,
     pub cells: Arc<Vec<u8>>,
@@ -80,6 +83,7 @@ pub(crate) struct TileMap {
 }
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct TileMaps {
     pub maps: Slab<Option<TileMap>>,
     pub tree: Tree,
@@ -87,25 +91,6 @@ pub(crate) struct TileMaps {
     fresh: Option<Aabb>,
     pub lent: usize,
     pub lent_after_recall: usize,
-}
-
-rewind!(TileMaps as pub(crate) SavedTileMaps {
-    parts { maps: Slab<Option<TileMap>> }
-    copies { tree: Tree, fresh: Option<Aabb>, lent: usize, lent_after_recall: usize }
-    scratch {}
-});
-
-rename_fields!(TileMaps: maps);
-rename_fields!(TileMap: spec.common);
-
-impl crate::engine::Heft for SavedTileMaps {
-    fn heft(&self, beside: Option<&Self>) -> usize {
-        let heap_of = |map: &Option<TileMap>, other: Option<&Option<TileMap>>| {
-            let other = other.and_then(Option::as_ref).map(|other| &other.cells);
-            map.as_ref().map_or(0, |map| map.cells.heft(other) + map.lent.heft(None) + map.spec.kinds.heft(None))
-        };
-        self.maps.deep_heft(beside.map(|it| &it.maps), heap_of) + self.tree.heft(None)
-    }
 }
 
 impl TileMaps {
@@ -193,3 +178,5 @@ impl TileMaps {
         self.freshen(bounds);
     }
 }
+
+impl_plain_value!(MapId);

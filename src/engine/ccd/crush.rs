@@ -1,17 +1,18 @@
 //! Finds the bodies that a kinematic one presses against something else that can't give way.
 
 use bevy::{math::Vec2, platform::collections::HashMap};
+use macro_rules_attribute::macro_rules_derive;
 
 use crate::{
     engine::{
         body::BodyId,
         broad_phase::Scenery,
-        collider::Label,
+        collider::ColliderLabel,
         contact::{Graph, Pair, SeatId},
-        rewind::rename_fields,
         time_step::{SQUEEZED_DEPTH, Step},
     },
     geometry::math::min,
+    state::impl_value,
 };
 
 /// A push is passed on through contacts whose normals are within this cosine of it.
@@ -21,23 +22,22 @@ const ONWARD: f32 = 0.5;
 const CRUSHED_SHARE: f32 = 0.5;
 
 #[derive(Clone, Copy)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Crush {
-    pub victim: Label,
-    pub press: Label,
-    pub wall: Label,
+    pub victim: ColliderLabel,
+    pub press: ColliderLabel,
+    pub wall: ColliderLabel,
     /// The way that the press pushes.
     pub normal: Vec2,
     /// The room that is lacking.
     pub depth: f32,
 }
 
-rename_fields!(Crush: victim, press, wall);
-
 /// A squeezed contact, as one of its bodies has it.
 #[derive(Clone, Copy)]
 struct Push {
-    own: Label,
-    other: (BodyId, Label),
+    own: ColliderLabel,
+    other: (BodyId, ColliderLabel),
     /// Towards the other.
     normal: Vec2,
     depth: f32,

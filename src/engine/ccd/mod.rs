@@ -65,7 +65,7 @@ impl SweptWorld<'_> {
         lift::free_the_wedged(deep, &mut solver.rows, graph, &screen, &mut corrections.bodies);
         lift::lift_out_of_statics(|_| true, &mut solver.rows, graph, &screen, &mut corrections.bodies);
         let suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
-        resolve(&suspects, deep, (&mut solver.rows, graph), &screen, team, &mut corrections);
+        resolve(&suspects, deep, (&mut *solver.rows, graph), &screen, team, &mut corrections);
 
         // Joints take a moved body's neighbours along, which may take those into something in turn.
         let is_linked = |body: BodyId| scenery.bodies[body].links > 0;
@@ -77,7 +77,7 @@ impl SweptWorld<'_> {
             lift::lift_out_of_statics(is_linked, &mut solver.rows, graph, &screen, &mut corrections.bodies);
             let mut suspects: Vec<Suspect> = find_suspects(&solver.rows, &screen, team);
             suspects.retain(|suspect| is_linked(suspect.body));
-            resolve(&suspects, &[], (&mut solver.rows, graph), &screen, team, &mut corrections);
+            resolve(&suspects, &[], (&mut *solver.rows, graph), &screen, team, &mut corrections);
         }
         corrections.bodies.sort_unstable();
         corrections.bodies.dedup();

@@ -1,17 +1,36 @@
 //! What the engine hands back to say which collider it means.
 
-use bevy::math::UVec2;
+use bevy::{
+    ecs::entity::Entity,
+    math::{IVec2, UVec2},
+};
+use macro_rules_attribute::macro_rules_derive;
 
-use crate::engine::rewind::rename_fields;
+use crate::state::{impl_plain_value, impl_value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Label {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct ColliderLabel {
     pub order: Order,
-    pub collider: u64,
-    pub body: u64,
+    pub collider: Entity,
+    /// A static collider is its own body.
+    pub body: Entity,
 }
 
-rename_fields!(Label: collider, body);
+impl ColliderLabel {
+    pub const NONE: Self = Self::new(0, Entity::PLACEHOLDER, Entity::PLACEHOLDER);
+
+    /// Of the first piece of the entity with that key.
+    pub const fn new(key: u64, collider: Entity, body: Entity) -> Self {
+        Self { order: Order { key, piece: PieceId(0) }, collider, body }
+    }
+
+    /// Its cell, if it is of a tile map.
+    #[inline]
+    pub fn cell(&self) -> Option<IVec2> {
+        self.order.piece.as_cell().map(|cell| cell.as_ivec2())
+    }
+}
 
 /// Unique, and the same from run to run. Reports are sorted by it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,3 +72,5 @@ impl PieceId {
         (self.0 & Self::CELL != 0).then_some(UVec2::new(self.0 as u32, ((self.0 & !Self::CELL) >> 32) as u32))
     }
 }
+
+impl_plain_value!(Order, PieceId);

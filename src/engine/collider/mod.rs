@@ -11,10 +11,10 @@ mod trajectory;
 use core::mem::replace;
 
 use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+use macro_rules_attribute::macro_rules_derive;
 
-pub(crate) use label::{Label, Order, PieceId};
+pub(crate) use label::{ColliderLabel, Order, PieceId};
 pub(crate) use placed::Placed;
-pub(crate) use saved::SavedColliders;
 pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
 pub(crate) use store::Colliders;
 pub(crate) use summary::PlainBox;
@@ -24,7 +24,10 @@ use super::{
     body::{Body, BodyId, Dropping, Kind},
     time_step::Step,
 };
-use crate::geometry::{Aabb, Shape, Turned, math::min};
+use crate::{
+    geometry::{Aabb, Shape, Turned, math::min},
+    state::{impl_plain_value, impl_value},
+};
 
 /// Bounds are padded by this much, in metres, so that small moves need no search for new pairs.
 const PADDING: f32 = 0.05;
@@ -98,6 +101,7 @@ pub(super) struct Renewal {
 }
 
 #[derive(Clone, Debug)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Collider {
     pub spec: ColliderSpec,
     /// The shape is centred on `base + offset`. Apart, the two keep their precision far from the
@@ -267,3 +271,5 @@ impl Collider {
         replace(&mut self.scope, scope)
     }
 }
+
+impl_plain_value!(ColliderId, Scope);

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{label::Label, spec::ColliderSpec};
+use super::{label::ColliderLabel, spec::ColliderSpec};
 use crate::geometry::{Aabb, Shape, Turned};
 
 /// A collider, or one cell of a tile map, in the world.
@@ -10,7 +10,7 @@ use crate::geometry::{Aabb, Shape, Turned};
 pub(crate) struct Placed<'a> {
     /// For a cell, it is the map's.
     pub spec: &'a ColliderSpec,
-    pub label: Label,
+    pub label: ColliderLabel,
     pub shape: &'a Shape,
     pub center: Vec2,
     pub axis: Vec2,

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use bevy::math::Vec2;
+use bevy::{ecs::entity::Entity, math::Vec2};
+use macro_rules_attribute::macro_rules_derive;
 
-use super::label::Label;
+use super::label::ColliderLabel;
 use crate::{
-    engine::{body::BodyId, rewind::rename_fields},
+    engine::body::BodyId,
     geometry::{
         Shape,
         math::{max, min},
     },
+    state::{impl_plain_value, impl_value},
 };
 
 /// A shape, its place on a body, and how it meets others.
 #[derive(Clone, Debug, PartialEq)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct ColliderSpec {
     pub body: BodyId,
     pub shape: Shape,
@@ -26,12 +29,10 @@ pub(crate) struct ColliderSpec {
     pub roles: Roles,
     /// The solid side of a one-way collider, as a unit vector along the shape's axes.
     pub up: Option<Vec2>,
-    /// The colliders and bodies that it passes through, as labels name them.
-    pub ignored: Option<Arc<Vec<u64>>>,
-    pub label: Label,
+    /// The colliders and bodies that it passes through.
+    pub ignored: Option<Arc<Vec<Entity>>>,
+    pub label: ColliderLabel,
 }
-
-rename_fields!(ColliderSpec: ignored, label);
 
 impl Default for ColliderSpec {
     fn default() -> Self {
@@ -45,7 +46,7 @@ impl Default for ColliderSpec {
             roles: Roles::default(),
             up: None,
             ignored: None,
-            label: Label::default(),
+            label: ColliderLabel::NONE,
         }
     }
 }
@@ -132,3 +133,5 @@ impl Material {
         )
     }
 }
+
+impl_plain_value!(Roles, Filter, Material);

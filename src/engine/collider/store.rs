@@ -2,10 +2,12 @@
 
 use core::ops::Index;
 
+use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 use super::{
     Collider, ColliderId, Renewal,
+    saved::MovingColliders,
     spec::ColliderSpec,
     summary::{PlainBox, Probe},
 };
@@ -13,11 +15,10 @@ use crate::{
     engine::{
         body::{Bodies, Body, BodyId, Spans},
         parallel::{Team, prefetch},
-        rewind::Paged,
-        slab::Slab,
         time_step::Step,
     },
     geometry::{Aabb, Shape},
+    state::{Paged, Scratch, Slab, impl_plain_value, impl_state},
 };
 
 /// What passes over all colliders need to know, in little memory.
@@ -29,27 +30,43 @@ pub(super) struct Status {
     settled: bool,
 }
 
+#[derive(Default)]
+#[macro_rules_derive(impl_state!)]
+struct Statuses {
+    moving: Paged<Status>,
+    statics: Paged<Status>,
+}
+
+impl Statuses {
+    #[inline]
+    fn list_of(&mut self, id: ColliderId) -> &mut Paged<Status> {
+        if id.is_static() { &mut self.statics } else { &mut self.moving }
+    }
+}
+
 /// Static colliders are kept apart, so that a step spends nothing on those that have not changed.
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct Colliders {
-    pub moving: Slab<Collider>,
+    pub moving: MovingColliders,
     pub statics: Slab<Collider>,
+
+    statuses: Statuses,
     /// Of the moving ones, and of the static ones.
-    pub(super) statuses: [Paged<Status>; 2],
-    pub(super) probes: [Vec<Probe>; 2],
+    probes: Scratch<[Vec<Probe>; 2]>,
     /// Of the moving ones.
-    pub(super) plain_boxes: Vec<PlainBox>,
+    plain_boxes: Scratch<Vec<PlainBox>>,
     /// The moving ones that follow their bodies in this step.
     pub active: Spans,
     /// The bodies' epoch for which that holds, if it holds for another step.
-    pub(super) active_as_of: Option<u64>,
+    active_as_of: Option<u64>,
     /// Those with new scopes in this step.
-    pub renewed: Vec<Renewal>,
+    pub renewed: Scratch<Vec<Renewal>>,
     /// Those among them whose bodies have just gone to sleep.
-    dozing: Vec<u32>,
+    dozing: Scratch<Vec<u32>>,
     pub edited_statics: Vec<u32>,
     /// The moving ones, by body.
-    pub(super) families: Paged<SmallVec<[ColliderId; 4]>>,
+    families: Paged<SmallVec<[ColliderId; 4]>>,
 }
 
 impl Colliders {
@@ -69,7 +86,7 @@ impl Colliders {
             self.active_as_of = None;
             id
         };
-        let statuses = &mut self.statuses[usize::from(id.is_static())];
+        let statuses = self.statuses.list_of(id);
         statuses.grow(id.index() as usize + 1, Status::default);
         *statuses.edit(id.index() as usize) = Status { body, live: true, settled: false };
         self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
@@ -79,9 +96,23 @@ impl Colliders {
 
     pub fn reserve(&mut self, moving: usize, statics: usize) {
         for ((slab, probes), count) in
-            [&mut self.moving, &mut self.statics].into_iter().zip(&mut self.probes).zip([moving, statics])
+            [&mut *self.moving, &mut self.statics].into_iter().zip(&mut *self.probes).zip([moving, statics])
         {
             probes.reserve(slab.reserve(count));
+        }
+    }
+
+    /// Follows a load.
+    pub fn rebuild_summaries(&mut self) {
+        for (slab, probes) in [&*self.moving, &self.statics].into_iter().zip(&mut *self.probes) {
+            probes.resize(slab.slots().len(), Probe::default());
+            for index in slab.loaded() {
+                probes[index] = Probe::of(&slab.slots()[index]);
+            }
+        }
+        self.plain_boxes.resize(self.probes[0].len(), PlainBox::default());
+        for index in self.moving.loaded() {
+            self.plain_boxes[index] = PlainBox::of(&self.moving.slots()[index]);
         }
     }
 
@@ -95,13 +126,14 @@ impl Colliders {
     }
 
     pub fn retire(&mut self, id: ColliderId) {
-        self.statuses[usize::from(id.is_static())].edit(id.index() as usize).live = false;
+        self.statuses.list_of(id).edit(id.index() as usize).live = false;
         self.active_as_of.take_if(|_| !id.is_static());
     }
 
     #[inline]
     pub fn is_retired(&self, id: ColliderId) -> bool {
-        !self.statuses[usize::from(id.is_static())][id.index() as usize].live
+        let statuses: &[Status] = if id.is_static() { &self.statuses.statics } else { &self.statuses.moving };
+        !statuses[id.index() as usize].live
     }
 
     pub fn of_body(&self, body: BodyId) -> &[ColliderId] {
@@ -114,7 +146,7 @@ impl Colliders {
         let mut bodies: Vec<BodyId> = moving.map(|&id| self[id].spec.body).collect();
         bodies.dedup();
         for body in bodies {
-            self.families.edit(body.0 as usize).retain(|id| self.statuses[0][id.index() as usize].live);
+            self.families.edit(body.0 as usize).retain(|id| self.statuses.moving[id.index() as usize].live);
         }
         retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
     }
@@ -164,15 +196,15 @@ impl Colliders {
 
     fn find_active(&mut self, bodies: &Bodies) {
         self.active.clear();
-        for index in 0..self.statuses[0].len() {
-            let Status { body, live, settled } = self.statuses[0][index];
+        for index in 0..self.statuses.moving.len() {
+            let Status { body, live, settled } = self.statuses.moving[index];
             let asleep = !bodies.is_awake(body);
             if live && !(asleep && settled) {
                 self.active.push(index);
                 self.dozing.extend(asleep.then_some(index as u32));
             }
             if live && asleep != settled {
-                self.statuses[0].edit(index).settled = asleep;
+                self.statuses.moving.edit(index).settled = asleep;
                 // A settled one is saved whole, and following its body changes it unnoticed.
                 self.moving.note_change(index as u32);
             }
@@ -184,7 +216,7 @@ impl Colliders {
         self.renewed.reserve(self.edited_statics.len());
         self.edited_statics.sort_unstable();
         self.edited_statics.dedup();
-        self.edited_statics.retain(|&index| self.statuses[1][index as usize].live);
+        self.edited_statics.retain(|&index| self.statuses.statics[index as usize].live);
         for &index in &self.edited_statics {
             let collider = &mut self.statics[index];
             let (old, new) = (collider.stand(step), collider.scope);
@@ -203,8 +235,8 @@ impl Colliders {
     pub fn settle(&mut self) {
         self.renewed.clear();
         self.renewed.shrink_to(2 * self.moving.len());
-        let lists = [(&mut self.moving, &mut self.dozing), (&mut self.statics, &mut self.edited_statics)];
-        for ((slab, indices), probes) in lists.into_iter().zip(&mut self.probes) {
+        let lists = [(&mut *self.moving, &mut *self.dozing), (&mut self.statics, &mut self.edited_statics)];
+        for ((slab, indices), probes) in lists.into_iter().zip(&mut *self.probes) {
             for index in indices.drain(..) {
                 let collider = &mut slab[index];
                 collider.displaced = false;
@@ -233,7 +265,7 @@ impl Colliders {
 
     #[inline]
     pub fn body_of(&self, id: ColliderId) -> BodyId {
-        if id.is_static() { BodyId::WORLD } else { self.statuses[0][id.index() as usize].body }
+        if id.is_static() { BodyId::WORLD } else { self.statuses.moving[id.index() as usize].body }
     }
 
     fn slab_mut(&mut self, id: ColliderId) -> &mut Slab<Collider> {
@@ -246,6 +278,8 @@ impl Index<ColliderId> for Colliders {
 
     #[inline]
     fn index(&self, id: ColliderId) -> &Collider {
-        &(if id.is_static() { &self.statics } else { &self.moving })[id.index()]
+        &(if id.is_static() { &self.statics } else { &*self.moving })[id.index()]
     }
 }
+
+impl_plain_value!(Status);

@@ -1,6 +1,7 @@
 //! One link or joint, and where its state is kept.
 
-use bevy::math::Vec2;
+use bevy::{ecs::entity::Entity, math::Vec2};
+use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 use super::spec::{End, LinkSpec, Rule};
@@ -10,6 +11,7 @@ use crate::{
         collider::ColliderId,
     },
     geometry::Rotor,
+    state::{UnorderedPair, impl_plain_value, impl_value},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +27,7 @@ pub(crate) enum Place {
 }
 
 #[derive(Clone, Debug)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Link {
     pub spec: LinkSpec,
     /// As of the last step. It is empty before the first, and for a link with no fixed anchor.
@@ -60,7 +63,7 @@ impl Link {
 
 impl End {
     /// A point in the world, with no entity of its own.
-    pub fn fixed(position: Vec2, owner: u64) -> Self {
+    pub fn fixed(position: Vec2, owner: Entity) -> Self {
         Self { body: BodyId::WORLD, position, rotor: Rotor::IDENTITY, owner }
     }
 
@@ -75,9 +78,8 @@ impl LinkSpec {
         self.ends.iter().map(|end| end.body).filter(|&body| body != BodyId::WORLD)
     }
 
-    pub fn pair_kept_apart(&self) -> Option<[u64; 2]> {
-        let [a, b] = [self.ends[0].owner, self.ends[1].owner];
-        (!self.ends_collide).then_some([a.min(b), a.max(b)])
+    pub fn pair_kept_apart(&self) -> Option<UnorderedPair<Entity>> {
+        (!self.ends_collide).then(|| UnorderedPair::new([self.ends[0].owner, self.ends[1].owner]))
     }
 
     /// Whether `other` can take its place with no change to the books.
@@ -106,3 +108,5 @@ pub(crate) struct JointPlace {
     pub batch: u32,
     pub lane: u8,
 }
+
+impl_plain_value!(LinkId, Place);

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use bevy::math::Vec2;
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     joint_def::JointKind,
@@ -10,15 +11,13 @@ use super::{
     spec::{DistanceKind, End, Rule},
 };
 use crate::{
-    engine::{
-        body::{Bodies, BodyId, DisjointSets},
-        rewind::Heft,
-        slab::Slab,
-    },
+    engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{max, min},
+    state::{Slab, impl_value},
 };
 
 #[derive(Clone, Debug)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Mechanism {
     /// Its parts of [`Mechanisms::bodies`] and [`Mechanisms::links`].
     pub bodies: Range<usize>,
@@ -37,7 +36,8 @@ pub(crate) struct Mechanism {
     pub is_plain_chain: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Mechanisms {
     pub all: Vec<Mechanism>,
     pub bodies: Vec<BodyId>,
@@ -51,18 +51,6 @@ pub(crate) struct Mechanisms {
     pub bare: Vec<BodyId>,
     /// By slot, the lowest slot in the body's mechanism. It ends at the last body that has one.
     roots: Vec<BodyId>,
-}
-
-impl Heft for Mechanisms {
-    fn heft(&self, _: Option<&Self>) -> usize {
-        self.all.heft(None)
-            + self.bodies.heft(None)
-            + self.links.heft(None)
-            + self.hinges.heft(None)
-            + self.roots.heft(None)
-            + self.untied.heft(None)
-            + self.bare.heft(None)
-    }
 }
 
 fn movers<'a>(link: &'a Link, bodies: &'a Bodies) -> impl Iterator<Item = BodyId> + Clone {

@@ -10,7 +10,6 @@ mod link;
 mod mechanisms;
 mod readings;
 pub(crate) mod row;
-mod saved;
 mod solver;
 mod spec;
 mod spring;
@@ -19,7 +18,8 @@ mod sweep;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy::math::Vec2;
+use bevy::{ecs::entity::Entity, math::Vec2};
+use macro_rules_attribute::macro_rules_derive;
 
 pub(crate) use distance::{Bundles, LentLink, aim_half};
 use distance::{aim_halves, find_chains};
@@ -33,7 +33,6 @@ pub(crate) use joint_def::{Freedom, JointKind, JointRule, Motor};
 pub(crate) use link::{ChainPlace, JointPlace, Link, LinkId, Place};
 pub(crate) use mechanisms::Mechanism;
 use mechanisms::Mechanisms;
-pub(crate) use saved::SavedLinks;
 pub(crate) use solver::LinkSolver;
 pub(crate) use spec::{DistanceKind, End, LinkSpec, Load, Rule};
 pub(crate) use spring::{Gains, Spring};
@@ -42,11 +41,12 @@ pub(crate) use sweep::{BENT_SHARES, ContactCounts, DRAG_SPEED, LEVER, LinkRows, 
 use super::{
     body::{Block, Bodies, BodyId},
     collider::{ColliderId, Colliders},
-    slab::Slab,
     time_step::Step,
 };
+use crate::state::{Checksum, Saved, Slab, UnorderedPair, impl_state};
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct Links {
     pub slab: Slab<Option<Link>>,
     pub bundles: Bundles,
@@ -57,7 +57,7 @@ pub(super) struct Links {
     /// Whether those four must be made anew.
     pub stale: bool,
     /// How many links keep each two owners from colliding.
-    pub apart: Arc<BTreeMap<[u64; 2], u32>>,
+    pub apart: Arc<BTreeMap<UnorderedPair<Entity>, u32>>,
     pub sheathed: usize,
 }
 
@@ -67,8 +67,8 @@ impl Links {
     }
 
     #[inline]
-    pub fn keep_apart(&self, a: u64, b: u64) -> bool {
-        self.apart.contains_key(&[a.min(b), a.max(b)])
+    pub fn keep_apart(&self, a: Entity, b: Entity) -> bool {
+        self.apart.contains_key(&UnorderedPair::new([a, b]))
     }
 
     /// Where on `body` a hinge pins it to the world, and its motor, as of the last [`Self::arrange`]. The motor's
@@ -120,6 +120,15 @@ impl Links {
             Block::new(end.body, impulse * bodies[end.body].lightness.truncate(), false)
         };
         steered.filter_map(block).collect()
+    }
+
+    pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
+        for (slot, link) in (0..).zip(saved.slab.slots()) {
+            if let Some(Load { force, torque, .. }) = link.as_ref().map(|link| link.load(&saved.bundles, &saved.joints))
+            {
+                checksum.add([slot], [force.x, force.y, torque]);
+            }
+        }
     }
 
     pub fn get(&self, id: LinkId) -> &Link {

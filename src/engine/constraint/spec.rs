@@ -1,25 +1,29 @@
 //! What the engine is told about a link or a joint.
 
-use bevy::math::Vec2;
+use bevy::{ecs::entity::Entity, math::Vec2};
+use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 use super::{joint_def::JointRule, spring::Spring};
 use crate::{
     engine::{body::BodyId, collider::ColliderSpec},
     geometry::Rotor,
+    state::{Value, impl_value},
 };
 
 /// A frame on a body. On the static world it is a fixed anchor, which may be moved between steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct End {
     pub body: BodyId,
     pub position: Vec2,
     pub rotor: Rotor,
     /// What its colliders' labels have as `body`.
-    pub owner: u64,
+    pub owner: Entity,
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct LinkSpec {
     /// Links are solved in the order of this, which is unique.
     pub key: u64,
@@ -57,4 +61,15 @@ pub(crate) struct Load {
     pub torque: f32,
     /// The part of the force that pulls the ends together. It is 0 for a joint other than a pulley.
     pub tension: f32,
+}
+
+impl Value for Rule {
+    const HAS_HEAP: bool = true;
+
+    fn heap_size(&self, _: Option<&Self>) -> usize {
+        match self {
+            Self::Joint(rule) => size_of_val::<JointRule>(rule),
+            Self::Distance { .. } | Self::Area(_) => 0,
+        }
+    }
 }

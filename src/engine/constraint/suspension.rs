@@ -4,11 +4,9 @@ use bevy::math::Vec2;
 
 use super::{joint_def::JointKind, link::Link, mechanisms::connect, spec::Rule};
 use crate::{
-    engine::{
-        body::{Bodies, BodyId, DisjointSets},
-        slab::Slab,
-    },
+    engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{clamp, max},
+    state::Slab,
 };
 
 /// A wheel takes at least this share of an even load, so that one under a tail that hangs in the air is still sprung.

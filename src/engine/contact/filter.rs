@@ -2,6 +2,7 @@
 //! and those on the open side of one-way platforms.
 
 use bevy::math::Vec2;
+use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 use super::pair::Pair;
@@ -17,28 +18,32 @@ use crate::{
         self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
         math::{blur, min, sign},
     },
+    state::impl_value,
 };
 
 /// The pairs whose contacts were last dropped by a hook.
 #[derive(Clone, Default)]
-pub(crate) struct Waivers(Vec<[Order; 2]>);
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct Waivers {
+    pairs: Vec<[Order; 2]>,
+}
 
 impl Waivers {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.pairs.clear();
     }
 
     /// [`Self::sort`] must follow.
     pub fn add(&mut self, [a, b]: [&ColliderSpec; 2]) {
-        self.0.push(Order::of_pair(a.label.order, b.label.order));
+        self.pairs.push(Order::of_pair(a.label.order, b.label.order));
     }
 
     pub fn sort(&mut self) {
-        self.0.sort_unstable();
+        self.pairs.sort_unstable();
     }
 
     pub fn has(&self, pair: [Order; 2]) -> bool {
-        self.0.binary_search(&pair).is_ok()
+        self.pairs.binary_search(&pair).is_ok()
     }
 }
 

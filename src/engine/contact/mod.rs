@@ -5,7 +5,6 @@ mod graph;
 mod narrow_phase;
 mod pair;
 mod pairs;
-mod saved;
 mod swept_touches;
 mod touches;
 
@@ -16,6 +15,5 @@ pub(crate) use graph::{
 pub(crate) use narrow_phase::RUSH;
 pub(crate) use pair::{Contact, Pair, Point, Report, Tweak};
 pub(crate) use pairs::Pairs;
-pub(crate) use saved::SavedPairs;
 pub(crate) use swept_touches::Brush;
 pub(crate) use touches::{Kept, TouchChange, TouchLog};

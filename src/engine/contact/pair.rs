@@ -9,6 +9,7 @@ use crate::{
         time_step::Step,
     },
     geometry::math::{clamp, min},
+    state::impl_plain_value,
 };
 
 /// What a user may change about a contact.
@@ -178,3 +179,5 @@ impl Pair {
         }
     }
 }
+
+impl_plain_value!(Pair, Report);

@@ -5,20 +5,26 @@
 
 use std::sync::Arc;
 
+use macro_rules_attribute::macro_rules_derive;
+
 use super::{
     filter::Screen,
     graph::Graph,
     narrow_phase::{Near, NearPairs, Refresh, drop_shadowed, release_slack},
     pair::Pair,
 };
-use crate::engine::{
-    body::{Bodies, BodyId},
-    collider::{ColliderId, Colliders},
-    parallel::Team,
-    time_step::Step,
+use crate::{
+    engine::{
+        body::{Bodies, BodyId},
+        collider::{ColliderId, Colliders},
+        parallel::Team,
+        time_step::Step,
+    },
+    state::{Checksum, Saved, impl_state},
 };
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct Pairs {
     /// Those with no contact.
     pub near: NearPairs,
@@ -31,6 +37,14 @@ pub(crate) struct Pairs {
 }
 
 impl Pairs {
+    pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
+        Graph::add_to_checksum(&saved.graph, checksum);
+        for pair in saved.loose.iter().chain(saved.shelved.iter()).filter(|pair| pair.point_count > 0) {
+            let [first, last] = [0, pair.point_count - 1].map(|point| pair.contact.points[usize::from(point)].impulse);
+            checksum.add(pair.colliders.map(ColliderId::to_bits), [first, last, pair.contact.friction_impulse]);
+        }
+    }
+
     pub fn count(&self) -> usize {
         self.awake_count() + self.shelved.len()
     }

@@ -1,27 +1,29 @@
 //! Reports the impacts that continuous collision finds. They have no contact, and so count as touches of one step.
 
 use bevy::platform::collections::{HashMap, HashSet};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     pair::Report,
     pairs::Pairs,
     touches::{TouchChange, TouchLog},
 };
-use crate::engine::{
-    body::BodyId,
-    collider::{Colliders, Label, Order, Placed},
-    rewind::rename_fields,
-    time_step::Step,
+use crate::{
+    engine::{
+        body::BodyId,
+        collider::{ColliderLabel, Colliders, Order, Placed},
+        time_step::Step,
+    },
+    state::impl_value,
 };
 
 /// A touch that has no pair.
 #[derive(Clone, Copy)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Brush {
     pub bodies: [BodyId; 2],
     pub start: TouchChange,
 }
-
-rename_fields!(Brush: start);
 
 impl Brush {
     /// `time` is a share of the step.
@@ -38,7 +40,7 @@ impl Brush {
     }
 }
 
-fn key([first, second]: [Label; 2]) -> [Order; 2] {
+fn key([first, second]: [ColliderLabel; 2]) -> [Order; 2] {
     Order::of_pair(first.order, second.order)
 }
 
@@ -51,7 +53,7 @@ impl TouchLog {
         pairs: &Pairs,
         colliders: &Colliders,
     ) {
-        let log_all: bool = self.log_all;
+        let log_all: bool = *self.log_all;
         let (mut brushes, mut places) = (Vec::<Brush>::new(), HashMap::<[Order; 2], usize>::default());
         for brush in new.into_iter().filter(|brush| log_all || brush.start.announce) {
             match *places.entry(key(brush.start.labels)).or_insert(brushes.len()) {

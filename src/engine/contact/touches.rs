@@ -2,6 +2,7 @@
 
 use bevy::math::{Vec2, Vec3Swizzles};
 use fearless_simd::{Simd, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     graph::{Batch, Kernel, Seat},
@@ -12,13 +13,13 @@ use super::{
 use crate::{
     engine::{
         body::{Block, Bodies, Body, BodyId, Kind, Rows},
-        collider::{ColliderId, Colliders, Label},
+        collider::{ColliderId, ColliderLabel, Colliders},
         parallel::{SharedRows, Team},
-        rewind::rename_fields,
         simd::{LaneSet, lanes},
         time_step::Step,
     },
     geometry::math::{clamp, max, min},
+    state::{Scratch, impl_state, impl_value},
 };
 
 /// Solids touch within this gap, in metres, and part again beyond the second. The difference keeps
@@ -31,8 +32,9 @@ const PARTED_GAP: f32 = 0.005;
 const GENTLE_APPROACH: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct TouchChange {
-    pub labels: [Label; 2],
+    pub labels: [ColliderLabel; 2],
     pub report: Report,
     pub touching: bool,
     /// How far into the step a touch began.
@@ -42,12 +44,11 @@ pub(crate) struct TouchChange {
     pub announce: bool,
 }
 
-rename_fields!(TouchChange: labels);
-
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct TouchLog {
     /// Whether to log every pair's changes, and not only those to announce.
-    pub log_all: bool,
+    pub log_all: Scratch<bool>,
     pub(in crate::engine) changes: Vec<TouchChange>,
     /// Those of the last step.
     pub(in crate::engine) brushes: Vec<Brush>,
@@ -67,7 +68,7 @@ impl TouchLog {
         if pair.color.is_some() {
             pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
         }
-        let change = pair.set_touching(false, 0.0, self.log_all, bodies, colliders);
+        let change = pair.set_touching(false, 0.0, *self.log_all, bodies, colliders);
         self.changes.extend(change);
     }
 
@@ -81,7 +82,7 @@ impl TouchLog {
         step: &Step,
         team: &Team,
     ) -> Vec<Block> {
-        let (clerk, first_change) = (Clerk { log_all: self.log_all, bodies, colliders, step }, self.changes.len());
+        let (clerk, first_change) = (Clerk { log_all: *self.log_all, bodies, colliders, step }, self.changes.len());
         self.changes.append(&mut team.collect(&mut pairs.loose, 256, |_, pairs, changes| {
             changes.extend(pairs.iter_mut().filter_map(|pair| clerk.review_loose(pair, rows)));
         }));
@@ -232,7 +233,7 @@ impl Pair {
         })
     }
 
-    fn labels(&self, colliders: &Colliders) -> [Label; 2] {
+    fn labels(&self, colliders: &Colliders) -> [ColliderLabel; 2] {
         self.colliders.map(|id| colliders[id].spec.label)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::{
     Engine,
     body::BodyId,
-    collider::{ColliderId, ColliderSpec, Label, Order, PieceId},
+    collider::{ColliderId, ColliderLabel, ColliderSpec, Order, PieceId},
     constraint::{End, JointKind, Link, LinkId, LinkSpec, Links, Place, Rule, aim_half},
 };
 
@@ -94,7 +94,7 @@ impl Engine {
         [0, 1].map(|side| {
             let (sheath, end) = (spec.sheath.as_deref()?, &spec.ends[side]);
             let order = Order { piece: PieceId::new(u8::MAX, side as u32), ..sheath.label.order };
-            let label = Label { order, body: end.owner, ..sheath.label };
+            let label = ColliderLabel { order, body: end.owner, ..sheath.label };
             let mut half =
                 (end.body != BodyId::WORLD).then(|| ColliderSpec { body: end.body, label, ..sheath.clone() })?;
             aim_half(&mut half, spec, side, &self.bodies);

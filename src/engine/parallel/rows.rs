@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use bevy::math::Vec4;
+use bevy::{ecs::entity::Entity, math::Vec4};
 use fearless_simd::{Simd, prelude::*, u32x8};
 
 use crate::engine::simd::{LANES, Wide, lanes};
@@ -89,7 +89,7 @@ impl<'a> SharedRows<'a> {
 /// A slot is lent only to its owner, and a query yields each entity once.
 pub(crate) struct SharedSlots<'a, A, B, C> {
     firsts: (*mut A, *mut B, *mut C),
-    owners: &'a [u64],
+    owners: &'a [Entity],
     slots: PhantomData<&'a mut (A, B, C)>,
 }
 
@@ -97,7 +97,7 @@ pub(crate) struct SharedSlots<'a, A, B, C> {
 unsafe impl<A: Send, B: Send, C: Send> Sync for SharedSlots<'_, A, B, C> {}
 
 impl<'a, A, B, C> SharedSlots<'a, A, B, C> {
-    pub fn new((a, b, c): (&'a mut [A], &'a mut [B], &'a mut [C]), owners: &'a [u64]) -> Self {
+    pub fn new((a, b, c): (&'a mut [A], &'a mut [B], &'a mut [C]), owners: &'a [Entity]) -> Self {
         let owners = &owners[..owners.len().min(a.len()).min(b.len()).min(c.len())];
         Self { firsts: (a.as_mut_ptr(), b.as_mut_ptr(), c.as_mut_ptr()), owners, slots: PhantomData }
     }
@@ -112,7 +112,7 @@ impl<'a, A, B, C> SharedSlots<'a, A, B, C> {
 
     /// `None` unless the slot is `owner`'s. Each owner may ask only once.
     #[inline(always)]
-    pub fn lend(&self, slot: u32, owner: u64) -> Option<(&'a mut A, &'a mut B, &'a mut C)> {
+    pub fn lend(&self, slot: u32, owner: Entity) -> Option<(&'a mut A, &'a mut B, &'a mut C)> {
         let (slot, (a, b, c)) = (slot as usize, self.firsts);
         // SAFETY: The slot is in bounds, since `owners` is no longer than any list, and nothing
         // else refers to it.

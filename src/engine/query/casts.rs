@@ -5,7 +5,7 @@ use bevy::math::Vec2;
 use crate::{
     engine::{
         Engine,
-        collider::{ColliderId, Label, Placed},
+        collider::{ColliderId, ColliderLabel, Placed},
         contact::Report,
         time_step::FARTHEST,
     },
@@ -99,8 +99,8 @@ impl Engine {
     #[cfg(feature = "overlays")]
     pub fn visit_bounds(&self, region: Aabb, mut visit: impl FnMut(Aabb)) {
         let mut visit_id = |id: ColliderId| visit(self.colliders[id].scope.bounds);
-        self.broad_phase.moving.visit(self.level, region, |index| visit_id(ColliderId::moving(index)));
-        self.broad_phase.statics.visit(self.level, region, |index| visit_id(ColliderId::fixed(index)));
+        self.broad_phase.moving.visit(self.level(), region, |index| visit_id(ColliderId::moving(index)));
+        self.broad_phase.statics.visit(self.level(), region, |index| visit_id(ColliderId::fixed(index)));
     }
 
     /// Like [`Self::around`] for a collider and those of other bodies. The report goes from `id`.
@@ -108,8 +108,8 @@ impl Engine {
         &self,
         id: ColliderId,
         distance: f32,
-        wanted: impl Fn(&Label) -> bool,
-        mut found: impl FnMut([Label; 2], Report),
+        wanted: impl Fn(&ColliderLabel) -> bool,
+        mut found: impl FnMut([ColliderLabel; 2], Report),
     ) {
         let own = self.scenery().placed(id);
         let wanted = |other: &Placed| other.label.body != own.label.body && wanted(&other.label);

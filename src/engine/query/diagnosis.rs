@@ -3,7 +3,7 @@
 use super::casts::Meeting;
 use crate::engine::{
     Engine,
-    collider::{ColliderId, Label, Placed},
+    collider::{ColliderId, ColliderLabel, Placed},
     time_step::FARTHEST,
 };
 
@@ -12,7 +12,7 @@ const WIDENING: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Acquaintance {
-    pub labels: [Label; 2],
+    pub labels: [ColliderLabel; 2],
     /// It is negative if they overlap.
     pub gap: f32,
     pub sensors: [bool; 2],
@@ -38,7 +38,7 @@ impl Acquaintance {
 
 impl Engine {
     /// Of `id` and the nearest collider or cell that is `wanted`.
-    pub fn acquaintance(&self, id: ColliderId, wanted: impl Fn(&Label) -> bool) -> Option<Acquaintance> {
+    pub fn acquaintance(&self, id: ColliderId, wanted: impl Fn(&ColliderLabel) -> bool) -> Option<Acquaintance> {
         let (scenery, mut best) = (self.scenery(), None::<Acquaintance>);
         let own = scenery.placed(id);
         let judge = |other: &Placed, gap: f32| Acquaintance {
@@ -64,7 +64,8 @@ impl Engine {
             self.around((own.turned(), own.center), reach, |other| wanted(&other.label), found);
         }
         let mut touching = self.touching(|body| body == own.spec.body);
-        let is_this_pair = |[a, b]: [Label; 2]| (a == own.label && wanted(&b)) || (b == own.label && wanted(&a));
+        let is_this_pair =
+            |[a, b]: [ColliderLabel; 2]| (a == own.label && wanted(&b)) || (b == own.label && wanted(&a));
         Some(Acquaintance { are_touching: touching.any(|(labels, _)| is_this_pair(labels)), ..best? })
     }
 }

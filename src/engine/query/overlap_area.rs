@@ -7,7 +7,7 @@ use crate::{
         Engine,
         body::{BodyId, Dropping},
         broad_phase::MapId,
-        collider::{ColliderId, ColliderSpec, Label, Order, Placed},
+        collider::{ColliderId, ColliderLabel, ColliderSpec, Order, Placed},
         time_step::{SEAM, SKIN},
     },
     geometry::{self, Aabb},
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inroad {
     /// The body's collider, and the other.
-    pub labels: [Label; 2],
+    pub labels: [ColliderLabel; 2],
     pub area: f32,
     /// In the world.
     pub centroid: Vec2,
@@ -64,7 +64,7 @@ impl Engine {
     pub fn inroads_into_map(&self, id: MapId, found: &mut Vec<Inroad>) {
         let (map, _) = self.map(id);
         self.visit_guests(&map.common, map.bounds(), |guest| {
-            self.tile_maps.cast(self.level, guest.bounds(), Vec2::ZERO, &mut 1.0, |owner, _, cell, _| {
+            self.tile_maps.cast(self.level(), guest.bounds(), Vec2::ZERO, &mut 1.0, |owner, _, cell, _| {
                 found.extend((owner == id).then(|| Inroad::of(&guest, &cell)).flatten());
             });
         });
@@ -100,7 +100,7 @@ impl Engine {
     pub fn bare_points_in_map(&self, id: MapId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
         for (body, point) in self.bare_points(self.map(id).0.bounds()) {
             self.tile_maps.cast(
-                self.level,
+                self.level(),
                 Aabb::around(point, Vec2::ZERO),
                 Vec2::ZERO,
                 &mut 1.0,
@@ -114,7 +114,7 @@ impl Engine {
     }
 
     fn visit_guests<'a>(&'a self, host: &ColliderSpec, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
-        self.broad_phase.moving.visit(self.level, region, |index| {
+        self.broad_phase.moving.visit(self.level(), region, |index| {
             let guest = self.placed(ColliderId::moving(index));
             if !guest.spec.roles.sensor && self.can_meet(host, guest.spec) {
                 visit(guest);

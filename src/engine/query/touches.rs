@@ -3,7 +3,7 @@
 use crate::engine::{
     Engine,
     body::BodyId,
-    collider::Label,
+    collider::ColliderLabel,
     contact::{Kept, Report},
 };
 
@@ -12,7 +12,7 @@ impl Engine {
     pub fn touching(
         &self,
         involved: impl Fn(BodyId) -> bool + Copy,
-    ) -> impl Iterator<Item = ([Label; 2], impl Fn() -> Report)> {
+    ) -> impl Iterator<Item = ([ColliderLabel; 2], impl Fn() -> Report)> {
         let pairs =
             self.pairs.touching(involved).map(|(ids, kept)| (ids.map(|id| self.colliders[id].spec.label), kept));
         let brushes = self.touches.brushes.iter().filter(move |brush| brush.bodies.into_iter().any(involved));

@@ -12,6 +12,7 @@ mod prepare;
 mod restitution;
 
 use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
+use macro_rules_attribute::macro_rules_derive;
 
 use contacts::{Push, Relax};
 use depenetration::Part;
@@ -27,12 +28,14 @@ use super::{
     constraint::{ContactCounts, LinkSolver, Links, Strain},
     contact::{Graph, SeatId},
     parallel::{SharedRows, Team},
-    rewind::rewind,
     time_step::{SQUEEZED_DEPTH, Step},
 };
-use crate::geometry::{
-    Aabb,
-    math::{limit_length, min},
+use crate::{
+    geometry::{
+        Aabb,
+        math::{limit_length, min},
+    },
+    state::{Scratch, impl_state},
 };
 
 /// Bounces are passed on through a cluster of bodies in passes. A substep has as many as look at this many contacts in
@@ -55,11 +58,12 @@ pub(super) struct Substeps {
 }
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct Solver {
-    pub rows: Rows,
-    links: LinkSolver,
+    pub rows: Scratch<Rows>,
+    links: Scratch<LinkSolver>,
     direct: DirectSolver,
-    bounces: Bounces,
+    bounces: Scratch<Bounces>,
     last_substep_seconds: f32,
     /// The one that the contacts were marked by.
     uneven_ratio: f32,
@@ -67,18 +71,7 @@ pub(super) struct Solver {
     pub reweigh: bool,
 }
 
-rewind!(Solver as pub(crate) SavedSolver {
-    parts { direct: DirectSolver }
-    copies { last_substep_seconds: f32, uneven_ratio: f32, reweigh: bool }
-    scratch { rows, links, bounces }
-});
-
 impl Solver {
-    /// For when any body may have gone to sleep.
-    pub fn forget_rows(&mut self) {
-        self.rows.bring_all_to_rest();
-    }
-
     pub fn run_substeps(
         &mut self,
         bodies: &Bodies,
@@ -99,8 +92,8 @@ impl Solver {
             [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_girth), 0.5 * self.rows.least_girth];
 
         for substep in 1..=step.substeps {
-            let (rows, is_last) = (&mut self.rows, substep == step.substeps);
-            let bounced = bounces && bounce(graph, (&mut self.bounces, &mut self.direct), rows, step, team);
+            let (rows, is_last) = (&mut *self.rows, substep == step.substeps);
+            let bounced = bounces && bounce(graph, (&mut *self.bounces, &mut self.direct), rows, step, team);
             rows.kick(&graph.degrees, step, team);
             self.links.warm_start(links, rows, bounced, step, team);
             self.direct.hold(rows, step, team);
@@ -139,10 +132,11 @@ impl Solver {
         let last_seconds = core::mem::replace(&mut self.last_substep_seconds, step.substep_seconds);
         let uneven_ratio: f32 = direct::uneven_ratio(graph.contact_count);
         self.reweigh |= core::mem::replace(&mut self.uneven_ratio, uneven_ratio) != uneven_ratio;
+        let rows: &mut Rows = &mut self.rows;
         let load = Load {
-            weights: SharedRows::new(&mut self.rows.weights),
-            pulls: SharedRows::new(&mut self.rows.pulls),
-            unpushed: SharedRows::new(&mut self.rows.unpushed),
+            weights: SharedRows::new(&mut rows.weights),
+            pulls: SharedRows::new(&mut rows.pulls),
+            unpushed: SharedRows::new(&mut rows.unpushed),
             reweigh: core::mem::take(&mut self.reweigh),
             impulse_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
             uneven_ratio,

@@ -3,18 +3,21 @@
 use core::ops::Range;
 
 use bevy::math::Vec2;
+use macro_rules_attribute::macro_rules_derive;
 
 use super::chains::Stride;
-use crate::engine::{
-    body::{Bodies, BodyId},
-    constraint::{
-        coloring::Coloring,
-        link::{ChainPlace, Link, Place},
-        spec::{DistanceKind, Load, Rule},
+use crate::{
+    engine::{
+        body::{Bodies, BodyId},
+        constraint::{
+            coloring::Coloring,
+            link::{ChainPlace, Link, Place},
+            spec::{DistanceKind, Load, Rule},
+        },
+        parallel::Picks,
+        simd::{LANES, LaneSet, Lanes},
     },
-    parallel::Picks,
-    simd::{LANES, LaneSet, Lanes},
-    slab::Slab,
+    state::{Slab, impl_plain_value, impl_value},
 };
 
 /// What a distance link carries from step to step.
@@ -108,6 +111,7 @@ pub(crate) struct Node {
 
 /// Up to eight chains that move no body in common.
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Bundle {
     pub segments: Vec<Segment>,
     /// One more than the segments.
@@ -117,6 +121,7 @@ pub(crate) struct Bundle {
 }
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Bundles {
     pub all: Vec<Bundle>,
     /// The bundles of each colour, which move no body in common either.
@@ -193,3 +198,5 @@ impl Bundles {
         })
     }
 }
+
+impl_plain_value!(Segment, Node);

@@ -9,17 +9,19 @@ use super::{
     rows::{LentLink, Strands},
     tridiagonal::System,
 };
-use crate::engine::{
-    body::{Bodies, BodyId, Rows},
-    constraint::{
-        ends::Tether,
-        link::{ChainPlace, Link, Place},
-        sweep::{ContactCounts, LinkRows, Strain},
+use crate::{
+    engine::{
+        body::{Bodies, BodyId, Rows},
+        constraint::{
+            ends::Tether,
+            link::{ChainPlace, Link, Place},
+            sweep::{ContactCounts, LinkRows, Strain},
+        },
+        parallel::{Columns, Team, even_ranges},
+        simd::dispatch,
+        time_step::Step,
     },
-    parallel::{Columns, Team, even_ranges},
-    simd::dispatch,
-    slab::Slab,
-    time_step::Step,
+    state::Slab,
 };
 
 /// The fewest segments worth handing to another thread.

@@ -4,6 +4,7 @@ use core::{f32::consts::PI, ops::Range};
 use std::sync::Arc;
 
 use bevy::math::Vec2;
+use macro_rules_attribute::macro_rules_derive;
 
 use super::axis::{Axis, HOLD, SLOTS, Slots};
 use crate::{
@@ -17,14 +18,13 @@ use crate::{
             spec::{End, LinkSpec, Load, Rule},
         },
         parallel::Picks,
-        rewind::Heft,
         simd::{LANES, LaneSet, Lanes, Vector},
-        slab::Slab,
     },
     geometry::{
         Rotor,
         math::{clamp, min},
     },
+    state::{Slab, impl_plain_value, impl_value},
 };
 
 /// A new hinge that is this little outside its limits, in radians, is not taken as a whole turn further on.
@@ -84,18 +84,13 @@ impl JointState {
 }
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct Joints {
     /// Snapshots share these, since steps don't change them.
     pub batches: Arc<Vec<JointBatch>>,
     pub states: Vec<JointState>,
     /// The batches of each colour, which move no body in common either.
     pub colors: Vec<Range<usize>>,
-}
-
-impl Heft for Joints {
-    fn heft(&self, beside: Option<&Self>) -> usize {
-        self.batches.heft(beside.map(|it| &it.batches)) + self.states.heft(None)
-    }
 }
 
 impl Joints {
@@ -215,3 +210,5 @@ fn first_angle(spec: &LinkSpec) -> f32 {
     let half_range: f32 = min(0.5 * (high - low), PI - WINDING_MARGIN);
     clamp(0.0, low + half_range, high - half_range)
 }
+
+impl_plain_value!(JointBatch, JointState);

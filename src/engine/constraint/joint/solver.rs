@@ -8,19 +8,21 @@ use super::{
     batches::{JointBatch, JointState, Joints},
     jacobians::{Coupling, Layout},
 };
-use crate::engine::{
-    body::{Bodies, BodyId, Rows},
-    constraint::{
-        joint_def::JointKind,
-        link::Link,
-        row::Sides,
-        spring::Gains,
-        sweep::{ContactCounts, LinkRows, Strain},
+use crate::{
+    engine::{
+        body::{Bodies, BodyId, Rows},
+        constraint::{
+            joint_def::JointKind,
+            link::Link,
+            row::Sides,
+            spring::Gains,
+            sweep::{ContactCounts, LinkRows, Strain},
+        },
+        parallel::{Picks, SharedRows, Team},
+        simd::{LANES, LaneSet, Lanes, dispatch},
+        time_step::Step,
     },
-    parallel::{Picks, SharedRows, Team},
-    simd::{LANES, LaneSet, Lanes, dispatch},
-    slab::Slab,
-    time_step::Step,
+    state::Slab,
 };
 
 /// The fewest batches worth handing to another thread.

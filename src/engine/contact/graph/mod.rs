@@ -8,21 +8,25 @@ mod lending;
 mod saved;
 
 use fearless_simd::Simd;
+use macro_rules_attribute::macro_rules_derive;
 
 pub(crate) use batch::{Batch, Evicted};
 use batch::{BatchView, Marks};
 use group::{Group, Run};
 pub(crate) use impulses::{Demand, Line, MIN_INDEPENDENCE, Sides, in_quickest_form};
 pub(crate) use lending::SeatId;
-pub(crate) use saved::SavedGraph;
+use saved::Groups;
 
 use super::pair::Pair;
-use crate::engine::{
-    body::{Bodies, BodyId},
-    collider::ColliderId,
-    parallel::Team,
-    simd::{LANES, LaneSet, dispatch},
-    time_step::{DEEP_OVERLAP, Step},
+use crate::{
+    engine::{
+        body::{Bodies, BodyId},
+        collider::ColliderId,
+        parallel::Team,
+        simd::{LANES, LaneSet, dispatch},
+        time_step::{DEEP_OVERLAP, Step},
+    },
+    state::impl_state,
 };
 
 /// A body has a bit for each colour. Colour 0 takes the contacts that fit no other, and those are
@@ -78,12 +82,13 @@ impl Seat<'_> {
     in_its_batch!(bodies -> [BodyId; 2], colliders -> [ColliderId; 2], depth -> f32, pair -> Pair, starting_pair -> Pair);
 }
 
+#[macro_rules_derive(impl_state!)]
 pub(crate) struct Graph {
     /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
     taken: Vec<u64>,
     /// How many contacts with a colour each moving body has.
     pub degrees: Vec<u32>,
-    groups: [(Group<1>, Group<2>); COLORS],
+    groups: Groups,
     /// The colours that have batches.
     in_use: u64,
     /// Those of them that may have contacts with statics.

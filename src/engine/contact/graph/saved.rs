@@ -5,23 +5,81 @@ use super::{
     batch::{Batch, Marks},
     group::{Group, Seating},
 };
-use crate::engine::{
-    body::BodyId,
-    collider::{ColliderId, Colliders},
-    rewind::Checksum,
-    simd::{LANES, Lanes},
+use crate::{
+    engine::{
+        body::BodyId,
+        collider::{ColliderId, Colliders},
+        simd::{LANES, Lanes},
+    },
+    state::{Checksum, EntityMap, Saved, State},
 };
 
-pub(crate) struct SavedGraph {
-    /// With their colours. The other groups are as new.
+/// For each colour, the contacts with one point and those with two.
+pub(super) type Groups = [(Group<1>, Group<2>); COLORS];
+
+/// With their colours. The other groups are as new.
+pub(crate) struct SavedGroups {
     singles: Vec<(usize, SavedGroup<1>)>,
     doubles: Vec<(usize, SavedGroup<2>)>,
-    taken: Vec<u64>,
-    degrees: Vec<u32>,
-    in_use: u64,
-    grounded: u64,
-    contact_count: usize,
-    sorting_turn: u32,
+}
+
+impl State for Groups {
+    type Saved = SavedGroups;
+
+    fn save(&mut self) -> SavedGroups {
+        let mut saved = SavedGroups { singles: Vec::new(), doubles: Vec::new() };
+        for (color, (singles, doubles)) in self.iter_mut().enumerate() {
+            saved.singles.extend(SavedGroup::of(singles).map(|group| (color, group)));
+            saved.doubles.extend(SavedGroup::of(doubles).map(|group| (color, group)));
+        }
+        saved
+    }
+
+    /// [`Graph::rebuild_bodies`] must follow.
+    fn load(&mut self, saved: &SavedGroups) {
+        fn load<const POINTS: usize>(group: &mut Group<POINTS>, color: usize, saved: &[(usize, SavedGroup<POINTS>)]) {
+            let saved = saved.iter().find(|saved| saved.0 == color).map(|(_, saved)| saved);
+            saved.unwrap_or(&SavedGroup::default()).load(group);
+        }
+        for (color, (singles, doubles)) in self.iter_mut().enumerate() {
+            load(singles, color, &saved.singles);
+            load(doubles, color, &saved.doubles);
+        }
+    }
+
+    fn remap(&mut self, _: &EntityMap) {}
+
+    fn saved_size(saved: &SavedGroups, _: Option<&SavedGroups>) -> usize {
+        fn of<const POINTS: usize>((_, group): &(usize, SavedGroup<POINTS>)) -> usize {
+            size_of_val(group) + size_of_val(&group.batches[..]) + size_of_val(&group.lanes[..])
+        }
+        saved.singles.iter().map(of).chain(saved.doubles.iter().map(of)).sum()
+    }
+}
+
+impl Graph {
+    /// Follows a load, which leaves out the bodies since the colliders name them.
+    pub fn rebuild_bodies(&mut self, colliders: &Colliders) {
+        fn rebuild<const POINTS: usize>(group: &mut Group<POINTS>, colliders: &Colliders) {
+            for batch in group.runs(1).flat_map(|run| run.batches(0)) {
+                for (bodies, ids) in batch.core.bodies.iter_mut().zip(&batch.watch.colliders) {
+                    bodies.0 = [BodyId::WORLD.0; LANES];
+                    for lane in batch.core.marks.filled.lanes() {
+                        bodies.0[lane] = colliders.body_of(ids[lane]).0;
+                    }
+                }
+            }
+        }
+        for (singles, doubles) in &mut self.groups {
+            rebuild(singles, colliders);
+            rebuild(doubles, colliders);
+        }
+    }
+
+    pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
+        saved.groups.singles.iter().for_each(|(_, group)| group.add_to(checksum));
+        saved.groups.doubles.iter().for_each(|(_, group)| group.add_to(checksum));
+    }
 }
 
 #[derive(Default)]
@@ -30,51 +88,6 @@ struct SavedGroup<const POINTS: usize> {
     batches: Vec<(Marks, [[ColliderId; LANES]; 2])>,
     /// What [`visit_lasting`] visits, batch after batch.
     lanes: Vec<Lanes>,
-}
-
-impl Graph {
-    pub fn save(&mut self) -> SavedGraph {
-        let Self { ref mut groups, ref taken, ref degrees, in_use, grounded, contact_count, sorting_turn } = *self;
-        let (mut singles, mut doubles) = (Vec::new(), Vec::new());
-        for (color, groups) in groups.iter_mut().enumerate() {
-            singles.extend(SavedGroup::of(&mut groups.0).map(|saved| (color, saved)));
-            doubles.extend(SavedGroup::of(&mut groups.1).map(|saved| (color, saved)));
-        }
-        let (taken, degrees) = (taken.clone(), degrees.clone());
-        SavedGraph { singles, doubles, taken, degrees, in_use, grounded, contact_count, sorting_turn }
-    }
-
-    /// `colliders` must have been loaded.
-    pub fn load(&mut self, saved: &SavedGraph, colliders: &Colliders) {
-        fn load<const POINTS: usize>(
-            (group, color): (&mut Group<POINTS>, usize),
-            saved: &[(usize, SavedGroup<POINTS>)],
-            colliders: &Colliders,
-        ) {
-            let saved = saved.iter().find(|saved| saved.0 == color).map(|(_, saved)| saved);
-            saved.unwrap_or(&SavedGroup::default()).load(group, colliders);
-        }
-        for color in 0..COLORS {
-            load((&mut self.groups[color].0, color), &saved.singles, colliders);
-            load((&mut self.groups[color].1, color), &saved.doubles, colliders);
-        }
-        self.taken.clone_from(&saved.taken);
-        self.degrees.clone_from(&saved.degrees);
-        SavedGraph {
-            in_use: self.in_use,
-            grounded: self.grounded,
-            contact_count: self.contact_count,
-            sorting_turn: self.sorting_turn,
-            ..
-        } = *saved;
-    }
-}
-
-impl SavedGraph {
-    pub fn add_to(&self, checksum: &mut Checksum) {
-        self.singles.iter().for_each(|(_, group)| group.add_to(checksum));
-        self.doubles.iter().for_each(|(_, group)| group.add_to(checksum));
-    }
 }
 
 impl<const POINTS: usize> SavedGroup<POINTS> {
@@ -91,7 +104,7 @@ impl<const POINTS: usize> SavedGroup<POINTS> {
         Some(Self { seating, batches, lanes })
     }
 
-    fn load(&self, group: &mut Group<POINTS>, colliders: &Colliders) {
+    fn load(&self, group: &mut Group<POINTS>) {
         group.seating.clone_from(&self.seating);
         group.fit();
         let mut lanes = self.lanes.iter();
@@ -100,10 +113,6 @@ impl<const POINTS: usize> SavedGroup<POINTS> {
             visit_marked(&mut batch, |marked| *marked = Lanes::default());
             batch.core.marks = Marks { unweighed: marks.unweighed || POINTS > 1, ..marks };
             batch.watch.colliders = ids;
-            for (bodies, ids) in batch.core.bodies.iter_mut().zip(&ids) {
-                bodies.0 = [BodyId::WORLD.0; LANES];
-                marks.filled.lanes().for_each(|lane| bodies.0[lane] = colliders.body_of(ids[lane]).0);
-            }
             visit_lasting(&mut batch, |lasting| *lasting = lanes.next().copied().unwrap_or_default());
         }
     }
@@ -164,14 +173,4 @@ fn count_lasting<const POINTS: usize>(marks: &Marks) -> usize {
     let marked = [(marks.levered, 2 * POINTS), (marks.bouncy, 1), (marks.overlapped, 1), (marks.slipping, 4)];
     let always = 2 * POINTS + if POINTS == 1 { 17 } else { 11 };
     always + marked.into_iter().map(|(lanes, count)| usize::from(lanes.any()) * count).sum::<usize>()
-}
-
-impl crate::engine::Heft for SavedGraph {
-    fn heft(&self, _: Option<&Self>) -> usize {
-        fn of<const POINTS: usize>((_, group): &(usize, SavedGroup<POINTS>)) -> usize {
-            size_of_val(group) + group.seating.holes.heft(None) + group.batches.heft(None) + group.lanes.heft(None)
-        }
-        let groups = self.singles.iter().map(of).chain(self.doubles.iter().map(of));
-        groups.sum::<usize>() + self.taken.heft(None) + self.degrees.heft(None)
-    }
 }

@@ -4,13 +4,17 @@ use core::ops::Range;
 
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
 
 use super::{boxes::BoxPairs, summaries::Probed};
-use crate::engine::{
-    collider::ColliderId,
-    contact::{filter::Screen, pair::Pair},
-    parallel::Team,
-    simd::{LANES, LaneSet, Lanes, Mask, columns, dispatch, max},
+use crate::{
+    engine::{
+        collider::ColliderId,
+        contact::{filter::Screen, pair::Pair},
+        parallel::Team,
+        simd::{LANES, LaneSet, Lanes, Mask, columns, dispatch, max},
+    },
+    state::{impl_plain_value, impl_value},
 };
 
 #[derive(Clone, Copy, Default)]
@@ -23,6 +27,7 @@ pub(crate) struct Near {
 }
 
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(crate) struct NearPairs {
     pub list: Vec<Near>,
     /// How many were added since all were last put in order.
@@ -137,3 +142,5 @@ pub(crate) fn release_slack<T>(items: &mut Vec<T>) {
         items.shrink_to(2 * items.len() + 4096);
     }
 }
+
+impl_plain_value!(Near);

@@ -23,6 +23,7 @@ mod system;
 use core::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::math::DVec2;
+use macro_rules_attribute::macro_rules_derive;
 
 use build::Builder;
 use group::Group;
@@ -30,13 +31,15 @@ use requests::Requests;
 use select::Selector;
 pub(crate) use survey::uneven_ratio;
 
-use crate::engine::{
-    body::{Bodies, BodyId, Rows},
-    constraint::{LinkRows, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
-    contact::Graph,
-    parallel::Team,
-    rewind::rewind,
-    time_step::Step,
+use crate::{
+    engine::{
+        body::{Bodies, BodyId, Rows},
+        constraint::{LinkRows, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
+        contact::Graph,
+        parallel::Team,
+        time_step::Step,
+    },
+    state::{Scratch, impl_state},
 };
 
 /// What groups are picked from and borrow from.
@@ -50,39 +53,34 @@ pub(super) struct Scene<'a> {
 }
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct DirectSolver {
     requests: Requests,
-    selector: Selector,
-    builder: Builder,
+    selector: Scratch<Selector>,
+    builder: Scratch<Builder>,
     /// The first `count` are in use. The rest keep their memory for later.
-    groups: Vec<Group>,
-    count: usize,
+    groups: Scratch<Vec<Group>>,
+    count: Scratch<usize>,
 }
-
-rewind!(DirectSolver as pub(crate) SavedDirectSolver {
-    parts {}
-    copies { requests: Requests }
-    scratch { selector, builder, groups, count }
-});
 
 impl DirectSolver {
     /// Follows the loading of links and contacts. `has_uneven` is whether any contact is between very unlike masses.
     /// `strained` has a body of each joint that the sweeps have failed to hold.
     pub fn load(&mut self, mut scene: Scene, has_uneven: bool, strained: Vec<Strain>) {
         strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
-        self.count = 0;
+        *self.count = 0;
         for members in self.selector.select(&mut self.requests, &scene, has_uneven) {
-            if self.groups.len() == self.count {
+            if self.groups.len() == *self.count {
                 self.groups.push(Group::default());
             }
-            self.count += usize::from(self.builder.build(&mut self.groups[self.count], members, &mut scene));
+            *self.count += usize::from(self.builder.build(&mut self.groups[*self.count], members, &mut scene));
         }
     }
 
     fn for_each(&mut self, rows: &mut Rows, team: &Team, job: impl Fn(&mut Group, &LinkRows) + Sync) {
-        if self.count > 0 {
+        if *self.count > 0 {
             let rows = LinkRows::new(rows);
-            team.for_each(&mut self.groups[..self.count], 1, |_, groups| {
+            team.for_each(&mut self.groups[..*self.count], 1, |_, groups| {
                 groups.iter_mut().for_each(|it| job(it, &rows))
             });
         }
@@ -119,14 +117,14 @@ impl DirectSolver {
     /// The bodies of mechanisms, and those that touch them. A contact that is kept while its shapes move by a few
     /// millimetres would keep such a body rocking by that much.
     pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
-        let groups = self.groups[..self.count].iter().filter(|group| group.has_links() && !group.contacts.is_empty());
+        let groups = self.groups[..*self.count].iter().filter(|group| group.has_links() && !group.contacts.is_empty());
         groups.flat_map(|group| &group.nodes.rows[..group.system.movable]).map(|&row| BodyId(row))
     }
 
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
     pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
         strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
-        for group in &self.groups[..self.count] {
+        for group in &self.groups[..*self.count] {
             let (nodes, tuning, equations) = (&group.nodes, &group.tuning, &group.system.equations);
             for joint in &group.joints {
                 joint.store(&mut links.joints.states[joint.place.batch as usize], nodes, tuning, equations);

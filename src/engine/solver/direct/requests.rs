@@ -1,10 +1,15 @@
 //! Which bodies want the direct solver, and why.
 
+use macro_rules_attribute::macro_rules_derive;
+
 use super::{
     Scene,
     select::{MAX_GROUP_WORK, SPARE_WORK, STRAIN_WORK, Tally},
 };
-use crate::engine::{body::BodyId, constraint::Strain};
+use crate::{
+    engine::{body::BodyId, constraint::Strain},
+    state::{impl_plain_value, impl_value},
+};
 
 /// A mechanism needs the direct solver past this [`mass_ratio`](crate::engine::constraint::Mechanism::mass_ratio).
 const HEAVY_RATIO: f32 = 16.0;
@@ -30,6 +35,7 @@ pub(super) enum Need {
 
 /// What the choice of groups carries from step to step.
 #[derive(Clone, Default)]
+#[macro_rules_derive(impl_value!)]
 pub(super) struct Requests {
     /// With the seconds that each has left.
     all: Vec<(BodyId, Need, f32)>,
@@ -105,3 +111,5 @@ impl Requests {
         });
     }
 }
+
+impl_plain_value!((BodyId, Need, f32));

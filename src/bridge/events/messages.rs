@@ -1,0 +1,68 @@
+//! Sends the step's messages.
+
+use bevy::prelude::*;
+use macro_rules_attribute::macro_rules_derive;
+
+use crate::{
+    bridge::schedule::Mode,
+    components::{CollisionEnded, CollisionStarted, Crushed, LinkBroken},
+    state::{EntityMap, Value, impl_value},
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Letter {
+    Started(CollisionStarted),
+    Ended(CollisionEnded),
+    Broken(LinkBroken),
+    Crushed(Crushed),
+}
+
+impl Value for Letter {
+    const HAS_ENTITIES: bool = true;
+
+    fn remap_entities(&mut self, map: &EntityMap) -> bool {
+        match self {
+            Self::Started(started) => started.remap_entities(map),
+            Self::Ended(ended) => ended.remap_entities(map),
+            Self::Broken(broken) => broken.remap_entities(map),
+            Self::Crushed(crushed) => crushed.remap_entities(map),
+        }
+    }
+}
+
+/// Those that wait for the next frame of a rollback session.
+#[derive(Resource, Clone, Default)]
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct HeldMessages {
+    pub messages: Vec<Letter>,
+}
+
+impl Letter {
+    pub fn post(self, world: &mut World) {
+        if Mode::of(world).holds_messages {
+            world.resource_mut::<HeldMessages>().messages.push(self);
+        } else {
+            self.deliver(world);
+        }
+    }
+
+    pub fn deliver(self, world: &mut World) {
+        match self {
+            Self::Started(started) => _ = world.write_message(started),
+            Self::Ended(ended) => _ = world.write_message(ended),
+            Self::Broken(broken) => _ = world.write_message(broken),
+            Self::Crushed(crushed) => _ = world.write_message(crushed),
+        }
+    }
+}
+
+/// Takes back the messages that some reader has yet to read.
+pub(crate) fn recall(world: &mut World) {
+    fn clear<M: Message>(world: &mut World) {
+        world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut messages| messages.clear());
+    }
+    clear::<CollisionStarted>(world);
+    clear::<CollisionEnded>(world);
+    clear::<LinkBroken>(world);
+    clear::<Crushed>(world);
+}

@@ -1,0 +1,14 @@
+//! Tells games what touched what, and lets their hooks change contacts.
+
+mod collisions;
+mod hooks;
+pub(crate) mod messages;
+mod pairs;
+mod sides;
+
+pub(crate) use collisions::{Announced, announce, announce_crushes};
+pub use hooks::{AddContactHook, HookedContact, HookedContacts};
+pub(crate) use hooks::{HookFault, answer_questions};
+pub(crate) use messages::{HeldMessages, Letter};
+pub(crate) use pairs::{History, note_kill};
+pub use pairs::{Pair, Pairs};

@@ -1,0 +1,21 @@
+//! The system parameters and views that read the physics between steps.
+
+#[cfg(feature = "inspector")]
+mod body_states;
+#[cfg(feature = "overlays")]
+mod debug_view;
+#[cfg(feature = "inspector")]
+mod diagnosis;
+mod links;
+mod motion;
+mod spatial;
+
+#[cfg(feature = "inspector")]
+pub(crate) use body_states::{Sighting, Weighed, sight, step_seconds, total_energies};
+#[cfg(feature = "overlays")]
+pub(crate) use debug_view::Probe;
+#[cfg(feature = "inspector")]
+pub(crate) use diagnosis::{encounter, supports_of};
+pub use links::LinkQuery;
+pub use motion::MotionQuery;
+pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};

@@ -1,0 +1,139 @@
+//! Reads an entity's colliders: where they are, what they are made of, and what they weigh.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    bodies::{BodyReading, HEAVIEST, LIGHTEST, compose, own_frame, read_mass, shape_scale},
+    properties::Heritage,
+    shapes::{Piece, is_line, mirrored, read_pieces},
+    tiles,
+};
+use crate::{
+    bridge::{
+        schedule::ActiveSettings,
+        store::{Part, Store, Weight},
+    },
+    components::*,
+    engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, Order},
+    geometry::{
+        Frame, MassProperties, Shape,
+        math::{clamp, max, min, unrotate},
+    },
+    hierarchy::ancestors,
+    validation::{Fault, finite_vector, positive},
+};
+
+/// Half the thickness of a polyline on a body, in metres. Two lines with none could not hold each other.
+const LINE_RADIUS: f32 = 0.0025;
+
+pub(super) struct CollidersReading {
+    /// In the order of their labels. `body` is left for the caller to fill in.
+    pub specs: SmallVec<[ColliderSpec; 1]>,
+    /// A tile map that is on no body.
+    pub map: Option<MapSpec>,
+    /// The entity whose body they are on.
+    pub owner: Option<Entity>,
+    pub part: Option<Part>,
+}
+
+/// `body` is the entity's own, if it has one. Colliders whose body is left out are too.
+pub(super) fn read_colliders(
+    world: &World,
+    store: &Store,
+    (entity, key): (EntityRef, u64),
+    body: Option<&BodyReading>,
+) -> Result<Option<CollidersReading>, Fault> {
+    let Some(transform) = entity.get::<Transform>().filter(|_| has_collider(entity)) else { return Ok(None) };
+    let is_body = |entity: &EntityRef| entity.contains::<PriorPosition>();
+    let owner = if body.is_some() { Some(entity) } else { ancestors(world, entity).find(is_body) };
+    let (body_scale, frame) = if let Some(body) = body {
+        (body.build.scale, Frame { scale: body.build.scale, ..Frame::IDENTITY })
+    } else {
+        let Some(body) = owner.map_or(Some(BodyId::WORLD), |owner| store.body_of(owner.id())) else {
+            return Ok(None);
+        };
+        let base = Frame { scale: store.bodies.scale_of(body), ..Frame::IDENTITY };
+        let above = ancestors(world, entity).take_while(|above| !is_body(above));
+        (base.scale, compose(base, above)?.then(own_frame(transform)?))
+    };
+    let (position, axis) = (finite_vector("its position in the world", frame.position)?, frame.rotor.axis());
+    let (scale, units) = (shape_scale(world, entity, frame.scale), ActiveSettings::of(world).units_per_meter);
+    let pieces = read_pieces(entity, scale, if owner.is_some() { LINE_RADIUS * units } else { 0.0 })?;
+
+    let heritage = Heritage { collider: entity, body: owner.unwrap_or(entity) };
+    let up = match (entity.get::<OneWay>(), heritage.body.get::<OneWay>()) {
+        (Some(own), _) => Some(mirrored(read_up(own)?, scale)),
+        (None, Some(inherited)) => Some(unrotate(axis, mirrored(read_up(inherited)?, body_scale))),
+        (None, None) => None,
+    };
+
+    let common = ColliderSpec {
+        position,
+        axis,
+        up,
+        label: ColliderLabel::new(key, entity.id(), heritage.body.id()),
+        material: heritage.material()?,
+        filter: heritage.filter(),
+        roles: heritage.roles(),
+        ignored: heritage.ignored(),
+        ..default()
+    };
+    let mut specs: SmallVec<[ColliderSpec; 1]> = pieces.into_iter().map(|piece| placed(piece, &common)).collect();
+    let mut map = None;
+    if let Some(collider) = entity.get::<TileCollider>() {
+        let spec = tiles::read_map(collider, scale, common)?;
+        match owner {
+            Some(_) => specs.extend(tiles::expand(collider, &spec)?),
+            None => map = Some(spec),
+        }
+    }
+
+    // A body's own `Mass` is its total, which is shared out once all its parts are known.
+    let (mass, density) = (read_mass(entity)?.filter(|_| body.is_none()), heritage.density()? / (units * units));
+    let part = owner.and_then(|_| weigh(&specs, (entity.id(), key), mass, density));
+    Ok(Some(CollidersReading { specs, map, owner: owner.map(|owner| owner.id()), part }))
+}
+
+pub(super) fn read_up(one_way: &OneWay) -> Result<Vec2, Fault> {
+    let up = finite_vector("OneWay up", one_way.up)?;
+    Ok(up / positive("the length of OneWay up", up.length())?)
+}
+
+fn placed(piece: Piece, common: &ColliderSpec) -> ColliderSpec {
+    ColliderSpec {
+        shape: piece.shape,
+        position: common.position + common.axis.rotate(piece.center),
+        axis: common.axis.rotate(piece.axis),
+        up: common.up.map(|up| unrotate(piece.axis, up)),
+        label: ColliderLabel { order: Order { piece: piece.id, ..common.label.order }, ..common.label },
+        ..common.clone()
+    }
+}
+
+/// `None` if there are no `specs`, as for an empty tile map.
+fn weigh(specs: &[ColliderSpec], (entity, key): (Entity, u64), mass: Option<f32>, density: f32) -> Option<Part> {
+    let are_all_lines = specs.iter().all(|spec| is_line(spec.label.order.piece));
+    let weighty = || specs.iter().filter(|spec| are_all_lines || !is_line(spec.label.order.piece));
+    let measure = |shape: &Shape| if are_all_lines { shape.swing_radius() } else { shape.area() };
+    let density = match mass {
+        Some(mass) => mass / max(weighty().map(|spec| measure(&spec.shape)).sum(), f32::MIN_POSITIVE),
+        None if are_all_lines => 1.0,
+        None => density,
+    };
+    let piece = |spec: &ColliderSpec| MassProperties {
+        mass: clamp(density * measure(&spec.shape), LIGHTEST, HEAVIEST),
+        center: spec.position,
+        unit_inertia: spec.shape.unit_inertia(),
+    };
+    let joined = weighty().map(piece).reduce(MassProperties::joined)?;
+    let weight = match (specs[0].roles.sensor, are_all_lines && mass.is_none()) {
+        (true, _) => Weight::None,
+        (false, true) => Weight::OfLines,
+        (false, false) => Weight::Real,
+    };
+    let reach = |spec: &ColliderSpec| spec.position.distance(joined.center) + spec.shape.outer_radius();
+    let radius = specs.iter().map(reach).fold(0.0, max);
+    let girth = specs.iter().map(|spec| spec.shape.girth()).fold(f32::INFINITY, min);
+    Some(Part { entity, key, mass: joined, weight, radius, girth, pieces: specs.len() })
+}

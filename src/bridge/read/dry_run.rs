@@ -1,0 +1,57 @@
+//! Tells ahead of a step what the engine would refuse.
+
+use bevy::prelude::*;
+
+use super::{
+    bodies::{compose, read_body},
+    colliders::read_colliders,
+    links::check_values,
+};
+use crate::{
+    bridge::{
+        schedule::{ActiveSettings, mended},
+        store::Store,
+    },
+    components::VerletSettings,
+    geometry::Frame,
+    hierarchy::ancestors,
+    validation::Fault,
+};
+
+/// Why `entity` would be left out of the physics.
+pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {
+    let (entity, store) = (world.get_entity(entity).ok()?, world.get_resource::<Store>()?);
+    world.get_resource::<ActiveSettings>()?;
+    let check = || -> Result<(), Fault> {
+        let body = read_body(world, store, entity)?;
+        read_colliders(world, store, (entity, 0), body.as_ref())?;
+        check_values(entity)
+    };
+    check().err().map(|fault| fault.to_string())
+}
+
+pub(crate) fn flaw_in_settings(settings: &VerletSettings) -> Option<String> {
+    mended(settings).1.first().map(Fault::to_string)
+}
+
+/// A world that is just enough for [`flaw_in`].
+pub(crate) fn proving_ground() -> World {
+    let mut world = World::new();
+    world.init_resource::<Store>();
+    world.init_resource::<ActiveSettings>();
+    world
+}
+
+/// Where `entity`'s `Transform` puts it in the world. A `GlobalTransform` can be stale, or smoothed.
+pub(crate) fn position_of(world: &World, entity: Entity) -> Option<Vec2> {
+    let entity = world.get_entity(entity).ok()?;
+    let parent = compose(Frame::IDENTITY, ancestors(world, entity)).ok()?;
+    Some(parent.point(entity.get::<Transform>()?.translation.xy())).filter(|position| position.is_finite())
+}
+
+/// The translation that would put `entity` at `position` in the world.
+#[cfg(feature = "inspector")]
+pub(crate) fn local_point(world: &World, entity: Entity, position: Vec2) -> Option<Vec2> {
+    let parent = compose(Frame::IDENTITY, ancestors(world, world.get_entity(entity).ok()?)).ok()?;
+    Some(parent.local_point(position)).filter(|point| point.is_finite())
+}

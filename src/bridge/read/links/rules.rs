@@ -1,0 +1,143 @@
+//! Reads links and joints, and checks their values.
+
+use bevy::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+use super::{
+    ends::Holder,
+    joints::{Joint, Reading},
+};
+use crate::{
+    bridge::{read::properties::Heritage, store::Store},
+    components::{Spring, *},
+    engine::{self, ColliderLabel, ColliderSpec, DistanceKind, End, LinkSpec, Rule},
+    geometry::{Frame, Shape},
+    validation::{Fault, not_negative, positive, unbounded},
+};
+
+pub(super) fn ends_of(entity: EntityRef) -> SmallVec<[Entity; 2]> {
+    if let Some(link) = entity.get::<Link>() {
+        return smallvec![link.first, link.second];
+    }
+    let points = || entity.get::<Pressure>().into_iter().flat_map(|it| &it.points).copied().collect();
+    Joint::of(entity).map_or_else(points, |joint| joint.ends())
+}
+
+/// The link, and whether all changes to its ends are announced. `None` while it waits for an end.
+pub(super) fn read(
+    world: &mut World,
+    store: &Store,
+    (link, key): (Entity, u64),
+    ends: &[Entity],
+) -> Result<Option<(LinkSpec, bool)>, Fault> {
+    check_entity(world.entity(link))?;
+    let found = ends.iter().map(|&end| Holder::find(world, store, end));
+    let Some(holders) = found.collect::<Result<Option<SmallVec<[Holder; 2]>>, Fault>>()? else { return Ok(None) };
+    let tied = |anchors: &[Vec2]| -> Result<SmallVec<[End; 2]>, Fault> {
+        holders.iter().zip(anchors.iter().cycle()).map(|(holder, &anchor)| holder.end(anchor)).collect()
+    };
+    let entity = world.entity(link);
+    let spec = if let Some(it) = entity.get::<Link>() {
+        let sheath = read_sheath(entity, key, it.thickness)?;
+        LinkSpec { key, ends: tied(&it.anchors)?, rule: read_distance(it)?, ends_collide: it.ends_collide, sheath }
+    } else if let Some(joint) = Joint::of(entity) {
+        let frames: [Frame; 2] = [0, holders.len() - 1].map(|side| holders[side].in_world(store));
+        let Reading { rule, anchors, ends_collide, settled } = joint.read(frames)?;
+        let ends: SmallVec<[End; 2]> = match holders[..] {
+            [holder] if holder.is_fixed() => return Err(Fault::new("the number of bodies that it holds", 0.0, "1")),
+            [holder] => smallvec![End::fixed(anchors[0], link), holder.end(anchors[1])?],
+            _ => tied(&anchors)?,
+        };
+        settled.into_iter().for_each(|joint| joint.write_to(world.entity_mut(link)));
+        LinkSpec { key, ends, rule: Rule::Joint(Box::new(rule)), ends_collide, sheath: None }
+    } else {
+        let area = check_pressure(entity.get::<Pressure>().map_or(0.0, |it| it.area), holders.len())?;
+        LinkSpec { key, ends: tied(&[Vec2::ZERO])?, rule: Rule::Area(area), ends_collide: true, sheath: None }
+    };
+    if ends.len() > 1 && spec.ends[0].owner == spec.ends[1].owner {
+        return Err(one_body());
+    }
+    Ok(Some((spec, holders.iter().all(|holder| holder.is_body))))
+}
+
+/// All that can be checked with no ends.
+#[cfg(feature = "presets")]
+pub(crate) fn check_values(entity: EntityRef) -> Result<(), Fault> {
+    check_entity(entity)?;
+    if let Some(link) = entity.get::<Link>() {
+        read_distance(link).and(read_sheath(entity, 0, link.thickness))?;
+        link.anchors
+            .into_iter()
+            .try_for_each(|anchor| crate::validation::finite_vector("an anchor", anchor).map(drop))?;
+    }
+    Joint::of(entity).map(|joint| joint.read([Frame::IDENTITY; 2])).transpose()?;
+    entity.get::<Pressure>().map(|pressure| check_pressure(pressure.area, pressure.points.len())).transpose()?;
+    match ends_of(entity)[..] {
+        [first, second, ..] if first == second && first != Entity::PLACEHOLDER => Err(one_body()),
+        _ => Ok(()),
+    }
+}
+
+fn check_pressure(area: f32, points: usize) -> Result<f32, Fault> {
+    let area = positive("Pressure area", area)?;
+    if points < 3 { Err(Fault::new("the number of Pressure points", points as f32, "3 or above")) } else { Ok(area) }
+}
+
+fn one_body() -> Fault {
+    Fault::new("the number of bodies that it joins", 1.0, "2")
+}
+
+fn check_entity(entity: EntityRef) -> Result<(), Fault> {
+    let count: usize = count_links(entity);
+    if count > 1 {
+        return Err(Fault::new("the number of links and joints on this one entity", count as f32, "1"));
+    }
+    let Breakable { force, torque, stretch } = entity.get().copied().unwrap_or_default();
+    for (subject, limit) in [("Breakable force", force), ("Breakable torque", torque), ("Breakable stretch", stretch)] {
+        limit.map(|limit| unbounded(subject, limit)).transpose()?;
+    }
+    Ok(())
+}
+
+fn read_distance(link: &Link) -> Result<Rule, Fault> {
+    let (kind, length) = match link.kind {
+        LinkKind::Rod => (DistanceKind::Rod, positive("Link length", link.length)?),
+        LinkKind::Rope => (DistanceKind::Rope, positive("Link length", link.length)?),
+        LinkKind::Spring(spring) => {
+            (DistanceKind::Spring(read_spring(spring)?), not_negative("Link length", link.length)?)
+        }
+        LinkKind::RatedSpring(rate) => {
+            (DistanceKind::Spring(read_spring_rate(rate)?), not_negative("Link length", link.length)?)
+        }
+    };
+    Ok(Rule::Distance { length, kind })
+}
+
+pub(super) fn read_spring(spring: Spring) -> Result<engine::Spring, Fault> {
+    let frequency: f32 = positive("the spring's frequency", spring.frequency)?;
+    Ok(engine::Spring::of_frequency(frequency, not_negative("the spring's damping_ratio", spring.damping_ratio)?))
+}
+
+pub(super) fn read_spring_rate(rate: SpringRate) -> Result<engine::Spring, Fault> {
+    Ok(engine::Spring {
+        stiffness: unbounded("the spring's stiffness", rate.stiffness)?,
+        damping: unbounded("the spring's damping", rate.damping)?,
+        is_per_mass: false,
+    })
+}
+
+fn read_sheath(entity: EntityRef, key: u64, thickness: f32) -> Result<Option<Box<ColliderSpec>>, Fault> {
+    if not_negative("Link thickness", thickness)? == 0.0 {
+        return Ok(None);
+    }
+    let heritage = Heritage { collider: entity, body: entity };
+    Ok(Some(Box::new(ColliderSpec {
+        shape: Shape::Circle { radius: 0.5 * thickness },
+        label: ColliderLabel::new(key, entity.id(), entity.id()),
+        material: heritage.material()?,
+        filter: heritage.filter(),
+        roles: heritage.roles(),
+        ignored: heritage.ignored(),
+        ..default()
+    })))
+}

@@ -1,0 +1,38 @@
+//! From components to the engine.
+//!
+//! [`changes`] finds the entities that differ, [`sync`] reads each of them whole, and [`inputs`] takes every body's edits and
+//! forces before a step.
+
+mod bodies;
+mod changes;
+mod colliders;
+#[cfg(feature = "presets")]
+mod dry_run;
+mod flagged;
+pub(crate) mod inputs;
+mod links;
+mod mass;
+mod order;
+mod properties;
+mod settings;
+pub(crate) mod shapes;
+mod sync;
+mod ticks;
+mod tiles;
+
+pub(crate) use bodies::{compose, invertible, own_frame};
+pub(crate) use changes::{Changes, Scan, watch_changes};
+#[cfg(feature = "inspector")]
+pub(crate) use dry_run::local_point;
+#[cfg(feature = "presets")]
+pub(crate) use dry_run::{flaw_in, flaw_in_settings, position_of, proving_ground};
+pub(crate) use flagged::Flagged;
+pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInputs, take_inputs};
+pub(crate) use links::{
+    OMITTED_END, check_ends_in_files, loose_ends, release_links_of_the_dead, report_unknown_ends, sync_links,
+};
+pub(crate) use order::SortedKeys;
+pub(crate) use properties::layer_filter;
+pub(crate) use settings::read_settings;
+pub(crate) use shapes::{Piece, Pieces};
+pub(crate) use sync::LeftOut;

@@ -1,0 +1,207 @@
+//! Brings the engine into line with entities that may have changed.
+//!
+//! An entity is read whole, so it does not matter what changed or in which order. Reading one that
+//! has not changed does nothing.
+
+use std::sync::Arc;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
+
+use super::{
+    bodies::{BodyReading, read_body},
+    colliders::{CollidersReading, read_colliders},
+    mass::weigh,
+    tiles::sync_map,
+};
+use crate::{
+    bridge::store::{Record, Store},
+    components::{PriorPosition, Request, Tracked, has_collider},
+    engine::{BodyId, ColliderSpec},
+    geometry::frame,
+    hierarchy::{ancestors, is_disabled, with_descendants},
+    state::impl_value,
+    validation::{Fault, describe},
+};
+
+/// The entities that have a bad value, and what was said about each.
+#[derive(Resource, Clone, Default)]
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct LeftOut {
+    pub faults: EntityHashMap<Fault>,
+}
+
+/// Reads `touched` and all their descendants.
+pub(super) fn sync(world: &mut World, store: &mut Store, touched: Vec<Entity>) {
+    let mut faults: EntityHashMap<Fault> = core::mem::take(&mut world.resource_mut::<LeftOut>().faults);
+    let (mut present, mut arrivals) = (Vec::new(), Arrivals::default());
+    for entity in with_descendants(world, touched) {
+        store.ties.touch(world, entity);
+        let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
+        let rank = enabled.and_then(|entity| Some((ancestors(world, entity).count(), entity.get::<Tracked>()?.key)));
+        let key = rank.map(|(_, key)| key);
+        match (store.records.get(entity), enabled) {
+            (Some(record), _) if Some(record.key) != key => store.release(world, entity),
+            (None, Some(entity)) => arrivals.count(entity),
+            _ => {}
+        }
+        match rank {
+            Some(rank) => present.push((rank, entity)),
+            None => drop(faults.remove(&entity)),
+        }
+    }
+    // Frees slots first, so that a scene that replaces another takes its memory.
+    store.engine.purge();
+    arrivals.make_room(store);
+    // Bodies come before the entities below them.
+    present.sort_unstable();
+    for ((_, key), entity) in present {
+        match sync_entity(world, store, entity, key) {
+            Ok(()) => drop(faults.remove(&entity)),
+            Err(fault) => fence_off(world, store, &mut faults, entity, fault),
+        }
+    }
+    world.resource_mut::<LeftOut>().faults = faults;
+    settle(world, store);
+}
+
+/// A guess at what is about to join the engine.
+#[derive(Default)]
+struct Arrivals {
+    points: usize,
+    solids: usize,
+    statics: usize,
+}
+
+impl Arrivals {
+    fn count(&mut self, entity: EntityRef) {
+        match (entity.contains::<PriorPosition>(), has_collider(entity)) {
+            (true, false) => self.points += 1,
+            (true, true) => self.solids += 1,
+            (false, has_collider) => self.statics += usize::from(has_collider),
+        }
+    }
+
+    fn make_room(&self, store: &mut Store) {
+        let slots = store.engine.reserve(self.points + self.solids, self.solids, self.statics);
+        store.bodies.reserve(slots);
+        store.records.reserve(self.points + self.solids + self.statics);
+    }
+}
+
+/// Finishes a round of additions and removals.
+pub(super) fn settle(world: &mut World, store: &mut Store) {
+    store.engine.purge();
+    let mut unweighed = core::mem::take(&mut store.bodies.unweighed);
+    unweighed.sort_unstable();
+    unweighed.dedup();
+    for id in unweighed {
+        weigh(world, store, id);
+    }
+}
+
+fn fence_off(world: &mut World, store: &mut Store, faults: &mut EntityHashMap<Fault>, entity: Entity, fault: Fault) {
+    store.release(world, entity);
+    if !faults.insert(entity, fault).is_some_and(|known| known.has_same_cause(&fault)) {
+        warn!("{}: {fault}. The entity is left out of the physics until {}.", describe(world, entity), fault.cure());
+    }
+}
+
+fn sync_entity(world: &mut World, store: &mut Store, entity: Entity, key: u64) -> Result<(), Fault> {
+    let body = read_body(world, store, world.entity(entity))?;
+    let colliders = read_colliders(world, store, (world.entity(entity), key), body.as_ref())?;
+    if body.is_none() && colliders.is_none() {
+        store.release_record(world, entity);
+        return Ok(());
+    }
+    store.records.get_or_insert_with(entity, || Record::new(key));
+    match body {
+        Some(body) => sync_body(world, store, entity, &body),
+        None => store.release_body(world, entity),
+    }
+    match colliders {
+        Some(colliders) => sync_colliders(world, store, (entity, key), colliders)?,
+        None => store.release_colliders(entity),
+    }
+    Ok(())
+}
+
+fn sync_body(world: &mut World, store: &mut Store, entity: Entity, reading: &BodyReading) {
+    let known = store.body_of(entity);
+    let id = known.unwrap_or_else(|| store.add_body(world, entity));
+    let (binding, body) = store.bound_body(id);
+    let (transform, old_mount) = (&reading.transform, binding.mount.as_deref().copied());
+    binding.scale = transform.scale.xy();
+
+    // Under another parent the old pose means nothing, so there is no edit to tell from it.
+    let is_fresh = known.is_none() || old_mount.map(|old| old.parent) != reading.mount.map(|new| new.parent);
+    if is_fresh {
+        (binding.translation, binding.rotation) = (transform.translation.xy(), transform.rotation);
+    }
+    if is_fresh || old_mount.map(|old| (old.anchor, old.between)) != reading.mount.map(|new| (new.anchor, new.between))
+    {
+        binding.mount = reading.mount.map(Arc::new);
+        binding.reseat(body, if is_fresh { reading.edited_parent } else { binding.parent_frame() });
+        if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|prior| prior.request != Request::Point)
+        {
+            prior.point = body.position - if known.is_some() { body.stride() } else { prior.velocity * prior.step };
+        }
+        store.engine.index_body(id);
+    }
+
+    if reading.mount.is_some_and(|mount| mount.anchor.is_some()) {
+        store.bodies.nested.insert(id);
+    } else {
+        store.bodies.nested.remove(&id);
+    }
+    if let Some(rig) = store.bodies.rig_mut(id) {
+        (rig.build, rig.flipped) = (reading.build, frame::is_flipped(transform.rotation));
+    }
+    if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+        tracked.set_changed();
+    }
+    store.bodies.unweighed.push(id);
+}
+
+fn sync_colliders(
+    world: &mut World,
+    store: &mut Store,
+    (entity, key): (Entity, u64),
+    reading: CollidersReading,
+) -> Result<(), Fault> {
+    let owner = reading.owner.and_then(|owner| store.body_of(owner)).unwrap_or(BodyId::WORLD);
+    if store.records.get(entity).is_some_and(|record| record.owner != owner) {
+        store.release_colliders(entity);
+    }
+    let (engine, record) = (&mut store.engine, store.records.get_or_insert_with(entity, default));
+    record.owner = owner;
+    let mut known = core::mem::take(&mut record.colliders).into_iter().peekable();
+    for spec in reading.specs {
+        let (piece, spec) = (spec.label.order.piece, ColliderSpec { body: owner, ..spec });
+        while let Some((_, id)) = known.next_if(|&(old, _)| old < piece) {
+            engine.remove_collider(id);
+        }
+        let id = match known.next_if(|&(old, _)| old == piece) {
+            Some((_, id)) => {
+                engine.change_collider(id, spec);
+                id
+            }
+            None => engine.add_collider(spec),
+        };
+        record.colliders.push((piece, id));
+    }
+    known.for_each(|(_, id)| engine.remove_collider(id));
+    if let Some(copy) = record.map.take_if(|_| reading.map.is_none()) {
+        engine.remove_map(copy.id);
+    }
+
+    if let Some(rig) = store.bodies.rig_mut(owner) {
+        match (rig.parts.binary_search_by_key(&key, |part| part.key), reading.part) {
+            (Ok(index), Some(part)) => rig.parts[index] = part,
+            (Ok(index), None) => _ = rig.parts.remove(index),
+            (Err(index), part) => rig.parts.insert_many(index, part),
+        }
+        store.bodies.unweighed.push(owner);
+    }
+    reading.map.map_or(Ok(()), |spec| sync_map(world, store, entity, spec))
+}

@@ -1,0 +1,22 @@
+//! When steps are taken, with which settings, and how long they take.
+
+mod clock;
+mod error;
+mod mode;
+mod overrun;
+mod settings;
+mod systems;
+mod timing;
+
+pub(crate) use clock::{Progress, StepClock, StepProgress, begin_step, current_step, is_paused, is_set_to_pause};
+pub use error::VerletError;
+pub(crate) use error::{check_between_steps, progress_in};
+#[cfg(any(feature = "ggrs", feature = "inspector"))]
+pub(crate) use mode::Grave;
+pub(crate) use mode::{Mode, is_alive, is_gone, set_fixed_rate};
+pub(crate) use overrun::{start_overrun_watch, warn_of_overruns};
+pub(crate) use settings::{ActiveSettings, mended};
+pub use systems::{VerletStep, VerletSystems};
+#[cfg(feature = "inspector")]
+pub(crate) use timing::Laps;
+pub(crate) use timing::{Lap, Phase, Stopwatch};

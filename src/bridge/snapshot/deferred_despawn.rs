@@ -1,0 +1,72 @@
+//! Lets restores put newer entities aside, and not despawn them, so that looking back loses nothing.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use crate::{
+    bridge::schedule::{Grave, Mode},
+    components::{Arrival, Tracked},
+    hierarchy::with_descendants,
+};
+
+/// It is disabled, and in no snapshot, until one that has it is restored.
+#[derive(Component, Clone)]
+#[component(on_remove = take_back)]
+struct Shelved {
+    /// The descendants that went with it, and that no snapshot would enable again.
+    passengers: Vec<Entity>,
+    /// The older children that were taken off it, such as a camera.
+    orphans: Vec<Entity>,
+}
+
+/// Whether a rollback session has the say over time.
+pub(crate) fn is_netcode_in_charge(world: &World) -> bool {
+    Mode::of(world).holds_messages
+}
+
+/// From now on, restores shelve.
+pub(crate) fn open_shelf(world: &mut World) {
+    let grave = Grave { marker: world.register_component::<Shelved>(), bury: shelve, takes_newcomers: true };
+    world.resource_mut::<Mode>().grave = Some(grave);
+}
+
+/// Despawns what is on it.
+pub(crate) fn close_shelf(world: &mut World) {
+    world.resource_mut::<Mode>().grave.take_if(|grave| grave.takes_newcomers);
+    let shelved: Vec<Entity> = world.query_filtered::<Entity, (With<Shelved>, Allow<Disabled>)>().iter(world).collect();
+    shelved.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+}
+
+/// Has `entity` arrive afresh, if it is on it.
+pub(crate) fn unshelve(world: &mut World, entity: Entity) {
+    if let Some(mut entity) = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<Shelved>) {
+        // A later entity may get the key that it had.
+        entity.remove::<(Shelved, Disabled, Tracked, Arrival)>().insert(Tracked::default());
+    }
+}
+
+fn shelve(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
+    let is_passenger = |&it: &Entity| {
+        it != entity && world.get_entity(it).is_ok_and(|it| !it.contains::<Tracked>() && !it.contains::<Disabled>())
+    };
+    let passengers: Vec<Entity> = with_descendants(world, vec![entity]).into_iter().filter(is_passenger).collect();
+    for &passenger in &passengers {
+        _ = world.get_entity_mut(passenger).map(|mut it| _ = it.insert(Disabled));
+    }
+    _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert((Shelved { passengers, orphans }, Disabled)));
+}
+
+fn take_back(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let Some(Shelved { passengers, orphans }) = world.get::<Shelved>(entity).cloned() else { return };
+    passengers.into_iter().for_each(|passenger| _ = world.commands().entity(passenger).try_remove::<Disabled>());
+    for orphan in orphans {
+        world.commands().entity(orphan).queue_silenced(move |mut orphan: EntityWorldMut| {
+            // A member gets its parent from the snapshot.
+            if orphan.world().get_entity(entity).is_ok() && !orphan.contains::<Tracked>() {
+                orphan.insert_if_new(ChildOf(entity));
+            }
+        });
+    }
+}

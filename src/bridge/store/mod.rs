@@ -1,0 +1,175 @@
+//! Which entity is which body, collider and link.
+
+mod bodies;
+mod links;
+mod nested;
+mod pose;
+mod tables;
+
+use bevy::prelude::*;
+use macro_rules_attribute::macro_rules_derive;
+use smallvec::SmallVec;
+
+pub(crate) use bodies::{BodyTable, Build, Part, Rig, Weight};
+pub(crate) use links::{Tie, Ties};
+pub(crate) use nested::{follow_anchors, remount_all};
+pub(crate) use pose::{Binding, Edit, LONGEST_SWEEP, Mount};
+pub(crate) use tables::{Lender, Loan, Noticed, for_listed_or_all, share_tables};
+
+use crate::{
+    components::Tracked,
+    engine::{Body, BodyId, ColliderId, Crew, Engine, MapId, PieceId},
+    geometry::Frame,
+    state::{Ledger, Scratch, impl_plain_value, impl_state, impl_value},
+};
+
+/// The engine's copy of a static map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MapCopy {
+    pub id: MapId,
+    /// What the component's journal calls it.
+    pub name: u64,
+}
+
+/// Looking a body up takes as long as passing over this many.
+const LOOKUP_COST: usize = 4;
+
+/// What an entity has in the engine.
+#[derive(Clone, Debug, Default)]
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct Record {
+    pub key: u64,
+    /// Only [`Store::add_body`] and [`Store::release_body`] change it. They keep two copies in step: the way back in the
+    /// [`BodyTable`], and `Tracked::body`, which saves passes over all bodies a lookup.
+    body: Option<BodyId>,
+    /// The body that `colliders` are on.
+    pub owner: BodyId,
+    /// In order.
+    pub colliders: SmallVec<[(PieceId, ColliderId); 1]>,
+    pub map: Option<MapCopy>,
+}
+
+impl Record {
+    pub fn new(key: u64) -> Self {
+        Self { key, ..default() }
+    }
+
+    /// Its own body or, failing that, the one that its colliders are on.
+    pub fn nearest_body(&self) -> BodyId {
+        self.body.unwrap_or(self.owner)
+    }
+}
+
+/// The engine, and the entities that its contents stand for. No result depends on the order of its maps.
+#[derive(Resource, Default)]
+#[macro_rules_derive(impl_state!)]
+pub(crate) struct Store {
+    pub engine: Box<Engine>,
+    pub records: Ledger<Record>,
+    pub bodies: BodyTable,
+    pub ties: Ties,
+    pub crew: Scratch<Crew>,
+}
+
+/// `work` must not add or remove components, since observers would find the store gone.
+pub(crate) fn with_store<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Store) -> T) -> T {
+    // A queued command would run as soon as `work` changed an entity, and would find it gone too.
+    world.flush();
+    world.resource_scope(|world, mut store: Mut<Store>| work(world, &mut store))
+}
+
+impl Store {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.records.iter().map(|(entity, _)| entity)
+    }
+
+    pub fn knows(&self, entity: Entity) -> bool {
+        self.records.contains(entity) || self.ties.knows(entity)
+    }
+
+    pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
+        self.records.get(entity)?.body
+    }
+
+    /// The bodies that are awake, have just fallen asleep or are nested, unless they are too many to
+    /// look up one by one.
+    pub fn few_stirring(&self) -> Option<Vec<Entity>> {
+        let stirring = self.engine.body_count() - self.engine.sleeping_count() + self.bodies.nested.len();
+        (stirring * LOOKUP_COST < self.engine.body_count()).then(|| {
+            let unnested = self.engine.stirring().filter(|id| !self.bodies.nested.contains(id));
+            unnested.chain(self.bodies.nested.iter().copied()).filter_map(|id| self.bodies.entity(id)).collect()
+        })
+    }
+
+    /// The colliders on `entity`'s body or, if it has none, its own. A static tile map has none.
+    pub fn colliders_of(&self, entity: Entity) -> impl Iterator<Item = ColliderId> {
+        let rig = self.body_of(entity).and_then(|id| self.bodies.rig(id));
+        let holders =
+            rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
+        holders.filter_map(|holder| self.records.get(holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
+    }
+
+    #[inline]
+    pub fn bound_body(&mut self, id: BodyId) -> (&mut Binding, &mut Body) {
+        (&mut self.bodies.bindings[id.0 as usize], self.engine.body_mut(id))
+    }
+
+    pub fn frame_of(&self, id: BodyId) -> Frame {
+        let body = self.engine.body(id);
+        Frame { position: body.position, rotor: body.rotor, scale: self.bodies.scale_of(id) }
+    }
+
+    pub fn add_body(&mut self, world: &mut World, entity: Entity) -> BodyId {
+        let id: BodyId = self.engine.add_body();
+        self.bodies.insert(id, entity);
+        self.records.get_or_insert_with(entity, default).body = Some(id);
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.body = Some(id.0);
+        }
+        id
+    }
+
+    /// Takes `entity` out of the engine.
+    pub fn release(&mut self, world: &mut World, entity: Entity) {
+        self.release_links(entity);
+        self.release_record(world, entity);
+    }
+
+    /// Removes `entity`'s body and colliders.
+    pub fn release_record(&mut self, world: &mut World, entity: Entity) {
+        self.release_body(world, entity);
+        self.release_colliders(entity);
+        self.records.remove(entity);
+    }
+
+    /// Removes `entity`'s body, and every collider on it.
+    pub fn release_body(&mut self, world: &mut World, entity: Entity) {
+        let Some(id) = self.records.get_mut(entity).and_then(|record| record.body.take()) else { return };
+        for part in self.bodies.remove(id).into_iter().flat_map(|rig| rig.parts) {
+            self.release_colliders(part.entity);
+        }
+        self.release_links(entity);
+
+        self.engine.remove_body(id);
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.body = None;
+        }
+    }
+
+    pub fn release_colliders(&mut self, entity: Entity) {
+        let Some(record) = self.records.get_mut(entity) else { return };
+        for (_, id) in core::mem::take(&mut record.colliders) {
+            self.engine.remove_collider(id);
+        }
+        if let Some(copy) = record.map.take() {
+            self.engine.remove_map(copy.id);
+        }
+        let owner = core::mem::take(&mut record.owner);
+        if let Some(rig) = self.bodies.rig_mut(owner) {
+            rig.parts.retain(|part| part.entity != entity);
+            self.bodies.unweighed.push(owner);
+        }
+    }
+}
+
+impl_plain_value!(MapCopy);

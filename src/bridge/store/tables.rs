@@ -1,0 +1,128 @@
+//! Goes through all bodies on a team's threads, by cutting Bevy's tables into runs of rows.
+
+use bevy::{
+    ecs::{
+        change_detection::{ContiguousComponentTicksMut, Tick},
+        query::{IterQueryData, QueryItem},
+    },
+    prelude::*,
+};
+
+use super::{
+    Store,
+    bodies::{BodyTable, Rig},
+    pose::Binding,
+};
+use crate::{
+    components::Tracked,
+    engine::{Body, BodyId, Columns, SharedSlots, Slumber, Step, Team},
+};
+
+/// The fewest rows worth handing to another thread.
+const ROW_GRAIN: usize = 256;
+
+/// This many rows take about as long as one read from main memory.
+const ROWS_AHEAD: usize = 10;
+
+/// A column whose changes others must notice.
+pub(crate) struct Noticed<'a, T> {
+    pub values: &'a mut [T],
+    changed: &'a mut [Tick],
+    now: Tick,
+}
+
+impl<'a, T> Noticed<'a, T> {
+    pub fn new((values, ticks): &'a mut (&mut [T], ContiguousComponentTicksMut)) -> Self {
+        Self { values, now: ticks.this_run(), changed: ticks.changed_mut() }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, row: usize, changed: bool) {
+        if changed {
+            self.changed[row] = self.now;
+        }
+    }
+}
+
+impl<T: Send> Columns for Noticed<'_, T> {
+    fn split_off(&mut self, count: usize) -> Self {
+        Self { values: self.values.split_off(count), changed: self.changed.split_off(count), now: self.now }
+    }
+}
+
+/// Calls `job` on runs of the rows of `tables`, and returns what it finds.
+pub(crate) fn share_tables<'a, C: Columns, F: Send>(
+    team: &Team,
+    tables: Vec<(&'a [Entity], C)>,
+    job: impl Fn(&'a [Entity], C, &mut Vec<F>) + Sync,
+) -> Vec<F> {
+    let rows: usize = tables.iter().map(|(entities, _)| entities.len()).sum();
+    let longest = rows.div_ceil(team.parts(rows, ROW_GRAIN)).max(1);
+    let runs = tables.into_iter().flat_map(|(entities, mut columns)| {
+        entities.chunks(longest).map(move |entities| (entities, columns.split_off(entities.len())))
+    });
+    let mut found = Vec::new();
+    team.share(runs, &mut found, |(entities, columns), found| job(entities, columns, found));
+    found
+}
+
+/// Hands each entity of a query all that is kept about its body.
+pub(crate) struct Lender<'a> {
+    slots: SharedSlots<'a, Body, Binding, Option<Rig>>,
+    slumber: Slumber<'a>,
+}
+
+pub(crate) struct Loan<'a> {
+    pub id: BodyId,
+    pub entity: Entity,
+    pub asleep: bool,
+    pub body: &'a mut Body,
+    pub binding: &'a mut Binding,
+    pub rig: &'a mut Option<Rig>,
+}
+
+impl<'a> Lender<'a> {
+    /// Like [`Self::lend`], for a row of a table. Rows need not be in the order of their slots, so
+    /// it also calls for one that is soon to come.
+    #[inline(always)]
+    pub fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<Loan<'a>> {
+        if let Some(slot) = tracked.get(row + ROWS_AHEAD).and_then(|tracked| tracked.body) {
+            self.slots.foresee(slot);
+        }
+        self.lend(entity, &tracked[row])
+    }
+
+    /// Each entity may ask once.
+    #[inline(always)]
+    pub fn lend(&self, entity: Entity, tracked: &Tracked) -> Option<Loan<'a>> {
+        let id = BodyId(tracked.body?);
+        let (body, binding, rig) = self.slots.lend(id.0, entity)?;
+        Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
+    }
+}
+
+#[inline(always)]
+pub(crate) fn for_listed_or_all<D: IterQueryData>(
+    world: &mut World,
+    query: &mut QueryState<D>,
+    listed: Option<Vec<Entity>>,
+    mut visit: impl FnMut(QueryItem<D>),
+) {
+    let Some(listed) = listed else { return query.iter_mut(world).for_each(visit) };
+    let mut items = query.iter_many_mut(world, listed);
+    while let Some(item) = items.fetch_next() {
+        visit(item);
+    }
+}
+
+impl Store {
+    /// Lets `work` change the bodies of a query, with helpers if it is given a `step` to share.
+    pub fn lend_bodies<R>(&mut self, step: Option<Step>, work: impl FnOnce(&mut Lender, &Team) -> R) -> R {
+        let threads: usize = step.map_or(1, |step| self.engine.threads(&step));
+        let (bodies, slumber) = self.engine.bodies_mut();
+        let BodyTable { entities, bindings, rigs, .. } = &mut self.bodies;
+        let mut lender =
+            Lender { slots: SharedSlots::new((bodies, bindings, rigs.edit_unnoticed()), entities), slumber };
+        self.crew.assemble(threads, |team| work(&mut lender, team))
+    }
+}

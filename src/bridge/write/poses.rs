@@ -1,0 +1,143 @@
+//! Writes poses and velocities to components.
+
+use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
+
+use crate::{
+    bridge::{
+        schedule::ActiveSettings,
+        store::{Lender, Loan, Noticed, Store, for_listed_or_all, remount_all, share_tables},
+    },
+    components::{PriorPosition, PriorRotation, Request, Tracked},
+    engine::{Step, Team},
+};
+
+pub(super) type Outputs =
+    (Entity, &'static Tracked, &'static mut Transform, &'static mut PriorPosition, Option<&'static mut PriorRotation>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Change {
+    FellAsleep,
+    Woke,
+    LeftBounds,
+}
+
+/// A body's key, its entity, and what has become of it.
+pub(super) type News = (u64, Entity, Change);
+
+pub(super) fn write_bodies(
+    world: &mut World,
+    store: &mut Store,
+    bodies: &mut QueryState<Outputs>,
+    step: &Step,
+) -> Vec<News> {
+    remount_all(store);
+    let (writer, listed) =
+        (Writer { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds }, store.few_stirring());
+    store.lend_bodies(listed.is_none().then_some(*step), |lender, team| {
+        let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, lender, team)).flatten();
+        shared.unwrap_or_else(|| writer.write_singly(world, bodies, lender, listed))
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Writer {
+    seconds: f32,
+    bounds: Option<Rect>,
+}
+
+impl Writer {
+    /// `None` if there are no tables to go through, as when an app's own disabling component is sparse.
+    fn write_by_table(
+        self,
+        world: &mut World,
+        bodies: &mut QueryState<Outputs>,
+        lender: &Lender,
+        team: &Team,
+    ) -> Option<Vec<News>> {
+        let tables =
+            bodies.contiguous_iter_mut(world).ok()?.map(|(entities, tracked, transforms, priors, rotations)| {
+                let transforms = ContiguousMut::bypass_change_detection_split(transforms);
+                let priors = ContiguousMut::bypass_change_detection_split(priors);
+                (entities, tracked, transforms, priors, rotations.map(ContiguousMut::bypass_change_detection_split))
+            });
+        let mut tables: Vec<_> = tables.collect();
+        let tables = tables.iter_mut().map(|(entities, tracked, transforms, priors, rotations)| {
+            (
+                *entities,
+                (*tracked, Noticed::new(transforms), Noticed::new(priors), rotations.as_mut().map(Noticed::new)),
+            )
+        });
+        Some(share_tables(
+            team,
+            tables.collect(),
+            |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
+                for (row, &entity) in entities.iter().enumerate() {
+                    let Some(loan) = lender.lend_row(entity, tracked, row) else { continue };
+                    let tracked = &tracked[row];
+                    let rotation = rotations.as_mut().map(|column| &mut column.values[row]);
+                    let changed = self.write(
+                        loan,
+                        tracked,
+                        (&mut transforms.values[row], &mut priors.values[row], rotation),
+                        news,
+                    );
+                    transforms.mark(row, changed[0]);
+                    priors.mark(row, changed[1]);
+                    rotations.iter_mut().for_each(|column| column.mark(row, changed[2]));
+                }
+            },
+        ))
+    }
+
+    fn write_singly(
+        self,
+        world: &mut World,
+        bodies: &mut QueryState<Outputs>,
+        lender: &Lender,
+        listed: Option<Vec<Entity>>,
+    ) -> Vec<News> {
+        let mut news = Vec::new();
+        for_listed_or_all(world, bodies, listed, |(entity, tracked, mut transform, mut prior, mut rotation)| {
+            let Some(loan) = lender.lend(entity, tracked) else { return };
+            let spin = rotation.as_mut().map(Mut::bypass_change_detection);
+            let targets = (transform.bypass_change_detection(), prior.bypass_change_detection(), spin);
+            let changed = self.write(loan, tracked, targets, &mut news);
+            changed[0].then(|| transform.set_changed());
+            changed[1].then(|| prior.set_changed());
+            rotation.iter_mut().filter(|_| changed[2]).for_each(Mut::set_changed);
+        });
+        news
+    }
+
+    /// Returns which of the three components it changed.
+    #[inline(always)]
+    fn write(
+        &self,
+        Loan { entity, asleep, body, binding, .. }: Loan,
+        tracked: &Tracked,
+        (transform, prior, rotation): (&mut Transform, &mut PriorPosition, Option<&mut PriorRotation>),
+        news: &mut Vec<News>,
+    ) -> [bool; 3] {
+        if asleep != tracked.marked_asleep {
+            news.push((tracked.key, entity, if asleep { Change::FellAsleep } else { Change::Woke }));
+        } else if asleep && binding.mount.as_ref().is_none_or(|mount| mount.anchor.is_none()) {
+            return [false; 3];
+        }
+        if self.bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
+            news.push((tracked.key, entity, Change::LeftBounds));
+        }
+        let turn = body.turn - binding.mount.as_ref().map_or(0.0, |mount| mount.anchor_turn);
+        let moved = binding.write(body, turn != 0.0, transform);
+        binding.lag = core::mem::replace(&mut binding.seen, binding.translation) - binding.translation;
+        let turn_lag = core::mem::take(&mut binding.seen_turn) - turn;
+        binding.turn_lag = binding.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+
+        // What a system set during the step stands, for the next one.
+        let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
+        let new = PriorPosition { point, velocity, step: self.seconds, request: Request::None };
+        let sped = prior.request == Request::None && core::mem::replace(prior, new) != new;
+        let rotation = rotation.filter(|rotation| !rotation.requested);
+        let spun = rotation.is_some_and(|it| core::mem::replace(&mut it.spin, body.velocity.z) != body.velocity.z);
+        [moved, sped, spun]
+    }
+}
