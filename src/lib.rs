@@ -69,6 +69,7 @@ mod ggrs;
 mod hierarchy;
 #[cfg(feature = "inspector")]
 pub mod inspector;
+mod joint_def;
 #[cfg(feature = "overlays")]
 mod overlays;
 #[cfg(feature = "picking")]

@@ -18,29 +18,31 @@ use serde::{
 
 use crate::{
     bridge::OMITTED_END,
-    components::{Drag, *},
-    gameplay::{Character, DirectionalField, RadialField, Water},
+    components::{VerletSettings, for_each_component},
+    gameplay::for_each_tunable,
 };
 
-macro_rules! readers {
-    ($(($($component:ty),*)),*) => {
-        readers!(@all $($($component,)*)* Character, DirectionalField, RadialField, Water, VerletSettings);
-    };
-    (@all $($component:ty),*) => {
-        pub(crate) fn install(app: &mut App) {
-            $(app.register_type_data::<$component, ReflectDeserializeWithRegistry>();)*
-        }
-
-        $(impl<'de> DeserializeWithRegistry<'de> for $component {
+macro_rules! reader {
+    ($component:ty) => {
+        impl<'de> DeserializeWithRegistry<'de> for $component {
             fn deserialize<D: Deserializer<'de>>(deserializer: D, registry: &TypeRegistry) -> Result<Self, D::Error> {
                 let value: Box<dyn PartialReflect> = read(TypeRegistration::of::<Self>(), deserializer, registry)?;
-                Self::from_reflect(&*value).ok_or_else(|| D::Error::custom(format!("this is no whole {}", Self::short_type_path())))
+                Self::from_reflect(&*value)
+                    .ok_or_else(|| D::Error::custom(format!("this is no whole {}", Self::short_type_path())))
             }
-        })*
+        }
     };
 }
 
-with_physics_components!(readers);
+for_each_component!(physics, reader!);
+for_each_tunable!(reader!);
+reader!(VerletSettings);
+
+pub(crate) fn install(app: &mut App) {
+    for_each_component!(physics, C => app.register_type_data::<C, ReflectDeserializeWithRegistry>());
+    for_each_tunable!(C => app.register_type_data::<C, ReflectDeserializeWithRegistry>());
+    app.register_type_data::<VerletSettings, ReflectDeserializeWithRegistry>();
+}
 
 /// `bare` is the type's registration with no data, so that Bevy reads just the fields that are there.
 fn read<'de, D: Deserializer<'de>>(

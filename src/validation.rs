@@ -21,6 +21,7 @@ pub(crate) struct Fault {
 #[derive(Clone, Copy, Debug)]
 enum Flaw {
     Number { value: f32, requirement: &'static str },
+    OutOfRange { value: f32, least: f32, most: f32 },
     Shape(ShapeError),
 }
 
@@ -58,6 +59,9 @@ impl fmt::Display for Fault {
             Flaw::Number { value, requirement } => {
                 write!(formatter, "{subject}{part} is {value}; it must be {requirement}")
             }
+            Flaw::OutOfRange { value, least, most } => {
+                write!(formatter, "{subject}{part} is {value}; it must be from {least} to {most}")
+            }
             Flaw::Shape(error) => write!(formatter, "in its {subject}, {error}"),
         }
     }
@@ -90,6 +94,33 @@ pub(crate) fn positive(subject: &'static str, value: f32) -> Result<f32, Fault> 
 /// Like [`positive`], with room for the mass of a star.
 pub(crate) fn weighty(subject: &'static str, value: f32) -> Result<f32, Fault> {
     if value > HUGE && value.is_finite() { Ok(value) } else { positive(subject, value) }
+}
+
+/// A value's name, the value, and what that must be.
+pub(crate) type Check = (&'static str, f32, Requirement);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Requirement {
+    Finite,
+    NotNegative,
+    Positive,
+    Within(f32, f32),
+}
+
+/// Fails with the first that is not met.
+pub(crate) fn check_all(checks: impl IntoIterator<Item = Check>) -> Result<(), Fault> {
+    for (subject, value, requirement) in checks {
+        finite(subject, value)?;
+        match requirement {
+            Requirement::NotNegative => _ = not_negative(subject, value)?,
+            Requirement::Positive => _ = positive(subject, value)?,
+            Requirement::Within(least, most) if !(least..=most).contains(&value) => {
+                return Err(Fault { subject, part: "", flaw: Flaw::OutOfRange { value, least, most } });
+            }
+            Requirement::Finite | Requirement::Within(..) => {}
+        }
+    }
+    Ok(())
 }
 
 /// An entity as messages name it: `"Crate" (12v0)`, or `Entity 12v0`.

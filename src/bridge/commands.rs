@@ -1,6 +1,6 @@
 //! `teleport`, `shift`, `drop_through`, `kill` and `remove_physics`.
 
-use bevy::prelude::*;
+use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{
     events::note_kill,
@@ -10,7 +10,7 @@ use super::{
     write::smoothing,
 };
 use crate::{
-    components::{Arrival, DeathFlag, InSnapshots, Lifetime, PhysicsComponents, PriorPosition, Tracked},
+    components::{Arrival, DeathFlag, InSnapshots, Lifetime, PriorPosition, Tracked, physics_component_ids},
     geometry::Frame,
     hierarchy::ancestors,
     validation::{Fault, describe, finite_vector},
@@ -95,12 +95,18 @@ impl VerletCommands for EntityWorldMut<'_> {
             });
         }
         if self.is_despawned() {
-            self
-        } else if self.contains::<DeathFlag>() || self.contains::<Lifetime>() || self.contains::<InSnapshots>() {
-            self.remove::<PhysicsComponents>()
-        } else {
-            self.remove::<(PhysicsComponents, Tracked, Arrival)>()
+            return self;
         }
+        let is_still_tracked: bool =
+            self.contains::<DeathFlag>() || self.contains::<Lifetime>() || self.contains::<InSnapshots>();
+        let ids: Vec<ComponentId> = self.world_scope(|world| {
+            let mut ids: Vec<ComponentId> = physics_component_ids(world);
+            if !is_still_tracked {
+                ids.extend([world.register_component::<Tracked>(), world.register_component::<Arrival>()]);
+            }
+            ids
+        });
+        self.remove_by_ids(&ids)
     }
 }
 

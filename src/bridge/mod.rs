@@ -10,6 +10,8 @@ mod schedule;
 mod snapshot;
 mod step;
 mod store;
+#[cfg(test)]
+mod thread_tests;
 mod write;
 
 use bevy::prelude::*;

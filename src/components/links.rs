@@ -4,20 +4,11 @@ use bevy::{ecs::VariantDefaults, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
 use super::*;
-use crate::state::impl_value;
-
-/// How many kinds of link and joint the entity has. More than one is a mistake.
-pub(crate) fn count_links(entity: EntityRef) -> usize {
-    macro_rules! count {
-        ($($kind:ty),*) => { 0 $(+ usize::from(entity.contains::<$kind>()))* };
-    }
-    count!(Link, Pressure, HingeJoint, WeldJoint, SliderJoint, WheelJoint)
-        + count!(GearJoint, RackJoint, PulleyJoint, DragJoint, FrictionJoint)
-}
-
-pub(crate) fn is_a_link(entity: EntityRef) -> bool {
-    count_links(entity) > 0
-}
+use crate::{
+    joint_def::SpringDef,
+    state::impl_value,
+    validation::{Fault, not_negative, positive, unbounded},
+};
 
 /// Holds two entities at a distance. Spawn it as an entity of its own.
 ///
@@ -163,6 +154,11 @@ impl Spring {
     pub const fn new(frequency: f32, damping_ratio: f32) -> Self {
         Self { frequency, damping_ratio }
     }
+
+    pub(crate) fn define(self) -> Result<SpringDef, Fault> {
+        let frequency: f32 = positive("the spring's frequency", self.frequency)?;
+        Ok(SpringDef::of_frequency(frequency, not_negative("the spring's damping_ratio", self.damping_ratio)?))
+    }
 }
 
 /// A spring by Hooke's law: a weight `m·g` stretches it by `m·g / stiffness`.
@@ -177,6 +173,16 @@ pub struct SpringRate {
 }
 
 /// Its stiffness and its damping.
+impl SpringRate {
+    pub(crate) fn define(self) -> Result<SpringDef, Fault> {
+        Ok(SpringDef {
+            stiffness: unbounded("the spring's stiffness", self.stiffness)?,
+            damping: unbounded("the spring's damping", self.damping)?,
+            is_per_mass: false,
+        })
+    }
+}
+
 pub(super) const LINEAR_RATE: [Quantity; 2] = [
     Quantity::new("N/m", 0).within(0.0, 1e12).starting_at(1000.0),
     Quantity::new("N·s/m", 0).within(0.0, 1e12).starting_at(20.0),

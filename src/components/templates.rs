@@ -15,7 +15,7 @@ pub struct EndsTemplate<T> {
     /// The component's `second`.
     pub second: EntityTemplate,
     #[deref]
-    rest: T,
+    pub(super) rest: T,
 }
 
 /// A joint that holds one body in `bsn!`, where that can be a `#Name`. Its other fields are the component's.
@@ -24,7 +24,7 @@ pub struct BodyTemplate<T> {
     /// The component's `body`.
     pub body: EntityTemplate,
     #[deref]
-    rest: T,
+    pub(super) rest: T,
 }
 
 macro_rules! template {
@@ -53,10 +53,9 @@ macro_rules! template {
     };
 }
 
-template!(EndsTemplate [first, second]: Link, HingeJoint, WeldJoint, SliderJoint, WheelJoint, GearJoint, RackJoint, PulleyJoint);
-template!(BodyTemplate [body]: DragJoint, FrictionJoint);
+pub(super) use template;
 
-const NOBODY: Entity = Entity::PLACEHOLDER;
+template!(EndsTemplate [first, second]: Link);
 
 /// Gives templates the constructors that their components have.
 macro_rules! constructors {
@@ -64,11 +63,13 @@ macro_rules! constructors {
         impl EndsTemplate<$component> {$(
             /// As the component's own.
             pub fn $name(first: impl Into<EntityTemplate>, second: impl Into<EntityTemplate>, $($argument: $kind),*) -> Self {
-                Self { first: first.into(), second: second.into(), rest: <$component>::$name(NOBODY, NOBODY, $($argument),*) }
+                Self { first: first.into(), second: second.into(), rest: <$component>::$name(Entity::PLACEHOLDER, Entity::PLACEHOLDER, $($argument),*) }
             }
         )*}
     )*};
 }
+
+pub(super) use constructors;
 
 constructors! {
     Link {
@@ -76,27 +77,6 @@ constructors! {
         rope(length: f32)
         spring(length: f32, frequency: f32, damping_ratio: f32)
         spring_with_stiffness(length: f32, stiffness: f32, damping: f32)
-    }
-    HingeJoint { new() }
-    WeldJoint { new() }
-    SliderJoint { new() }
-    WheelJoint { new() }
-    GearJoint { new(ratio: f32) meshing(first_size: f32, second_size: f32) }
-    RackJoint { new(radius: f32) }
-    PulleyJoint { new(first_sheave: Vec2, second_sheave: Vec2) }
-}
-
-impl BodyTemplate<DragJoint> {
-    /// As [`DragJoint::new`].
-    pub fn new(body: impl Into<EntityTemplate>, target: Vec2, max_force: f32) -> Self {
-        Self { body: body.into(), rest: DragJoint::new(NOBODY, target, max_force) }
-    }
-}
-
-impl BodyTemplate<FrictionJoint> {
-    /// As [`FrictionJoint::new`].
-    pub fn new(body: impl Into<EntityTemplate>, force: f32, torque: f32) -> Self {
-        Self { body: body.into(), rest: FrictionJoint::new(NOBODY, force, torque) }
     }
 }
 

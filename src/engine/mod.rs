@@ -29,9 +29,11 @@ pub(crate) use collider::{
     Blend, ColliderId, ColliderLabel, ColliderSpec, Filter, Material, Order, PieceId, Placed, Roles,
 };
 use constraint::Links;
-pub(crate) use constraint::{DistanceKind, End, Freedom, JointKind, JointRule, LinkId, LinkSpec, Motor, Rule, Spring};
+pub(crate) use constraint::{DistanceKind, End, LinkId, LinkSpec, Rule};
 use contact::{Pairs, Screen, TouchLog, Waivers};
 pub(crate) use contact::{Report, TouchChange, Tweak};
+#[cfg(test)]
+pub(crate) use parallel::SEEN_BY_HELPERS;
 pub(crate) use parallel::{Columns, Crew, SharedSlots, Team};
 #[cfg(feature = "inspector")]
 pub(crate) use query::Acquaintance;

@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::validation::{Check, Requirement, check_all};
+
 use crate::{EntitiesTemplate, prelude::*};
 
 /// The most points that a builder makes.
@@ -59,6 +61,11 @@ pub struct Skin {
     pub edges: Vec<[u32; 2]>,
 }
 
+/// For a builder's count of points, or of links.
+pub(super) const fn at_least(least: u32) -> Requirement {
+    Requirement::Within(least as f32, MAX_POINTS as f32)
+}
+
 /// An assembly that is being spawned.
 pub(super) struct Workshop<'a, 'w, 's> {
     pub commands: &'a mut Commands<'w, 's>,
@@ -66,16 +73,6 @@ pub(super) struct Workshop<'a, 'w, 's> {
     /// Of each point.
     mass: f32,
     drag: f32,
-}
-
-/// A builder's value, and what it must be.
-pub(super) struct Check(pub &'static str, pub f32, pub Requirement);
-
-pub(super) enum Requirement {
-    Positive,
-    NotNegative,
-    /// A count of points.
-    AtLeast(u64),
 }
 
 impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
@@ -91,20 +88,11 @@ impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
         commands.entity(root).insert(Visibility::default());
         let assembly = Assembly { root, points: Vec::new(), links: Vec::new() };
         let workshop = Self { commands, assembly, mass: mass / count as f32, drag };
-        let common = [Check("mass", mass, Requirement::Positive), Check("drag", drag, Requirement::NotNegative)];
-        for Check(name, value, requirement) in checks.into_iter().chain(common) {
-            let (is_met, wording) = match requirement {
-                Requirement::Positive => (value > 0.0 && value <= 1e12, "above 0 and finite".to_owned()),
-                Requirement::NotNegative => ((0.0..=1e12).contains(&value), "0 or above, and finite".to_owned()),
-                Requirement::AtLeast(least) => (
-                    value >= least as f32 && count <= MAX_POINTS,
-                    format!("{least} or above, with at most {MAX_POINTS} points in all"),
-                ),
-            };
-            if !is_met {
-                warn!("{builder}: its {name} is {value}; it must be {wording}. Only its root is spawned.");
-                return Err(workshop.close());
-            }
+        let common = [("mass", mass, Requirement::Positive), ("drag", drag, Requirement::NotNegative)];
+        let count = [("number of points", count as f32, Requirement::Within(1.0, MAX_POINTS as f32))];
+        if let Err(fault) = check_all(checks.into_iter().chain(common).chain(count)) {
+            warn!("{builder}: its {fault}. Only its root is spawned.");
+            return Err(workshop.close());
         }
         Ok(workshop)
     }

@@ -2,56 +2,26 @@
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::{Character, CharacterInput, DirectionalField, RadialField, Water};
+use super::{Character, CharacterInput, for_each_tunable};
 use crate::{
     components::{Kinematic, PriorPosition, has_collider},
-    validation::describe,
+    validation::{Check, check_all, describe},
 };
-
-/// As in the engine, so that the product of two values is still finite.
-const HUGE: f32 = 1e12;
-
-/// A field's name, its value, and what that must be.
-pub(super) type Check = (&'static str, f32, Rule);
-
-#[derive(Clone, Copy)]
-pub(super) enum Rule {
-    Finite,
-    NotNegative,
-    Positive,
-    Within(f32, f32),
-}
 
 pub(super) trait Checked: Component + TypePath {
     fn checks(&self) -> impl IntoIterator<Item = Check>;
 
     fn flaw(&self) -> Option<String> {
-        first_flaw(Self::short_type_path(), self.checks())
+        check_all(self.checks()).err().map(|fault| format!("{} {fault}", Self::short_type_path()))
     }
-}
-
-pub(super) fn first_flaw(owner: &str, checks: impl IntoIterator<Item = Check>) -> Option<String> {
-    checks.into_iter().find_map(|(name, value, rule)| {
-        let requirement = match rule {
-            _ if !value.is_finite() => "finite".to_owned(),
-            _ if value.abs() > HUGE => "within ±1e12".to_owned(),
-            Rule::NotNegative if value < 0.0 => "0 or above".to_owned(),
-            Rule::Positive if value <= 0.0 => "above 0".to_owned(),
-            Rule::Within(least, most) if !(least..=most).contains(&value) => format!("from {least} to {most}"),
-            _ => return None,
-        };
-        Some(format!("{owner} {name} is {value}; it must be {requirement}"))
-    })
 }
 
 /// Why `entity` would be no character, or no field.
 pub(crate) fn flaw_in(entity: EntityRef) -> Option<String> {
-    fn of<C: Checked>(entity: EntityRef) -> Option<String> {
-        entity.get::<C>()?.flaw()
-    }
-    [of::<Character>, of::<CharacterInput>, of::<DirectionalField>, of::<RadialField>, of::<Water>]
-        .into_iter()
-        .find_map(|check| check(entity))
+    for_each_tunable!(C => if let Some(flaw) = entity.get::<C>().and_then(Checked::flaw) {
+        return Some(flaw);
+    });
+    entity.get::<CharacterInput>()?.flaw()
 }
 
 /// It is no bad value, since the inspector must be able to add components one at a time.

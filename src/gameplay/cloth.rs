@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::assembly::{Check, Requirement::*, Workshop};
+use super::assembly::{Workshop, at_least};
 use crate::prelude::*;
+use crate::validation::Requirement::*;
 
 /// Builds a sheet of points, with [`Link`]s along its rows and columns and a [`Skin`] over them. The
 /// points run row by row from the top left. It collides with nothing unless they get colliders.
@@ -60,10 +61,10 @@ impl Cloth {
     pub fn spawn(self, commands: &mut Commands) -> Assembly {
         let Self { rect, columns, rows, pin_interval, .. } = self;
         let checks = [
-            Check("number of columns", columns as f32, AtLeast(2)),
-            Check("number of rows", rows as f32, AtLeast(2)),
-            Check("width", rect.width(), Positive),
-            Check("height", rect.height(), Positive),
+            ("number of columns", columns as f32, at_least(2)),
+            ("number of rows", rows as f32, at_least(2)),
+            ("width", rect.width(), Positive),
+            ("height", rect.height(), Positive),
         ];
         let count = u64::from(columns) * u64::from(rows);
         let mut workshop = match Workshop::open(commands, "Cloth", (count, self.mass, self.drag), checks) {

@@ -7,11 +7,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    checks::{Rule, first_flaw},
-    stepping::Senses,
+use super::stepping::Senses;
+use crate::{
+    prelude::*,
+    validation::{Requirement, check_all},
 };
-use crate::prelude::*;
 
 /// A body's exposure is felt with this many rays to each side of its middle.
 const RAYS_TO_A_SIDE: i8 = 4;
@@ -182,13 +182,13 @@ impl Command for Explosion {
 impl Explosion {
     fn go_off(self, world: &mut World) {
         let checks = [
-            ("center x", self.center.x, Rule::Finite),
-            ("center y", self.center.y, Rule::Finite),
-            ("radius", self.radius, Rule::Positive),
-            ("strength", self.strength, Rule::Finite),
+            ("center x", self.center.x, Requirement::Finite),
+            ("center y", self.center.y, Requirement::Finite),
+            ("radius", self.radius, Requirement::Positive),
+            ("strength", self.strength, Requirement::Finite),
         ];
-        if let Some(flaw) = first_flaw("Explosion", checks) {
-            return warn!("{flaw}. It does not go off.");
+        if let Err(fault) = check_all(checks) {
+            return warn!("Explosion {fault}. It does not go off.");
         }
         // Debris that has just been spawned is thrown too. Early in a step this fails, and the step has taken in all that it can.
         _ = world.sync_physics();

@@ -36,16 +36,38 @@ pub use soft_body::SoftBody;
 pub(crate) use soft_body::cut_skin;
 pub(crate) use stepping::{after_step, before_step};
 
-type Controls = (Character, CharacterInput, CharacterState, DirectionalField, RadialField, Water);
+/// Does a job for each component here that has values to tune, as `for_each_component` does. Each is [`checks::Checked`].
+macro_rules! for_each_tunable {
+    ([$($component:ident),*] $alias:ident => $job:expr) => {
+        $({
+            type $alias = $crate::gameplay::$component;
+            $job;
+        })*
+    };
+    ([$($component:ident),*] $job:ident!) => {
+        $($job!($crate::gameplay::$component);)*
+    };
+    ($($job:tt)*) => {
+        for_each_tunable!([Character, DirectionalField, RadialField, Water] $($job)*);
+    };
+}
+
+pub(crate) use for_each_tunable;
 
 pub(crate) fn install(app: &mut App) {
-    app.register_type::<Controls>().init_resource::<checks::Flawed>();
-    app.add_to_snapshots::<Character>().add_to_snapshots::<CharacterInput>().add_to_snapshots::<CharacterState>();
-    app.add_to_snapshots::<DirectionalField>().add_to_snapshots::<RadialField>().add_to_snapshots::<Water>();
+    for_each_tunable!(C => app.register_type::<C>().add_to_snapshots::<C>());
+    app.register_type::<CharacterInput>().add_to_snapshots::<CharacterInput>();
+    app.register_type::<CharacterState>().add_to_snapshots::<CharacterState>();
+    app.init_resource::<checks::Flawed>();
     app.add_observer(|removed: On<PhysicsRemoved>, mut commands: Commands| {
-        commands.entity(removed.entity).try_remove::<Controls>();
+        let mut entity: EntityCommands = commands.entity(removed.entity);
+        for_each_tunable!(C => entity.try_remove::<C>());
+        entity.try_remove::<(CharacterInput, CharacterState)>();
     });
-    app.register_type::<(Assembly, Skin, soft_body::SkinOf)>().add_observer(soft_body::burst);
+    app.register_type::<Assembly>()
+        .register_type::<Skin>()
+        .register_type::<soft_body::SkinOf>()
+        .add_observer(soft_body::burst);
     app.add_to_snapshots::<Assembly>().add_to_snapshots::<Skin>().add_to_snapshots::<soft_body::SkinOf>();
     #[cfg(feature = "mesh")]
     app.add_systems(

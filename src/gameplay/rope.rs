@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::assembly::{Check, Requirement::*, Workshop};
+use super::assembly::{Workshop, at_least};
 use crate::prelude::*;
+use crate::validation::Requirement::*;
 
 /// Builds a rope that is solid along its length, from points and [`Link`]s. The points run from its
 /// start to its end.
@@ -91,9 +92,9 @@ impl Rope {
         let thickness = self.thickness.unwrap_or(0.2 * length);
         let count = (u64::from(self.segments) + 1).saturating_sub(self.ties.iter().flatten().count() as u64);
         let checks = [
-            Check("number of segments", self.segments as f32, AtLeast(1)),
-            Check("length", length, Positive),
-            Check("thickness", thickness, NotNegative),
+            ("number of segments", self.segments as f32, at_least(1)),
+            ("length", length, Positive),
+            ("thickness", thickness, NotNegative),
         ];
         let mut workshop = match Workshop::open(commands, "Rope", (count, self.mass, self.drag), checks) {
             Ok(workshop) => workshop,

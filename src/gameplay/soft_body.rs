@@ -4,8 +4,9 @@ use core::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::assembly::{Check, Requirement::*, Workshop};
+use super::assembly::{Workshop, at_least};
 use crate::prelude::*;
+use crate::validation::Requirement::*;
 
 /// The skin's thickness, as a share of the distance between its points.
 const THICKNESS: f32 = 0.6;
@@ -90,10 +91,10 @@ impl SoftBody {
     pub fn spawn(self, commands: &mut Commands) -> Assembly {
         let (count, radius) = (self.segments, self.radius);
         let checks = [
-            Check("number of segments", count as f32, AtLeast(3)),
-            Check("radius", radius, Positive),
-            Check("centre's distance from the origin", self.center.length(), NotNegative),
-            Check("firmness", self.firmness, Positive),
+            ("number of segments", count as f32, at_least(3)),
+            ("radius", radius, Positive),
+            ("centre's distance from the origin", self.center.length(), NotNegative),
+            ("firmness", self.firmness, Positive),
         ];
         let mut workshop = match Workshop::open(commands, "SoftBody", (count.into(), self.mass, self.drag), checks) {
             Ok(workshop) => workshop,

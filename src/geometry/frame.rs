@@ -105,3 +105,8 @@ pub(crate) fn turned(rotation: Quat, turn: Rotor) -> Quat {
     let (upright, flipped) = (turn.0.rotate(upright) / length, turn.0.rotate(flipped) / length);
     Quat::from_xyzw(flipped.x, flipped.y, upright.y, upright.x)
 }
+
+/// `direction` in a frame that `scale` may mirror. It is not stretched.
+pub(crate) fn mirrored(direction: Vec2, scale: Vec2) -> Vec2 {
+    direction * Vec2::new(sign(scale.x), sign(scale.y))
+}

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Response, Ui};
 
-use crate::{components::is_a_link, prelude::*};
+use crate::{
+    components::{ShapeComponent, for_each_component, is_a_link},
+    prelude::*,
+};
 
 /// A number with about four digits that matter.
 pub(super) fn figure(number: impl Into<f64>) -> String {
@@ -21,12 +24,10 @@ pub(super) fn figure(number: impl Into<f64>) -> String {
 
 /// What an entity with no name is called, before its id.
 pub(super) fn sort_of(entity: EntityRef) -> &'static str {
+    for_each_component!(shapes, S => if entity.contains::<S>() {
+        return S::NAME;
+    });
     let sorts = [
-        (entity.contains::<BoxCollider>(), "Box"),
-        (entity.contains::<CircleCollider>(), "Circle"),
-        (entity.contains::<CapsuleCollider>(), "Capsule"),
-        (entity.contains::<PolygonCollider>(), "Polygon"),
-        (entity.contains::<PolylineCollider>(), "Polyline"),
         (entity.contains::<TileCollider>(), "Tile map"),
         (entity.contains::<PriorPosition>(), "Body"),
         (entity.contains::<Link>(), "Link"),

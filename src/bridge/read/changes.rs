@@ -9,11 +9,7 @@ use bevy::{
 };
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{
-    order,
-    sync::sync,
-    ticks::{BoxedScan, boxed_scan},
-};
+use super::{order, sync::sync, ticks::TickScan};
 use crate::{
     bridge::store::Store,
     components::{Drag, *},
@@ -60,73 +56,22 @@ impl Changes {
 /// A list this long is weeded whenever it fills up, for apps that stop stepping for a long time.
 const LONG_LIST: usize = 1 << 16;
 
-/// The components whose presence alone matters.
-type Switches = (
-    (Tracked, PriorPosition, PriorRotation, IgnoreScale, Transform),
-    (Driven, Kinematic, NoSleep, Sensor, CollisionEvents, ContactHook),
-);
-
-macro_rules! properties {
-    ($($component:ty),*) => {
-        fn watch_properties(world: &mut World) {
-            $(world.add_observer(touch::<Remove, $component>);)*
-        }
-
-        fn property_scans(world: &mut World) -> Vec<BoxedScan> {
-            vec![$(boxed_scan::<$component, With<Tracked>>(world)),*]
-        }
-    };
-}
-
-// The components whose values are read only when they change.
-properties!(
-    BoxCollider,
-    CircleCollider,
-    CapsuleCollider,
-    PolygonCollider,
-    PolylineCollider,
-    TileCollider,
-    OneWay,
-    Link,
-    HingeJoint,
-    WeldJoint,
-    SliderJoint,
-    WheelJoint,
-    GearJoint,
-    RackJoint,
-    PulleyJoint,
-    DragJoint,
-    FrictionJoint,
-    Pressure,
-    Breakable,
-    Mass,
-    Density,
-    CenterOfMass,
-    Friction,
-    Restitution,
-    RollingResistance,
-    SurfaceSpeed,
-    Combine,
-    CollisionLayers,
-    IgnoreCollisions,
-    MaxSpeed,
-    LockedAxes,
-    Dominance
-);
-
-/// An entity that is in the physics, or has descendants that may be.
-type Relevant = Or<(With<Tracked>, With<Children>)>;
-
 pub(crate) fn watch_changes(world: &mut World) {
     world.init_resource::<NextKey>();
     world.init_resource::<Changes>();
     world.init_resource::<WatchedDisablers>();
     adopt_early_entities(world);
-    world.add_observer(touch::<Add, Switches>);
-    world.add_observer(touch::<Remove, (Switches, DeathFlag, ChildOf)>);
+    // The components whose presence alone matters.
+    let mut ids: Vec<ComponentId> = vec![world.register_component::<Transform>()];
+    for_each_component!([Tracked, PriorPosition, PriorRotation] C => ids.push(world.register_component::<C>()));
+    for_each_component!(markers, C => ids.push(world.register_component::<C>()));
+    world.spawn(Observer::new(touch::<Add>).with_components(ids.clone()));
+    let child_of: ComponentId = world.register_component::<ChildOf>();
+    ids.extend([child_of, world.register_component::<DeathFlag>()]);
+    for_each_component!(watched, C => ids.push(world.register_component::<C>()));
+    world.spawn(Observer::new(touch::<Remove>).with_components(ids));
+    world.spawn(Observer::new(touch::<Insert>).with_component(child_of));
     world.add_observer(stir);
-    watch_properties(world);
-    world.add_observer(touch::<Insert, ChildOf>);
 }
 
 /// Entities spawned before the plugin was added have no key, and nobody heard them arrive.
@@ -144,7 +89,7 @@ fn adopt_early_entities(world: &mut World) {
     world.resource_mut::<Changes>().touched = early;
 }
 
-fn touch<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+fn touch<E: EntityEvent>(event: On<E>, mut world: DeferredWorld) {
     queue(&mut world, event.event_target(), |changes| &mut changes.touched);
 }
 
@@ -178,17 +123,21 @@ fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &m
 /// Finds changed values, which no observer hears of.
 #[derive(Resource)]
 pub(crate) struct Scan {
-    scans: Vec<BoxedScan>,
+    scans: [TickScan; 2],
     /// Later changes have yet to be found.
     pub read_at: Tick,
 }
 
 impl FromWorld for Scan {
     fn from_world(world: &mut World) -> Self {
-        let mut scans = property_scans(world);
-        // A body's own `Transform` is compared by value.
-        scans.push(boxed_scan::<Transform, (Without<PriorPosition>, Relevant)>(world));
-        Self { scans, read_at: Tick::new(world.change_tick().get().wrapping_sub(Tick::MAX.get())) }
+        let tracked: ComponentId = world.register_component::<Tracked>();
+        let mut values = TickScan::new(vec![tracked], Vec::new());
+        for_each_component!(watched, C => values.watch::<C>(world));
+        // A parent may have descendants in the physics. A body's own `Transform` is compared by value.
+        let parent: ComponentId = world.register_component::<Children>();
+        let mut poses = TickScan::new(vec![tracked, parent], vec![world.register_component::<PriorPosition>()]);
+        poses.watch::<Transform>(world);
+        Self { scans: [values, poses], read_at: Tick::new(world.change_tick().get().wrapping_sub(Tick::MAX.get())) }
     }
 }
 
@@ -201,7 +150,9 @@ impl Scan {
             let scan = world.get_resource_or_init::<Self>().into_inner();
             (core::mem::take(&mut scan.scans), scan.read_at)
         };
-        world.last_change_tick_scope(read_at, |world| scans.iter_mut().for_each(|scan| scan(world, &mut touched)));
+        for scan in &mut scans {
+            scan.collect(world, read_at, &mut touched);
+        }
         *world.resource_mut() = Self { scans, read_at: world.increment_change_tick() };
         world.resource_mut::<Changes>().touched = touched;
     }
@@ -220,7 +171,7 @@ fn watch_new_disablers(world: &mut World) {
     let new: Vec<ComponentId> = disablers(world).skip(world.resource::<WatchedDisablers>().0).collect();
     for id in new {
         world.spawn(Observer::new(suspend).with_component(id));
-        world.spawn(Observer::new(touch::<Remove, ()>).with_component(id));
+        world.spawn(Observer::new(touch::<Remove>).with_component(id));
         world.resource_mut::<WatchedDisablers>().0 += 1;
     }
 }

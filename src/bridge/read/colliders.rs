@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::{
     bodies::{BodyReading, HEAVIEST, LIGHTEST, compose, own_frame, read_mass, shape_scale},
     properties::Heritage,
-    shapes::{Piece, is_line, mirrored, read_pieces},
     tiles,
 };
 use crate::{
@@ -14,10 +13,11 @@ use crate::{
         schedule::ActiveSettings,
         store::{Part, Store, Weight},
     },
-    components::*,
-    engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, Order},
+    components::{Piece, *},
+    engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, Order, PieceId},
     geometry::{
         Frame, MassProperties, Shape,
+        frame::mirrored,
         math::{clamp, max, min, unrotate},
     },
     hierarchy::ancestors,
@@ -79,7 +79,8 @@ pub(super) fn read_colliders(
         ignored: heritage.ignored(),
         ..default()
     };
-    let mut specs: SmallVec<[ColliderSpec; 1]> = pieces.into_iter().map(|piece| placed(piece, &common)).collect();
+    let mut specs: SmallVec<[ColliderSpec; 1]> =
+        pieces.into_iter().map(|(id, piece)| placed(id, piece, &common)).collect();
     let mut map = None;
     if let Some(collider) = entity.get::<TileCollider>() {
         let spec = tiles::read_map(collider, scale, common)?;
@@ -100,13 +101,31 @@ pub(super) fn read_up(one_way: &OneWay) -> Result<Vec2, Fault> {
     Ok(up / positive("the length of OneWay up", up.length())?)
 }
 
-fn placed(piece: Piece, common: &ColliderSpec) -> ColliderSpec {
+/// All but a tile map's, in the order of their ids.
+fn read_pieces(entity: EntityRef, scale: Vec2, line_radius: f32) -> Result<SmallVec<[(PieceId, Piece); 1]>, Fault> {
+    let mut pieces: SmallVec<[(PieceId, Piece); 1]> = SmallVec::new();
+    let mut kinds = 0..;
+    for_each_component!(shapes, S => if let (Some(kind), Some(shape)) = (kinds.next(), entity.get::<S>()) {
+        pieces.extend(shape.define(scale, line_radius)?.into_iter().map(|it| (PieceId::new(kind, it.index), it)));
+    });
+    Ok(pieces)
+}
+
+fn is_line(id: PieceId) -> bool {
+    let mut kinds = 0..;
+    for_each_component!(shapes, S => if kinds.next() == id.kind() {
+        return S::IS_LINE;
+    });
+    false
+}
+
+fn placed(id: PieceId, piece: Piece, common: &ColliderSpec) -> ColliderSpec {
     ColliderSpec {
         shape: piece.shape,
         position: common.position + common.axis.rotate(piece.center),
         axis: common.axis.rotate(piece.axis),
         up: common.up.map(|up| unrotate(piece.axis, up)),
-        label: ColliderLabel { order: Order { piece: piece.id, ..common.label.order }, ..common.label },
+        label: ColliderLabel { order: Order { piece: id, ..common.label.order }, ..common.label },
         ..common.clone()
     }
 }

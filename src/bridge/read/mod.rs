@@ -15,7 +15,6 @@ mod mass;
 mod order;
 mod properties;
 mod settings;
-pub(crate) mod shapes;
 mod sync;
 mod ticks;
 mod tiles;
@@ -34,5 +33,4 @@ pub(crate) use links::{
 pub(crate) use order::SortedKeys;
 pub(crate) use properties::layer_filter;
 pub(crate) use settings::read_settings;
-pub(crate) use shapes::{Piece, Pieces};
 pub(crate) use sync::LeftOut;

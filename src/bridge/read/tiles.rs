@@ -2,12 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::shapes::mirrored;
 use crate::{
     bridge::store::{MapCopy, Store},
     components::{Tile, TileCollider},
     engine::{CellKind, ColliderSpec, Engine, MapId, MapSpec},
-    geometry::{Grid, Polygon, Shape, outline::ShapeError},
+    geometry::{Grid, Polygon, Shape, frame::mirrored, outline::ShapeError},
     validation::{Fault, finite_vector, positive},
 };
 

@@ -1,196 +1,277 @@
-//! Saves and restores a component that Bevy keeps in tables.
+//! Saves and restores a component that Bevy keeps in tables, page by page.
+
+use core::{any::Any, marker::PhantomData, ops::Range};
+use std::sync::Arc;
 
 use bevy::{
     ecs::{
-        change_detection::ContiguousMut,
-        component::{ComponentId, Immutable, Mutable},
-        entity::EntityHashMap,
+        change_detection::Tick,
+        component::{ComponentId, ComponentMutability},
+        storage::TableId,
     },
     prelude::*,
 };
 
 use super::{
-    dependencies::Member,
     entities::{Capture, Restoral},
-    kinds::{Column, SavedColumn, Scale, heap_of, insert_all, map_entities, mapped, remove_all},
-    members::{ByTable, Seat, table_of},
+    kinds::{Column, SavedColumn, Scale, heap_of, map_entities, mapped, remove_all},
+    members::{ByTable, Seat},
+    moment::Since,
 };
-use crate::{hierarchy::unfiltered, state::PAGE};
+use crate::{
+    bridge::store::{changed_ticks, insert, values, values_mut},
+    state::{EntityMap, PAGE},
+};
 
-/// Calls a function on each table of members.
-type Tables<C> = Box<dyn FnMut(&mut World, &mut dyn FnMut(&[Entity], ContiguousMut<C>)) + Send + Sync>;
+/// A `Box<[C]>`.
+type Page = Arc<dyn Any + Send + Sync>;
+
+pub(super) type SavedDense = ByTable<Arc<[Page]>>;
+
+pub(super) fn items<C: 'static>(page: &Page) -> &[C] {
+    page.downcast_ref::<Box<[C]>>().map_or(&[], |items| items)
+}
+
+/// A saved value: its page, and its place there.
+type Slot<'a> = (&'a Page, usize);
+
+/// All that depends on the component's type. It is little, since it is compiled for each.
+trait Typed: Send + Sync {
+    fn copy(&self, world: &World, table: TableId, rows: Range<usize>) -> Page;
+
+    /// Whether `rows` have changed from the values at `then` with no tick to show it.
+    fn differs(&self, world: &World, table: TableId, rows: Range<usize>, then: Slot) -> bool;
+
+    /// Writes in place, and maps the entities in every row.
+    fn overwrite(&self, world: &mut World, table: TableId, rows: &[(usize, Slot)], reborn: &EntityMap);
+
+    fn insert(&self, world: &mut World, entity: Entity, then: Slot, reborn: &EntityMap);
+
+    fn names_any(&self, value: Slot, reborn: &EntityMap) -> bool;
+}
 
 type Comparison<C> = fn(&[C], &[C]) -> bool;
 
-/// Holds for every component's mutability.
-pub trait Overwrite<C> {
-    #[doc(hidden)]
-    fn tables(world: &mut World) -> Option<Tables<C>>;
-}
-
-impl<C: Component<Mutability = Mutable>> Overwrite<C> for Mutable {
-    fn tables(world: &mut World) -> Option<Tables<C>> {
-        let mut query: QueryState<(Entity, &mut C), Member> = unfiltered(world);
-        Some(Box::new(move |world, visit| {
-            query
-                .contiguous_iter_mut(world)
-                .into_iter()
-                .flatten()
-                .for_each(|(entities, values)| visit(entities, values));
-        }))
-    }
-}
-
-impl<C> Overwrite<C> for Immutable {
-    fn tables(_: &mut World) -> Option<Tables<C>> {
-        None
-    }
-}
-
-/// The rows of a table that need their old values, by the table's first entity.
-type Outdated<'a, C> = EntityHashMap<Vec<(usize, &'a C)>>;
-
-pub(super) struct Dense<C: Component> {
-    id: ComponentId,
-    query: QueryState<(Entity, Ref<'static, C>), Member>,
-    /// `None` if it can only be inserted.
-    tables: Option<Tables<C>>,
-    /// A page has 2 to the power of this.
-    page_bits: u32,
-    /// For one that can change with no tick to show it.
+struct TypedAs<C> {
     are_equal: Option<Comparison<C>>,
+    component: PhantomData<C>,
 }
 
-impl<C: Component<Mutability: Overwrite<C>> + Clone> Dense<C> {
-    pub fn new(world: &mut World) -> Self {
-        let (query, tables) = (unfiltered(world), C::Mutability::tables(world));
-        Self { id: world.register_component::<C>(), query, tables, page_bits: PAGE.ilog2(), are_equal: None }
+impl<C: Component + Clone> Typed for TypedAs<C> {
+    fn copy(&self, world: &World, table: TableId, rows: Range<usize>) -> Page {
+        Arc::new(Box::<[C]>::from(&values::<C>(world, table)[rows]))
     }
 
-    pub fn compared(self) -> Self
-    where
-        C: PartialEq,
-    {
-        Self { are_equal: Some(<[C]>::eq), ..self }
+    fn differs(&self, world: &World, table: TableId, rows: Range<usize>, (page, start): Slot) -> bool {
+        self.are_equal
+            .is_some_and(|are_equal| !are_equal(&items(page)[start..][..rows.len()], &values(world, table)[rows]))
+    }
+
+    fn overwrite(&self, world: &mut World, table: TableId, rows: &[(usize, Slot)], reborn: &EntityMap) {
+        let now: Tick = world.change_tick();
+        let (values, ticks) = values_mut::<C>(world, table);
+        for &(row, (page, index)) in rows {
+            values[row].clone_from(&items(page)[index]);
+            ticks[row] = now;
+        }
+        for row in 0..if reborn.is_empty() { 0 } else { values.len() } {
+            if map_entities(&mut values[row], reborn) {
+                ticks[row] = now;
+            }
+        }
+    }
+
+    fn insert(&self, world: &mut World, entity: Entity, (page, index): Slot, reborn: &EntityMap) {
+        insert::<C>(world, entity, mapped(&items(page)[index], reborn));
+    }
+
+    fn names_any(&self, (page, index): Slot, reborn: &EntityMap) -> bool {
+        map_entities(&mut items::<C>(page)[index].clone(), reborn)
+    }
+}
+
+pub(super) struct Dense {
+    id: ComponentId,
+    typed: Box<dyn Typed>,
+    scale: Scale,
+    is_mutable: bool,
+    /// Whether it can change with no tick to show it.
+    is_compared: bool,
+    page_size: usize,
+}
+
+impl Dense {
+    pub fn new<C: Component + Clone>(world: &mut World, are_equal: Option<Comparison<C>>) -> Self {
+        Self {
+            id: world.register_component::<C>(),
+            typed: Box::new(TypedAs { are_equal, component: PhantomData }),
+            scale: |saved, beside| {
+                size_of_pages(saved, beside, |page| {
+                    items::<C>(page).iter().map(|it| size_of::<C>() + heap_of(it)).sum()
+                })
+            },
+            is_mutable: C::Mutability::MUTABLE,
+            is_compared: are_equal.is_some(),
+            page_size: PAGE,
+        }
     }
 
     /// For a large one, so that a change to it copies no other.
     pub fn one_to_a_page(self) -> Self {
-        Self { page_bits: 0, ..self }
-    }
-}
-
-impl<C: Component + Clone> Dense<C> {
-    fn value_at<'a>(&self, saved: &'a ByTable<C>, Seat { table, row }: Seat) -> Option<&'a C> {
-        saved.get(table)?.get(row >> self.page_bits)?.get(row % (1 << self.page_bits))
+        Self { page_size: 1, ..self }
     }
 
-    /// A value that has not changed since the capture is still the snapshot's.
-    fn find_outdated<'a>(&mut self, world: &World, restoral: &Restoral, saved: &'a ByTable<C>) -> Outdated<'a, C> {
-        let (since, size, mut outdated) = (restoral.since(world), 1 << self.page_bits, Outdated::new());
-        let tables: Vec<_> = self.query.contiguous_iter(world).into_iter().flatten().collect();
-        for (entities, values) in tables {
-            let Some(table) = table_of(world, entities) else { continue };
-            let (ticks, pages, mut rows) = (values.changed_ticks_slice(), saved.get(table), Vec::new());
-            if self.are_equal.is_none() && !since.covers_any(ticks) {
+    fn slot<'a>(&self, saved: &'a SavedDense, Seat { table, row }: Seat) -> Option<Slot<'a>> {
+        Some((saved.get(table)?.get(row / self.page_size)?, row % self.page_size))
+    }
+
+    /// The rows of each page of a table that has `count`.
+    fn pages(&self, count: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let size: usize = self.page_size;
+        (0..count).step_by(size).map(move |start| start..count.min(start + size))
+    }
+
+    /// The rows that need their old values. One that has not changed since the capture still has the snapshot's.
+    fn find_outdated<'a>(
+        &self,
+        world: &World,
+        table: TableId,
+        restoral: &Restoral,
+        saved: &'a SavedDense,
+    ) -> Vec<(usize, Slot<'a>)> {
+        let since: Since = restoral.since(world);
+        let ticks: &[Tick] = changed_ticks(world, table, self.id);
+        let entities: &[Entity] = world.storages().tables[table].entities();
+        let mut outdated: Vec<(usize, Slot)> = Vec::new();
+        if !self.is_compared && !since.covers_any(ticks) {
+            return outdated;
+        }
+        let is_outdated = |rows: Range<usize>, then: Slot| {
+            since.covers_any(&ticks[rows.clone()]) || (self.is_compared && self.typed.differs(world, table, rows, then))
+        };
+        for rows in self.pages(ticks.len()) {
+            let is_in_place: bool = restoral.are_seated(table, rows.start, &entities[rows.clone()]);
+            let page: Option<Slot> = self.slot(saved, Seat { table, row: rows.start }).filter(|_| is_in_place);
+            if page.is_some_and(|then| !is_outdated(rows.clone(), then)) {
                 continue;
             }
-            let differ = |then: &[C], now: &[C]| self.are_equal.is_some_and(|are_equal| !are_equal(then, now));
-            for (start, entities) in (0..).step_by(size).zip(entities.chunks(size)) {
-                let (now, ticks) = (&values[start..][..entities.len()], &ticks[start..][..entities.len()]);
-                let seated = pages.filter(|_| restoral.are_seated(table, start, entities));
-                let seated = seated.map(|pages| &pages[start / size][..entities.len()]);
-                if seated.is_some_and(|then| !since.covers_any(ticks) && !differ(then, now)) {
-                    continue;
-                }
-                for (index, &entity) in entities.iter().enumerate() {
-                    let then = match seated {
-                        Some(then) => Some(&then[index]),
-                        None => restoral.seat_of(entity, table, start + index).and_then(|it| self.value_at(saved, it)),
-                    };
-                    let is_outdated = |then: &&C| {
-                        since.covers(ticks[index]) || differ(core::slice::from_ref(then), &now[index..=index])
-                    };
-                    rows.extend(then.filter(is_outdated).map(|then| (start + index, then)));
-                }
+            for (index, row) in rows.enumerate() {
+                let then: Option<Slot> = match page {
+                    Some((page, _)) => Some((page, index)),
+                    None => restoral.seat_of(entities[row], table, row).and_then(|seat| self.slot(saved, seat)),
+                };
+                outdated.extend(then.filter(|&then| is_outdated(row..row + 1, then)).map(|then| (row, then)));
             }
-            outdated.insert(entities[0], rows);
         }
         outdated
     }
 
-    fn reinsert(&mut self, world: &mut World, outdated: Outdated<C>, reborn: &EntityHashMap<Entity>) -> bool {
-        let mut due: EntityHashMap<C> = default();
-        for (entities, values) in self.query.contiguous_iter(world).into_iter().flatten() {
-            for (&entity, value) in entities.iter().zip(values.iter()).take_while(|_| !reborn.is_empty()) {
-                let mut value = value.clone();
-                due.extend(map_entities(&mut value, reborn).then_some((entity, value)));
-            }
-            let rows = entities.first().and_then(|first| outdated.get(first)).into_iter().flatten();
-            due.extend(rows.map(|&(row, then)| (entities[row], mapped(then, reborn))));
+    /// The values to insert again in a table of an immutable component.
+    fn find_reinsertions(
+        &self,
+        world: &World,
+        table: TableId,
+        outdated: &[(usize, Slot)],
+        reborn: &EntityMap,
+    ) -> Vec<(Entity, Page, usize)> {
+        let entities: &[Entity] = world.storages().tables[table].entities();
+        let mut due: Vec<(Entity, Page, usize)> =
+            outdated.iter().map(|&(row, (page, index))| (entities[row], Arc::clone(page), index)).collect();
+        if !reborn.is_empty() {
+            let now: Page = self.typed.copy(world, table, 0..entities.len());
+            let is_due = |&row: &usize| {
+                outdated.binary_search_by_key(&row, |it| it.0).is_err() && self.typed.names_any((&now, row), reborn)
+            };
+            due.extend((0..entities.len()).filter(is_due).map(|row| (entities[row], Arc::clone(&now), row)));
         }
-        insert_all(world, due.into_iter().collect())
+        due
     }
 }
 
-impl<C: Component + Clone> Column for Dense<C> {
+fn size_of_pages(saved: &SavedColumn, beside: Option<&SavedColumn>, size_of_items: fn(&Page) -> usize) -> usize {
+    let beside: Option<&SavedDense> = beside.and_then(|it| it.downcast_ref());
+    let mut size: usize = 0;
+    for (table, pages) in saved.downcast_ref::<SavedDense>().into_iter().flat_map(ByTable::iter) {
+        size += size_of::<(TableId, Arc<[Page]>)>();
+        let others: &[Page] = match beside.and_then(|it| it.get(table)) {
+            Some(others) if Arc::ptr_eq(pages, others) => continue,
+            others => others.map_or(&[], |others| others),
+        };
+        let is_own = |&(index, page): &(usize, &Page)| !others.get(index).is_some_and(|other| Arc::ptr_eq(page, other));
+        let own = pages.iter().enumerate().filter(is_own).map(|(_, page)| 2 * size_of::<Page>() + size_of_items(page));
+        size += size_of_val::<[Page]>(pages) + own.sum::<usize>();
+    }
+    size
+}
+
+impl Column for Dense {
     fn scale(&self) -> Scale {
-        |saved, beside| {
-            let beside = beside.and_then(|it| it.downcast_ref());
-            saved.downcast_ref::<ByTable<C>>().map_or(0, |tables| tables.size_with(beside, |value| heap_of(value)))
-        }
+        self.scale
     }
 
     fn save(&mut self, world: &World, capture: &Capture, last: Option<&SavedColumn>) -> Option<SavedColumn> {
-        let (last, size) = (last.and_then(|last| last.downcast_ref::<ByTable<C>>()), 1 << self.page_bits);
-        let columns = self.query.contiguous_iter(world).ok()?.filter_map(|(entities, values)| {
-            let table = table_of(world, entities)?;
-            let has_same_entities = capture.same_entities(table)?;
-            let still_holds = |page: usize, then: &[C], now: &[C]| {
-                has_same_entities(page * size)
-                    && !capture.since_last.covers_any(&values.changed_ticks_slice()[page * size..][..now.len()])
-                    && self.are_equal.is_none_or(|are_equal| are_equal(then, now))
+        let last: Option<&SavedDense> = last.and_then(|last| last.downcast_ref());
+        let mut columns: Vec<(TableId, Arc<[Page]>)> = Vec::new();
+        for table in capture.tables().filter(|&table| world.storages().tables[table].has_column(self.id)) {
+            let ticks: &[Tick] = changed_ticks(world, table, self.id);
+            let old: Option<&Arc<[Page]>> = last.and_then(|last| last.get(table));
+            let has_same_entities = capture.same_entities(table);
+            let kept = |rows: Range<usize>| {
+                old?.get(rows.start / self.page_size).filter(|&page| {
+                    has_same_entities(rows.start)
+                        && !capture.since_last.covers_any(&ticks[rows.clone()])
+                        && !(self.is_compared && self.typed.differs(world, table, rows, (page, 0)))
+                })
             };
-            let last = last.and_then(|last| last.get(table)).cloned().unwrap_or_default();
-            Some((table, last.renewed(&values, size, still_holds)))
-        });
-        let columns: ByTable<C> = columns.collect();
-        (!columns.is_empty()).then(|| Box::new(columns) as SavedColumn)
+            let is_unchanged = |old: &&Arc<[Page]>| {
+                old.len() == ticks.len().div_ceil(self.page_size)
+                    && self.pages(ticks.len()).all(|rows| kept(rows).is_some())
+            };
+            let renewed =
+                |rows: Range<usize>| kept(rows.clone()).cloned().unwrap_or_else(|| self.typed.copy(world, table, rows));
+            columns.push((
+                table,
+                old.filter(is_unchanged).cloned().unwrap_or_else(|| self.pages(ticks.len()).map(renewed).collect()),
+            ));
+        }
+        (!columns.is_empty()).then(|| Box::new(SavedDense::from_iter(columns)) as SavedColumn)
     }
 
     fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool {
-        let (saved, mut lacking, mut surplus) = (saved.and_then(|it| it.downcast_ref()), Vec::new(), Vec::new());
+        let saved: Option<&SavedDense> = saved.and_then(|it| it.downcast_ref());
+        let mut lacking: Vec<(Entity, Slot)> = Vec::new();
+        let mut surplus: Vec<Entity> = Vec::new();
         for &(entity, seat) in &restoral.reshaped {
             let Ok(holder) = world.get_entity(entity) else { continue };
-            match (saved.and_then(|saved| self.value_at(saved, seat)), holder.contains_id(self.id)) {
-                (Some(then), false) => lacking.push((entity, mapped(then, restoral.reborn))),
+            match (saved.and_then(|saved| self.slot(saved, seat)), holder.contains_id(self.id)) {
+                (Some(then), false) => lacking.push((entity, then)),
                 (None, true) => surplus.push(entity),
                 _ => {}
             }
         }
-        insert_all(world, lacking) | remove_all(world, self.id, surplus)
+        for &(entity, then) in &lacking {
+            self.typed.insert(world, entity, then, restoral.reborn);
+        }
+        remove_all(world, self.id, surplus) || !lacking.is_empty()
     }
 
     fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool {
-        let Some(saved) = saved.downcast_ref() else { return false };
-        let (outdated, reborn) = (self.find_outdated(world, restoral, saved), restoral.reborn);
-        if outdated.is_empty() && reborn.is_empty() {
-            return false;
+        let Some(saved) = saved.downcast_ref::<SavedDense>() else { return false };
+        let mut due: Vec<(Entity, Page, usize)> = Vec::new();
+        for &table in &restoral.tables {
+            if !world.storages().tables[table].has_column(self.id) {
+                continue;
+            }
+            let outdated: Vec<(usize, Slot)> = self.find_outdated(world, table, restoral, saved);
+            if self.is_mutable {
+                self.typed.overwrite(world, table, &outdated, restoral.reborn);
+            } else {
+                due.extend(self.find_reinsertions(world, table, &outdated, restoral.reborn));
+            }
         }
-        let Some(tables) = &mut self.tables else { return self.reinsert(world, outdated, reborn) };
-        tables(world, &mut |entities, column| {
-            let (values, mut ticks) = ContiguousMut::bypass_change_detection_split(column);
-            let (now, ticks) = (ticks.this_run(), ticks.changed_mut());
-            for &(row, then) in entities.first().and_then(|first| outdated.get(first)).into_iter().flatten() {
-                values[row].clone_from(then);
-                ticks[row] = now;
-            }
-            for (value, tick) in values.iter_mut().zip(ticks).take_while(|_| !reborn.is_empty()) {
-                if map_entities(value, reborn) {
-                    *tick = now;
-                }
-            }
-        });
-        false
+        for (entity, page, index) in &due {
+            self.typed.insert(world, *entity, (page, *index), restoral.reborn);
+        }
+        !due.is_empty()
     }
 }

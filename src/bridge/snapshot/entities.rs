@@ -8,9 +8,10 @@ use bevy::{
 };
 
 use super::{
+    dense::{SavedDense, items},
     dependencies::Props,
     kinds::{Kind, Requests, ResourceKind, SavedColumn, Scale, remove_all},
-    members::{ByTable, Roster, Seat, Shuffle},
+    members::{ByTable, Roster, Seat, Shuffle, tables_of_members},
     moment::{Moment, Since},
     newcomers,
 };
@@ -62,26 +63,30 @@ impl Cast {
         };
         let columns = self.columns.iter().zip(&self.scales).enumerate().filter_map(column);
         let lists = [size_of_val(&self.columns[..]), size_of_val(&self.scales[..]), size_of_val(&self.first_ids[..])];
-        self.roster.size_with(beside.map(|it| &it.roster), |_| 0) + columns.chain(lists).sum::<usize>()
+        self.roster.size(beside.map(|it| &it.roster)) + columns.chain(lists).sum::<usize>()
     }
 
     pub fn add_to(&self, checksum: &mut Checksum) {
-        let tracked = self.column::<Tracked>();
-        for transform in self.values::<Transform>(|table| tracked.is_some_and(|it| it.get(table).is_some())) {
-            let (Transform { translation, scale, .. }, [x, y, z, w]) = (transform, transform.rotation.to_array());
-            checksum.add([], [translation.x, translation.y, x, y, z, w, scale.x, scale.y]);
+        let tracked: Vec<TableId> = self.values::<Tracked>().map(|(table, _)| table).collect();
+        for (_, transforms) in self.values::<Transform>().filter(|(table, _)| tracked.contains(table)) {
+            for Transform { translation, rotation, scale } in transforms {
+                let [x, y, z, w] = rotation.to_array();
+                checksum.add([], [translation.x, translation.y, x, y, z, w, scale.x, scale.y]);
+            }
         }
-        self.values::<PriorPosition>(|_| true).for_each(|prior| checksum.add([], prior.velocity().to_array()));
-        self.values::<PriorRotation>(|_| true).for_each(|prior| checksum.add([], [prior.spin()]));
+        for prior in self.values::<PriorPosition>().flat_map(|(_, priors)| priors) {
+            checksum.add([], prior.velocity().to_array());
+        }
+        for prior in self.values::<PriorRotation>().flat_map(|(_, priors)| priors) {
+            checksum.add([], [prior.spin()]);
+        }
     }
 
-    fn column<C: Component>(&self) -> Option<&ByTable<C>> {
-        self.columns.iter().flatten().find_map(|saved| saved.downcast_ref())
-    }
-
-    fn values<C: Component>(&self, wanted: impl Fn(TableId) -> bool) -> impl Iterator<Item = &C> {
-        let tables = self.column().into_iter().flat_map(ByTable::iter);
-        tables.filter(move |&(table, _)| wanted(table)).flat_map(|(_, pages)| pages.items())
+    /// Those of each table that has the component.
+    fn values<C: Component>(&self) -> impl Iterator<Item = (TableId, impl Iterator<Item = &C>)> {
+        let columns = self.columns.iter().flatten().filter_map(|saved| saved.downcast_ref::<SavedDense>());
+        let tables = columns.flat_map(ByTable::iter).filter(|(_, pages)| !items::<C>(&pages[0]).is_empty());
+        tables.map(|(table, pages)| (table, pages.iter().flat_map(items::<C>)))
     }
 }
 
@@ -93,10 +98,14 @@ pub(super) struct Capture<'a> {
 }
 
 impl Capture<'_> {
-    /// Tells whether a row's page has the entities that it had last time. `None` if it is no table of members.
-    pub fn same_entities(&self, table: TableId) -> Option<impl Fn(usize) -> bool> {
-        let (now, then) = (self.roster.get(table)?, self.last_roster.get(table));
-        Some(move |row: usize| then.is_some_and(|then| then.shares(now, row / PAGE)))
+    pub fn tables(&self) -> impl Iterator<Item = TableId> {
+        self.roster.iter().map(|(table, _)| table)
+    }
+
+    /// Tells whether a row's page has the entities that it had last time.
+    pub fn same_entities(&self, table: TableId) -> impl Fn(usize) -> bool {
+        let both = self.roster.get(table).zip(self.last_roster.get(table));
+        move |row: usize| both.is_some_and(|(now, then)| then.shares(now, row / PAGE))
     }
 }
 
@@ -107,6 +116,8 @@ pub(super) struct Restoral<'a> {
     strays: EntityHashMap<Seat>,
     /// The strays that are in another table.
     pub reshaped: Vec<(Entity, Seat)>,
+    /// Those that have members now, buried ones too.
+    pub tables: Vec<TableId>,
     /// The members that the cast lacks.
     pub newcomers: Vec<Entity>,
 }
@@ -240,7 +251,8 @@ impl Stage {
         newcomers.retain(|entity| !strays.contains_key(entity));
         let moved = strays.iter().filter(|&(&entity, seat)| world.entity(entity).location().table_id != seat.table);
         let reshaped = moved.map(|(&entity, &seat)| (entity, seat)).collect();
-        Restoral { cast, reborn, strays, reshaped, newcomers }
+        let tables: Vec<TableId> = tables_of_members(world, None).map(|(table, _)| table).collect();
+        Restoral { cast, reborn, strays, reshaped, tables, newcomers }
     }
 
     fn reshape(&mut self, world: &mut World, restoral: &Restoral) -> bool {

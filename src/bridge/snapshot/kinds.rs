@@ -4,7 +4,7 @@ use core::any::Any;
 
 use bevy::{
     ecs::{
-        component::{ComponentId, ComponentMutability, Mutable, StorageType},
+        component::{ComponentId, ComponentMutability, StorageType},
         entity::{EntityHashMap, EntityMapper},
         entity_disabling::Disabled,
     },
@@ -12,12 +12,12 @@ use bevy::{
 };
 
 use super::{
-    dense::{Dense, Overwrite},
+    dense::Dense,
     dependencies::Prop,
     entities::{Capture, Restoral},
     sparse::Sparse,
 };
-use crate::components::{Drag, *};
+use crate::{bridge::store::insert, components::*};
 
 /// Adds `add_to_snapshots` and `add_resource_to_snapshots` to `App`.
 ///
@@ -35,14 +35,14 @@ use crate::components::{Drag, *};
 pub trait AddToSnapshots: Sealed {
     /// Has each later [`VerletSnapshot`](crate::VerletSnapshot) keep `C` on its members, mutable or not.
     /// A change counts only if Bevy's change detection sees it.
-    fn add_to_snapshots<C: Component<Mutability: Overwrite<C>> + Clone>(&mut self) -> &mut Self;
+    fn add_to_snapshots<C: Component + Clone>(&mut self) -> &mut Self;
 
     /// Has each later snapshot keep a clone of `R`, or the lack of one.
     fn add_resource_to_snapshots<R: Resource + Clone>(&mut self) -> &mut Self;
 }
 
 impl AddToSnapshots for App {
-    fn add_to_snapshots<C: Component<Mutability: Overwrite<C>> + Clone>(&mut self) -> &mut Self {
+    fn add_to_snapshots<C: Component + Clone>(&mut self) -> &mut Self {
         self.world_mut().get_resource_or_init::<Requests>().components.push(Kind::of::<C>);
         self
     }
@@ -109,43 +109,44 @@ pub(super) struct Kind {
 }
 
 impl Kind {
-    fn of<C: Component<Mutability: Overwrite<C>> + Clone>(world: &mut World) -> Self {
-        let column: Box<dyn Column> = match const { C::STORAGE_TYPE } {
-            StorageType::Table => Box::new(Dense::<C>::new(world)),
-            StorageType::SparseSet => Box::new(Sparse::<C>::new(world)),
+    fn of<C: Component + Clone>(world: &mut World) -> Self {
+        // As a constant, this keeps the other branch from being compiled.
+        let column: Box<dyn Column> = if const { matches!(C::STORAGE_TYPE, StorageType::Table) } {
+            Box::new(Dense::new::<C>(world, None))
+        } else {
+            Box::new(Sparse::<C>::new(world))
         };
         let is_quiet = C::Mutability::MUTABLE && C::STORAGE_TYPE == StorageType::Table;
         Self { id: world.register_component::<C>(), is_physics: false, is_quiet, column }
     }
 
-    fn special<C: Component<Mutability = Mutable> + Clone>(
-        world: &mut World,
-        adjust: fn(Dense<C>) -> Dense<C>,
-    ) -> Self {
-        let column = Box::new(adjust(Dense::new(world)));
-        Self { id: world.register_component::<C>(), is_physics: true, is_quiet: true, column }
+    fn of_physics<C: Component + Clone>(world: &mut World) -> Self {
+        Self { is_physics: true, ..Self::of::<C>(world) }
+    }
+
+    /// For one that the physics takes in with no change to Bevy's ticks.
+    fn compared<C: Component + Clone + PartialEq>(world: &mut World) -> Self {
+        Self { column: Box::new(Dense::new::<C>(world, Some(<[C]>::eq))), ..Self::of_physics::<C>(world) }
     }
 
     /// Of two for one type, the first counts.
     pub fn built_in(world: &mut World) -> Vec<Self> {
-        macro_rules! physics {
-            ($(($($component:ty),*)),*) => {
-                [$($(Self { is_physics: true, ..Self::of::<$component>(world) }),*),*]
-            };
-        }
-        let mut kinds = Vec::from(physics!((Arrival, Tracked, Prop)));
-        kinds.extend(
-            [Self::of::<Transform>, Self::of::<ChildOf>, Self::of::<Disabled>, Self::of::<Name>].map(|of| of(world)),
-        );
-        kinds.extend([
-            // Taking these in is no change to Bevy.
-            Self::special(world, Dense::<PriorPosition>::compared),
-            Self::special(world, Dense::<PriorRotation>::compared),
-            Self::special(world, Dense::<Forces>::compared),
-            Self::special(world, Dense::<TileCollider>::one_to_a_page),
-        ]);
-        kinds.extend(with_physics_components!(physics));
-        kinds.extend(physics!((DeathFlag, Lifetime, InSnapshots, SpawnOrder)));
+        let tile_maps: Dense = Dense::new::<TileCollider>(world, None).one_to_a_page();
+        let mut kinds: Vec<Self> = vec![
+            Self::of_physics::<Arrival>(world),
+            Self::of_physics::<Tracked>(world),
+            Self::of_physics::<Prop>(world),
+            Self::of::<Transform>(world),
+            Self::of::<ChildOf>(world),
+            Self::of::<Disabled>(world),
+            Self::of::<Name>(world),
+            Self::compared::<PriorPosition>(world),
+            Self::compared::<PriorRotation>(world),
+            Self::compared::<Forces>(world),
+            Self { column: Box::new(tile_maps), ..Self::of_physics::<TileCollider>(world) },
+        ];
+        for_each_component!(physics, C => kinds.push(Self::of_physics::<C>(world)));
+        for_each_component!(lifecycle, C => kinds.push(Self::of_physics::<C>(world)));
         kinds
     }
 }
@@ -178,7 +179,7 @@ pub(super) fn insert_all<C: Component>(world: &mut World, components: Vec<(Entit
     let any = !components.is_empty();
     for (entity, component) in components {
         // An observer of an earlier one may have despawned it.
-        _ = world.get_entity_mut(entity).map(|mut entity| _ = entity.insert(component));
+        insert(world, entity, component);
     }
     any
 }

@@ -1,7 +1,7 @@
 //! Which entities a snapshot has, table by table, and how the world has come to differ.
 
 use bevy::{
-    ecs::{entity::EntityHashMap, storage::TableId},
+    ecs::{component::ComponentId, entity::EntityHashMap, storage::TableId},
     prelude::*,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A column for each table, in the order of their ids.
-pub(super) struct ByTable<T>(Vec<(TableId, Pages<T>)>);
+pub(super) struct ByTable<T>(Vec<(TableId, T)>);
 
 impl<T> Default for ByTable<T> {
     fn default() -> Self {
@@ -21,9 +21,9 @@ impl<T> Default for ByTable<T> {
     }
 }
 
-impl<T> FromIterator<(TableId, Pages<T>)> for ByTable<T> {
-    fn from_iter<I: IntoIterator<Item = (TableId, Pages<T>)>>(columns: I) -> Self {
-        let mut columns: Vec<(TableId, Pages<T>)> = columns.into_iter().collect();
+impl<T> FromIterator<(TableId, T)> for ByTable<T> {
+    fn from_iter<I: IntoIterator<Item = (TableId, T)>>(columns: I) -> Self {
+        let mut columns: Vec<(TableId, T)> = columns.into_iter().collect();
         columns.sort_unstable_by_key(|(table, _)| table.as_u32());
         columns.shrink_to_fit();
         Self(columns)
@@ -31,29 +31,17 @@ impl<T> FromIterator<(TableId, Pages<T>)> for ByTable<T> {
 }
 
 impl<T> ByTable<T> {
-    /// As [`Pages::size_with`].
-    pub fn size_with(&self, beside: Option<&Self>, heap_of: impl Fn(&T) -> usize) -> usize {
-        let of_table = |(table, pages): (TableId, &Pages<T>)| {
-            pages.size_with(beside.and_then(|it| it.get(table)), |page, _| page.iter().map(&heap_of).sum())
-        };
-        size_of_val(&self.0[..]) + self.iter().map(of_table).sum::<usize>()
-    }
-
-    pub fn get(&self, table: TableId) -> Option<&Pages<T>> {
+    pub fn get(&self, table: TableId) -> Option<&T> {
         let index = self.0.binary_search_by_key(&table.as_u32(), |(table, _)| table.as_u32()).ok()?;
         Some(&self.0[index].1)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (TableId, &Pages<T>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (TableId, &T)> {
         self.0.iter().map(|(table, pages)| (*table, pages))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 
-pub(super) type Roster = ByTable<Entity>;
+pub(super) type Roster = ByTable<Pages<Entity>>;
 
 /// Where an entity's components are in a snapshot.
 #[derive(Clone, Copy)]
@@ -62,21 +50,30 @@ pub(super) struct Seat {
     pub row: usize,
 }
 
-/// The table of the first of `entities`.
-pub(super) fn table_of(world: &World, entities: &[Entity]) -> Option<TableId> {
-    Some(world.get_entity(*entities.first()?).ok()?.location().table_id)
+fn member_tables(world: &World) -> impl Iterator<Item = (TableId, &[Entity])> {
+    tables_of_members(world, Mode::of(world).grave.map(|grave| grave.marker))
 }
 
-fn member_tables(world: &World) -> impl Iterator<Item = (TableId, &[Entity])> {
-    let (markers, grave) = ([world.component_id::<Tracked>(), world.component_id::<Prop>()], Mode::of(world).grave);
+pub(super) fn tables_of_members(
+    world: &World,
+    without: Option<ComponentId>,
+) -> impl Iterator<Item = (TableId, &[Entity])> {
+    let markers: [Option<ComponentId>; 2] = [world.component_id::<Tracked>(), world.component_id::<Prop>()];
     world.storages().tables.iter().enumerate().filter_map(move |(index, table)| {
         let is_member = markers.into_iter().flatten().any(|id| table.has_column(id))
-            && !grave.is_some_and(|grave| table.has_column(grave.marker));
+            && !without.is_some_and(|id| table.has_column(id));
         (is_member && !table.is_empty()).then(|| (TableId::from_usize(index), table.entities()))
     })
 }
 
 impl Roster {
+    /// As [`Pages::size_with`].
+    pub fn size(&self, beside: Option<&Self>) -> usize {
+        let of_table =
+            |(table, pages): (TableId, &Pages<Entity>)| pages.size_with(beside.and_then(|it| it.get(table)), |_, _| 0);
+        size_of_val(&self.0[..]) + self.iter().map(of_table).sum::<usize>()
+    }
+
     /// The world's, sharing what it can with this one.
     pub fn renewed(&self, world: &World) -> Self {
         let renewed = |(table, entities): (TableId, &[Entity])| {

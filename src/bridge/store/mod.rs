@@ -1,6 +1,7 @@
 //! Which entity is which body, collider and link.
 
 mod bodies;
+mod columns;
 mod links;
 mod nested;
 mod pose;
@@ -11,6 +12,7 @@ use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 pub(crate) use bodies::{BodyTable, Build, Part, Rig, Weight};
+pub(crate) use columns::{changed_ticks, insert, values, values_mut};
 pub(crate) use links::{Tie, Ties};
 pub(crate) use nested::{follow_anchors, remount_all};
 pub(crate) use pose::{Binding, Edit, LONGEST_SWEEP, Mount};

@@ -81,22 +81,30 @@ pub(crate) struct Loan<'a> {
     pub rig: &'a mut Option<Rig>,
 }
 
-impl<'a> Lender<'a> {
-    /// Like [`Self::lend`], for a row of a table. Rows need not be in the order of their slots, so
-    /// it also calls for one that is soon to come.
+impl Lender<'_> {
+    /// For one thread.
     #[inline(always)]
-    pub fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<Loan<'a>> {
+    pub fn lend(&mut self, entity: Entity, tracked: &Tracked) -> Option<Loan<'_>> {
+        let id = BodyId(tracked.body?);
+        let (body, binding, rig) = self.slots.get_mut(id.0, entity)?;
+        Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
+    }
+
+    /// For a row of a table, on any thread. Rows need not be in the order of their slots, so it also fetches one that is
+    /// soon to come.
+    ///
+    /// # Safety
+    ///
+    /// It may be called only once for each entity.
+    #[expect(unsafe_code)]
+    #[inline(always)]
+    pub unsafe fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<Loan<'_>> {
         if let Some(slot) = tracked.get(row + ROWS_AHEAD).and_then(|tracked| tracked.body) {
             self.slots.foresee(slot);
         }
-        self.lend(entity, &tracked[row])
-    }
-
-    /// Each entity may ask once.
-    #[inline(always)]
-    pub fn lend(&self, entity: Entity, tracked: &Tracked) -> Option<Loan<'a>> {
-        let id = BodyId(tracked.body?);
-        let (body, binding, rig) = self.slots.lend(id.0, entity)?;
+        let id = BodyId(tracked[row].body?);
+        // SAFETY: As the caller promises.
+        let (body, binding, rig) = unsafe { self.slots.lend(id.0, entity) }?;
         Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
     }
 }

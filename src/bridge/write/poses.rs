@@ -51,7 +51,7 @@ impl Writer {
         self,
         world: &mut World,
         bodies: &mut QueryState<Outputs>,
-        lender: &Lender,
+        lender: &mut Lender,
         team: &Team,
     ) -> Option<Vec<News>> {
         let tables =
@@ -72,7 +72,9 @@ impl Writer {
             tables.collect(),
             |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
                 for (row, &entity) in entities.iter().enumerate() {
-                    let Some(loan) = lender.lend_row(entity, tracked, row) else { continue };
+                    // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
+                    #[expect(unsafe_code)]
+                    let Some(loan) = (unsafe { lender.lend_row(entity, tracked, row) }) else { continue };
                     let tracked = &tracked[row];
                     let rotation = rotations.as_mut().map(|column| &mut column.values[row]);
                     let changed = self.write(
@@ -93,7 +95,7 @@ impl Writer {
         self,
         world: &mut World,
         bodies: &mut QueryState<Outputs>,
-        lender: &Lender,
+        lender: &mut Lender,
         listed: Option<Vec<Entity>>,
     ) -> Vec<News> {
         let mut news = Vec::new();

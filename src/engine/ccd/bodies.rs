@@ -10,10 +10,10 @@ use crate::{
     engine::{
         body::{Body, BodyId, Kind, Rows},
         collider::Course,
-        constraint::Motor,
         contact::Screen,
     },
     geometry::math::{max, min},
+    joint_def::MotorDef,
 };
 
 /// The heavier of two bodies searches again once impacts have changed its course by this share of its girth.
@@ -166,8 +166,8 @@ impl<'a> Movers<'a> {
     /// A motor that drives a body carries it through an impact, as would the inertia that it can bring up to speed in a step.
     fn motor_inertia(&self, id: BodyId) -> f32 {
         let spin: f32 = self.rows.velocity_of(id).z;
-        let motor: Option<Motor> = self.screen.links.hinge_of(id).and_then(|(_, motor)| motor);
-        let driving: Option<Motor> = motor.filter(|it| it.target.is_none() && it.speed * spin > 0.0);
+        let motor: Option<MotorDef> = self.screen.links.hinge_of(id).and_then(|(_, motor)| motor);
+        let driving: Option<MotorDef> = motor.filter(|it| it.target.is_none() && it.speed * spin > 0.0);
         let most: f32 = MAX_MOTOR_RATIO / self.body(id).lightness.z;
         driving.map_or(0.0, |it| min(it.strength * self.screen.step.seconds / max(it.speed.abs(), spin.abs()), most))
     }

@@ -68,6 +68,11 @@ impl PieceId {
         Self(Self::CELL | u64::from(cell.y) << 32 | u64::from(cell.x))
     }
 
+    /// `None` for a cell.
+    pub fn kind(self) -> Option<u8> {
+        u8::try_from(self.0 >> 32).ok()
+    }
+
     pub fn as_cell(self) -> Option<UVec2> {
         (self.0 & Self::CELL != 0).then_some(UVec2::new(self.0 as u32, ((self.0 & !Self::CELL) >> 32) as u32))
     }

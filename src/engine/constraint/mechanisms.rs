@@ -6,13 +6,13 @@ use bevy::math::Vec2;
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    joint_def::JointKind,
     link::{Link, Place},
     spec::{DistanceKind, End, Rule},
 };
 use crate::{
     engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{max, min},
+    joint_def::JointKind,
     state::{Slab, impl_value},
 };
 

@@ -5,7 +5,6 @@ mod coloring;
 mod distance;
 mod ends;
 mod joint;
-mod joint_def;
 mod link;
 mod mechanisms;
 mod readings;
@@ -29,13 +28,12 @@ pub(crate) use joint::{
     Axis, Coupling, HOLD, JointBatch, JointState, Layout, MAX_STIFFENING, MOTOR, Measure, SLOTS, Workspace,
     joint_compliance, load_of, share_strength,
 };
-pub(crate) use joint_def::{Freedom, JointKind, JointRule, Motor};
 pub(crate) use link::{ChainPlace, JointPlace, Link, LinkId, Place};
 pub(crate) use mechanisms::Mechanism;
 use mechanisms::Mechanisms;
 pub(crate) use solver::LinkSolver;
 pub(crate) use spec::{DistanceKind, End, LinkSpec, Load, Rule};
-pub(crate) use spring::{Gains, Spring};
+pub(crate) use spring::Gains;
 pub(crate) use sweep::{BENT_SHARES, ContactCounts, DRAG_SPEED, LEVER, LinkRows, NEAR, STRAINS, Strain};
 
 use super::{
@@ -43,7 +41,10 @@ use super::{
     collider::{ColliderId, Colliders},
     time_step::Step,
 };
-use crate::state::{Checksum, Saved, Slab, UnorderedPair, impl_state};
+use crate::{
+    joint_def::MotorDef,
+    state::{Checksum, Saved, Slab, UnorderedPair, impl_state},
+};
 
 #[derive(Default)]
 #[macro_rules_derive(impl_state!)]
@@ -74,7 +75,7 @@ impl Links {
     /// Where on `body` a hinge pins it to the world, and its motor, as of the last [`Self::arrange`]. The motor's
     /// speed is that of the body.
     #[inline]
-    pub fn hinge_of(&self, body: BodyId) -> Option<(Vec2, Option<Motor>)> {
+    pub fn hinge_of(&self, body: BodyId) -> Option<(Vec2, Option<MotorDef>)> {
         let hinges: &[(BodyId, u32)] = &self.mechanisms.hinges;
         let slot: u32 = hinges[hinges.binary_search_by_key(&body, |&(body, _)| body).ok()?].1;
         let LinkSpec { ends, rule: Rule::Joint(rule), .. } = &self.slab.slots().get(slot as usize)?.as_ref()?.spec
@@ -82,7 +83,7 @@ impl Links {
             return None;
         };
         let side: usize = ends.iter().position(|end| end.body == body)?;
-        let own = |motor: Motor| Motor { speed: if side == 0 { -motor.speed } else { motor.speed }, ..motor };
+        let own = |motor: MotorDef| MotorDef { speed: if side == 0 { -motor.speed } else { motor.speed }, ..motor };
         Some((ends[side].position, rule.freedoms[2].motor.map(own)))
     }
 

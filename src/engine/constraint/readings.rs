@@ -6,7 +6,6 @@ use super::{
     Links,
     distance::{Bundles, Tension},
     joint::Joints,
-    joint_def::{Freedom, JointKind, JointRule, Motor},
     link::{Link, Place},
     spec::{Load, Rule},
 };
@@ -16,6 +15,7 @@ use crate::{
         time_step::Step,
     },
     geometry::math::clamp,
+    joint_def::{AxisDef, JointDef, JointKind, MotorDef},
 };
 
 /// A servo that is nearer to its target than this, in radians or metres, lets its bodies sleep.
@@ -42,7 +42,7 @@ impl Link {
     }
 
     /// From the first point to the second: along the joint's axis, and across it.
-    pub fn offset(&self, rule: &JointRule, bodies: &Bodies) -> Vec2 {
+    pub fn offset(&self, rule: &JointDef, bodies: &Bodies) -> Vec2 {
         let ([first, second], axis) = (self.points(bodies), self.spec.ends[0].in_world(bodies).1.rotate(rule.axis));
         Vec2::new(axis.dot(second - first), axis.perp_dot(second - first))
     }
@@ -57,8 +57,8 @@ impl Link {
     /// Whether a motor runs, or a servo has yet to arrive.
     fn is_driven(&self, joints: &Joints, bodies: &Bodies, step: &Step) -> bool {
         let Rule::Joint(rule) = &self.spec.rule else { return false };
-        let is_driven = |(axis, freedom): (usize, &Freedom)| {
-            let Some(Motor { speed, strength, target }) = freedom.motor else { return false };
+        let is_driven = |(axis, freedom): (usize, &AxisDef)| {
+            let Some(MotorDef { speed, strength, target }) = freedom.motor else { return false };
             let [low, high] = freedom.limits.unwrap_or([f32::MIN, f32::MAX]);
             let error = |target: f32| match (rule.kind.angular_axis() == Some(axis), rule.kind) {
                 (true, _) => self.turn(joints)[0] - target,

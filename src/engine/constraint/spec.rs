@@ -4,10 +4,10 @@ use bevy::{ecs::entity::Entity, math::Vec2};
 use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
-use super::{joint_def::JointRule, spring::Spring};
 use crate::{
     engine::{body::BodyId, collider::ColliderSpec},
     geometry::Rotor,
+    joint_def::{JointDef, SpringDef},
     state::{Value, impl_value},
 };
 
@@ -41,7 +41,7 @@ pub(crate) enum Rule {
         length: f32,
         kind: DistanceKind,
     },
-    Joint(Box<JointRule>),
+    Joint(Box<JointDef>),
     /// The ends are the corners of a polygon that keeps this area.
     Area(f32),
 }
@@ -50,7 +50,7 @@ pub(crate) enum Rule {
 pub(crate) enum DistanceKind {
     Rod,
     Rope,
-    Spring(Spring),
+    Spring(SpringDef),
 }
 
 /// What a link bore in the last step that solved it.
@@ -68,7 +68,7 @@ impl Value for Rule {
 
     fn heap_size(&self, _: Option<&Self>) -> usize {
         match self {
-            Self::Joint(rule) => size_of_val::<JointRule>(rule),
+            Self::Joint(rule) => size_of_val::<JointDef>(rule),
             Self::Distance { .. } | Self::Area(_) => 0,
         }
     }

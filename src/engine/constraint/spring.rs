@@ -1,6 +1,6 @@
 //! Springs, as rows.
 
-use core::f32::consts::{FRAC_PI_4, TAU};
+use core::f32::consts::FRAC_PI_4;
 
 use super::row::Row;
 use crate::engine::simd::{Real, Vector};
@@ -16,22 +16,6 @@ const TUNED_PHASE: f32 = FRAC_PI_4;
 /// A spring is as good as rigid at this many times the mass that it moves, in a substep. More could overflow.
 const RIGID: f32 = 1e7;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Spring {
-    /// The force for each unit of stretch, and for each unit of speed.
-    pub stiffness: f32,
-    pub damping: f32,
-    /// Whether those are for each unit of the mass that it moves.
-    pub is_per_mass: bool,
-}
-
-impl Spring {
-    pub fn of_frequency(frequency: f32, damping_ratio: f32) -> Self {
-        let pace: f32 = TAU * crate::geometry::math::min(frequency, 1e6);
-        Self { stiffness: pace * pace, damping: 2.0 * damping_ratio * pace, is_per_mass: true }
-    }
-}
-
 /// The impulse in a substep: for each unit of stretch, and for each unit of speed.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Gains<T> {
@@ -40,7 +24,7 @@ pub(crate) struct Gains<T> {
 }
 
 impl<T: Real> Gains<T> {
-    /// `per_mass` is 1 or 0, as [`Spring::is_per_mass`]. The gains are then for each unit of mass too.
+    /// `per_mass` is 1 or 0, as `SpringDef::is_per_mass`. The gains are then for each unit of mass too.
     #[inline(always)]
     pub fn new([stiffness, damping]: [T; 2], per_mass: T, seconds: f32) -> Self {
         let (one, square) = (stiffness.constant(1.0), stiffness.times(seconds * seconds));

@@ -2,10 +2,11 @@
 
 use bevy::math::Vec2;
 
-use super::{joint_def::JointKind, link::Link, mechanisms::connect, spec::Rule};
+use super::{link::Link, mechanisms::connect, spec::Rule};
 use crate::{
     engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{clamp, max},
+    joint_def::JointKind,
     state::Slab,
 };
 

@@ -2,50 +2,25 @@
 //! and those on the open side of one-way platforms.
 
 use bevy::math::Vec2;
-use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
-use super::pair::Pair;
+use super::{
+    pair::Pair,
+    rules::{Platform, Waivers, may_stop, pass_through},
+};
 use crate::{
     engine::{
         body::{BodyId, Dropping},
         broad_phase::Scenery,
-        collider::{Collider, ColliderSpec, Order, Placed},
+        collider::{Collider, ColliderSpec, Colliders, Placed},
         constraint::Links,
         time_step::Step,
     },
     geometry::{
         self, Aabb, Approach, Junction, Manifold, Neighbor, Turned, Verdict,
-        math::{blur, min, sign},
+        math::{blur, min},
     },
-    state::impl_value,
 };
-
-/// The pairs whose contacts were last dropped by a hook.
-#[derive(Clone, Default)]
-#[macro_rules_derive(impl_value!)]
-pub(crate) struct Waivers {
-    pairs: Vec<[Order; 2]>,
-}
-
-impl Waivers {
-    pub fn clear(&mut self) {
-        self.pairs.clear();
-    }
-
-    /// [`Self::sort`] must follow.
-    pub fn add(&mut self, [a, b]: [&ColliderSpec; 2]) {
-        self.pairs.push(Order::of_pair(a.label.order, b.label.order));
-    }
-
-    pub fn sort(&mut self) {
-        self.pairs.sort_unstable();
-    }
-
-    pub fn has(&self, pair: [Order; 2]) -> bool {
-        self.pairs.binary_search(&pair).is_ok()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Screen<'a> {
@@ -77,10 +52,10 @@ impl Screen<'_> {
         (0..2).all(|side| self.bears(pair, sides, side, &manifold, approach)).then_some((manifold, moved))
     }
 
-    /// Whether the two pass through each other by name, or as the ends of a link.
+    /// As [`pass_through`].
     #[inline]
     pub fn ignores(&self, rider: &Collider, other: &ColliderSpec) -> bool {
-        rider.spec.ignores(other) || (rider.is_linked && self.links.keep_apart(rider.spec.label.body, other.label.body))
+        pass_through(&rider.spec, other, rider.is_linked.then_some(self.links))
     }
 
     /// From the hinge that pins `body` to the world to its centre of mass.
@@ -93,10 +68,7 @@ impl Screen<'_> {
 
     /// Whether `other` can stop `rider`, going by all but the direction.
     pub fn is_solid_to(&self, rider: &Collider, other: &Placed) -> bool {
-        !other.spec.roles.sensor
-            && other.spec.filter.meets(rider.spec.filter)
-            && !self.ignores(rider, other.spec)
-            && !self.waivers.has(Order::of_pair(other.label.order, rider.spec.label.order))
+        may_stop(&rider.spec, other, rider.is_linked.then_some(self.links), self.waivers)
             && other.up.is_none_or(|up| self.is_above(rider, (other.turned(), other.center), up, up))
     }
 
@@ -154,20 +126,15 @@ impl Screen<'_> {
         self.is_above(rider, (platform.turned(), platform.base + platform.offset), normal, up)
     }
 
-    /// The pieces of a body that are under `rider` count too, or a player would hang by the head.
-    fn is_above(&self, rider: &Collider, (platform, center): (Turned, Vec2), normal: Vec2, up: Vec2) -> bool {
-        let least = if rider.dropping == Dropping::No { -self.step.seam() } else { self.step.skin() };
-        let is_clear = |piece: &Collider| {
-            geometry::height_above(platform, piece.turned(), piece.offset_from(center), normal, up) > least
-        };
-        let is_in_line = |piece: &&Collider| {
-            let apart = piece.offset - rider.offset;
-            let across = up.perp() * sign(up.perp_dot(apart));
-            across.dot(apart)
-                < rider.spec.shape.extent(rider.axis, across) + piece.spec.shape.extent(piece.axis, -across)
-        };
-        let colliders = self.scenery.colliders;
-        let pieces = colliders.of_body(rider.spec.body).iter().map(|&id| &colliders[id]);
-        is_clear(rider) && pieces.filter(|piece| !piece.spec.roles.sensor).filter(is_in_line).all(is_clear)
+    fn is_above(&self, rider: &Collider, (shape, center): (Turned, Vec2), normal: Vec2, up: Vec2) -> bool {
+        let colliders: &Colliders = self.scenery.colliders;
+        let pieces =
+            colliders.of_body(rider.spec.body).iter().map(|&id| &colliders[id]).filter(|it| !it.spec.roles.sensor);
+        Platform { shape, normal, up }.is_under(
+            (rider.turned(), rider.offset_from(center)),
+            pieces.map(|piece| (piece.turned(), piece.offset_from(center))),
+            rider.dropping,
+            self.step.settings.units_per_meter,
+        )
     }
 }

@@ -152,7 +152,9 @@ struct Review<'a> {
     intents: SharedRows<'a>,
 }
 
-impl Kernel for Review<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for Review<'_> {
     type Found = Finding;
 
     const GRAIN: usize = 64;

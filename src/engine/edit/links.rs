@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::engine::{
-    Engine,
-    body::BodyId,
-    collider::{ColliderId, ColliderLabel, ColliderSpec, Order, PieceId},
-    constraint::{End, JointKind, Link, LinkId, LinkSpec, Links, Place, Rule, aim_half},
+use crate::{
+    engine::{
+        Engine,
+        body::BodyId,
+        collider::{ColliderId, ColliderLabel, ColliderSpec, Order, PieceId},
+        constraint::{End, Link, LinkId, LinkSpec, Links, Place, Rule, aim_half},
+    },
+    joint_def::JointKind,
 };
 
 impl Engine {

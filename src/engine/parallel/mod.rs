@@ -1,13 +1,22 @@
-//! Work and memory shared between threads. This is the crate's only `unsafe` code.
-#![allow(unsafe_code)]
+//! Work and memory shared between threads.
+
+#![expect(unsafe_code)]
 
 mod columns;
+mod disjoint;
 mod pool;
+mod prefetch;
 mod rows;
+mod slots;
 mod stage_queue;
 mod workers;
 
 pub(crate) use columns::Columns;
+#[cfg(test)]
+pub(crate) use disjoint::SEEN_BY_HELPERS;
+pub(crate) use disjoint::{Disjoint, RowUse, are_disjoint};
 pub(crate) use pool::Crew;
-pub(crate) use rows::{Picks, SharedRows, SharedSlots, prefetch};
+pub(crate) use prefetch::prefetch;
+pub(crate) use rows::{Picks, SharedRows};
+pub(crate) use slots::SharedSlots;
 pub(crate) use workers::{Team, even_ranges};

@@ -5,8 +5,9 @@ use bevy::math::Vec2;
 use crate::{
     engine::{
         Engine,
+        body::{Body, Dropping},
         collider::{ColliderId, ColliderLabel, Placed},
-        contact::Report,
+        contact::{Platform, Report, may_stop},
         time_step::FARTHEST,
     },
     geometry::{
@@ -116,5 +117,28 @@ impl Engine {
         self.around((own.turned(), own.center), distance, wanted, |other, Meeting { point, normal, distance }| {
             found([own.label, other.label], Report { point, normal: -normal, distance, ..Report::default() });
         });
+    }
+
+    /// Whether `other` can stop `id`, going by all but the direction.
+    pub fn is_solid_to(&self, id: ColliderId, other: &Placed, units_per_meter: f32) -> bool {
+        let rider: Placed = self.placed(id);
+        let body: &Body = &self.bodies[rider.spec.body];
+        let is_under = |up: Vec2| {
+            let pieces = self.colliders.of_body(rider.spec.body).iter().map(|&id| self.placed(id));
+            Platform { shape: other.turned(), normal: up, up }.is_under(
+                (rider.turned(), rider.center - other.center),
+                pieces
+                    .filter(|piece| !piece.spec.roles.sensor)
+                    .map(|piece| (piece.turned(), piece.center - other.center)),
+                body.dropping(),
+                units_per_meter,
+            )
+        };
+        // For one piece that is not dropping, the cast itself tells whether it comes from above, wherever it starts.
+        let up: Option<Vec2> = other.up.filter(|_| body.is_compound || body.dropping() != Dropping::No);
+        !rider.spec.roles.sensor
+            && rider.label.body != other.label.body
+            && may_stop(rider.spec, other, Some(&self.links), &self.waivers)
+            && up.is_none_or(is_under)
     }
 }

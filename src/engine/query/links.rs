@@ -5,9 +5,10 @@ use bevy::math::Vec2;
 use crate::{
     engine::{
         Engine,
-        constraint::{JointKind, JointRule, Link, LinkId, Load, Rule},
+        constraint::{Link, LinkId, Load, Rule},
     },
     geometry::math::max,
+    joint_def::{JointDef, JointKind},
 };
 
 impl Engine {
@@ -30,7 +31,7 @@ impl Engine {
     /// How much farther apart the ends are than they should be.
     pub fn stretch_of(&self, id: LinkId) -> f32 {
         let ([first, second], link) = (self.ends_of(id), self.links.get(id));
-        let rule: &JointRule = match &link.spec.rule {
+        let rule: &JointDef = match &link.spec.rule {
             Rule::Distance { length, .. } => {
                 return first.distance(second) - length - link.tension(&self.links.bundles).excess;
             }

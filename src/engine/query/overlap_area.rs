@@ -1,14 +1,14 @@
-//! What a collider can meet, and how much of each body lies within it.
+//! How much of each body lies within a collider.
 
 use bevy::math::Vec2;
 
 use crate::{
     engine::{
         Engine,
-        body::{BodyId, Dropping},
+        body::BodyId,
         broad_phase::MapId,
-        collider::{ColliderId, ColliderLabel, ColliderSpec, Order, Placed},
-        time_step::{SEAM, SKIN},
+        collider::{ColliderId, ColliderLabel, ColliderSpec, Placed},
+        contact::can_meet,
     },
     geometry::{self, Aabb},
 };
@@ -26,32 +26,6 @@ pub(crate) struct Inroad {
 impl Engine {
     pub fn placed(&self, id: ColliderId) -> Placed<'_> {
         self.scenery().placed(id)
-    }
-
-    fn can_meet(&self, own: &ColliderSpec, other: &ColliderSpec) -> bool {
-        own.label.body != other.label.body
-            && own.filter.meets(other.filter)
-            && !own.ignores(other)
-            && !self.links.keep_apart(own.label.body, other.label.body)
-    }
-
-    /// Whether `other` can stop `id`, going by all but the direction.
-    pub fn is_solid_to(&self, id: ColliderId, other: &Placed, units_per_meter: f32) -> bool {
-        let own = &self.colliders[id].spec;
-        let body = &self.bodies[own.body];
-        let is_dropping = body.dropping() != Dropping::No;
-        let is_above = |up: Vec2| {
-            let least = if is_dropping { SKIN } else { -SEAM } * units_per_meter;
-            let pieces = self.colliders.of_body(own.body).iter().map(|&id| self.placed(id));
-            pieces.filter(|piece| !piece.spec.roles.sensor).all(|piece| {
-                geometry::height_above(other.turned(), piece.turned(), piece.center - other.center, up, up) > least
-            })
-        };
-        !own.roles.sensor
-            && !other.spec.roles.sensor
-            && self.can_meet(own, other.spec)
-            && !self.waivers.has(Order::of_pair(own.label.order, other.label.order))
-            && other.up.filter(|_| is_dropping || body.is_compound).is_none_or(is_above)
     }
 
     /// In no fixed order.
@@ -116,7 +90,10 @@ impl Engine {
     fn visit_guests<'a>(&'a self, host: &ColliderSpec, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
         self.broad_phase.moving.visit(self.level(), region, |index| {
             let guest = self.placed(ColliderId::moving(index));
-            if !guest.spec.roles.sensor && self.can_meet(host, guest.spec) {
+            if !guest.spec.roles.sensor
+                && host.label.body != guest.label.body
+                && can_meet(host, guest.spec, Some(&self.links))
+            {
                 visit(guest);
             }
         });

@@ -57,7 +57,9 @@ impl<'a> Push<'a> {
     }
 }
 
-impl Kernel for Push<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for Push<'_> {
     type Found = ();
 
     #[inline(always)]
@@ -99,7 +101,9 @@ pub(super) struct Relax<'a> {
     pub deep: [f32; 2],
 }
 
-impl Kernel for Relax<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for Relax<'_> {
     type Found = SeatId;
 
     #[inline(always)]

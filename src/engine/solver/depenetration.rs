@@ -27,7 +27,9 @@ impl<'a> Part<'a> {
     }
 }
 
-impl Kernel for Part<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for Part<'_> {
     type Found = ();
 
     #[inline(always)]

@@ -41,7 +41,9 @@ pub(super) struct Load<'a> {
     pub step: &'a Step,
 }
 
-impl Kernel for Load<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for Load<'_> {
     type Found = ();
 
     #[inline(always)]

@@ -180,7 +180,9 @@ impl FindLandings<'_> {
     }
 }
 
-impl Kernel for FindLandings<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It reaches rows only by its batch's bodies.
+unsafe impl Kernel for FindLandings<'_> {
     type Found = Landing;
 
     #[inline(always)]

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use crate::{
     Quantity, Tunability,
-    gameplay::checks::{Check, Checked, Rule},
+    gameplay::checks::Checked,
+    validation::{Check, Requirement},
 };
 
 /// Steers a [`Character`](crate::Character), from any schedule. A press waits for the next step, which takes it once.
@@ -64,6 +65,6 @@ impl CharacterInput {
 
 impl Checked for CharacterInput {
     fn checks(&self) -> impl IntoIterator<Item = Check> {
-        [("direction", self.direction, Rule::Finite)]
+        [("direction", self.direction, Requirement::Finite)]
     }
 }

@@ -16,8 +16,9 @@ pub(super) use reviewing::review;
 pub use state::{CharacterContact, CharacterState};
 pub(super) use steering::steer;
 
-use super::checks::{Check, Checked, Rule};
+use super::checks::Checked;
 use crate::prelude::*;
+use crate::validation::{Check, Requirement};
 
 const SECONDS: Quantity = Quantity::new("s", 0).within(0.0, 60.0).usually(0.0, 0.5);
 const HEIGHT: Quantity = Quantity::LENGTH.within(0.0, 1e4);
@@ -121,17 +122,17 @@ impl Character {
 impl Checked for Character {
     fn checks(&self) -> impl IntoIterator<Item = Check> {
         [
-            ("top_speed", self.top_speed, Rule::NotNegative),
-            ("seconds_to_top_speed", self.seconds_to_top_speed, Rule::NotNegative),
-            ("seconds_to_stop", self.seconds_to_stop, Rule::NotNegative),
-            ("air_control", self.air_control, Rule::Within(0.0, 1.0)),
-            ("jump_height", self.jump_height, Rule::NotNegative),
-            ("short_jump_height", self.short_jump_height, Rule::NotNegative),
-            ("coyote_seconds", self.coyote_seconds, Rule::NotNegative),
-            ("jump_buffer_seconds", self.jump_buffer_seconds, Rule::NotNegative),
-            ("max_slope_degrees", self.max_slope_degrees, Rule::Within(0.0, STEEPEST_DEGREES)),
-            ("step_height", self.step_height, Rule::NotNegative),
-            ("grip", self.grip, Rule::NotNegative),
+            ("top_speed", self.top_speed, Requirement::NotNegative),
+            ("seconds_to_top_speed", self.seconds_to_top_speed, Requirement::NotNegative),
+            ("seconds_to_stop", self.seconds_to_stop, Requirement::NotNegative),
+            ("air_control", self.air_control, Requirement::Within(0.0, 1.0)),
+            ("jump_height", self.jump_height, Requirement::NotNegative),
+            ("short_jump_height", self.short_jump_height, Requirement::NotNegative),
+            ("coyote_seconds", self.coyote_seconds, Requirement::NotNegative),
+            ("jump_buffer_seconds", self.jump_buffer_seconds, Requirement::NotNegative),
+            ("max_slope_degrees", self.max_slope_degrees, Requirement::Within(0.0, STEEPEST_DEGREES)),
+            ("step_height", self.step_height, Requirement::NotNegative),
+            ("grip", self.grip, Requirement::NotNegative),
         ]
     }
 }

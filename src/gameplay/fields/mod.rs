@@ -6,8 +6,9 @@ use bevy::prelude::*;
 
 pub(super) use influence::{Influence, Surroundings, gather};
 
-use super::checks::{Check, Checked, Rule};
+use super::checks::Checked;
 use crate::prelude::*;
+use crate::validation::{Check, Requirement};
 
 const STRENGTH: Quantity = Quantity::ACCELERATION.starting_at(10.0);
 
@@ -171,23 +172,23 @@ impl Default for Water {
 
 impl Checked for DirectionalField {
     fn checks(&self) -> impl IntoIterator<Item = Check> {
-        [("strength x", self.strength.x, Rule::Finite), ("strength y", self.strength.y, Rule::Finite)]
+        [("strength x", self.strength.x, Requirement::Finite), ("strength y", self.strength.y, Requirement::Finite)]
     }
 }
 
 impl Checked for RadialField {
     fn checks(&self) -> impl IntoIterator<Item = Check> {
-        [("strength", self.strength, Rule::Finite), ("radius", self.radius, Rule::Positive)]
+        [("strength", self.strength, Requirement::Finite), ("radius", self.radius, Requirement::Positive)]
     }
 }
 
 impl Checked for Water {
     fn checks(&self) -> impl IntoIterator<Item = Check> {
         [
-            ("density", self.density, Rule::Positive),
-            ("drag", self.drag, Rule::NotNegative),
-            ("current x", self.current.x, Rule::Finite),
-            ("current y", self.current.y, Rule::Finite),
+            ("density", self.density, Requirement::Positive),
+            ("drag", self.drag, Requirement::NotNegative),
+            ("current x", self.current.x, Requirement::Finite),
+            ("current y", self.current.y, Requirement::Finite),
         ]
     }
 }

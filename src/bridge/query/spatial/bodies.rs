@@ -4,8 +4,8 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{SpatialQuery, shape::QueryShape};
 use crate::{
-    bridge::read::{Piece, layer_filter},
-    components::CollisionLayers,
+    bridge::read::layer_filter,
+    components::{CollisionLayers, Piece},
     engine::{BodyId, ColliderSpec, Filter, Placed},
     geometry::{Aabb, math::min},
 };
@@ -29,8 +29,8 @@ impl SpatialQuery<'_, '_> {
     /// world. Cast it with [`SpatialFilter::solid_to`](crate::SpatialFilter::solid_to) to see where the body can go.
     pub fn shape_of(&self, body: Entity) -> Option<(QueryShape, Vec2)> {
         let body_now = self.store.engine.body(self.store.body_of(body)?);
-        let piece = |Placed { label, shape, axis, spec, .. }: Placed| Piece {
-            id: label.order.piece,
+        let piece = |Placed { shape, axis, spec, .. }: Placed| Piece {
+            index: 0,
             shape: shape.clone(),
             center: body_now.rotor.rotate(spec.position),
             axis,

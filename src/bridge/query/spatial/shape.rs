@@ -4,8 +4,7 @@ use bevy::prelude::*;
 use smallvec::smallvec;
 
 use crate::{
-    bridge::read::{Piece, Pieces, shapes},
-    components::*,
+    components::{Piece, Pieces, *},
     geometry::Shape,
     validation::{Fault, finite_vector, positive},
 };
@@ -17,7 +16,7 @@ pub struct QueryShape(Result<Pieces, Fault>);
 
 impl QueryShape {
     pub(super) fn point() -> Self {
-        Self(Ok(smallvec![Piece { id: default(), shape: Shape::POINT, center: Vec2::ZERO, axis: Vec2::X }]))
+        Self(Ok(smallvec![Piece::centered(Shape::POINT)]))
     }
 
     pub(super) fn of_pieces(pieces: Pieces) -> Self {
@@ -37,29 +36,24 @@ impl QueryShape {
     }
 }
 
-macro_rules! from_colliders {
-    ($($collider:ty => |$name:ident| $read:expr),* $(,)?) => {
-        $(impl From<&$collider> for QueryShape {
-            fn from($name: &$collider) -> Self {
-                Self($read)
+macro_rules! from_shape {
+    ($given:ty $(as $collider:ty)?) => {
+        impl From<&$given> for QueryShape {
+            fn from(shape: &$given) -> Self {
+                $(let shape = <$collider>::from(*shape);)?
+                Self(shape.define(Vec2::ONE, 0.0))
             }
         }
 
-        impl From<$collider> for QueryShape {
-            fn from(collider: $collider) -> Self {
-                Self::from(&collider)
+        impl From<$given> for QueryShape {
+            fn from(shape: $given) -> Self {
+                Self::from(&shape)
             }
-        })*
+        }
     };
 }
 
-from_colliders!(
-    BoxCollider => |it| shapes::of_box(it, Vec2::ONE).map(|piece| smallvec![piece]),
-    CircleCollider => |it| shapes::of_circle(it, Vec2::ONE).map(|piece| smallvec![piece]),
-    CapsuleCollider => |it| shapes::of_capsule(it, Vec2::ONE).map(|piece| smallvec![piece]),
-    PolygonCollider => |it| shapes::of_polygon(it, Vec2::ONE),
-    PolylineCollider => |it| shapes::of_polyline(it, Vec2::ONE, 0.0),
-    Rectangle => |it| Self::from(BoxCollider::from(*it)).0,
-    Circle => |it| Self::from(CircleCollider::from(*it)).0,
-    Capsule2d => |it| Self::from(CapsuleCollider::from(*it)).0,
-);
+for_each_component!(shapes, from_shape!);
+from_shape!(Rectangle as BoxCollider);
+from_shape!(Circle as CircleCollider);
+from_shape!(Capsule2d as CapsuleCollider);

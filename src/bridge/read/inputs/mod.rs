@@ -9,12 +9,7 @@ use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 use body::{Chore, Inputs, Intake};
 pub(crate) use spreading::{Backlogs, Params};
 
-use super::{
-    changes::Changes,
-    links::sync_links,
-    sync::sync,
-    ticks::{BoxedScan, boxed_scan},
-};
+use super::{changes::Changes, links::sync_links, sync::sync, ticks::TickScan};
 use crate::{
     bridge::{
         schedule::{ActiveSettings, StepClock, StepProgress, current_step, is_paused},
@@ -67,25 +62,16 @@ pub(crate) struct SleeperInputs {
 /// Finds the bodies whose inputs must be taken.
 pub(crate) struct InputQueries {
     query: QueryState<Fetched<'static>>,
-    /// One for each of the inputs.
-    scans: [BoxedScan; 9],
+    scan: TickScan,
 }
 
 impl FromWorld for InputQueries {
     fn from_world(world: &mut World) -> Self {
-        type Moving = With<PriorPosition>;
-        let scans = [
-            boxed_scan::<Tracked, Moving>,
-            boxed_scan::<Transform, Moving>,
-            boxed_scan::<PriorPosition, Moving>,
-            boxed_scan::<PriorRotation, Moving>,
-            boxed_scan::<Forces, Moving>,
-            boxed_scan::<Gravity, Moving>,
-            boxed_scan::<Acceleration, Moving>,
-            boxed_scan::<Drag, Moving>,
-            boxed_scan::<AngularDrag, Moving>,
-        ];
-        Self { query: world.query(), scans: scans.map(|scan| scan(world)) }
+        let mut scan = TickScan::new(vec![world.register_component::<PriorPosition>()], Vec::new());
+        scan.watch::<Tracked>(world);
+        scan.watch::<Transform>(world);
+        for_each_component!(inputs, C => scan.watch::<C>(world));
+        Self { query: world.query(), scan }
     }
 }
 
@@ -94,7 +80,7 @@ impl InputQueries {
     fn shortlist(&mut self, world: &World, store: &Store) -> Option<Vec<Entity>> {
         let sleepers: &SleeperInputs = world.resource();
         let mut entities = store.few_stirring().filter(|_| sleepers.are_read)?;
-        self.scans.iter_mut().for_each(|scan| scan(world, &mut entities));
+        self.scan.collect(world, world.last_change_tick(), &mut entities);
         entities.extend(&sleepers.forced);
         entities.sort_unstable();
         entities.dedup();
@@ -118,7 +104,7 @@ impl InputQueries {
     fn take_by_table(
         &mut self,
         world: &mut World,
-        lender: &Lender,
+        lender: &mut Lender,
         intake: &Intake,
         team: &Team,
     ) -> Option<Vec<Chore>> {
@@ -133,7 +119,9 @@ impl InputQueries {
         Some(share_tables(team, tables.collect(), |entities, mut run, chores| {
             let intake = *intake;
             for (row, &entity) in entities.iter().enumerate() {
-                let Some(mut loan) = lender.lend_row(entity, run.0, row) else { continue };
+                // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
+                #[expect(unsafe_code)]
+                let Some(mut loan) = (unsafe { lender.lend_row(entity, run.0, row) }) else { continue };
                 // Put together afresh for the slow way, the inputs stay in registers for the quick one.
                 if !intake.carry_on(&mut loan, &inputs_at(&mut run, row)) {
                     intake.take(loan, inputs_at(&mut run, row), chores);
@@ -145,7 +133,7 @@ impl InputQueries {
     fn take_singly(
         &mut self,
         world: &mut World,
-        lender: &Lender,
+        lender: &mut Lender,
         listed: Option<Vec<Entity>>,
         intake: &Intake,
     ) -> Vec<Chore> {

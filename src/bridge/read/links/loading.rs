@@ -20,14 +20,10 @@ pub(crate) const OMITTED_END: Entity = Entity::from_bits(u64::MAX);
 struct Unreported(Vec<(Entity, String)>);
 
 pub(crate) fn check_ends_in_files(registry: &mut TypeRegistry) {
-    macro_rules! check {
-        ($($link:ty),*) => {$(
-            let functions = ReflectComponentFns { apply_or_insert_mapped: load::<$link>, ..ReflectComponentFns::new::<$link>() };
-            registry.get_mut(TypeId::of::<$link>()).into_iter().for_each(|it| it.insert(ReflectComponent::new(functions.clone())));
-        )*};
-    }
-    check!(Link, Pressure, HingeJoint, WeldJoint, SliderJoint, WheelJoint);
-    check!(GearJoint, RackJoint, PulleyJoint, DragJoint, FrictionJoint);
+    for_each_component!(links, L => if let Some(registration) = registry.get_mut(TypeId::of::<L>()) {
+        let functions = ReflectComponentFns { apply_or_insert_mapped: load::<L>, ..ReflectComponentFns::new::<L>() };
+        registration.insert(ReflectComponent::new(functions));
+    });
 }
 
 fn load<L: Component<Mutability = Mutable> + Clone + FromReflect + Struct + TypePath>(

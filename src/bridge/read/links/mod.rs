@@ -1,7 +1,6 @@
 //! Keeps the engine's links and joints in line with their entities and their ends.
 
 mod ends;
-mod joints;
 mod loading;
 mod rules;
 

@@ -3,24 +3,24 @@
 use bevy::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-use super::{
-    ends::Holder,
-    joints::{Joint, Reading},
-};
+use super::ends::Holder;
 use crate::{
     bridge::{read::properties::Heritage, store::Store},
-    components::{Spring, *},
-    engine::{self, ColliderLabel, ColliderSpec, DistanceKind, End, LinkSpec, Rule},
+    components::*,
+    engine::{ColliderLabel, ColliderSpec, DistanceKind, End, LinkSpec, Rule},
     geometry::{Frame, Shape},
-    validation::{Fault, not_negative, positive, unbounded},
+    validation::{Fault, finite_vector, not_negative, positive, unbounded},
 };
 
 pub(super) fn ends_of(entity: EntityRef) -> SmallVec<[Entity; 2]> {
     if let Some(link) = entity.get::<Link>() {
         return smallvec![link.first, link.second];
     }
-    let points = || entity.get::<Pressure>().into_iter().flat_map(|it| &it.points).copied().collect();
-    Joint::of(entity).map_or_else(points, |joint| joint.ends())
+
+    for_each_component!(joints, J => if let Some(joint) = entity.get::<J>() {
+        return joint.ends();
+    });
+    entity.get::<Pressure>().into_iter().flat_map(|it| &it.points).copied().collect()
 }
 
 /// The link, and whether all changes to its ends are announced. `None` while it waits for an end.
@@ -40,15 +40,18 @@ pub(super) fn read(
     let spec = if let Some(it) = entity.get::<Link>() {
         let sheath = read_sheath(entity, key, it.thickness)?;
         LinkSpec { key, ends: tied(&it.anchors)?, rule: read_distance(it)?, ends_collide: it.ends_collide, sheath }
-    } else if let Some(joint) = Joint::of(entity) {
-        let frames: [Frame; 2] = [0, holders.len() - 1].map(|side| holders[side].in_world(store));
-        let Reading { rule, anchors, ends_collide, settled } = joint.read(frames)?;
+    } else if let Some(joint) =
+        define_joint(entity, || [0, holders.len() - 1].map(|side| holders[side].in_world(store)))
+    {
+        let (DefinedJoint { def: rule, anchors, ends_collide }, write_back) = joint?;
         let ends: SmallVec<[End; 2]> = match holders[..] {
             [holder] if holder.is_fixed() => return Err(Fault::new("the number of bodies that it holds", 0.0, "1")),
             [holder] => smallvec![End::fixed(anchors[0], link), holder.end(anchors[1])?],
             _ => tied(&anchors)?,
         };
-        settled.into_iter().for_each(|joint| joint.write_to(world.entity_mut(link)));
+        if let Some(write_back) = write_back {
+            write_back(world.entity_mut(link));
+        }
         LinkSpec { key, ends, rule: Rule::Joint(Box::new(rule)), ends_collide, sheath: None }
     } else {
         let area = check_pressure(entity.get::<Pressure>().map_or(0.0, |it| it.area), holders.len())?;
@@ -66,16 +69,41 @@ pub(crate) fn check_values(entity: EntityRef) -> Result<(), Fault> {
     check_entity(entity)?;
     if let Some(link) = entity.get::<Link>() {
         read_distance(link).and(read_sheath(entity, 0, link.thickness))?;
-        link.anchors
-            .into_iter()
-            .try_for_each(|anchor| crate::validation::finite_vector("an anchor", anchor).map(drop))?;
+        link.anchors.into_iter().try_for_each(|anchor| finite_vector("an anchor", anchor).map(drop))?;
     }
-    Joint::of(entity).map(|joint| joint.read([Frame::IDENTITY; 2])).transpose()?;
+    define_joint(entity, || [Frame::IDENTITY; 2]).transpose()?;
     entity.get::<Pressure>().map(|pressure| check_pressure(pressure.area, pressure.points.len())).transpose()?;
     match ends_of(entity)[..] {
         [first, second, ..] if first == second && first != Entity::PLACEHOLDER => Err(one_body()),
         _ => Ok(()),
     }
+}
+
+/// Gives a joint's component what it has left to the poses of its ends.
+type WriteBack = Option<Box<dyn FnOnce(EntityWorldMut)>>;
+
+/// `None` if the entity has no joint.
+fn define_joint(
+    entity: EntityRef,
+    frames: impl Fn() -> [Frame; 2],
+) -> Option<Result<(DefinedJoint, WriteBack), Fault>> {
+    fn define<J: JointComponent>(given: J, frames: [Frame; 2]) -> Result<(DefinedJoint, WriteBack), Fault> {
+        let mut filled_in: J = given;
+        let joint: DefinedJoint = filled_in.define(&JointEnds { frames })?;
+        for anchor in joint.anchors {
+            finite_vector("an anchor", anchor)?;
+        }
+        let write_back = move |mut entity: EntityWorldMut| {
+            if let Some(mut component) = entity.get_mut() {
+                *component = filled_in;
+            }
+        };
+        Ok((joint, if filled_in == given { None } else { Some(Box::new(write_back)) }))
+    }
+    for_each_component!(joints, J => if let Some(&joint) = entity.get::<J>() {
+        return Some(define(joint, frames()));
+    });
+    None
 }
 
 fn check_pressure(area: f32, points: usize) -> Result<f32, Fault> {
@@ -103,27 +131,12 @@ fn read_distance(link: &Link) -> Result<Rule, Fault> {
     let (kind, length) = match link.kind {
         LinkKind::Rod => (DistanceKind::Rod, positive("Link length", link.length)?),
         LinkKind::Rope => (DistanceKind::Rope, positive("Link length", link.length)?),
-        LinkKind::Spring(spring) => {
-            (DistanceKind::Spring(read_spring(spring)?), not_negative("Link length", link.length)?)
-        }
+        LinkKind::Spring(spring) => (DistanceKind::Spring(spring.define()?), not_negative("Link length", link.length)?),
         LinkKind::RatedSpring(rate) => {
-            (DistanceKind::Spring(read_spring_rate(rate)?), not_negative("Link length", link.length)?)
+            (DistanceKind::Spring(rate.define()?), not_negative("Link length", link.length)?)
         }
     };
     Ok(Rule::Distance { length, kind })
-}
-
-pub(super) fn read_spring(spring: Spring) -> Result<engine::Spring, Fault> {
-    let frequency: f32 = positive("the spring's frequency", spring.frequency)?;
-    Ok(engine::Spring::of_frequency(frequency, not_negative("the spring's damping_ratio", spring.damping_ratio)?))
-}
-
-pub(super) fn read_spring_rate(rate: SpringRate) -> Result<engine::Spring, Fault> {
-    Ok(engine::Spring {
-        stiffness: unbounded("the spring's stiffness", rate.stiffness)?,
-        damping: unbounded("the spring's damping", rate.damping)?,
-        is_per_mass: false,
-    })
 }
 
 fn read_sheath(entity: EntityRef, key: u64, thickness: f32) -> Result<Option<Box<ColliderSpec>>, Fault> {

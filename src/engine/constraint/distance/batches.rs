@@ -14,7 +14,7 @@ use crate::{
             link::{ChainPlace, Link, Place},
             spec::{DistanceKind, Load, Rule},
         },
-        parallel::Picks,
+        parallel::{Picks, RowUse, are_disjoint},
         simd::{LANES, LaneSet, Lanes},
     },
     state::{Slab, impl_plain_value, impl_value},
@@ -52,7 +52,7 @@ pub(crate) struct Segment {
     /// It is not [regular](Link::is_regular).
     pub irregular: LaneSet,
     pub unsolved: LaneSet,
-    /// A spring's, as in [`Spring`](crate::engine::Spring).
+    /// A spring's, as in `SpringDef`.
     pub per_mass: LaneSet,
     pub stiffness: Lanes,
     pub damping: Lanes,
@@ -188,14 +188,12 @@ impl Bundles {
         &mut self.all[place.bundle as usize].segments[place.segment as usize]
     }
 
-    /// What makes `SharedRows` sound.
+    /// What the sweeps rely on to share a colour between threads.
     fn is_properly_colored(&self) -> bool {
-        self.colors.iter().all(|color| {
-            let movers = self.all[color.clone()].iter().flat_map(|bundle| &bundle.nodes).flat_map(|node| node.movers.0);
-            let mut movers: Vec<u32> = movers.filter(|&body| body != BodyId::WORLD.0).collect();
-            movers.sort_unstable();
-            movers.is_sorted_by(|a, b| a < b)
-        })
+        let uses = |(part, bundle): (usize, &Bundle)| -> Vec<RowUse> {
+            bundle.nodes.iter().flat_map(|node| RowUse::all(part, &[node.bodies], &[node.movers])).collect()
+        };
+        self.colors.iter().all(|color| are_disjoint(self.all[color.clone()].iter().enumerate().flat_map(uses)))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::{
             link::{ChainPlace, Link, Place},
             sweep::{ContactCounts, LinkRows, Strain},
         },
-        parallel::{Columns, Team, even_ranges},
+        parallel::{Columns, Disjoint, Team, even_ranges},
         simd::dispatch,
         time_step::Step,
     },
@@ -101,7 +101,10 @@ impl ChainSolver {
     }
 
     fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) -> Vec<Strain> {
-        let (rows, mut strained) = (&LinkRows::new(rows), Vec::new());
+        // SAFETY: A stage has one colour. A chain writes only to its own movers, and no other chain of that colour has those.
+        #[expect(unsafe_code)]
+        let shared: Disjoint<(LinkRows, Task)> = unsafe { Disjoint::new((LinkRows::new(rows), task)) };
+        let mut strained: Vec<Strain> = Vec::new();
         for color in &bundles.colors {
             let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
             let parts = team.parts(strands.iter().map(Strands::work).sum(), GRAIN).min(bundles.len());
@@ -109,7 +112,8 @@ impl ChainSolver {
             let (ranges, mut rest) = (even_ranges(bundles.len(), parts), (bundles, strands));
             let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
             team.share(parts, &mut strained, |((bundles, strands), system), strained| {
-                for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
+                let &(ref rows, task) = shared.get();
+ for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
                     if strands.has_arms {
                         dispatch!(step.settings.level, simd => Chains::<_, true> { simd, bundle, strands, system, rows, step }.run(task, strained));
                     } else {

@@ -3,13 +3,13 @@
 use crate::{
     engine::{
         constraint::{
-            joint_def::{Freedom, Motor},
             row::{Firmness, Row},
             spring::Gains,
         },
         simd::{Lanes, Real, Vector},
     },
     geometry::math::{clamp, min},
+    joint_def::{AxisDef, MotorDef},
 };
 
 /// An axis has a slot for its lock or its spring, one for its motor, and one for each limit.
@@ -31,7 +31,7 @@ const SERVO_BRAKING: f32 = 0.25;
 /// It stands for no limit, and its products stay finite.
 const UNBOUNDED: f32 = 1e24;
 
-/// A [`Freedom`] as numbers. What it lacks has values that do nothing.
+/// A [`AxisDef`] as numbers. What it lacks has values that do nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Axis<T> {
     pub limits: [T; 2],
@@ -44,7 +44,7 @@ pub(crate) struct Axis<T> {
     spring: [T; 2],
 }
 
-impl Freedom {
+impl AxisDef {
     pub fn slots(&self) -> Slots {
         let [low, high] = self.limits.unwrap_or([-UNBOUNDED, UNBOUNDED]);
         [self.spring.is_some(), self.motor.is_some(), low > -UNBOUNDED, high < UNBOUNDED]
@@ -52,10 +52,10 @@ impl Freedom {
 }
 
 impl Axis<Lanes> {
-    pub(super) fn set(&mut self, lane: usize, freedom: &Freedom) {
+    pub(super) fn set(&mut self, lane: usize, freedom: &AxisDef) {
         let limits: [f32; 2] = freedom.limits.unwrap_or([-UNBOUNDED, UNBOUNDED]);
         [self.limits[0].0[lane], self.limits[1].0[lane]] = limits.map(|limit| clamp(limit, -UNBOUNDED, UNBOUNDED));
-        let motor: Motor = freedom.motor.unwrap_or_default();
+        let motor: MotorDef = freedom.motor.unwrap_or_default();
         (self.speed.0[lane], self.strength.0[lane]) = (motor.speed, min(motor.strength, UNBOUNDED));
         (self.target.0[lane], self.is_servo.0[lane]) = (motor.target.unwrap_or(0.0), motor.target.is_some().into());
         [self.spring[0].0[lane], self.spring[1].0[lane], self.is_per_mass.0[lane]] =

@@ -12,18 +12,18 @@ use crate::{
         body::{Bodies, BodyId},
         constraint::{
             coloring::Coloring,
-            joint_def::{Freedom, JointKind, JointRule},
             link::{JointPlace, Link, Place},
             mechanisms::Mechanisms,
             spec::{End, LinkSpec, Load, Rule},
         },
-        parallel::Picks,
+        parallel::{Picks, RowUse, are_disjoint},
         simd::{LANES, LaneSet, Lanes, Vector},
     },
     geometry::{
         Rotor,
         math::{clamp, min},
     },
+    joint_def::{AxisDef, JointDef, JointKind},
     state::{Slab, impl_plain_value, impl_value},
 };
 
@@ -123,6 +123,12 @@ impl Joints {
                 batches.push(batch);
                 joints.states.push(state);
             }
+            debug_assert!(are_disjoint(
+                batches[start..]
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(part, batch)| { RowUse::all(part, &batch.bodies, &batch.movers) })
+            ));
             joints.colors.push(start..batches.len());
         }
         Self { batches: Arc::new(batches), ..joints }
@@ -190,9 +196,9 @@ impl JointBatch {
     }
 }
 
-impl JointRule {
+impl JointDef {
     /// A suspension's frequency is that of the mass that rides on it, where there is one.
-    fn freedom(&self, axis: usize, sprung_mass: f32) -> Freedom {
+    fn freedom(&self, axis: usize, sprung_mass: f32) -> AxisDef {
         let mut freedom = self.freedoms[axis];
         if let Some(spring) = freedom.spring.as_mut().filter(|spring| spring.is_per_mass && sprung_mass > 0.0) {
             spring.stiffness *= sprung_mass;

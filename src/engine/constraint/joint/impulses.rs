@@ -9,17 +9,19 @@ use super::{
     jacobians::{Coupling, Layout, Measure, load_of},
     solver::Pass,
 };
-use crate::engine::{
-    constraint::{
-        ends::top_speeds,
-        joint_def::JointKind,
-        row::{Firmness, Row, Sides, add_scaled, dot, product},
-        spring::Gains,
-        sweep::{DRAG_SPEED, LEVER, NEAR},
+use crate::{
+    engine::{
+        constraint::{
+            ends::top_speeds,
+            row::{Firmness, Row, Sides, add_scaled, dot, product},
+            spring::Gains,
+            sweep::{DRAG_SPEED, LEVER, NEAR},
+        },
+        parallel::SharedRows,
+        simd::{Lanes, Real, Wide, only, splat},
+        time_step::Step,
     },
-    parallel::SharedRows,
-    simd::{Lanes, Real, Wide, only, splat},
-    time_step::Step,
+    joint_def::JointKind,
 };
 
 /// A swept lock is a spring that takes this many substeps to swing once, with this damping ratio. Sweeps don't

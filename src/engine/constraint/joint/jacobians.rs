@@ -1,11 +1,11 @@
 //! Where each kind of joint is along its axes, and their Jacobians.
 
-use crate::engine::{
-    constraint::{
-        joint_def::JointKind,
-        row::{Sides, add_scaled, along, dot, product, turning},
+use crate::{
+    engine::{
+        constraint::row::{Sides, add_scaled, along, dot, product, turning},
+        simd::{Lanes, Real, Vector},
     },
-    simd::{Lanes, Real, Vector},
+    joint_def::JointKind,
 };
 
 /// An axis that the locks leave less than this share of is locked too.

@@ -9,14 +9,16 @@ use super::{
     jacobians::Pose,
     solver::Pass,
 };
-use crate::engine::{
-    body::{Bodies, BodyId},
-    constraint::{
-        joint_def::JointKind,
-        spring::Gains,
-        sweep::{BENT_SHARES, ContactCounts, Strain, strained_lanes},
+use crate::{
+    engine::{
+        body::{Bodies, BodyId},
+        constraint::{
+            spring::Gains,
+            sweep::{BENT_SHARES, ContactCounts, Strain, strained_lanes},
+        },
+        simd::{Lanes, Real, Vector, Wide, columns, only, splat},
     },
-    simd::{Lanes, Real, Vector, Wide, columns, only, splat},
+    joint_def::JointKind,
 };
 
 impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {

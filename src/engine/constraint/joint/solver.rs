@@ -12,16 +12,16 @@ use crate::{
     engine::{
         body::{Bodies, BodyId, Rows},
         constraint::{
-            joint_def::JointKind,
             link::Link,
             row::Sides,
             spring::Gains,
             sweep::{ContactCounts, LinkRows, Strain},
         },
-        parallel::{Picks, SharedRows, Team},
+        parallel::{Disjoint, Picks, SharedRows, Team},
         simd::{LANES, LaneSet, Lanes, dispatch},
         time_step::Step,
     },
+    joint_def::JointKind,
     state::Slab,
 };
 
@@ -151,11 +151,15 @@ impl JointSolver {
         if self.count == 0 && !matches!(task, Task::Rejoin(_)) {
             return strained;
         }
-        let (rows, batches) = (&LinkRows::new(rows), &joints.batches);
+        // SAFETY: A stage has one colour. A pass writes only to its batch's movers, and no other batch of that colour has those.
+        #[expect(unsafe_code)]
+        let shared: Disjoint<(LinkRows, Task)> = unsafe { Disjoint::new((LinkRows::new(rows), task)) };
+        let batches: &[JointBatch] = &joints.batches;
         for color in &joints.colors {
             let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
             team.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
-                let batches: &[JointBatch] = &batches[color.start + range.start..];
+                let &(ref rows, task) = shared.get();
+ let batches: &[JointBatch] = &batches[color.start + range.start..];
                 for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| task.concerns(it.0.1)) {
                     if batch.kind == JointKind::Hinge {
                         dispatch!(step.settings.level, simd => Pass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));

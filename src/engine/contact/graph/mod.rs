@@ -22,7 +22,7 @@ use crate::{
     engine::{
         body::{Bodies, BodyId},
         collider::ColliderId,
-        parallel::Team,
+        parallel::{Disjoint, Team},
         simd::{LANES, LaneSet, dispatch},
         time_step::{DEEP_OVERLAP, Step},
     },
@@ -50,7 +50,13 @@ const SHARED_TRAFFIC: usize = 64;
 ///
 /// Everything that `run` does in lanes must be inlined into it, or it is compiled without the chosen
 /// instruction set. That rules out closures and iterator adapters that work on lanes.
-pub(crate) trait Kernel: Sync {
+///
+/// # Safety
+///
+/// Batches of one colour are run on several threads. So `run` must touch no row but those of its batch's bodies, and the
+/// kernel must be `Sync` but for its [`SharedRows`](crate::engine::parallel::SharedRows).
+#[expect(unsafe_code)]
+pub(crate) unsafe trait Kernel {
     type Found: Send;
 
     /// The fewest batches worth handing to another thread.
@@ -259,6 +265,10 @@ impl Graph {
 
     /// Runs `kernel` on every contact, a colour at a time, and returns what it finds.
     pub fn sweep<K: Kernel>(&mut self, kernel: &K, step: &Step, team: &Team) -> Vec<K::Found> {
+        // SAFETY: A kernel keeps to its batch's rows. A stage has one colour, whose batches share no moving body, and the
+        // overflow colour is never shared out.
+        #[expect(unsafe_code)]
+        let shared: Disjoint<&K> = unsafe { Disjoint::new(kernel) };
         let mut found = Vec::new();
         for color in colors(self.in_use) {
             let (singles, doubles) = &mut self.groups[usize::from(color)];
@@ -274,8 +284,8 @@ impl Graph {
             let mut both: Vec<[Vec<K::Found>; 2]> = Vec::new();
             team.share(singles.runs(parts).zip(doubles.runs(parts)), &mut both, |(singles, doubles), both| {
                 let mut found = [Vec::new(), Vec::new()];
-                run(kernel, singles, color, step, &mut found[0]);
-                run(kernel, doubles, color, step, &mut found[1]);
+                run(*shared.get(), singles, color, step, &mut found[0]);
+                run(*shared.get(), doubles, color, step, &mut found[1]);
                 both.extend(found.iter().any(|found| !found.is_empty()).then_some(found));
             });
             for [mut first, mut second] in both {
@@ -313,7 +323,7 @@ impl Graph {
         }
     }
 
-    /// What makes `SharedRows` sound.
+    /// What [`Self::sweep`] relies on.
     fn is_properly_colored(&self) -> bool {
         let mut seen = vec![0u64; self.taken.len()];
         let mut is_first = |body: u32, color: u8| {

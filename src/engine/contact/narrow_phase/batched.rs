@@ -24,7 +24,9 @@ const NEGLIGIBLE_TURN: f32 = 0.003;
 
 pub(crate) struct Refresh<'a>(pub &'a Screen<'a>);
 
-impl Kernel for Refresh<'_> {
+#[expect(unsafe_code)]
+// SAFETY: It has no rows.
+unsafe impl Kernel for Refresh<'_> {
     type Found = Evicted;
 
     const GRAIN: usize = 6;

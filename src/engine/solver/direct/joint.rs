@@ -6,12 +6,15 @@ use super::{
     phase::{Nodes, Phase, Tuning, to_jacobian},
     system::{Equation, System},
 };
-use crate::engine::{
-    constraint::{
-        Axis, BENT_SHARES, Coupling, Gains, HOLD, JointBatch, JointKind, JointPlace, JointState, Layout, MOTOR,
-        Measure, SLOTS, Workspace, load_of, row::Row, share_strength,
+use crate::{
+    engine::{
+        constraint::{
+            Axis, BENT_SHARES, Coupling, Gains, HOLD, JointBatch, JointPlace, JointState, Layout, MOTOR, Measure,
+            SLOTS, Workspace, load_of, row::Row, share_strength,
+        },
+        simd::{Real, Vector},
     },
-    simd::{Real, Vector},
+    joint_def::JointKind,
 };
 
 /// The axis along which a slider or a wheel slides.

@@ -36,7 +36,7 @@ use crate::{
         body::{Bodies, BodyId, Rows},
         constraint::{LinkRows, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
         contact::Graph,
-        parallel::Team,
+        parallel::{Disjoint, RowUse, Team, are_disjoint},
         time_step::Step,
     },
     state::{Scratch, impl_state},
@@ -75,13 +75,22 @@ impl DirectSolver {
             }
             *self.count += usize::from(self.builder.build(&mut self.groups[*self.count], members, &mut scene));
         }
+        debug_assert!(are_disjoint(self.groups[..*self.count].iter().enumerate().flat_map(|(part, group)| {
+            (0..).zip(&group.nodes.rows).map(move |(node, &row)| RowUse {
+                part,
+                row,
+                writes: node < group.system.movable,
+            })
+        })));
     }
 
     fn for_each(&mut self, rows: &mut Rows, team: &Team, job: impl Fn(&mut Group, &LinkRows) + Sync) {
         if *self.count > 0 {
-            let rows = LinkRows::new(rows);
+            // SAFETY: A group writes only to its movable nodes, and no other group has those among its nodes.
+            #[expect(unsafe_code)]
+            let rows: Disjoint<LinkRows> = unsafe { Disjoint::new(LinkRows::new(rows)) };
             team.for_each(&mut self.groups[..*self.count], 1, |_, groups| {
-                groups.iter_mut().for_each(|it| job(it, &rows))
+                groups.iter_mut().for_each(|it| job(it, rows.get()))
             });
         }
     }

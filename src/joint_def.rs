@@ -1,8 +1,11 @@
 //! A joint as plain numbers. Each has up to three axes. An axis is locked, or is free with limits, a motor and a spring.
+//!
+//! Components describe themselves in these terms, and the engine solves them.
+
+use core::f32::consts::TAU;
 
 use bevy::math::Vec2;
 
-use super::spring::Spring;
 use crate::geometry::Rotor;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +78,7 @@ impl JointKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct JointRule {
+pub(crate) struct JointDef {
     pub kind: JointKind,
     /// In the first end's frame. Friction's is in the second's.
     pub axis: Vec2,
@@ -88,10 +91,10 @@ pub(crate) struct JointRule {
     /// -1 if it is mirrored, and so reports its angle the other way round.
     pub handedness: f32,
     /// For each axis. Those of a lock are empty.
-    pub freedoms: [Freedom; 3],
+    pub freedoms: [AxisDef; 3],
 }
 
-impl JointRule {
+impl JointDef {
     pub fn new(kind: JointKind) -> Self {
         Self {
             kind,
@@ -106,19 +109,35 @@ impl JointRule {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Freedom {
+pub(crate) struct AxisDef {
     pub limits: Option<[f32; 2]>,
-    pub motor: Option<Motor>,
+    pub motor: Option<MotorDef>,
     /// It pulls towards 0.
-    pub spring: Option<Spring>,
+    pub spring: Option<SpringDef>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Motor {
+pub(crate) struct MotorDef {
     /// With a target, this is the most speed either way.
     pub speed: f32,
     /// The most force or torque.
     pub strength: f32,
     /// Where a servo goes.
     pub target: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct SpringDef {
+    /// The force for each unit of stretch, and for each unit of speed.
+    pub stiffness: f32,
+    pub damping: f32,
+    /// Whether those are for each unit of the mass that it moves.
+    pub is_per_mass: bool,
+}
+
+impl SpringDef {
+    pub fn of_frequency(frequency: f32, damping_ratio: f32) -> Self {
+        let pace: f32 = TAU * crate::geometry::math::min(frequency, 1e6);
+        Self { stiffness: pace * pace, damping: 2.0 * damping_ratio * pace, is_per_mass: true }
+    }
 }

@@ -1,67 +1,6 @@
-//! Joints between one body and the world. Each is an entity of its own, so a body can have several.
+//! Friction between a body and the ground of a top-down game.
 
-use bevy::prelude::*;
-
-use super::{Quantity, Tracked};
-
-const FORCE: Quantity = Quantity::FORCE.within(0.0, f32::INFINITY);
-
-/// Pulls a point of a body to a target, with at most a given force. It is what a mouse or a tractor beam needs.
-///
-/// ```
-/// # use bevy::prelude::*;
-/// # use bevy_verlet2d::prelude::*;
-/// # #[derive(Resource)]
-/// # struct Cursor(Vec2);
-/// fn grab(commands: &mut Commands, body: Entity, cursor: Vec2) {
-///     // It lifts 100 kg.
-///     commands.spawn(DragJoint::new(body, cursor, 100.0 * 983.0));
-/// }
-///
-/// fn follow(cursor: Res<Cursor>, mut drag: Single<&mut DragJoint>) {
-///     drag.target = cursor.0;
-/// }
-/// # bevy::ecs::system::assert_is_system(follow);
-/// ```
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[type_path = "bevy_verlet2d"]
-#[require(Tracked)]
-#[non_exhaustive]
-pub struct DragJoint {
-    /// A body, or anything below one.
-    #[entities]
-    pub body: Entity,
-    /// The point that is pulled, in that entity's own frame.
-    #[reflect(@Quantity::LENGTH)]
-    pub anchor: Vec2,
-    /// Where it is pulled to, in the world.
-    #[reflect(@Quantity::LENGTH)]
-    pub target: Vec2,
-    /// In kg·units/s². It may be infinite.
-    #[reflect(@FORCE.starting_at(1000.0))]
-    pub max_force: f32,
-}
-
-/// It has no force, and waits for its body.
-impl Default for DragJoint {
-    fn default() -> Self {
-        Self::new(Entity::PLACEHOLDER, Vec2::ZERO, 0.0)
-    }
-}
-
-impl DragJoint {
-    /// Pulls the body's origin.
-    pub const fn new(body: Entity, target: Vec2, max_force: f32) -> Self {
-        Self { body, anchor: Vec2::ZERO, target, max_force }
-    }
-
-    /// Sets the [`anchor`](Self::anchor).
-    #[must_use]
-    pub const fn with_anchor(self, anchor: Vec2) -> Self {
-        Self { anchor, ..self }
-    }
-}
+use super::*;
 
 /// Friction between a body and the ground of a top-down game. Unlike drag, it stops sliding and turning in a finite
 /// time, and holds against a push that is too weak.
@@ -132,5 +71,31 @@ impl FrictionJoint {
     #[must_use]
     pub const fn along(self, axis: Vec2) -> Self {
         Self { axis, ..self }
+    }
+}
+
+template!(BodyTemplate [body]: FrictionJoint);
+
+impl BodyTemplate<FrictionJoint> {
+    /// As [`FrictionJoint::new`].
+    pub fn new(body: impl Into<EntityTemplate>, force: f32, torque: f32) -> Self {
+        Self { body: body.into(), rest: FrictionJoint::new(Entity::PLACEHOLDER, force, torque) }
+    }
+}
+
+impl JointComponent for FrictionJoint {
+    fn ends(&self) -> SmallVec<[Entity; 2]> {
+        smallvec![self.body]
+    }
+
+    fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
+        let mut joint: DefinedJoint = ends.joint(JointKind::Friction, true);
+        let brake = |strength: f32| AxisDef { motor: Some(MotorDef { strength, ..default() }), ..default() };
+        let force: f32 = unbounded("FrictionJoint force", self.force)?;
+        let sideways: f32 = unbounded("FrictionJoint sideways_force", self.sideways_force.unwrap_or(force))?;
+        joint.def.freedoms = [force, sideways, unbounded("FrictionJoint torque", self.torque)?].map(brake);
+        joint.def.axis = ends.axis(1, self.axis)?;
+        joint.anchors[1] = self.anchor;
+        Ok(joint)
     }
 }

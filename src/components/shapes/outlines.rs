@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Quantity, Tracked};
+use super::{Polygon, *};
 use crate::geometry::outline::{Outline, ShapeError, convex_pieces};
 
 /// A solid polygon, convex or concave, in either winding. Its points are in the entity's own frame,
@@ -185,4 +185,48 @@ impl<T> core::fmt::Debug for Memo<T> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
         formatter.write_str("..")
     }
+}
+
+impl ShapeComponent for PolygonCollider {
+    const NAME: &str = "Polygon";
+
+    fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {
+        let outlines = self.pieces().map_err(|error| Fault::in_shape("PolygonCollider", error))?;
+        check_scaled("PolygonCollider's size times the Transform's scale", self.points(), scale)?;
+        let piece = |(index, outline): (u32, &Vec<DVec2>)| {
+            let (shape, center) = Polygon::shape(outline.iter().map(|&point| point * scale.as_dvec2()))?;
+            Some(Piece { index, shape, center, axis: Vec2::X })
+        };
+        let pieces: Pieces = (0..).zip(outlines.iter()).filter_map(piece).collect();
+        positive("PolygonCollider's area times the Transform's scale", pieces.len() as f32)?;
+        Ok(pieces)
+    }
+}
+
+impl ShapeComponent for PolylineCollider {
+    const NAME: &str = "Polyline";
+    const IS_LINE: bool = true;
+
+    fn define(&self, scale: Vec2, radius: f32) -> Result<Pieces, Fault> {
+        let outline = self.outline().map_err(|error| Fault::in_shape("PolylineCollider", error))?;
+        check_scaled("PolylineCollider's size times the Transform's scale", self.points(), scale)?;
+        let piece = |(index, edge): (u32, [DVec2; 2])| {
+            let [start, end] = edge.map(|point| point * scale.as_dvec2());
+            let length = (end - start).length();
+            let half_length = 0.5 * length as f32;
+            (half_length > 0.0).then(|| Piece {
+                index,
+                shape: Shape::Capsule { half_length, radius },
+                center: (0.5 * (start + end)).as_vec2(),
+                axis: ((end - start) / length).as_vec2(),
+            })
+        };
+        let pieces: Pieces = (0..).zip(outline.edges()).filter_map(piece).collect();
+        positive("PolylineCollider's length times the Transform's scale", pieces.len() as f32)?;
+        Ok(pieces)
+    }
+}
+
+fn check_scaled(subject: &'static str, points: &[Vec2], scale: Vec2) -> Result<f32, Fault> {
+    finite(subject, points.iter().map(|&point| (point * scale).abs().max_element()).fold(0.0, max))
 }
