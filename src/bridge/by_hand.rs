@@ -8,7 +8,7 @@ use super::{
     read::{Changes, read_settings},
     schedule::{Mode, Progress, StepClock, VerletError, VerletStep, check_between_steps, progress_in},
     snapshot::VerletSnapshot,
-    store::{Binding, Store, with_store},
+    store::{Store, WrittenPose, with_store},
     write::with_true_poses,
 };
 
@@ -100,11 +100,11 @@ impl VerletWorld for World {
         check_between_steps(self)?;
         with_true_poses(self, |world| {
             let before = VerletSnapshot::capture(world)?;
-            let drawn: Vec<Binding> = world.resource::<Store>().bodies.bindings.clone();
+            let drawn: Vec<WrittenPose> = world.resource::<Store>().bodies.poses.clone();
             let seen = Mode::during(world, |mode| mode.preview = true, look);
             before.put_back(world, default())?;
-            let bindings = &mut world.resource_mut::<Store>().into_inner().bodies.bindings;
-            bindings.iter_mut().zip(&drawn).for_each(|(binding, drawn)| binding.take_lag_of(drawn));
+            let poses = &mut world.resource_mut::<Store>().into_inner().bodies.poses;
+            poses.iter_mut().zip(&drawn).for_each(|(pose, drawn)| pose.take_lag_of(drawn));
             Ok(seen)
         })
     }

@@ -77,7 +77,7 @@ impl VerletCommands for EntityWorldMut<'_> {
             && let Some(id) = store.body_of(entity)
         {
             store.engine.body_mut(id).drop_through();
-            store.engine.rouse(id);
+            store.engine.wake(id);
         }
         self
     }
@@ -164,14 +164,14 @@ fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
     let (Some(id), Some(&(mut transform))) = (id, world.get::<Transform>(entity)) else { return Ok(()) };
     let is_mid_step: bool = progress_in(world) == Ok(Progress::Moving);
     let store = world.resource_mut::<Store>().into_inner();
-    let (binding, body) = store.bound_body(id);
-    let from = binding.translation;
+    let (pose, body) = store.pose_and_body(id);
+    let from = pose.translation;
     body.place(body.position + offset);
-    binding.write(body, false, &mut transform);
+    pose.write(body, false, &mut transform);
     // Otherwise the step's own writing measures the lag, shift and all.
     if !is_mid_step {
-        binding.lag -= binding.translation - from;
-        binding.seen += binding.translation - from;
+        pose.lag -= pose.translation - from;
+        pose.seen += pose.translation - from;
     }
     store.engine.index_body(id);
     store.engine.refresh_index();
@@ -197,10 +197,10 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
         && let Some(id) = store.body_of(entity)
         && own_frame(&transform).is_ok()
     {
-        let (binding, body) = store.bound_body(id);
+        let (pose, body) = store.pose_and_body(id);
         from = body.position;
-        binding.take_edit(&transform, body);
-        binding.forget_lag();
+        pose.take_edit(&transform, body);
+        pose.forget_lag();
         body.place(position);
         store.engine.index_body(id);
         store.engine.refresh_index();

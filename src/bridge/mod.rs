@@ -20,20 +20,20 @@ pub(crate) use around_ticks::follow_frames;
 pub use by_hand::VerletWorld;
 pub use commands::{PhysicsRemoved, VerletCommands};
 pub use events::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs};
-use events::{Announced, HeldMessages, History, HookFault};
+use events::{Announced, HeldMessages, HookFault, TouchHistory};
 #[cfg(feature = "overlays")]
-pub(crate) use query::Probe;
-pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
+pub(crate) use query::DebugView;
 #[cfg(feature = "inspector")]
-pub(crate) use query::{Sighting, Weighed, encounter, sight, step_seconds, supports_of, total_energies};
+pub(crate) use query::{BodyState, Weighed, body_state, diagnose_pair, step_seconds, supports_of, total_energies};
+pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use read::OMITTED_END;
 #[cfg(feature = "inspector")]
 pub(crate) use read::local_point;
 use read::{Backlogs, Changes, LeftOut, SleeperInputs, SortedKeys, check_ends_in_files, watch_changes};
 #[cfg(feature = "presets")]
-pub(crate) use read::{flaw_in, flaw_in_settings, position_of, proving_ground};
+pub(crate) use read::{dry_run_world, flaw_in, flaw_in_settings, position_of};
 #[cfg(feature = "ggrs")]
-pub(crate) use schedule::Grave;
+pub(crate) use schedule::DespawnPolicy;
 #[cfg(feature = "inspector")]
 pub(crate) use schedule::Laps;
 use schedule::{ActiveSettings, Mode, StepClock, StepProgress};
@@ -43,7 +43,10 @@ pub use snapshot::{AddToSnapshots, VerletSnapshot};
 #[cfg(feature = "presets")]
 pub(crate) use snapshot::{BeforeCapture, is_reborn};
 #[cfg(feature = "inspector")]
-pub(crate) use snapshot::{Prop, Spared, close_shelf, is_in_snapshots, is_netcode_in_charge, open_shelf, unshelve};
+pub(crate) use snapshot::{
+    SnapshotDependency, Spared, cancel_deferred_despawn, defer_despawns, finish_deferred_despawns, is_in_snapshots,
+    is_netcode_in_charge,
+};
 #[cfg(feature = "ggrs")]
 pub(crate) use snapshot::{begin_frame, end_frame, join_netcode, start_afresh};
 use snapshot::{init_saved, outlast_ticks};
@@ -65,7 +68,7 @@ pub(crate) fn install(world: &mut World) {
     init_saved::<Announced>(world);
     init_saved::<HeldMessages>(world);
     init_saved::<HookFault>(world);
-    init_saved::<History>(world);
+    init_saved::<TouchHistory>(world);
 
     // No result depends on these.
     world.init_resource::<Mode>();

@@ -6,7 +6,7 @@
 use bevy::prelude::*;
 
 use super::{
-    events::answer_questions,
+    events::run_hooks,
     read::{
         Changes, Flagged, InputQueries, LeftOut, SleeperInputs, read_settings, report_unknown_ends, sync_links,
         take_inputs,
@@ -15,7 +15,7 @@ use super::{
     store::{Store, with_store},
     write::{ResultWriter, Watched, despawn_the_dead, watch_contacts},
 };
-use crate::{engine::CRUSH, validation::describe};
+use crate::{engine::CROWD_SIZE, validation::describe};
 
 pub(crate) fn prepare(world: &mut World, mut flagged: Local<Flagged>) {
     let lap = Lap::start(world, Phase::Prepare);
@@ -50,11 +50,11 @@ pub(crate) fn integrate(world: &mut World, mut queries: Local<InputQueries>) {
 pub(crate) fn collide(world: &mut World) {
     let lap = Lap::start(world, Phase::Collide);
     if let Some(step) = current_step(world) {
-        let Store { engine, crew, .. } = world.resource_mut::<Store>().into_inner();
-        if let Some(member) = crew.assemble(engine.threads(&step), |team| engine.collide(&step, team)) {
+        let Store { engine, worker_pool, .. } = world.resource_mut::<Store>().into_inner();
+        if let Some(member) = worker_pool.assemble(engine.threads(&step), |workers| engine.collide(&step, workers)) {
             report_crowd(world, member.collider);
         }
-        answer_questions(world, &step);
+        run_hooks(world, &step);
     }
     lap.finish(world);
 }
@@ -65,7 +65,7 @@ pub(crate) fn solve(world: &mut World, mut flagged: Local<Flagged>, watched: &mu
         flagged.release(world, store);
         watch_contacts(world, store, watched);
         if let Some(step) = current_step(world) {
-            store.crew.assemble(store.engine.threads(&step), |team| store.engine.solve(&step, team));
+            store.worker_pool.assemble(store.engine.threads(&step), |workers| store.engine.solve(&step, workers));
         }
     });
     lap.finish(world);
@@ -86,7 +86,7 @@ pub(crate) fn despawn_flagged(world: &mut World, mut flagged: Local<Flagged>) {
 
 pub(super) fn report_crowd(world: &World, member: Entity) {
     warn!(
-        "{}: over {CRUSH} other colliders lie on top of it. They pass through other bodies until there is room. \
+        "{}: over {CROWD_SIZE} other colliders lie on top of it. They pass through other bodies until there is room. \
          Spread them out, or keep them apart with CollisionLayers.",
         describe(world, member)
     );

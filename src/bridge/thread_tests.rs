@@ -11,16 +11,16 @@ use crate::{engine::SEEN_BY_HELPERS, prelude::*};
 
 /// A part of the name of what each shares.
 const SOLVERS: [&str; 10] = [
-    "::Refresh<",
-    "::Load<",
+    "::UpdateContacts<",
+    "::PrepareContacts<",
     "::FindLandings<",
-    "::Push<",
-    "::Relax<",
-    "::Part<",
-    "::Review<",
-    "joint::solver::Task",
-    "distance::solver::Task",
-    "sweep::LinkRows<'_>\n",
+    "::SolveContacts<",
+    "::RelaxContacts<",
+    "::Depenetrate<",
+    "::UpdateTouches<",
+    "::JointTask<",
+    "::ChainTask<",
+    "sweep::BodyCells<'_>\n",
 ];
 
 fn body(world: &mut World, at: Vec2, extras: impl Bundle) -> Entity {
@@ -64,7 +64,7 @@ fn checksum_on(threads: usize) -> Result<u64> {
 
 #[test]
 fn every_solver_gives_the_same_bits_when_helpers_do_a_part_of_it() -> Result {
-    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).properties());
     let expected: u64 = checksum_on(1)?;
     let mut unseen: Vec<&str> = SOLVERS.to_vec();
     // The leader does all of a stage that no helper is in time for, so it may take several runs.

@@ -18,26 +18,26 @@ mod time_step;
 use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
-use body::{Bodies, Rows, charge_blocks_to_drives};
-pub(crate) use body::{Body, BodyId, Bulk, Control, Drive, Kind, Pulls, Slumber};
-use broad_phase::{BroadPhase, NewPairs, Scenery, TileMaps};
-pub(crate) use broad_phase::{CRUSH, CellKind, MapId, MapSpec};
+pub(crate) use body::{Accelerations, Body, BodyId, BodyKind, BodyLimits, Extents, SleepStates, StepInput};
+use body::{Bodies, BodyRows, charge_blocks_to_drives};
+use broad_phase::{BroadPhase, NewPairs, QueryView, TileMaps};
+pub(crate) use broad_phase::{CROWD_SIZE, CellKind, MapId, MapSpec};
 pub(crate) use ccd::Crush;
 use ccd::{Corrections, SweptWorld};
 use collider::Colliders;
 pub(crate) use collider::{
-    Blend, ColliderId, ColliderLabel, ColliderSpec, Filter, Material, Order, PieceId, Placed, Roles,
+    ColliderId, ColliderLabel, ColliderSpec, LayerFilter, Material, MixRule, PieceId, Placed, Roles, SortKey,
 };
 use constraint::Links;
-pub(crate) use constraint::{DistanceKind, End, LinkId, LinkSpec, Rule};
-use contact::{Pairs, Screen, TouchLog, Waivers};
-pub(crate) use contact::{Report, TouchChange, Tweak};
+pub(crate) use constraint::{DistanceKind, End, LinkId, LinkSpec, LinkType};
+use contact::{ContactFilter, ContactPairs, DisabledContacts, TouchLog};
+pub(crate) use contact::{ContactMaterial, ContactReport, TouchChange};
 #[cfg(test)]
 pub(crate) use parallel::SEEN_BY_HELPERS;
-pub(crate) use parallel::{Columns, Crew, SharedSlots, Team};
+pub(crate) use parallel::{Columns, SharedSlots, WorkerPool, Workers};
 #[cfg(feature = "inspector")]
-pub(crate) use query::Acquaintance;
-pub(crate) use query::Meeting;
+pub(crate) use query::PairDiagnosis;
+pub(crate) use query::QueryHit;
 use sleep::Sleep;
 use solver::{Solver, Substeps};
 pub(crate) use time_step::{FARTHEST, MAX_SUBSTEPS, Step, StepSettings};
@@ -50,7 +50,7 @@ use crate::{
 /// A macro, since a method would borrow the parts that change meanwhile too.
 macro_rules! view {
     ($engine:ident) => {
-        Scenery {
+        QueryView {
             bodies: &$engine.bodies,
             colliders: &$engine.colliders,
             broad_phase: &$engine.broad_phase,
@@ -69,8 +69,8 @@ pub(crate) struct Engine {
     links: Links,
     tile_maps: TileMaps,
     broad_phase: BroadPhase,
-    pairs: Pairs,
-    waivers: Waivers,
+    pairs: ContactPairs,
+    disabled_contacts: DisabledContacts,
     solver: Solver,
     sleep: Sleep,
     pub touches: TouchLog,
@@ -86,54 +86,60 @@ pub(crate) struct Engine {
 impl Engine {
     /// The first half of a step: finds the contacts that the bodies' intended moves may need. Returns a member of a crowd
     /// that has just formed.
-    pub fn collide(&mut self, step: &Step, team: &Team) -> Option<ColliderLabel> {
+    pub fn collide(&mut self, step: &Step, workers: &Workers) -> Option<ColliderLabel> {
         self.sleep.update(&mut self.bodies, &mut self.pairs, &self.colliders, &self.links, step);
-        self.solver.rows.bring_to_rest(&self.sleep.lulled);
+        self.solver.rows.bring_to_rest(&self.sleep.fell_asleep);
         self.links.aim_colliders(&mut self.bodies, &mut self.colliders);
-        self.colliders.follow_bodies(&self.bodies, step, team);
-        self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, team);
+        self.colliders.follow_bodies(&self.bodies, step, workers);
+        self.tile_maps.lend(&mut self.colliders, &self.broad_phase.moving, step, workers);
         self.colliders.stand_statics(step);
-        let new_crowd: Option<ColliderLabel> = self.add_new_pairs(step, team);
-        let screen = Screen { scenery: view!(self), waivers: &self.waivers, links: &self.links, step };
-        self.pairs.update_contacts(&screen, team);
-        self.waivers.clear();
+        let new_crowd: Option<ColliderLabel> = self.add_new_pairs(step, workers);
+        let filter =
+            ContactFilter { view: view!(self), disabled_contacts: &self.disabled_contacts, links: &self.links, step };
+        self.pairs.update_contacts(&filter, workers);
+        self.disabled_contacts.clear();
         self.colliders.settle();
         new_crowd
     }
 
     /// The second half: moves the bodies as far as their contacts and links allow.
-    pub fn solve(&mut self, step: &Step, team: &Team) {
+    pub fn solve(&mut self, step: &Step, workers: &Workers) {
         sleep::wake_touched(&mut self.bodies, &mut self.pairs);
         self.bodies.find_awake_spans();
         self.links.arrange(&self.bodies);
-        self.pairs.arrange(&self.bodies, step, team);
+        self.pairs.arrange(&self.bodies, step, workers);
         let Substeps { mut blocks, deep } =
-            self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, team);
-        let swept = SweptWorld { scenery: view!(self), waivers: &self.waivers, graph: &self.pairs.graph, deep: &deep };
-        let Corrections { bodies: corrected, brushes, crushes, .. } =
-            swept.keep_solids_apart(&mut self.solver, &mut self.links, step, team);
+            self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, workers);
+        let swept = SweptWorld {
+            view: view!(self),
+            disabled_contacts: &self.disabled_contacts,
+            graph: &self.pairs.graph,
+            deep: &deep,
+        };
+        let Corrections { bodies: corrected, swept_touches, crushes, .. } =
+            swept.keep_solids_apart(&mut self.solver, &mut self.links, step, workers);
         self.crushes = crushes;
-        let rows: &mut Rows = &mut self.solver.rows;
+        let rows: &mut BodyRows = &mut self.solver.rows;
         blocks.extend(self.touches.review(
-            (&mut self.pairs, brushes),
+            (&mut self.pairs, swept_touches),
             rows,
             (&self.bodies, &self.colliders),
             step,
-            team,
+            workers,
         ));
         charge_blocks_to_drives(&mut self.bodies, blocks, rows);
         let strays =
-            self.solver.store_bodies(&mut self.bodies, &self.colliders, &self.pairs.graph, &corrected, step, team);
-        sleep::wake_roused(&mut self.bodies, &mut self.pairs);
-        self.refit_broad_phase(strays, team);
-        self.pairs.shelve_idle(&self.bodies, &self.colliders);
+            self.solver.store_bodies(&mut self.bodies, &self.colliders, &self.pairs.graph, &corrected, step, workers);
+        sleep::wake_marked_islands(&mut self.bodies, &mut self.pairs);
+        self.refit_broad_phase(strays, workers);
+        self.pairs.set_aside_sleeping(&self.bodies, &self.colliders);
         self.recall_idle_cells();
     }
 
     /// Returns a member of a crowd that has just formed.
-    fn add_new_pairs(&mut self, step: &Step, team: &Team) -> Option<ColliderLabel> {
+    fn add_new_pairs(&mut self, step: &Step, workers: &Workers) -> Option<ColliderLabel> {
         let had_a_crowd: bool = !self.broad_phase.crowd.is_empty();
-        let NewPairs { pairs, crowded } = self.broad_phase.find_new_pairs(&self.colliders, step, team);
+        let NewPairs { pairs, crowded } = self.broad_phase.find_new_pairs(&self.colliders, step, workers);
         let BroadPhase { crowd, moving, .. } = &mut self.broad_phase;
         if !crowded.is_empty() {
             self.pairs.purge(|ids| crowd.parts(ids), |pair| self.touches.cut(pair, &mut self.bodies, &self.colliders));
@@ -143,22 +149,22 @@ impl Engine {
         crowded.first().filter(|_| !had_a_crowd).map(|&id| self.colliders[id].spec.label)
     }
 
-    /// Makes queries find the colliders where the step has left them. `strays` have left their scopes.
-    fn refit_broad_phase(&mut self, strays: Vec<(ColliderId, Aabb)>, team: &Team) {
+    /// Makes queries find the colliders where the step has left them. `strays` have left their proxies.
+    fn refit_broad_phase(&mut self, strays: Vec<(ColliderId, Aabb)>, workers: &Workers) {
         for (id, bounds) in strays {
             self.broad_phase.moving.set(id.index(), bounds);
         }
         for half in self.links.aim_colliders(&mut self.bodies, &mut self.colliders) {
             self.index_collider(half);
         }
-        self.broad_phase.refresh(team);
+        self.broad_phase.refresh(workers);
     }
 
     fn level(&self) -> Level {
         self.level.unwrap_or(Level::baseline())
     }
 
-    fn scenery(&self) -> Scenery<'_> {
+    fn view(&self) -> QueryView<'_> {
         view!(self)
     }
 

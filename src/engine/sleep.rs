@@ -7,7 +7,7 @@ use super::{
     body::{Bodies, Body, BodyId, DisjointSets},
     collider::Colliders,
     constraint::Links,
-    contact::{Pair, Pairs},
+    contact::{ContactPair, ContactPairs},
     time_step::{DEEP_OVERLAP, Step},
 };
 use crate::state::{Scratch, impl_state};
@@ -25,7 +25,7 @@ const STILL_AS_A_WHOLE: f32 = 0.01;
 #[macro_rules_derive(impl_state!)]
 pub(super) struct Sleep {
     /// The bodies that the last step put to sleep.
-    pub lulled: Vec<BodyId>,
+    pub fell_asleep: Vec<BodyId>,
     since_search: f32,
     sets: Scratch<DisjointSets>,
     /// By each island's lowest slot.
@@ -35,43 +35,43 @@ pub(super) struct Sleep {
 #[derive(Clone, Copy, Default)]
 struct Island {
     /// Whether any of it must stay awake.
-    restless: bool,
+    prevents_sleep: bool,
     count: f32,
     velocity_sum: Vec2,
 }
 
-pub(super) fn wake_roused(bodies: &mut Bodies, pairs: &mut Pairs) -> bool {
-    let any = bodies.wake_roused();
+pub(super) fn wake_marked_islands(bodies: &mut Bodies, pairs: &mut ContactPairs) -> bool {
+    let any = bodies.wake_marked_islands();
     if any {
-        pairs.unshelve(|pair| bodies.has_one_awake(pair.bodies));
+        pairs.reactivate(|pair| bodies.has_one_awake(pair.bodies));
     }
     any
 }
 
 /// Wakes what rested on a static collider that has changed, and has its other pairs looked at.
-fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut Pairs) {
+fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut ContactPairs) {
     if colliders.edited_statics.is_empty() {
         return;
     }
-    pairs.unshelve(|pair| {
+    pairs.reactivate(|pair| {
         let edited = pair.colliders[0].is_static() && colliders[pair.colliders[0]].edited;
         if edited && pair.pushes() {
-            bodies.rouse(pair.bodies[1]);
+            bodies.wake(pair.bodies[1]);
         }
         edited
     });
 }
 
 /// Afterwards no contact that pushes has one body awake and one asleep.
-pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut Pairs) {
-    wake_roused(bodies, pairs);
+pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut ContactPairs) {
+    wake_marked_islands(bodies, pairs);
     while bodies.any_asleep() {
-        for pair in pairs.loose.iter().filter(|pair| pair.pushes()) {
+        for pair in pairs.unbatched.iter().filter(|pair| pair.pushes()) {
             if pair.disturbed || bodies.has_one_awake(pair.bodies) {
-                pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
+                pair.bodies.into_iter().for_each(|body| bodies.wake_if_asleep(body));
             }
         }
-        if !wake_roused(bodies, pairs) {
+        if !wake_marked_islands(bodies, pairs) {
             return;
         }
     }
@@ -82,25 +82,25 @@ impl Sleep {
     pub fn update(
         &mut self,
         bodies: &mut Bodies,
-        pairs: &mut Pairs,
+        pairs: &mut ContactPairs,
         colliders: &Colliders,
         links: &Links,
         step: &Step,
     ) {
         revive_edited_statics(colliders, bodies, pairs);
-        wake_roused(bodies, pairs);
-        self.lull_still_islands(bodies, pairs, links, step);
+        wake_marked_islands(bodies, pairs);
+        self.sleep_still_islands(bodies, pairs, links, step);
     }
 
-    fn lull_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut Pairs, links: &Links, step: &Step) {
-        self.lulled.clear();
+    fn sleep_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut ContactPairs, links: &Links, step: &Step) {
+        self.fell_asleep.clear();
         self.since_search += step.seconds;
         if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {
             return;
         }
         self.since_search = 0.0;
-        let is_drowsy = |body: &Body| body.may_sleep && body.still_seconds >= TIME_TO_SLEEP;
-        if !bodies.awake().any(|id| is_drowsy(&bodies[id])) {
+        let is_ready_to_sleep = |body: &Body| body.may_sleep && body.still_seconds >= TIME_TO_SLEEP;
+        if !bodies.awake().any(|id| is_ready_to_sleep(&bodies[id])) {
             return;
         }
 
@@ -112,30 +112,33 @@ impl Sleep {
         self.islands.clear();
         self.islands.resize(bodies.slot_count(), Island::default());
         let deep = step.meters(DEEP_OVERLAP);
-        let is_restless = |pair: &Pair| pair.restless || (pair.pushes() && pair.contact.overlap > deep);
-        let seated = pairs.graph.seats(|marks| marks.restless | marks.overlapped).map(|seat| seat.pair());
-        let restless_pairs = seated.chain(pairs.loose.iter().cloned()).filter(is_restless);
-        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step)) {
+        let is_prevents_sleep =
+            |pair: &ContactPair| pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep);
+        let batched =
+            pairs.graph.contacts(|flags| flags.prevents_sleep | flags.overlapped).map(|contact| contact.pair());
+        let prevents_sleep_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(is_prevents_sleep);
+        for id in prevents_sleep_pairs.flat_map(|pair| pair.bodies).chain(links.prevents_sleep_bodies(bodies, step)) {
             let root = self.sets.root(id);
-            self.islands[root.0 as usize].restless = true;
+            self.islands[root.0 as usize].prevents_sleep = true;
         }
         for id in bodies.awake() {
             let root = self.sets.root(id);
             let island = &mut self.islands[root.0 as usize];
-            island.restless |= !is_drowsy(&bodies[id]);
+            island.prevents_sleep |= !is_ready_to_sleep(&bodies[id]);
             island.count += 1.0;
             island.velocity_sum += bodies[id].velocity.xy();
         }
         for id in (1..bodies.slot_count() as u32).map(BodyId) {
             let root = self.sets.root(id);
-            let Island { restless, count, velocity_sum } = self.islands[root.0 as usize];
-            if bodies.is_awake(id) && !restless && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE) {
+            let Island { prevents_sleep, count, velocity_sum } = self.islands[root.0 as usize];
+            if bodies.is_awake(id) && !prevents_sleep && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE)
+            {
                 bodies.put_to_sleep(id, root);
-                self.lulled.push(id);
+                self.fell_asleep.push(id);
             }
         }
-        if !self.lulled.is_empty() {
-            pairs.unseat_sleepers(bodies);
+        if !self.fell_asleep.is_empty() {
+            pairs.unbatch_sleepers(bodies);
         }
     }
 }

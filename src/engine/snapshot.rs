@@ -1,13 +1,13 @@
 //! What snapshots need of the engine beyond its derived [`State`].
 
-use super::{Engine, body::Bodies, constraint::Links, contact::Pairs};
+use super::{Engine, body::Bodies, constraint::Links, contact::ContactPairs};
 use crate::state::{Checksum, EntityMap, Saved, State};
 
 impl Engine {
     /// Follows a load.
     fn rebuild_caches(&mut self) {
         self.colliders.rebuild_summaries();
-        self.broad_phase.rebuild_sights(&self.colliders);
+        self.broad_phase.rebuild_entries(&self.colliders);
         self.pairs.graph.rebuild_bodies(&self.colliders);
         // Any body may have gone to sleep.
         self.solver.rows.bring_all_to_rest();
@@ -20,7 +20,7 @@ impl Engine {
 
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
         Bodies::add_to_checksum(&saved.bodies, checksum);
-        Pairs::add_to_checksum(&saved.pairs, checksum);
+        ContactPairs::add_to_checksum(&saved.pairs, checksum);
         Links::add_to_checksum(&saved.links, checksum);
     }
 }

@@ -95,7 +95,7 @@ pub(crate) fn resting_manifold(shapes: [Turned; 2], offset: Vec2, distance: f32,
 
 #[inline(never)]
 fn between_hulls(first: Turned, second: Turned, approach: &Approach) -> Result<Manifold, f32> {
-    let bias = FIRST_FACE_BIAS * min(approach.seam, 0.25 * min(first.0.girth(), second.0.girth()));
+    let bias = FIRST_FACE_BIAS * min(approach.seam, 0.25 * min(first.0.min_extent(), second.0.min_extent()));
     predict(&HullPair::steady(first, second, bias), [first, second], approach)
 }
 
@@ -146,7 +146,7 @@ fn passes_by([first, second]: [Turned; 2], approach: &Approach, side: Vec2, moti
     let across: Vec2 = motion.perp() * (sign(motion.perp_dot(side)) / motion.length());
     let clearance: f32 =
         across.dot(approach.offset) - first.0.extent(first.1, across) - second.0.extent(second.1, -across);
-    clearance > -GRAZE * min(approach.seam, min(first.0.girth(), second.0.girth()))
+    clearance > -GRAZE * min(approach.seam, min(first.0.min_extent(), second.0.min_extent()))
 }
 
 /// Enough for a grazing circle, the slowest case to converge.

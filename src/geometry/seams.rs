@@ -107,7 +107,7 @@ impl<'a> Junction<'a> {
             return None;
         }
         let hull = Hull::of(shapes[side]);
-        let seam = min(approach.seam, 0.25 * shapes[1 - side].0.girth());
+        let seam = min(approach.seam, 0.25 * shapes[1 - side].0.min_extent());
         let (normal, points) = (manifold.normal_from(side), manifold.points_on(side));
         let face = face_along(&hull, normal);
         let sliding = normal.perp_dot(approach.motions[1] - approach.motions[0]).abs();

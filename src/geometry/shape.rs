@@ -74,7 +74,7 @@ impl Shape {
 
     /// The size that tolerances are shares of: the inner radius, unless there is none.
     #[inline]
-    pub fn girth(&self) -> f32 {
+    pub fn min_extent(&self) -> f32 {
         if self.inner_radius() > 0.0 { self.inner_radius() } else { self.outer_radius() }
     }
 

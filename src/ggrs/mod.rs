@@ -13,7 +13,7 @@ use bevy_ggrs::{
 };
 
 use crate::{
-    bridge::{self, Grave},
+    bridge::{self, DespawnPolicy},
     gameplay, plugin,
     prelude::*,
 };
@@ -45,8 +45,11 @@ type Snapshots = GgrsSnapshots<VerletSnapshot, (VerletSnapshot, Unseen)>;
 
 impl Plugin for VerletGgrsPlugin {
     fn build(&self, app: &mut App) {
-        let grave =
-            Grave { marker: app.world_mut().register_component::<RollbackDespawned>(), bury, takes_newcomers: false };
+        let grave = DespawnPolicy {
+            marker: app.world_mut().register_component::<RollbackDespawned>(),
+            despawn: bury,
+            takes_newcomers: false,
+        };
         bridge::join_netcode(app.world_mut(), grave);
         plugin::move_steps_to(app, GgrsSchedule.intern());
         app.world_mut().spawn((ChecksumPart::default(), ChecksumFlag::<VerletSnapshot>::default()));

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::Timeline;
 use crate::{
-    bridge::unshelve,
+    bridge::cancel_deferred_despawn,
     components::Tunability,
     prelude::*,
     presets::Applied,
@@ -148,7 +148,7 @@ pub(super) fn catch_up(world: &mut World, serial: u64) {
         // A link that was made here is tuning, though no earlier frame has its entity.
         for (target, kind, change) in &changes {
             if let (&Target::Entity(link), true, Change::Ensure(_)) = (target, kind.names_entities(), change) {
-                unshelve(world, link);
+                cancel_deferred_despawn(world, link);
             }
         }
         drop(apply_all(world, &changes));

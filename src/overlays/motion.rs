@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{MARKER, OverlayGizmos, Sight, View};
-use crate::{bridge::Probe, prelude::*};
+use crate::{bridge::DebugView, prelude::*};
 
 const VELOCITY: Color = Color::srgb(0.3, 0.9, 0.95);
 const CONTACT: Color = Color::srgb(1.0, 0.55, 0.2);
@@ -38,9 +38,10 @@ pub(super) fn draw_velocities(
     }
 }
 
-pub(super) fn draw_contacts(view: View, probe: Probe, mut gizmos: Gizmos<OverlayGizmos>) {
+pub(super) fn draw_contacts(view: View, debug_view: DebugView, mut gizmos: Gizmos<OverlayGizmos>) {
     let Some(Sight { region, pixel }) = view.sight() else { return };
-    let contacts: Vec<(Vec2, Vec2, f32)> = probe.contacts(region).map(|it| (it.point, it.normal, it.impulse)).collect();
+    let contacts: Vec<(Vec2, Vec2, f32)> =
+        debug_view.contacts(region).map(|it| (it.point, it.normal, it.impulse)).collect();
     let hardest = contacts.iter().map(|&(.., impulse)| impulse).fold(f32::MIN_POSITIVE, f32::max);
     for (point, normal, impulse) in contacts {
         let half = normal * 0.5 * HARDEST * pixel * (impulse.max(0.0) / hardest).sqrt();
@@ -51,7 +52,7 @@ pub(super) fn draw_contacts(view: View, probe: Probe, mut gizmos: Gizmos<Overlay
 
 pub(super) fn draw_forces(
     view: View,
-    probe: Probe,
+    debug_view: DebugView,
     settings: Res<VerletSettings>,
     bodies: Query<(Entity, &GlobalTransform), With<PriorPosition>>,
     mut gizmos: Gizmos<OverlayGizmos>,
@@ -59,7 +60,7 @@ pub(super) fn draw_forces(
     let Some(sight) = view.sight() else { return };
     let seen =
         bodies.iter().map(|(body, it)| (body, it.translation().xy())).filter(|&(_, at)| sight.region.contains(at));
-    for (origin, (center, pulls)) in seen.filter_map(|(body, origin)| Some((origin, probe.pulls(body)?))) {
+    for (origin, (center, pulls)) in seen.filter_map(|(body, origin)| Some((origin, debug_view.pulls(body)?))) {
         for (pull, color) in pulls.into_iter().zip(PULLS) {
             let length = ONE_G * sight.pixel * (pull.length() / (10.0 * settings.units_per_meter)).sqrt();
             arrow(&mut gizmos, origin + center, pull.normalize_or_zero() * length, color, sight);
@@ -67,8 +68,13 @@ pub(super) fn draw_forces(
     }
 }
 
-pub(super) fn draw_bounds(view: View, probe: Probe, settings: Res<VerletSettings>, mut gizmos: Gizmos<OverlayGizmos>) {
+pub(super) fn draw_bounds(
+    view: View,
+    debug_view: DebugView,
+    settings: Res<VerletSettings>,
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
     let Some(Sight { region, .. }) = view.sight() else { return };
-    probe.bounds(region, |bounds| gizmos.rect_2d(bounds.center(), bounds.size(), BOUNDS));
+    debug_view.bounds(region, |bounds| gizmos.rect_2d(bounds.center(), bounds.size(), BOUNDS));
     settings.bounds.into_iter().for_each(|bounds| gizmos.rect_2d(bounds.center(), bounds.size(), WORLD_BOUNDS));
 }

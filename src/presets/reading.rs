@@ -18,7 +18,7 @@ use serde::{
 
 use super::{Entries, PresetError, VerletPreset, has_a_place, is_divided, spelling::decimal_comma};
 use crate::{
-    bridge::{flaw_in_settings, proving_ground},
+    bridge::{dry_run_world, flaw_in_settings},
     components::{PriorPosition, VerletSettings},
     tuning::{Field, Kind, Patch, fields_of, flaw_in},
 };
@@ -43,7 +43,7 @@ pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPre
     if let (Err(error), Some(version)) = (options.from_str_seed(&text, Fields(VersionCheck(&mut newer))), newer) {
         return Err(PresetError::Newer { line: error.span.end.line, version });
     }
-    let mut reader = Reader { registry, kinds: Kind::all(registry), ground: proving_ground() };
+    let mut reader = Reader { registry, kinds: Kind::all(registry), ground: dry_run_world() };
     options.from_str_seed(&text, Fields(File(&mut reader))).map_err(|error| {
         let line: usize = error.span.end.line.min(text.trim_end().lines().count().max(1));
         let has_too_many: bool = error.code.to_string().contains(&ron::Error::ExpectedStructLikeEnd.to_string());

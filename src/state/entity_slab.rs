@@ -8,18 +8,18 @@ use super::{
     value::{EntityMap, Value},
 };
 
-pub(crate) struct Ledger<T> {
+pub(crate) struct EntitySlab<T> {
     entries: Slab<Option<(Entity, T)>>,
     slots: EntityHashMap<u32>,
 }
 
-impl<T> Default for Ledger<T> {
+impl<T> Default for EntitySlab<T> {
     fn default() -> Self {
         Self { entries: Default::default(), slots: Default::default() }
     }
 }
 
-impl<T> Ledger<T> {
+impl<T> EntitySlab<T> {
     pub fn contains(&self, entity: Entity) -> bool {
         self.slots.contains_key(&entity)
     }
@@ -55,7 +55,7 @@ impl<T> Ledger<T> {
     }
 }
 
-impl<T: Value> State for Ledger<T> {
+impl<T: Value> State for EntitySlab<T> {
     type Saved = SavedSlab<Option<(Entity, T)>>;
 
     fn save(&mut self) -> Self::Saved {

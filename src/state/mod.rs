@@ -12,7 +12,7 @@ mod value;
 use core::ops::{Deref, DerefMut};
 
 pub(crate) use checksum::Checksum;
-pub(crate) use entity_slab::Ledger;
+pub(crate) use entity_slab::EntitySlab;
 pub(crate) use pages::{PAGE, Paged, Pages};
 pub(crate) use slab::Slab;
 pub(crate) use value::{EntityMap, UnorderedPair, Value, impl_plain_value, impl_value};

@@ -382,12 +382,13 @@ fn each_barrel_in_a_chain_of_explosions_goes_off_once() {
         for index in 0..count {
             scene.pebble(index as f32, (index % 2) as f32 * 0.5, 1.0);
         }
-        let go_off = move |hit: On<Blasted>, at: Query<&Transform>, mut blasts: ResMut<Blasts>, mut commands: Commands| {
-            blasts.0 += 1;
-            let center: Vec2 = at.get(hit.entity).expect("it is there").translation.xy();
-            commands.entity(hit.entity).insert(Name::new("Spent")).despawn();
-            commands.queue(Explosion::new(center, radius, 1.0));
-        };
+        let go_off =
+            move |hit: On<Blasted>, at: Query<&Transform>, mut blasts: ResMut<Blasts>, mut commands: Commands| {
+                blasts.0 += 1;
+                let center: Vec2 = at.get(hit.entity).expect("it is there").translation.xy();
+                commands.entity(hit.entity).insert(Name::new("Spent")).despawn();
+                commands.queue(Explosion::new(center, radius, 1.0));
+            };
         scene.app.init_resource::<Blasts>().add_observer(go_off);
         Explosion::new(Vec2::NEG_X, radius, 1.0).apply(scene.world());
         assert_eq!(scene.world().resource::<Blasts>().0, count);

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use bevy::{platform::collections::HashMap, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{messages::Letter, sides::oriented};
+use super::{messages::PendingMessage, sides::oriented};
 use crate::{
     bridge::schedule::is_alive,
     components::{CollisionEnded, CollisionEvents, CollisionStarted, Crushed, Sensor},
-    engine::{Crush, Order, TouchChange},
+    engine::{Crush, SortKey, TouchChange},
     state::{UnorderedPair, impl_value},
 };
 
 /// Two whole colliders, each with its body.
-type Key = UnorderedPair<(Order, Entity)>;
+type Key = UnorderedPair<(SortKey, Entity)>;
 
 /// A polygon or a polyline is many pieces, and is in touch for as long as any of them is.
 #[derive(Resource, Clone, Default)]
@@ -69,7 +69,7 @@ pub(crate) fn announce(world: &mut World, changes: Vec<TouchChange>) {
             start(world, &change);
         } else if let Some(ended) = world.resource_mut::<Announced>().edit().remove(&key(&change)).and_then(|it| it.end)
         {
-            Letter::Ended(ended).post(world);
+            PendingMessage::Ended(ended).post(world);
             world.trigger(ended);
             world.trigger(CollisionEnded {
                 first: ended.second,
@@ -90,7 +90,7 @@ pub(crate) fn announce_crushes(world: &mut World, crushes: Vec<Crush>) {
         let [entity, by, against]: [Entity; 3] = [victim, press, wall].map(|label| label.body);
         if is_alive(world, entity) {
             let crushed = Crushed { entity, by, against, normal, depth };
-            Letter::Crushed(crushed).post(world);
+            PendingMessage::Crushed(crushed).post(world);
             world.trigger(crushed);
             world.flush();
         }
@@ -124,7 +124,7 @@ fn start(world: &mut World, change: &TouchChange) {
     let CollisionStarted { first, second, first_collider, second_collider, first_cell, second_cell, .. } = started;
     let end = CollisionEnded { first, second, first_collider, second_collider, first_cell, second_cell };
     world.resource_mut::<Announced>().edit().entry(key(change)).and_modify(|ongoing| ongoing.end = Some(end));
-    Letter::Started(started).post(world);
+    PendingMessage::Started(started).post(world);
     world.trigger(started);
     world.trigger(mirrored);
 }

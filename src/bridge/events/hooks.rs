@@ -12,7 +12,7 @@ use macro_rules_attribute::macro_rules_derive;
 use super::sides::oriented;
 use crate::{
     bridge::store::Store,
-    engine::{Step, Tweak},
+    engine::{ContactMaterial, Step},
     state::impl_value,
     validation::{Fault, describe, finite, not_negative},
 };
@@ -105,8 +105,8 @@ pub struct HookedContact {
 }
 
 impl HookedContact {
-    fn tweak(&self) -> Result<Tweak, Fault> {
-        Ok(Tweak {
+    fn material(&self) -> Result<ContactMaterial, Fault> {
+        Ok(ContactMaterial {
             friction: not_negative("the friction that a contact hook set", self.friction)?,
             restitution: not_negative("the restitution that a contact hook set", self.restitution)?,
             surface_speed: finite("the surface speed that a contact hook set", self.surface_speed)?,
@@ -121,12 +121,12 @@ pub(crate) struct HookFault {
     is_known: bool,
 }
 
-pub(crate) fn answer_questions(world: &mut World, step: &Step) {
+pub(crate) fn run_hooks(world: &mut World, step: &Step) {
     let engine = &world.resource::<Store>().engine;
-    let (mut questions, mut contacts) = (Vec::new(), Vec::new());
-    for (question, specs, report, Tweak { friction, restitution, surface_speed }) in engine.questions() {
-        let ([first, second], report) = oriented(specs.map(|spec| spec.label), report, !specs[0].roles.questioned);
-        questions.push((question, first.body));
+    let (mut hooked_contacts, mut contacts) = (Vec::new(), Vec::new());
+    for (index, specs, report, ContactMaterial { friction, restitution, surface_speed }) in engine.hooked_contacts() {
+        let ([first, second], report) = oriented(specs.map(|spec| spec.label), report, !specs[0].roles.hooked);
+        hooked_contacts.push((index, first.body));
         contacts.push(HookedContact {
             first: first.body,
             second: second.body,
@@ -137,7 +137,7 @@ pub(crate) fn answer_questions(world: &mut World, step: &Step) {
             point: report.point,
             normal: report.normal,
             distance: report.distance,
-            approach_speed: engine.approach_speed(question, step),
+            approach_speed: engine.approach_speed(index, step),
             enabled: true,
             friction,
             restitution,
@@ -154,13 +154,13 @@ pub(crate) fn answer_questions(world: &mut World, step: &Step) {
 
     let store = world.resource_mut::<Store>().into_inner();
     let mut fault = None;
-    for ((question, entity), contact) in questions.into_iter().zip(contacts) {
-        match contact.enabled.then(|| contact.tweak()).transpose() {
-            Ok(tweak) => store.engine.answer(question, tweak),
+    for ((index, entity), contact) in hooked_contacts.into_iter().zip(contacts) {
+        match contact.enabled.then(|| contact.material()).transpose() {
+            Ok(material) => store.engine.apply_hook(index, material),
             Err(error) => fault = Some((entity, error)),
         }
     }
-    store.engine.close_questions(step);
+    store.engine.finish_hooks(step);
     let mut last: Mut<HookFault> = world.resource_mut();
     let was_known: bool = last.is_known;
     last.is_known = fault.is_some() || (was_known && !hooks_ran);

@@ -10,14 +10,14 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(crate) enum Letter {
+pub(crate) enum PendingMessage {
     Started(CollisionStarted),
     Ended(CollisionEnded),
     Broken(LinkBroken),
     Crushed(Crushed),
 }
 
-impl Value for Letter {
+impl Value for PendingMessage {
     const HAS_ENTITIES: bool = true;
 
     fn remap_entities(&mut self, map: &EntityMap) -> bool {
@@ -34,10 +34,10 @@ impl Value for Letter {
 #[derive(Resource, Clone, Default)]
 #[macro_rules_derive(impl_value!)]
 pub(crate) struct HeldMessages {
-    pub messages: Vec<Letter>,
+    pub messages: Vec<PendingMessage>,
 }
 
-impl Letter {
+impl PendingMessage {
     pub fn post(self, world: &mut World) {
         if Mode::of(world).holds_messages {
             world.resource_mut::<HeldMessages>().messages.push(self);

@@ -8,7 +8,7 @@ mod sides;
 
 pub(crate) use collisions::{Announced, announce, announce_crushes};
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
-pub(crate) use hooks::{HookFault, answer_questions};
-pub(crate) use messages::{HeldMessages, Letter};
-pub(crate) use pairs::{History, note_kill};
+pub(crate) use hooks::{HookFault, run_hooks};
+pub(crate) use messages::{HeldMessages, PendingMessage};
 pub use pairs::{Pair, Pairs};
+pub(crate) use pairs::{TouchHistory, note_kill};

@@ -9,13 +9,13 @@ use crate::{
         store::{BodyTable, Store},
     },
     components::ComputedMass,
-    engine::{Body, BodyId, Engine, Kind},
+    engine::{Body, BodyId, BodyKind, Engine},
     state::Saved,
 };
 
 /// A body at one moment, in the world.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sighting {
+pub(crate) struct BodyState {
     pub pose: Isometry2d,
     pub velocity: Vec2,
     spin: f32,
@@ -23,9 +23,9 @@ pub(crate) struct Sighting {
     potential: f32,
 }
 
-impl Sighting {
+impl BodyState {
     fn of(body: &Body) -> Self {
-        let (axis, is_kinematic) = (body.rotor.axis(), body.kind() == Kind::Kinematic);
+        let (axis, is_kinematic) = (body.rotor.axis(), body.kind() == BodyKind::Kinematic);
         Self {
             pose: Isometry2d::new(body.position, Rot2 { cos: axis.x, sin: axis.y }),
             velocity: body.velocity.xy(),
@@ -45,18 +45,18 @@ impl Sighting {
 #[derive(Clone, Copy)]
 pub(crate) struct Slot(usize);
 
-pub(crate) fn sight(world: &World, entity: Entity) -> Option<(Slot, Sighting)> {
+pub(crate) fn body_state(world: &World, entity: Entity) -> Option<(Slot, BodyState)> {
     let store = world.get_resource::<Store>()?;
-    store.body_of(entity).map(|id| (Slot(id.0 as usize), Sighting::of(store.engine.body(id))))
+    store.body_of(entity).map(|id| (Slot(id.0 as usize), BodyState::of(store.engine.body(id))))
 }
 
 pub(crate) type Weighed = (&'static crate::components::Tracked, &'static ComputedMass);
 
-/// As [`Sighting::energies`], for all bodies.
+/// As [`BodyState::energies`], for all bodies.
 pub(crate) fn total_energies(world: &World, bodies: &mut QueryState<Weighed>) -> [f32; 2] {
     let (engine, mut totals) = (&world.resource::<Store>().engine, [0.0_f64; 2]);
     for (slot, mass) in bodies.iter(world).filter_map(|(tracked, mass)| Some((tracked.body?, mass))) {
-        let [kinetic, potential] = Sighting::of(engine.body(BodyId(slot))).energies(mass);
+        let [kinetic, potential] = BodyState::of(engine.body(BodyId(slot))).energies(mass);
         totals = [totals[0] + f64::from(kinetic), totals[1] + f64::from(potential)];
     }
     totals.map(|total| total as f32)
@@ -69,13 +69,13 @@ pub(crate) fn step_seconds(world: &World) -> Option<f32> {
 
 impl VerletSnapshot {
     /// The body in `slot`, under the id that it had then.
-    pub(crate) fn sight(&self, Slot(slot): Slot) -> Option<(Entity, Sighting)> {
+    pub(crate) fn body_state(&self, Slot(slot): Slot) -> Option<(Entity, BodyState)> {
         let saved: &Saved<Store> = self.store();
-        Some((BodyTable::saved_entity(&saved.bodies, slot)?, Sighting::of(Engine::saved_body(&saved.engine, slot)?)))
+        Some((BodyTable::saved_entity(&saved.bodies, slot)?, BodyState::of(Engine::saved_body(&saved.engine, slot)?)))
     }
 
-    pub(crate) fn sight_all(&self) -> impl Iterator<Item = (Entity, Sighting)> {
+    pub(crate) fn all_body_states(&self) -> impl Iterator<Item = (Entity, BodyState)> {
         let slots = (0..).take_while(|&slot| Engine::saved_body(&self.store().engine, slot).is_some());
-        slots.filter_map(|slot| self.sight(Slot(slot)))
+        slots.filter_map(|slot| self.body_state(Slot(slot)))
     }
 }

@@ -5,19 +5,19 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use crate::{
     bridge::store::Store,
     components::Tracked,
-    engine::{BodyId, Kind, Report},
+    engine::{BodyId, BodyKind, ContactReport},
     geometry::Aabb,
 };
 
 #[derive(SystemParam)]
-pub(crate) struct Probe<'w, 's> {
+pub(crate) struct DebugView<'w, 's> {
     store: Res<'w, Store>,
     tracked: Query<'w, 's, &'static Tracked>,
 }
 
-impl Probe<'_, '_> {
+impl DebugView<'_, '_> {
     /// Those within `region`.
-    pub fn contacts(&self, region: Rect) -> impl Iterator<Item = Report> {
+    pub fn contacts(&self, region: Rect) -> impl Iterator<Item = ContactReport> {
         let touching = self.store.engine.touching(|_| true);
         touching.map(|(_, report)| report()).filter(move |report| region.contains(report.point))
     }
@@ -31,6 +31,6 @@ impl Probe<'_, '_> {
     /// The centre of mass less the origin, and the accelerations from gravity, `Acceleration` and `Forces`.
     pub fn pulls(&self, entity: Entity) -> Option<(Vec2, [Vec2; 3])> {
         let body = self.store.engine.body(BodyId(self.tracked.get(entity).ok()?.body?));
-        (body.kind() != Kind::Kinematic).then(|| (body.center_of_mass() - body.position, body.pulls()))
+        (body.kind() != BodyKind::Kinematic).then(|| (body.center_of_mass() - body.position, body.pulls()))
     }
 }

@@ -4,20 +4,20 @@ use bevy::prelude::*;
 
 use crate::{
     bridge::store::Store,
-    engine::{Acquaintance, ColliderLabel},
+    engine::{ColliderLabel, PairDiagnosis},
 };
 
 /// The two nearest colliders, of `entities` or on their bodies. `None` if one has none in the engine, or
 /// both are static tile maps.
-pub(crate) fn encounter(world: &World, entities: [Entity; 2]) -> Option<([Entity; 2], Acquaintance)> {
+pub(crate) fn diagnose_pair(world: &World, entities: [Entity; 2]) -> Option<([Entity; 2], PairDiagnosis)> {
     let store = world.get_resource::<Store>()?;
     let nearest = |[own, other]: [Entity; 2]| {
         let is_other = move |&label: &ColliderLabel| [label.body, label.collider].contains(&other);
-        let all = store.colliders_of(own).filter_map(move |id| store.engine.acquaintance(id, is_other));
+        let all = store.colliders_of(own).filter_map(move |id| store.engine.diagnose_pair(id, is_other));
         all.min_by(|a, b| a.gap.total_cmp(&b.gap))
     };
     // A static tile map has no colliders to search from.
-    let met = nearest(entities).or_else(|| nearest([entities[1], entities[0]]).map(Acquaintance::reversed))?;
+    let met = nearest(entities).or_else(|| nearest([entities[1], entities[0]]).map(PairDiagnosis::reversed))?;
     Some((met.labels.map(|label| label.collider), met))
 }
 

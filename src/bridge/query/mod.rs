@@ -11,11 +11,11 @@ mod motion;
 mod spatial;
 
 #[cfg(feature = "inspector")]
-pub(crate) use body_states::{Sighting, Weighed, sight, step_seconds, total_energies};
+pub(crate) use body_states::{BodyState, Weighed, body_state, step_seconds, total_energies};
 #[cfg(feature = "overlays")]
-pub(crate) use debug_view::Probe;
+pub(crate) use debug_view::DebugView;
 #[cfg(feature = "inspector")]
-pub(crate) use diagnosis::{encounter, supports_of};
+pub(crate) use diagnosis::{diagnose_pair, supports_of};
 pub use links::LinkQuery;
 pub use motion::MotionQuery;
 pub use spatial::{BodyWithin, Hit, QueryShape, SpatialFilter, SpatialQuery};

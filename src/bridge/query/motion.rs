@@ -7,7 +7,7 @@ use super::spatial::Hit;
 use crate::{
     bridge::{read::own_frame, schedule::StepClock, store::Store},
     components::{PriorPosition, PriorRotation},
-    engine::{Body, Kind},
+    engine::{Body, BodyKind},
     geometry::{Frame, Rotor},
     hierarchy::MAX_DEPTH,
 };
@@ -66,7 +66,7 @@ impl MotionQuery<'_, '_> {
     pub fn next_surface_velocity(&self, hit: &Hit) -> Vec2 {
         self.velocity_at(hit, self.step_seconds().unwrap_or(0.0), |body| {
             let Ok((transform, prior, rotation)) = self.priors.get(hit.entity) else { return Vec3::ZERO };
-            let steer = if body.kind() == Kind::Kinematic { self.sweep(hit.entity, transform) } else { None };
+            let steer = if body.kind() == BodyKind::Kinematic { self.sweep(hit.entity, transform) } else { None };
             let rates = prior.velocity().extend(rotation.map_or(0.0, PriorRotation::spin));
             Some(rates + steer.unwrap_or(body.last_steer())).filter(|it| it.is_finite()).unwrap_or_default()
         })
@@ -75,7 +75,7 @@ impl MotionQuery<'_, '_> {
     fn sweep(&self, entity: Entity, transform: &Transform) -> Option<Vec3> {
         let (id, seconds) = (self.store.body_of(entity)?, self.step_seconds()?);
         let body = self.store.engine.body(id);
-        let edit = self.store.bodies.bindings[id.0 as usize].edit(transform, body);
+        let edit = self.store.bodies.poses[id.0 as usize].edit(transform, body);
         let turned = if edit.teleports_rotation(body) { 0.0 } else { edit.turned };
         let is_teleport = self.clock.was_paused || body.is_new();
         Some(if is_teleport { Vec3::ZERO } else { edit.moved.extend(turned) * body.mobility() / seconds })

@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 
 use super::{
     colliders::read_up,
-    properties::{Heritage, read_control},
+    properties::{InheritedProperties, read_control},
 };
 use crate::{
-    bridge::store::{Build, Mount, Store},
+    bridge::store::{BodyProperties, ParentFrame, Store},
     components::{Drag, *},
     geometry::{Frame, frame::is_flipped},
     hierarchy::ancestors,
@@ -85,10 +85,10 @@ pub(crate) fn invertible(parent: Frame) -> Result<Frame, Fault> {
 
 pub(super) struct BodyReading {
     pub transform: Transform,
-    pub mount: Option<Mount>,
+    pub parent_frame: Option<ParentFrame>,
     /// The parent's frame in the world, with edits to the bodies above that are not taken yet.
     pub edited_parent: Frame,
-    pub build: Build,
+    pub properties: BodyProperties,
 }
 
 pub(super) fn read_body(world: &World, store: &Store, entity: EntityRef) -> Result<Option<BodyReading>, Fault> {
@@ -104,30 +104,31 @@ pub(super) fn read_body(world: &World, store: &Store, entity: EntityRef) -> Resu
     }
     .check()?;
     // Its colliders inherit these, and the one message belongs to the entity that has them.
-    let heritage = Heritage { collider: entity, body: entity };
-    heritage.material().and(heritage.density())?;
+    let inherited = InheritedProperties { collider: entity, body: entity };
+    inherited.material().and(inherited.density())?;
     entity.get().map(read_up).transpose()?;
 
-    let mount = read_mount(world, store, entity)?;
-    let frame = mount.map_or(local, |mount| mount.world.then_turning(local));
+    let parent_frame = read_parent_frame(world, store, entity)?;
+    let frame = parent_frame.map_or(local, |parent_frame| parent_frame.world.then_turning(local));
     finite_vector("its position in the world", frame.position)?;
     let scale = finite_vector("its scale in the world", frame.scale)?;
     let center = entity
         .get::<CenterOfMass>()
         .map(|center| finite_vector("CenterOfMass", center.0 * shape_scale(world, entity, scale)));
-    let build = Build { scale, mass: read_mass(entity)?, center: center.transpose()?, control: read_control(entity)? };
+    let properties =
+        BodyProperties { scale, mass: read_mass(entity)?, center: center.transpose()?, control: read_control(entity)? };
     let edited_parent = compose(Frame::IDENTITY, ancestors(world, entity))?;
-    Ok(Some(BodyReading { transform, mount, edited_parent, build }))
+    Ok(Some(BodyReading { transform, parent_frame, edited_parent, properties }))
 }
 
-fn read_mount(world: &World, store: &Store, entity: EntityRef) -> Result<Option<Mount>, Fault> {
+fn read_parent_frame(world: &World, store: &Store, entity: EntityRef) -> Result<Option<ParentFrame>, Fault> {
     let Some(parent) = entity.get::<ChildOf>().map(ChildOf::parent) else { return Ok(None) };
     let anchor = ancestors(world, entity).find_map(|above| Some((above.id(), store.body_of(above.id())?)));
     let below_anchor =
         ancestors(world, entity).take_while(|above| anchor.is_none_or(|(anchor, _)| above.id() != anchor));
     let between = compose(Frame::IDENTITY, below_anchor)?;
     let world = invertible(anchor.map_or(between, |(_, body)| store.frame_of(body).then(between)))?;
-    Ok(Some(Mount { parent, anchor, between, world, anchor_turn: 0.0 }))
+    Ok(Some(ParentFrame { parent, anchor, between, world, anchor_turn: 0.0 }))
 }
 
 /// With `IgnoreScale`, all that is left of `scale` is a flip by rotation.

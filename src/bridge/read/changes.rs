@@ -71,7 +71,7 @@ pub(crate) fn watch_changes(world: &mut World) {
     for_each_component!(watched, C => ids.push(world.register_component::<C>()));
     world.spawn(Observer::new(touch::<Remove>).with_components(ids));
     world.spawn(Observer::new(touch::<Insert>).with_component(child_of));
-    world.add_observer(stir);
+    world.add_observer(touch_inputs);
 }
 
 /// Entities spawned before the plugin was added have no key, and nobody heard them arrive.
@@ -94,7 +94,7 @@ fn touch<E: EntityEvent>(event: On<E>, mut world: DeferredWorld) {
 }
 
 /// A sleeper's inputs are read only when a tick shows a change, and a removal leaves no tick.
-fn stir(event: On<Remove, (Gravity, Acceleration, Drag, AngularDrag)>, mut world: DeferredWorld) {
+fn touch_inputs(event: On<Remove, (Gravity, Acceleration, Drag, AngularDrag)>, mut world: DeferredWorld) {
     if let Some(mut tracked) = world.get_mut::<Tracked>(event.entity) {
         tracked.set_changed();
     }

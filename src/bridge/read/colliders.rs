@@ -5,16 +5,16 @@ use smallvec::SmallVec;
 
 use super::{
     bodies::{BodyReading, HEAVIEST, LIGHTEST, compose, own_frame, read_mass, shape_scale},
-    properties::Heritage,
+    properties::InheritedProperties,
     tiles,
 };
 use crate::{
     bridge::{
         schedule::ActiveSettings,
-        store::{Part, Store, Weight},
+        store::{ColliderMass, MassKind, Store},
     },
     components::{Piece, *},
-    engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, Order, PieceId},
+    engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, PieceId, SortKey},
     geometry::{
         Frame, MassProperties, Shape,
         frame::mirrored,
@@ -34,7 +34,7 @@ pub(super) struct CollidersReading {
     pub map: Option<MapSpec>,
     /// The entity whose body they are on.
     pub owner: Option<Entity>,
-    pub part: Option<Part>,
+    pub part: Option<ColliderMass>,
 }
 
 /// `body` is the entity's own, if it has one. Colliders whose body is left out are too.
@@ -48,7 +48,7 @@ pub(super) fn read_colliders(
     let is_body = |entity: &EntityRef| entity.contains::<PriorPosition>();
     let owner = if body.is_some() { Some(entity) } else { ancestors(world, entity).find(is_body) };
     let (body_scale, frame) = if let Some(body) = body {
-        (body.build.scale, Frame { scale: body.build.scale, ..Frame::IDENTITY })
+        (body.properties.scale, Frame { scale: body.properties.scale, ..Frame::IDENTITY })
     } else {
         let Some(body) = owner.map_or(Some(BodyId::WORLD), |owner| store.body_of(owner.id())) else {
             return Ok(None);
@@ -61,8 +61,8 @@ pub(super) fn read_colliders(
     let (scale, units) = (shape_scale(world, entity, frame.scale), ActiveSettings::of(world).units_per_meter);
     let pieces = read_pieces(entity, scale, if owner.is_some() { LINE_RADIUS * units } else { 0.0 })?;
 
-    let heritage = Heritage { collider: entity, body: owner.unwrap_or(entity) };
-    let up = match (entity.get::<OneWay>(), heritage.body.get::<OneWay>()) {
+    let inherited = InheritedProperties { collider: entity, body: owner.unwrap_or(entity) };
+    let up = match (entity.get::<OneWay>(), inherited.body.get::<OneWay>()) {
         (Some(own), _) => Some(mirrored(read_up(own)?, scale)),
         (None, Some(inherited)) => Some(unrotate(axis, mirrored(read_up(inherited)?, body_scale))),
         (None, None) => None,
@@ -72,11 +72,11 @@ pub(super) fn read_colliders(
         position,
         axis,
         up,
-        label: ColliderLabel::new(key, entity.id(), heritage.body.id()),
-        material: heritage.material()?,
-        filter: heritage.filter(),
-        roles: heritage.roles(),
-        ignored: heritage.ignored(),
+        label: ColliderLabel::new(key, entity.id(), inherited.body.id()),
+        material: inherited.material()?,
+        filter: inherited.filter(),
+        roles: inherited.roles(),
+        ignored: inherited.ignored(),
         ..default()
     };
     let mut specs: SmallVec<[ColliderSpec; 1]> =
@@ -91,7 +91,7 @@ pub(super) fn read_colliders(
     }
 
     // A body's own `Mass` is its total, which is shared out once all its parts are known.
-    let (mass, density) = (read_mass(entity)?.filter(|_| body.is_none()), heritage.density()? / (units * units));
+    let (mass, density) = (read_mass(entity)?.filter(|_| body.is_none()), inherited.density()? / (units * units));
     let part = owner.and_then(|_| weigh(&specs, (entity.id(), key), mass, density));
     Ok(Some(CollidersReading { specs, map, owner: owner.map(|owner| owner.id()), part }))
 }
@@ -125,13 +125,18 @@ fn placed(id: PieceId, piece: Piece, common: &ColliderSpec) -> ColliderSpec {
         position: common.position + common.axis.rotate(piece.center),
         axis: common.axis.rotate(piece.axis),
         up: common.up.map(|up| unrotate(piece.axis, up)),
-        label: ColliderLabel { order: Order { piece: id, ..common.label.order }, ..common.label },
+        label: ColliderLabel { order: SortKey { piece: id, ..common.label.order }, ..common.label },
         ..common.clone()
     }
 }
 
 /// `None` if there are no `specs`, as for an empty tile map.
-fn weigh(specs: &[ColliderSpec], (entity, key): (Entity, u64), mass: Option<f32>, density: f32) -> Option<Part> {
+fn weigh(
+    specs: &[ColliderSpec],
+    (entity, key): (Entity, u64),
+    mass: Option<f32>,
+    density: f32,
+) -> Option<ColliderMass> {
     let are_all_lines = specs.iter().all(|spec| is_line(spec.label.order.piece));
     let weighty = || specs.iter().filter(|spec| are_all_lines || !is_line(spec.label.order.piece));
     let measure = |shape: &Shape| if are_all_lines { shape.swing_radius() } else { shape.area() };
@@ -147,12 +152,12 @@ fn weigh(specs: &[ColliderSpec], (entity, key): (Entity, u64), mass: Option<f32>
     };
     let joined = weighty().map(piece).reduce(MassProperties::joined)?;
     let weight = match (specs[0].roles.sensor, are_all_lines && mass.is_none()) {
-        (true, _) => Weight::None,
-        (false, true) => Weight::OfLines,
-        (false, false) => Weight::Real,
+        (true, _) => MassKind::None,
+        (false, true) => MassKind::OfLines,
+        (false, false) => MassKind::Real,
     };
     let reach = |spec: &ColliderSpec| spec.position.distance(joined.center) + spec.shape.outer_radius();
     let radius = specs.iter().map(reach).fold(0.0, max);
-    let girth = specs.iter().map(|spec| spec.shape.girth()).fold(f32::INFINITY, min);
-    Some(Part { entity, key, mass: joined, weight, radius, girth, pieces: specs.len() })
+    let min_extent = specs.iter().map(|spec| spec.shape.min_extent()).fold(f32::INFINITY, min);
+    Some(ColliderMass { entity, key, mass: joined, weight, radius, min_extent, pieces: specs.len() })
 }

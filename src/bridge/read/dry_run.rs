@@ -35,7 +35,7 @@ pub(crate) fn flaw_in_settings(settings: &VerletSettings) -> Option<String> {
 }
 
 /// A world that is just enough for [`flaw_in`].
-pub(crate) fn proving_ground() -> World {
+pub(crate) fn dry_run_world() -> World {
     let mut world = World::new();
     world.init_resource::<Store>();
     world.init_resource::<ActiveSettings>();

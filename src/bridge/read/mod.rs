@@ -24,7 +24,7 @@ pub(crate) use changes::{Changes, Scan, watch_changes};
 #[cfg(feature = "inspector")]
 pub(crate) use dry_run::local_point;
 #[cfg(feature = "presets")]
-pub(crate) use dry_run::{flaw_in, flaw_in_settings, position_of, proving_ground};
+pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings, position_of};
 pub(crate) use flagged::Flagged;
 pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInputs, take_inputs};
 pub(crate) use links::{

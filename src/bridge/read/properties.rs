@@ -6,18 +6,18 @@ use bevy::prelude::*;
 
 use crate::{
     components::*,
-    engine::{Blend, Control, Filter, Kind, Material, Roles},
+    engine::{BodyKind, BodyLimits, LayerFilter, Material, MixRule, Roles},
     validation::{Fault, finite, not_negative, weighty},
 };
 
 /// A collider's entity, and the body that it inherits from. A static collider has only itself.
 #[derive(Clone, Copy)]
-pub(super) struct Heritage<'w> {
+pub(super) struct InheritedProperties<'w> {
     pub collider: EntityRef<'w>,
     pub body: EntityRef<'w>,
 }
 
-impl Heritage<'_> {
+impl InheritedProperties<'_> {
     fn get<T: Component + Copy + Default>(&self) -> T {
         self.collider.get().or_else(|| self.body.get()).copied().unwrap_or_default()
     }
@@ -41,13 +41,13 @@ impl Heritage<'_> {
         weighty("Density", self.get::<Density>().0)
     }
 
-    pub fn filter(&self) -> Filter {
+    pub fn filter(&self) -> LayerFilter {
         layer_filter(self.get())
     }
 
     pub fn roles(&self) -> Roles {
         let sensor = self.collider.contains::<Sensor>() || (self.body.contains::<Sensor>() && !has_collider(self.body));
-        Roles { sensor, announced: sensor || self.has::<CollisionEvents>(), questioned: self.has::<ContactHook>() }
+        Roles { sensor, announced: sensor || self.has::<CollisionEvents>(), hooked: self.has::<ContactHook>() }
     }
 
     pub fn ignored(&self) -> Option<Arc<Vec<Entity>>> {
@@ -58,31 +58,31 @@ impl Heritage<'_> {
     }
 }
 
-pub(crate) fn layer_filter(layers: CollisionLayers) -> Filter {
-    Filter { layers: layers.member_of.0, mask: layers.collides_with.0 }
+pub(crate) fn layer_filter(layers: CollisionLayers) -> LayerFilter {
+    LayerFilter { layers: layers.member_of.0, mask: layers.collides_with.0 }
 }
 
-fn blend(rule: CombineRule) -> Blend {
+fn blend(rule: CombineRule) -> MixRule {
     match rule {
-        CombineRule::GeometricMean => Blend::GeometricMean,
-        CombineRule::Average => Blend::Average,
-        CombineRule::Max => Blend::Max,
-        CombineRule::Multiply => Blend::Multiply,
-        CombineRule::Min => Blend::Min,
+        CombineRule::GeometricMean => MixRule::GeometricMean,
+        CombineRule::Average => MixRule::Average,
+        CombineRule::Max => MixRule::Max,
+        CombineRule::Multiply => MixRule::Multiply,
+        CombineRule::Min => MixRule::Min,
     }
 }
 
-pub(super) fn read_control(body: EntityRef) -> Result<Control, Fault> {
+pub(super) fn read_control(body: EntityRef) -> Result<BodyLimits, Fault> {
     let kind = match (body.contains::<Kinematic>(), body.contains::<Driven>()) {
-        (true, _) => Kind::Kinematic,
-        (false, true) => Kind::Driven,
-        (false, false) => Kind::Plain,
+        (true, _) => BodyKind::Kinematic,
+        (false, true) => BodyKind::Driven,
+        (false, false) => BodyKind::Plain,
     };
     let locked = body.get::<LockedAxes>().copied().unwrap_or_default();
-    let turns = !locked.rotation && (kind == Kind::Kinematic || body.contains::<PriorRotation>());
+    let turns = !locked.rotation && (kind == BodyKind::Kinematic || body.contains::<PriorRotation>());
     let max_speed =
         body.get::<MaxSpeed>().filter(|speed| speed.0 != f32::INFINITY).map(|speed| not_negative("MaxSpeed", speed.0));
-    Ok(Control {
+    Ok(BodyLimits {
         kind,
         mobility: Vec3::new(f32::from(!locked.x), f32::from(!locked.y), f32::from(turns)),
         max_speed: max_speed.transpose()?.unwrap_or(f32::INFINITY),

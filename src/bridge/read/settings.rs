@@ -25,7 +25,7 @@ pub(crate) fn read_settings(world: &mut World) -> Vec<Entity> {
     let mut store: Mut<Store> = world.resource_mut();
     *store.engine.level = Some(settings.max_vector_level.resolve());
     if changes_the_physics(&old.values, &settings) {
-        store.engine.rouse_all();
+        store.engine.wake_all();
     }
     if settings.units_per_meter == old.values.units_per_meter { Vec::new() } else { store.entities().collect() }
 }

@@ -11,11 +11,11 @@ use macro_rules_attribute::macro_rules_derive;
 use super::{
     bodies::{BodyReading, read_body},
     colliders::{CollidersReading, read_colliders},
-    mass::weigh,
+    mass::update_mass,
     tiles::sync_map,
 };
 use crate::{
-    bridge::store::{Record, Store},
+    bridge::store::{EntityRecord, Store},
     components::{PriorPosition, Request, Tracked, has_collider},
     engine::{BodyId, ColliderSpec},
     geometry::frame,
@@ -36,7 +36,7 @@ pub(super) fn sync(world: &mut World, store: &mut Store, touched: Vec<Entity>) {
     let mut faults: EntityHashMap<Fault> = core::mem::take(&mut world.resource_mut::<LeftOut>().faults);
     let (mut present, mut arrivals) = (Vec::new(), Arrivals::default());
     for entity in with_descendants(world, touched) {
-        store.ties.touch(world, entity);
+        store.links.touch(world, entity);
         let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
         let rank = enabled.and_then(|entity| Some((ancestors(world, entity).count(), entity.get::<Tracked>()?.key)));
         let key = rank.map(|(_, key)| key);
@@ -58,7 +58,7 @@ pub(super) fn sync(world: &mut World, store: &mut Store, touched: Vec<Entity>) {
     for ((_, key), entity) in present {
         match sync_entity(world, store, entity, key) {
             Ok(()) => drop(faults.remove(&entity)),
-            Err(fault) => fence_off(world, store, &mut faults, entity, fault),
+            Err(fault) => leave_out(world, store, &mut faults, entity, fault),
         }
     }
     world.resource_mut::<LeftOut>().faults = faults;
@@ -92,15 +92,15 @@ impl Arrivals {
 /// Finishes a round of additions and removals.
 pub(super) fn settle(world: &mut World, store: &mut Store) {
     store.engine.purge();
-    let mut unweighed = core::mem::take(&mut store.bodies.unweighed);
-    unweighed.sort_unstable();
-    unweighed.dedup();
-    for id in unweighed {
-        weigh(world, store, id);
+    let mut stale_masses = core::mem::take(&mut store.bodies.stale_masses);
+    stale_masses.sort_unstable();
+    stale_masses.dedup();
+    for id in stale_masses {
+        update_mass(world, store, id);
     }
 }
 
-fn fence_off(world: &mut World, store: &mut Store, faults: &mut EntityHashMap<Fault>, entity: Entity, fault: Fault) {
+fn leave_out(world: &mut World, store: &mut Store, faults: &mut EntityHashMap<Fault>, entity: Entity, fault: Fault) {
     store.release(world, entity);
     if !faults.insert(entity, fault).is_some_and(|known| known.has_same_cause(&fault)) {
         warn!("{}: {fault}. The entity is left out of the physics until {}.", describe(world, entity), fault.cure());
@@ -114,7 +114,7 @@ fn sync_entity(world: &mut World, store: &mut Store, entity: Entity, key: u64) -
         store.release_record(world, entity);
         return Ok(());
     }
-    store.records.get_or_insert_with(entity, || Record::new(key));
+    store.records.get_or_insert_with(entity, || EntityRecord::new(key));
     match body {
         Some(body) => sync_body(world, store, entity, &body),
         None => store.release_body(world, entity),
@@ -129,19 +129,20 @@ fn sync_entity(world: &mut World, store: &mut Store, entity: Entity, key: u64) -
 fn sync_body(world: &mut World, store: &mut Store, entity: Entity, reading: &BodyReading) {
     let known = store.body_of(entity);
     let id = known.unwrap_or_else(|| store.add_body(world, entity));
-    let (binding, body) = store.bound_body(id);
-    let (transform, old_mount) = (&reading.transform, binding.mount.as_deref().copied());
-    binding.scale = transform.scale.xy();
+    let (pose, body) = store.pose_and_body(id);
+    let (transform, old_parent) = (&reading.transform, pose.parent_frame.as_deref().copied());
+    pose.scale = transform.scale.xy();
 
     // Under another parent the old pose means nothing, so there is no edit to tell from it.
-    let is_fresh = known.is_none() || old_mount.map(|old| old.parent) != reading.mount.map(|new| new.parent);
+    let is_fresh = known.is_none() || old_parent.map(|old| old.parent) != reading.parent_frame.map(|new| new.parent);
     if is_fresh {
-        (binding.translation, binding.rotation) = (transform.translation.xy(), transform.rotation);
+        (pose.translation, pose.rotation) = (transform.translation.xy(), transform.rotation);
     }
-    if is_fresh || old_mount.map(|old| (old.anchor, old.between)) != reading.mount.map(|new| (new.anchor, new.between))
+    if is_fresh
+        || old_parent.map(|old| (old.anchor, old.between)) != reading.parent_frame.map(|new| (new.anchor, new.between))
     {
-        binding.mount = reading.mount.map(Arc::new);
-        binding.reseat(body, if is_fresh { reading.edited_parent } else { binding.parent_frame() });
+        pose.parent_frame = reading.parent_frame.map(Arc::new);
+        pose.place_in(body, if is_fresh { reading.edited_parent } else { pose.parent_frame() });
         if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|prior| prior.request != Request::Point)
         {
             prior.point = body.position - if known.is_some() { body.stride() } else { prior.velocity * prior.step };
@@ -149,18 +150,18 @@ fn sync_body(world: &mut World, store: &mut Store, entity: Entity, reading: &Bod
         store.engine.index_body(id);
     }
 
-    if reading.mount.is_some_and(|mount| mount.anchor.is_some()) {
+    if reading.parent_frame.is_some_and(|parent_frame| parent_frame.anchor.is_some()) {
         store.bodies.nested.insert(id);
     } else {
         store.bodies.nested.remove(&id);
     }
-    if let Some(rig) = store.bodies.rig_mut(id) {
-        (rig.build, rig.flipped) = (reading.build, frame::is_flipped(transform.rotation));
+    if let Some(meta) = store.bodies.meta_mut(id) {
+        (meta.properties, meta.flipped) = (reading.properties, frame::is_flipped(transform.rotation));
     }
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
         tracked.set_changed();
     }
-    store.bodies.unweighed.push(id);
+    store.bodies.stale_masses.push(id);
 }
 
 fn sync_colliders(
@@ -195,13 +196,13 @@ fn sync_colliders(
         engine.remove_map(copy.id);
     }
 
-    if let Some(rig) = store.bodies.rig_mut(owner) {
-        match (rig.parts.binary_search_by_key(&key, |part| part.key), reading.part) {
-            (Ok(index), Some(part)) => rig.parts[index] = part,
-            (Ok(index), None) => _ = rig.parts.remove(index),
-            (Err(index), part) => rig.parts.insert_many(index, part),
+    if let Some(meta) = store.bodies.meta_mut(owner) {
+        match (meta.parts.binary_search_by_key(&key, |part| part.key), reading.part) {
+            (Ok(index), Some(part)) => meta.parts[index] = part,
+            (Ok(index), None) => _ = meta.parts.remove(index),
+            (Err(index), part) => meta.parts.insert_many(index, part),
         }
-        store.bodies.unweighed.push(owner);
+        store.bodies.stale_masses.push(owner);
     }
     reading.map.map_or(Ok(()), |spec| sync_map(world, store, entity, spec))
 }

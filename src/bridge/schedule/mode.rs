@@ -17,16 +17,16 @@ pub(crate) struct Mode {
     pub preview: bool,
     /// Their messages wait for the next frame of a rollback session.
     pub holds_messages: bool,
-    pub grave: Option<Grave>,
+    pub despawn_policy: Option<DespawnPolicy>,
 }
 
 /// A way to despawn that can be taken back.
 #[derive(Clone, Copy)]
-pub(crate) struct Grave {
+pub(crate) struct DespawnPolicy {
     /// The disabling component that such an entity has meanwhile.
     pub marker: ComponentId,
     /// It is given the children that were taken off the entity, too.
-    pub bury: fn(&mut World, Entity, Vec<Entity>),
+    pub despawn: fn(&mut World, Entity, Vec<Entity>),
     /// Whether a restore uses it too, for the entities that the snapshot lacks.
     pub takes_newcomers: bool,
 }
@@ -40,8 +40,8 @@ impl Mode {
         world.get_resource().copied().unwrap_or_default()
     }
 
-    pub fn has_buried(&self, entity: EntityRef) -> bool {
-        self.grave.is_some_and(|grave| entity.contains_id(grave.marker))
+    pub fn has_despawned(&self, entity: EntityRef) -> bool {
+        self.despawn_policy.is_some_and(|despawn_policy| entity.contains_id(despawn_policy.marker))
     }
 
     /// Runs `work` with the mode changed.
@@ -57,12 +57,12 @@ impl Mode {
 /// Whether it was despawned, and is not just still to come.
 pub(crate) fn is_gone(world: &World, entity: Entity) -> bool {
     match world.get_entity(entity) {
-        Ok(entity) => Mode::of(world).has_buried(entity),
+        Ok(entity) => Mode::of(world).has_despawned(entity),
         Err(error) => entity != Entity::PLACEHOLDER && matches!(error, EntityNotSpawnedError::Invalid(_)),
     }
 }
 
 /// Whether it is there, and is to stay.
 pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
-    world.get_entity(entity).is_ok_and(|it| !it.contains::<DeathFlag>() && !Mode::of(world).has_buried(it))
+    world.get_entity(entity).is_ok_and(|it| !it.contains::<DeathFlag>() && !Mode::of(world).has_despawned(it))
 }

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    bridge::schedule::{Grave, Mode},
+    bridge::schedule::{DespawnPolicy, Mode},
     components::{Arrival, Tracked},
     hierarchy::with_descendants,
 };
@@ -14,7 +14,7 @@ use crate::{
 /// It is disabled, and in no snapshot, until one that has it is restored.
 #[derive(Component, Clone)]
 #[component(on_remove = take_back)]
-struct Shelved {
+struct DespawnDeferred {
     /// The descendants that went with it, and that no snapshot would enable again.
     passengers: Vec<Entity>,
     /// The older children that were taken off it, such as a camera.
@@ -27,27 +27,29 @@ pub(crate) fn is_netcode_in_charge(world: &World) -> bool {
 }
 
 /// From now on, restores shelve.
-pub(crate) fn open_shelf(world: &mut World) {
-    let grave = Grave { marker: world.register_component::<Shelved>(), bury: shelve, takes_newcomers: true };
-    world.resource_mut::<Mode>().grave = Some(grave);
+pub(crate) fn defer_despawns(world: &mut World) {
+    let despawn_policy =
+        DespawnPolicy { marker: world.register_component::<DespawnDeferred>(), despawn: defer, takes_newcomers: true };
+    world.resource_mut::<Mode>().despawn_policy = Some(despawn_policy);
 }
 
 /// Despawns what is on it.
-pub(crate) fn close_shelf(world: &mut World) {
-    world.resource_mut::<Mode>().grave.take_if(|grave| grave.takes_newcomers);
-    let shelved: Vec<Entity> = world.query_filtered::<Entity, (With<Shelved>, Allow<Disabled>)>().iter(world).collect();
+pub(crate) fn finish_deferred_despawns(world: &mut World) {
+    world.resource_mut::<Mode>().despawn_policy.take_if(|despawn_policy| despawn_policy.takes_newcomers);
+    let shelved: Vec<Entity> =
+        world.query_filtered::<Entity, (With<DespawnDeferred>, Allow<Disabled>)>().iter(world).collect();
     shelved.into_iter().for_each(|entity| _ = world.try_despawn(entity));
 }
 
 /// Has `entity` arrive afresh, if it is on it.
-pub(crate) fn unshelve(world: &mut World, entity: Entity) {
-    if let Some(mut entity) = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<Shelved>) {
+pub(crate) fn cancel_deferred_despawn(world: &mut World, entity: Entity) {
+    if let Some(mut entity) = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<DespawnDeferred>) {
         // A later entity may get the key that it had.
-        entity.remove::<(Shelved, Disabled, Tracked, Arrival)>().insert(Tracked::default());
+        entity.remove::<(DespawnDeferred, Disabled, Tracked, Arrival)>().insert(Tracked::default());
     }
 }
 
-fn shelve(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
+fn defer(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
     let is_passenger = |&it: &Entity| {
         it != entity && world.get_entity(it).is_ok_and(|it| !it.contains::<Tracked>() && !it.contains::<Disabled>())
     };
@@ -55,11 +57,11 @@ fn shelve(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
     for &passenger in &passengers {
         _ = world.get_entity_mut(passenger).map(|mut it| _ = it.insert(Disabled));
     }
-    _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert((Shelved { passengers, orphans }, Disabled)));
+    _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert((DespawnDeferred { passengers, orphans }, Disabled)));
 }
 
 fn take_back(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Some(Shelved { passengers, orphans }) = world.get::<Shelved>(entity).cloned() else { return };
+    let Some(DespawnDeferred { passengers, orphans }) = world.get::<DespawnDeferred>(entity).cloned() else { return };
     passengers.into_iter().for_each(|passenger| _ = world.commands().entity(passenger).try_remove::<Disabled>());
     for orphan in orphans {
         world.commands().entity(orphan).queue_silenced(move |mut orphan: EntityWorldMut| {

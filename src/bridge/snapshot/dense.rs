@@ -13,9 +13,9 @@ use bevy::{
 };
 
 use super::{
-    entities::{Capture, Restoral},
-    kinds::{Column, SavedColumn, Scale, heap_of, map_entities, mapped, remove_all},
-    members::{ByTable, Seat},
+    entities::{Capture, Differences},
+    kinds::{Column, SavedColumn, SizeFn, heap_of, map_entities, mapped, remove_all},
+    members::{ByTable, TableRow},
     moment::Since,
 };
 use crate::{
@@ -93,7 +93,7 @@ impl<C: Component + Clone> Typed for TypedAs<C> {
 pub(super) struct Dense {
     id: ComponentId,
     typed: Box<dyn Typed>,
-    scale: Scale,
+    scale: SizeFn,
     is_mutable: bool,
     /// Whether it can change with no tick to show it.
     is_compared: bool,
@@ -121,7 +121,7 @@ impl Dense {
         Self { page_size: 1, ..self }
     }
 
-    fn slot<'a>(&self, saved: &'a SavedDense, Seat { table, row }: Seat) -> Option<Slot<'a>> {
+    fn slot<'a>(&self, saved: &'a SavedDense, TableRow { table, row }: TableRow) -> Option<Slot<'a>> {
         Some((saved.get(table)?.get(row / self.page_size)?, row % self.page_size))
     }
 
@@ -136,10 +136,10 @@ impl Dense {
         &self,
         world: &World,
         table: TableId,
-        restoral: &Restoral,
+        differences: &Differences,
         saved: &'a SavedDense,
     ) -> Vec<(usize, Slot<'a>)> {
-        let since: Since = restoral.since(world);
+        let since: Since = differences.since(world);
         let ticks: &[Tick] = changed_ticks(world, table, self.id);
         let entities: &[Entity] = world.storages().tables[table].entities();
         let mut outdated: Vec<(usize, Slot)> = Vec::new();
@@ -150,15 +150,15 @@ impl Dense {
             since.covers_any(&ticks[rows.clone()]) || (self.is_compared && self.typed.differs(world, table, rows, then))
         };
         for rows in self.pages(ticks.len()) {
-            let is_in_place: bool = restoral.are_seated(table, rows.start, &entities[rows.clone()]);
-            let page: Option<Slot> = self.slot(saved, Seat { table, row: rows.start }).filter(|_| is_in_place);
+            let is_in_place: bool = differences.are_in_place(table, rows.start, &entities[rows.clone()]);
+            let page: Option<Slot> = self.slot(saved, TableRow { table, row: rows.start }).filter(|_| is_in_place);
             if page.is_some_and(|then| !is_outdated(rows.clone(), then)) {
                 continue;
             }
             for (index, row) in rows.enumerate() {
                 let then: Option<Slot> = match page {
                     Some((page, _)) => Some((page, index)),
-                    None => restoral.seat_of(entities[row], table, row).and_then(|seat| self.slot(saved, seat)),
+                    None => differences.place_of(entities[row], table, row).and_then(|place| self.slot(saved, place)),
                 };
                 outdated.extend(then.filter(|&then| is_outdated(row..row + 1, then)).map(|then| (row, then)));
             }
@@ -205,7 +205,7 @@ fn size_of_pages(saved: &SavedColumn, beside: Option<&SavedColumn>, size_of_item
 }
 
 impl Column for Dense {
-    fn scale(&self) -> Scale {
+    fn scale(&self) -> SizeFn {
         self.scale
     }
 
@@ -237,40 +237,40 @@ impl Column for Dense {
         (!columns.is_empty()).then(|| Box::new(SavedDense::from_iter(columns)) as SavedColumn)
     }
 
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool {
+    fn reshape(&mut self, world: &mut World, differences: &Differences, saved: Option<&SavedColumn>) -> bool {
         let saved: Option<&SavedDense> = saved.and_then(|it| it.downcast_ref());
         let mut lacking: Vec<(Entity, Slot)> = Vec::new();
         let mut surplus: Vec<Entity> = Vec::new();
-        for &(entity, seat) in &restoral.reshaped {
+        for &(entity, place) in &differences.reshaped {
             let Ok(holder) = world.get_entity(entity) else { continue };
-            match (saved.and_then(|saved| self.slot(saved, seat)), holder.contains_id(self.id)) {
+            match (saved.and_then(|saved| self.slot(saved, place)), holder.contains_id(self.id)) {
                 (Some(then), false) => lacking.push((entity, then)),
                 (None, true) => surplus.push(entity),
                 _ => {}
             }
         }
         for &(entity, then) in &lacking {
-            self.typed.insert(world, entity, then, restoral.reborn);
+            self.typed.insert(world, entity, then, differences.reborn);
         }
         remove_all(world, self.id, surplus) || !lacking.is_empty()
     }
 
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool {
+    fn rewrite(&mut self, world: &mut World, differences: &Differences, saved: &SavedColumn) -> bool {
         let Some(saved) = saved.downcast_ref::<SavedDense>() else { return false };
         let mut due: Vec<(Entity, Page, usize)> = Vec::new();
-        for &table in &restoral.tables {
+        for &table in &differences.tables {
             if !world.storages().tables[table].has_column(self.id) {
                 continue;
             }
-            let outdated: Vec<(usize, Slot)> = self.find_outdated(world, table, restoral, saved);
+            let outdated: Vec<(usize, Slot)> = self.find_outdated(world, table, differences, saved);
             if self.is_mutable {
-                self.typed.overwrite(world, table, &outdated, restoral.reborn);
+                self.typed.overwrite(world, table, &outdated, differences.reborn);
             } else {
-                due.extend(self.find_reinsertions(world, table, &outdated, restoral.reborn));
+                due.extend(self.find_reinsertions(world, table, &outdated, differences.reborn));
             }
         }
         for (entity, page, index) in &due {
-            self.typed.insert(world, *entity, (page, *index), restoral.reborn);
+            self.typed.insert(world, *entity, (page, *index), differences.reborn);
         }
         !due.is_empty()
     }

@@ -13,8 +13,8 @@ use bevy::{
 
 use super::{
     dense::Dense,
-    dependencies::Prop,
-    entities::{Capture, Restoral},
+    dependencies::SnapshotDependency,
+    entities::{Capture, Differences},
     sparse::Sparse,
 };
 use crate::{bridge::store::insert, components::*};
@@ -43,12 +43,12 @@ pub trait AddToSnapshots: Sealed {
 
 impl AddToSnapshots for App {
     fn add_to_snapshots<C: Component + Clone>(&mut self) -> &mut Self {
-        self.world_mut().get_resource_or_init::<Requests>().components.push(Kind::of::<C>);
+        self.world_mut().get_resource_or_init::<Requests>().components.push(SavedComponent::of::<C>);
         self
     }
 
     fn add_resource_to_snapshots<R: Resource + Clone>(&mut self) -> &mut Self {
-        let kind = ResourceKind {
+        let kind = SavedResourceFns {
             save: |world| Some(Box::new(world.get_resource::<R>()?.clone())),
             load: |world, saved, reborn| match saved.and_then(|saved| saved.downcast_ref::<R>()) {
                 Some(saved) => world.insert_resource(mapped(saved, reborn)),
@@ -63,14 +63,14 @@ impl AddToSnapshots for App {
 /// Kinds are set up by the next capture, so that an app with no snapshots pays nothing.
 #[derive(Resource, Default)]
 pub(super) struct Requests {
-    pub components: Vec<fn(&mut World) -> Kind>,
-    pub resources: Vec<ResourceKind>,
+    pub components: Vec<fn(&mut World) -> SavedComponent>,
+    pub resources: Vec<SavedResourceFns>,
 }
 
 pub(super) type SavedColumn = Box<dyn Any + Send + Sync>;
 
 /// Gives a saved column's bytes, less those that it shares with another of its kind.
-pub(super) type Scale = fn(&SavedColumn, Option<&SavedColumn>) -> usize;
+pub(super) type SizeFn = fn(&SavedColumn, Option<&SavedColumn>) -> usize;
 
 /// Of this crate's components that can have a large one.
 pub(super) fn heap_of(component: &dyn Any) -> usize {
@@ -81,25 +81,25 @@ pub(super) fn heap_of(component: &dyn Any) -> usize {
     points.or(cells).or(records).or(component.downcast_ref::<Name>().map(|name| name.len())).unwrap_or(0)
 }
 
-pub(super) struct ResourceKind {
+pub(super) struct SavedResourceFns {
     pub save: fn(&World) -> Option<SavedColumn>,
     pub load: fn(&mut World, Option<&SavedColumn>, &EntityHashMap<Entity>),
 }
 
 /// Saves and restores one type of component. `saved` is `None` if no member had it.
 pub(super) trait Column: Send + Sync {
-    fn scale(&self) -> Scale;
+    fn scale(&self) -> SizeFn;
 
     fn save(&mut self, world: &World, capture: &Capture, last: Option<&SavedColumn>) -> Option<SavedColumn>;
 
     /// Adds it and removes it. Returns whether it did.
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool;
+    fn reshape(&mut self, world: &mut World, differences: &Differences, saved: Option<&SavedColumn>) -> bool;
 
     /// Gives it its old values. Returns whether it inserted any.
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool;
+    fn rewrite(&mut self, world: &mut World, differences: &Differences, saved: &SavedColumn) -> bool;
 }
 
-pub(super) struct Kind {
+pub(super) struct SavedComponent {
     pub id: ComponentId,
     /// Whether it is this crate's.
     pub is_physics: bool,
@@ -108,7 +108,7 @@ pub(super) struct Kind {
     pub column: Box<dyn Column>,
 }
 
-impl Kind {
+impl SavedComponent {
     fn of<C: Component + Clone>(world: &mut World) -> Self {
         // As a constant, this keeps the other branch from being compiled.
         let column: Box<dyn Column> = if const { matches!(C::STORAGE_TYPE, StorageType::Table) } {
@@ -135,7 +135,7 @@ impl Kind {
         let mut kinds: Vec<Self> = vec![
             Self::of_physics::<Arrival>(world),
             Self::of_physics::<Tracked>(world),
-            Self::of_physics::<Prop>(world),
+            Self::of_physics::<SnapshotDependency>(world),
             Self::of::<Transform>(world),
             Self::of::<ChildOf>(world),
             Self::of::<Disabled>(world),

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::dependencies::Prop;
+use super::dependencies::SnapshotDependency;
 use crate::{
     bridge::schedule::Mode,
     components::Tracked,
@@ -41,24 +41,25 @@ impl<T> ByTable<T> {
     }
 }
 
-pub(super) type Roster = ByTable<Pages<Entity>>;
+pub(super) type MemberTables = ByTable<Pages<Entity>>;
 
 /// Where an entity's components are in a snapshot.
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(super) struct TableRow {
     pub table: TableId,
     pub row: usize,
 }
 
 fn member_tables(world: &World) -> impl Iterator<Item = (TableId, &[Entity])> {
-    tables_of_members(world, Mode::of(world).grave.map(|grave| grave.marker))
+    tables_of_members(world, Mode::of(world).despawn_policy.map(|despawn_policy| despawn_policy.marker))
 }
 
 pub(super) fn tables_of_members(
     world: &World,
     without: Option<ComponentId>,
 ) -> impl Iterator<Item = (TableId, &[Entity])> {
-    let markers: [Option<ComponentId>; 2] = [world.component_id::<Tracked>(), world.component_id::<Prop>()];
+    let markers: [Option<ComponentId>; 2] =
+        [world.component_id::<Tracked>(), world.component_id::<SnapshotDependency>()];
     world.storages().tables.iter().enumerate().filter_map(move |(index, table)| {
         let is_member = markers.into_iter().flatten().any(|id| table.has_column(id))
             && !without.is_some_and(|id| table.has_column(id));
@@ -66,7 +67,7 @@ pub(super) fn tables_of_members(
     })
 }
 
-impl Roster {
+impl MemberTables {
     /// As [`Pages::size_with`].
     pub fn size(&self, beside: Option<&Self>) -> usize {
         let of_table =
@@ -83,14 +84,14 @@ impl Roster {
     }
 
     /// The entities that are not in the rows that they had, or not in it at all.
-    pub fn compare(&self, world: &World) -> Shuffle {
-        let mut shuffle = Shuffle::default();
+    pub fn compare(&self, world: &World) -> MovedMembers {
+        let mut shuffle = MovedMembers::default();
         for (table, pages) in self.iter() {
             let now = world.storages().tables.get(table).map_or(&[][..], |table| table.entities());
             for (start, page) in (0..).step_by(PAGE).zip(pages.iter()) {
                 if now.get(start..start + page.len()) != Some(page) {
                     let moved = (start..).zip(page.iter()).filter(|&(row, entity)| now.get(row) != Some(entity));
-                    shuffle.strays.extend(moved.map(|(row, &entity)| (entity, Seat { table, row })));
+                    shuffle.moved_members.extend(moved.map(|(row, &entity)| (entity, TableRow { table, row })));
                 }
             }
         }
@@ -109,9 +110,9 @@ impl Roster {
 }
 
 #[derive(Default)]
-pub(super) struct Shuffle {
-    /// The snapshot's entities that have left their seats.
-    pub strays: EntityHashMap<Seat>,
-    /// The world's members that are in no seat of their own. Some are strays.
+pub(super) struct MovedMembers {
+    /// The snapshot's entities that have left their rows.
+    pub moved_members: EntityHashMap<TableRow>,
+    /// The world's members that are in no row of their own. Some are strays.
     pub newcomers: Vec<Entity>,
 }

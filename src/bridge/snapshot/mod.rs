@@ -23,14 +23,16 @@ use bevy::{
 };
 
 #[cfg(feature = "inspector")]
-pub(crate) use deferred_despawn::{close_shelf, is_netcode_in_charge, open_shelf, unshelve};
+pub(crate) use deferred_despawn::{
+    cancel_deferred_despawn, defer_despawns, finish_deferred_despawns, is_netcode_in_charge,
+};
 #[cfg(feature = "inspector")]
-pub(crate) use dependencies::Prop;
+pub(crate) use dependencies::SnapshotDependency;
 #[cfg(feature = "inspector")]
 pub(crate) use entities::is_in_snapshots;
 #[cfg(feature = "presets")]
 pub(crate) use entities::is_reborn;
-use entities::{Cast, Stage};
+use entities::{EcsSnapshot, SnapshotRegistry};
 pub use kinds::AddToSnapshots;
 pub(crate) use moment::outlast_ticks;
 #[cfg(feature = "inspector")]
@@ -89,7 +91,7 @@ pub(crate) struct BeforeCapture;
 
 struct Contents {
     world: WorldId,
-    cast: Arc<Cast>,
+    ecs: Arc<EcsSnapshot>,
     resources: SavedResources,
     next_key: NextKey,
     settings: Option<VerletSettings>,
@@ -108,10 +110,10 @@ impl VerletSnapshot {
         world.trigger(BeforeCapture);
         world.flush();
         Scan::run(world);
-        let cast = smoothing::with_true_poses(world, Stage::capture);
+        let ecs = smoothing::with_true_poses(world, SnapshotRegistry::capture);
         Ok(Self(Arc::new(Contents {
             world: world.id(),
-            cast,
+            ecs,
             resources: SavedResources::capture(world),
             next_key: *world.resource(),
             settings: world.get_resource().cloned(),
@@ -165,14 +167,14 @@ impl VerletSnapshot {
     pub fn checksum(&self) -> u64 {
         let mut checksum = Checksum::default();
         Engine::add_to_checksum(&self.store().engine, &mut checksum);
-        self.0.cast.add_to(&mut checksum);
+        self.0.ecs.add_to(&mut checksum);
         checksum.0
     }
 
     /// About how much memory it takes, less what it shares with `other`. The heaps of the components and
     /// resources that you [add](AddToSnapshots) are not counted.
     pub fn bytes_beside(&self, other: Option<&Self>) -> usize {
-        self.0.cast.size(other.map(|it| &*it.0.cast)) + self.0.resources.size(other.map(|it| &it.0.resources))
+        self.0.ecs.size(other.map(|it| &*it.0.ecs)) + self.0.resources.size(other.map(|it| &it.0.resources))
     }
 
     pub(super) fn store(&self) -> &Saved<Store> {
@@ -182,7 +184,7 @@ impl VerletSnapshot {
     /// Whether `entity` was spawned after it.
     #[cfg(any(feature = "ggrs", feature = "inspector"))]
     pub(crate) fn precedes(&self, world: &World, entity: Entity) -> bool {
-        world.get_entity(entity).is_ok_and(|entity| self.0.cast.moment.precedes_spawn(world, entity))
+        world.get_entity(entity).is_ok_and(|entity| self.0.ecs.moment.precedes_spawn(world, entity))
     }
 
     /// The counts as of the last step before it.
@@ -200,7 +202,7 @@ impl VerletSnapshot {
         world: &mut World,
         mut reborn: EntityHashMap<Entity>,
     ) -> Result<EntityHashMap<Entity>, VerletError> {
-        let Contents { world: id, cast, resources, next_key, settings, stats } = &*self.0;
+        let Contents { world: id, ecs, resources, next_key, settings, stats } = &*self.0;
         if world.id() != *id {
             return Err(VerletError::OtherWorld);
         }
@@ -208,7 +210,7 @@ impl VerletSnapshot {
         world.flush();
         smoothing::restore_all_now(world);
         reborn.retain(|&old, &mut new| world.get_entity(old).is_err() && world.get_entity(new).is_ok());
-        let mut unsure: Vec<Entity> = Stage::restore(world, cast, &mut reborn);
+        let mut unsure: Vec<Entity> = SnapshotRegistry::restore(world, ecs, &mut reborn);
 
         if let Some((then, mut now)) = settings.as_ref().zip(world.get_resource_mut::<VerletSettings>()) {
             let VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, .. } = *now;

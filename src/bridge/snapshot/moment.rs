@@ -13,14 +13,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::entities::Stage;
+use super::entities::SnapshotRegistry;
 use crate::bridge::read::Scan;
 
 /// A tick this old is noted. Bevy checks its ticks several times before it moves such a one.
 const OLD: u32 = Tick::MAX.get() / 2;
 
 #[derive(Resource)]
-struct History {
+struct TickHistory {
     /// Bevy's tick at its last check, and the time then.
     checked_at: (u32, u64),
     spawns: EntityHashMap<u64>,
@@ -28,7 +28,7 @@ struct History {
     additions: HashMap<(Entity, ComponentId), u64>,
 }
 
-impl History {
+impl TickHistory {
     fn now(&self, world: &World) -> u64 {
         self.checked_at.1 + u64::from(world.read_change_tick().get().wrapping_sub(self.checked_at.0))
     }
@@ -53,7 +53,7 @@ impl History {
         let now: u64 = self.now(world);
         let is_old = |time: &u64| now - time >= OLD.into();
         let mut renewed = Self::starting_at(world, now);
-        for entity in world.iter_entities().take_while(|_| world.contains_resource::<Stage>()) {
+        for entity in world.iter_entities().take_while(|_| world.contains_resource::<SnapshotRegistry>()) {
             let Some(spawned) = Some(self.spawn_time(world, entity)).filter(is_old) else { continue };
             renewed.spawns.insert(entity.id(), spawned);
             for &id in entity.archetype().components() {
@@ -72,10 +72,10 @@ impl History {
 
 pub(crate) fn outlast_ticks(world: &mut World) {
     // It starts late enough for the oldest tick to have a time.
-    world.insert_resource(History::starting_at(world, u32::MAX.into()));
+    world.insert_resource(TickHistory::starting_at(world, u32::MAX.into()));
     world.add_observer(|check: On<CheckChangeTicks>, scan: Option<ResMut<Scan>>, mut commands: Commands| {
         scan.into_iter().for_each(|mut scan| _ = scan.read_at.check_tick(*check));
-        commands.queue(|world: &mut World| world.insert_resource(world.resource::<History>().renewed(world)));
+        commands.queue(|world: &mut World| world.insert_resource(world.resource::<TickHistory>().renewed(world)));
     });
 }
 
@@ -85,22 +85,22 @@ pub(super) struct Moment(u64);
 impl Moment {
     /// Any later change has a later tick.
     pub fn mark(world: &mut World) -> Self {
-        let now: u64 = world.resource::<History>().now(world);
+        let now: u64 = world.resource::<TickHistory>().now(world);
         world.increment_change_tick();
         Self(now)
     }
 
     pub fn until_now(self, world: &World) -> Since {
-        let length: u64 = world.resource::<History>().now(world) - self.0;
+        let length: u64 = world.resource::<TickHistory>().now(world) - self.0;
         Since { now: world.read_change_tick().get(), length: length.try_into().unwrap_or(u32::MAX) }
     }
 
     pub fn precedes_spawn(self, world: &World, entity: EntityRef) -> bool {
-        world.resource::<History>().spawn_time(world, entity) > self.0
+        world.resource::<TickHistory>().spawn_time(world, entity) > self.0
     }
 
     pub fn precedes_addition(self, world: &World, entity: EntityRef, id: ComponentId) -> bool {
-        world.resource::<History>().addition_time(world, entity, id).is_some_and(|time| time > self.0)
+        world.resource::<TickHistory>().addition_time(world, entity, id).is_some_and(|time| time > self.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::component::ComponentId, prelude::*};
 
-use super::{dependencies::Prop, kinds::remove_all, moment::Moment};
+use super::{dependencies::SnapshotDependency, kinds::remove_all, moment::Moment};
 use crate::{bridge::schedule::Mode, components::Tracked, hierarchy::ancestors};
 
 /// Entities that a restore treats as older than its snapshot.
@@ -26,8 +26,10 @@ pub(super) fn dismiss(world: &mut World, newcomers: &[Entity], moment: Moment, p
     let orphans: Vec<Vec<Entity>> = new.iter().map(staying_children).collect();
     let child_of: ComponentId = world.register_component::<ChildOf>();
     remove_all(world, child_of, orphans.concat());
-    match Mode::of(world).grave.filter(|grave| grave.takes_newcomers) {
-        Some(grave) => new.into_iter().zip(orphans).for_each(|(entity, orphans)| (grave.bury)(world, entity, orphans)),
+    match Mode::of(world).despawn_policy.filter(|despawn_policy| despawn_policy.takes_newcomers) {
+        Some(despawn_policy) => {
+            new.into_iter().zip(orphans).for_each(|(entity, orphans)| (despawn_policy.despawn)(world, entity, orphans))
+        }
         None => new.into_iter().for_each(|entity| _ = world.try_despawn(entity)),
     }
     for entity in old {
@@ -36,7 +38,7 @@ pub(super) fn dismiss(world: &mut World, newcomers: &[Entity], moment: Moment, p
             physics.iter().copied().filter(|&id| moment.precedes_addition(world, holder, id)).collect();
         let mut holder: EntityWorldMut = world.entity_mut(entity);
         if !holder.remove_by_ids(&gained).is_despawned() {
-            holder.remove::<(Tracked, Prop)>();
+            holder.remove::<(Tracked, SnapshotDependency)>();
         }
     }
 }

@@ -5,18 +5,18 @@ use bevy::prelude::*;
 use super::resources::reset_saved;
 use crate::{
     bridge::{
-        events::{HeldMessages, History},
+        events::{HeldMessages, TouchHistory},
         read::{Changes, PausedEdits, SleeperInputs},
-        schedule::{Grave, Mode, StepClock, is_paused},
+        schedule::{DespawnPolicy, Mode, StepClock, is_paused},
         store::Store,
     },
     components::{Tracked, VerletStats},
 };
 
-pub(crate) fn join_netcode(world: &mut World, grave: Grave) {
+pub(crate) fn join_netcode(world: &mut World, despawn_policy: DespawnPolicy) {
     let mut mode = world.get_resource_or_init::<Mode>();
-    (mode.holds_messages, mode.grave) = (true, Some(grave));
-    world.get_resource_or_init::<History>().rewinds_readers = false;
+    (mode.holds_messages, mode.despawn_policy) = (true, Some(despawn_policy));
+    world.get_resource_or_init::<TouchHistory>().rewinds_readers = false;
 }
 
 /// Forgets all that components don't say, since each peer has had another past.
@@ -26,7 +26,7 @@ pub(crate) fn start_afresh(world: &mut World) {
         world.get_mut::<Tracked>(entity).into_iter().for_each(|mut tracked| tracked.body = None);
     }
     let log_all: bool = *world.resource::<Store>().engine.touches.log_all;
-    let mut history: History = core::mem::take(&mut world.resource_mut());
+    let mut history: TouchHistory = core::mem::take(&mut world.resource_mut());
     reset_saved(world);
     history.start_afresh();
     *world.resource_mut() = history;
@@ -39,16 +39,16 @@ pub(crate) fn start_afresh(world: &mut World) {
 
 /// Readers of messages can't be rewound. They all read the last frame's now, before the step or after it.
 pub(crate) fn begin_frame(world: &mut World) {
-    world.resource_mut::<History>().rewinds_readers = true;
+    world.resource_mut::<TouchHistory>().rewinds_readers = true;
     core::mem::take(&mut world.resource_mut::<HeldMessages>().messages)
         .into_iter()
-        .for_each(|letter| letter.deliver(world));
+        .for_each(|message| message.deliver(world));
 }
 
 /// It leaves nothing to the systems that run between frames, since a replay has none of those.
 pub(crate) fn end_frame(world: &mut World, mut edits: Local<PausedEdits>) {
     let is_paused = is_paused(world);
-    world.resource_mut::<History>().rewinds_readers = false;
+    world.resource_mut::<TouchHistory>().rewinds_readers = false;
     world.resource_mut::<StepClock>().was_paused |= is_paused;
     edits.absorb(world);
 }

@@ -7,8 +7,8 @@ use bevy::{
 
 use super::{
     dependencies::Member,
-    entities::{Capture, Restoral},
-    kinds::{Column, SavedColumn, Scale, insert_all, map_entities, mapped, remove_all},
+    entities::{Capture, Differences},
+    kinds::{Column, SavedColumn, SizeFn, insert_all, map_entities, mapped, remove_all},
 };
 use crate::{bridge::schedule::Mode, hierarchy::unfiltered};
 
@@ -26,20 +26,20 @@ impl<C: Component> Sparse<C> {
         let mode = Mode::of(world);
         self.query
             .iter(world)
-            .filter(move |&(entity, _)| mode.grave.is_none() || !mode.has_buried(world.entity(entity)))
+            .filter(move |&(entity, _)| mode.despawn_policy.is_none() || !mode.has_despawned(world.entity(entity)))
     }
 }
 
 fn entries<'a, C: Component>(
     saved: Option<&'a SavedColumn>,
-    restoral: &Restoral,
+    differences: &Differences,
 ) -> impl Iterator<Item = (Entity, &'a C)> {
     let entries = saved.and_then(|saved| saved.downcast_ref::<Box<[(Entity, C)]>>()).into_iter().flatten();
-    entries.map(|(entity, value)| (*restoral.reborn.get(entity).unwrap_or(entity), value))
+    entries.map(|(entity, value)| (*differences.reborn.get(entity).unwrap_or(entity), value))
 }
 
 impl<C: Component + Clone> Column for Sparse<C> {
-    fn scale(&self) -> Scale {
+    fn scale(&self) -> SizeFn {
         |saved, _| saved.downcast_ref::<Box<[(Entity, C)]>>().map_or(0, |entries| size_of_val(&entries[..]))
     }
 
@@ -48,26 +48,26 @@ impl<C: Component + Clone> Column for Sparse<C> {
         (!entries.is_empty()).then(|| Box::new(entries) as SavedColumn)
     }
 
-    fn reshape(&mut self, world: &mut World, restoral: &Restoral, saved: Option<&SavedColumn>) -> bool {
-        if self.holders(world).map(|it| it.0).eq(entries::<C>(saved, restoral).map(|it| it.0)) {
+    fn reshape(&mut self, world: &mut World, differences: &Differences, saved: Option<&SavedColumn>) -> bool {
+        if self.holders(world).map(|it| it.0).eq(entries::<C>(saved, differences).map(|it| it.0)) {
             return false;
         }
         let mut surplus: EntityHashSet = self.holders(world).map(|(entity, _)| entity).collect();
-        restoral.newcomers.iter().for_each(|newcomer| _ = surplus.remove(newcomer));
-        let lacking = entries::<C>(saved, restoral).filter(|(entity, _)| !surplus.remove(entity));
-        let lacking = lacking.map(|(entity, then)| (entity, mapped(then, restoral.reborn))).collect();
+        differences.newcomers.iter().for_each(|newcomer| _ = surplus.remove(newcomer));
+        let lacking = entries::<C>(saved, differences).filter(|(entity, _)| !surplus.remove(entity));
+        let lacking = lacking.map(|(entity, then)| (entity, mapped(then, differences.reborn))).collect();
         insert_all(world, lacking) | remove_all(world, self.id, surplus.into_iter().collect())
     }
 
-    fn rewrite(&mut self, world: &mut World, restoral: &Restoral, saved: &SavedColumn) -> bool {
-        let since = restoral.since(world);
+    fn rewrite(&mut self, world: &mut World, differences: &Differences, saved: &SavedColumn) -> bool {
+        let since = differences.since(world);
         let outdated = |(entity, then): (Entity, &C)| {
             let (changed, mut value) =
                 (world.get_entity(entity).ok()?.get_change_ticks_by_id(self.id)?.changed, then.clone());
-            (map_entities(&mut value, restoral.reborn) || since.covers(changed)).then_some((entity, value))
+            (map_entities(&mut value, differences.reborn) || since.covers(changed)).then_some((entity, value))
         };
         let has_a_value = size_of::<C>() > 0;
-        let outdated = entries(Some(saved).filter(|_| has_a_value), restoral).filter_map(outdated).collect();
+        let outdated = entries(Some(saved).filter(|_| has_a_value), differences).filter_map(outdated).collect();
         insert_all(world, outdated)
     }
 }

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
-use super::pose::Binding;
+use super::pose::WrittenPose;
 use crate::{
-    engine::{BodyId, Control},
+    engine::{BodyId, BodyLimits},
     geometry::MassProperties,
     state::{Paged, Saved, impl_plain_value, impl_state, impl_value},
 };
@@ -16,21 +16,21 @@ use crate::{
 /// One entity's colliders, as a piece of a body.
 #[derive(Clone, Copy, Debug)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Part {
+pub(crate) struct ColliderMass {
     pub entity: Entity,
     pub key: u64,
     pub mass: MassProperties,
-    pub weight: Weight,
+    pub weight: MassKind,
     /// From the centre of its mass to its farthest point.
     pub radius: f32,
     /// The least of any piece.
-    pub girth: f32,
+    pub min_extent: f32,
     pub pieces: usize,
 }
 
 /// What a part's mass counts for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Weight {
+pub(crate) enum MassKind {
     /// It is a sensor.
     None,
     /// It says how to spread the mass of a body that has only lines.
@@ -40,21 +40,21 @@ pub(crate) enum Weight {
 
 /// What a body's own components say about its size and weight.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Build {
+pub(crate) struct BodyProperties {
     /// In the world, with a flip as a negative scale.
     pub scale: Vec2,
     pub mass: Option<f32>,
     pub center: Option<Vec2>,
-    pub control: Control,
+    pub control: BodyLimits,
 }
 
-/// The parts of a binding that most steps don't need. What a step writes here, no later result depends on.
+/// The parts of a body that most steps don't need. What a step writes here, no later result depends on.
 #[derive(Clone, Debug, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Rig {
-    pub build: Build,
+pub(crate) struct BodyMeta {
+    pub properties: BodyProperties,
     /// In the order of their keys.
-    pub parts: SmallVec<[Part; 1]>,
+    pub parts: SmallVec<[ColliderMass; 1]>,
     /// How many times in a row an edit has taken the body to the top speed.
     pub capped_edits: u8,
     pub had_bad_push: bool,
@@ -64,43 +64,43 @@ pub(crate) struct Rig {
     pub last_kick: (u64, Vec2),
 }
 
-impl_plain_value!(Weight, Build);
+impl_plain_value!(MassKind, BodyProperties);
 
 #[derive(Default)]
 #[macro_rules_derive(impl_state!)]
 pub(crate) struct BodyTable {
     /// `Entity::PLACEHOLDER` for a vacant slot, and for the static world's.
     pub(super) entities: Paged<Entity>,
-    pub bindings: Vec<Binding>,
-    pub(super) rigs: Paged<Option<Rig>>,
+    pub poses: Vec<WrittenPose>,
+    pub(super) metas: Paged<Option<BodyMeta>>,
     /// The bodies that have a body above them.
     pub nested: BTreeSet<BodyId>,
     /// The bodies whose parts have changed since they were weighed.
-    pub unweighed: Vec<BodyId>,
+    pub stale_masses: Vec<BodyId>,
 }
 
 impl BodyTable {
     pub(super) fn insert(&mut self, id: BodyId, entity: Entity) {
         let slot = id.0 as usize;
         self.entities.grow(slot + 1, || Entity::PLACEHOLDER);
-        self.bindings.resize(self.entities.len(), Binding::default());
-        self.rigs.grow(slot + 1, || None);
+        self.poses.resize(self.entities.len(), WrittenPose::default());
+        self.metas.grow(slot + 1, || None);
         *self.entities.edit(slot) = entity;
-        self.bindings[slot] = Binding::default();
-        *self.rigs.edit(slot) = Some(Rig::default());
+        self.poses[slot] = WrittenPose::default();
+        *self.metas.edit(slot) = Some(BodyMeta::default());
     }
 
-    pub(super) fn remove(&mut self, id: BodyId) -> Option<Rig> {
+    pub(super) fn remove(&mut self, id: BodyId) -> Option<BodyMeta> {
         self.nested.remove(&id);
         *self.entities.edit(id.0 as usize) = Entity::PLACEHOLDER;
-        self.rigs.edit(id.0 as usize).take()
+        self.metas.edit(id.0 as usize).take()
     }
 
     pub fn reserve(&mut self, slots: usize) {
         // The static world has a slot too.
         self.entities.reserve(slots + 1);
-        self.bindings.reserve(slots + 1);
-        self.rigs.reserve(slots + 1);
+        self.poses.reserve(slots + 1);
+        self.metas.reserve(slots + 1);
     }
 
     pub fn entity(&self, id: BodyId) -> Option<Entity> {
@@ -113,16 +113,16 @@ impl BodyTable {
     }
 
     /// `None` for the static world.
-    pub fn rig(&self, id: BodyId) -> Option<&Rig> {
-        self.rigs.get(id.0 as usize)?.as_ref()
+    pub fn meta(&self, id: BodyId) -> Option<&BodyMeta> {
+        self.metas.get(id.0 as usize)?.as_ref()
     }
 
-    pub fn rig_mut(&mut self, id: BodyId) -> Option<&mut Rig> {
-        self.rig(id)?;
-        self.rigs.edit(id.0 as usize).as_mut()
+    pub fn meta_mut(&mut self, id: BodyId) -> Option<&mut BodyMeta> {
+        self.meta(id)?;
+        self.metas.edit(id.0 as usize).as_mut()
     }
 
     pub fn scale_of(&self, id: BodyId) -> Vec2 {
-        self.rig(id).map_or(Vec2::ONE, |rig| rig.build.scale)
+        self.meta(id).map_or(Vec2::ONE, |meta| meta.properties.scale)
     }
 }

@@ -10,14 +10,14 @@ use super::Store;
 use crate::{
     bridge::schedule::is_gone,
     components::{LinkState, is_a_link},
-    engine::{LinkId, Rule},
-    state::{Ledger, impl_state, impl_value},
+    engine::{LinkId, LinkType},
+    state::{EntitySlab, impl_state, impl_value},
     validation::Fault,
 };
 
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Tie {
+pub(crate) struct LinkRecord {
     pub key: u64,
     /// `None` while it waits or is left out.
     pub id: Option<LinkId>,
@@ -29,10 +29,10 @@ pub(crate) struct Tie {
 
 #[derive(Default)]
 #[macro_rules_derive(impl_state!)]
-pub(crate) struct Ties {
-    pub by_link: Ledger<Tie>,
+pub(crate) struct LinkRecords {
+    pub by_link: EntitySlab<LinkRecord>,
     /// The links in the engine that each body's entity has.
-    pub by_owner: Ledger<SmallVec<[Entity; 4]>>,
+    pub by_owner: EntitySlab<SmallVec<[Entity; 4]>>,
     /// Links that may have changed.
     pub touched: Vec<Entity>,
     /// Those that are read before every step, with their keys. Nothing announces a change to a fixed
@@ -40,7 +40,7 @@ pub(crate) struct Ties {
     pub watched: BTreeSet<(u64, Entity)>,
 }
 
-impl Ties {
+impl LinkRecords {
     /// Has `entity` read again if it is a link, and its links if it is a body.
     pub fn touch(&mut self, world: &World, entity: Entity) {
         if self.by_link.contains(entity) || world.get_entity(entity).is_ok_and(is_a_link) {
@@ -60,23 +60,23 @@ impl Ties {
     }
 
     pub fn known_ends(&self, link: Entity) -> impl Iterator<Item = Entity> {
-        self.by_link.get(link).into_iter().flat_map(|tie| &tie.ends).copied()
+        self.by_link.get(link).into_iter().flat_map(|record| &record.ends).copied()
     }
 }
 
 impl Store {
     /// Takes `entity` out of the engine if it is a link, and its links if it is a body.
     pub fn release_links(&mut self, entity: Entity) {
-        for link in self.ties.by_owner.remove(entity).into_iter().flatten().chain([entity]) {
-            let Some(tie) = self.ties.by_link.get_mut(link) else { continue };
-            let Some(id) = tie.id.take() else { continue };
+        for link in self.links.by_owner.remove(entity).into_iter().flatten().chain([entity]) {
+            let Some(record) = self.links.by_link.get_mut(link) else { continue };
+            let Some(id) = record.id.take() else { continue };
             self.engine.remove_link(id);
-            self.ties.watched.insert((tie.key, link));
-            for owner in tie.owners.drain(..) {
-                let Some(links) = self.ties.by_owner.get_mut(owner) else { continue };
+            self.links.watched.insert((record.key, link));
+            for owner in record.owners.drain(..) {
+                let Some(links) = self.links.by_owner.get_mut(owner) else { continue };
                 links.retain(|other| *other != link);
                 if links.is_empty() {
-                    self.ties.by_owner.remove(owner);
+                    self.links.by_owner.remove(owner);
                 }
             }
         }
@@ -84,21 +84,21 @@ impl Store {
 
     pub fn release_link(&mut self, link: Entity) {
         // An entity that is a body too keeps the links that hold it.
-        let held_by = self.ties.by_owner.remove(link);
+        let held_by = self.links.by_owner.remove(link);
         self.release_links(link);
         if let Some(mut links) = held_by {
             links.retain(|other| *other != link);
-            *self.ties.by_owner.get_or_insert_with(link, default) = links;
+            *self.links.by_owner.get_or_insert_with(link, default) = links;
         }
     }
 
     pub fn state_of(&self, link: Entity) -> Option<LinkState> {
-        let tie = self.ties.by_link.get(link)?;
-        let id = tie.id.filter(|&id| !matches!(self.engine.link(id).rule, Rule::Area(_)))?;
+        let record = self.links.by_link.get(link)?;
+        let id = record.id.filter(|&id| !matches!(self.engine.link(id).rule, LinkType::Area(_)))?;
         let (load, (slide, angle)) = (self.engine.load_of(id), self.engine.travel_of(id));
         Some(LinkState {
             link,
-            ends: if let [body] = tie.ends[..] { [link, body] } else { [tie.ends[0], tie.ends[1]] },
+            ends: if let [body] = record.ends[..] { [link, body] } else { [record.ends[0], record.ends[1]] },
             points: self.engine.ends_of(id),
             force: load.force,
             torque: load.torque,

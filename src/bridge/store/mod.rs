@@ -11,18 +11,18 @@ use bevy::prelude::*;
 use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
-pub(crate) use bodies::{BodyTable, Build, Part, Rig, Weight};
+pub(crate) use bodies::{BodyMeta, BodyProperties, BodyTable, ColliderMass, MassKind};
 pub(crate) use columns::{changed_ticks, insert, values, values_mut};
-pub(crate) use links::{Tie, Ties};
-pub(crate) use nested::{follow_anchors, remount_all};
-pub(crate) use pose::{Binding, Edit, LONGEST_SWEEP, Mount};
-pub(crate) use tables::{Lender, Loan, Noticed, for_listed_or_all, share_tables};
+pub(crate) use links::{LinkRecord, LinkRecords};
+pub(crate) use nested::{follow_anchors, update_parent_frames};
+pub(crate) use pose::{Edit, LONGEST_SWEEP, ParentFrame, WrittenPose};
+pub(crate) use tables::{BodyAccess, SharedBodies, TrackedColumn, for_listed_or_all, share_tables};
 
 use crate::{
     components::Tracked,
-    engine::{Body, BodyId, ColliderId, Crew, Engine, MapId, PieceId},
+    engine::{Body, BodyId, ColliderId, Engine, MapId, PieceId, WorkerPool},
     geometry::Frame,
-    state::{Ledger, Scratch, impl_plain_value, impl_state, impl_value},
+    state::{EntitySlab, Scratch, impl_plain_value, impl_state, impl_value},
 };
 
 /// The engine's copy of a static map.
@@ -39,7 +39,7 @@ const LOOKUP_COST: usize = 4;
 /// What an entity has in the engine.
 #[derive(Clone, Debug, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Record {
+pub(crate) struct EntityRecord {
     pub key: u64,
     /// Only [`Store::add_body`] and [`Store::release_body`] change it. They keep two copies in step: the way back in the
     /// [`BodyTable`], and `Tracked::body`, which saves passes over all bodies a lookup.
@@ -51,7 +51,7 @@ pub(crate) struct Record {
     pub map: Option<MapCopy>,
 }
 
-impl Record {
+impl EntityRecord {
     pub fn new(key: u64) -> Self {
         Self { key, ..default() }
     }
@@ -67,10 +67,10 @@ impl Record {
 #[macro_rules_derive(impl_state!)]
 pub(crate) struct Store {
     pub engine: Box<Engine>,
-    pub records: Ledger<Record>,
+    pub records: EntitySlab<EntityRecord>,
     pub bodies: BodyTable,
-    pub ties: Ties,
-    pub crew: Scratch<Crew>,
+    pub links: LinkRecords,
+    pub worker_pool: Scratch<WorkerPool>,
 }
 
 /// `work` must not add or remove components, since observers would find the store gone.
@@ -86,7 +86,7 @@ impl Store {
     }
 
     pub fn knows(&self, entity: Entity) -> bool {
-        self.records.contains(entity) || self.ties.knows(entity)
+        self.records.contains(entity) || self.links.knows(entity)
     }
 
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
@@ -95,25 +95,28 @@ impl Store {
 
     /// The bodies that are awake, have just fallen asleep or are nested, unless they are too many to
     /// look up one by one.
-    pub fn few_stirring(&self) -> Option<Vec<Entity>> {
-        let stirring = self.engine.body_count() - self.engine.sleeping_count() + self.bodies.nested.len();
-        (stirring * LOOKUP_COST < self.engine.body_count()).then(|| {
-            let unnested = self.engine.stirring().filter(|id| !self.bodies.nested.contains(id));
+    pub fn few_recently_awake(&self) -> Option<Vec<Entity>> {
+        let recently_awake = self.engine.body_count() - self.engine.sleeping_count() + self.bodies.nested.len();
+        (recently_awake * LOOKUP_COST < self.engine.body_count()).then(|| {
+            let unnested = self.engine.recently_awake().filter(|id| !self.bodies.nested.contains(id));
             unnested.chain(self.bodies.nested.iter().copied()).filter_map(|id| self.bodies.entity(id)).collect()
         })
     }
 
     /// The colliders on `entity`'s body or, if it has none, its own. A static tile map has none.
     pub fn colliders_of(&self, entity: Entity) -> impl Iterator<Item = ColliderId> {
-        let rig = self.body_of(entity).and_then(|id| self.bodies.rig(id));
-        let holders =
-            rig.into_iter().flat_map(|rig| &rig.parts).map(|part| part.entity).chain(rig.is_none().then_some(entity));
+        let meta = self.body_of(entity).and_then(|id| self.bodies.meta(id));
+        let holders = meta
+            .into_iter()
+            .flat_map(|meta| &meta.parts)
+            .map(|part| part.entity)
+            .chain(meta.is_none().then_some(entity));
         holders.filter_map(|holder| self.records.get(holder)).flat_map(|record| &record.colliders).map(|&(_, id)| id)
     }
 
     #[inline]
-    pub fn bound_body(&mut self, id: BodyId) -> (&mut Binding, &mut Body) {
-        (&mut self.bodies.bindings[id.0 as usize], self.engine.body_mut(id))
+    pub fn pose_and_body(&mut self, id: BodyId) -> (&mut WrittenPose, &mut Body) {
+        (&mut self.bodies.poses[id.0 as usize], self.engine.body_mut(id))
     }
 
     pub fn frame_of(&self, id: BodyId) -> Frame {
@@ -147,7 +150,7 @@ impl Store {
     /// Removes `entity`'s body, and every collider on it.
     pub fn release_body(&mut self, world: &mut World, entity: Entity) {
         let Some(id) = self.records.get_mut(entity).and_then(|record| record.body.take()) else { return };
-        for part in self.bodies.remove(id).into_iter().flat_map(|rig| rig.parts) {
+        for part in self.bodies.remove(id).into_iter().flat_map(|meta| meta.parts) {
             self.release_colliders(part.entity);
         }
         self.release_links(entity);
@@ -167,9 +170,9 @@ impl Store {
             self.engine.remove_map(copy.id);
         }
         let owner = core::mem::take(&mut record.owner);
-        if let Some(rig) = self.bodies.rig_mut(owner) {
-            rig.parts.retain(|part| part.entity != entity);
-            self.bodies.unweighed.push(owner);
+        if let Some(meta) = self.bodies.meta_mut(owner) {
+            meta.parts.retain(|part| part.entity != entity);
+            self.bodies.stale_masses.push(owner);
         }
     }
 }

@@ -11,43 +11,45 @@ use crate::{engine::BodyId, geometry::Rotor};
 pub(crate) fn follow_anchors(world: &mut World, store: &mut Store) {
     let nested = core::mem::take(&mut store.bodies.nested);
     for &id in &nested {
-        let before = store.bodies.bindings[id.0 as usize].parent_frame();
-        remount(store, id);
+        let before = store.bodies.poses[id.0 as usize].parent_frame();
+        update_parent_frame(store, id);
         let entity = store.bodies.entity(id);
-        let (binding, body) = store.bound_body(id);
-        let after = binding.parent_frame();
+        let (pose, body) = store.pose_and_body(id);
+        let after = pose.parent_frame();
         let mirrored = after.handedness() != before.handedness();
         // A flip about y is held as a flip about x and a half turn. The body must get both.
         if mirrored && (after.rotor * before.rotor.inverse()).axis().x < 0.0 {
             body.orient(body.rotor * Rotor::HALF_TURN);
         }
         if let Some(mut transform) = entity.filter(|_| after != before).and_then(|it| world.get_mut::<Transform>(it)) {
-            binding.write(body, after.rotor != before.rotor || mirrored, &mut transform);
-            binding.seen = binding.translation;
+            pose.write(body, after.rotor != before.rotor || mirrored, &mut transform);
+            pose.seen = pose.translation;
         }
         if mirrored {
-            store.engine.rouse(id);
+            store.engine.wake(id);
         }
     }
     store.bodies.nested = nested;
 }
 
 /// Updates the parent frames of them all.
-pub(crate) fn remount_all(store: &mut Store) {
+pub(crate) fn update_parent_frames(store: &mut Store) {
     let nested: BTreeSet<BodyId> = core::mem::take(&mut store.bodies.nested);
     for &id in &nested {
-        remount(store, id);
+        update_parent_frame(store, id);
     }
     store.bodies.nested = nested;
 }
 
 /// Updates a nested body's parent frame.
-fn remount(store: &mut Store, id: BodyId) {
-    let Some((_, anchor)) = store.bodies.bindings[id.0 as usize].mount.as_ref().and_then(|mount| mount.anchor) else {
+fn update_parent_frame(store: &mut Store, id: BodyId) {
+    let Some((_, anchor)) =
+        store.bodies.poses[id.0 as usize].parent_frame.as_ref().and_then(|parent_frame| parent_frame.anchor)
+    else {
         return;
     };
     let (frame, turn) = (store.frame_of(anchor), store.engine.body(anchor).turn);
-    if let Some(mount) = store.bodies.bindings[id.0 as usize].mount.as_mut().map(Arc::make_mut) {
-        (mount.world, mount.anchor_turn) = (frame.then(mount.between), turn);
+    if let Some(parent_frame) = store.bodies.poses[id.0 as usize].parent_frame.as_mut().map(Arc::make_mut) {
+        (parent_frame.world, parent_frame.anchor_turn) = (frame.then(parent_frame.between), turn);
     }
 }

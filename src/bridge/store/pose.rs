@@ -6,9 +6,9 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::bodies::Rig;
+use super::bodies::BodyMeta;
 use crate::{
-    engine::{Body, BodyId, Kind},
+    engine::{Body, BodyId, BodyKind},
     geometry::{Frame, Rotor, frame},
     state::{EntityMap, State, Value, impl_value},
 };
@@ -22,7 +22,7 @@ pub(crate) const LONGEST_SWEEP: f32 = FRAC_PI_2 + 1e-3;
 /// Where a body with a parent hangs in the hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Mount {
+pub(crate) struct ParentFrame {
     pub parent: Entity,
     /// The nearest body above, if any.
     pub anchor: Option<(Entity, BodyId)>,
@@ -37,7 +37,7 @@ pub(crate) struct Mount {
 /// An edit is the difference between a `Transform` and the pose here, which was last written to it.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
-pub(crate) struct Binding {
+pub(crate) struct WrittenPose {
     pub rotation: Quat,
     pub translation: Vec2,
     pub scale: Vec2,
@@ -49,7 +49,7 @@ pub(crate) struct Binding {
     pub seen: Vec2,
     /// How much of a kinematic body's coming turn has been drawn.
     pub seen_turn: f32,
-    pub mount: Option<Arc<Mount>>,
+    pub parent_frame: Option<Arc<ParentFrame>>,
 }
 
 /// A change to a body's pose, in the world.
@@ -65,13 +65,13 @@ impl Edit {
     }
 
     pub fn teleports_rotation(&self, body: &Body) -> bool {
-        self.turned.abs() > if body.kind() == Kind::Kinematic { LONGEST_SWEEP } else { LONGEST_TURN }
+        self.turned.abs() > if body.kind() == BodyKind::Kinematic { LONGEST_SWEEP } else { LONGEST_TURN }
     }
 }
 
-impl Binding {
+impl WrittenPose {
     pub fn parent_frame(&self) -> Frame {
-        self.mount.as_ref().map_or(Frame::IDENTITY, |mount| mount.world)
+        self.parent_frame.as_ref().map_or(Frame::IDENTITY, |parent_frame| parent_frame.world)
     }
 
     /// Whether `transform` is neither edited nor resized.
@@ -88,10 +88,10 @@ impl Binding {
 
     /// Whether `transform` gives the colliders other sizes than they have.
     #[inline]
-    pub fn is_resized(&self, transform: &Transform, rig: &Option<Rig>) -> bool {
+    pub fn is_resized(&self, transform: &Transform, meta: &Option<BodyMeta>) -> bool {
         transform.scale.xy() != self.scale
             || (transform.rotation != self.rotation
-                && rig.as_ref().is_some_and(|rig| rig.flipped != frame::is_flipped(transform.rotation)))
+                && meta.as_ref().is_some_and(|meta| meta.flipped != frame::is_flipped(transform.rotation)))
     }
 
     /// The edit that `transform` holds for `body`.
@@ -111,7 +111,7 @@ impl Binding {
         let edit = self.edit(transform, body);
         let translation = transform.translation.xy();
         if translation != self.translation {
-            body.place(if self.mount.is_some() { body.position + edit.moved } else { translation });
+            body.place(if self.parent_frame.is_some() { body.position + edit.moved } else { translation });
         }
         if transform.rotation != self.rotation {
             body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
@@ -124,7 +124,7 @@ impl Binding {
     /// a turn; any other is taken at once.
     pub fn take_edit_as_steering(&mut self, transform: &Transform, body: &mut Body) -> Edit {
         let mut edit = self.edit(transform, body);
-        let sweeps = body.kind() == Kind::Kinematic
+        let sweeps = body.kind() == BodyKind::Kinematic
             && body.mobility().z > 0.0
             && edit.turned != 0.0
             && !edit.teleports_rotation(body);
@@ -137,7 +137,7 @@ impl Binding {
     }
 
     /// Puts `body` where the written pose is within `parent`.
-    pub fn reseat(&mut self, body: &mut Body, parent: Frame) {
+    pub fn place_in(&mut self, body: &mut Body, parent: Frame) {
         body.place(parent.point(self.translation));
         body.orient(parent.outer_rotor(frame::rotor_of(self.rotation)));
         self.forget_lag();
@@ -156,9 +156,11 @@ impl Binding {
     /// is carried over on top. Returns whether there was anything to write.
     #[inline(always)]
     pub fn write(&mut self, body: &Body, turned: bool, transform: &mut Transform) -> bool {
-        let (translation, rotor) = match &self.mount {
+        let (translation, rotor) = match &self.parent_frame {
             None => (body.position, body.rotor),
-            Some(mount) => (mount.world.local_point(body.position), mount.world.local_rotor(body.rotor)),
+            Some(parent_frame) => {
+                (parent_frame.world.local_point(body.position), parent_frame.world.local_rotor(body.rotor))
+            }
         };
         let moved = translation != self.translation;
         if moved {
@@ -185,26 +187,26 @@ impl Binding {
 }
 
 /// How bodies were being drawn is left out.
-pub(crate) struct SavedBindings {
+pub(crate) struct SavedPoses {
     /// Without `Quat`'s alignment.
     poses: Vec<([f32; 4], Vec2, Vec2)>,
-    mounts: Vec<(usize, Arc<Mount>)>,
+    parent_frames: Vec<(usize, Arc<ParentFrame>)>,
 }
 
-impl State for Vec<Binding> {
-    type Saved = SavedBindings;
+impl State for Vec<WrittenPose> {
+    type Saved = SavedPoses;
 
-    fn save(&mut self) -> SavedBindings {
-        let mut mounts = Vec::new();
-        let pose = |(slot, binding): (usize, &Binding)| {
-            mounts.extend(binding.mount.clone().map(|mount| (slot, mount)));
-            (binding.rotation.to_array(), binding.translation, binding.scale)
+    fn save(&mut self) -> SavedPoses {
+        let mut parent_frames = Vec::new();
+        let pose = |(slot, pose): (usize, &WrittenPose)| {
+            parent_frames.extend(pose.parent_frame.clone().map(|parent_frame| (slot, parent_frame)));
+            (pose.rotation.to_array(), pose.translation, pose.scale)
         };
-        SavedBindings { poses: self.iter().enumerate().map(pose).collect(), mounts }
+        SavedPoses { poses: self.iter().enumerate().map(pose).collect(), parent_frames }
     }
 
-    fn load(&mut self, saved: &SavedBindings) {
-        let binding = |&(rotation, translation, scale): &([f32; 4], Vec2, Vec2)| Binding {
+    fn load(&mut self, saved: &SavedPoses) {
+        let pose = |&(rotation, translation, scale): &([f32; 4], Vec2, Vec2)| WrittenPose {
             rotation: Quat::from_array(rotation),
             translation,
             scale,
@@ -212,17 +214,20 @@ impl State for Vec<Binding> {
             ..default()
         };
         self.clear();
-        self.extend(saved.poses.iter().map(binding));
-        saved.mounts.iter().for_each(|(slot, mount)| self[*slot].mount = Some(Arc::clone(mount)));
+        self.extend(saved.poses.iter().map(pose));
+        saved
+            .parent_frames
+            .iter()
+            .for_each(|(slot, parent_frame)| self[*slot].parent_frame = Some(Arc::clone(parent_frame)));
     }
 
     fn remap(&mut self, map: &EntityMap) {
-        for binding in self {
-            binding.mount.remap(map);
+        for pose in self {
+            pose.parent_frame.remap(map);
         }
     }
 
-    fn saved_size(saved: &SavedBindings, beside: Option<&SavedBindings>) -> usize {
-        size_of_val(&saved.poses[..]) + saved.mounts.heap_size(beside.map(|it| &it.mounts))
+    fn saved_size(saved: &SavedPoses, beside: Option<&SavedPoses>) -> usize {
+        size_of_val(&saved.poses[..]) + saved.parent_frames.heap_size(beside.map(|it| &it.parent_frames))
     }
 }

@@ -10,12 +10,12 @@ use bevy::{
 
 use super::{
     Store,
-    bodies::{BodyTable, Rig},
-    pose::Binding,
+    bodies::{BodyMeta, BodyTable},
+    pose::WrittenPose,
 };
 use crate::{
     components::Tracked,
-    engine::{Body, BodyId, Columns, SharedSlots, Slumber, Step, Team},
+    engine::{Body, BodyId, Columns, SharedSlots, SleepStates, Step, Workers},
 };
 
 /// The fewest rows worth handing to another thread.
@@ -25,13 +25,13 @@ const ROW_GRAIN: usize = 256;
 const ROWS_AHEAD: usize = 10;
 
 /// A column whose changes others must notice.
-pub(crate) struct Noticed<'a, T> {
+pub(crate) struct TrackedColumn<'a, T> {
     pub values: &'a mut [T],
     changed: &'a mut [Tick],
     now: Tick,
 }
 
-impl<'a, T> Noticed<'a, T> {
+impl<'a, T> TrackedColumn<'a, T> {
     pub fn new((values, ticks): &'a mut (&mut [T], ContiguousComponentTicksMut)) -> Self {
         Self { values, now: ticks.this_run(), changed: ticks.changed_mut() }
     }
@@ -44,7 +44,7 @@ impl<'a, T> Noticed<'a, T> {
     }
 }
 
-impl<T: Send> Columns for Noticed<'_, T> {
+impl<T: Send> Columns for TrackedColumn<'_, T> {
     fn split_off(&mut self, count: usize) -> Self {
         Self { values: self.values.split_off(count), changed: self.changed.split_off(count), now: self.now }
     }
@@ -52,42 +52,42 @@ impl<T: Send> Columns for Noticed<'_, T> {
 
 /// Calls `job` on runs of the rows of `tables`, and returns what it finds.
 pub(crate) fn share_tables<'a, C: Columns, F: Send>(
-    team: &Team,
+    workers: &Workers,
     tables: Vec<(&'a [Entity], C)>,
     job: impl Fn(&'a [Entity], C, &mut Vec<F>) + Sync,
 ) -> Vec<F> {
     let rows: usize = tables.iter().map(|(entities, _)| entities.len()).sum();
-    let longest = rows.div_ceil(team.parts(rows, ROW_GRAIN)).max(1);
+    let longest = rows.div_ceil(workers.parts(rows, ROW_GRAIN)).max(1);
     let runs = tables.into_iter().flat_map(|(entities, mut columns)| {
         entities.chunks(longest).map(move |entities| (entities, columns.split_off(entities.len())))
     });
     let mut found = Vec::new();
-    team.share(runs, &mut found, |(entities, columns), found| job(entities, columns, found));
+    workers.share(runs, &mut found, |(entities, columns), found| job(entities, columns, found));
     found
 }
 
 /// Hands each entity of a query all that is kept about its body.
-pub(crate) struct Lender<'a> {
-    slots: SharedSlots<'a, Body, Binding, Option<Rig>>,
-    slumber: Slumber<'a>,
+pub(crate) struct SharedBodies<'a> {
+    slots: SharedSlots<'a, Body, WrittenPose, Option<BodyMeta>>,
+    sleep_states: SleepStates<'a>,
 }
 
-pub(crate) struct Loan<'a> {
+pub(crate) struct BodyAccess<'a> {
     pub id: BodyId,
     pub entity: Entity,
     pub asleep: bool,
     pub body: &'a mut Body,
-    pub binding: &'a mut Binding,
-    pub rig: &'a mut Option<Rig>,
+    pub pose: &'a mut WrittenPose,
+    pub meta: &'a mut Option<BodyMeta>,
 }
 
-impl Lender<'_> {
+impl SharedBodies<'_> {
     /// For one thread.
     #[inline(always)]
-    pub fn lend(&mut self, entity: Entity, tracked: &Tracked) -> Option<Loan<'_>> {
+    pub fn lend(&mut self, entity: Entity, tracked: &Tracked) -> Option<BodyAccess<'_>> {
         let id = BodyId(tracked.body?);
-        let (body, binding, rig) = self.slots.get_mut(id.0, entity)?;
-        Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
+        let (body, pose, meta) = self.slots.get_mut(id.0, entity)?;
+        Some(BodyAccess { id, entity, asleep: self.sleep_states.is_asleep(id), body, pose, meta })
     }
 
     /// For a row of a table, on any thread. Rows need not be in the order of their slots, so it also fetches one that is
@@ -98,14 +98,14 @@ impl Lender<'_> {
     /// It may be called only once for each entity.
     #[expect(unsafe_code)]
     #[inline(always)]
-    pub unsafe fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<Loan<'_>> {
+    pub unsafe fn lend_row(&self, entity: Entity, tracked: &[Tracked], row: usize) -> Option<BodyAccess<'_>> {
         if let Some(slot) = tracked.get(row + ROWS_AHEAD).and_then(|tracked| tracked.body) {
-            self.slots.foresee(slot);
+            self.slots.prefetch(slot);
         }
         let id = BodyId(tracked[row].body?);
         // SAFETY: As the caller promises.
-        let (body, binding, rig) = unsafe { self.slots.lend(id.0, entity) }?;
-        Some(Loan { id, entity, asleep: self.slumber.is_asleep(id), body, binding, rig })
+        let (body, pose, meta) = unsafe { self.slots.lend(id.0, entity) }?;
+        Some(BodyAccess { id, entity, asleep: self.sleep_states.is_asleep(id), body, pose, meta })
     }
 }
 
@@ -125,12 +125,12 @@ pub(crate) fn for_listed_or_all<D: IterQueryData>(
 
 impl Store {
     /// Lets `work` change the bodies of a query, with helpers if it is given a `step` to share.
-    pub fn lend_bodies<R>(&mut self, step: Option<Step>, work: impl FnOnce(&mut Lender, &Team) -> R) -> R {
+    pub fn lend_bodies<R>(&mut self, step: Option<Step>, work: impl FnOnce(&mut SharedBodies, &Workers) -> R) -> R {
         let threads: usize = step.map_or(1, |step| self.engine.threads(&step));
-        let (bodies, slumber) = self.engine.bodies_mut();
-        let BodyTable { entities, bindings, rigs, .. } = &mut self.bodies;
-        let mut lender =
-            Lender { slots: SharedSlots::new((bodies, bindings, rigs.edit_unnoticed()), entities), slumber };
-        self.crew.assemble(threads, |team| work(&mut lender, team))
+        let (bodies, sleep_states) = self.engine.bodies_mut();
+        let BodyTable { entities, poses, metas, .. } = &mut self.bodies;
+        let mut shared_bodies =
+            SharedBodies { slots: SharedSlots::new((bodies, poses, metas.edit_unnoticed()), entities), sleep_states };
+        self.worker_pool.assemble(threads, |workers| work(&mut shared_bodies, workers))
     }
 }

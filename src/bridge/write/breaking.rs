@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::despawn;
 use crate::{
     bridge::{
-        events::Letter,
+        events::PendingMessage,
         schedule::{Mode, is_alive},
         store::Store,
     },
@@ -31,7 +31,7 @@ pub(crate) fn break_overloaded(world: &mut World, breakables: &mut QueryState<Br
     for (_, broken) in broken {
         // An observer of an earlier break may have done away with it.
         if is_alive(world, broken.link) && !Mode::of(world).preview {
-            Letter::Broken(broken).post(world);
+            PendingMessage::Broken(broken).post(world);
             world.trigger(broken);
             world.flush();
         }

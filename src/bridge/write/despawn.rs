@@ -21,7 +21,7 @@ pub(crate) fn despawn_the_dead(world: &mut World, flagged: &mut Flagged) {
         despawn(world, entity);
     }
     with_store(world, |world, store| release_links_of_the_dead(world, store));
-    for link in world.resource::<Store>().ties.orphans(world) {
+    for link in world.resource::<Store>().links.orphans(world) {
         despawn(world, link);
     }
 }
@@ -45,19 +45,19 @@ fn despawn(world: &mut World, entity: Entity) {
                 entity.into_iter().for_each(|mut entity| _ = entity.insert_if_new(Disabled));
             }
         }
-        Mode { grave: Some(grave), .. } => (grave.bury)(world, entity, Vec::new()),
+        Mode { despawn_policy: Some(despawn_policy), .. } => (despawn_policy.despawn)(world, entity, Vec::new()),
         _ => _ = world.try_despawn(entity),
     }
 }
 
 /// Collects the entities whose time is up in a step.
 #[derive(FromWorld)]
-pub(crate) struct Reaper {
+pub(crate) struct Expiry {
     lifetimes: QueryState<(Entity, &'static Tracked, &'static mut Lifetime)>,
     doomed: Vec<(u64, Entity)>,
 }
 
-impl Reaper {
+impl Expiry {
     pub fn doom(&mut self, key: u64, entity: Entity) {
         self.doomed.push((key, entity));
     }

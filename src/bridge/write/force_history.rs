@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     bridge::{schedule::StepProgress, store::Store},
     components::{ComputedMass, Drag, ForceHistory, ForceRecord, Tracked},
-    engine::{BodyId, Kind, Step},
+    engine::{BodyId, BodyKind, Step},
 };
 
 pub(super) type Histories = (&'static Tracked, &'static ComputedMass, Option<&'static Drag>, &'static mut ForceHistory);
@@ -23,9 +23,9 @@ pub(super) fn record_forces(world: &mut World, store: &Store, histories: &mut Qu
     for (tracked, mass, drag, mut history) in histories.iter_mut(world) {
         let Some(id) = tracked.body.map(BodyId) else { continue };
         let kick =
-            store.bodies.rig(id).map(|rig| rig.last_kick).filter(|&(when, _)| when == serial).unwrap_or_default().1;
+            store.bodies.meta(id).map(|meta| meta.last_kick).filter(|&(when, _)| when == serial).unwrap_or_default().1;
         let body = store.engine.body(id);
-        let mass = if body.kind() == Kind::Kinematic { 0.0 } else { mass.mass };
+        let mass = if body.kind() == BodyKind::Kinematic { 0.0 } else { mass.mass };
         let [gravity, acceleration, applied] = body.pulls().map(|pull| pull * mass);
         let asleep = store.engine.is_asleep(id);
         history.record(ForceRecord {

@@ -5,24 +5,26 @@ use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 use crate::{
     bridge::{
         schedule::ActiveSettings,
-        store::{Lender, Loan, Noticed, Store, for_listed_or_all, remount_all, share_tables},
+        store::{
+            BodyAccess, SharedBodies, Store, TrackedColumn, for_listed_or_all, share_tables, update_parent_frames,
+        },
     },
     components::{PriorPosition, PriorRotation, Request, Tracked},
-    engine::{Step, Team},
+    engine::{Step, Workers},
 };
 
 pub(super) type Outputs =
     (Entity, &'static Tracked, &'static mut Transform, &'static mut PriorPosition, Option<&'static mut PriorRotation>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Change {
+pub(super) enum StatusChange {
     FellAsleep,
     Woke,
     LeftBounds,
 }
 
 /// A body's key, its entity, and what has become of it.
-pub(super) type News = (u64, Entity, Change);
+pub(super) type News = (u64, Entity, StatusChange);
 
 pub(super) fn write_bodies(
     world: &mut World,
@@ -30,29 +32,29 @@ pub(super) fn write_bodies(
     bodies: &mut QueryState<Outputs>,
     step: &Step,
 ) -> Vec<News> {
-    remount_all(store);
+    update_parent_frames(store);
     let (writer, listed) =
-        (Writer { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds }, store.few_stirring());
-    store.lend_bodies(listed.is_none().then_some(*step), |lender, team| {
-        let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, lender, team)).flatten();
-        shared.unwrap_or_else(|| writer.write_singly(world, bodies, lender, listed))
+        (PoseWriter { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds }, store.few_recently_awake());
+    store.lend_bodies(listed.is_none().then_some(*step), |shared_bodies, workers| {
+        let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, shared_bodies, workers)).flatten();
+        shared.unwrap_or_else(|| writer.write_singly(world, bodies, shared_bodies, listed))
     })
 }
 
 #[derive(Clone, Copy)]
-struct Writer {
+struct PoseWriter {
     seconds: f32,
     bounds: Option<Rect>,
 }
 
-impl Writer {
+impl PoseWriter {
     /// `None` if there are no tables to go through, as when an app's own disabling component is sparse.
     fn write_by_table(
         self,
         world: &mut World,
         bodies: &mut QueryState<Outputs>,
-        lender: &mut Lender,
-        team: &Team,
+        shared_bodies: &mut SharedBodies,
+        workers: &Workers,
     ) -> Option<Vec<News>> {
         let tables =
             bodies.contiguous_iter_mut(world).ok()?.map(|(entities, tracked, transforms, priors, rotations)| {
@@ -64,21 +66,26 @@ impl Writer {
         let tables = tables.iter_mut().map(|(entities, tracked, transforms, priors, rotations)| {
             (
                 *entities,
-                (*tracked, Noticed::new(transforms), Noticed::new(priors), rotations.as_mut().map(Noticed::new)),
+                (
+                    *tracked,
+                    TrackedColumn::new(transforms),
+                    TrackedColumn::new(priors),
+                    rotations.as_mut().map(TrackedColumn::new),
+                ),
             )
         });
         Some(share_tables(
-            team,
+            workers,
             tables.collect(),
             |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
                 for (row, &entity) in entities.iter().enumerate() {
                     // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
                     #[expect(unsafe_code)]
-                    let Some(loan) = (unsafe { lender.lend_row(entity, tracked, row) }) else { continue };
+                    let Some(access) = (unsafe { shared_bodies.lend_row(entity, tracked, row) }) else { continue };
                     let tracked = &tracked[row];
                     let rotation = rotations.as_mut().map(|column| &mut column.values[row]);
                     let changed = self.write(
-                        loan,
+                        access,
                         tracked,
                         (&mut transforms.values[row], &mut priors.values[row], rotation),
                         news,
@@ -95,15 +102,15 @@ impl Writer {
         self,
         world: &mut World,
         bodies: &mut QueryState<Outputs>,
-        lender: &mut Lender,
+        shared_bodies: &mut SharedBodies,
         listed: Option<Vec<Entity>>,
     ) -> Vec<News> {
         let mut news = Vec::new();
         for_listed_or_all(world, bodies, listed, |(entity, tracked, mut transform, mut prior, mut rotation)| {
-            let Some(loan) = lender.lend(entity, tracked) else { return };
+            let Some(access) = shared_bodies.lend(entity, tracked) else { return };
             let spin = rotation.as_mut().map(Mut::bypass_change_detection);
             let targets = (transform.bypass_change_detection(), prior.bypass_change_detection(), spin);
-            let changed = self.write(loan, tracked, targets, &mut news);
+            let changed = self.write(access, tracked, targets, &mut news);
             changed[0].then(|| transform.set_changed());
             changed[1].then(|| prior.set_changed());
             rotation.iter_mut().filter(|_| changed[2]).for_each(Mut::set_changed);
@@ -115,24 +122,25 @@ impl Writer {
     #[inline(always)]
     fn write(
         &self,
-        Loan { entity, asleep, body, binding, .. }: Loan,
+        BodyAccess { entity, asleep, body, pose, .. }: BodyAccess,
         tracked: &Tracked,
         (transform, prior, rotation): (&mut Transform, &mut PriorPosition, Option<&mut PriorRotation>),
         news: &mut Vec<News>,
     ) -> [bool; 3] {
         if asleep != tracked.marked_asleep {
-            news.push((tracked.key, entity, if asleep { Change::FellAsleep } else { Change::Woke }));
-        } else if asleep && binding.mount.as_ref().is_none_or(|mount| mount.anchor.is_none()) {
+            news.push((tracked.key, entity, if asleep { StatusChange::FellAsleep } else { StatusChange::Woke }));
+        } else if asleep && pose.parent_frame.as_ref().is_none_or(|parent_frame| parent_frame.anchor.is_none()) {
             return [false; 3];
         }
         if self.bounds.is_some_and(|bounds| !bounds.contains(body.position)) {
-            news.push((tracked.key, entity, Change::LeftBounds));
+            news.push((tracked.key, entity, StatusChange::LeftBounds));
         }
-        let turn = body.turn - binding.mount.as_ref().map_or(0.0, |mount| mount.anchor_turn);
-        let moved = binding.write(body, turn != 0.0, transform);
-        binding.lag = core::mem::replace(&mut binding.seen, binding.translation) - binding.translation;
-        let turn_lag = core::mem::take(&mut binding.seen_turn) - turn;
-        binding.turn_lag = binding.mount.as_ref().map_or(turn_lag, |mount| turn_lag * mount.world.handedness());
+        let turn = body.turn - pose.parent_frame.as_ref().map_or(0.0, |parent_frame| parent_frame.anchor_turn);
+        let moved = pose.write(body, turn != 0.0, transform);
+        pose.lag = core::mem::replace(&mut pose.seen, pose.translation) - pose.translation;
+        let turn_lag = core::mem::take(&mut pose.seen_turn) - turn;
+        pose.turn_lag =
+            pose.parent_frame.as_ref().map_or(turn_lag, |parent_frame| turn_lag * parent_frame.world.handedness());
 
         // What a system set during the step stands, for the next one.
         let (point, velocity) = (body.position - body.stride(), body.velocity.xy());

@@ -4,13 +4,13 @@ use bevy::prelude::*;
 
 use super::{
     breaking::{Breakables, break_overloaded},
-    despawn::Reaper,
+    despawn::Expiry,
     force_history::{Histories, record_forces},
-    poses::{Change, News, Outputs, write_bodies},
+    poses::{News, Outputs, StatusChange, write_bodies},
 };
 use crate::{
     bridge::{
-        events::{Announced, History, announce, announce_crushes},
+        events::{Announced, TouchHistory, announce, announce_crushes},
         schedule::{Mode, Progress, StepProgress, current_step},
         store::{Store, with_store},
     },
@@ -24,7 +24,7 @@ pub(crate) struct ResultWriter {
     bodies: QueryState<Outputs>,
     histories: QueryState<Histories>,
     breakables: QueryState<Breakables>,
-    reaper: Reaper,
+    expiry: Expiry,
 }
 
 impl ResultWriter {
@@ -34,7 +34,7 @@ impl ResultWriter {
         let (touches, crushes) = with_store(world, |world, store| {
             if let Some(step) = &step {
                 news = write_bodies(world, store, &mut self.bodies, step);
-                store.crew.dismiss();
+                store.worker_pool.dismiss();
                 record_forces(world, store, &mut self.histories, step);
             }
             count(world, store, step.is_some());
@@ -45,9 +45,9 @@ impl ResultWriter {
         for (key, entity, change) in news {
             let Ok(mut body) = world.get_entity_mut(entity) else { continue };
             match change {
-                Change::FellAsleep => _ = body.insert(Sleeping),
-                Change::Woke => _ = body.remove::<Sleeping>(),
-                Change::LeftBounds => self.reaper.doom(key, entity),
+                StatusChange::FellAsleep => _ = body.insert(Sleeping),
+                StatusChange::Woke => _ = body.remove::<Sleeping>(),
+                StatusChange::LeftBounds => self.expiry.doom(key, entity),
             }
         }
         if !Mode::of(world).preview {
@@ -56,7 +56,7 @@ impl ResultWriter {
         }
         if step.is_some() {
             break_overloaded(world, &mut self.breakables);
-            self.reaper.flag_the_expired(world);
+            self.expiry.flag_the_expired(world);
         }
         world.resource_mut::<StepProgress>().stage = Progress::BetweenSteps;
     }
@@ -69,7 +69,7 @@ fn take_touches(world: &mut World, store: &mut Store, stepped: bool) -> Vec<Touc
         world.resource_mut::<Announced>().sift(changes.iter().filter(|change| change.announce).copied());
     changes.retain(|change| change.is_news);
     if *store.engine.touches.log_all && (stepped || !changes.is_empty()) {
-        world.resource_mut::<History>().record(changes);
+        world.resource_mut::<TouchHistory>().record(changes);
     }
     announced
 }

@@ -11,7 +11,7 @@ use crate::{
         store::with_store,
     },
     components::{NoSmoothing, Tracked, VerletSettings},
-    engine::{BodyId, Kind},
+    engine::{BodyId, BodyKind},
     geometry::{Rotor, frame},
 };
 
@@ -63,18 +63,18 @@ pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoo
             if store.engine.is_asleep(id) && !transform.is_changed() {
                 return;
             }
-            let (binding, body) = store.bound_body(id);
-            let edit = if binding.is_edited(&transform) { binding.edit(&transform, body) } else { default() };
-            binding.seen = transform.translation.xy();
-            binding.seen_turn =
-                if body.kind() == Kind::Kinematic && !edit.teleports_rotation(body) { edit.turned } else { 0.0 };
-            if (binding.lag == Vec2::ZERO && binding.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
+            let (pose, body) = store.pose_and_body(id);
+            let edit = if pose.is_edited(&transform) { pose.edit(&transform, body) } else { default() };
+            pose.seen = transform.translation.xy();
+            pose.seen_turn =
+                if body.kind() == BodyKind::Kinematic && !edit.teleports_rotation(body) { edit.turned } else { 0.0 };
+            if (pose.lag == Vec2::ZERO && pose.turn_lag == 0.0) || edit.is_teleport(teleport_distance) {
                 return;
             }
             let true_pose = (transform.translation.xy(), transform.rotation);
-            (transform.translation.x, transform.translation.y) = (true_pose.0 + binding.lag * behind).into();
-            if binding.turn_lag != 0.0 && !edit.teleports_rotation(body) {
-                transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(binding.turn_lag * behind));
+            (transform.translation.x, transform.translation.y) = (true_pose.0 + pose.lag * behind).into();
+            if pose.turn_lag != 0.0 && !edit.teleports_rotation(body) {
+                transform.rotation = frame::turned(true_pose.1, Rotor::from_angle(pose.turn_lag * behind));
             }
             swaps.push(Swap { entity, true_pose, drawn_pose: (transform.translation.xy(), transform.rotation) });
         });

@@ -12,11 +12,11 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use macro_rules_attribute::macro_rules_derive;
 
 pub(crate) use disjoint_sets::DisjointSets;
-pub(crate) use rows::{BODY_GRAIN, Rows};
+pub(crate) use rows::{BODY_GRAIN, BodyRows};
 pub(crate) use spans::Spans;
-pub(crate) use steering::{Block, charge_blocks_to_drives};
-pub(crate) use stepping::{Drive, Outcome, Pulls};
-pub(crate) use store::{Bodies, BodyId, Slumber};
+pub(crate) use steering::{BlockingImpulse, charge_blocks_to_drives};
+pub(crate) use stepping::{Accelerations, SolvedMotion, StepInput};
+pub(crate) use store::{Bodies, BodyId, SleepStates};
 
 use super::time_step::Step;
 use crate::{
@@ -39,17 +39,17 @@ pub(super) enum Dropping {
 
 /// What a body's colliders come to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Bulk {
+pub(crate) struct Extents {
     /// The distance from the centre of mass to the farthest point.
-    pub reach: f32,
+    pub max_extent: f32,
     /// The least among the solid colliders.
-    pub girth: f32,
+    pub min_extent: f32,
     /// Whether more than one is solid.
     pub is_compound: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum BodyKind {
     #[default]
     Plain,
     Driven,
@@ -58,8 +58,8 @@ pub(crate) enum Kind {
 
 /// The limits that a user puts on a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Control {
-    pub kind: Kind,
+pub(crate) struct BodyLimits {
+    pub kind: BodyKind,
     /// 1 for each way that the body can move, and 0 for each that is locked.
     pub mobility: Vec3,
     pub max_speed: f32,
@@ -67,16 +67,16 @@ pub(crate) struct Control {
     pub may_sleep: bool,
 }
 
-impl Default for Control {
+impl Default for BodyLimits {
     fn default() -> Self {
-        Self { kind: Kind::Plain, mobility: Vec3::ONE, max_speed: f32::INFINITY, dominance: 0, may_sleep: true }
+        Self { kind: BodyKind::Plain, mobility: Vec3::ONE, max_speed: f32::INFINITY, dominance: 0, may_sleep: true }
     }
 }
 
 /// What most bodies have no use for.
 #[derive(Clone, Debug)]
 #[macro_rules_derive(impl_value!)]
-pub(super) struct Extra {
+pub(super) struct RareFields {
     /// The centre of mass, in the body's frame.
     pub center: Vec2,
     pub steer: Vec3,
@@ -86,8 +86,8 @@ pub(super) struct Extra {
     pub blocked: Vec2,
     /// How much of `steer` is likely to get through, judging by the last step.
     pub likely_steer: Vec2,
-    /// The least girth of the sheaths that it has carried.
-    sheath_girth: f32,
+    /// The least min extent of the link colliders that it has carried.
+    link_collider_min_extent: f32,
     max_speed: f32,
     /// The velocity that contacts added in the last step.
     contact_kick: Vec2,
@@ -100,14 +100,14 @@ pub(super) struct Extra {
     drop_seconds: f32,
 }
 
-impl Extra {
+impl RareFields {
     const NONE: Self = Self {
         center: Vec2::ZERO,
         steer: Vec3::ZERO,
         last_steer: Vec3::ZERO,
         blocked: Vec2::ZERO,
         likely_steer: Vec2::ZERO,
-        sheath_girth: f32::INFINITY,
+        link_collider_min_extent: f32::INFINITY,
         max_speed: f32::INFINITY,
         contact_kick: Vec2::ZERO,
         forced: None,
@@ -144,21 +144,21 @@ pub(crate) struct Body {
     /// How far it moved the body out of overlaps.
     pub(super) shift: Vec2,
 
-    kind: Kind,
+    kind: BodyKind,
     /// A bit for each way that it can move.
     freedoms: u8,
     pub(super) dominance: i8,
     pub(super) may_sleep: bool,
     /// The inverse mass for each way to move.
-    pub lightness: Vec3,
-    /// As in [`Bulk`], with its sheaths.
-    pub(super) reach: f32,
-    pub(super) girth: f32,
+    pub inverse_mass: Vec3,
+    /// As in [`Extents`], with its link colliders.
+    pub(super) max_extent: f32,
+    pub(super) min_extent: f32,
     pub(super) is_compound: bool,
     /// How many links and joints hold it.
     pub(super) links: u32,
 
-    /// As in [`Pulls`].
+    /// As in [`Accelerations`].
     pulls: [f32; 4],
     has_pulls: [bool; 2],
     /// Whether its last step began with no steering, forces or speed limit to reckon with.
@@ -170,8 +170,8 @@ pub(crate) struct Body {
     /// Whether an edit has moved the body since the last step.
     pub(super) displaced: bool,
     /// Whether its contacts must be worked out again, however little it has moved.
-    pub(super) jolted: bool,
-    extra: Option<Box<Extra>>,
+    pub(super) needs_new_contacts: bool,
+    extra: Option<Box<RareFields>>,
 }
 
 const _: () = assert!(size_of::<Body>() == 128);
@@ -186,13 +186,13 @@ impl Default for Body {
             acceleration: Vec3::ZERO,
             turn: 0.0,
             shift: Vec2::ZERO,
-            kind: Kind::Plain,
+            kind: BodyKind::Plain,
             freedoms: 0b111,
             dominance: 0,
             may_sleep: true,
-            lightness: Vec3::ZERO,
-            reach: 0.0,
-            girth: 0.0,
+            inverse_mass: Vec3::ZERO,
+            max_extent: 0.0,
+            min_extent: 0.0,
             is_compound: false,
             links: 0,
             pulls: [0.0; 4],
@@ -202,7 +202,7 @@ impl Default for Body {
             still_seconds: 0.0,
             free: true,
             displaced: false,
-            jolted: false,
+            needs_new_contacts: false,
             extra: None,
         }
     }
@@ -210,27 +210,32 @@ impl Default for Body {
 
 impl Body {
     #[inline(always)]
-    pub(super) fn extra(&self) -> &Extra {
-        self.extra.as_deref().unwrap_or(&Extra::NONE)
+    pub(super) fn extra(&self) -> &RareFields {
+        self.extra.as_deref().unwrap_or(&RareFields::NONE)
     }
 
     #[inline]
-    pub(super) fn extra_mut(&mut self) -> &mut Extra {
-        self.extra.get_or_insert_with(|| Box::new(Extra::NONE))
+    pub(super) fn extra_mut(&mut self) -> &mut RareFields {
+        self.extra.get_or_insert_with(|| Box::new(RareFields::NONE))
     }
 
     /// Returns whether anything changed.
-    pub(super) fn configure(&mut self, mass: MassProperties, bulk: Bulk, control: Control) -> bool {
-        let pushable = if control.kind == Kind::Kinematic { Vec3::ZERO } else { control.mobility };
-        let lightness = pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia);
-        let build = (lightness, bulk.reach, min(bulk.girth, self.extra().sheath_girth), bulk.is_compound);
+    pub(super) fn configure(&mut self, mass: MassProperties, bulk: Extents, control: BodyLimits) -> bool {
+        let pushable = if control.kind == BodyKind::Kinematic { Vec3::ZERO } else { control.mobility };
+        let inverse_mass = pushable / mass.mass / Vec3::new(1.0, 1.0, mass.unit_inertia);
+        let build = (
+            inverse_mass,
+            bulk.max_extent,
+            min(bulk.min_extent, self.extra().link_collider_min_extent),
+            bulk.is_compound,
+        );
         let limits =
             (control.kind, control.mobility.cmpgt(Vec3::ZERO).bitmask() as u8, control.dominance, control.may_sleep);
         let extra_changed = (mass.center, control.max_speed) != (self.extra().center, self.extra().max_speed);
         let changed = extra_changed
-            || build != (self.lightness, self.reach, self.girth, self.is_compound)
+            || build != (self.inverse_mass, self.max_extent, self.min_extent, self.is_compound)
             || limits != (self.kind, self.freedoms, self.dominance, self.may_sleep);
-        (self.lightness, self.reach, self.girth, self.is_compound) = build;
+        (self.inverse_mass, self.max_extent, self.min_extent, self.is_compound) = build;
         (self.kind, self.freedoms, self.dominance, self.may_sleep) = limits;
         if extra_changed {
             (self.extra_mut().center, self.extra_mut().max_speed) = (mass.center, control.max_speed);
@@ -239,12 +244,12 @@ impl Body {
         changed
     }
 
-    pub(super) fn carry_sheath(&mut self, girth: f32) {
-        self.extra_mut().sheath_girth = min(self.extra().sheath_girth, girth);
-        self.girth = min(self.girth, girth);
+    pub(super) fn carry_link_collider(&mut self, min_extent: f32) {
+        self.extra_mut().link_collider_min_extent = min(self.extra().link_collider_min_extent, min_extent);
+        self.min_extent = min(self.min_extent, min_extent);
     }
 
-    /// As in [`Control`].
+    /// As in [`BodyLimits`].
     #[inline]
     pub fn mobility(&self) -> Vec3 {
         let along = |way: u8| f32::from(self.freedoms >> way & 1);
@@ -290,18 +295,18 @@ impl Body {
     }
 
     #[inline]
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> BodyKind {
         self.kind
     }
 
     /// Whether nothing can move or turn it.
     pub(super) fn is_pinned(&self) -> bool {
-        self.lightness == Vec3::ZERO
+        self.inverse_mass == Vec3::ZERO
     }
 
     /// 0 if nothing can move it along x or y.
     pub(super) fn mass(&self) -> f32 {
-        mass_of(self.lightness)
+        mass_of(self.inverse_mass)
     }
 
     #[inline]
@@ -355,4 +360,4 @@ impl Body {
     }
 }
 
-impl_plain_value!(Kind, Dropping, Control);
+impl_plain_value!(BodyKind, Dropping, BodyLimits);

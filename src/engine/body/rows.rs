@@ -5,12 +5,12 @@ use core::{mem::replace, ops::Range};
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::{
-    Kind,
+    BodyKind,
     spans::Spans,
     store::{Bodies, BodyId},
 };
 use crate::{
-    engine::{parallel::Team, time_step::Step},
+    engine::{parallel::Workers, time_step::Step},
     geometry::math::{max, min},
 };
 
@@ -20,58 +20,73 @@ const ROW_GRAIN: usize = 1024;
 
 /// A driven body is swept as if it were at most this thick, in metres, since steering would press it through a gap
 /// that it nearly fits.
-const DRIVEN_GIRTH: f32 = 0.04;
+const DRIVEN_MIN_EXTENT: f32 = 0.04;
 
 /// A body that is not awake is at rest here. A fixed anchor that moves gets a row after the bodies'.
 #[derive(Default)]
-pub(crate) struct Rows {
+pub(crate) struct BodyRows {
     /// The rows that move.
     pub spans: Spans,
     /// Inverse mass along x and y, inverse inertia, and dominance.
-    pub weights: Vec<Vec4>,
+    pub inverse_masses: Vec<Vec4>,
     /// Acceleration along x and y and about z, and 1 if the body is free.
     pub pulls: Vec<Vec4>,
     /// Velocity x and y, spin, and the sum of the impulses that press on the body.
     pub velocities: Vec<Vec4>,
     /// What `velocities` would be without this substep's contacts. The difference starts the next
     /// substep, which saves applying every stored impulse again. It means nothing for a body with none.
-    pub unpushed: Vec<Vec4>,
+    pub without_contacts: Vec<Vec4>,
     /// The move in x and y, and the turn, so far in this step.
     pub moves: Vec<Vec4>,
     /// The move out of overlaps. It is empty in most steps.
     pub shifts: Vec<Vec4>,
     /// The move and the turn that the body intended.
     pub intents: Vec<Vec4>,
-    /// Its reach and its girth.
+    /// Its reach and its min extent.
     sizes: Vec<Vec2>,
     /// Of the bodies that are awake and can be pushed.
-    pub least_girth: f32,
+    pub least_min_extent: f32,
     pub max_speed: f32,
 }
 
-impl Rows {
+impl BodyRows {
     /// Returns whether any linked body is steered.
-    pub fn load(&mut self, bodies: &Bodies, degrees: &[u32], step: &Step, team: &Team) -> bool {
-        let Self { spans, weights, pulls, velocities, unpushed, moves, shifts, intents, sizes, least_girth, max_speed } =
-            self;
+    pub fn load(&mut self, bodies: &Bodies, degrees: &[u32], step: &Step, workers: &Workers) -> bool {
+        let Self {
+            spans,
+            inverse_masses,
+            pulls,
+            velocities,
+            without_contacts,
+            moves,
+            shifts,
+            intents,
+            sizes,
+            least_min_extent,
+            max_speed,
+        } = self;
         *max_speed = step.settings.max_speed;
         spans.clone_from(bodies.awake_spans());
         shifts.clear();
         sizes.resize(bodies.slot_count(), Vec2::ZERO);
-        weights.resize(bodies.slot_count(), Vec4::W * f32::MAX);
-        let [pulls, velocities, unpushed, moves, intents] = [pulls, velocities, unpushed, moves, intents].map(|rows| {
-            rows.resize(bodies.slot_count(), Vec4::ZERO);
-            &mut rows[..]
-        });
-        let (columns, mut parts) =
-            ((&mut weights[..], &mut sizes[..], pulls, (velocities, unpushed, moves, intents)), Vec::new());
-        team.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut parts, |range, columns, parts| {
+        inverse_masses.resize(bodies.slot_count(), Vec4::W * f32::MAX);
+        let [pulls, velocities, without_contacts, moves, intents] =
+            [pulls, velocities, without_contacts, moves, intents].map(|rows| {
+                rows.resize(bodies.slot_count(), Vec4::ZERO);
+                &mut rows[..]
+            });
+        let (columns, mut parts) = (
+            (&mut inverse_masses[..], &mut sizes[..], pulls, (velocities, without_contacts, moves, intents)),
+            Vec::new(),
+        );
+        workers.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut parts, |range, columns, parts| {
             let (mut is_steered, mut least): (bool, f32) = (false, f32::INFINITY);
-            let ((weights, sizes, pulls, (velocities, unpushed, moves, intents)), step) = (columns, *step);
+            let ((inverse_masses, sizes, pulls, (velocities, without_contacts, moves, intents)), step) =
+                (columns, *step);
             for span in spans.within(range.clone()) {
                 let rows = span.start - range.start..span.end - range.start;
-                let (weights, sizes, pulls) =
-                    (&mut weights[rows.clone()], &mut sizes[rows.clone()], &mut pulls[rows.clone()]);
+                let (inverse_masses, sizes, pulls) =
+                    (&mut inverse_masses[rows.clone()], &mut sizes[rows.clone()], &mut pulls[rows.clone()]);
                 let (velocities, intents) = (&mut velocities[rows.clone()], &mut intents[rows.clone()]);
                 for (row, (body, &degree)) in bodies.slots()[span.clone()].iter().zip(&degrees[span]).enumerate() {
                     let free = f32::from(body.free | ((degree == 0) & (body.links == 0)));
@@ -81,27 +96,30 @@ impl Rows {
                     velocities[row] = speed - pull * (0.5 * step.substep_seconds * free);
                     intents[row] = (speed + pull * (0.5 * step.seconds * f32::from(body.free))) * step.seconds;
                     pulls[row] = body.acceleration.extend(free);
-                    let (dominance, girth) = match body.kind() {
-                        Kind::Kinematic => (f32::MAX, body.girth),
-                        Kind::Driven => (body.dominance.into(), min(body.girth, step.meters(DRIVEN_GIRTH))),
-                        Kind::Plain => (body.dominance.into(), body.girth),
+                    let (dominance, min_extent) = match body.kind() {
+                        BodyKind::Kinematic => (f32::MAX, body.min_extent),
+                        BodyKind::Driven => {
+                            (body.dominance.into(), min(body.min_extent, step.meters(DRIVEN_MIN_EXTENT)))
+                        }
+                        BodyKind::Plain => (body.dominance.into(), body.min_extent),
                     };
-                    (weights[row], sizes[row]) = (body.lightness.extend(dominance), Vec2::new(body.reach, girth));
+                    (inverse_masses[row], sizes[row]) =
+                        (body.inverse_mass.extend(dominance), Vec2::new(body.max_extent, min_extent));
                     is_steered |= body.links > 0 && body.extra().steer != Vec3::ZERO;
-                    least = if body.kind() == Kind::Kinematic { least } else { min(least, body.girth) };
+                    least = if body.kind() == BodyKind::Kinematic { least } else { min(least, body.min_extent) };
                 }
-                unpushed[rows.clone()].copy_from_slice(velocities);
+                without_contacts[rows.clone()].copy_from_slice(velocities);
                 moves[rows].fill(Vec4::ZERO);
             }
             parts.push((is_steered, least));
         });
-        *least_girth = parts.iter().map(|&(_, least)| least).fold(f32::INFINITY, min);
+        *least_min_extent = parts.iter().map(|&(_, least)| least).fold(f32::INFINITY, min);
         parts.iter().any(|&(is_steered, _)| is_steered)
     }
 
     /// For bodies that have gone to sleep.
     pub fn bring_to_rest(&mut self, bodies: &[BodyId]) {
-        for rows in [&mut self.velocities, &mut self.unpushed, &mut self.moves, &mut self.intents] {
+        for rows in [&mut self.velocities, &mut self.without_contacts, &mut self.moves, &mut self.intents] {
             for body in bodies {
                 if let Some(row) = rows.get_mut(body.0 as usize) {
                     *row = Vec4::ZERO;
@@ -111,39 +129,46 @@ impl Rows {
     }
 
     pub fn bring_all_to_rest(&mut self) {
-        [&mut self.velocities, &mut self.unpushed, &mut self.moves, &mut self.intents].into_iter().for_each(Vec::clear);
+        [&mut self.velocities, &mut self.without_contacts, &mut self.moves, &mut self.intents]
+            .into_iter()
+            .for_each(Vec::clear);
     }
 
     /// Returns its row.
     pub fn add_anchor(&mut self, velocity: Vec3) -> u32 {
         self.spans.push(self.moves.len());
-        [&mut self.weights, &mut self.pulls, &mut self.moves].into_iter().for_each(|rows| rows.push(Vec4::ZERO));
-        [&mut self.velocities, &mut self.unpushed].into_iter().for_each(|rows| rows.push(velocity.extend(0.0)));
+        [&mut self.inverse_masses, &mut self.pulls, &mut self.moves].into_iter().for_each(|rows| rows.push(Vec4::ZERO));
+        [&mut self.velocities, &mut self.without_contacts].into_iter().for_each(|rows| rows.push(velocity.extend(0.0)));
         self.moves.len() as u32 - 1
     }
 
     /// Adds acceleration, and the contacts' impulses of the substep before.
-    pub fn kick(&mut self, degrees: &[u32], step: &Step, team: &Team) {
+    pub fn kick(&mut self, degrees: &[u32], step: &Step, workers: &Workers) {
         let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, step.substep_seconds, 0.0);
-        let (size, columns) = ((self.velocities.len(), ROW_GRAIN), (&mut self.velocities[..], &mut self.unpushed[..]));
-        team.share_rows(columns, size, &mut Vec::<()>::new(), |range, (velocities, unpushed), _| {
+        let (size, columns) =
+            ((self.velocities.len(), ROW_GRAIN), (&mut self.velocities[..], &mut self.without_contacts[..]));
+        workers.share_rows(columns, size, &mut Vec::<()>::new(), |range, (velocities, without_contacts), _| {
             for span in self.spans.within(range.clone()) {
                 let skipped = span.start - range.start;
-                let rows =
-                    velocities[skipped..].iter_mut().zip(&mut unpushed[skipped..]).zip(&self.pulls[span.clone()]);
+                let rows = velocities[skipped..]
+                    .iter_mut()
+                    .zip(&mut without_contacts[skipped..])
+                    .zip(&self.pulls[span.clone()]);
                 // Anchors, which have no degree, keep their speed.
-                for (((velocity, unpushed), &pull), &degree) in rows.zip(degrees.get(span.start..).unwrap_or_default())
+                for (((velocity, without_contacts), &pull), &degree) in
+                    rows.zip(degrees.get(span.start..).unwrap_or_default())
                 {
                     let kicked = *velocity + pull * seconds;
-                    *velocity = if degree == 0 { kicked } else { kicked + (*velocity - replace(unpushed, kicked)) };
+                    *velocity =
+                        if degree == 0 { kicked } else { kicked + (*velocity - replace(without_contacts, kicked)) };
                 }
             }
         });
     }
 
-    pub fn advance(&mut self, step: &Step, team: &Team) {
+    pub fn advance(&mut self, step: &Step, workers: &Workers) {
         let seconds = step.substep_seconds;
-        team.for_each(&mut self.moves, ROW_GRAIN, |first, moves| {
+        workers.for_each(&mut self.moves, ROW_GRAIN, |first, moves| {
             for span in self.spans.within(first..first + moves.len()) {
                 for (moved, &velocity) in moves[span.start - first..].iter_mut().zip(&self.velocities[span]) {
                     *moved += velocity * seconds;
@@ -182,11 +207,11 @@ impl Rows {
     }
 
     #[inline]
-    pub fn girth_of(&self, body: BodyId) -> f32 {
+    pub fn min_extent_of(&self, body: BodyId) -> f32 {
         self.sizes[body.0 as usize].y
     }
 
-    /// Visits each body in `span` whose distance or detour may be over this `share` of its girth.
+    /// Visits each body in `span` whose distance or detour may be over this `share` of its min extent.
     #[inline]
     pub fn visit_travelers(&self, span: Range<usize>, share: f32, mut visit: impl FnMut(BodyId)) {
         let rows = self.moves[span.clone()].iter().zip(&self.intents[span.clone()]).zip(&self.sizes[span.clone()]);

@@ -6,7 +6,7 @@
 use bevy::math::{Vec2, Vec3Swizzles};
 
 use super::{
-    rows::Rows,
+    rows::BodyRows,
     store::{Bodies, BodyId},
 };
 use crate::{engine::time_step::OPPOSED, geometry::math::clamp};
@@ -15,7 +15,7 @@ use crate::{engine::time_step::OPPOSED, geometry::math::clamp};
 const SWEEPS: usize = 24;
 
 /// A contact's push, or a link's pull, against a steered body.
-pub(crate) struct Block {
+pub(crate) struct BlockingImpulse {
     body: BodyId,
     /// The velocity that the push gave the body.
     kick: Vec2,
@@ -24,7 +24,7 @@ pub(crate) struct Block {
     is_static: bool,
 }
 
-impl Block {
+impl BlockingImpulse {
     pub fn new(body: BodyId, kick: Vec2, is_static: bool) -> Option<Self> {
         (kick.length_squared() > 0.0).then_some(Self { body, kick, share: 0.0, is_static })
     }
@@ -32,7 +32,7 @@ impl Block {
 
 /// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
 /// floor, or a blow.
-pub(crate) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block>, rows: &Rows) {
+pub(crate) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<BlockingImpulse>, rows: &BodyRows) {
     blocks.sort_by_key(|block| block.body);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];
@@ -53,7 +53,7 @@ pub(crate) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<Block
 
 /// Whether two static colliders that face each other both block the steering. The body is then at rest, and whatever
 /// speed the sweeps have left it is their error.
-fn is_wedged(blocks: &[Block]) -> bool {
+fn is_wedged(blocks: &[BlockingImpulse]) -> bool {
     let walls = || blocks.iter().filter(|it| it.is_static && it.share > 0.0).map(|it| it.kick.normalize_or_zero());
     walls().any(|first| walls().any(|second| first.dot(second) < OPPOSED))
 }

@@ -4,7 +4,7 @@ use core::mem::take;
 
 use bevy::math::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use super::{Body, Kind, stillness::still_seconds};
+use super::{Body, BodyKind, stillness::still_seconds};
 use crate::{
     engine::time_step::Step,
     geometry::{
@@ -28,7 +28,7 @@ const STEADY_SHARE: f32 = 0.02;
 
 /// What acts on a body from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Pulls {
+pub(crate) struct Accelerations {
     /// Gravity, and then the body's own acceleration.
     values: Vec4,
     /// Whether it has each, so that a change can be told from a start.
@@ -37,7 +37,7 @@ pub(crate) struct Pulls {
     drags: [f32; 2],
 }
 
-impl Pulls {
+impl Accelerations {
     #[inline(always)]
     pub fn new(gravity: Option<Vec2>, own: Option<Vec2>, drags: [f32; 2]) -> Self {
         let values = Vec4::from((gravity.unwrap_or_default(), own.unwrap_or_default()));
@@ -55,13 +55,13 @@ impl Pulls {
 
 /// What moves a body in one step.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Drive {
+pub(crate) struct StepInput {
     pub velocity: Vec3,
     /// What impulses add to that.
     pub kick: Vec3,
     /// Speed for this step alone, which leaves no inertia.
     pub steer: Vec3,
-    pub pulls: Pulls,
+    pub pulls: Accelerations,
     /// The acceleration from forces.
     pub forced: Option<Vec3>,
     /// Whether the body may sleep under that and the kick.
@@ -69,7 +69,7 @@ pub(crate) struct Drive {
 }
 
 /// How the solver leaves a body.
-pub(crate) struct Outcome {
+pub(crate) struct SolvedMotion {
     pub intent: Vec3A,
     pub motion: Vec3A,
     pub velocity: Vec3A,
@@ -81,14 +81,14 @@ pub(crate) struct Outcome {
 
 impl Body {
     #[inline(always)]
-    fn last_pulls(&self) -> Pulls {
-        Pulls { values: self.pulls.into(), present: self.has_pulls, drags: self.extra().drags }
+    fn last_pulls(&self) -> Accelerations {
+        Accelerations { values: self.pulls.into(), present: self.has_pulls, drags: self.extra().drags }
     }
 
     /// Whether `drive` asks for no more than to go on as before.
     #[inline]
-    pub fn is_undisturbed_by(&self, drive: &Drive) -> bool {
-        let size = |it: Vec3| it.x.abs() + it.y.abs() + it.z.abs() * self.reach;
+    pub fn is_undisturbed_by(&self, drive: &StepInput) -> bool {
+        let size = |it: Vec3| it.x.abs() + it.y.abs() + it.z.abs() * self.max_extent;
         let is_pushed_alike: bool = match (drive.forced, self.extra().forced) {
             (None, None) => drive.is_quiet | (drive.kick == Vec3::ZERO),
             (Some(now), Some(last)) => drive.is_quiet && size(now - last) <= STEADY_SHARE * size(last),
@@ -104,7 +104,7 @@ impl Body {
     /// Does what [`Self::begin_step`] would, if that is no more than to apply drag. It is so for most
     /// bodies in most steps. Returns whether it did.
     #[inline(always)]
-    pub fn carry_on(&mut self, velocity: Vec3A, pulls: &Pulls, step: &Step) -> bool {
+    pub fn carry_on(&mut self, velocity: Vec3A, pulls: &Accelerations, step: &Step) -> bool {
         let fastest = velocity.abs() + Vec3A::from(self.acceleration).abs() * step.seconds;
         let has_drag = pulls.drags != [0.0; 2];
         let is_routine = self.is_steady
@@ -120,7 +120,7 @@ impl Body {
     }
 
     #[inline]
-    pub fn begin_step(&mut self, drive: Drive, step: &Step) {
+    pub fn begin_step(&mut self, drive: StepInput, step: &Step) {
         if !self.is_undisturbed_by(&drive) {
             self.still_seconds = 0.0;
         }
@@ -129,7 +129,7 @@ impl Body {
         let (pulls, forced) = (self.last_pulls(), self.extra().forced);
         (self.pulls, self.has_pulls) = (drive.pulls.values.into(), drive.pulls.present);
         if self.extra.is_some() || drive.forced.is_some() || drive.pulls.drags != [0.0; 2] {
-            let drags = if self.kind == Kind::Kinematic { [0.0; 2] } else { drive.pulls.drags };
+            let drags = if self.kind == BodyKind::Kinematic { [0.0; 2] } else { drive.pulls.drags };
             // Half of the drag acts now and half afterwards, which keeps the step symmetric in time.
             let kept = |drag: f32| if drag == 0.0 { 1.0 } else { libm::expf(-0.5 * drag * step.seconds) };
             let extra = self.extra_mut();
@@ -137,7 +137,7 @@ impl Body {
             (extra.forced, extra.drags, extra.kept) =
                 (drive.forced, drive.pulls.drags, [kept(drags[0]), kept(drags[1])]);
         }
-        if self.kind() == Kind::Kinematic {
+        if self.kind() == BodyKind::Kinematic {
             (self.extra_mut().steer, self.acceleration) = (drive.steer * mobility, Vec3::ZERO);
             self.velocity = self.limited(velocity * mobility, step);
             return;
@@ -177,7 +177,7 @@ impl Body {
 
     /// Returns how far any part of the body may be from where it intended to go.
     #[inline(always)]
-    pub(in crate::engine) fn end_step(&mut self, outcome: Outcome, step: &Step) -> f32 {
+    pub(in crate::engine) fn end_step(&mut self, outcome: SolvedMotion, step: &Step) -> f32 {
         let (before, acceleration) = (Vec3A::from(self.velocity), Vec3A::from(self.acceleration));
         let (mut velocity, turn) = (outcome.velocity, outcome.motion.z);
         if outcome.free {
@@ -188,7 +188,7 @@ impl Body {
             velocity -= Vec3A::from(take(&mut extra.steer));
             extra.drop_seconds = max(extra.drop_seconds - step.seconds, 0.0);
         }
-        (self.free, self.last_seconds, self.jolted) = (outcome.free, step.seconds, false);
+        (self.free, self.last_seconds, self.needs_new_contacts) = (outcome.free, step.seconds, false);
         if !(velocity + outcome.motion + Vec3A::from(outcome.shift.extend(0.0))).is_finite() {
             // Extreme inputs overflowed. Stopping here keeps the fault out of later steps.
             (self.velocity, self.turn, self.extra_mut().blocked) = (Vec3::ZERO, 0.0, Vec2::ZERO);
@@ -197,12 +197,12 @@ impl Body {
         if let Some(extra) = &mut self.extra {
             extra.contact_kick = (velocity - before - acceleration * step.seconds).xy();
         }
-        if self.kind() != Kind::Kinematic {
+        if self.kind() != BodyKind::Kinematic {
             let mut velocity = Vec3::from(velocity) - self.extra().blocked.extend(0.0);
             if velocity.z != 0.0 && !self.free && outcome.contacts > 0 {
                 let is_urged = (self.acceleration.z != 0.0)
                     | (velocity.xy().length_squared() > 1.001 * self.velocity.xy().length_squared());
-                let creeps = !is_urged & (velocity.z.abs() * self.reach < step.meters(CREEP_SPEED));
+                let creeps = !is_urged & (velocity.z.abs() * self.max_extent < step.meters(CREEP_SPEED));
                 velocity.z /= 1.0 + f32::from(creeps) * (CREEP_DRAG * step.seconds);
             }
             self.velocity = self.dragged(self.limited(velocity, step));
@@ -222,13 +222,13 @@ impl Body {
         self.carry = motion - (position - self.position);
         self.position = position;
         let strayed = (outcome.motion - outcome.intent).abs().xy() + outcome.shift.abs();
-        strayed.element_sum() + self.reach * min(turn.abs(), 2.0)
+        strayed.element_sum() + self.max_extent * min(turn.abs(), 2.0)
     }
 
     /// A quick test, which a velocity near the limits may fail. `speeds` are not negative.
     #[inline(always)]
     fn is_within_limits(&self, speeds: Vec3A, step: &Step) -> bool {
-        let fastest = speeds.x + speeds.y + speeds.z * max(self.reach, step.meters(MIN_REACH));
+        let fastest = speeds.x + speeds.y + speeds.z * max(self.max_extent, step.meters(MIN_REACH));
         fastest < min(step.settings.max_speed, self.extra().max_speed)
     }
 
@@ -239,7 +239,7 @@ impl Body {
 
     #[inline(never)]
     fn cut_to_limits(&self, velocity: Vec3, step: &Step) -> Vec3 {
-        let max_spin = step.settings.max_speed / max(self.reach, step.meters(MIN_REACH));
+        let max_spin = step.settings.max_speed / max(self.max_extent, step.meters(MIN_REACH));
         let max_speed = min(step.settings.max_speed, self.extra().max_speed);
         limit_length(velocity.xy(), max_speed).extend(clamp(velocity.z, -max_spin, max_spin))
     }

@@ -2,7 +2,7 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Body, Kind};
+use super::{Body, BodyKind};
 use crate::engine::time_step::Step;
 
 /// The fastest that a still body moves, in m/s. One that is wedged among others only sways, but a
@@ -18,13 +18,13 @@ const STILL_IN_FLIGHT: f32 = 0.001;
 pub(super) fn still_seconds(body: &Body, contacts: u32, step: &Step) -> f32 {
     let falling = body.free && body.acceleration != Vec3::ZERO;
     let limit = match (body.kind(), body.free && !falling, contacts) {
-        (Kind::Kinematic, ..) => 0.0,
+        (BodyKind::Kinematic, ..) => 0.0,
         (_, true, _) => STILL_IN_FLIGHT,
         (_, false, 0 | 1) if body.links < 2 => STILL_ON_ONE_SUPPORT,
         _ => STILL_IN_A_PILE,
     };
-    let allowed = step.meters(limit) - body.velocity.z.abs() * body.reach;
-    let spins_unseen = body.reach == 0.0 && body.velocity.z.abs() > limit;
+    let allowed = step.meters(limit) - body.velocity.z.abs() * body.max_extent;
+    let spins_unseen = body.max_extent == 0.0 && body.velocity.z.abs() > limit;
     if allowed < 0.0
         || body.velocity.xy().length_squared() > allowed * allowed
         || spins_unseen

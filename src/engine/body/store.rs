@@ -19,9 +19,9 @@ const AWAKE: u32 = u32::MAX;
 const VACANT: u32 = 0;
 
 /// Tells which bodies are asleep.
-pub(crate) struct Slumber<'a>(&'a [u32]);
+pub(crate) struct SleepStates<'a>(&'a [u32]);
 
-impl Slumber<'_> {
+impl SleepStates<'_> {
     #[inline]
     pub fn is_asleep(&self, id: BodyId) -> bool {
         !matches!(self.0[id.0 as usize], AWAKE | VACANT)
@@ -36,7 +36,7 @@ pub(crate) struct Bodies {
     states: Vec<u32>,
     asleep: usize,
     /// Islands that are to wake.
-    roused: Vec<u32>,
+    islands_to_wake: Vec<u32>,
     awake_spans: Spans,
     /// The epoch in which `awake_spans` was made.
     spans_as_of: u64,
@@ -67,7 +67,7 @@ impl Default for Bodies {
             slab,
             states: vec![VACANT],
             asleep: 0,
-            roused: Vec::new(),
+            islands_to_wake: Vec::new(),
             awake_spans: Spans::default(),
             spans_as_of: 0,
             epoch: 0,
@@ -113,8 +113,8 @@ impl Bodies {
     }
 
     /// The bodies to change, beside a way to tell which are asleep.
-    pub fn split(&mut self) -> (&mut [Body], Slumber<'_>) {
-        (self.slab.slots_mut(), Slumber(&self.states))
+    pub fn split(&mut self) -> (&mut [Body], SleepStates<'_>) {
+        (self.slab.slots_mut(), SleepStates(&self.states))
     }
 
     pub fn count(&self) -> usize {
@@ -153,7 +153,7 @@ impl Bodies {
 
     #[inline]
     pub fn is_asleep(&self, id: BodyId) -> bool {
-        Slumber(&self.states).is_asleep(id)
+        SleepStates(&self.states).is_asleep(id)
     }
 
     pub fn awake(&self) -> impl Iterator<Item = BodyId> {
@@ -166,43 +166,43 @@ impl Bodies {
         self.asleep += 1;
     }
 
-    /// Keeps an awake body awake, or marks a sleeping one's island for [`Self::wake_roused`].
-    pub fn rouse(&mut self, id: BodyId) {
+    /// Keeps an awake body awake, or marks a sleeping one's island for [`Self::wake_marked_islands`].
+    pub fn wake(&mut self, id: BodyId) {
         self[id].still_seconds = 0.0;
-        self.rouse_if_asleep(id);
+        self.wake_if_asleep(id);
     }
 
-    pub fn rouse_if_asleep(&mut self, id: BodyId) {
+    pub fn wake_if_asleep(&mut self, id: BodyId) {
         let island = self.states[id.0 as usize];
-        if self.is_asleep(id) && self.roused.last() != Some(&island) {
-            self.roused.push(island);
+        if self.is_asleep(id) && self.islands_to_wake.last() != Some(&island) {
+            self.islands_to_wake.push(island);
             // Edits during a long pause would otherwise add to the list without end.
-            if self.roused.len() > 2 * self.states.len() {
-                self.roused.sort_unstable();
-                self.roused.dedup();
+            if self.islands_to_wake.len() > 2 * self.states.len() {
+                self.islands_to_wake.sort_unstable();
+                self.islands_to_wake.dedup();
             }
         }
     }
 
-    pub fn rouse_all(&mut self) {
-        (1..self.states.len() as u32).for_each(|slot| self.rouse(BodyId(slot)));
+    pub fn wake_all(&mut self) {
+        (1..self.states.len() as u32).for_each(|slot| self.wake(BodyId(slot)));
     }
 
     /// Returns whether any island was marked.
-    pub fn wake_roused(&mut self) -> bool {
-        if self.roused.is_empty() {
+    pub fn wake_marked_islands(&mut self) -> bool {
+        if self.islands_to_wake.is_empty() {
             return false;
         }
-        self.roused.sort_unstable();
-        self.roused.dedup();
+        self.islands_to_wake.sort_unstable();
+        self.islands_to_wake.dedup();
         for (slot, state) in (0..).zip(&mut self.states) {
-            if self.roused.binary_search(state).is_ok() {
+            if self.islands_to_wake.binary_search(state).is_ok() {
                 *state = AWAKE;
                 self.slab[slot].still_seconds = 0.0;
                 self.asleep -= 1;
             }
         }
-        self.roused.clear();
+        self.islands_to_wake.clear();
         self.epoch += 1;
         true
     }

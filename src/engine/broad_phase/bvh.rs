@@ -8,7 +8,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use crate::{
     engine::{
-        parallel::Team,
+        parallel::Workers,
         simd::{LANES, Lanes, dispatch, max, min, splat},
     },
     geometry::Aabb,
@@ -36,14 +36,14 @@ const MAX_LEVELS: u32 = 16;
 const STEEPEST: f32 = 1e30;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct BvhNode {
     min_x: Lanes,
     min_y: Lanes,
     max_x: Lanes,
     max_y: Lanes,
 }
 
-impl Node {
+impl BvhNode {
     const EMPTY: Self = Self {
         min_x: Lanes([f32::INFINITY; LANES]),
         min_y: Lanes([f32::INFINITY; LANES]),
@@ -75,9 +75,9 @@ impl Node {
 }
 
 /// The levels and indices of the nodes that a search has yet to look at.
-pub(crate) struct Waiting([u32; MAX_WAITING]);
+pub(crate) struct SearchStack([u32; MAX_WAITING]);
 
-impl Default for Waiting {
+impl Default for SearchStack {
     fn default() -> Self {
         Self([0; MAX_WAITING])
     }
@@ -85,9 +85,9 @@ impl Default for Waiting {
 
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Tree {
+pub(crate) struct Bvh {
     /// Lane `n` of level 0 bounds `items[n]`. On higher levels it bounds node `n` of the one below.
-    levels: Vec<Vec<Node>>,
+    levels: Vec<Vec<BvhNode>>,
     items: Vec<u32>,
     /// Where each item is in `items`.
     places: Vec<u32>,
@@ -97,7 +97,7 @@ pub(crate) struct Tree {
     inserts: usize,
 }
 
-impl Tree {
+impl Bvh {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.
     pub fn set(&mut self, item: u32, bounds: Aabb) {
         if self.nudge(item, bounds) {
@@ -150,10 +150,10 @@ impl Tree {
         }
     }
 
-    pub fn refresh(&mut self, team: &Team) {
+    pub fn refresh(&mut self, workers: &Workers) {
         let count = self.items.len();
         if self.inserts > count / ITEMS_PER_INSERT + LANES || self.is_worn() {
-            self.rebuild_with(&mut Self::default(), team);
+            self.rebuild_with(&mut Self::default(), workers);
         } else if self.stale.is_empty() {
             return;
         } else if self.stale.len() * self.levels.len() * LANES > count {
@@ -177,7 +177,7 @@ impl Tree {
         &self,
         simd: S,
         region: Aabb,
-        Waiting(waiting): &mut Waiting,
+        SearchStack(waiting): &mut SearchStack,
         mut visit: impl FnMut(u32) -> bool,
     ) -> bool {
         let Some(top) = self.levels.len().checked_sub(1) else { return true };
@@ -281,7 +281,7 @@ impl Tree {
                 self.levels.push(Vec::new());
             }
             lanes = lanes.div_ceil(LANES);
-            self.levels[level].resize(lanes, Node::EMPTY);
+            self.levels[level].resize(lanes, BvhNode::EMPTY);
             if is_new && level > 0 {
                 self.refit(level, 0);
             }
@@ -306,7 +306,7 @@ impl Tree {
     }
 
     /// Takes over the items of `other`, and sorts all.
-    pub fn rebuild_with(&mut self, other: &mut Self, team: &Team) {
+    pub fn rebuild_with(&mut self, other: &mut Self, workers: &Workers) {
         let mut sorting = Vec::with_capacity(self.len() + other.len());
         for tree in [&*self, &core::mem::take(other)] {
             let placed = tree.items.iter().enumerate();
@@ -314,12 +314,12 @@ impl Tree {
             sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
         }
         let (count, mut parts) = (sorting.len(), vec![&mut sorting[..]]);
-        while parts.len() < team.parts(count, SORTED_PER_PART) {
+        while parts.len() < workers.parts(count, SORTED_PER_PART) {
             let mut halves = Vec::new();
-            team.share(parts.into_iter(), &mut halves, |items, halves| halves.extend(halve(items)));
+            workers.share(parts.into_iter(), &mut halves, |items, halves| halves.extend(halve(items)));
             parts = halves;
         }
-        team.work_on(parts.into_iter(), sort_into_nodes);
+        workers.work_on(parts.into_iter(), sort_into_nodes);
 
         self.items.clear();
         self.items.extend(sorting.iter().map(|&(_, item)| item));
@@ -364,4 +364,4 @@ fn halve(items: &mut [(Aabb, u32)]) -> [&mut [(Aabb, u32)]; 2] {
     items.split_at_mut(middle).into()
 }
 
-impl_plain_value!(Node);
+impl_plain_value!(BvhNode);

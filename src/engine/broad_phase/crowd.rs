@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::index::Index;
+use super::index::SpatialIndex;
 use crate::{
     engine::{
         body::Bodies,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A collider with more than this many others on top of it is set aside.
-pub(crate) const CRUSH: usize = 256;
+pub(crate) const CROWD_SIZE: usize = 256;
 
 /// It is let back in with no more than this many, so that a heap spreads from a few at a time.
 const ROOM: usize = 16;
@@ -50,13 +50,20 @@ impl Crowd {
     /// centre, so a large sensor is not crowded by all that is in it. Sparks that pass through each other crowd only
     /// their like, and not the player that they start from.
     #[cold]
-    pub fn presses(&self, id: ColliderId, limit: usize, colliders: &Colliders, moving: &Index, level: Level) -> bool {
+    pub fn presses(
+        &self,
+        id: ColliderId,
+        limit: usize,
+        colliders: &Colliders,
+        moving: &SpatialIndex,
+        level: Level,
+    ) -> bool {
         let (own, mut count) = (&colliders[id], 0);
         let (bounds, center_of) = (own.bounds(), |bounds: Aabb| Aabb { min: bounds.center(), max: bounds.center() });
         let spot =
             Aabb::around(bounds.center(), bounds.half_size() * if own.spec.roles.sensor { SENSOR_SPOT } else { 1.0 });
         let is_on_top = |other: Aabb| other.contains(center_of(bounds)) && spot.contains(center_of(other));
-        let meets_its_like = |it: &Collider| it.scope.may_meet(&it.scope);
+        let meets_its_like = |it: &Collider| it.proxy.may_meet(&it.proxy);
         let counts = |other: &Collider| own.may_pair_with(other) && (meets_its_like(other) || !meets_its_like(own));
         moving.visit_while(level, center_of(bounds), &mut |index| {
             let other =
@@ -93,7 +100,7 @@ impl Crowd {
         &mut self,
         bodies: &mut Bodies,
         colliders: &Colliders,
-        moving: &Index,
+        moving: &SpatialIndex,
         level: Level,
     ) -> Vec<[ColliderId; 2]> {
         let mut pairs: Vec<[ColliderId; 2]> = Vec::new();
@@ -104,7 +111,7 @@ impl Crowd {
                 continue;
             }
             let start: usize = pairs.len();
-            moving.visit(level, colliders[id].scope.bounds, |index| {
+            moving.visit(level, colliders[id].proxy.bounds, |index| {
                 let other = ColliderId::moving(index);
                 if !self.has(other) && colliders[id].may_pair_with(&colliders[other]) {
                     pairs.push([id.min(other), id.max(other)]);
@@ -112,7 +119,7 @@ impl Crowd {
             });
             pairs[start..].sort_unstable();
             self.is_waiting[id.index() as usize] = false;
-            bodies.rouse(colliders[id].spec.body);
+            bodies.wake(colliders[id].spec.body);
         }
         if self.is_empty() {
             *self = Self::default();

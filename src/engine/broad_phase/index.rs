@@ -7,10 +7,10 @@ use bevy::math::Vec2;
 use fearless_simd::{Level, Simd};
 use macro_rules_attribute::macro_rules_derive;
 
-use super::bvh::{Tree, Waiting};
+use super::bvh::{Bvh, SearchStack};
 use crate::{
     engine::{
-        parallel::Team,
+        parallel::Workers,
         simd::{LANES, dispatch},
     },
     geometry::Aabb,
@@ -26,14 +26,14 @@ const SEARCHES_PER_MERGE: usize = 4;
 
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Index {
-    settled: Tree,
-    recent: Tree,
+pub(crate) struct SpatialIndex {
+    settled: Bvh,
+    recent: Bvh,
     /// How many items have been set since the last merge. Each is likely to search.
     traffic: usize,
 }
 
-impl Index {
+impl SpatialIndex {
     /// Adds or moves an item. [`Self::refresh`] must follow before a search.
     #[inline]
     pub fn set(&mut self, item: u32, bounds: Aabb) {
@@ -49,24 +49,24 @@ impl Index {
         self.recent.remove(item);
     }
 
-    pub fn refresh(&mut self, team: &Team) {
+    pub fn refresh(&mut self, workers: &Workers) {
         let (settled, recent) = (self.settled.len(), self.recent.len());
         let is_costly = recent > LANES && self.traffic > settled * SEARCHES_PER_MERGE;
         if recent > settled / SETTLED_PER_RECENT || is_costly || self.settled.is_worn() {
-            self.settled.rebuild_with(&mut self.recent, team);
+            self.settled.rebuild_with(&mut self.recent, workers);
             self.traffic = 0;
         }
-        self.settled.refresh(team);
-        self.recent.refresh(team);
+        self.settled.refresh(workers);
+        self.recent.refresh(workers);
     }
 
-    /// As [`Tree::search`].
+    /// As [`Bvh::search`].
     #[inline(always)]
     pub fn search<S: Simd>(
         &self,
         simd: S,
         region: Aabb,
-        waiting: &mut Waiting,
+        waiting: &mut SearchStack,
         mut visit: impl FnMut(u32) -> bool,
     ) -> bool {
         for tree in [&self.settled, &self.recent] {
@@ -79,7 +79,7 @@ impl Index {
 
     /// Like [`Self::search`], for one search on its own. It is not generic, so that it is compiled once.
     pub fn visit_while(&self, level: Level, region: Aabb, visit: &mut dyn FnMut(u32) -> bool) {
-        dispatch!(level, simd => self.search(simd, region, &mut Waiting::default(), visit));
+        dispatch!(level, simd => self.search(simd, region, &mut SearchStack::default(), visit));
     }
 
     #[inline]
@@ -90,7 +90,7 @@ impl Index {
         });
     }
 
-    /// As [`Tree::cast`].
+    /// As [`Bvh::cast`].
     #[inline]
     pub fn cast(
         &self,
@@ -112,9 +112,9 @@ mod tests {
 
     #[test]
     fn an_endless_region_finds_each_item_once() {
-        let (mut index, mut found) = (Index::default(), Vec::new());
+        let (mut index, mut found) = (SpatialIndex::default(), Vec::new());
         (0..3).for_each(|item| index.set(item, Aabb::around(Vec2::X * item as f32, Vec2::ONE)));
-        index.refresh(&Team::ALONE);
+        index.refresh(&Workers::ALONE);
         index.visit(Level::new(), Aabb::around(Vec2::ZERO, Vec2::INFINITY), |item| found.push(item));
         found.sort_unstable();
         assert_eq!(found, [0, 1, 2]);
@@ -126,7 +126,7 @@ mod tests {
         let random_box = |random: &mut fastrand::Rng| {
             Aabb::around(Vec2::new(random.f32(), random.f32()) * 50.0, Vec2::new(random.f32(), random.f32()) * 3.0)
         };
-        let mut tree = Index::default();
+        let mut tree = SpatialIndex::default();
         let mut truth = [Aabb::EMPTY; 700];
         for round in 0..1500 {
             for _ in 0..if round % 100 == 99 { 200 } else { 2 } {
@@ -139,7 +139,7 @@ mod tests {
                     tree.set(item as u32, truth[item]);
                 }
             }
-            tree.refresh(&Team::ALONE);
+            tree.refresh(&Workers::ALONE);
             let region = random_box(&mut random).grown(5.0);
             let mut found = Vec::new();
             tree.visit(Level::new(), region, |item| found.push(item as usize));

@@ -7,11 +7,11 @@ use bevy::math::{UVec2, Vec2};
 use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{bvh::Tree, index::Index};
+use super::{bvh::Bvh, index::SpatialIndex};
 use crate::{
     engine::{
-        collider::{ColliderId, ColliderLabel, ColliderSpec, Colliders, Order, PieceId, Placed},
-        parallel::Team,
+        collider::{ColliderId, ColliderLabel, ColliderSpec, Colliders, PieceId, Placed, SortKey},
+        parallel::Workers,
         time_step::Step,
     },
     geometry::{
@@ -57,7 +57,7 @@ impl MapSpec {
         let (kind, spec) = (self.kinds.iter().find(|kind| kind.symbol == symbol)?, &self.common);
         Some(Placed {
             spec,
-            label: ColliderLabel { order: Order { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
+            label: ColliderLabel { order: SortKey { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },
             shape: &kind.shape,
             center: spec.position + spec.axis.rotate(self.grid.center_of(cell) + kind.offset),
             axis: spec.axis,
@@ -86,7 +86,7 @@ pub(crate) struct TileMap {
 #[macro_rules_derive(impl_state!)]
 pub(crate) struct TileMaps {
     pub maps: Slab<Option<TileMap>>,
-    pub tree: Tree,
+    pub tree: Bvh,
     /// Where cells have appeared since the last step, which sleepers must look at too.
     fresh: Option<Aabb>,
     pub lent: usize,
@@ -99,7 +99,7 @@ impl TileMaps {
     }
 
     pub fn refresh(&mut self) {
-        self.tree.refresh(&Team::ALONE);
+        self.tree.refresh(&Workers::ALONE);
     }
 
     /// Visits the filled cells that `bounds` crosses, with their maps and indices.
@@ -128,7 +128,7 @@ impl TileMaps {
     }
 
     /// Lends the cells that moving colliders may touch in this step.
-    pub fn lend(&mut self, colliders: &mut Colliders, moving: &Index, step: &Step, team: &Team) {
+    pub fn lend(&mut self, colliders: &mut Colliders, moving: &SpatialIndex, step: &Step, workers: &Workers) {
         let fresh = self.fresh.take();
         if self.count() == 0 {
             return;
@@ -140,7 +140,7 @@ impl TileMaps {
                 seekers.push(index)
             });
         }
-        let mut wanted = team.collect(&mut seekers, 256, |_, seekers, found| {
+        let mut wanted = workers.collect(&mut seekers, 256, |_, seekers, found| {
             for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {
                 let bounds = seeker.bounds().grown(seeker.slack + step.skin());
                 self.cast(step.settings.level, bounds, seeker.motion, &mut 1.0, |id, index, cell, _| {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{BroadPhase, tile_maps::TileMaps};
 use crate::{
     engine::{
-        body::{Bodies, BodyId, Kind},
+        body::{Bodies, BodyId, BodyKind},
         collider::{ColliderId, Colliders, Placed},
     },
     geometry::Aabb,
@@ -16,7 +16,7 @@ use crate::{
 /// Each visit covers what `bounds` may cross in `limit` times `motion`, near things first. The
 /// visitor can lower the limit.
 #[derive(Clone, Copy)]
-pub(crate) struct Scenery<'a> {
+pub(crate) struct QueryView<'a> {
     pub bodies: &'a Bodies,
     pub colliders: &'a Colliders,
     pub broad_phase: &'a BroadPhase,
@@ -24,7 +24,7 @@ pub(crate) struct Scenery<'a> {
     pub level: Level,
 }
 
-impl<'a> Scenery<'a> {
+impl<'a> QueryView<'a> {
     #[inline]
     pub fn placed(&self, id: ColliderId) -> Placed<'a> {
         let spec = &self.colliders[id].spec;
@@ -36,7 +36,7 @@ impl<'a> Scenery<'a> {
     }
 
     pub fn is_immovable(&self, body: BodyId) -> bool {
-        body == BodyId::WORLD || self.bodies[body].kind() == Kind::Kinematic
+        body == BodyId::WORLD || self.bodies[body].kind() == BodyKind::Kinematic
     }
 
     #[inline]

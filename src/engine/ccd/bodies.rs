@@ -1,22 +1,22 @@
-//! The bodies' courses and velocities, as impacts change them.
+//! The bodies' trajectories and velocities, as impacts change them.
 
 use bevy::{
     math::{Vec2, Vec3},
     platform::collections::HashMap,
 };
 
-use super::{budget::Load, time_of_impact::Hit};
+use super::{budget::Workload, time_of_impact::TimeOfImpact};
 use crate::{
     engine::{
-        body::{Body, BodyId, Kind, Rows},
-        collider::Course,
-        contact::Screen,
+        body::{Body, BodyId, BodyKind, BodyRows},
+        collider::Trajectory,
+        contact::ContactFilter,
     },
     geometry::math::{max, min},
     joint_def::MotorDef,
 };
 
-/// The heavier of two bodies searches again once impacts have changed its course by this share of its girth.
+/// The heavier of two bodies searches again once impacts have changed its trajectory by this share of its min extent.
 const SEARCH_DRIFT: f32 = 0.1;
 
 /// A motor counts for at most this many times its body's inertia, so that even the strongest gives way to a wall.
@@ -32,23 +32,23 @@ pub(super) enum Rank {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Mover {
-    pub course: Course,
+pub(super) struct SweptBody {
+    pub trajectory: Trajectory,
     /// Of its pivot, as the step ends.
     pub velocity: Vec3,
     /// About its pivot.
     pub inverse_masses: Vec3,
     pub rank: Rank,
-    /// Whether impacts no longer change its course, since it is jammed.
+    /// Whether impacts no longer change its trajectory, since it is jammed.
     pub is_held: bool,
     /// Whether it falls freely between its impacts.
     pub is_free: bool,
     pub impacts: u32,
-    /// As in [`Outcome`].
+    /// As in [`CorrectedMotion`].
     pub is_stopped: bool,
     /// The time and the normal of its last impact with something static.
     pub last_wall: Option<(f32, Vec2)>,
-    /// It counts the changes of course. The second is what it was at the last search.
+    /// It counts the changes of trajectory. The second is what it was at the last search.
     version: u32,
     searched_version: u32,
     /// How far those since the last search have moved the body.
@@ -57,23 +57,23 @@ pub(super) struct Mover {
     hinge_lever: Option<Vec2>,
 }
 
-impl Mover {
+impl SweptBody {
     pub fn is_hinged(&self) -> bool {
         self.hinge_lever.is_some()
     }
 
-    /// Has any change of course lead to a search.
+    /// Has any change of trajectory lead to a search.
     pub fn insist_on_search(&mut self) {
         self.drift = if self.drift > 0.0 { f32::INFINITY } else { 0.0 };
     }
 
     /// `drift` is how far that moves the body by the end of the step.
-    pub fn change_course(&mut self, course: Course, drift: f32) {
-        (self.course, self.version, self.drift) = (course, self.version + 1, self.drift + drift);
+    pub fn change_trajectory(&mut self, trajectory: Trajectory, drift: f32) {
+        (self.trajectory, self.version, self.drift) = (trajectory, self.version + 1, self.drift + drift);
     }
 }
 
-pub(super) struct Outcome {
+pub(super) struct CorrectedMotion {
     pub body: BodyId,
     pub travel: Vec3,
     pub velocity: Vec3,
@@ -82,30 +82,31 @@ pub(super) struct Outcome {
     pub is_stopped: bool,
 }
 
-pub(super) struct Movers<'a> {
-    pub rows: &'a Rows,
-    pub screen: &'a Screen<'a>,
+pub(super) struct SweptBodies<'a> {
+    pub rows: &'a BodyRows,
+    pub filter: &'a ContactFilter<'a>,
     /// The time of the last impact.
     pub now: f32,
-    pub load: Load,
+    pub load: Workload,
     /// Only those that have had an impact.
-    struck: HashMap<BodyId, Mover>,
+    struck: HashMap<BodyId, SweptBody>,
 }
 
-impl<'a> Movers<'a> {
-    pub fn new(rows: &'a Rows, screen: &'a Screen<'a>, load: Load) -> Self {
-        Self { rows, screen, now: 0.0, load, struck: HashMap::default() }
+impl<'a> SweptBodies<'a> {
+    pub fn new(rows: &'a BodyRows, filter: &'a ContactFilter<'a>, load: Workload) -> Self {
+        Self { rows, filter, now: 0.0, load, struck: HashMap::default() }
     }
 
     #[inline]
     pub fn body(&self, id: BodyId) -> &'a Body {
-        &self.screen.scenery.bodies[id]
+        &self.filter.view.bodies[id]
     }
 
     #[inline]
-    pub fn course(&self, id: BodyId, time: f32) -> Course {
-        let unchanged = || Course::ending_at(self.rows.travel_of(id), self.screen.hinge_lever(id).unwrap_or_default());
-        self.struck.get(&id).map_or_else(unchanged, |mover| mover.course).at(time)
+    pub fn trajectory(&self, id: BodyId, time: f32) -> Trajectory {
+        let unchanged =
+            || Trajectory::ending_at(self.rows.travel_of(id), self.filter.hinge_lever(id).unwrap_or_default());
+        self.struck.get(&id).map_or_else(unchanged, |mover| mover.trajectory).at(time)
     }
 
     #[inline]
@@ -113,20 +114,20 @@ impl<'a> Movers<'a> {
         self.struck.get(&id).map_or(0, |mover| mover.version)
     }
 
-    pub fn get(&self, id: BodyId) -> Mover {
+    pub fn get(&self, id: BodyId) -> SweptBody {
         self.struck.get(&id).copied().unwrap_or_else(|| self.unstruck(id))
     }
 
-    pub fn set(&mut self, id: BodyId, mover: Mover) {
-        if !self.screen.scenery.is_immovable(id) {
+    pub fn set(&mut self, id: BodyId, mover: SweptBody) {
+        if !self.filter.view.is_immovable(id) {
             self.struck.insert(id, mover);
         }
     }
 
-    fn unstruck(&self, id: BodyId) -> Mover {
-        let (body, hinge_lever): (&Body, Option<Vec2>) = (self.body(id), self.screen.hinge_lever(id));
-        let course = Course::ending_at(self.rows.travel_of(id), hinge_lever.unwrap_or_default());
-        let mut inverse_masses: Vec3 = body.lightness;
+    fn unstruck(&self, id: BodyId) -> SweptBody {
+        let (body, hinge_lever): (&Body, Option<Vec2>) = (self.body(id), self.filter.hinge_lever(id));
+        let trajectory = Trajectory::ending_at(self.rows.travel_of(id), hinge_lever.unwrap_or_default());
+        let mut inverse_masses: Vec3 = body.inverse_mass;
         if let Some(lever) = hinge_lever {
             inverse_masses =
                 Vec3::Z / (1.0 / inverse_masses.z + body.mass() * lever.length_squared() + self.motor_inertia(id));
@@ -136,17 +137,17 @@ impl<'a> Movers<'a> {
         }
         let rank: Rank = match body.kind() {
             _ if id == BodyId::WORLD => Rank::Static,
-            Kind::Kinematic => Rank::Kinematic(id),
+            BodyKind::Kinematic => Rank::Kinematic(id),
             _ => Rank::Movable(body.dominance, body.mass().to_bits(), id),
         };
         let velocity: Vec3 = self.rows.velocity_of(id);
-        Mover {
-            course,
-            velocity: velocity - (course.at(1.0).lever().perp() * velocity.z).extend(0.0),
+        SweptBody {
+            trajectory,
+            velocity: velocity - (trajectory.at(1.0).lever().perp() * velocity.z).extend(0.0),
             inverse_masses,
             rank,
-            is_held: self.screen.scenery.is_immovable(id),
-            is_free: self.screen.scenery.bodies.is_awake(id) && self.rows.is_free(id),
+            is_held: self.filter.view.is_immovable(id),
+            is_free: self.filter.view.bodies.is_awake(id) && self.rows.is_free(id),
             impacts: 0,
             is_stopped: false,
             last_wall: None,
@@ -160,16 +161,16 @@ impl<'a> Movers<'a> {
     /// Whether a link ties it to another body or to the world.
     #[inline]
     pub fn is_tied(&self, id: BodyId) -> bool {
-        self.body(id).links > 0 && self.screen.links.mechanisms.untied.binary_search(&id).is_err()
+        self.body(id).links > 0 && self.filter.links.mechanisms.untied.binary_search(&id).is_err()
     }
 
     /// A motor that drives a body carries it through an impact, as would the inertia that it can bring up to speed in a step.
     fn motor_inertia(&self, id: BodyId) -> f32 {
         let spin: f32 = self.rows.velocity_of(id).z;
-        let motor: Option<MotorDef> = self.screen.links.hinge_of(id).and_then(|(_, motor)| motor);
+        let motor: Option<MotorDef> = self.filter.links.hinge_of(id).and_then(|(_, motor)| motor);
         let driving: Option<MotorDef> = motor.filter(|it| it.target.is_none() && it.speed * spin > 0.0);
-        let most: f32 = MAX_MOTOR_RATIO / self.body(id).lightness.z;
-        driving.map_or(0.0, |it| min(it.strength * self.screen.step.seconds / max(it.speed.abs(), spin.abs()), most))
+        let most: f32 = MAX_MOTOR_RATIO / self.body(id).inverse_mass.z;
+        driving.map_or(0.0, |it| min(it.strength * self.filter.step.seconds / max(it.speed.abs(), spin.abs()), most))
     }
 
     /// Whether a jam has been settled between the two, or neither of them can give way.
@@ -177,40 +178,41 @@ impl<'a> Movers<'a> {
     pub fn are_settled(&self, bodies: [BodyId; 2]) -> bool {
         let held_rank = |id: BodyId| match self.struck.get(&id) {
             Some(mover) => mover.is_held.then_some(mover.rank),
-            None => self.screen.scenery.is_immovable(id).then(|| self.unstruck(id).rank),
+            None => self.filter.view.is_immovable(id).then(|| self.unstruck(id).rank),
         };
         let [Some(first), Some(second)] = bodies.map(held_rank) else { return false };
-        first == second || self.screen.scenery.is_immovable(bodies[usize::from(second < first)])
+        first == second || self.filter.view.is_immovable(bodies[usize::from(second < first)])
     }
 
-    pub fn is_current(&self, hit: &Hit) -> bool {
-        hit.parties.map(|party| self.version(party.body())) == hit.versions
+    pub fn is_current(&self, hit: &TimeOfImpact) -> bool {
+        hit.sides.map(|side| self.version(side.body())) == hit.versions
     }
 
     /// Whether a later search has looked at the pair again.
-    pub fn has_searched_since(&self, hit: &Hit) -> bool {
-        let searched = |side: usize| self.struck.get(&hit.parties[side].body()).map_or(0, |it| it.searched_version);
+    pub fn has_searched_since(&self, hit: &TimeOfImpact) -> bool {
+        let searched = |side: usize| self.struck.get(&hit.sides[side].body()).map_or(0, |it| it.searched_version);
         (0..2).any(|side| searched(side) > hit.versions[side])
     }
 
-    /// Whether the body's course has changed enough to need a search, which must then follow. A heavy drum that
+    /// Whether the body's trajectory has changed enough to need a search, which must then follow. A heavy drum that
     /// hundreds of boxes strike needs few.
     pub fn starts_search(&mut self, id: BodyId) -> bool {
-        let enough: f32 = SEARCH_DRIFT * self.body(id).girth;
+        let enough: f32 = SEARCH_DRIFT * self.body(id).min_extent;
         let Some(mover) = self.struck.get_mut(&id).filter(|mover| mover.drift > enough) else { return false };
         (mover.drift, mover.searched_version) = (0.0, mover.version);
         true
     }
 
     /// In the order of the bodies' slots.
-    pub fn outcomes(self) -> Vec<Outcome> {
-        let outcome = |(body, mover): (BodyId, Mover)| {
-            let travel: Vec3 = mover.course.at(1.0).travel();
-            let lever: Vec2 = Course::new(mover.hinge_lever.unwrap_or_default(), Vec3::Z * travel.z).at(1.0).lever();
+    pub fn outcomes(self) -> Vec<CorrectedMotion> {
+        let outcome = |(body, mover): (BodyId, SweptBody)| {
+            let travel: Vec3 = mover.trajectory.at(1.0).travel();
+            let lever: Vec2 =
+                Trajectory::new(mover.hinge_lever.unwrap_or_default(), Vec3::Z * travel.z).at(1.0).lever();
             let velocity: Vec3 = mover.velocity + (lever.perp() * mover.velocity.z).extend(0.0);
-            Outcome { body, travel, velocity, is_free: mover.is_free, is_stopped: mover.is_stopped }
+            CorrectedMotion { body, travel, velocity, is_free: mover.is_free, is_stopped: mover.is_stopped }
         };
-        let mut outcomes: Vec<Outcome> = self.struck.into_iter().map(outcome).collect();
+        let mut outcomes: Vec<CorrectedMotion> = self.struck.into_iter().map(outcome).collect();
         outcomes.sort_unstable_by_key(|outcome| outcome.body);
         outcomes
     }

@@ -3,9 +3,9 @@
 //! Each impact in a heap leads to more. So in such a step, bodies that no one could see pass through each other are
 //! left to their contacts. Walls, thin bodies, and large bodies against small ones are always swept.
 
-use super::{bodies::Movers, search::Suspect};
+use super::{bodies::SweptBodies, search::FastBody};
 use crate::{
-    engine::{body::Bodies, collider::ColliderId, contact::Graph},
+    engine::{body::Bodies, collider::ColliderId, contact::ContactGraph},
     geometry::math::{max, min},
 };
 
@@ -17,21 +17,21 @@ const BUSY: usize = 512;
 const RATIO: f32 = 3.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub(super) struct Workload {
     /// What counts towards [`BUSY`].
     pub work: usize,
     /// Whether mechanisms may lie in heaps, where parting their limbs would open their joints.
     has_heaps: bool,
 }
 
-impl Load {
-    pub fn new(suspects: &[Suspect], deep_contacts: usize, graph: &Graph, bodies: &Bodies) -> Self {
-        let searches: usize = suspects.iter().filter(|suspect| suspect.seeks_bodies).count();
+impl Workload {
+    pub fn new(fast_bodies: &[FastBody], deep_contacts: usize, graph: &ContactGraph, bodies: &Bodies) -> Self {
+        let searches: usize = fast_bodies.iter().filter(|fast_body| fast_body.seeks_bodies).count();
         Self { work: searches.max(deep_contacts), has_heaps: graph.is_busy(bodies) }
     }
 }
 
-impl Movers<'_> {
+impl SweptBodies<'_> {
     /// Whether two moving colliders are left to their contacts.
     #[inline]
     pub fn is_rubble(&self, ids: [ColliderId; 2]) -> bool {
@@ -39,11 +39,13 @@ impl Movers<'_> {
         if !(is_busy || self.load.has_heaps) {
             return false;
         }
-        let colliders = self.screen.scenery.colliders;
+        let colliders = self.filter.view.colliders;
         let bodies = ids.map(|id| colliders.body_of(id));
         let [first, second] = bodies.map(|body| self.body(body));
-        let is_compact = |id: ColliderId| colliders.probe(id).outer_radius() <= RATIO * colliders.probe(id).girth();
-        let are_alike: bool = max(first.reach, second.reach) <= RATIO * min(first.reach, second.reach);
+        let is_compact =
+            |id: ColliderId| colliders.summary(id).outer_radius() <= RATIO * colliders.summary(id).min_extent();
+        let are_alike: bool =
+            max(first.max_extent, second.max_extent) <= RATIO * min(first.max_extent, second.max_extent);
         let are_limbs: bool = bodies.into_iter().all(|body| self.is_tied(body));
         !(first.is_pinned() || second.is_pinned())
             && (are_limbs || (is_busy && are_alike && ids.into_iter().all(is_compact)))

@@ -6,9 +6,9 @@ use macro_rules_attribute::macro_rules_derive;
 use crate::{
     engine::{
         body::BodyId,
-        broad_phase::Scenery,
+        broad_phase::QueryView,
         collider::ColliderLabel,
-        contact::{Graph, Pair, SeatId},
+        contact::{ContactGraph, ContactId, ContactPair},
         time_step::{SQUEEZED_DEPTH, Step},
     },
     geometry::math::min,
@@ -18,7 +18,7 @@ use crate::{
 /// A push is passed on through contacts whose normals are within this cosine of it.
 const ONWARD: f32 = 0.5;
 
-/// A row of bodies is crushed once it lacks this share of the first one's girth in room, or the skin if that is less.
+/// A row of bodies is crushed once it lacks this share of the first one's min extent in room, or the skin if that is less.
 const CRUSHED_SHARE: f32 = 0.5;
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub(crate) struct Crush {
 
 /// A squeezed contact, as one of its bodies has it.
 #[derive(Clone, Copy)]
-struct Push {
+struct SqueezedContact {
     own: ColliderLabel,
     other: (BodyId, ColliderLabel),
     /// Towards the other.
@@ -43,9 +43,9 @@ struct Push {
     depth: f32,
 }
 
-impl Push {
-    fn of(pair: &Pair, side: usize, scenery: &Scenery) -> Self {
-        let label = |side: usize| scenery.colliders[pair.colliders[side]].spec.label;
+impl SqueezedContact {
+    fn of(pair: &ContactPair, side: usize, view: &QueryView) -> Self {
+        let label = |side: usize| view.colliders[pair.colliders[side]].spec.label;
         Self {
             own: label(side),
             other: (pair.bodies[1 - side], label(1 - side)),
@@ -56,29 +56,36 @@ impl Push {
 }
 
 /// One for each body, in the order of their labels.
-pub(super) fn find(deep: &[SeatId], graph: &Graph, scenery: &Scenery, step: &Step) -> Vec<Crush> {
-    let is_press = |body: BodyId| body != BodyId::WORLD && scenery.is_immovable(body);
-    let mut presses: Vec<Push> = Vec::new();
-    for seat in deep.iter().map(|&seat| graph.seat(seat)) {
-        let side: Option<usize> = seat.bodies().into_iter().position(is_press);
-        presses.extend(side.map(|side| Push::of(&seat.pair(), side, scenery)));
+pub(super) fn find(deep: &[ContactId], graph: &ContactGraph, view: &QueryView, step: &Step) -> Vec<Crush> {
+    let is_press = |body: BodyId| body != BodyId::WORLD && view.is_immovable(body);
+    let mut presses: Vec<SqueezedContact> = Vec::new();
+    for contact in deep.iter().map(|&contact| graph.contact(contact)) {
+        let side: Option<usize> = contact.bodies().into_iter().position(is_press);
+        presses.extend(side.map(|side| SqueezedContact::of(&contact.pair(), side, view)));
     }
     if presses.is_empty() {
         return Vec::new();
     }
-    let mut pushes: HashMap<BodyId, Vec<Push>> = HashMap::default();
-    for seat in graph.seats(|marks| marks.filled).filter(|seat| seat.depth() > step.meters(SQUEEZED_DEPTH)) {
-        let pair: Pair = seat.pair();
-        (0..2).for_each(|side| pushes.entry(pair.bodies[side]).or_default().push(Push::of(&pair, side, scenery)));
+    let mut pushes: HashMap<BodyId, Vec<SqueezedContact>> = HashMap::default();
+    for contact in graph.contacts(|flags| flags.filled).filter(|contact| contact.depth() > step.meters(SQUEEZED_DEPTH))
+    {
+        let pair: ContactPair = contact.pair();
+        (0..2)
+            .for_each(|side| pushes.entry(pair.bodies[side]).or_default().push(SqueezedContact::of(&pair, side, view)));
     }
 
     let mut crushes: Vec<Crush> = Vec::new();
     for press in presses {
-        let Some(row) = row_to_a_wall(press, &mut pushes, scenery) else { continue };
+        let Some(row) = row_to_a_wall(press, &mut pushes, view) else { continue };
         let (depth, wall) = (row.iter().map(|push| push.depth).sum::<f32>(), row[0].other.1);
-        if depth > min(step.skin(), CRUSHED_SHARE * scenery.bodies[press.other.0].girth) {
-            let crush =
-                |push: &Push| Crush { victim: push.other.1, press: press.own, wall, normal: press.normal, depth };
+        if depth > min(step.skin(), CRUSHED_SHARE * view.bodies[press.other.0].min_extent) {
+            let crush = |push: &SqueezedContact| Crush {
+                victim: push.other.1,
+                press: press.own,
+                wall,
+                normal: press.normal,
+                depth,
+            };
             crushes.extend(row[1..].iter().map(crush));
         }
     }
@@ -90,12 +97,16 @@ pub(super) fn find(deep: &[SeatId], graph: &Graph, scenery: &Scenery, step: &Ste
 
 /// The contacts from another immovable body back to `press`. It uses up the `pushes` of each body that it passes, so
 /// all searches together look at each once.
-fn row_to_a_wall(press: Push, pushes: &mut HashMap<BodyId, Vec<Push>>, scenery: &Scenery) -> Option<Vec<Push>> {
+fn row_to_a_wall(
+    press: SqueezedContact,
+    pushes: &mut HashMap<BodyId, Vec<SqueezedContact>>,
+    view: &QueryView,
+) -> Option<Vec<SqueezedContact>> {
     // Each with the place of the one that led to it.
-    let mut reached: Vec<(Push, Option<usize>)> = vec![(press, None)];
+    let mut reached: Vec<(SqueezedContact, Option<usize>)> = vec![(press, None)];
     let mut place: usize = 0;
     while let Some(&(push, _)) = reached.get(place) {
-        if !scenery.is_immovable(push.other.0) {
+        if !view.is_immovable(push.other.0) {
             let onward = pushes.remove(&push.other.0).into_iter().flatten();
             reached.extend(onward.filter(|it| it.normal.dot(press.normal) > ONWARD).map(|it| (it, Some(place))));
         } else if push.other.1.body != press.own.body {

@@ -1,12 +1,12 @@
 //! How deep two colliders may go into each other.
 
-use super::time_of_impact::Party;
+use super::time_of_impact::SweptCollider;
 use crate::{
-    engine::{collider::Collider, contact::Screen},
+    engine::{collider::Collider, contact::ContactFilter},
     geometry::math::min,
 };
 
-/// A body may end a step this deep in something immovable, as a share of its girth, and no deeper than the skin. That
+/// A body may end a step this deep in something immovable, as a share of its min extent, and no deeper than the skin. That
 /// lets it slide over seams and roll.
 const DEPTH_IN_WALLS: f32 = 0.25;
 
@@ -32,33 +32,33 @@ pub(super) struct Depths {
 
 impl Depths {
     #[inline]
-    pub fn of(parties: &[Party; 2], screen: &Screen) -> Self {
-        let (step, shapes) = (screen.step, parties.map(|party| party.placed.shape));
+    pub fn of(sides: &[SweptCollider; 2], filter: &ContactFilter) -> Self {
+        let (step, shapes) = (filter.step, sides.map(|side| side.placed.shape));
         let both: f32 = shapes[0].inner_radius() + shapes[1].inner_radius();
-        let [Some(first), Some(second)] = parties.map(|party| party.collider) else {
-            let (rider, girth): (Option<&Collider>, f32) = (parties[1].collider, shapes[1].girth());
+        let [Some(first), Some(second)] = sides.map(|side| side.collider) else {
+            let (rider, min_extent): (Option<&Collider>, f32) = (sides[1].collider, shapes[1].min_extent());
             let allowed: f32 = match rider {
-                Some(rider) if rider.is_ball() => BALL_SHARE * min(DEPTH_IN_WALLS * girth, step.skin()),
+                Some(rider) if rider.is_ball() => BALL_SHARE * min(DEPTH_IN_WALLS * min_extent, step.skin()),
                 // Steering presses on with no end, and would get a body through a gap that is narrower by two skins.
-                Some(rider) if rider.steer.is_some() => min(DEPTH_IN_WALLS * girth, 0.5 * step.seam()),
-                _ => min(DEPTH_IN_WALLS * girth, step.skin()),
+                Some(rider) if rider.steer.is_some() => min(DEPTH_IN_WALLS * min_extent, 0.5 * step.seam()),
+                _ => min(DEPTH_IN_WALLS * min_extent, step.skin()),
             };
-            return Self { allowed, crossing: girth, buried: girth };
+            return Self { allowed, crossing: min_extent, buried: min_extent };
         };
         if first.immovable || second.immovable {
-            let girth: f32 = if first.immovable { second.girth } else { first.girth };
-            return Self { allowed: min(DEPTH_IN_WALLS * girth, step.skin()), crossing: girth, buried: both };
+            let min_extent: f32 = if first.immovable { second.min_extent } else { first.min_extent };
+            return Self { allowed: min(DEPTH_IN_WALLS * min_extent, step.skin()), crossing: min_extent, buried: both };
         }
         let crossing: f32 = if first.is_piece || second.is_piece {
-            let reach = |collider: &Collider| screen.scenery.bodies[collider.spec.body].reach;
+            let reach = |collider: &Collider| filter.view.bodies[collider.spec.body].max_extent;
             let (small, large) = if reach(first) < reach(second) { (first, second) } else { (second, first) };
-            if large.is_piece { small.girth } else { both }
+            if large.is_piece { small.min_extent } else { both }
         } else {
             both
         };
         // Joints can hold two parts of one mechanism in each other, and to part those would only open the joints.
         let is_tangled: bool =
-            first.is_linked && screen.links.mechanisms.holds_both([first.spec.body, second.spec.body]);
+            first.is_linked && filter.links.mechanisms.holds_both([first.spec.body, second.spec.body]);
         Self { allowed: DEPTH_IN_BODIES * crossing, crossing, buried: if is_tangled { TANGLED * both } else { both } }
     }
 }

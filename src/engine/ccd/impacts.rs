@@ -1,20 +1,20 @@
 //! What happens at an impact within a step.
 //!
-//! A course is the straight line between where the substeps took a body from and to, and the velocity is the one that
+//! A trajectory is the straight line between where the substeps took a body from and to, and the velocity is the one that
 //! they left it. The two differ if it has been struck already. So the velocities get the impulse that they call for,
-//! which can't add energy, and the courses get whatever keeps the shapes apart.
+//! which can't add energy, and the trajectories get whatever keeps the shapes apart.
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{
-    bodies::{Mover, Movers, Rank},
-    time_of_impact::{Hit, Party, origin_of},
+    bodies::{Rank, SweptBodies, SweptBody},
+    time_of_impact::{SweptCollider, TimeOfImpact, origin_of},
 };
 use crate::{
     engine::{
         body::{Body, BodyId},
-        collider::Course,
-        contact::{Brush, Contact, Point, Report},
+        collider::Trajectory,
+        contact::{Contact, ContactPoint, ContactReport, SweptTouch},
         solver::{Impact, least_bounce, solve_together},
         time_step::OPPOSED,
     },
@@ -34,15 +34,15 @@ const FLUSH: f32 = 0.05;
 const LEAST_TIME_LEFT: f32 = 1e-3;
 
 /// A contact at its moment, with levers about the bodies' pivots.
-struct Touch {
+struct ImpactContact {
     contact: Contact,
     point_count: usize,
-    /// From the second party's base.
+    /// From the second collider's base.
     point: Vec2,
 }
 
-impl Touch {
-    fn new(sweeps: &[Sweep; 2], parties: &[Party; 2], skin: f32) -> Self {
+impl ImpactContact {
+    fn new(sweeps: &[Sweep; 2], sides: &[SweptCollider; 2], skin: f32) -> Self {
         let ([first, second], near): (&[Sweep; 2], Nearest) = (sweeps, geometry::nearest_now(sweeps));
         let (shapes, offset) = ([first.turned(), second.turned()], second.center() - first.center());
         let flush = geometry::resting_manifold(shapes, offset, max(near.distance, 0.0), skin)
@@ -52,14 +52,14 @@ impl Touch {
 
         let arms = |point: Vec2| sweeps.map(|sweep| point - sweep.pivot);
         let point: Vec2 = second.center() + 0.5 * (points[0].on_second + points[1].on_second);
-        let materials = parties.map(|party| party.placed.spec.material);
+        let materials = sides.map(|side| side.placed.spec.material);
         let (friction, restitution) = materials[0].blended(&materials[1]);
         let contact = Contact {
             normal,
             friction,
             restitution,
             friction_levers: arms(point).map(|arm| arm.dot(normal)),
-            points: points.map(|point| Point {
+            points: points.map(|point| ContactPoint {
                 levers: arms(second.center() + point.on_second).map(|arm| arm.perp_dot(normal)),
                 separation: point.separation,
                 impulse: 0.0,
@@ -84,25 +84,25 @@ impl Touch {
     }
 }
 
-impl<'a> Movers<'a> {
+impl<'a> SweptBodies<'a> {
     /// Returns the impact, if it changed a velocity.
-    pub fn collide(&mut self, hit: &Hit<'a>) -> Option<Brush> {
-        let bodies: [BodyId; 2] = hit.parties.map(|party| party.body());
-        let (mut movers, sweeps) = (bodies.map(|body| self.get(body)), self.sweeps(&hit.parties, hit.time));
+    pub fn collide(&mut self, hit: &TimeOfImpact<'a>) -> Option<SweptTouch> {
+        let bodies: [BodyId; 2] = hit.sides.map(|side| side.body());
+        let (mut movers, sweeps) = (bodies.map(|body| self.get(body)), self.sweeps(&hit.sides, hit.time));
         movers
             .iter_mut()
-            .for_each(|mover| (mover.course, mover.impacts) = (mover.course.at(hit.time), mover.impacts + 1));
-        let touch = Touch::new(&sweeps, &hit.parties, self.screen.step.skin());
+            .for_each(|mover| (mover.trajectory, mover.impacts) = (mover.trajectory.at(hit.time), mover.impacts + 1));
+        let touch = ImpactContact::new(&sweeps, &hit.sides, self.filter.step.skin());
         let (lower, left) = (usize::from(movers[1].rank < movers[0].rank), max(1.0 - hit.time, LEAST_TIME_LEFT));
 
         // A hook can't be asked now. It is in the next step, which then has the impact.
-        let is_hooked: bool = hit.parties.iter().any(|party| party.placed.spec.roles.questioned);
-        let is_steered: bool = hit.parties.iter().any(|party| party.collider.is_some_and(|it| it.steer.is_some()));
+        let is_hooked: bool = hit.sides.iter().any(|side| side.placed.spec.roles.hooked);
+        let is_steered: bool = hit.sides.iter().any(|side| side.collider.is_some_and(|it| it.steer.is_some()));
         let has_own_pivots: bool =
-            (0..2).all(|side| !movers[side].is_held || self.screen.scenery.is_immovable(bodies[side]));
-        let before: [Vec3; 2] = movers.map(|mover| mover.course.rates);
+            (0..2).all(|side| !movers[side].is_held || self.filter.view.is_immovable(bodies[side]));
+        let before: [Vec3; 2] = movers.map(|mover| mover.trajectory.rates);
         let mut rates: [Vec3; 2] = before;
-        let mut brush: Option<Brush> = None;
+        let mut swept_touch: Option<SweptTouch> = None;
         // An impulse on one part of a mechanism would only tear at its joints. That impact waits for the next step too.
         let is_a_limb: bool = (0..2).any(|side| self.is_tied(bodies[side]) && !movers[side].is_hinged());
         if !(is_hooked || is_steered || is_a_limb) {
@@ -110,8 +110,8 @@ impl<'a> Movers<'a> {
             if has_own_pivots {
                 rates = [rates[0] + changes[0], rates[1] + changes[1]];
             }
-            brush = report
-                .map(|report| Brush::new(hit.parties.map(|party| party.placed), report, hit.time, self.screen.step));
+            swept_touch = report
+                .map(|report| SweptTouch::new(hit.sides.map(|side| side.placed), report, hit.time, self.filter.step));
         }
 
         let inverse_masses: [Vec3; 2] = self.yielding(bodies, &movers, |mover| mover.is_held);
@@ -122,31 +122,36 @@ impl<'a> Movers<'a> {
         for (side, mover) in movers.iter_mut().enumerate().filter(|(_, mover)| !mover.is_held) {
             let new: Vec3 = rates[side] + changes[side];
             let change: Vec3 = (new - before[side]).abs();
-            let reach: f32 = self.body(bodies[side]).reach + mover.course.lever().length();
-            let course: Course = mover.course.continued(mover.course.lever(), new);
-            mover.change_course(course, (change.x + change.y + change.z * reach) * left);
+            let reach: f32 = self.body(bodies[side]).max_extent + mover.trajectory.lever().length();
+            let trajectory: Trajectory = mover.trajectory.continued(mover.trajectory.lever(), new);
+            mover.change_trajectory(trajectory, (change.x + change.y + change.z * reach) * left);
         }
 
         let cannot_yield: bool =
-            touch.closing(movers.map(|mover| mover.course.rates)) > 0.5 * touch.closing(before).abs();
+            touch.closing(movers.map(|mover| mover.trajectory.rates)) > 0.5 * touch.closing(before).abs();
         let is_wedged: bool =
             bodies[0] == BodyId::WORLD && is_wedged(&mut movers[1], hit.time, &touch.contact, is_steered);
         if is_hooked || hit.is_jammed || is_wedged || cannot_yield || movers[lower].impacts > MAX_IMPACTS {
             if is_hooked {
-                (0..2).for_each(|side| movers[side].course.rates = before[side]);
+                (0..2).for_each(|side| movers[side].trajectory.rates = before[side]);
             }
             self.hold(lower, bodies, &mut movers, touch.point - sweeps[1 - lower].pivot);
         }
         (0..2).for_each(|side| movers[side].is_stopped |= !self.is_tied(bodies[1 - side]));
-        self.load.work += usize::from(!bodies.iter().any(|&body| self.screen.scenery.is_immovable(body)));
+        self.load.work += usize::from(!bodies.iter().any(|&body| self.filter.view.is_immovable(body)));
         // The lighter one is the one that may have been pushed into a wall.
         movers[lower].insist_on_search();
         (0..2).for_each(|side| self.set(bodies[side], movers[side]));
-        brush
+        swept_touch
     }
 
     /// The inverse masses, with none for a body that `is_fixed` or that dominates one which can yield.
-    fn yielding(&self, bodies: [BodyId; 2], movers: &[Mover; 2], is_fixed: impl Fn(&Mover) -> bool) -> [Vec3; 2] {
+    fn yielding(
+        &self,
+        bodies: [BodyId; 2],
+        movers: &[SweptBody; 2],
+        is_fixed: impl Fn(&SweptBody) -> bool,
+    ) -> [Vec3; 2] {
         let yields = |side: usize| !is_fixed(&movers[side]) && movers[side].inverse_masses != Vec3::ZERO;
         [0, 1].map(|side| {
             let dominates: bool = self.body(bodies[side]).dominance > self.body(bodies[1 - side]).dominance;
@@ -154,32 +159,32 @@ impl<'a> Movers<'a> {
         })
     }
 
-    /// Returns what that does to the rates of the courses, and the impact if there was one.
+    /// Returns what that does to the rates of the trajectories, and the impact if there was one.
     fn exchange_momentum(
         &self,
-        hit: &Hit<'a>,
-        touch: &Touch,
-        movers: &mut [Mover; 2],
+        hit: &TimeOfImpact<'a>,
+        touch: &ImpactContact,
+        movers: &mut [SweptBody; 2],
         left: f32,
-    ) -> ([Vec3; 2], Option<Report>) {
-        let (bodies, step) = (hit.parties.map(|party| party.body()), self.screen.step);
+    ) -> ([Vec3; 2], Option<ContactReport>) {
+        let (bodies, step) = (hit.sides.map(|side| side.body()), self.filter.step);
         let fall_of = |side: usize| self.body(bodies[side]).acceleration.with_z(0.0) * f32::from(movers[side].is_free);
         let (velocities, falls): ([Vec3; 2], [Vec3; 2]) = (movers.map(|mover| mover.velocity), [0, 1].map(fall_of));
-        // A body that is carried along in a jam has a velocity about another point than its course has.
+        // A body that is carried along in a jam has a velocity about another point than its trajectory has.
         let mut contact: Contact = touch.contact.clone();
         for (side, mover) in movers.iter().enumerate().filter(|(_, mover)| !mover.is_hinged()) {
-            let lever: Vec2 = mover.course.lever();
+            let lever: Vec2 = mover.trajectory.lever();
             contact.points.iter_mut().for_each(|point| point.levers[side] -= lever.perp_dot(contact.normal));
             contact.friction_levers[side] -= lever.dot(contact.normal);
         }
-        let own = Touch { contact, ..*touch };
+        let own = ImpactContact { contact, ..*touch };
         let closing: f32 = own.closing(velocities);
         if closing <= 0.0 {
             return ([Vec3::ZERO; 2], None);
         }
-        // How long ago the impact was, for a body at that velocity which is as deep as its course ends.
-        let course_closing: f32 = max(touch.closing(movers.map(|mover| mover.course.rates)), 0.0);
-        let seconds: f32 = left * min(course_closing / closing, step.seconds);
+        // How long ago the impact was, for a body at that velocity which is as deep as its trajectory ends.
+        let trajectory_closing: f32 = max(touch.closing(movers.map(|mover| mover.trajectory.rates)), 0.0);
+        let seconds: f32 = left * min(trajectory_closing / closing, step.seconds);
         // A free body's velocity runs half a substep behind.
         let bias: f32 = own.contact.parting(0, falls) * (0.5 * step.substep_seconds - seconds);
         let mut contact: Contact = own.contact.clone();
@@ -188,8 +193,8 @@ impl<'a> Movers<'a> {
         }
         let (changes, impulse) = own.solve(&contact, velocities, self.yielding(bodies, movers, |_| false), bias);
         (0..2).for_each(|side| movers[side].velocity += changes[side]);
-        let report = Report {
-            point: origin_of(&hit.parties) + touch.point,
+        let report = ContactReport {
+            point: origin_of(&hit.sides) + touch.point,
             normal: contact.normal,
             distance: contact.gap(touch.point_count as u8),
             approach_speed: closing - bias,
@@ -201,32 +206,32 @@ impl<'a> Movers<'a> {
     /// Settles a jam for the rest of the step: the body on side `lower` goes along with the other, and takes its rank.
     /// Ranks only rise, so this ends. The velocities stay, for the next step's contacts to settle.
     /// `arm` leads from the leader's pivot to the contact.
-    fn hold(&self, lower: usize, bodies: [BodyId; 2], movers: &mut [Mover; 2], arm: Vec2) {
-        let (follower, body): (Mover, &Body) = (movers[lower], self.body(bodies[lower]));
+    fn hold(&self, lower: usize, bodies: [BodyId; 2], movers: &mut [SweptBody; 2], arm: Vec2) {
+        let (follower, body): (SweptBody, &Body) = (movers[lower], self.body(bodies[lower]));
         let is_free: bool = !follower.is_hinged() && body.mobility().xy() == Vec2::ONE;
-        let leader: &mut Mover = &mut movers[1 - lower];
+        let leader: &mut SweptBody = &mut movers[1 - lower];
         if matches!(leader.rank, Rank::Movable(..)) && (!is_free || !(leader.is_held || leader.is_hinged())) {
             // A loose jam that spun would fling its members about. One with a member that can't follow stops.
-            let rates: Vec3 = if is_free { leader.course.rates.with_z(0.0) } else { Vec3::ZERO };
-            leader.change_course(leader.course.continued(leader.course.lever(), rates), f32::INFINITY);
+            let rates: Vec3 = if is_free { leader.trajectory.rates.with_z(0.0) } else { Vec3::ZERO };
+            leader.change_trajectory(leader.trajectory.continued(leader.trajectory.lever(), rates), f32::INFINITY);
             leader.rank = if is_free { leader.rank } else { Rank::Static };
         }
-        let (lead, own, rank): (Course, Course, Rank) = (leader.course, follower.course, leader.rank);
-        let course: Course = if lead.rates.z == 0.0 && (is_free || lead.rates == Vec3::ZERO) {
+        let (lead, own, rank): (Trajectory, Trajectory, Rank) = (leader.trajectory, follower.trajectory, leader.rank);
+        let trajectory: Trajectory = if lead.rates.z == 0.0 && (is_free || lead.rates == Vec3::ZERO) {
             own.continued(own.lever(), lead.rates)
         } else if is_free && body.mobility().z > 0.0 {
             let between: Vec2 = body.center_of_mass() - self.body(bodies[1 - lower]).center_of_mass();
             own.continued(between + (own.travel() - lead.travel()).xy() + lead.lever(), lead.rates)
         } else if is_free {
             // It can't turn, so it goes where the point that it touches does.
-            let point: Course = own.continued(arm, lead.rates);
+            let point: Trajectory = own.continued(arm, lead.rates);
             let way: Vec3 = (point.at(1.0).travel() - point.travel()).with_z(0.0);
             own.continued(Vec2::ZERO, way / max(1.0 - self.now, LEAST_TIME_LEFT))
         } else {
             // It has given way as far as its hinge or its locks let it.
             own
         };
-        movers[lower].change_course(course, f32::INFINITY);
+        movers[lower].change_trajectory(trajectory, f32::INFINITY);
         movers[lower].rank = rank;
         movers.iter_mut().for_each(|mover| mover.is_held = true);
     }
@@ -234,7 +239,7 @@ impl<'a> Movers<'a> {
 
 /// Whether `contact`, with something static, faces another that the body has met at the same `time`. Impacts with the
 /// two in turn would take for ever to stop it, so this turns it back at once.
-fn is_wedged(mover: &mut Mover, time: f32, contact: &Contact, is_steered: bool) -> bool {
+fn is_wedged(mover: &mut SweptBody, time: f32, contact: &Contact, is_steered: bool) -> bool {
     let last: Option<(f32, Vec2)> = mover.last_wall.replace((time, contact.normal));
     let Some((_, other)) = last.filter(|&(then, other)| then == time && other.dot(contact.normal) < OPPOSED) else {
         return false;

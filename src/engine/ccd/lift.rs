@@ -4,15 +4,15 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     engine::{
-        body::{BodyId, Rows},
-        broad_phase::Scenery,
-        contact::{Graph, Pair, Screen, Seat, SeatId},
+        body::{BodyId, BodyRows},
+        broad_phase::QueryView,
+        contact::{ContactFilter, ContactGraph, ContactId, ContactLane, ContactPair},
         time_step::{OPPOSED, SQUEEZED_DEPTH},
     },
     geometry::math::{max, min},
 };
 
-/// No load presses a collider deeper into a static one than this share of its girth.
+/// No load presses a collider deeper into a static one than this share of its min extent.
 const DEEPEST: f32 = 0.5;
 
 /// Enough for the walls of a corner to agree.
@@ -24,41 +24,44 @@ const RECOVERY: f32 = 0.5;
 /// A wedge magnifies a push so much that its contacts would let a body through a gap that it does not fit. This takes
 /// such a body back along the wedge, and adds it to `changed`.
 pub(super) fn free_the_wedged(
-    deep: &[SeatId],
-    rows: &mut Rows,
-    graph: &Graph,
-    screen: &Screen,
+    deep: &[ContactId],
+    rows: &mut BodyRows,
+    graph: &ContactGraph,
+    filter: &ContactFilter,
     changed: &mut Vec<BodyId>,
 ) {
-    let scenery: &Scenery = &screen.scenery;
+    let view: &QueryView = &filter.view;
     // The body, the way out of its wall, and its depth at the start and at the end of the step.
     let mut walls: Vec<(BodyId, Vec2, [f32; 2])> = Vec::new();
-    let wall_of = |seat: &Seat| seat.bodies().into_iter().position(|body| scenery.is_immovable(body));
-    let deep = || deep.iter().map(|&seat| graph.seat(seat)).filter_map(|seat| Some((wall_of(&seat)?, seat)));
-    let mut squeezed: Vec<BodyId> = deep().map(|(wall, seat)| seat.bodies()[1 - wall]).collect();
+    let wall_of = |contact: &ContactLane| contact.bodies().into_iter().position(|body| view.is_immovable(body));
+    let deep =
+        || deep.iter().map(|&contact| graph.contact(contact)).filter_map(|contact| Some((wall_of(&contact)?, contact)));
+    let mut squeezed: Vec<BodyId> = deep().map(|(wall, contact)| contact.bodies()[1 - wall]).collect();
     squeezed.retain(|&body| graph.degree(body) > 1);
     if squeezed.is_empty() {
         return;
     }
     squeezed.sort_unstable();
     // A body may lean on one side of a wedge, and be clear of the other.
-    let statics = graph.grounded().filter(|seat| squeezed.binary_search(&seat.bodies()[1]).is_ok());
-    for (wall, seat) in deep().filter(|(_, seat)| seat.bodies()[0] != BodyId::WORLD).chain(statics.map(|it| (0, it))) {
-        let pairs: [Pair; 2] = [seat.starting_pair(), seat.pair()];
+    let statics = graph.grounded().filter(|contact| squeezed.binary_search(&contact.bodies()[1]).is_ok());
+    for (wall, contact) in
+        deep().filter(|(_, contact)| contact.bodies()[0] != BodyId::WORLD).chain(statics.map(|it| (0, it)))
+    {
+        let pairs: [ContactPair; 2] = [contact.starting_pair(), contact.pair()];
         let normal: Vec2 = if wall == 0 { pairs[0].contact.normal } else { -pairs[0].contact.normal };
         walls.push((
-            seat.bodies()[1 - wall],
+            contact.bodies()[1 - wall],
             normal,
             pairs.map(|pair| pair.contact.overlap - pair.contact.gap(pair.point_count)),
         ));
     }
     walls.sort_by_key(|&(body, ..)| body);
-    let allowed: f32 = 2.0 * screen.step.meters(SQUEEZED_DEPTH);
+    let allowed: f32 = 2.0 * filter.step.meters(SQUEEZED_DEPTH);
     for walls in walls.chunk_by(|a, b| a.0 == b.0) {
         let (id, mut worst): (BodyId, Option<(Vec2, f32)>) = (walls[0].0, None);
         for (place, (_, normal, [start, end])) in walls.iter().enumerate() {
             for (_, other, depths) in walls[..place].iter().filter(|other| other.1.dot(*normal) < OPPOSED) {
-                let way: Vec2 = (normal + other) * scenery.bodies[id].mobility().xy();
+                let way: Vec2 = (normal + other) * view.bodies[id].mobility().xy();
                 let Some(out) = way.try_normalize() else { continue };
                 let excess: f32 = end + depths[1] - max(RECOVERY * (start + depths[0]), allowed);
                 // It goes back at most twice as far as it came, since walls that close in leave no way out.
@@ -71,7 +74,7 @@ pub(super) fn free_the_wedged(
         if let Some((out, distance)) = worst {
             rows.shift_by(id, out * distance);
             // What steering gave it ends with the step.
-            if scenery.bodies[id].extra().steer == Vec3::ZERO {
+            if view.bodies[id].extra().steer == Vec3::ZERO {
                 rows.stop_against(id, out);
             }
             changed.push(id);
@@ -82,27 +85,27 @@ pub(super) fn free_the_wedged(
 /// Lifts those that `is_due` picks, and adds them to `lifted`.
 pub(super) fn lift_out_of_statics(
     is_due: impl Fn(BodyId) -> bool,
-    rows: &mut Rows,
-    graph: &Graph,
-    screen: &Screen,
+    rows: &mut BodyRows,
+    graph: &ContactGraph,
+    filter: &ContactFilter,
     lifted: &mut Vec<BodyId>,
 ) {
-    let scenery: &Scenery = &screen.scenery;
-    let may_be_sunk = |seat: &Seat| {
-        let shift: f32 = rows.shift_of(seat.bodies()[1]).abs().element_sum();
-        seat.depth() + shift > DEEPEST * scenery.colliders.probe(seat.colliders()[1]).girth()
+    let view: &QueryView = &filter.view;
+    let may_be_sunk = |contact: &ContactLane| {
+        let shift: f32 = rows.shift_of(contact.bodies()[1]).abs().element_sum();
+        contact.depth() + shift > DEEPEST * view.colliders.summary(contact.colliders()[1]).min_extent()
     };
-    let mut sunk: Vec<BodyId> = graph.grounded().filter(may_be_sunk).map(|seat| seat.bodies()[1]).collect();
+    let mut sunk: Vec<BodyId> = graph.grounded().filter(may_be_sunk).map(|contact| contact.bodies()[1]).collect();
     sunk.retain(|&body| is_due(body));
     if sunk.is_empty() {
         return;
     }
     sunk.sort_unstable();
-    let due = graph.grounded().filter(|seat| sunk.binary_search(&seat.bodies()[1]).is_ok());
-    let pairs: Vec<Pair> = due.map(|seat| seat.starting_pair()).collect();
+    let due = graph.grounded().filter(|contact| sunk.binary_search(&contact.bodies()[1]).is_ok());
+    let pairs: Vec<ContactPair> = due.map(|contact| contact.starting_pair()).collect();
     for _ in 0..LIFTING_PASSES {
         let before: usize = lifted.len();
-        lifted.extend(pairs.iter().filter(|pair| lift(rows, pair, scenery)).map(|pair| pair.bodies[1]));
+        lifted.extend(pairs.iter().filter(|pair| lift(rows, pair, view)).map(|pair| pair.bodies[1]));
         if lifted.len() == before {
             break;
         }
@@ -110,9 +113,9 @@ pub(super) fn lift_out_of_statics(
 }
 
 /// Returns whether the pair's body had sunk too deep.
-fn lift(rows: &mut Rows, pair: &Pair, scenery: &Scenery) -> bool {
+fn lift(rows: &mut BodyRows, pair: &ContactPair, view: &QueryView) -> bool {
     let (contact, body) = (&pair.contact, pair.bodies[1]);
-    let deepest = DEEPEST * scenery.colliders[pair.colliders[1]].girth;
+    let deepest = DEEPEST * view.colliders[pair.colliders[1]].min_extent;
     let excess = |point: usize| {
         let start = contact.points[point].separation - contact.overlap;
         min(start, -deepest) - (start + contact.parting(point, [Vec3::ZERO, rows.travel_of(body)]))
@@ -122,7 +125,7 @@ fn lift(rows: &mut Rows, pair: &Pair, scenery: &Scenery) -> bool {
     if excess <= 0.001 * deepest {
         return false;
     }
-    let way = contact.normal * scenery.bodies[body].mobility().xy();
+    let way = contact.normal * view.bodies[body].mobility().xy();
     // A body that is locked against the normal would have to go far to gain a little.
     let can_rise = way.length_squared() > 0.1;
     if can_rise {

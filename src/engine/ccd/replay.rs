@@ -5,16 +5,15 @@
 
 use bevy::math::{Vec2, Vec3};
 
-use super::{bodies::Movers, time_of_impact::Hit};
-use crate::engine::{body::BodyId, collider::Course, contact::Graph};
+use super::{bodies::SweptBodies, time_of_impact::TimeOfImpact};
+use crate::engine::{body::BodyId, collider::Trajectory, contact::ContactGraph};
 
-impl Movers<'_> {
+impl SweptBodies<'_> {
     /// Returns the bodies, in order. Each must search again.
-    pub fn replay_balls(&mut self, hits: &[Hit], graph: &Graph) -> Vec<BodyId> {
-        let ball_of = |hit: &Hit| {
-            let ball = hit.parties[1].collider.filter(|_| hit.parties[0].collider.is_none())?;
-            let is_plain: bool =
-                ball.is_ball() && !ball.is_linked && !ball.spec.roles.questioned && ball.steer.is_none();
+    pub fn replay_balls(&mut self, hits: &[TimeOfImpact], graph: &ContactGraph) -> Vec<BodyId> {
+        let ball_of = |hit: &TimeOfImpact| {
+            let ball = hit.sides[1].collider.filter(|_| hit.sides[0].collider.is_none())?;
+            let is_plain: bool = ball.is_ball() && !ball.is_linked && !ball.spec.roles.hooked && ball.steer.is_none();
             is_plain.then_some((ball.spec.body, graph.degree(ball.spec.body)))
         };
         // Each with the number of its contacts that are not yet known to be plain ones with statics.
@@ -22,19 +21,20 @@ impl Movers<'_> {
         balls.sort_unstable();
         balls.dedup();
         if balls.iter().any(|&(_, contacts)| contacts > 0) {
-            for seat in graph.grounded() {
-                if let Ok(place) = balls.binary_search_by_key(&seat.bodies()[1], |&(body, _)| body) {
-                    balls[place].1 -= u32::from(!seat.pair().restless);
+            for contact in graph.grounded() {
+                if let Ok(place) = balls.binary_search_by_key(&contact.bodies()[1], |&(body, _)| body) {
+                    balls[place].1 -= u32::from(!contact.pair().prevents_sleep);
                 }
             }
         }
         let balls: Vec<BodyId> = balls.into_iter().filter(|&(_, left)| left == 0).map(|(body, _)| body).collect();
         for &id in &balls {
-            let (body, step, mut mover) = (self.body(id), self.screen.step, self.get(id));
+            let (body, step, mut mover) = (self.body(id), self.filter.step, self.get(id));
             let (velocity, fall): (Vec3, Vec3) = (body.velocity, body.acceleration);
             let shift: Vec3 = self.rows.shift_of(id).extend(0.0);
-            let course = Course::new(Vec2::ZERO, (velocity + fall * (0.5 * step.seconds)) * step.seconds + shift);
-            mover.change_course(course, 0.0);
+            let trajectory =
+                Trajectory::new(Vec2::ZERO, (velocity + fall * (0.5 * step.seconds)) * step.seconds + shift);
+            mover.change_trajectory(trajectory, 0.0);
             // A free body's velocity runs half a substep behind.
             mover.velocity = velocity + fall * (step.seconds - 0.5 * step.substep_seconds);
             mover.is_free = true;

@@ -1,16 +1,16 @@
-//! Works out whether two colliders' courses take one too deep into the other, and when to stop that.
+//! Works out whether two colliders' trajectories take one too deep into the other, and when to stop that.
 
 use bevy::math::Vec2;
 
 use super::{
-    bodies::Movers,
+    bodies::SweptBodies,
     depths::{DEPTH_IN_BODIES, Depths},
 };
 use crate::{
     engine::{
         body::BodyId,
-        broad_phase::Scenery,
-        collider::{Collider, ColliderId, Course, Placed},
+        broad_phase::QueryView,
+        collider::{Collider, ColliderId, Placed, Trajectory},
     },
     geometry::{
         self, Nearest, Sweep,
@@ -42,15 +42,15 @@ const SAME_FACE: f32 = 0.7;
 
 /// A collider, or a cell of a tile map, as the step begins.
 #[derive(Clone, Copy)]
-pub(super) struct Party<'a> {
+pub(super) struct SweptCollider<'a> {
     pub placed: Placed<'a>,
     /// A static one has none.
     pub collider: Option<&'a Collider>,
 }
 
-impl<'a> Party<'a> {
-    pub fn moving(id: ColliderId, scenery: &Scenery<'a>) -> Self {
-        let collider: &Collider = &scenery.colliders[id];
+impl<'a> SweptCollider<'a> {
+    pub fn moving(id: ColliderId, view: &QueryView<'a>) -> Self {
+        let collider: &Collider = &view.colliders[id];
         let (spec, axis) = (&collider.spec, collider.axis);
         let (center, up) = (collider.base + collider.offset, spec.up.map(|up| axis.rotate(up)));
         Self {
@@ -74,69 +74,69 @@ impl<'a> Party<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Hit<'a> {
+pub(super) struct TimeOfImpact<'a> {
     pub time: f32,
     /// Only the first can be static.
-    pub parties: [Party<'a>; 2],
-    /// Of the two courses.
+    pub sides: [SweptCollider<'a>; 2],
+    /// Of the two trajectories.
     pub versions: [u32; 2],
     /// How much of their overlap the shapes are to make up by the end of the step.
     pub recovery: f32,
     pub is_jammed: bool,
 }
 
-impl<'a> Movers<'a> {
-    /// From `time` on, measured from the second party's base.
+impl<'a> SweptBodies<'a> {
+    /// From `time` on, measured from the second collider's base.
     #[inline]
-    pub fn sweeps(&self, parties: &[Party<'a>; 2], time: f32) -> [Sweep<'a>; 2] {
-        sweeps_on(parties, |body| self.course(body, time))
+    pub fn sweeps(&self, sides: &[SweptCollider<'a>; 2], time: f32) -> [Sweep<'a>; 2] {
+        sweeps_on(sides, |body| self.trajectory(body, time))
     }
 
     #[inline]
-    pub fn forecast_moving(&self, ids: [ColliderId; 2], time: f32) -> Option<Hit<'a>> {
-        self.forecast(ids.map(|id| Party::moving(id, &self.screen.scenery)), time)
+    pub fn forecast_moving(&self, ids: [ColliderId; 2], time: f32) -> Option<TimeOfImpact<'a>> {
+        self.forecast(ids.map(|id| SweptCollider::moving(id, &self.filter.view)), time)
     }
 
     /// For a contact that the substeps left `depth` deep, however slowly it got there.
-    pub fn forecast_pressed(&self, ids: [ColliderId; 2], depth: f32) -> Option<Hit<'a>> {
-        let scenery: &Scenery = &self.screen.scenery;
-        let girths: [f32; 2] = ids.map(|id| scenery.colliders.probe(id).girth());
-        if ids[0].is_static() || depth < DEPTH_IN_BODIES * min(girths[0], girths[1]) || self.is_rubble(ids) {
+    pub fn forecast_pressed(&self, ids: [ColliderId; 2], depth: f32) -> Option<TimeOfImpact<'a>> {
+        let view: &QueryView = &self.filter.view;
+        let min_extents: [f32; 2] = ids.map(|id| view.colliders.summary(id).min_extent());
+        if ids[0].is_static() || depth < DEPTH_IN_BODIES * min(min_extents[0], min_extents[1]) || self.is_rubble(ids) {
             return None;
         }
-        let parties: [Party; 2] = ids.map(|id| Party::moving(id, scenery));
-        let depths = Depths::of(&parties, self.screen);
-        (depth > depths.allowed).then(|| self.follow(parties, &self.sweeps(&parties, 0.0), depths, 0.0)).flatten()
+        let sides: [SweptCollider; 2] = ids.map(|id| SweptCollider::moving(id, view));
+        let depths = Depths::of(&sides, self.filter);
+        (depth > depths.allowed).then(|| self.follow(sides, &self.sweeps(&sides, 0.0), depths, 0.0)).flatten()
     }
 
     #[inline]
-    pub fn forecast(&self, parties: [Party<'a>; 2], time: f32) -> Option<Hit<'a>> {
-        let (sweeps, depths) = (self.sweeps(&parties, time), Depths::of(&parties, self.screen));
+    pub fn forecast(&self, sides: [SweptCollider<'a>; 2], time: f32) -> Option<TimeOfImpact<'a>> {
+        let (sweeps, depths) = (self.sweeps(&sides, time), Depths::of(&sides, self.filter));
         let travel: f32 = geometry::relative_travel(&sweeps, 1.0 - time);
         let reach: f32 = sweeps[0].shape.outer_radius() + sweeps[1].shape.outer_radius() - depths.allowed;
         if travel <= IDLE_SHARE * depths.allowed || sweeps[0].center().distance(sweeps[1].center()) - travel > reach {
             return None;
         }
-        self.follow(parties, &sweeps, depths, time)
+        self.follow(sides, &sweeps, depths, time)
     }
 
     fn follow(
         &self,
-        parties: [Party<'a>; 2],
+        sides: [SweptCollider<'a>; 2],
         sweeps: &[Sweep; 2],
         Depths { allowed, crossing, buried }: Depths,
         now: f32,
-    ) -> Option<Hit<'a>> {
+    ) -> Option<TimeOfImpact<'a>> {
         let (near, left): (Nearest, f32) = (geometry::nearest_now(sweeps), 1.0 - now);
         // Most pairs end here, since the depth that a pair may reach is never less than `allowed`.
         geometry::time_of_approach(sweeps, near, (-allowed, PRECISION * allowed), left)?;
         let start: Nearest =
-            if now == 0.0 { near } else { geometry::nearest_now(&sweeps_on(&parties, |_| Course::default())) };
+            if now == 0.0 { near } else { geometry::nearest_now(&sweeps_on(&sides, |_| Trajectory::default())) };
         let (start_depth, depth): (f32, f32) = (max(-start.distance, 0.0), max(-near.distance, 0.0));
-        if max(start_depth, depth) >= buried || !self.can_collide(&parties) {
+        if max(start_depth, depth) >= buried || !self.can_collide(&sides) {
             return None;
         }
-        let is_wall: bool = parties.iter().any(Party::is_immovable);
+        let is_wall: bool = sides.iter().any(SweptCollider::is_immovable);
         let is_critical: bool = start_depth > CRITICAL * crossing;
         let allowance: f32 =
             if is_critical { min(CRITICAL_ALLOWANCE * crossing, ALLOWANCE * allowed) } else { ALLOWANCE * allowed };
@@ -158,16 +158,16 @@ impl<'a> Movers<'a> {
         };
 
         let is_solid_side = |side: usize, normal: Vec2| {
-            let up: Option<Vec2> = parties[side].placed.up.map(|up| {
-                let turn: Vec2 = geometry::math::unrotate(parties[side].placed.axis, sweeps[side].after(time).axis);
+            let up: Option<Vec2> = sides[side].placed.up.map(|up| {
+                let turn: Vec2 = geometry::math::unrotate(sides[side].placed.axis, sweeps[side].after(time).axis);
                 turn.rotate(up)
             });
             up.is_none_or(|up| geometry::faces_up(normal, up))
         };
-        (is_solid_side(0, met.normal) && is_solid_side(1, -met.normal)).then(|| Hit {
+        (is_solid_side(0, met.normal) && is_solid_side(1, -met.normal)).then(|| TimeOfImpact {
             time: min(now + time, 1.0),
-            parties,
-            versions: parties.map(|party| self.version(party.body())),
+            sides,
+            versions: sides.map(|side| self.version(side.body())),
             // A load that sinks slowly is lifted as slowly.
             recovery: max(min(-met.distance - min(start_depth, 0.5 * allowed), 2.0 * sinking), 0.0),
             is_jammed: room == least_room,
@@ -176,36 +176,36 @@ impl<'a> Movers<'a> {
 
     /// A body that has sunk a little into one tile meets the corner of the next, which is not on the level's surface.
     /// This gives the hit to the static collider that the body is deepest in and still moves into.
-    pub fn on_the_surface(&self, hit: &Hit<'a>) -> Hit<'a> {
-        let (mut best, rider): (Hit, Party) = (*hit, hit.parties[1]);
-        if hit.parties[0].collider.is_some() {
+    pub fn on_the_surface(&self, hit: &TimeOfImpact<'a>) -> TimeOfImpact<'a> {
+        let (mut best, rider): (TimeOfImpact, SweptCollider) = (*hit, hit.sides[1]);
+        if hit.sides[0].collider.is_some() {
             return best;
         }
-        let sweeps: [Sweep; 2] = self.sweeps(&hit.parties, hit.time);
+        let sweeps: [Sweep; 2] = self.sweeps(&hit.sides, hit.time);
         let measure = |sweeps: &[Sweep; 2]| {
             let near: Nearest = geometry::nearest_now(sweeps);
             (near, -near.normal.dot(sweeps[1].velocity_at(sweeps[1].center() + near.on_second)))
         };
-        let ((own, own_closing), origin) = (measure(&sweeps), origin_of(&hit.parties));
+        let ((own, own_closing), origin) = (measure(&sweeps), origin_of(&hit.sides));
         let mut deepest: f32 = own.distance;
-        self.screen.scenery.visit_statics(sweeps[1].bounds(0.0).shifted(origin), Vec2::ZERO, &mut 1.0, |wall, _| {
-            let parties: [Party; 2] = [Party::fixed(wall), rider];
+        self.filter.view.visit_statics(sweeps[1].bounds(0.0).shifted(origin), Vec2::ZERO, &mut 1.0, |wall, _| {
+            let sides: [SweptCollider; 2] = [SweptCollider::fixed(wall), rider];
             let (near, closing) =
                 measure(&[Sweep::straight(wall.turned(), wall.center - origin, Vec2::ZERO), sweeps[1]]);
-            let is_first: bool = (near.distance, wall.label.order) < (deepest, best.parties[0].placed.label.order);
-            let is_solid =
-                || wall.up.is_none_or(|up| geometry::faces_up(near.normal, up)) && self.can_collide(&parties);
-            let is_near: bool = near.distance > -rider.placed.shape.girth();
+            let is_first: bool = (near.distance, wall.label.order) < (deepest, best.sides[0].placed.label.order);
+            let is_solid = || wall.up.is_none_or(|up| geometry::faces_up(near.normal, up)) && self.can_collide(&sides);
+            let is_near: bool = near.distance > -rider.placed.shape.min_extent();
             if is_first && is_near && closing > IDLE_SHARE * own_closing.abs() && is_solid() {
-                (deepest, best.parties) = (near.distance, parties);
+                (deepest, best.sides) = (near.distance, sides);
             }
         });
         best
     }
 
-    fn can_collide(&self, [first, second]: &[Party; 2]) -> bool {
-        let stops =
-            |rider: &Party, other: &Party| rider.collider.is_none_or(|it| self.screen.is_solid_to(it, &other.placed));
+    fn can_collide(&self, [first, second]: &[SweptCollider; 2]) -> bool {
+        let stops = |rider: &SweptCollider, other: &SweptCollider| {
+            rider.collider.is_none_or(|it| self.filter.is_solid_to(it, &other.placed))
+        };
         stops(second, first) && stops(first, second) && !self.are_settled([first.body(), second.body()])
     }
 }
@@ -231,15 +231,15 @@ fn moment_of_impact(
 }
 
 #[inline]
-pub(super) fn origin_of(parties: &[Party; 2]) -> Vec2 {
-    parties[1].collider.map_or(Vec2::ZERO, |collider| collider.base)
+pub(super) fn origin_of(sides: &[SweptCollider; 2]) -> Vec2 {
+    sides[1].collider.map_or(Vec2::ZERO, |collider| collider.base)
 }
 
 #[inline]
-fn sweeps_on<'a>(parties: &[Party<'a>; 2], course_of: impl Fn(BodyId) -> Course) -> [Sweep<'a>; 2] {
-    let origin: Vec2 = origin_of(parties);
-    parties.map(|Party { placed, collider }| match collider {
-        Some(collider) => course_of(placed.spec.body).sweep(collider, origin),
+fn sweeps_on<'a>(sides: &[SweptCollider<'a>; 2], trajectory_of: impl Fn(BodyId) -> Trajectory) -> [Sweep<'a>; 2] {
+    let origin: Vec2 = origin_of(sides);
+    sides.map(|SweptCollider { placed, collider }| match collider {
+        Some(collider) => trajectory_of(placed.spec.body).sweep(collider, origin),
         None => Sweep::straight(placed.turned(), placed.center - origin, Vec2::ZERO),
     })
 }

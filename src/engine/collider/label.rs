@@ -11,7 +11,7 @@ use crate::state::{impl_plain_value, impl_value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[macro_rules_derive(impl_value!)]
 pub(crate) struct ColliderLabel {
-    pub order: Order,
+    pub order: SortKey,
     pub collider: Entity,
     /// A static collider is its own body.
     pub body: Entity,
@@ -22,7 +22,7 @@ impl ColliderLabel {
 
     /// Of the first piece of the entity with that key.
     pub const fn new(key: u64, collider: Entity, body: Entity) -> Self {
-        Self { order: Order { key, piece: PieceId(0) }, collider, body }
+        Self { order: SortKey { key, piece: PieceId(0) }, collider, body }
     }
 
     /// Its cell, if it is of a tile map.
@@ -34,13 +34,13 @@ impl ColliderLabel {
 
 /// Unique, and the same from run to run. Reports are sorted by it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Order {
+pub(crate) struct SortKey {
     /// The entity's.
     pub key: u64,
     pub piece: PieceId,
 }
 
-impl Order {
+impl SortKey {
     /// Tells one pair of colliders from all others, whichever is first.
     pub fn of_pair(a: Self, b: Self) -> [Self; 2] {
         [a.min(b), a.max(b)]
@@ -78,4 +78,4 @@ impl PieceId {
     }
 }
 
-impl_plain_value!(Order, PieceId);
+impl_plain_value!(SortKey, PieceId);

@@ -13,15 +13,15 @@ use core::mem::replace;
 use bevy::math::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 use macro_rules_attribute::macro_rules_derive;
 
-pub(crate) use label::{ColliderLabel, Order, PieceId};
+pub(crate) use label::{ColliderLabel, PieceId, SortKey};
 pub(crate) use placed::Placed;
-pub(crate) use spec::{Blend, ColliderSpec, Filter, Material, Roles};
+pub(crate) use spec::{ColliderSpec, LayerFilter, Material, MixRule, Roles};
 pub(crate) use store::Colliders;
 pub(crate) use summary::PlainBox;
-pub(crate) use trajectory::Course;
+pub(crate) use trajectory::Trajectory;
 
 use super::{
-    body::{Body, BodyId, Dropping, Kind},
+    body::{Body, BodyId, BodyKind, Dropping},
     time_step::Step,
 };
 use crate::{
@@ -71,13 +71,13 @@ impl ColliderId {
 
 /// Where a collider looks for pairs, and with what.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Scope {
+pub(super) struct Proxy {
     pub bounds: Aabb,
-    filter: Filter,
+    filter: LayerFilter,
 }
 
-impl Scope {
-    pub const NONE: Self = Self { bounds: Aabb::EMPTY, filter: Filter { layers: 0, mask: 0 } };
+impl Proxy {
+    pub const NONE: Self = Self { bounds: Aabb::EMPTY, filter: LayerFilter { layers: 0, mask: 0 } };
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
@@ -91,13 +91,13 @@ impl Scope {
     }
 }
 
-/// A collider's change of scope.
+/// A collider's change of proxy.
 #[derive(Clone, Copy)]
-pub(super) struct Renewal {
+pub(super) struct ProxyMove {
     pub id: ColliderId,
     pub body: BodyId,
-    pub old: Scope,
-    pub new: Scope,
+    pub old: Proxy,
+    pub new: Proxy,
 }
 
 #[derive(Clone, Debug)]
@@ -111,7 +111,7 @@ pub(crate) struct Collider {
     pub axis: Vec2,
     /// From the body's centre of mass to the shape's centre.
     pub arm: Vec2,
-    pub girth: f32,
+    pub min_extent: f32,
     swing_radius: f32,
     pub outer_radius: f32,
     pub motion: Vec2,
@@ -123,7 +123,7 @@ pub(crate) struct Collider {
     pub swung: f32,
     /// The speed that a driven body is steering with, if it is.
     pub steer: Option<Vec2>,
-    pub scope: Scope,
+    pub proxy: Proxy,
     /// Whether it lies on its body's origin, along the same axes.
     is_aligned: bool,
     /// Whether it is a circle about its body's centre of mass.
@@ -147,7 +147,7 @@ impl Default for Collider {
             offset: Vec2::ZERO,
             axis: Vec2::X,
             arm: Vec2::ZERO,
-            girth: 0.0,
+            min_extent: 0.0,
             swing_radius: 0.0,
             outer_radius: 0.0,
             motion: Vec2::ZERO,
@@ -155,7 +155,7 @@ impl Default for Collider {
             slack: 0.0,
             swung: 0.0,
             steer: None,
-            scope: Scope::NONE,
+            proxy: Proxy::NONE,
             is_aligned: false,
             is_round: false,
             immovable: true,
@@ -173,27 +173,27 @@ impl Collider {
     pub fn measure(&mut self) {
         let shape = &self.spec.shape;
         self.is_aligned = self.spec.position == Vec2::ZERO && self.spec.axis == Vec2::X;
-        (self.girth, self.swing_radius, self.outer_radius) =
-            (shape.girth(), shape.swing_radius(), shape.outer_radius());
+        (self.min_extent, self.swing_radius, self.outer_radius) =
+            (shape.min_extent(), shape.swing_radius(), shape.outer_radius());
     }
 
     pub fn may_pair_with(&self, other: &Self) -> bool {
-        self.scope.meets(&other.scope) && self.spec.body != other.spec.body
+        self.proxy.meets(&other.proxy) && self.spec.body != other.spec.body
     }
 
-    /// Whether it is round, and needs no screening.
+    /// Whether it is round, and needs no filtering.
     #[inline]
     pub fn is_ball(&self) -> bool {
-        self.is_round & !self.is_screened()
+        self.is_round & !self.needs_filtering()
     }
 
-    /// Bounds that hold both its scope and its shape where `body` is now, if the scope does not.
+    /// Bounds that hold both its proxy and its shape where `body` is now, if the proxy does not.
     #[inline]
     pub fn outgrown(&self, body: &Body) -> Option<Aabb> {
         let body_axis = body.rotor.axis();
         let center = body.position + body_axis.rotate(self.spec.position);
         let bounds = self.spec.shape.bounds(body_axis.rotate(self.spec.axis)).shifted(center);
-        (!self.scope.bounds.contains(bounds)).then(|| self.scope.bounds.union(bounds))
+        (!self.proxy.bounds.contains(bounds)).then(|| self.proxy.bounds.union(bounds))
     }
 
     #[inline]
@@ -213,7 +213,7 @@ impl Collider {
 
     /// Whether the contact filter must look at its contacts, for seams and for one-way platforms.
     #[inline]
-    pub fn is_screened(&self) -> bool {
+    pub fn needs_filtering(&self) -> bool {
         self.immovable | self.is_piece | self.spec.up.is_some()
     }
 
@@ -230,46 +230,46 @@ impl Collider {
         }
         let motion = body.intended_motion(step);
         self.motion = motion.xy();
-        self.steer =
-            (body.kind() == Kind::Driven && body.extra().steer.xy() != Vec2::ZERO).then_some(body.extra().likely_steer);
-        self.immovable = body.kind() == Kind::Kinematic;
+        self.steer = (body.kind() == BodyKind::Driven && body.extra().steer.xy() != Vec2::ZERO)
+            .then_some(body.extra().likely_steer);
+        self.immovable = body.kind() == BodyKind::Kinematic;
         (self.shift, self.is_piece, self.dropping) = (body.shift, body.is_compound, body.dropping());
         self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         self.is_round = (swing == 0.0) & matches!(self.spec.shape, Shape::Circle { .. });
-        self.swung = if body.jolted { f32::INFINITY } else { swing * body.turn.abs() };
+        self.swung = if body.needs_new_contacts { f32::INFINITY } else { swing * body.turn.abs() };
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
         self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * step.seconds * step.seconds * fall;
     }
 
-    /// Returns the scope that it had, if that no longer fits.
+    /// Returns the proxy that it had, if that no longer fits.
     #[inline(always)]
-    fn keep_in_scope(&mut self, step: &Step) -> Option<Scope> {
+    fn keep_in_proxy(&mut self, step: &Step) -> Option<Proxy> {
         // With its upper corner negated, a box holds another if all four of its numbers are lower.
         let outward = |low: Vec2, high: Vec2| Vec4::from((low, high)) * Vec4::new(1.0, 1.0, -1.0, -1.0);
         let (own, center) = (self.spec.shape.bounds(self.axis), self.base + self.offset);
         let now = outward(own.min, own.max) + outward(center, center) - (self.slack + 0.5 * step.skin());
-        let (scope, motion) =
-            (outward(self.scope.bounds.min, self.scope.bounds.max), outward(self.motion, self.motion));
+        let (proxy, motion) =
+            (outward(self.proxy.bounds.min, self.proxy.bounds.max), outward(self.motion, self.motion));
         let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);
-        let padding = min(step.meters(PADDING), PADDING_SHARE * self.girth);
+        let padding = min(step.meters(PADDING), PADDING_SHARE * self.min_extent);
         // Bounds left over from a faster move would hold pairs that can no longer touch.
         let widest = now - (3.0 * padding + 2.0 * STEPS_AHEAD * (self.motion.x.abs() + self.motion.y.abs()));
-        let still_fits = (scope.cmple(now + forward) & widest.cmple(scope)).all();
-        (!still_fits | (self.scope.filter != self.spec.filter)).then(|| {
+        let still_fits = (proxy.cmple(now + forward) & widest.cmple(proxy)).all();
+        (!still_fits | (self.proxy.filter != self.spec.filter)).then(|| {
             let new = now + forward * STEPS_AHEAD - padding;
-            replace(&mut self.scope, Scope { bounds: Aabb { min: new.xy(), max: -new.zw() }, filter: self.spec.filter })
+            replace(&mut self.proxy, Proxy { bounds: Aabb { min: new.xy(), max: -new.zw() }, filter: self.spec.filter })
         })
     }
 
-    /// Returns the scope that it had.
-    fn stand(&mut self, step: &Step) -> Scope {
+    /// Returns the proxy that it had.
+    fn stand(&mut self, step: &Step) -> Proxy {
         (self.base, self.axis) = (self.spec.position, self.spec.axis);
         self.displaced |= core::mem::take(&mut self.edited);
-        let scope = Scope { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
-        replace(&mut self.scope, scope)
+        let proxy = Proxy { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
+        replace(&mut self.proxy, proxy)
     }
 }
 
-impl_plain_value!(ColliderId, Scope);
+impl_plain_value!(ColliderId, Proxy);

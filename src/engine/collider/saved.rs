@@ -1,8 +1,8 @@
-//! Saves the moving colliders. A step works out most of an awake one afresh, so only its scope is copied each time.
+//! Saves the moving colliders. A step works out most of an awake one afresh, so only its proxy is copied each time.
 
 use core::ops::{Deref, DerefMut};
 
-use super::{Collider, Scope};
+use super::{Collider, Proxy};
 use crate::state::{EntityMap, Saved, Slab, State, Value};
 
 /// Steps change these [unnoticed](Slab::slots_unnoticed).
@@ -27,7 +27,7 @@ impl DerefMut for MovingColliders {
 
 pub(crate) struct SavedMovingColliders {
     slab: Saved<Slab<Collider>>,
-    scopes: Vec<Scope>,
+    proxies: Vec<Proxy>,
     edited: Vec<usize>,
 }
 
@@ -35,20 +35,20 @@ impl State for MovingColliders {
     type Saved = SavedMovingColliders;
 
     fn save(&mut self) -> Self::Saved {
-        let mut scopes: Vec<Scope> = Vec::with_capacity(self.slots().len());
+        let mut proxies: Vec<Proxy> = Vec::with_capacity(self.slots().len());
         let mut edited: Vec<usize> = Vec::new();
         for (index, collider) in self.slots().iter().enumerate() {
-            scopes.push(collider.scope);
+            proxies.push(collider.proxy);
             edited.extend(collider.edited.then_some(index));
         }
-        SavedMovingColliders { slab: self.0.save(), scopes, edited }
+        SavedMovingColliders { slab: self.0.save(), proxies, edited }
     }
 
     fn load(&mut self, saved: &Self::Saved) {
         self.0.load(&saved.slab);
         let colliders: &mut [Collider] = self.slots_unnoticed();
-        for (collider, &scope) in colliders.iter_mut().zip(&saved.scopes) {
-            collider.scope = scope;
+        for (collider, &proxy) in colliders.iter_mut().zip(&saved.proxies) {
+            collider.proxy = proxy;
             collider.edited = false;
         }
         for &index in &saved.edited {
@@ -61,6 +61,6 @@ impl State for MovingColliders {
     }
 
     fn saved_size(saved: &Self::Saved, beside: Option<&Self::Saved>) -> usize {
-        Slab::saved_size(&saved.slab, beside.map(|it| &it.slab)) + saved.scopes.heap_size(None)
+        Slab::saved_size(&saved.slab, beside.map(|it| &it.slab)) + saved.proxies.heap_size(None)
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct ColliderSpec {
     /// The direction of the shape's x axis.
     pub axis: Vec2,
     pub material: Material,
-    pub filter: Filter,
+    pub filter: LayerFilter,
     pub roles: Roles,
     /// The solid side of a one-way collider, as a unit vector along the shape's axes.
     pub up: Option<Vec2>,
@@ -42,7 +42,7 @@ impl Default for ColliderSpec {
             position: Vec2::ZERO,
             axis: Vec2::X,
             material: Material::default(),
-            filter: Filter::default(),
+            filter: LayerFilter::default(),
             roles: Roles::default(),
             up: None,
             ignored: None,
@@ -72,16 +72,16 @@ pub(crate) struct Roles {
     pub announced: bool,
     /// Its contacts are put up as questions before they are solved. The answers may change at any
     /// time, so what it touches must not sleep.
-    pub questioned: bool,
+    pub hooked: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Filter {
+pub(crate) struct LayerFilter {
     pub layers: u32,
     pub mask: u32,
 }
 
-impl Filter {
+impl LayerFilter {
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         (self.layers & other.mask != 0) & (other.layers & self.mask != 0)
@@ -96,12 +96,12 @@ pub(crate) struct Material {
     /// Clockwise around the shape.
     pub surface_speed: f32,
     /// For friction and for restitution.
-    pub blends: [Option<Blend>; 2],
+    pub blends: [Option<MixRule>; 2],
 }
 
 /// How two colliders' values make one. Where they disagree, the later one here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Blend {
+pub(crate) enum MixRule {
     GeometricMean,
     Average,
     Max,
@@ -109,7 +109,7 @@ pub(crate) enum Blend {
     Min,
 }
 
-impl Blend {
+impl MixRule {
     #[inline]
     fn of(self, a: f32, b: f32) -> f32 {
         match self {
@@ -126,12 +126,12 @@ impl Material {
     /// The friction and the restitution of a pair.
     #[inline]
     pub fn blended(&self, other: &Self) -> (f32, f32) {
-        let blend = |index: usize, usual: Blend| self.blends[index].max(other.blends[index]).unwrap_or(usual);
+        let blend = |index: usize, usual: MixRule| self.blends[index].max(other.blends[index]).unwrap_or(usual);
         (
-            blend(0, Blend::GeometricMean).of(self.friction, other.friction),
-            blend(1, Blend::Max).of(self.restitution, other.restitution),
+            blend(0, MixRule::GeometricMean).of(self.friction, other.friction),
+            blend(1, MixRule::Max).of(self.restitution, other.restitution),
         )
     }
 }
 
-impl_plain_value!(Roles, Filter, Material);
+impl_plain_value!(Roles, LayerFilter, Material);

@@ -6,15 +6,15 @@ use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
 use super::{
-    Collider, ColliderId, Renewal,
+    Collider, ColliderId, ProxyMove,
     saved::MovingColliders,
     spec::ColliderSpec,
-    summary::{PlainBox, Probe},
+    summary::{ColliderSummary, PlainBox},
 };
 use crate::{
     engine::{
         body::{Bodies, Body, BodyId, Spans},
-        parallel::{Team, prefetch},
+        parallel::{Workers, prefetch},
         time_step::Step,
     },
     geometry::{Aabb, Shape},
@@ -53,17 +53,17 @@ pub(crate) struct Colliders {
 
     statuses: Statuses,
     /// Of the moving ones, and of the static ones.
-    probes: Scratch<[Vec<Probe>; 2]>,
+    summaries: Scratch<[Vec<ColliderSummary>; 2]>,
     /// Of the moving ones.
     plain_boxes: Scratch<Vec<PlainBox>>,
     /// The moving ones that follow their bodies in this step.
     pub active: Spans,
     /// The bodies' epoch for which that holds, if it holds for another step.
     active_as_of: Option<u64>,
-    /// Those with new scopes in this step.
-    pub renewed: Scratch<Vec<Renewal>>,
+    /// Those with new proxies in this step.
+    pub moved_proxies: Scratch<Vec<ProxyMove>>,
     /// Those among them whose bodies have just gone to sleep.
-    dozing: Scratch<Vec<u32>>,
+    falling_asleep: Scratch<Vec<u32>>,
     pub edited_statics: Vec<u32>,
     /// The moving ones, by body.
     families: Paged<SmallVec<[ColliderId; 4]>>,
@@ -89,28 +89,28 @@ impl Colliders {
         let statuses = self.statuses.list_of(id);
         statuses.grow(id.index() as usize + 1, Status::default);
         *statuses.edit(id.index() as usize) = Status { body, live: true, settled: false };
-        self.probes[usize::from(id.is_static())].resize(statuses.len(), Probe::default());
-        self.plain_boxes.resize(self.probes[0].len(), PlainBox::default());
+        self.summaries[usize::from(id.is_static())].resize(statuses.len(), ColliderSummary::default());
+        self.plain_boxes.resize(self.summaries[0].len(), PlainBox::default());
         id
     }
 
     pub fn reserve(&mut self, moving: usize, statics: usize) {
-        for ((slab, probes), count) in
-            [&mut *self.moving, &mut self.statics].into_iter().zip(&mut *self.probes).zip([moving, statics])
+        for ((slab, summaries), count) in
+            [&mut *self.moving, &mut self.statics].into_iter().zip(&mut *self.summaries).zip([moving, statics])
         {
-            probes.reserve(slab.reserve(count));
+            summaries.reserve(slab.reserve(count));
         }
     }
 
     /// Follows a load.
     pub fn rebuild_summaries(&mut self) {
-        for (slab, probes) in [&*self.moving, &self.statics].into_iter().zip(&mut *self.probes) {
-            probes.resize(slab.slots().len(), Probe::default());
+        for (slab, summaries) in [&*self.moving, &self.statics].into_iter().zip(&mut *self.summaries) {
+            summaries.resize(slab.slots().len(), ColliderSummary::default());
             for index in slab.loaded() {
-                probes[index] = Probe::of(&slab.slots()[index]);
+                summaries[index] = ColliderSummary::of(&slab.slots()[index]);
             }
         }
-        self.plain_boxes.resize(self.probes[0].len(), PlainBox::default());
+        self.plain_boxes.resize(self.summaries[0].len(), PlainBox::default());
         for index in self.moving.loaded() {
             self.plain_boxes[index] = PlainBox::of(&self.moving.slots()[index]);
         }
@@ -151,36 +151,42 @@ impl Colliders {
         retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
     }
 
-    /// Notes the colliders that have new scopes in `renewed`.
-    pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
+    /// Notes the colliders that have new proxies in `moved_proxies`.
+    pub fn follow_bodies(&mut self, bodies: &Bodies, step: &Step, workers: &Workers) {
         if self.active_as_of != Some(bodies.epoch) {
             self.find_active(bodies);
         }
-        let (active, size) = (&self.active, (self.probes[0].len(), 128));
-        let columns = (self.moving.slots_unnoticed(), &mut self.probes[0][..], &mut self.plain_boxes[..]);
-        team.share_rows(columns, size, &mut self.renewed, |range, (colliders, probes, boxes), renewed| {
-            let (step, bodies) = (*step, bodies.slots());
-            for span in active.within(range.clone()) {
-                let skipped = span.start - range.start;
-                let summaries = probes[skipped..].iter_mut().zip(&mut boxes[skipped..]);
-                for ((collider, (probe, plain_box)), index) in colliders[skipped..].iter_mut().zip(summaries).zip(span)
-                {
-                    collider.follow(&bodies[collider.spec.body.0 as usize], &step);
-                    if let Some(old) = collider.keep_in_scope(&step) {
-                        let (id, body) = (ColliderId::moving(index as u32), collider.spec.body);
-                        renewed.push(Renewal { id, body, old, new: collider.scope });
-                    }
-                    *probe = Probe::of(collider);
-                    // Any other stays zero, and a change of shape is an edit.
-                    if collider.displaced | matches!(collider.spec.shape, Shape::Box { .. }) {
-                        *plain_box = PlainBox::of(collider);
+        let (active, size) = (&self.active, (self.summaries[0].len(), 128));
+        let columns = (self.moving.slots_unnoticed(), &mut self.summaries[0][..], &mut self.plain_boxes[..]);
+        workers.share_rows(
+            columns,
+            size,
+            &mut self.moved_proxies,
+            |range, (colliders, summaries, boxes), moved_proxies| {
+                let (step, bodies) = (*step, bodies.slots());
+                for span in active.within(range.clone()) {
+                    let skipped = span.start - range.start;
+                    let summaries = summaries[skipped..].iter_mut().zip(&mut boxes[skipped..]);
+                    for ((collider, (summary, plain_box)), index) in
+                        colliders[skipped..].iter_mut().zip(summaries).zip(span)
+                    {
+                        collider.follow(&bodies[collider.spec.body.0 as usize], &step);
+                        if let Some(old) = collider.keep_in_proxy(&step) {
+                            let (id, body) = (ColliderId::moving(index as u32), collider.spec.body);
+                            moved_proxies.push(ProxyMove { id, body, old, new: collider.proxy });
+                        }
+                        *summary = ColliderSummary::of(collider);
+                        // Any other stays zero, and a change of shape is an edit.
+                        if collider.displaced | matches!(collider.spec.shape, Shape::Box { .. }) {
+                            *plain_box = PlainBox::of(collider);
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
-    /// Adds those of `body` that it has carried out of their scopes, with bounds that hold both.
+    /// Adds those of `body` that it has carried out of their proxies, with bounds that hold both.
     #[inline(never)]
     pub fn note_strays(&self, id: BodyId, body: &Body, strays: &mut Vec<(ColliderId, Aabb)>) {
         for &id in self.of_body(id) {
@@ -201,7 +207,7 @@ impl Colliders {
             let asleep = !bodies.is_awake(body);
             if live && !(asleep && settled) {
                 self.active.push(index);
-                self.dozing.extend(asleep.then_some(index as u32));
+                self.falling_asleep.extend(asleep.then_some(index as u32));
             }
             if live && asleep != settled {
                 self.statuses.moving.edit(index).settled = asleep;
@@ -209,19 +215,19 @@ impl Colliders {
                 self.moving.note_change(index as u32);
             }
         }
-        self.active_as_of = self.dozing.is_empty().then_some(bodies.epoch);
+        self.active_as_of = self.falling_asleep.is_empty().then_some(bodies.epoch);
     }
 
     pub fn stand_statics(&mut self, step: &Step) {
-        self.renewed.reserve(self.edited_statics.len());
+        self.moved_proxies.reserve(self.edited_statics.len());
         self.edited_statics.sort_unstable();
         self.edited_statics.dedup();
         self.edited_statics.retain(|&index| self.statuses.statics[index as usize].live);
         for &index in &self.edited_statics {
             let collider = &mut self.statics[index];
-            let (old, new) = (collider.stand(step), collider.scope);
-            self.probes[1][index as usize] = Probe::of(collider);
-            self.renewed.extend((old != new).then_some(Renewal {
+            let (old, new) = (collider.stand(step), collider.proxy);
+            self.summaries[1][index as usize] = ColliderSummary::of(collider);
+            self.moved_proxies.extend((old != new).then_some(ProxyMove {
                 id: ColliderId::fixed(index),
                 body: BodyId::WORLD,
                 old,
@@ -233,28 +239,28 @@ impl Colliders {
     /// Marks the colliders that the next step will pass over as unchanged, once their contacts are
     /// up to date.
     pub fn settle(&mut self) {
-        self.renewed.clear();
-        self.renewed.shrink_to(2 * self.moving.len());
-        let lists = [(&mut *self.moving, &mut *self.dozing), (&mut self.statics, &mut self.edited_statics)];
-        for ((slab, indices), probes) in lists.into_iter().zip(&mut *self.probes) {
+        self.moved_proxies.clear();
+        self.moved_proxies.shrink_to(2 * self.moving.len());
+        let lists = [(&mut *self.moving, &mut *self.falling_asleep), (&mut self.statics, &mut self.edited_statics)];
+        for ((slab, indices), summaries) in lists.into_iter().zip(&mut *self.summaries) {
             for index in indices.drain(..) {
                 let collider = &mut slab[index];
                 collider.displaced = false;
-                probes[index as usize] = Probe::of(collider);
+                summaries[index as usize] = ColliderSummary::of(collider);
             }
         }
     }
 
     /// Starts to bring a pair's colliders into the cache.
     #[inline(always)]
-    pub fn foresee(&self, [first, second]: [ColliderId; 2]) {
+    pub fn prefetch(&self, [first, second]: [ColliderId; 2]) {
         prefetch(&self[first]);
         prefetch(&self[second]);
     }
 
     #[inline(always)]
-    pub fn probe(&self, id: ColliderId) -> &Probe {
-        &self.probes[usize::from(id.is_static())][id.index() as usize]
+    pub fn summary(&self, id: ColliderId) -> &ColliderSummary {
+        &self.summaries[usize::from(id.is_static())][id.index() as usize]
     }
 
     #[inline(always)]

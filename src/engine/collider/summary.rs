@@ -8,33 +8,33 @@ use crate::geometry::{Aabb, Shape};
 /// A [`Collider`] in one cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(crate) struct Probe {
+pub(crate) struct ColliderSummary {
     /// Its base and its offset.
     pub place: Vec4,
     /// Its motion, its slack, and how far it swung. That is infinite if its pairs need a closer look.
-    pub course: Vec4,
-    pub scope: Vec4,
-    /// Its outer radius, its girth, which is negated for a ball, and its shift.
+    pub trajectory: Vec4,
+    pub proxy: Vec4,
+    /// Its outer radius, its min extent, which is negated for a ball, and its shift.
     pub size: Vec4,
 }
 
-impl Probe {
+impl ColliderSummary {
     #[inline(always)]
     pub fn of(collider: &Collider) -> Self {
-        let Collider { base, offset, motion, scope, .. } = collider;
+        let Collider { base, offset, motion, proxy, .. } = collider;
         let is_upset = collider.displaced | collider.steer.is_some();
         Self {
             place: Vec4::new(base.x, base.y, offset.x, offset.y),
-            course: Vec4::new(
+            trajectory: Vec4::new(
                 motion.x,
                 motion.y,
                 collider.slack,
                 if is_upset { f32::INFINITY } else { collider.swung },
             ),
-            scope: Vec4::new(scope.bounds.min.x, scope.bounds.min.y, scope.bounds.max.x, scope.bounds.max.y),
+            proxy: Vec4::new(proxy.bounds.min.x, proxy.bounds.min.y, proxy.bounds.max.x, proxy.bounds.max.y),
             size: Vec4::new(
                 collider.outer_radius,
-                if collider.is_ball() { -collider.girth } else { collider.girth },
+                if collider.is_ball() { -collider.min_extent } else { collider.min_extent },
                 collider.shift.x,
                 collider.shift.y,
             ),
@@ -42,7 +42,7 @@ impl Probe {
     }
 
     #[inline]
-    pub fn girth(&self) -> f32 {
+    pub fn min_extent(&self) -> f32 {
         self.size.y.abs()
     }
 
@@ -52,12 +52,12 @@ impl Probe {
     }
 
     #[inline]
-    pub fn scope(&self) -> Aabb {
-        Aabb { min: self.scope.xy(), max: self.scope.zw() }
+    pub fn proxy(&self) -> Aabb {
+        Aabb { min: self.proxy.xy(), max: self.proxy.zw() }
     }
 }
 
-/// The x axis and the half size of a box about its body's centre of mass, whose contacts need no screening. It is zero
+/// The x axis and the half size of a box about its body's centre of mass, whose contacts need no filtering. It is zero
 /// for any other collider.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PlainBox(pub Vec4);
@@ -66,7 +66,7 @@ impl PlainBox {
     #[inline(always)]
     pub fn of(collider: &Collider) -> Self {
         match collider.spec.shape {
-            Shape::Box { half_size } if !collider.is_screened() & (collider.arm == Vec2::ZERO) => {
+            Shape::Box { half_size } if !collider.needs_filtering() & (collider.arm == Vec2::ZERO) => {
                 Self(Vec4::from((collider.axis, half_size)))
             }
             _ => Self::default(),

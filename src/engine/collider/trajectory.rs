@@ -8,7 +8,7 @@ use crate::geometry::{Rotor, Sweep};
 /// From a time on, the body turns steadily about a pivot that moves steadily. A free body's pivot is its centre of
 /// mass, and a flipper's is its hinge.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Course {
+pub(crate) struct Trajectory {
     since: f32,
     /// How far the centre of mass had moved by then, and the body had turned.
     travel: Vec3,
@@ -18,7 +18,7 @@ pub(crate) struct Course {
     pub rates: Vec3,
 }
 
-impl Course {
+impl Trajectory {
     /// With `lever` as the step begins.
     #[inline]
     pub fn new(lever: Vec2, rates: Vec3) -> Self {
@@ -32,7 +32,7 @@ impl Course {
         Self::new(lever, travel - swung.extend(0.0))
     }
 
-    /// The same course, told from `time` on.
+    /// The same trajectory, told from `time` on.
     #[inline]
     pub fn at(&self, time: f32) -> Self {
         let way: Vec3 = self.rates * (time - self.since);

@@ -5,7 +5,7 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 use super::link::Link;
 use crate::{
     engine::{
-        body::{Bodies, BodyId, Rows},
+        body::{Bodies, BodyId, BodyRows},
         time_step::Step,
     },
     geometry::Rotor,
@@ -32,7 +32,7 @@ pub(crate) fn top_speeds(max_speed: f32) -> Vec3 {
 
 /// One end of a link, as the step starts.
 #[derive(Clone, Copy)]
-pub(crate) struct Grip {
+pub(crate) struct EndPose {
     pub row: u32,
     /// The centre of mass is at `base + offset`. Apart, the two keep their precision.
     pub base: Vec2,
@@ -42,21 +42,21 @@ pub(crate) struct Grip {
     pub rotor: Rotor,
 }
 
-impl Grip {
+impl EndPose {
     pub fn offset_from(&self, other: &Self) -> Vec2 {
         (self.base - other.base) + (self.offset - other.offset)
     }
 }
 
-impl Rows {
-    pub fn grip(&mut self, link: &Link, side: usize, bodies: &Bodies, step: &Step) -> Grip {
+impl BodyRows {
+    pub fn end_pose(&mut self, link: &Link, side: usize, bodies: &Bodies, step: &Step) -> EndPose {
         let end = &link.spec.ends[side];
         if end.body != BodyId::WORLD {
             let body = &bodies[end.body];
             let axis = body.rotor.axis();
             let (offset, arm) =
                 (body.carry + axis.rotate(body.extra().center), axis.rotate(end.position - body.extra().center));
-            return Grip { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
+            return EndPose { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link
             .last_ends
@@ -67,12 +67,12 @@ impl Rows {
             self.add_anchor((end.position - old.position).extend(turn) / step.seconds)
         });
         let start = moved.unwrap_or(end);
-        Grip { row, base: start.position, offset: Vec2::ZERO, arm: Vec2::ZERO, rotor: start.rotor }
+        EndPose { row, base: start.position, offset: Vec2::ZERO, arm: Vec2::ZERO, rotor: start.rotor }
     }
 
     #[inline(always)]
-    pub fn lightness(&self, row: u32) -> Vec3 {
-        self.weights[row as usize].xyz()
+    pub fn inverse_mass(&self, row: u32) -> Vec3 {
+        self.inverse_masses[row as usize].xyz()
     }
 
     #[inline(always)]
@@ -91,9 +91,9 @@ impl Rows {
     pub fn push(&mut self, row: u32, impulse: Vec3) {
         if row != 0 {
             let (velocity, most) = (self.velocity(row), top_speeds(self.max_speed));
-            let change = (impulse * self.lightness(row)).max(-most - velocity).min(most - velocity).extend(0.0);
+            let change = (impulse * self.inverse_mass(row)).max(-most - velocity).min(most - velocity).extend(0.0);
             self.velocities[row as usize] += change;
-            self.unpushed[row as usize] += change;
+            self.without_contacts[row as usize] += change;
         }
     }
 
@@ -107,15 +107,15 @@ impl Rows {
 
 /// The two ends of a link.
 #[derive(Clone, Copy)]
-pub(super) struct Tether {
+pub(super) struct LinkEnds {
     pub rows: [u32; 2],
     /// From the first centre of mass to the second.
     pub span: Vec2,
     pub arms: [Vec2; 2],
 }
 
-impl Tether {
-    pub fn new([first, second]: [Grip; 2]) -> Self {
+impl LinkEnds {
+    pub fn new([first, second]: [EndPose; 2]) -> Self {
         Self { rows: [first.row, second.row], span: second.offset_from(&first), arms: [first.arm, second.arm] }
     }
 }

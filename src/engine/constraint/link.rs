@@ -4,7 +4,7 @@ use bevy::{ecs::entity::Entity, math::Vec2};
 use macro_rules_attribute::macro_rules_derive;
 use smallvec::SmallVec;
 
-use super::spec::{End, LinkSpec, Rule};
+use super::spec::{End, LinkSpec, LinkType};
 use crate::{
     engine::{
         body::{Bodies, BodyId},
@@ -35,7 +35,7 @@ pub(crate) struct Link {
     pub place: Place,
     /// The mass that rides on a wheel joint, or 0.
     pub sprung_mass: f32,
-    /// The collider that each end has for its half of the sheath.
+    /// The collider that each end has for its half of the link collider.
     pub halves: [Option<ColliderId>; 2],
 }
 
@@ -86,19 +86,20 @@ impl LinkSpec {
     pub fn is_rigged_like(&self, other: &Self) -> bool {
         let ends = |spec: &Self| spec.ends.iter().map(|end| (end.body, end.owner)).collect::<SmallVec<[_; 2]>>();
         let is_same_kind: bool = match (&self.rule, &other.rule) {
-            (Rule::Joint(own), Rule::Joint(other)) => own.kind == other.kind,
+            (LinkType::Joint(own), LinkType::Joint(other)) => own.kind == other.kind,
             (own, other) => core::mem::discriminant(own) == core::mem::discriminant(other),
         };
         is_same_kind
-            && (self.key, self.ends_collide, &self.sheath) == (other.key, other.ends_collide, &other.sheath)
+            && (self.key, self.ends_collide, &self.link_collider)
+                == (other.key, other.ends_collide, &other.link_collider)
             && ends(self) == ends(other)
     }
 }
 
-/// Where a distance link is among the bundles.
+/// Where a distance link is among the batches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ChainPlace {
-    pub bundle: u32,
+    pub batch: u32,
     pub segment: u32,
     pub lane: u8,
 }

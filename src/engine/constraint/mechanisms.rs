@@ -7,7 +7,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     link::{Link, Place},
-    spec::{DistanceKind, End, Rule},
+    spec::{DistanceKind, End, LinkType},
 };
 use crate::{
     engine::body::{Bodies, BodyId, DisjointSets},
@@ -93,7 +93,7 @@ impl Mechanisms {
             let heaviest: f32 = own.iter().map(|&body| bodies[body].mass()).fold(0.0, max);
             let ends = own_links.clone().flat_map(|link| &link.spec.ends);
             let is_spring =
-                |link: &Link| matches!(link.spec.rule, Rule::Distance { kind: DistanceKind::Spring(_), .. });
+                |link: &Link| matches!(link.spec.rule, LinkType::Distance { kind: DistanceKind::Spring(_), .. });
             let first_chain: Option<(u32, u8)> = chain_of(members[0].2);
             found.all.push(Mechanism {
                 bodies: found.bodies.len()..found.bodies.len() + own.len(),
@@ -102,23 +102,26 @@ impl Mechanisms {
                 extent: extent_of(&own, own_links.clone(), bodies),
                 has_pulley: own_links
                     .clone()
-                    .any(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Pulley)),
+                    .any(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind == JointKind::Pulley)),
                 is_anchored: own_links.clone().any(|link| movers(link, bodies).count() < 2),
                 is_soft: own_links.clone().all(|link| is_spring(link) && !link.has_arms(bodies)),
                 is_plain_chain: first_chain.is_some()
                     && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),
             });
-            if own_links.clone().all(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind.has_one_end())) {
+            if own_links.clone().all(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind.has_one_end()))
+            {
                 found.untied.extend(&own);
             }
-            found.bare.extend(own.iter().filter(|&&body| bodies[body].girth == f32::INFINITY));
+            found.bare.extend(own.iter().filter(|&&body| bodies[body].min_extent == f32::INFINITY));
             found.bodies.extend(&own);
             found.links.extend(members.iter().map(|&(_, slot, _)| slot));
         }
         for &(_, slot, link) in &members {
-            let is_hinge: bool = matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Hinge);
+            let is_hinge: bool = matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind == JointKind::Hinge);
             let only_body: Option<BodyId> = link.bodies().next().filter(|_| link.bodies().count() == 1);
-            found.hinges.extend(only_body.filter(|&it| is_hinge && bodies[it].lightness.z > 0.0).map(|it| (it, slot)));
+            found
+                .hinges
+                .extend(only_body.filter(|&it| is_hinge && bodies[it].inverse_mass.z > 0.0).map(|it| (it, slot)));
         }
         let end: u32 = found.bodies.iter().max().map_or(0, |body| body.0 + 1);
         found.roots = (0..end).map(|slot| sets.root(BodyId(slot))).collect();
@@ -134,12 +137,12 @@ const BAR_END: f32 = 4.0;
 /// A small body on a long arm is as easy to push aside as a far lighter one. Arms count from those of a bar on.
 fn inverse_mass_at(end: &End, bodies: &Bodies) -> f32 {
     let (body, arm) = (&bodies[end.body], end.position - bodies[end.body].extra().center);
-    let moving: f32 = max(body.lightness.x, body.lightness.y);
-    max(moving, (moving + body.lightness.z * arm.length_squared()) / BAR_END)
+    let moving: f32 = max(body.inverse_mass.x, body.inverse_mass.y);
+    max(moving, (moving + body.inverse_mass.z * arm.length_squared()) / BAR_END)
 }
 
 fn chain_of(link: &Link) -> Option<(u32, u8)> {
-    if let Place::Chain(place) = link.place { Some((place.bundle, place.lane)) } else { None }
+    if let Place::Chain(place) = link.place { Some((place.batch, place.lane)) } else { None }
 }
 
 fn extent_of<'a>(own: &[BodyId], links: impl Iterator<Item = &'a Link>, bodies: &Bodies) -> f32 {
@@ -148,8 +151,8 @@ fn extent_of<'a>(own: &[BodyId], links: impl Iterator<Item = &'a Link>, bodies: 
         low = Vec2::new(min(low.x, point.x - radius), min(low.y, point.y - radius));
         high = Vec2::new(max(high.x, point.x + radius), max(high.y, point.y + radius));
     };
-    own.iter().for_each(|&body| include(bodies[body].center_of_mass(), 0.5 * bodies[body].reach));
-    for link in links.filter(|link| matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind != JointKind::Drag)) {
+    own.iter().for_each(|&body| include(bodies[body].center_of_mass(), 0.5 * bodies[body].max_extent));
+    for link in links.filter(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind != JointKind::Drag)) {
         include(link.spec.ends[1].in_world(bodies).0, 0.0);
     }
     (high - low).length()

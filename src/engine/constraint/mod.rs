@@ -20,7 +20,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::{ecs::entity::Entity, math::Vec2};
 use macro_rules_attribute::macro_rules_derive;
 
-pub(crate) use distance::{Bundles, LentLink, aim_half};
+pub(crate) use distance::{ChainBatches, LentLink, aim_half};
 use distance::{aim_halves, find_chains};
 pub(crate) use ends::top_speeds;
 use joint::Joints;
@@ -32,12 +32,12 @@ pub(crate) use link::{ChainPlace, JointPlace, Link, LinkId, Place};
 pub(crate) use mechanisms::Mechanism;
 use mechanisms::Mechanisms;
 pub(crate) use solver::LinkSolver;
-pub(crate) use spec::{DistanceKind, End, LinkSpec, Load, Rule};
+pub(crate) use spec::{DistanceKind, End, LinkLoad, LinkSpec, LinkType};
 pub(crate) use spring::Gains;
-pub(crate) use sweep::{BENT_SHARES, ContactCounts, DRAG_SPEED, LEVER, LinkRows, NEAR, STRAINS, Strain};
+pub(crate) use sweep::{BENT_SHARES, BodyCells, ContactCounts, DRAG_SPEED, LEVER, NEAR, STRAINS, Strain};
 
 use super::{
-    body::{Block, Bodies, BodyId},
+    body::{BlockingImpulse, Bodies, BodyId},
     collider::{ColliderId, Colliders},
     time_step::Step,
 };
@@ -50,7 +50,7 @@ use crate::{
 #[macro_rules_derive(impl_state!)]
 pub(super) struct Links {
     pub slab: Slab<Option<Link>>,
-    pub bundles: Bundles,
+    pub chain_batches: ChainBatches,
     pub joints: Joints,
     /// Their slots, in order.
     pub areas: Vec<u32>,
@@ -59,7 +59,7 @@ pub(super) struct Links {
     pub stale: bool,
     /// How many links keep each two owners from colliding.
     pub apart: Arc<BTreeMap<UnorderedPair<Entity>, u32>>,
-    pub sheathed: usize,
+    pub solid_count: usize,
 }
 
 impl Links {
@@ -78,7 +78,7 @@ impl Links {
     pub fn hinge_of(&self, body: BodyId) -> Option<(Vec2, Option<MotorDef>)> {
         let hinges: &[(BodyId, u32)] = &self.mechanisms.hinges;
         let slot: u32 = hinges[hinges.binary_search_by_key(&body, |&(body, _)| body).ok()?].1;
-        let LinkSpec { ends, rule: Rule::Joint(rule), .. } = &self.slab.slots().get(slot as usize)?.as_ref()?.spec
+        let LinkSpec { ends, rule: LinkType::Joint(rule), .. } = &self.slab.slots().get(slot as usize)?.as_ref()?.spec
         else {
             return None;
         };
@@ -96,12 +96,13 @@ impl Links {
             (0..).zip(self.slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
         links.sort_by_cached_key(|(_, link)| link.spec.key);
         let slots_of = |(slot, _): (u32, &Link)| slot;
-        self.areas = links.extract_if(.., |(_, link)| matches!(link.spec.rule, Rule::Area(_))).map(slots_of).collect();
+        self.areas =
+            links.extract_if(.., |(_, link)| matches!(link.spec.rule, LinkType::Area(_))).map(slots_of).collect();
         let all: Vec<u32> = links.iter().copied().map(slots_of).collect();
         let joints: Vec<u32> =
-            links.extract_if(.., |(_, link)| matches!(link.spec.rule, Rule::Joint(_))).map(slots_of).collect();
+            links.extract_if(.., |(_, link)| matches!(link.spec.rule, LinkType::Joint(_))).map(slots_of).collect();
 
-        self.bundles = self.bundles.rearranged(find_chains(&links, bodies), &mut self.slab, bodies);
+        self.chain_batches = self.chain_batches.rearranged(find_chains(&links, bodies), &mut self.slab, bodies);
         self.mechanisms = Arc::new(Mechanisms::find(&all, &self.slab, bodies));
         suspension::weigh(&joints, &mut self.slab, bodies);
         self.joints = self.joints.rearranged(&joints, &mut self.slab, bodies);
@@ -110,22 +111,23 @@ impl Links {
 
     /// Turns the colliders of solid links along them, and returns those that moved.
     pub fn aim_colliders(&self, bodies: &mut Bodies, colliders: &mut Colliders) -> Vec<ColliderId> {
-        aim_halves(self.iter().take_while(|_| self.sheathed > 0), bodies, colliders)
+        aim_halves(self.iter().take_while(|_| self.solid_count > 0), bodies, colliders)
     }
 
-    pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<Block> {
+    pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<BlockingImpulse> {
         let ends = self.iter().flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
         let steered = ends.filter(|(_, (end, _))| bodies[end.body].extra().steer.truncate() != Vec2::ZERO);
         let block = |(link, (end, sign)): (&Link, (&End, f32))| {
-            let impulse = link.load(&self.bundles, &self.joints).force * (sign * step.seconds);
-            Block::new(end.body, impulse * bodies[end.body].lightness.truncate(), false)
+            let impulse = link.load(&self.chain_batches, &self.joints).force * (sign * step.seconds);
+            BlockingImpulse::new(end.body, impulse * bodies[end.body].inverse_mass.truncate(), false)
         };
         steered.filter_map(block).collect()
     }
 
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
         for (slot, link) in (0..).zip(saved.slab.slots()) {
-            if let Some(Load { force, torque, .. }) = link.as_ref().map(|link| link.load(&saved.bundles, &saved.joints))
+            if let Some(LinkLoad { force, torque, .. }) =
+                link.as_ref().map(|link| link.load(&saved.chain_batches, &saved.joints))
             {
                 checksum.add([slot], [force.x, force.y, torque]);
             }

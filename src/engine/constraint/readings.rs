@@ -4,10 +4,10 @@ use bevy::math::Vec2;
 
 use super::{
     Links,
-    distance::{Bundles, Tension},
+    distance::{ChainBatches, DistanceState},
     joint::Joints,
     link::{Link, Place},
-    spec::{Load, Rule},
+    spec::{LinkLoad, LinkType},
 };
 use crate::{
     engine::{
@@ -22,22 +22,22 @@ use crate::{
 const ON_TARGET: f32 = 0.002;
 
 impl Link {
-    pub fn tension(&self, bundles: &Bundles) -> Tension {
-        let Place::Chain(place) = self.place else { return Tension::default() };
-        bundles.segment(place).tension(place.lane.into())
+    pub fn tension(&self, chain_batches: &ChainBatches) -> DistanceState {
+        let Place::Chain(place) = self.place else { return DistanceState::default() };
+        chain_batches.segment(place).tension(place.lane.into())
     }
 
-    pub fn load(&self, bundles: &Bundles, joints: &Joints) -> Load {
+    pub fn load(&self, chain_batches: &ChainBatches, joints: &Joints) -> LinkLoad {
         match self.place {
             Place::Joint(place) => joints.states[place.batch as usize].load(place.lane.into()),
-            _ => self.tension(bundles).load(),
+            _ => self.tension(chain_batches).load(),
         }
     }
 
     /// In the world.
     pub fn points(&self, bodies: &Bodies) -> [Vec2; 2] {
         let [first, second] = [0, 1].map(|side| self.spec.ends[side].in_world(bodies).0);
-        let is_underfoot: bool = matches!(&self.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Friction);
+        let is_underfoot: bool = matches!(&self.spec.rule, LinkType::Joint(rule) if rule.kind == JointKind::Friction);
         [if is_underfoot { second } else { first }, second]
     }
 
@@ -56,7 +56,7 @@ impl Link {
 
     /// Whether a motor runs, or a servo has yet to arrive.
     fn is_driven(&self, joints: &Joints, bodies: &Bodies, step: &Step) -> bool {
-        let Rule::Joint(rule) = &self.spec.rule else { return false };
+        let LinkType::Joint(rule) = &self.spec.rule else { return false };
         let is_driven = |(axis, freedom): (usize, &AxisDef)| {
             let Some(MotorDef { speed, strength, target }) = freedom.motor else { return false };
             let [low, high] = freedom.limits.unwrap_or([f32::MIN, f32::MAX]);
@@ -73,9 +73,11 @@ impl Link {
 
 impl Links {
     /// The bodies that links may move however still they are.
-    pub fn restless_bodies(&self, bodies: &Bodies, step: &Step) -> impl Iterator<Item = BodyId> {
+    pub fn prevents_sleep_bodies(&self, bodies: &Bodies, step: &Step) -> impl Iterator<Item = BodyId> {
         self.iter()
-            .filter(move |link| link.tension(&self.bundles).excess != 0.0 || link.is_driven(&self.joints, bodies, step))
+            .filter(move |link| {
+                link.tension(&self.chain_batches).excess != 0.0 || link.is_driven(&self.joints, bodies, step)
+            })
             .flat_map(Link::bodies)
     }
 }

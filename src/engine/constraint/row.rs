@@ -53,7 +53,7 @@ pub(crate) struct Row<T> {
 
 /// How firmly a solver holds one row.
 #[derive(Clone, Copy)]
-pub(crate) struct Firmness<T> {
+pub(crate) struct Softness<T> {
     /// The stiffness of a row that corrects an error, and of one that only keeps a speed.
     pub correcting: T,
     pub rigid: T,
@@ -69,28 +69,28 @@ pub(crate) struct Firmness<T> {
 impl<T: Real> Row<T> {
     /// Keeps `error` at zero.
     #[inline(always)]
-    pub fn lock(error: T, impulse: T, firmness: &Firmness<T>) -> Self {
+    pub fn lock(error: T, impulse: T, softness: &Softness<T>) -> Self {
         let (zero, high) = (error.zero(), error.constant(f32::MAX));
-        if firmness.is_relaxing {
-            return Self { preload: impulse, stiffness: firmness.rigid, wanted: zero, low: -high, high };
+        if softness.is_relaxing {
+            return Self { preload: impulse, stiffness: softness.rigid, wanted: zero, low: -high, high };
         }
         let wanted: T =
-            -error.times(firmness.correction_rate).within(-firmness.max_correction, firmness.max_correction);
-        Self { preload: zero, stiffness: firmness.correcting, wanted, low: -high, high }
+            -error.times(softness.correction_rate).within(-softness.max_correction, softness.max_correction);
+        Self { preload: zero, stiffness: softness.correcting, wanted, low: -high, high }
     }
 
     /// Keeps `room` from falling below zero, and only pushes. While there is room, it allows the speed that uses it up.
     #[inline(always)]
-    pub fn stop(room: T, impulse: T, firmness: &Firmness<T>) -> Self {
-        let (zero, closed) = (room.zero(), Self::lock(room, impulse, firmness));
-        let wanted: T = zero.if_below(room, -room.times(1.0 / firmness.seconds), closed.wanted);
-        Self { wanted, stiffness: zero.if_below(room, firmness.rigid, closed.stiffness), low: zero, ..closed }
+    pub fn stop(room: T, impulse: T, softness: &Softness<T>) -> Self {
+        let (zero, closed) = (room.zero(), Self::lock(room, impulse, softness));
+        let wanted: T = zero.if_below(room, -room.times(1.0 / softness.seconds), closed.wanted);
+        Self { wanted, stiffness: zero.if_below(room, softness.rigid, closed.stiffness), low: zero, ..closed }
     }
 
     /// Keeps a speed, with an impulse of at most `most`. It builds on its impulse, and so does not creep under a load.
     #[inline(always)]
-    pub fn drive(wanted: T, most: T, impulse: T, firmness: &Firmness<T>) -> Self {
-        Self { preload: impulse, stiffness: firmness.rigid, wanted, low: -most, high: most }
+    pub fn drive(wanted: T, most: T, impulse: T, softness: &Softness<T>) -> Self {
+        Self { preload: impulse, stiffness: softness.rigid, wanted, low: -most, high: most }
     }
 
     /// Applies `impulse` whatever the speed.

@@ -10,13 +10,13 @@ use super::{
     Links,
     area::Area,
     distance::ChainSolver,
-    joint::{JointSolver, Task},
-    spec::Rule,
+    joint::{JointSolver, JointTask},
+    spec::LinkType,
     sweep::{ContactCounts, Strain},
 };
 use crate::engine::{
-    body::{Bodies, BodyId, Rows},
-    parallel::{SharedRows, Team},
+    body::{Bodies, BodyId, BodyRows},
+    parallel::{RowCells, Workers},
     time_step::Step,
 };
 
@@ -38,17 +38,17 @@ impl LinkSolver {
         links: &mut Links,
         bodies: &Bodies,
         contacts: &ContactCounts,
-        rows: &mut Rows,
+        rows: &mut BodyRows,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<Strain> {
-        self.chains.load((&mut links.bundles, &mut links.slab), bodies, contacts, rows, step, team);
+        self.chains.load((&mut links.chain_batches, &mut links.slab), bodies, contacts, rows, step, workers);
         let strained: Vec<Strain> =
-            self.joints.load((&mut links.joints, &mut links.slab), bodies, contacts, rows, step, team);
+            self.joints.load((&mut links.joints, &mut links.slab), bodies, contacts, rows, step, workers);
         self.areas.clear();
         for &slot in &links.areas {
             if let Some(link) = links.slab[slot].as_ref().filter(|link| link.bodies().any(|body| bodies.is_awake(body)))
-                && let Rule::Area(area) = link.spec.rule
+                && let LinkType::Area(area) = link.spec.rule
             {
                 self.areas.push(Area::new(slot, link, area, bodies, rows, step));
             }
@@ -57,24 +57,38 @@ impl LinkSolver {
     }
 
     /// `has_moved` is whether bodies have moved since the last [`Self::relax`].
-    pub fn warm_start(&mut self, links: &mut Links, rows: &mut Rows, has_moved: bool, step: &Step, team: &Team) {
-        self.joints.sweep(Task::WarmStart { has_moved }, &mut links.joints, rows, step, team);
+    pub fn warm_start(
+        &mut self,
+        links: &mut Links,
+        rows: &mut BodyRows,
+        has_moved: bool,
+        step: &Step,
+        workers: &Workers,
+    ) {
+        self.joints.sweep(JointTask::WarmStart { has_moved }, &mut links.joints, rows, step, workers);
     }
 
     /// `elapsed` is the time in the step at which this substep starts.
-    pub fn hold(&mut self, links: &mut Links, rows: &mut Rows, elapsed: f32, step: &Step, team: &Team) {
-        self.chains.hold(&mut links.bundles, rows, elapsed, step, team);
-        self.areas.iter_mut().for_each(|area| area.hold(rows, step));
-        self.joints.sweep(Task::Hold, &mut links.joints, rows, step, team);
+    pub fn solve_links(
+        &mut self,
+        links: &mut Links,
+        rows: &mut BodyRows,
+        elapsed: f32,
+        step: &Step,
+        workers: &Workers,
+    ) {
+        self.chains.solve_links(&mut links.chain_batches, rows, elapsed, step, workers);
+        self.areas.iter_mut().for_each(|area| area.solve_links(rows, step));
+        self.joints.sweep(JointTask::Solve, &mut links.joints, rows, step, workers);
     }
 
     /// Follows the contacts, and sweeps again over the joints that are far from solved.
-    pub fn refine(&mut self, links: &mut Links, rows: &mut Rows, step: &Step, team: &Team) {
+    pub fn refine(&mut self, links: &mut Links, rows: &mut BodyRows, step: &Step, workers: &Workers) {
         for _ in 0..EXTRA_SWEEPS {
             if !self.joints.has_unsettled() {
                 break;
             }
-            self.joints.sweep(Task::Refine, &mut links.joints, rows, step, team);
+            self.joints.sweep(JointTask::Refine, &mut links.joints, rows, step, workers);
         }
     }
 
@@ -83,10 +97,10 @@ impl LinkSolver {
     pub fn rejoin(
         &mut self,
         links: &mut Links,
-        rows: &mut Rows,
+        rows: &mut BodyRows,
         (moved, stopped): (&[BodyId], &[BodyId]),
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> bool {
         if links.joints.batches.is_empty() {
             return false;
@@ -95,8 +109,8 @@ impl LinkSolver {
         shifts.resize(rows.moves.len(), Vec4::ZERO);
         moved.iter().for_each(|body| shifts[body.0 as usize].w = -1.0);
         stopped.iter().for_each(|body| shifts[body.0 as usize].w = 1.0);
-        let task = Task::Rejoin(SharedRows::new(&mut shifts));
-        let is_open = |_: &usize| !self.joints.sweep(task, &mut links.joints, rows, step, team).is_empty();
+        let task = JointTask::Rejoin(RowCells::new(&mut shifts));
+        let is_open = |_: &usize| !self.joints.sweep(task, &mut links.joints, rows, step, workers).is_empty();
         let sweeps: usize = (0..REJOINING_SWEEPS).take_while(is_open).count();
         rows.shifts = shifts;
         sweeps > 0
@@ -106,19 +120,19 @@ impl LinkSolver {
     pub fn relax(
         &mut self,
         links: &mut Links,
-        rows: &mut Rows,
+        rows: &mut BodyRows,
         is_last: bool,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<Strain> {
-        let strained: Vec<Strain> = self.chains.relax(&mut links.bundles, rows, is_last, step, team);
+        let strained: Vec<Strain> = self.chains.relax(&mut links.chain_batches, rows, is_last, step, workers);
         self.areas.iter_mut().for_each(|area| area.relax(rows));
-        self.joints.sweep(Task::Relax { is_last }, &mut links.joints, rows, step, team);
+        self.joints.sweep(JointTask::Relax { is_last }, &mut links.joints, rows, step, workers);
         strained
     }
 
     /// Chains and joints have stored theirs in the last [`Self::relax`].
-    pub fn store(&self, links: &mut Links, rows: &mut Rows) {
+    pub fn store(&self, links: &mut Links, rows: &mut BodyRows) {
         for area in &self.areas {
             if let Some(link) = &mut links.slab[area.slot] {
                 area.store(rows);

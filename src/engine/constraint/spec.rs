@@ -29,14 +29,14 @@ pub(crate) struct LinkSpec {
     pub key: u64,
     /// Two, except for an area.
     pub ends: SmallVec<[End; 2]>,
-    pub rule: Rule,
+    pub rule: LinkType,
     pub ends_collide: bool,
     /// A capsule, of which all but the radius follows the link.
-    pub sheath: Option<Box<ColliderSpec>>,
+    pub link_collider: Option<Box<ColliderSpec>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Rule {
+pub(crate) enum LinkType {
     Distance {
         length: f32,
         kind: DistanceKind,
@@ -55,7 +55,7 @@ pub(crate) enum DistanceKind {
 
 /// What a link bore in the last step that solved it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Load {
+pub(crate) struct LinkLoad {
     /// On the second end.
     pub force: Vec2,
     pub torque: f32,
@@ -63,7 +63,7 @@ pub(crate) struct Load {
     pub tension: f32,
 }
 
-impl Value for Rule {
+impl Value for LinkType {
     const HAS_HEAP: bool = true;
 
     fn heap_size(&self, _: Option<&Self>) -> usize {

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{link::Link, mechanisms::connect, spec::Rule};
+use super::{link::Link, mechanisms::connect, spec::LinkType};
 use crate::{
     engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{clamp, max},
@@ -14,12 +14,12 @@ use crate::{
 const LEAST_SHARE: f32 = 0.2;
 
 fn is_wheel(link: &Link) -> bool {
-    matches!(&link.spec.rule, Rule::Joint(rule) if rule.kind == JointKind::Wheel)
+    matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind == JointKind::Wheel)
 }
 
 /// Joints that carry their ends' weight. A rope to a trailer or the player's hand adds none.
 fn is_structural(link: &Link) -> bool {
-    matches!(&link.spec.rule, Rule::Joint(rule) if matches!(rule.kind, JointKind::Hinge | JointKind::Weld | JointKind::Slider))
+    matches!(&link.spec.rule, LinkType::Joint(rule) if matches!(rule.kind, JointKind::Hinge | JointKind::Weld | JointKind::Slider))
 }
 
 /// A wheel, and where it is across its chassis's suspension.
@@ -47,7 +47,7 @@ pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodi
     }
     let mut wheels: Vec<Wheel> = Vec::new();
     for (slot, link) in each.filter(|(_, link)| is_wheel(link)) {
-        let Rule::Joint(rule) = &link.spec.rule else { continue };
+        let LinkType::Joint(rule) = &link.spec.rule else { continue };
         let (chassis, (point, rotor)) = (sets.root(link.spec.ends[0].body), link.spec.ends[0].in_world(bodies));
         wheels.push(Wheel {
             chassis,

@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, prelude::*};
 
 use crate::engine::{
-    body::{BodyId, Rows},
-    parallel::SharedRows,
+    body::{BodyId, BodyRows},
+    parallel::RowCells,
     simd::{LaneSet, Wide},
     time_step::Step,
 };
@@ -43,20 +43,20 @@ pub(super) fn strained_lanes<S: Simd>(error: Wide<S>, speed: Wide<S>, step: &Ste
 
 /// The lists that links and joints read and write.
 #[derive(Clone, Copy)]
-pub(crate) struct LinkRows<'a> {
-    pub weights: SharedRows<'a>,
-    pub pulls: SharedRows<'a>,
-    pub velocities: SharedRows<'a>,
-    pub unpushed: SharedRows<'a>,
-    pub moves: SharedRows<'a>,
+pub(crate) struct BodyCells<'a> {
+    pub inverse_masses: RowCells<'a>,
+    pub pulls: RowCells<'a>,
+    pub velocities: RowCells<'a>,
+    pub without_contacts: RowCells<'a>,
+    pub moves: RowCells<'a>,
 }
 
-impl<'a> LinkRows<'a> {
-    pub fn new(rows: &'a mut Rows) -> Self {
-        let Rows { weights, pulls, velocities, unpushed, moves, .. } = rows;
-        let [weights, pulls, velocities, unpushed, moves] =
-            [weights, pulls, velocities, unpushed, moves].map(|it| SharedRows::new(it));
-        Self { weights, pulls, velocities, unpushed, moves }
+impl<'a> BodyCells<'a> {
+    pub fn new(rows: &'a mut BodyRows) -> Self {
+        let BodyRows { inverse_masses, pulls, velocities, without_contacts, moves, .. } = rows;
+        let [inverse_masses, pulls, velocities, without_contacts, moves] =
+            [inverse_masses, pulls, velocities, without_contacts, moves].map(|it| RowCells::new(it));
+        Self { inverse_masses, pulls, velocities, without_contacts, moves }
     }
 }
 

@@ -5,13 +5,13 @@ use bevy::math::Vec2;
 use smallvec::SmallVec;
 
 use super::{
-    pair::Pair,
-    rules::{Platform, Waivers, may_stop, pass_through},
+    pair::ContactPair,
+    rules::{DisabledContacts, Platform, may_stop, pass_through},
 };
 use crate::{
     engine::{
         body::{BodyId, Dropping},
-        broad_phase::Scenery,
+        broad_phase::QueryView,
         collider::{Collider, ColliderSpec, Colliders, Placed},
         constraint::Links,
         time_step::Step,
@@ -23,18 +23,18 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(crate) struct Screen<'a> {
-    pub scenery: Scenery<'a>,
-    pub waivers: &'a Waivers,
+pub(crate) struct ContactFilter<'a> {
+    pub view: QueryView<'a>,
+    pub disabled_contacts: &'a DisabledContacts,
     pub links: &'a Links,
     pub step: &'a Step,
 }
 
-impl Screen<'_> {
+impl ContactFilter<'_> {
     /// The contact that stands, and whether it depends on other colliders than the pair's own.
-    pub fn pass(
+    pub fn filter_contact(
         &self,
-        pair: &Pair,
+        pair: &ContactPair,
         sides: [&Collider; 2],
         found: Manifold,
         approach: &Approach,
@@ -49,7 +49,7 @@ impl Screen<'_> {
             Some((side, Verdict::Move(moved))) if judge(1 - side, &moved).keeps() => (moved, true),
             Some(_) => return None,
         };
-        (0..2).all(|side| self.bears(pair, sides, side, &manifold, approach)).then_some((manifold, moved))
+        (0..2).all(|side| self.platform_holds(pair, sides, side, &manifold, approach)).then_some((manifold, moved))
     }
 
     /// As [`pass_through`].
@@ -61,20 +61,20 @@ impl Screen<'_> {
     /// From the hinge that pins `body` to the world to its centre of mass.
     #[inline]
     pub fn hinge_lever(&self, id: BodyId) -> Option<Vec2> {
-        let body = &self.scenery.bodies[id];
+        let body = &self.view.bodies[id];
         let hinge = (body.links > 0).then(|| self.links.hinge_of(id)).flatten();
         hinge.map(|(anchor, _)| body.rotor.rotate(body.extra().center - anchor))
     }
 
     /// Whether `other` can stop `rider`, going by all but the direction.
     pub fn is_solid_to(&self, rider: &Collider, other: &Placed) -> bool {
-        may_stop(&rider.spec, other, rider.is_linked.then_some(self.links), self.waivers)
+        may_stop(&rider.spec, other, rider.is_linked.then_some(self.links), self.disabled_contacts)
             && other.up.is_none_or(|up| self.is_above(rider, (other.turned(), other.center), up, up))
     }
 
     fn judge_seam(
         &self,
-        pair: &Pair,
+        pair: &ContactPair,
         sides: [&Collider; 2],
         side: usize,
         manifold: &Manifold,
@@ -90,7 +90,7 @@ impl Screen<'_> {
 
         let neighbors_in = |region: Aabb| {
             let mut neighbors: SmallVec<[Neighbor; 8]> = SmallVec::new();
-            self.scenery.visit_region(region.shifted(center), |other| {
+            self.view.visit_region(region.shifted(center), |other| {
                 let is_other = other.label.order != ground.spec.label.order;
                 if is_other && self.moves_with(ground, other.spec.body) && self.is_solid_to(rider, &other) {
                     neighbors.push(Neighbor { shape: other.turned(), offset: other.center - center });
@@ -108,12 +108,19 @@ impl Screen<'_> {
     }
 
     fn moves_with(&self, ground: &Collider, body: BodyId) -> bool {
-        let keeps_pace = || self.scenery.bodies[body].intended_motion(self.step).truncate() == ground.motion;
-        body == ground.spec.body || (ground.immovable && self.scenery.is_immovable(body) && keeps_pace())
+        let keeps_pace = || self.view.bodies[body].intended_motion(self.step).truncate() == ground.motion;
+        body == ground.spec.body || (ground.immovable && self.view.is_immovable(body) && keeps_pace())
     }
 
     /// A one-way platform takes on a rider that comes from above, and keeps it while it is on top.
-    fn bears(&self, pair: &Pair, sides: [&Collider; 2], side: usize, manifold: &Manifold, approach: &Approach) -> bool {
+    fn platform_holds(
+        &self,
+        pair: &ContactPair,
+        sides: [&Collider; 2],
+        side: usize,
+        manifold: &Manifold,
+        approach: &Approach,
+    ) -> bool {
         let (platform, rider, normal) = (sides[side], sides[1 - side], manifold.normal_from(side));
         let Some(up) = platform.spec.up.map(|up| platform.axis.rotate(up)) else { return true };
         if !geometry::faces_up(normal, up) {
@@ -127,7 +134,7 @@ impl Screen<'_> {
     }
 
     fn is_above(&self, rider: &Collider, (shape, center): (Turned, Vec2), normal: Vec2, up: Vec2) -> bool {
-        let colliders: &Colliders = self.scenery.colliders;
+        let colliders: &Colliders = self.view.colliders;
         let pieces =
             colliders.of_body(rider.spec.body).iter().map(|&id| &colliders[id]).filter(|it| !it.spec.roles.sensor);
         Platform { shape, normal, up }.is_under(

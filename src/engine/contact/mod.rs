@@ -9,13 +9,14 @@ mod rules;
 mod swept_touches;
 mod touches;
 
-pub(crate) use filter::Screen;
+pub(crate) use filter::ContactFilter;
 pub(crate) use graph::{
-    Batch, Demand, Graph, Kernel, Line, MANY_CONTACTS, MIN_INDEPENDENCE, Seat, SeatId, Sides, in_quickest_form,
+    Batch, BodyColumns, ContactGraph, ContactId, ContactLane, Jacobian, Kernel, MANY_CONTACTS, MIN_INDEPENDENCE,
+    PointTarget, in_quickest_form,
 };
-pub(crate) use narrow_phase::RUSH;
-pub(crate) use pair::{Contact, Pair, Point, Report, Tweak};
-pub(crate) use pairs::Pairs;
-pub(crate) use rules::{Platform, Waivers, can_meet, may_stop};
-pub(crate) use swept_touches::Brush;
-pub(crate) use touches::{Kept, TouchChange, TouchLog};
+pub(crate) use narrow_phase::FAST_APPROACH;
+pub(crate) use pair::{Contact, ContactMaterial, ContactPair, ContactPoint, ContactReport};
+pub(crate) use pairs::ContactPairs;
+pub(crate) use rules::{DisabledContacts, Platform, can_meet, may_stop};
+pub(crate) use swept_touches::SweptTouch;
+pub(crate) use touches::{TouchChange, TouchLog, TouchSource};

@@ -14,14 +14,14 @@ use crate::{
 
 /// What a user may change about a contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Tweak {
+pub(crate) struct ContactMaterial {
     pub friction: f32,
     pub restitution: f32,
     pub surface_speed: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Point {
+pub(crate) struct ContactPoint {
     /// How far a turn of one radian by each body moves the point along the normal.
     pub levers: [f32; 2],
     /// The gap along the normal, not counting the pair's `overlap`.
@@ -35,13 +35,13 @@ pub(crate) struct Contact {
     pub normal: Vec2,
     pub friction: f32,
     pub restitution: f32,
-    /// Like [`Point::levers`], along the surface. The points lie in line, so they share friction.
+    /// Like [`ContactPoint::levers`], along the surface. The points lie in line, so they share friction.
     pub friction_levers: [f32; 2],
     pub friction_impulse: f32,
     /// The depth that came from a spawn or an edit, and not from motion. The springs of the contact
     /// ignore it, and it is removed without adding velocity.
     pub overlap: f32,
-    pub points: [Point; 2],
+    pub points: [ContactPoint; 2],
     /// Of the two surfaces together.
     pub surface_speed: f32,
     /// The sliding that comes from steering, which friction leaves alone.
@@ -65,12 +65,13 @@ impl Contact {
         self.points.iter_mut().for_each(|point| point.separation -= released);
     }
 
-    pub fn tweak(&self) -> Tweak {
-        Tweak { friction: self.friction, restitution: self.restitution, surface_speed: self.surface_speed }
+    pub fn material(&self) -> ContactMaterial {
+        ContactMaterial { friction: self.friction, restitution: self.restitution, surface_speed: self.surface_speed }
     }
 
-    pub fn apply_tweak(&mut self, tweak: Tweak) {
-        Tweak { friction: self.friction, restitution: self.restitution, surface_speed: self.surface_speed } = tweak;
+    pub fn set_material(&mut self, material: ContactMaterial) {
+        ContactMaterial { friction: self.friction, restitution: self.restitution, surface_speed: self.surface_speed } =
+            material;
     }
 
     /// How far `motions` of the two bodies part them at `point`.
@@ -83,14 +84,14 @@ impl Contact {
 
 /// Two colliders whose bounds overlap.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pair {
+pub(crate) struct ContactPair {
     /// Only the first can be static.
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
     pub contact: Contact,
     /// 0 while the shapes can't touch.
     pub point_count: u8,
-    /// Whether the scopes have stopped meeting, which ends the pair.
+    /// Whether the proxies have stopped meeting, which ends the pair.
     pub parted: bool,
     /// Whether the contact pushes. One with a sensor, or with nothing movable, only overlaps.
     pub solid: bool,
@@ -99,12 +100,12 @@ pub(crate) struct Pair {
     /// Whether the contact depends on more than the poses, and so is worked out in every step.
     pub volatile: bool,
     /// Whether it may move its bodies however still they are.
-    pub restless: bool,
+    pub prevents_sleep: bool,
     /// Whether a collider has asked to have the contact checked in this step.
-    pub questioned: bool,
+    pub hooked: bool,
     /// Whether the shapes rush at each other in this step.
-    pub rushing: bool,
-    pub touch: Touch,
+    pub is_fast: bool,
+    pub touch: TouchState,
     pub color: Option<u8>,
     /// The colliders' offset when the contact was last worked out, and their swing since.
     pub found_at: Vec2,
@@ -114,7 +115,7 @@ pub(crate) struct Pair {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Touch {
+pub(crate) struct TouchState {
     pub touching: bool,
     /// Whether a collider wants the touch announced.
     pub wanted: bool,
@@ -128,7 +129,7 @@ pub(crate) struct Touch {
 
 /// A contact as users see it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct ContactReport {
     pub point: Vec2,
     pub normal: Vec2,
     pub distance: f32,
@@ -136,7 +137,7 @@ pub(crate) struct Report {
     pub impulse: f32,
 }
 
-impl Pair {
+impl ContactPair {
     #[inline]
     pub fn new(ids: [ColliderId; 2], colliders: &Colliders) -> Self {
         Self { colliders: ids, bodies: ids.map(|id| colliders.body_of(id)), ..Self::default() }
@@ -159,7 +160,7 @@ impl Pair {
     }
 
     /// The point is where the second body would have it after `seconds` more of its velocity.
-    pub fn report(&self, bodies: &Bodies, seconds: f32) -> Report {
+    pub fn report(&self, bodies: &Bodies, seconds: f32) -> ContactReport {
         let (contact, body) = (&self.contact, &bodies[self.bodies[1]]);
         let [low, high] = contact.points;
         let lies_flat = self.point_count == 2
@@ -170,7 +171,7 @@ impl Pair {
             contact.points[self.nearest_point()].levers[1]
         };
         let arm = contact.normal * contact.friction_levers[1] - contact.normal.perp() * lever;
-        Report {
+        ContactReport {
             point: body.center_of_mass() + arm + (body.velocity + body.extra().steer).xy() * seconds,
             normal: contact.normal,
             distance: contact.gap(self.point_count) - contact.overlap,
@@ -180,4 +181,4 @@ impl Pair {
     }
 }
 
-impl_plain_value!(Pair, Report);
+impl_plain_value!(ContactPair, ContactReport);

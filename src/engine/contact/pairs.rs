@@ -8,16 +8,16 @@ use std::sync::Arc;
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    filter::Screen,
-    graph::Graph,
-    narrow_phase::{Near, NearPairs, Refresh, drop_shadowed, release_slack},
-    pair::Pair,
+    filter::ContactFilter,
+    graph::ContactGraph,
+    narrow_phase::{SeparatedPair, SeparatedPairs, UpdateContacts, drop_occluded, release_slack},
+    pair::ContactPair,
 };
 use crate::{
     engine::{
         body::{Bodies, BodyId},
         collider::{ColliderId, Colliders},
-        parallel::Team,
+        parallel::Workers,
         time_step::Step,
     },
     state::{Checksum, Saved, impl_state},
@@ -25,94 +25,94 @@ use crate::{
 
 #[derive(Default)]
 #[macro_rules_derive(impl_state!)]
-pub(crate) struct Pairs {
+pub(crate) struct ContactPairs {
     /// Those with no contact.
-    pub near: NearPairs,
+    pub near: SeparatedPairs,
     /// Those whose contact pushes on a body that is awake.
-    pub graph: Graph,
+    pub graph: ContactGraph,
     /// Those that only overlap, and those on their way from one place to another.
-    pub loose: Vec<Pair>,
+    pub unbatched: Vec<ContactPair>,
     /// Those with no body awake.
-    pub shelved: Arc<Vec<Pair>>,
+    pub sleeping: Arc<Vec<ContactPair>>,
 }
 
-impl Pairs {
+impl ContactPairs {
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
-        Graph::add_to_checksum(&saved.graph, checksum);
-        for pair in saved.loose.iter().chain(saved.shelved.iter()).filter(|pair| pair.point_count > 0) {
+        ContactGraph::add_to_checksum(&saved.graph, checksum);
+        for pair in saved.unbatched.iter().chain(saved.sleeping.iter()).filter(|pair| pair.point_count > 0) {
             let [first, last] = [0, pair.point_count - 1].map(|point| pair.contact.points[usize::from(point)].impulse);
             checksum.add(pair.colliders.map(ColliderId::to_bits), [first, last, pair.contact.friction_impulse]);
         }
     }
 
     pub fn count(&self) -> usize {
-        self.awake_count() + self.shelved.len()
+        self.awake_count() + self.sleeping.len()
     }
 
     pub fn awake_count(&self) -> usize {
-        self.near.list.len() + self.graph.contact_count + self.loose.len()
+        self.near.list.len() + self.graph.contact_count + self.unbatched.len()
     }
 
-    /// The narrow phase. Afterwards every contact that is questioned or rushing is loose.
-    pub fn update_contacts(&mut self, screen: &Screen, team: &Team) {
-        self.graph.evict_overflow(&mut self.loose);
-        team.for_each(&mut self.loose, 64, |_, pairs| pairs.iter_mut().for_each(|pair| pair.update(screen)));
-        self.near.find_contacts(&mut self.loose, screen, team);
-        let evicted = self.graph.sweep(&Refresh(screen), screen.step, team);
-        self.graph.take_in(evicted, &mut self.loose);
+    /// The narrow phase. Afterwards every contact that is hooked or fast is unbatched.
+    pub fn update_contacts(&mut self, filter: &ContactFilter, workers: &Workers) {
+        self.graph.unbatch_overflow(&mut self.unbatched);
+        workers.for_each(&mut self.unbatched, 64, |_, pairs| pairs.iter_mut().for_each(|pair| pair.update(filter)));
+        self.near.find_contacts(&mut self.unbatched, filter, workers);
+        let removed = self.graph.sweep(&UpdateContacts(filter), filter.step, workers);
+        self.graph.note_removed(removed, &mut self.unbatched);
     }
 
-    pub fn drop_shadowed(&mut self, colliders: &Colliders, step: &Step) {
-        drop_shadowed(&mut self.loose, colliders, step);
+    pub fn drop_occluded(&mut self, colliders: &Colliders, step: &Step) {
+        drop_occluded(&mut self.unbatched, colliders, step);
     }
 
-    /// Sends each loose pair where it belongs for the substeps.
-    pub fn arrange(&mut self, bodies: &Bodies, step: &Step, team: &Team) {
-        swap_remove_if(&mut self.loose, |pair| {
+    /// Sends each unbatched pair where it belongs for the substeps.
+    pub fn arrange(&mut self, bodies: &Bodies, step: &Step, workers: &Workers) {
+        swap_remove_if(&mut self.unbatched, |pair| {
             if pair.pushes() {
                 return false;
             }
             self.graph.release_color(pair);
             // One that was touching stays for a step, to have its end reported.
-            let leaves = !pair.touch.touching && (pair.parted || (pair.point_count == 0 && !pair.restless));
+            let leaves = !pair.touch.touching && (pair.parted || (pair.point_count == 0 && !pair.prevents_sleep));
             self.near.add((leaves && !pair.parted).then_some(pair.colliders));
             leaves
         });
-        self.graph.arrange(&mut self.loose, bodies, step, team);
-        release_slack(&mut self.loose);
+        self.graph.arrange(&mut self.unbatched, bodies, step, workers);
+        release_slack(&mut self.unbatched);
     }
 
-    pub fn unseat_sleepers(&mut self, bodies: &Bodies) {
-        self.graph.evict(&mut self.loose, |[_, second], _| !bodies.is_awake(second));
+    pub fn unbatch_sleepers(&mut self, bodies: &Bodies) {
+        self.graph.unbatch(&mut self.unbatched, |[_, second], _| !bodies.is_awake(second));
     }
 
-    pub fn shelve_idle(&mut self, bodies: &Bodies, colliders: &Colliders) {
+    pub fn set_aside_sleeping(&mut self, bodies: &Bodies, colliders: &Colliders) {
         if bodies.any_asleep() {
-            let is_idle = |near: &mut Near| !bodies.has_one_awake(near.ids.map(|id| colliders.body_of(id)));
-            let mut idle: Vec<Pair> =
-                self.near.list.extract_if(.., is_idle).map(|near| Pair::new(near.ids, colliders)).collect();
-            move_pairs(&mut self.loose, &mut idle, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
+            let is_idle = |near: &mut SeparatedPair| !bodies.has_one_awake(near.ids.map(|id| colliders.body_of(id)));
+            let mut idle: Vec<ContactPair> =
+                self.near.list.extract_if(.., is_idle).map(|near| ContactPair::new(near.ids, colliders)).collect();
+            move_pairs(&mut self.unbatched, &mut idle, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
             if !idle.is_empty() {
-                Arc::make_mut(&mut self.shelved).append(&mut idle);
+                Arc::make_mut(&mut self.sleeping).append(&mut idle);
             }
         }
     }
 
     /// `is_due` may be asked about a pair twice.
-    pub fn unshelve(&mut self, mut is_due: impl FnMut(&Pair) -> bool) {
-        if self.shelved.iter().any(&mut is_due) {
-            let shelved = Arc::make_mut(&mut self.shelved);
-            move_pairs(shelved, &mut self.loose, is_due);
-            release_slack(shelved);
+    pub fn reactivate(&mut self, mut is_due: impl FnMut(&ContactPair) -> bool) {
+        if self.sleeping.iter().any(&mut is_due) {
+            let sleeping = Arc::make_mut(&mut self.sleeping);
+            move_pairs(sleeping, &mut self.unbatched, is_due);
+            release_slack(sleeping);
         }
     }
 
     /// Drops pairs, after `end` has seen those with a contact.
-    pub fn purge(&mut self, is_doomed: impl Fn([ColliderId; 2]) -> bool, mut end: impl FnMut(&mut Pair)) {
+    pub fn purge(&mut self, is_doomed: impl Fn([ColliderId; 2]) -> bool, mut end: impl FnMut(&mut ContactPair)) {
         self.near.list.retain(|near| !is_doomed(near.ids));
-        self.graph.evict(&mut self.loose, |_, ids| is_doomed(ids));
-        let any_shelved = self.shelved.iter().any(|pair| is_doomed(pair.colliders));
-        for pairs in [&mut self.loose].into_iter().chain(any_shelved.then(|| Arc::make_mut(&mut self.shelved))) {
+        self.graph.unbatch(&mut self.unbatched, |_, ids| is_doomed(ids));
+        let any_sleeping = self.sleeping.iter().any(|pair| is_doomed(pair.colliders));
+        for pairs in [&mut self.unbatched].into_iter().chain(any_sleeping.then(|| Arc::make_mut(&mut self.sleeping))) {
             swap_remove_if(pairs, |pair| {
                 let doomed = is_doomed(pair.colliders);
                 if doomed {
@@ -126,21 +126,24 @@ impl Pairs {
 
     /// The static colliders that are in a pair, each as often as it is.
     pub fn statics(&self) -> impl Iterator<Item = ColliderId> {
-        let unseated = self.loose.iter().chain(self.shelved.iter()).map(|pair| pair.colliders);
-        let all = unseated
+        let unbatched = self.unbatched.iter().chain(self.sleeping.iter()).map(|pair| pair.colliders);
+        let all = unbatched
             .chain(self.near.list.iter().map(|near| near.ids))
             .chain(self.graph.grounded().map(|it| it.colliders()));
         all.map(|[first, _]| first).filter(|id| id.is_static())
     }
 
-    /// The two moving bodies of each contact that pushes, unless it is shelved.
+    /// The two moving bodies of each contact that pushes, unless it is asleep.
     pub fn pushing(&self) -> impl Iterator<Item = [BodyId; 2]> {
-        let loose = self.loose.iter().filter(|pair| pair.pushes() && pair.bodies[0] != BodyId::WORLD);
-        self.graph.seats(|marks| !marks.grounded).map(|seat| seat.bodies()).chain(loose.map(|pair| pair.bodies))
+        let unbatched = self.unbatched.iter().filter(|pair| pair.pushes() && pair.bodies[0] != BodyId::WORLD);
+        self.graph
+            .contacts(|flags| !flags.grounded)
+            .map(|contact| contact.bodies())
+            .chain(unbatched.map(|pair| pair.bodies))
     }
 }
 
-fn move_pairs(from: &mut Vec<Pair>, to: &mut Vec<Pair>, mut moves: impl FnMut(&Pair) -> bool) {
+fn move_pairs(from: &mut Vec<ContactPair>, to: &mut Vec<ContactPair>, mut moves: impl FnMut(&ContactPair) -> bool) {
     let start = to.len();
     swap_remove_if(from, |pair| {
         pair.disturbed = false;
@@ -153,7 +156,7 @@ fn move_pairs(from: &mut Vec<Pair>, to: &mut Vec<Pair>, mut moves: impl FnMut(&P
 }
 
 /// Like `retain`, but it fills gaps from the end, and so moves few pairs.
-fn swap_remove_if(pairs: &mut Vec<Pair>, mut remove: impl FnMut(&mut Pair) -> bool) {
+fn swap_remove_if(pairs: &mut Vec<ContactPair>, mut remove: impl FnMut(&mut ContactPair) -> bool) {
     let mut index = 0;
     while let Some(pair) = pairs.get_mut(index) {
         if remove(pair) {

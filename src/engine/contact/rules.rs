@@ -6,7 +6,7 @@ use macro_rules_attribute::macro_rules_derive;
 use crate::{
     engine::{
         body::Dropping,
-        collider::{ColliderSpec, Order, Placed},
+        collider::{ColliderSpec, Placed, SortKey},
         constraint::Links,
         time_step::{SEAM, SKIN},
     },
@@ -17,25 +17,25 @@ use crate::{
 /// The pairs whose contacts were last dropped by a hook.
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Waivers {
-    pairs: Vec<[Order; 2]>,
+pub(crate) struct DisabledContacts {
+    pairs: Vec<[SortKey; 2]>,
 }
 
-impl Waivers {
+impl DisabledContacts {
     pub fn clear(&mut self) {
         self.pairs.clear();
     }
 
     /// [`Self::sort`] must follow.
     pub fn add(&mut self, [a, b]: [&ColliderSpec; 2]) {
-        self.pairs.push(Order::of_pair(a.label.order, b.label.order));
+        self.pairs.push(SortKey::of_pair(a.label.order, b.label.order));
     }
 
     pub fn sort(&mut self) {
         self.pairs.sort_unstable();
     }
 
-    pub fn has(&self, pair: [Order; 2]) -> bool {
+    pub fn has(&self, pair: [SortKey; 2]) -> bool {
         self.pairs.binary_search(&pair).is_ok()
     }
 }
@@ -54,10 +54,15 @@ pub(crate) fn can_meet(a: &ColliderSpec, b: &ColliderSpec, links: Option<&Links>
 
 /// Whether `other` can stop `rider`, wherever they are.
 #[inline]
-pub(crate) fn may_stop(rider: &ColliderSpec, other: &Placed, links: Option<&Links>, waivers: &Waivers) -> bool {
+pub(crate) fn may_stop(
+    rider: &ColliderSpec,
+    other: &Placed,
+    links: Option<&Links>,
+    disabled_contacts: &DisabledContacts,
+) -> bool {
     !other.spec.roles.sensor
         && can_meet(rider, other.spec, links)
-        && !waivers.has(Order::of_pair(other.label.order, rider.label.order))
+        && !disabled_contacts.has(SortKey::of_pair(other.label.order, rider.label.order))
 }
 
 /// A one-way collider.

@@ -4,14 +4,14 @@ use bevy::platform::collections::{HashMap, HashSet};
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    pair::Report,
-    pairs::Pairs,
+    pair::ContactReport,
+    pairs::ContactPairs,
     touches::{TouchChange, TouchLog},
 };
 use crate::{
     engine::{
         body::BodyId,
-        collider::{ColliderLabel, Colliders, Order, Placed},
+        collider::{ColliderLabel, Colliders, Placed, SortKey},
         time_step::Step,
     },
     state::impl_value,
@@ -20,14 +20,14 @@ use crate::{
 /// A touch that has no pair.
 #[derive(Clone, Copy)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Brush {
+pub(crate) struct SweptTouch {
     pub bodies: [BodyId; 2],
     pub start: TouchChange,
 }
 
-impl Brush {
+impl SweptTouch {
     /// `time` is a share of the step.
-    pub fn new(sides: [Placed; 2], report: Report, time: f32, step: &Step) -> Self {
+    pub fn new(sides: [Placed; 2], report: ContactReport, time: f32, step: &Step) -> Self {
         let start = TouchChange {
             labels: sides.map(|side| side.label),
             report,
@@ -40,46 +40,50 @@ impl Brush {
     }
 }
 
-fn key([first, second]: [ColliderLabel; 2]) -> [Order; 2] {
-    Order::of_pair(first.order, second.order)
+fn key([first, second]: [ColliderLabel; 2]) -> [SortKey; 2] {
+    SortKey::of_pair(first.order, second.order)
 }
 
 impl TouchLog {
     /// Follows the review of the pairs, which logged the changes from `first_change` on.
-    pub(super) fn review_brushes(
+    pub(super) fn review_swept_touches(
         &mut self,
-        new: Vec<Brush>,
+        new: Vec<SweptTouch>,
         first_change: usize,
-        pairs: &Pairs,
+        pairs: &ContactPairs,
         colliders: &Colliders,
     ) {
         let log_all: bool = *self.log_all;
-        let (mut brushes, mut places) = (Vec::<Brush>::new(), HashMap::<[Order; 2], usize>::default());
-        for brush in new.into_iter().filter(|brush| log_all || brush.start.announce) {
-            match *places.entry(key(brush.start.labels)).or_insert(brushes.len()) {
-                place if place == brushes.len() => brushes.push(brush),
-                place => brushes[place].start.report.impulse += brush.start.report.impulse,
+        let (mut swept_touches, mut places) = (Vec::<SweptTouch>::new(), HashMap::<[SortKey; 2], usize>::default());
+        for swept_touch in new.into_iter().filter(|swept_touch| log_all || swept_touch.start.announce) {
+            match *places.entry(key(swept_touch.start.labels)).or_insert(swept_touches.len()) {
+                place if place == swept_touches.len() => swept_touches.push(swept_touch),
+                place => swept_touches[place].start.report.impulse += swept_touch.start.report.impulse,
             }
         }
-        if !brushes.is_empty() {
-            let bodies: HashSet<BodyId> = brushes.iter().map(|brush| brush.bodies[1]).collect();
+        if !swept_touches.is_empty() {
+            let bodies: HashSet<BodyId> = swept_touches.iter().map(|swept_touch| swept_touch.bodies[1]).collect();
             let touching = pairs.touching(|body| bodies.contains(&body));
-            let touching: HashSet<[Order; 2]> =
+            let touching: HashSet<[SortKey; 2]> =
                 touching.map(|(ids, _)| key(ids.map(|id| colliders[id].spec.label))).collect();
-            brushes.retain(|brush| !touching.contains(&key(brush.start.labels)));
+            swept_touches.retain(|swept_touch| !touching.contains(&key(swept_touch.start.labels)));
         }
-        if brushes.is_empty() && self.brushes.is_empty() {
+        if swept_touches.is_empty() && self.swept_touches.is_empty() {
             return;
         }
 
-        // A touch that goes on, as a brush or as a pair, neither ends nor starts again.
+        // A touch that goes on, as a swept touch or as a pair, neither ends nor starts again.
         let mut changes: Vec<TouchChange> = self.changes.split_off(first_change);
-        changes.extend(self.brushes.iter().map(|brush| TouchChange { touching: false, seconds: 0.0, ..brush.start }));
-        changes.extend(brushes.iter().map(|brush| brush.start));
+        changes.extend(self.swept_touches.iter().map(|swept_touch| TouchChange {
+            touching: false,
+            seconds: 0.0,
+            ..swept_touch.start
+        }));
+        changes.extend(swept_touches.iter().map(|swept_touch| swept_touch.start));
         let kind = |change: &TouchChange| (key(change.labels), change.announce, change.is_news);
         let seen: HashSet<_> = changes.iter().map(|change| (kind(change), change.touching)).collect();
         changes.retain(|change| !seen.contains(&(kind(change), !change.touching)));
         self.changes.append(&mut changes);
-        self.brushes = brushes;
+        self.swept_touches = swept_touches;
     }
 }

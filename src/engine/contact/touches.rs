@@ -5,16 +5,16 @@ use fearless_simd::{Simd, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    graph::{Batch, Kernel, Seat},
-    pair::{Pair, Report},
-    pairs::Pairs,
-    swept_touches::Brush,
+    graph::{Batch, ContactLane, Kernel},
+    pair::{ContactPair, ContactReport},
+    pairs::ContactPairs,
+    swept_touches::SweptTouch,
 };
 use crate::{
     engine::{
-        body::{Block, Bodies, Body, BodyId, Kind, Rows},
+        body::{BlockingImpulse, Bodies, Body, BodyId, BodyKind, BodyRows},
         collider::{ColliderId, ColliderLabel, Colliders},
-        parallel::{SharedRows, Team},
+        parallel::{RowCells, Workers},
         simd::{LaneSet, lanes},
         time_step::Step,
     },
@@ -35,7 +35,7 @@ const GENTLE_APPROACH: f32 = 0.1;
 #[macro_rules_derive(impl_value!)]
 pub(crate) struct TouchChange {
     pub labels: [ColliderLabel; 2],
-    pub report: Report,
+    pub report: ContactReport,
     pub touching: bool,
     /// How far into the step a touch began.
     pub(super) seconds: f32,
@@ -51,7 +51,7 @@ pub(crate) struct TouchLog {
     pub log_all: Scratch<bool>,
     pub(in crate::engine) changes: Vec<TouchChange>,
     /// Those of the last step.
-    pub(in crate::engine) brushes: Vec<Brush>,
+    pub(in crate::engine) swept_touches: Vec<SweptTouch>,
 }
 
 impl TouchLog {
@@ -64,9 +64,9 @@ impl TouchLog {
     }
 
     /// Ends the touch of a pair that is being removed.
-    pub(in crate::engine) fn cut(&mut self, pair: &mut Pair, bodies: &mut Bodies, colliders: &Colliders) {
+    pub(in crate::engine) fn cut(&mut self, pair: &mut ContactPair, bodies: &mut Bodies, colliders: &Colliders) {
         if pair.color.is_some() {
-            pair.bodies.into_iter().for_each(|body| bodies.rouse_if_asleep(body));
+            pair.bodies.into_iter().for_each(|body| bodies.wake_if_asleep(body));
         }
         let change = pair.set_touching(false, 0.0, *self.log_all, bodies, colliders);
         self.changes.extend(change);
@@ -76,39 +76,42 @@ impl TouchLog {
     /// pushes against steered bodies.
     pub(in crate::engine) fn review(
         &mut self,
-        (pairs, brushes): (&mut Pairs, Vec<Brush>),
-        rows: &mut Rows,
+        (pairs, swept_touches): (&mut ContactPairs, Vec<SweptTouch>),
+        rows: &mut BodyRows,
         (bodies, colliders): (&Bodies, &Colliders),
         step: &Step,
-        team: &Team,
-    ) -> Vec<Block> {
-        let (clerk, first_change) = (Clerk { log_all: *self.log_all, bodies, colliders, step }, self.changes.len());
-        self.changes.append(&mut team.collect(&mut pairs.loose, 256, |_, pairs, changes| {
-            changes.extend(pairs.iter_mut().filter_map(|pair| clerk.review_loose(pair, rows)));
+        workers: &Workers,
+    ) -> Vec<BlockingImpulse> {
+        let (updater, first_change) =
+            (TouchUpdater { log_all: *self.log_all, bodies, colliders, step }, self.changes.len());
+        self.changes.append(&mut workers.collect(&mut pairs.unbatched, 256, |_, pairs, changes| {
+            changes.extend(pairs.iter_mut().filter_map(|pair| updater.update_unbatched(pair, rows)));
         }));
         let mut blocks = Vec::new();
-        for finding in pairs.graph.sweep(&Review { clerk, intents: SharedRows::new(&mut rows.intents) }, step, team) {
+        for finding in
+            pairs.graph.sweep(&UpdateTouches { updater, intents: RowCells::new(&mut rows.intents) }, step, workers)
+        {
             match finding {
-                Finding::Change(change) => self.changes.push(change),
-                Finding::Block(block) => blocks.push(block),
+                TouchResult::Change(change) => self.changes.push(change),
+                TouchResult::Block(block) => blocks.push(block),
             }
         }
-        self.review_brushes(brushes, first_change, pairs, colliders);
+        self.review_swept_touches(swept_touches, first_change, pairs, colliders);
         blocks
     }
 }
 
 #[derive(Clone, Copy)]
-struct Clerk<'a> {
+struct TouchUpdater<'a> {
     log_all: bool,
     bodies: &'a Bodies,
     colliders: &'a Colliders,
     step: &'a Step,
 }
 
-impl Clerk<'_> {
+impl TouchUpdater<'_> {
     /// The solver has not had it. One with a colour is asleep, and stays as it was.
-    fn review_loose(&self, pair: &mut Pair, rows: &Rows) -> Option<TouchChange> {
+    fn update_unbatched(&self, pair: &mut ContactPair, rows: &BodyRows) -> Option<TouchChange> {
         let (step, start_gap) = (self.step, pair.contact.gap(pair.point_count));
         if pair.color.is_none() {
             let motions = pair.bodies.map(|body| rows.motion_of(body));
@@ -134,39 +137,39 @@ impl Clerk<'_> {
         self.note(pair, touching, start_gap)
     }
 
-    fn note(&self, pair: &mut Pair, touching: bool, start_gap: f32) -> Option<TouchChange> {
+    fn note(&self, pair: &mut ContactPair, touching: bool, start_gap: f32) -> Option<TouchChange> {
         let seconds = start_gap / max(pair.touch.approach_speed, f32::MIN_POSITIVE);
         let seconds = if touching { clamp(seconds, 0.0, self.step.seconds) } else { 0.0 };
         pair.set_touching(touching, seconds, self.log_all, self.bodies, self.colliders)
     }
 }
 
-enum Finding {
+enum TouchResult {
     Change(TouchChange),
-    Block(Block),
+    Block(BlockingImpulse),
 }
 
-/// Decides as [`Clerk::review_loose`] does, for seated contacts.
-struct Review<'a> {
-    clerk: Clerk<'a>,
-    intents: SharedRows<'a>,
+/// Decides as [`TouchUpdater::update_unbatched`] does, for batched contacts.
+struct UpdateTouches<'a> {
+    updater: TouchUpdater<'a>,
+    intents: RowCells<'a>,
 }
 
 #[expect(unsafe_code)]
 // SAFETY: It reaches rows only by its batch's bodies.
-unsafe impl Kernel for Review<'_> {
-    type Found = Finding;
+unsafe impl Kernel for UpdateTouches<'_> {
+    type Found = TouchResult;
 
     const GRAIN: usize = 64;
 
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Finding>) {
-        let (step, marks) = (self.clerk.step, batch.core.marks);
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<TouchResult>) {
+        let (step, flags) = (self.updater.step, batch.core.flags);
         let gap = batch.gap(simd) - batch.overlap(simd);
         let pressed = LaneSet::of(batch.core.total_impulse.load(simd).simd_gt(0.0) | gap.simd_lt(0.0));
         let mut touching =
-            marks.filled & (pressed | (marks.touching & LaneSet::of(gap.simd_lt(step.meters(PARTED_GAP)))));
-        let arriving = marks.filled & !marks.touching & (pressed | LaneSet::of(gap.simd_lt(step.meters(TOUCHING_GAP))));
+            flags.filled & (pressed | (flags.touching & LaneSet::of(gap.simd_lt(step.meters(PARTED_GAP)))));
+        let arriving = flags.filled & !flags.touching & (pressed | LaneSet::of(gap.simd_lt(step.meters(TOUCHING_GAP))));
         if arriving.any() {
             let intents = batch.gather(simd, self.intents);
             let mut parting = match batch.without_levers() {
@@ -180,39 +183,39 @@ unsafe impl Kernel for Review<'_> {
             let closing_speed = -parting / step.seconds;
             touching = touching | (arriving & LaneSet::of(closing_speed.simd_lt(step.meters(GENTLE_APPROACH))));
             let started = (touching & arriving).mask(simd);
-            batch.watch.approach_speed.update(started, lanes::max(closing_speed, lanes::splat(simd, 0.0)));
+            batch.tracking.approach_speed.update(started, lanes::max(closing_speed, lanes::splat(simd, 0.0)));
         }
-        let logged = if self.clerk.log_all { touching ^ marks.touching } else { LaneSet::NONE };
-        let of_note = logged | marks.volatile | (marks.announced ^ (touching & (marks.announced | marks.wanted)));
-        if (of_note & marks.filled).any() {
-            self.report(batch, of_note & marks.filled, touching, found);
+        let logged = if self.updater.log_all { touching ^ flags.touching } else { LaneSet::NONE };
+        let of_note = logged | flags.volatile | (flags.announced ^ (touching & (flags.announced | flags.wanted)));
+        if (of_note & flags.filled).any() {
+            self.report(batch, of_note & flags.filled, touching, found);
         }
-        batch.core.marks.touching = touching;
+        batch.core.flags.touching = touching;
     }
 }
 
-impl Review<'_> {
+impl UpdateTouches<'_> {
     #[inline(never)]
     fn report<const POINTS: usize>(
         &self,
         batch: &mut Batch<POINTS>,
         lanes: LaneSet,
         touching: LaneSet,
-        found: &mut Vec<Finding>,
+        found: &mut Vec<TouchResult>,
     ) {
         for lane in lanes.lanes() {
             let mut pair = batch.view().pair(lane);
             if pair.volatile && pair.touch.impulse > 0.0 {
-                found.extend(blocks_in(&pair, self.clerk.bodies).map(Finding::Block));
+                found.extend(blocks_in(&pair, self.updater.bodies).map(TouchResult::Block));
             }
             let start_gap = batch.core.points.iter().map(|point| point.start_separation.0[lane]).fold(f32::MAX, min);
-            found.extend(self.clerk.note(&mut pair, touching.has(lane), start_gap).map(Finding::Change));
-            batch.core.marks.announced.set(lane, pair.touch.announced);
+            found.extend(self.updater.note(&mut pair, touching.has(lane), start_gap).map(TouchResult::Change));
+            batch.core.flags.announced.set(lane, pair.touch.announced);
         }
     }
 }
 
-impl Pair {
+impl ContactPair {
     #[inline]
     fn set_touching(
         &mut self,
@@ -242,31 +245,38 @@ impl Pair {
 
 /// Where a touch is kept.
 #[derive(Clone, Copy)]
-pub(crate) enum Kept<'a> {
-    Seated(Seat<'a>),
-    Loose(&'a Pair),
-    Brushed(&'a Brush),
+pub(crate) enum TouchSource<'a> {
+    Seated(ContactLane<'a>),
+    Loose(&'a ContactPair),
+    Swept(&'a SweptTouch),
 }
 
-impl Pairs {
+impl ContactPairs {
     /// Every pair that touched after the last step and has an `involved` body.
-    pub fn touching(&self, involved: impl Fn(BodyId) -> bool) -> impl Iterator<Item = ([ColliderId; 2], Kept<'_>)> {
-        let seated = self.graph.seats(|marks| marks.touching).map(|it| (it.bodies(), it.colliders(), Kept::Seated(it)));
-        let others = self.loose.iter().chain(self.shelved.iter()).filter(|pair| pair.touch.touching);
-        let all = seated.chain(others.map(|pair| (pair.bodies, pair.colliders, Kept::Loose(pair))));
+    pub fn touching(
+        &self,
+        involved: impl Fn(BodyId) -> bool,
+    ) -> impl Iterator<Item = ([ColliderId; 2], TouchSource<'_>)> {
+        let batched = self
+            .graph
+            .contacts(|flags| flags.touching)
+            .map(|it| (it.bodies(), it.colliders(), TouchSource::Seated(it)));
+        let others = self.unbatched.iter().chain(self.sleeping.iter()).filter(|pair| pair.touch.touching);
+        let all = batched.chain(others.map(|pair| (pair.bodies, pair.colliders, TouchSource::Loose(pair))));
         all.filter(move |(bodies, ..)| involved(bodies[0]) || involved(bodies[1])).map(|(_, ids, kept)| (ids, kept))
     }
 }
 
 /// The pushes that the pair's contact gave to steered bodies.
-fn blocks_in(pair: &Pair, bodies: &Bodies) -> impl Iterator<Item = Block> {
+fn blocks_in(pair: &ContactPair, bodies: &Bodies) -> impl Iterator<Item = BlockingImpulse> {
     let impulses: [f32; 2] = [-pair.touch.impulse, pair.touch.impulse];
     (0..2).filter_map(move |side| {
         let body: &Body = &bodies[pair.bodies[side]];
         let other: &Body = &bodies[pair.bodies[1 - side]];
         let is_static: bool = pair.bodies[1 - side] == BodyId::WORLD;
-        let yields: bool = is_static || other.kind() == Kind::Kinematic || body.dominance <= other.dominance;
-        let kick: Vec2 = pair.contact.normal * impulses[side] * body.lightness.xy();
-        Block::new(pair.bodies[side], kick, is_static).filter(|_| yields && body.extra().steer.xy() != Vec2::ZERO)
+        let yields: bool = is_static || other.kind() == BodyKind::Kinematic || body.dominance <= other.dominance;
+        let kick: Vec2 = pair.contact.normal * impulses[side] * body.inverse_mass.xy();
+        BlockingImpulse::new(pair.bodies[side], kick, is_static)
+            .filter(|_| yields && body.extra().steer.xy() != Vec2::ZERO)
     })
 }

@@ -3,7 +3,7 @@
 use crate::{
     engine::{
         Engine,
-        body::{Body, BodyId, Bulk, Control, Slumber},
+        body::{Body, BodyId, BodyLimits, Extents, SleepStates},
     },
     geometry::MassProperties,
 };
@@ -20,41 +20,41 @@ impl Engine {
         self.bodies.reserve(bodies)
     }
 
-    pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Bulk, control: Control) {
+    pub fn configure_body(&mut self, id: BodyId, mass: MassProperties, bulk: Extents, control: BodyLimits) {
         let body = &mut self.bodies[id];
-        let as_an_end = |body: &Body| (body.lightness, body.extra().center, body.girth == f32::INFINITY);
+        let as_an_end = |body: &Body| (body.inverse_mass, body.extra().center, body.min_extent == f32::INFINITY);
         let before = as_an_end(body);
         if body.configure(mass, bulk, control) {
-            body.jolted = true;
-            self.solver.reweigh |= !body.is_new();
+            body.needs_new_contacts = true;
+            self.solver.has_new_masses |= !body.is_new();
             self.links.stale |= body.links > 0 && before != as_an_end(body);
-            self.bodies.rouse(id);
+            self.bodies.wake(id);
         }
     }
 
     /// The bodies to change by slot, beside a way to tell which are asleep.
-    pub fn bodies_mut(&mut self) -> (&mut [Body], Slumber<'_>) {
+    pub fn bodies_mut(&mut self) -> (&mut [Body], SleepStates<'_>) {
         self.bodies.split()
     }
 
-    /// A change to a sleeping body must come with [`Self::rouse`].
+    /// A change to a sleeping body must come with [`Self::wake`].
     #[inline]
     pub fn body_mut(&mut self, id: BodyId) -> &mut Body {
         &mut self.bodies[id]
     }
 
     /// Wakes the body's island by the next [`Self::collide`].
-    pub fn rouse(&mut self, id: BodyId) {
-        self.bodies.rouse(id);
+    pub fn wake(&mut self, id: BodyId) {
+        self.bodies.wake(id);
     }
 
-    pub fn rouse_all(&mut self) {
-        self.bodies.rouse_all();
+    pub fn wake_all(&mut self) {
+        self.bodies.wake_all();
     }
 
     /// The body's colliders must be removed too, and [`Self::purge`] must follow.
     pub fn remove_body(&mut self, id: BodyId) {
-        self.bodies.rouse(id);
+        self.bodies.wake(id);
         self.removed_bodies.push(id);
     }
 }

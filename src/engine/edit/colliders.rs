@@ -4,13 +4,13 @@ use crate::engine::{
     Engine,
     body::BodyId,
     collider::{ColliderId, ColliderSpec},
-    parallel::Team,
+    parallel::Workers,
 };
 
 impl Engine {
     /// [`Self::purge`] must follow, as it must any change to a collider.
     pub fn add_collider(&mut self, spec: ColliderSpec) -> ColliderId {
-        self.bodies.rouse(spec.body);
+        self.bodies.wake(spec.body);
         let id = self.colliders.insert(spec, true);
         self.index_collider(id);
         id
@@ -19,14 +19,14 @@ impl Engine {
     /// `spec` must name the body that the collider already has.
     pub fn change_collider(&mut self, id: ColliderId, spec: ColliderSpec) {
         if self.colliders[id].spec != spec {
-            self.bodies.rouse(spec.body);
+            self.bodies.wake(spec.body);
             self.colliders.change(id, spec);
             self.index_collider(id);
         }
     }
 
     pub fn remove_collider(&mut self, id: ColliderId) {
-        self.bodies.rouse(self.colliders[id].spec.body);
+        self.bodies.wake(self.colliders[id].spec.body);
         self.colliders.retire(id);
         self.broad_phase.index_of(id).remove(id.index());
         self.removed_colliders.push(id);
@@ -49,7 +49,7 @@ impl Engine {
     }
 
     pub fn refresh_index(&mut self) {
-        self.broad_phase.refresh(&Team::ALONE);
+        self.broad_phase.refresh(&Workers::ALONE);
         self.tile_maps.refresh();
     }
 
@@ -60,7 +60,7 @@ impl Engine {
         }
     }
 
-    /// A tree's bounds must also hold the scope, which lasts until the next step renews it.
+    /// A tree's bounds must also hold the proxy, which lasts until the next step renews it.
     pub(in crate::engine) fn index_collider(&mut self, id: ColliderId) {
         let collider = &self.colliders[id];
         if let Some(bounds) =

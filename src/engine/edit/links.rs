@@ -6,8 +6,8 @@ use crate::{
     engine::{
         Engine,
         body::BodyId,
-        collider::{ColliderId, ColliderLabel, ColliderSpec, Order, PieceId},
-        constraint::{End, Link, LinkId, LinkSpec, Links, Place, Rule, aim_half},
+        collider::{ColliderId, ColliderLabel, ColliderSpec, PieceId, SortKey},
+        constraint::{End, Link, LinkId, LinkSpec, LinkType, Links, Place, aim_half},
     },
     joint_def::JointKind,
 };
@@ -15,7 +15,7 @@ use crate::{
 impl Engine {
     pub fn add_link(&mut self, spec: LinkSpec) -> LinkId {
         self.count_link(&spec, 1);
-        let halves = self.add_sheath(&spec);
+        let halves = self.add_link_collider(&spec);
         LinkId(self.links.slab.insert(Some(Link {
             spec,
             last_ends: Vec::new(),
@@ -38,19 +38,19 @@ impl Engine {
         if *self.link(id) == spec {
             return;
         }
-        let Links { slab, bundles, joints, stale, .. } = &mut self.links;
+        let Links { slab, chain_batches, joints, stale, .. } = &mut self.links;
         let Some(link) = &mut slab[id.0] else { return };
         let had_arms: bool = link.has_arms(&self.bodies);
         let old: LinkSpec = core::mem::replace(&mut link.spec, spec);
         match (link.place, &old.rule, &link.spec.rule) {
-            (Place::Chain(place), Rule::Distance { kind: before, .. }, Rule::Distance { kind, .. }) => {
-                let segment = bundles.segment_mut(place);
+            (Place::Chain(place), LinkType::Distance { kind: before, .. }, LinkType::Distance { kind, .. }) => {
+                let segment = chain_batches.segment_mut(place);
                 segment.set_rule(place.lane.into(), &link.spec.rule);
                 *stale |= segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies)
                     || had_arms != link.has_arms(&self.bodies)
                     || core::mem::discriminant(before) != core::mem::discriminant(kind);
             }
-            (Place::Joint(place), Rule::Joint(before), Rule::Joint(rule)) => {
+            (Place::Joint(place), LinkType::Joint(before), LinkType::Joint(rule)) => {
                 if before.handedness != rule.handedness {
                     joints.mirror(place);
                 }
@@ -60,7 +60,7 @@ impl Engine {
             }
             _ => {}
         }
-        link.bodies().for_each(|body| self.bodies.rouse(body));
+        link.bodies().for_each(|body| self.bodies.wake(body));
     }
 
     pub fn remove_link(&mut self, id: LinkId) {
@@ -72,12 +72,12 @@ impl Engine {
 
     fn count_link(&mut self, spec: &LinkSpec, change: i32) {
         self.links.stale = true;
-        self.links.sheathed =
-            self.links.sheathed.wrapping_add_signed(if spec.sheath.is_some() { change as isize } else { 0 });
+        self.links.solid_count =
+            self.links.solid_count.wrapping_add_signed(if spec.link_collider.is_some() { change as isize } else { 0 });
         for id in spec.bodies() {
             let body = &mut self.bodies[id];
-            (body.links, body.jolted) = (body.links.wrapping_add_signed(change), true);
-            self.bodies.rouse(id);
+            (body.links, body.needs_new_contacts) = (body.links.wrapping_add_signed(change), true);
+            self.bodies.wake(id);
         }
         if let Some(pair) = spec.pair_kept_apart() {
             let apart = Arc::make_mut(&mut self.links.apart);
@@ -93,15 +93,15 @@ impl Engine {
         self.links.slab.len()
     }
 
-    fn add_sheath(&mut self, spec: &LinkSpec) -> [Option<ColliderId>; 2] {
+    fn add_link_collider(&mut self, spec: &LinkSpec) -> [Option<ColliderId>; 2] {
         [0, 1].map(|side| {
-            let (sheath, end) = (spec.sheath.as_deref()?, &spec.ends[side]);
-            let order = Order { piece: PieceId::new(u8::MAX, side as u32), ..sheath.label.order };
-            let label = ColliderLabel { order, body: end.owner, ..sheath.label };
+            let (link_collider, end) = (spec.link_collider.as_deref()?, &spec.ends[side]);
+            let order = SortKey { piece: PieceId::new(u8::MAX, side as u32), ..link_collider.label.order };
+            let label = ColliderLabel { order, body: end.owner, ..link_collider.label };
             let mut half =
-                (end.body != BodyId::WORLD).then(|| ColliderSpec { body: end.body, label, ..sheath.clone() })?;
+                (end.body != BodyId::WORLD).then(|| ColliderSpec { body: end.body, label, ..link_collider.clone() })?;
             aim_half(&mut half, spec, side, &self.bodies);
-            self.bodies[end.body].carry_sheath(half.shape.girth());
+            self.bodies[end.body].carry_link_collider(half.shape.min_extent());
             Some(self.add_collider(half))
         })
     }

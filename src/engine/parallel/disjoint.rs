@@ -1,6 +1,6 @@
 //! Lets the threads of a stage write to one list, each in rows of its own.
 
-use super::rows::Picks;
+use super::rows::RowIndices;
 use crate::engine::simd::LANES;
 
 /// Shares a value that has [`SharedRows`](super::SharedRows) in it.
@@ -50,11 +50,14 @@ pub(crate) struct RowUse {
 
 impl RowUse {
     /// Of each lane of a batch, which is a part of its own even if one thread has them all.
-    pub fn all(batch: usize, read: &[Picks], written: &[Picks]) -> Vec<Self> {
-        let of = |picks: &Picks, writes: bool| {
-            (batch * LANES..).zip(picks.0).map(move |(part, row)| Self { part, row, writes })
+    pub fn all(batch: usize, read: &[RowIndices], written: &[RowIndices]) -> Vec<Self> {
+        let of = |indices: &RowIndices, writes: bool| {
+            (batch * LANES..).zip(indices.0).map(move |(part, row)| Self { part, row, writes })
         };
-        read.iter().flat_map(|picks| of(picks, false)).chain(written.iter().flat_map(|picks| of(picks, true))).collect()
+        read.iter()
+            .flat_map(|indices| of(indices, false))
+            .chain(written.iter().flat_map(|indices| of(indices, true)))
+            .collect()
     }
 }
 

@@ -15,8 +15,8 @@ pub(crate) use columns::Columns;
 #[cfg(test)]
 pub(crate) use disjoint::SEEN_BY_HELPERS;
 pub(crate) use disjoint::{Disjoint, RowUse, are_disjoint};
-pub(crate) use pool::Crew;
+pub(crate) use pool::WorkerPool;
 pub(crate) use prefetch::prefetch;
-pub(crate) use rows::{Picks, SharedRows};
+pub(crate) use rows::{RowCells, RowIndices};
 pub(crate) use slots::SharedSlots;
-pub(crate) use workers::{Team, even_ranges};
+pub(crate) use workers::{Workers, even_ranges};

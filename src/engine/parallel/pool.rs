@@ -9,8 +9,8 @@ use std::{
 use bevy::tasks::{ComputeTaskPool, futures_lite::future::yield_now};
 
 use super::{
-    stage_queue::{Board, Finally, MAX_THREADS},
-    workers::Team,
+    stage_queue::{Finally, MAX_THREADS, StageQueue},
+    workers::Workers,
 };
 
 /// How long a helper waits for the next set, in spins: about 100 µs, which is what waking it costs.
@@ -23,27 +23,27 @@ const DISMISSED: u8 = 0;
 const LINGERING: u8 = 1;
 const WORKING: u8 = 2;
 
-struct Roster {
-    board: Board,
+struct PoolState {
+    queue: StageQueue,
     duty: AtomicU8,
     /// A bit for each helper that has been spawned and has not left.
     enlisted: AtomicU32,
 }
 
-impl Roster {
+impl PoolState {
     /// A helper that `shares` its thread lets the pool's other tasks run between stages.
     async fn serve(&self, worker: usize, leader: ThreadId, shares: bool) {
-        let may_leave = |spins: u32| match self.duty.load(SeqCst) {
-            LINGERING => spins >= LINGERING_SPINS,
+        let may_leave = |angulars: u32| match self.duty.load(SeqCst) {
+            LINGERING => angulars >= LINGERING_SPINS,
             duty => duty == DISMISSED,
         };
-        let (mut seen, mut spins): (u64, u32) = (0, 0);
-        // A pool with no threads runs its tasks on the spot, and a scope runs any task while it waits.
+        let (mut seen, mut angulars): (u64, u32) = (0, 0);
+        // A pool with no threads runs its tasks on the spot, and a proxy runs any task while it waits.
         let mut is_misplaced: bool = thread::current().id() == leader;
         while !is_misplaced {
-            let turn_ends: u32 = spins.saturating_add(SPINS_PER_TURN);
-            let may_stop = |spins: u32| may_leave(spins) || (shares && spins >= turn_ends);
-            if !self.board.help(worker, &mut seen, &mut spins, may_stop) && may_leave(spins) {
+            let turn_ends: u32 = angulars.saturating_add(SPINS_PER_TURN);
+            let may_stop = |angulars: u32| may_leave(angulars) || (shares && angulars >= turn_ends);
+            if !self.queue.help(worker, &mut seen, &mut angulars, may_stop) && may_leave(angulars) {
                 self.enlisted.fetch_and(!(1 << worker), SeqCst);
                 // The leader may have counted on this helper just as it left.
                 if self.duty.load(SeqCst) != WORKING || !self.enlist(worker) {
@@ -65,33 +65,37 @@ impl Roster {
 }
 
 #[derive(Default)]
-pub(crate) struct Crew(Option<Arc<Roster>>);
+pub(crate) struct WorkerPool(Option<Arc<PoolState>>);
 
-impl Crew {
+impl WorkerPool {
     /// Runs `lead` with up to `threads` threads, counting this one.
-    pub fn assemble<R>(&mut self, threads: usize, lead: impl FnOnce(&Team) -> R) -> R {
-        let Some(pool) = ComputeTaskPool::try_get().filter(|_| threads > 1) else { return lead(&Team::ALONE) };
+    pub fn assemble<R>(&mut self, threads: usize, lead: impl FnOnce(&Workers) -> R) -> R {
+        let Some(pool) = ComputeTaskPool::try_get().filter(|_| threads > 1) else { return lead(&Workers::ALONE) };
         let threads = threads.min(pool.thread_num() + 1).min(MAX_THREADS);
-        self.0.take_if(|roster| roster.board.threads != threads);
-        let roster = &*self.0.get_or_insert_with(|| {
-            Arc::new(Roster { board: Board::new(threads), duty: AtomicU8::default(), enlisted: AtomicU32::default() })
+        self.0.take_if(|state| state.queue.threads != threads);
+        let state = &*self.0.get_or_insert_with(|| {
+            Arc::new(PoolState {
+                queue: StageQueue::new(threads),
+                duty: AtomicU8::default(),
+                enlisted: AtomicU32::default(),
+            })
         });
-        roster.duty.store(WORKING, SeqCst);
-        let _rest = Finally(|| roster.duty.store(LINGERING, SeqCst));
+        state.duty.store(WORKING, SeqCst);
+        let _rest = Finally(|| state.duty.store(LINGERING, SeqCst));
         let leader = thread::current().id();
-        for worker in (1..threads).filter(|&worker| roster.enlist(worker)) {
-            let roster = Arc::clone(roster);
+        for worker in (1..threads).filter(|&worker| state.enlist(worker)) {
+            let state = Arc::clone(state);
             // The renderer's and the game's tasks must not wait for a whole step, so the pool's last thread is shared.
             let shares: bool = worker == pool.thread_num();
-            // Waiting for a helper, as a scope does, could mean running someone else's long task.
-            pool.spawn(async move { roster.serve(worker, leader, shares).await }).detach();
+            // Waiting for a helper, as a proxy does, could mean running someone else's long task.
+            pool.spawn(async move { state.serve(worker, leader, shares).await }).detach();
         }
-        lead(&Team::on(&roster.board))
+        lead(&Workers::on(&state.queue))
     }
 
     /// Gives the helpers back to the pool at once.
     pub fn dismiss(&mut self) {
-        self.0.iter().for_each(|roster| roster.duty.store(DISMISSED, SeqCst));
+        self.0.iter().for_each(|state| state.duty.store(DISMISSED, SeqCst));
     }
 }
 
@@ -106,24 +110,25 @@ mod tests {
     #[test]
     fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_share_the_pool() {
         let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
-        let (mut crew, mut counts) = (Crew::default(), [0; 100]);
-        let mut count = |team: &Team| team.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
+        let (mut worker_pool, mut counts) = (WorkerPool::default(), [0; 100]);
+        let mut count =
+            |workers: &Workers| workers.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
         // Every thread of the pool must come to the barrier, so none can still be a helper.
         for _ in 0..3 {
-            crew.assemble(4, &mut count);
+            worker_pool.assemble(4, &mut count);
             let (barrier, (arrived, arrivals)) = (Arc::new(Barrier::new(pool.thread_num() + 1)), mpsc::channel());
             for _ in 0..pool.thread_num() {
                 let (barrier, arrived) = (Arc::clone(&barrier), arrived.clone());
                 pool.spawn(async move { (arrived.send(()), barrier.wait()) }).detach();
             }
             assert_eq!(arrivals.iter().take(pool.thread_num()).count(), pool.thread_num());
-            crew.assemble(4, &mut count);
+            worker_pool.assemble(4, &mut count);
             barrier.wait();
         }
         assert_eq!(counts, [6; 100]);
 
         // The pool is shared, so this is no test of its own: it would hold threads that the barrier waits for.
-        crew.assemble(pool.thread_num() + 1, |_| {
+        worker_pool.assemble(pool.thread_num() + 1, |_| {
             // The pool's queue is in order, so by the last of these every helper has begun.
             for _ in 0..100 {
                 let (done, news) = mpsc::channel();

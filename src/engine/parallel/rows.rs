@@ -10,9 +10,9 @@ use crate::engine::simd::{LANES, Wide, lanes};
 /// A row for each lane.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(crate) struct Picks(pub [u32; LANES]);
+pub(crate) struct RowIndices(pub [u32; LANES]);
 
-impl Picks {
+impl RowIndices {
     #[inline(always)]
     fn all_within<S: Simd>(&self, simd: S, first: u32, count: u32) -> bool {
         (u32x8::load_array_ref(simd, &self.0) - first).simd_lt(count).all_true()
@@ -21,9 +21,9 @@ impl Picks {
 
 /// It is not `Sync`. Only [`Disjoint`](super::Disjoint) lets other threads have it.
 #[derive(Clone, Copy)]
-pub(crate) struct SharedRows<'a>(&'a [Cell<Vec4>]);
+pub(crate) struct RowCells<'a>(&'a [Cell<Vec4>]);
 
-impl<'a> SharedRows<'a> {
+impl<'a> RowCells<'a> {
     pub fn new(rows: &'a mut [Vec4]) -> Self {
         assert!((1..=u32::MAX as usize).contains(&rows.len()));
         Self(Cell::from_mut(rows).as_slice_of_cells())
@@ -44,23 +44,23 @@ impl<'a> SharedRows<'a> {
 
     /// The picked rows, as columns.
     #[inline(always)]
-    pub fn gather<S: Simd>(self, simd: S, picks: &Picks) -> [Wide<S>; 4] {
-        assert!(picks.all_within(simd, 0, self.0.len() as u32));
+    pub fn gather<S: Simd>(self, simd: S, indices: &RowIndices) -> [Wide<S>; 4] {
+        assert!(indices.all_within(simd, 0, self.0.len() as u32));
         // SAFETY: Every pick has just been found to be in bounds.
-        lanes::columns(simd, |lane| unsafe { self.picked(&picks.0[lane]) }.get())
+        lanes::columns(simd, |lane| unsafe { self.picked(&indices.0[lane]) }.get())
     }
 
     /// As [`Self::set`], for each pick.
     #[inline(always)]
-    pub fn scatter<S: Simd>(self, simd: S, picks: &Picks, columns: [Wide<S>; 4]) {
+    pub fn scatter<S: Simd>(self, simd: S, indices: &RowIndices, columns: [Wide<S>; 4]) {
         let rows: [Vec4; LANES] = lanes::rows(simd, columns);
-        if picks.all_within(simd, 1, self.0.len() as u32 - 1) {
-            for (pick, row) in picks.0.iter().zip(rows) {
+        if indices.all_within(simd, 1, self.0.len() as u32 - 1) {
+            for (pick, row) in indices.0.iter().zip(rows) {
                 // SAFETY: Every pick has just been found to be in bounds.
                 unsafe { self.picked(pick) }.set(row);
             }
         } else {
-            for (&pick, row) in picks.0.iter().zip(rows) {
+            for (&pick, row) in indices.0.iter().zip(rows) {
                 self.set(pick, row);
             }
         }

@@ -36,7 +36,7 @@ impl<'a, A, B, C> SharedSlots<'a, A, B, C> {
 
     /// Starts to bring a slot of the first two lists into the cache.
     #[inline(always)]
-    pub fn foresee(&self, slot: u32) {
+    pub fn prefetch(&self, slot: u32) {
         prefetch(self.firsts.0.wrapping_add(slot as usize));
         prefetch(self.firsts.1.wrapping_add(slot as usize));
         prefetch(self.owners.as_ptr().wrapping_add(slot as usize));

@@ -25,7 +25,7 @@ type Job<'a> = &'a (dyn Fn(usize) + Sync);
 #[repr(align(64))]
 struct Padded<T>(T);
 
-pub(super) struct Board {
+pub(super) struct StageQueue {
     posting: Padded<AtomicU64>,
     /// Points to the posted stage's [`Job`].
     job: AtomicPtr<()>,
@@ -36,7 +36,7 @@ pub(super) struct Board {
     pub threads: usize,
 }
 
-impl Board {
+impl StageQueue {
     pub fn new(threads: usize) -> Self {
         Self {
             posting: Padded::default(),
@@ -74,15 +74,16 @@ impl Board {
         assert!(!self.panicked.swap(false, Ordering::Relaxed), "a physics task panicked");
     }
 
-    /// Works on the stage after the one that it has `seen`, and returns true. Or, having spun `spins` times already, it
+    /// Works on the stage after the one that it has `seen`, and returns true. Or, having spun `angulars` times already, it
     /// returns false once none is posted and `may_stop` says so after that many spins.
-    pub fn help(&self, worker: usize, seen: &mut u64, spins: &mut u32, may_stop: impl Fn(u32) -> bool) -> bool {
-        *spins = wait_until(*spins, |spins| self.posting.0.load(Ordering::Relaxed) != *seen || may_stop(spins));
+    pub fn help(&self, worker: usize, seen: &mut u64, angulars: &mut u32, may_stop: impl Fn(u32) -> bool) -> bool {
+        *angulars =
+            wait_until(*angulars, |angulars| self.posting.0.load(Ordering::Relaxed) != *seen || may_stop(angulars));
         let posting = self.posting.0.load(Ordering::Acquire);
         let is_new: bool = core::mem::replace(seen, posting) != posting;
         if is_new {
             self.work(posting, worker);
-            *spins = 0;
+            *angulars = 0;
         }
         is_new
     }
@@ -92,7 +93,7 @@ impl Board {
     fn work(&self, posting: u64, worker: usize) {
         let blocks = (posting % (1 << BLOCK_BITS)) as usize;
         let (start, end) = (worker * blocks / self.threads, (worker + 1) * blocks / self.threads);
-        let mut tally = Tally { board: self, claimed: 0 };
+        let mut tally = ClaimedBlocks { queue: self, claimed: 0 };
         for block in (start..end).chain((0..start).rev()).chain((end..blocks).rev()) {
             let claim = &self.claims[block].0;
             if claim.load(Ordering::Relaxed) >= posting || claim.fetch_max(posting, Ordering::Relaxed) >= posting {
@@ -110,18 +111,18 @@ impl Board {
 }
 
 /// Reports a worker's blocks as finished, even if one of them panics.
-struct Tally<'a> {
-    board: &'a Board,
+struct ClaimedBlocks<'a> {
+    queue: &'a StageQueue,
     claimed: usize,
 }
 
-impl Drop for Tally<'_> {
+impl Drop for ClaimedBlocks<'_> {
     fn drop(&mut self) {
         if self.claimed > 0 {
             if thread::panicking() {
-                self.board.panicked.store(true, Ordering::Relaxed);
+                self.queue.panicked.store(true, Ordering::Relaxed);
             }
-            self.board.finished.0.fetch_add(self.claimed, Ordering::Release);
+            self.queue.finished.0.fetch_add(self.claimed, Ordering::Release);
         }
     }
 }
@@ -135,11 +136,11 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-/// Counts on from `spins`.
-fn wait_until(mut spins: u32, ready: impl Fn(u32) -> bool) -> u32 {
-    while !ready(spins) {
-        spins = spins.saturating_add(1);
-        if spins < SPINS_BEFORE_YIELD { core::hint::spin_loop() } else { thread::yield_now() }
+/// Counts on from `angulars`.
+fn wait_until(mut angulars: u32, ready: impl Fn(u32) -> bool) -> u32 {
+    while !ready(angulars) {
+        angulars = angulars.saturating_add(1);
+        if angulars < SPINS_BEFORE_YIELD { core::hint::spin_loop() } else { thread::yield_now() }
     }
-    spins
+    angulars
 }

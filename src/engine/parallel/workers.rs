@@ -10,27 +10,27 @@ use smallvec::SmallVec;
 
 use super::{
     columns::Columns,
-    stage_queue::{BLOCKS_PER_THREAD, Board},
+    stage_queue::{BLOCKS_PER_THREAD, StageQueue},
 };
 
 /// The calling thread, and the helpers that it leads.
-pub(crate) struct Team<'a> {
-    board: Option<&'a Board>,
+pub(crate) struct Workers<'a> {
+    queue: Option<&'a StageQueue>,
     /// A team is not `Sync`, so only its leader posts, and never from within a stage.
     leader_only: PhantomData<*const ()>,
 }
 
-impl Team<'_> {
-    pub const ALONE: Self = Self { board: None, leader_only: PhantomData };
+impl Workers<'_> {
+    pub const ALONE: Self = Self { queue: None, leader_only: PhantomData };
 
-    pub(super) fn on(board: &Board) -> Team<'_> {
-        Team { board: Some(board), leader_only: PhantomData }
+    pub(super) fn on(queue: &StageQueue) -> Workers<'_> {
+        Workers { queue: Some(queue), leader_only: PhantomData }
     }
 
     /// How many parts to make of `work`, so that each has at least `grain` of it.
     #[inline]
     pub fn parts(&self, work: usize, grain: usize) -> usize {
-        self.board.map_or(1, |board| (work / grain).clamp(1, board.threads * BLOCKS_PER_THREAD))
+        self.queue.map_or(1, |queue| (work / grain).clamp(1, queue.threads * BLOCKS_PER_THREAD))
     }
 
     #[inline]
@@ -47,7 +47,7 @@ impl Team<'_> {
         found: &mut Vec<F>,
         job: impl Fn(T, &mut Vec<F>) + Sync,
     ) {
-        if self.board.is_none() {
+        if self.queue.is_none() {
             return parts.for_each(|part| job(part, found));
         }
         let mut parts: SmallVec<[(Option<T>, Vec<F>); 8]> = parts.map(|part| (Some(part), Vec::new())).collect();
@@ -99,15 +99,15 @@ impl Team<'_> {
     #[inline]
     pub fn for_each<T: Send>(&self, items: &mut [T], grain: usize, job: impl Fn(usize, &mut [T]) + Sync) {
         let length = items.len();
-        let Some(board) = self.board.filter(|_| length >= 2 * grain) else {
+        let Some(queue) = self.queue.filter(|_| length >= 2 * grain) else {
             if length > 0 {
                 job(0, items);
             }
             return;
         };
-        let blocks = (length / grain).min(board.threads * BLOCKS_PER_THREAD);
+        let blocks = (length / grain).min(queue.threads * BLOCKS_PER_THREAD);
         let first = AtomicPtr::new(items.as_mut_ptr());
-        board.run(blocks, &|block| {
+        queue.run(blocks, &|block| {
             let [start, end] =
                 [block, block + 1].map(|border| (border as u64 * length as u64 / blocks as u64) as usize);
             // SAFETY: The ranges of the blocks are disjoint and within `items`, which is borrowed
@@ -140,9 +140,9 @@ mod tests {
     fn every_item_is_visited_once_in_every_stage() {
         start_pool();
         let mut counts = vec![0; 1003];
-        Crew::default().assemble(4, |team| {
+        Crew::default().assemble(4, |workers| {
             for stage in 0..2000 {
-                team.for_each(&mut counts, 1 + stage % 600, |first, part| {
+                workers.for_each(&mut counts, 1 + stage % 600, |first, part| {
                     for (index, count) in (first..).zip(part) {
                         assert_eq!(*count, stage * index);
                         *count += index;
@@ -161,7 +161,7 @@ mod tests {
             let odd = |_: Range<usize>, part: &mut [usize], found: &mut Vec<usize>| {
                 found.extend(part.iter().filter(|&number| number % 2 == 1));
             };
-            let found = Crew::default().assemble(threads, |team| team.collect(&mut numbers, 7, odd));
+            let found = Crew::default().assemble(threads, |workers| workers.collect(&mut numbers, 7, odd));
             assert!(found.into_iter().eq((1..5000).step_by(2)));
         }
     }
@@ -171,7 +171,8 @@ mod tests {
         start_pool();
         for bad in [0, 7, 15] {
             let outcome = std::panic::catch_unwind(|| {
-                Crew::default().assemble(4, |team| team.for_each(&mut [0; 16], 1, |first, _| assert_ne!(first, bad)));
+                Crew::default()
+                    .assemble(4, |workers| workers.for_each(&mut [0; 16], 1, |first, _| assert_ne!(first, bad)));
             });
             assert!(outcome.is_err());
         }

@@ -17,8 +17,8 @@ impl Engine {
     }
 
     /// The bodies that are awake, or fell asleep in the last step.
-    pub fn stirring(&self) -> impl Iterator<Item = BodyId> {
-        self.bodies.awake().chain(self.sleep.lulled.iter().copied().filter(|&id| self.is_asleep(id)))
+    pub fn recently_awake(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies.awake().chain(self.sleep.fell_asleep.iter().copied().filter(|&id| self.is_asleep(id)))
     }
 
     pub fn body_count(&self) -> usize {

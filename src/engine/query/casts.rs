@@ -7,7 +7,7 @@ use crate::{
         Engine,
         body::{Body, Dropping},
         collider::{ColliderId, ColliderLabel, Placed},
-        contact::{Platform, Report, may_stop},
+        contact::{ContactReport, Platform, may_stop},
         time_step::FARTHEST,
     },
     geometry::{
@@ -18,7 +18,7 @@ use crate::{
 
 /// Where a query meets a collider.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Meeting {
+pub(crate) struct QueryHit {
     /// On the collider's outline.
     pub point: Vec2,
     /// Out of the collider.
@@ -26,7 +26,7 @@ pub(crate) struct Meeting {
     pub distance: f32,
 }
 
-impl Meeting {
+impl QueryHit {
     /// `near` is from the collider to a shape at `center`.
     fn of(near: Nearest, center: Vec2, distance: f32) -> Self {
         Self { point: center + near.on_second - near.normal * near.distance, normal: near.normal, distance }
@@ -41,17 +41,17 @@ impl Engine {
         origin: Vec2,
         direction: Vec2,
         limit: &mut f32,
-        mut found: impl FnMut(&Placed, Meeting, &mut f32),
+        mut found: impl FnMut(&Placed, QueryHit, &mut f32),
     ) {
         let bounds = Aabb::around(origin, Vec2::splat(blur(origin)));
-        self.scenery().visit_all(bounds, direction, limit, |other, limit| {
+        self.view().visit_all(bounds, direction, limit, |other, limit| {
             let slack = blur(origin.abs() + other.center.abs());
             if let Some((distance, normal)) =
                 geometry::cast_ray(other.turned(), origin - other.center, direction, slack)
                 && distance <= *limit
                 && other.up.is_none_or(|up| distance > 0.0 && geometry::faces_up(normal, up))
             {
-                found(&other, Meeting { point: origin + direction * distance, normal, distance }, limit);
+                found(&other, QueryHit { point: origin + direction * distance, normal, distance }, limit);
             }
         });
     }
@@ -63,16 +63,16 @@ impl Engine {
         direction: Vec2,
         graze: f32,
         limit: &mut f32,
-        mut found: impl FnMut(&Placed, Meeting, &mut f32),
+        mut found: impl FnMut(&Placed, QueryHit, &mut f32),
     ) {
         let bounds = shape.0.bounds(shape.1).shifted(center).grown(graze);
-        self.scenery().visit_all(bounds, direction, limit, |other, limit| {
+        self.view().visit_all(bounds, direction, limit, |other, limit| {
             let offset = center - other.center;
             if let Some((distance, near)) =
                 geometry::cast_shape(other.turned(), shape, (offset, direction), *limit, graze)
                 && other.up.is_none_or(|up| near.distance > -graze && geometry::faces_up(near.normal, up))
             {
-                found(&other, Meeting::of(near, center + direction * distance, distance), limit);
+                found(&other, QueryHit::of(near, center + direction * distance, distance), limit);
             }
         });
     }
@@ -83,14 +83,14 @@ impl Engine {
         (shape, center): (Turned, Vec2),
         distance: f32,
         wanted: impl Fn(&Placed) -> bool,
-        mut found: impl FnMut(&Placed, Meeting),
+        mut found: impl FnMut(&Placed, QueryHit),
     ) {
         let region = shape.0.bounds(shape.1).shifted(center).grown(min(distance, FARTHEST) + blur(center));
-        self.scenery().visit_region(region, |other| {
+        self.view().visit_region(region, |other| {
             if wanted(&other) {
                 let near = geometry::nearest(other.turned(), shape, center - other.center);
                 if near.distance <= distance {
-                    found(&other, Meeting::of(near, center, near.distance));
+                    found(&other, QueryHit::of(near, center, near.distance));
                 }
             }
         });
@@ -99,7 +99,7 @@ impl Engine {
     /// Visits the padded bounds of the colliders in `region`.
     #[cfg(feature = "overlays")]
     pub fn visit_bounds(&self, region: Aabb, mut visit: impl FnMut(Aabb)) {
-        let mut visit_id = |id: ColliderId| visit(self.colliders[id].scope.bounds);
+        let mut visit_id = |id: ColliderId| visit(self.colliders[id].proxy.bounds);
         self.broad_phase.moving.visit(self.level(), region, |index| visit_id(ColliderId::moving(index)));
         self.broad_phase.statics.visit(self.level(), region, |index| visit_id(ColliderId::fixed(index)));
     }
@@ -110,12 +110,12 @@ impl Engine {
         id: ColliderId,
         distance: f32,
         wanted: impl Fn(&ColliderLabel) -> bool,
-        mut found: impl FnMut([ColliderLabel; 2], Report),
+        mut found: impl FnMut([ColliderLabel; 2], ContactReport),
     ) {
-        let own = self.scenery().placed(id);
+        let own = self.view().placed(id);
         let wanted = |other: &Placed| other.label.body != own.label.body && wanted(&other.label);
-        self.around((own.turned(), own.center), distance, wanted, |other, Meeting { point, normal, distance }| {
-            found([own.label, other.label], Report { point, normal: -normal, distance, ..Report::default() });
+        self.around((own.turned(), own.center), distance, wanted, |other, QueryHit { point, normal, distance }| {
+            found([own.label, other.label], ContactReport { point, normal: -normal, distance, ..ContactReport::default() });
         });
     }
 
@@ -138,7 +138,7 @@ impl Engine {
         let up: Option<Vec2> = other.up.filter(|_| body.is_compound || body.dropping() != Dropping::No);
         !rider.spec.roles.sensor
             && rider.label.body != other.label.body
-            && may_stop(rider.spec, other, Some(&self.links), &self.waivers)
+            && may_stop(rider.spec, other, Some(&self.links), &self.disabled_contacts)
             && up.is_none_or(is_under)
     }
 }

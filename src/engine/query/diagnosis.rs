@@ -1,6 +1,6 @@
 //! How two colliders stand to each other, for explaining why they did or did not meet.
 
-use super::casts::Meeting;
+use super::casts::QueryHit;
 use crate::engine::{
     Engine,
     collider::{ColliderId, ColliderLabel, Placed},
@@ -11,7 +11,7 @@ use crate::engine::{
 const WIDENING: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Acquaintance {
+pub(crate) struct PairDiagnosis {
     pub labels: [ColliderLabel; 2],
     /// It is negative if they overlap.
     pub gap: f32,
@@ -26,7 +26,7 @@ pub(crate) struct Acquaintance {
     pub are_touching: bool,
 }
 
-impl Acquaintance {
+impl PairDiagnosis {
     pub fn reversed(mut self) -> Self {
         self.labels.reverse();
         [&mut self.sensors, &mut self.one_ways, &mut self.hooked, &mut self.admits]
@@ -38,25 +38,25 @@ impl Acquaintance {
 
 impl Engine {
     /// Of `id` and the nearest collider or cell that is `wanted`.
-    pub fn acquaintance(&self, id: ColliderId, wanted: impl Fn(&ColliderLabel) -> bool) -> Option<Acquaintance> {
-        let (scenery, mut best) = (self.scenery(), None::<Acquaintance>);
-        let own = scenery.placed(id);
-        let judge = |other: &Placed, gap: f32| Acquaintance {
+    pub fn diagnose_pair(&self, id: ColliderId, wanted: impl Fn(&ColliderLabel) -> bool) -> Option<PairDiagnosis> {
+        let (view, mut best) = (self.view(), None::<PairDiagnosis>);
+        let own = view.placed(id);
+        let judge = |other: &Placed, gap: f32| PairDiagnosis {
             labels: [own.label, other.label],
             gap,
             sensors: [&own, other].map(|it| it.spec.roles.sensor),
             one_ways: [&own, other].map(|it| it.up.is_some()),
-            hooked: [&own, other].map(|it| it.spec.roles.questioned),
+            hooked: [&own, other].map(|it| it.spec.roles.hooked),
             admits: [(&own, other), (other, &own)].map(|(a, b)| a.spec.filter.mask & b.spec.filter.layers != 0),
             are_ignored: own.spec.ignores(other.spec),
             are_linked: self.links.keep_apart(own.label.body, other.label.body),
-            are_both_immovable: scenery.is_immovable(own.spec.body) && scenery.is_immovable(other.spec.body),
+            are_both_immovable: view.is_immovable(own.spec.body) && view.is_immovable(other.spec.body),
             are_touching: false,
         };
         let mut reach = own.shape.outer_radius().max(f32::EPSILON);
         while best.is_none() && reach < FARTHEST {
             reach *= WIDENING;
-            let found = |other: &Placed, Meeting { distance, .. }: Meeting| {
+            let found = |other: &Placed, QueryHit { distance, .. }: QueryHit| {
                 if best.is_none_or(|best| distance < best.gap) {
                     best = Some(judge(other, distance));
                 }
@@ -66,6 +66,6 @@ impl Engine {
         let mut touching = self.touching(|body| body == own.spec.body);
         let is_this_pair =
             |[a, b]: [ColliderLabel; 2]| (a == own.label && wanted(&b)) || (b == own.label && wanted(&a));
-        Some(Acquaintance { are_touching: touching.any(|(labels, _)| is_this_pair(labels)), ..best? })
+        Some(PairDiagnosis { are_touching: touching.any(|(labels, _)| is_this_pair(labels)), ..best? })
     }
 }

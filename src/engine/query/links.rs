@@ -5,15 +5,15 @@ use bevy::math::Vec2;
 use crate::{
     engine::{
         Engine,
-        constraint::{Link, LinkId, Load, Rule},
+        constraint::{Link, LinkId, LinkLoad, LinkType},
     },
     geometry::math::max,
     joint_def::{JointDef, JointKind},
 };
 
 impl Engine {
-    pub fn load_of(&self, id: LinkId) -> Load {
-        self.links.get(id).load(&self.links.bundles, &self.links.joints)
+    pub fn load_of(&self, id: LinkId) -> LinkLoad {
+        self.links.get(id).load(&self.links.chain_batches, &self.links.joints)
     }
 
     /// In the world.
@@ -24,7 +24,7 @@ impl Engine {
     /// How far a joint has slid, and how far it has turned.
     pub fn travel_of(&self, id: LinkId) -> (f32, f32) {
         let link: &Link = self.links.get(id);
-        let Rule::Joint(rule) = &link.spec.rule else { return (0.0, 0.0) };
+        let LinkType::Joint(rule) = &link.spec.rule else { return (0.0, 0.0) };
         (link.offset(rule, &self.bodies).x, link.turn(&self.links.joints)[0] * rule.handedness)
     }
 
@@ -32,11 +32,11 @@ impl Engine {
     pub fn stretch_of(&self, id: LinkId) -> f32 {
         let ([first, second], link) = (self.ends_of(id), self.links.get(id));
         let rule: &JointDef = match &link.spec.rule {
-            Rule::Distance { length, .. } => {
-                return first.distance(second) - length - link.tension(&self.links.bundles).excess;
+            LinkType::Distance { length, .. } => {
+                return first.distance(second) - length - link.tension(&self.links.chain_batches).excess;
             }
-            Rule::Area(_) => return 0.0,
-            Rule::Joint(rule) => rule,
+            LinkType::Area(_) => return 0.0,
+            LinkType::Joint(rule) => rule,
         };
         let slip: f32 = link.turn(&self.links.joints)[1].abs();
         match rule.kind {

@@ -8,6 +8,6 @@ mod links;
 mod overlap_area;
 mod touches;
 
-pub(crate) use casts::Meeting;
+pub(crate) use casts::QueryHit;
 #[cfg(feature = "inspector")]
-pub(crate) use diagnosis::Acquaintance;
+pub(crate) use diagnosis::PairDiagnosis;

@@ -15,7 +15,7 @@ use crate::{
 
 /// The part of a body's solid collider that lies within another collider.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Inroad {
+pub(crate) struct OverlapArea {
     /// The body's collider, and the other.
     pub labels: [ColliderLabel; 2],
     pub area: f32,
@@ -25,21 +25,21 @@ pub(crate) struct Inroad {
 
 impl Engine {
     pub fn placed(&self, id: ColliderId) -> Placed<'_> {
-        self.scenery().placed(id)
+        self.view().placed(id)
     }
 
     /// In no fixed order.
-    pub fn inroads_into(&self, id: ColliderId, found: &mut Vec<Inroad>) {
+    pub fn overlap_areas_in(&self, id: ColliderId, found: &mut Vec<OverlapArea>) {
         let own = self.placed(id);
-        self.visit_guests(own.spec, own.bounds(), |guest| found.extend(Inroad::of(&guest, &own)));
+        self.visit_guests(own.spec, own.bounds(), |guest| found.extend(OverlapArea::of(&guest, &own)));
     }
 
     /// Likewise for the cells of a static map.
-    pub fn inroads_into_map(&self, id: MapId, found: &mut Vec<Inroad>) {
+    pub fn overlap_areas_in_map(&self, id: MapId, found: &mut Vec<OverlapArea>) {
         let (map, _) = self.map(id);
         self.visit_guests(&map.common, map.bounds(), |guest| {
             self.tile_maps.cast(self.level(), guest.bounds(), Vec2::ZERO, &mut 1.0, |owner, _, cell, _| {
-                found.extend((owner == id).then(|| Inroad::of(&guest, &cell)).flatten());
+                found.extend((owner == id).then(|| OverlapArea::of(&guest, &cell)).flatten());
             });
         });
     }
@@ -50,7 +50,7 @@ impl Engine {
         self.bodies
             .slots()
             .get(id.0 as usize)
-            .is_some_and(|it| it.links > 0 && it.girth == f32::INFINITY && !it.is_pinned())
+            .is_some_and(|it| it.links > 0 && it.min_extent == f32::INFINITY && !it.is_pinned())
     }
 
     /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
@@ -104,7 +104,7 @@ fn holds(host: &Placed, point: Vec2) -> bool {
     geometry::nearest(host.turned(), (&geometry::Shape::POINT, Vec2::X), point - host.center).distance <= 0.0
 }
 
-impl Inroad {
+impl OverlapArea {
     fn of(guest: &Placed, host: &Placed) -> Option<Self> {
         let offset = host.center - guest.center;
         let depth = -geometry::nearest(guest.turned(), host.turned(), offset).distance;

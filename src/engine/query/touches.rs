@@ -4,7 +4,7 @@ use crate::engine::{
     Engine,
     body::BodyId,
     collider::ColliderLabel,
-    contact::{Kept, Report},
+    contact::{ContactReport, TouchSource},
 };
 
 impl Engine {
@@ -12,17 +12,20 @@ impl Engine {
     pub fn touching(
         &self,
         involved: impl Fn(BodyId) -> bool + Copy,
-    ) -> impl Iterator<Item = ([ColliderLabel; 2], impl Fn() -> Report)> {
+    ) -> impl Iterator<Item = ([ColliderLabel; 2], impl Fn() -> ContactReport)> {
         let pairs =
             self.pairs.touching(involved).map(|(ids, kept)| (ids.map(|id| self.colliders[id].spec.label), kept));
-        let brushes = self.touches.brushes.iter().filter(move |brush| brush.bodies.into_iter().any(involved));
-        pairs.chain(brushes.map(|brush| (brush.start.labels, Kept::Brushed(brush)))).map(move |(labels, kept)| {
-            let report = move || match kept {
-                Kept::Seated(seat) => seat.pair().report(&self.bodies, 0.0),
-                Kept::Loose(pair) => pair.report(&self.bodies, 0.0),
-                Kept::Brushed(brush) => brush.start.report,
-            };
-            (labels, report)
-        })
+        let swept_touches =
+            self.touches.swept_touches.iter().filter(move |swept_touch| swept_touch.bodies.into_iter().any(involved));
+        pairs.chain(swept_touches.map(|swept_touch| (swept_touch.start.labels, TouchSource::Swept(swept_touch)))).map(
+            move |(labels, kept)| {
+                let report = move || match kept {
+                    TouchSource::Seated(contact) => contact.pair().report(&self.bodies, 0.0),
+                    TouchSource::Loose(pair) => pair.report(&self.bodies, 0.0),
+                    TouchSource::Swept(swept_touch) => swept_touch.start.report,
+                };
+                (labels, report)
+            },
+        )
     }
 }

@@ -6,8 +6,8 @@ use fearless_simd::{Simd, prelude::*};
 
 use crate::{
     engine::{
-        contact::{Batch, Demand, Kernel, Line, SeatId, Sides, in_quickest_form},
-        parallel::SharedRows,
+        contact::{Batch, BodyColumns, ContactId, Jacobian, Kernel, PointTarget, in_quickest_form},
+        parallel::RowCells,
         simd::{LaneSet, Wide, clamp, inverse_or_zero, load_both, max, only, splat},
         time_step::Step,
     },
@@ -30,20 +30,20 @@ pub(super) fn contact_compliance(step: &Step) -> f32 {
 }
 
 /// Stops approaching bodies at the surface, and springs squeezed ones apart.
-pub(super) struct Push<'a> {
-    velocities: SharedRows<'a>,
+pub(super) struct SolveContacts<'a> {
+    velocities: RowCells<'a>,
     /// Given when the bodies have moved since the separations were stored.
-    moves: Option<SharedRows<'a>>,
+    moves: Option<RowCells<'a>>,
     substep_rate: f32,
     push_out_speed: f32,
     /// The spring, as a soft constraint: the speed for each unit of depth, and the share of the
     /// impulse that it lets go.
     spring_rate: f32,
-    give: f32,
+    impulse_scale: f32,
 }
 
-impl<'a> Push<'a> {
-    pub fn new(velocities: SharedRows<'a>, moves: Option<SharedRows<'a>>, step: &Step) -> Self {
+impl<'a> SolveContacts<'a> {
+    pub fn new(velocities: RowCells<'a>, moves: Option<RowCells<'a>>, step: &Step) -> Self {
         let (seconds, frequency) = (step.substep_seconds, frequency(step));
         let resistance = 2.0 * DAMPING_RATIO + seconds * frequency;
         Self {
@@ -52,47 +52,47 @@ impl<'a> Push<'a> {
             substep_rate: 1.0 / seconds,
             push_out_speed: step.settings.push_out_speed,
             spring_rate: frequency / resistance,
-            give: 1.0 / (1.0 + seconds * frequency * resistance),
+            impulse_scale: 1.0 / (1.0 + seconds * frequency * resistance),
         }
     }
 }
 
 #[expect(unsafe_code)]
 // SAFETY: It reaches rows only by its batch's bodies.
-unsafe impl Kernel for Push<'_> {
+unsafe impl Kernel for SolveContacts<'_> {
     type Found = ();
 
     #[inline(always)]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
-        in_quickest_form!(self.push(simd, batch));
+        in_quickest_form!(self.solve(simd, batch));
     }
 }
 
-impl Push<'_> {
+impl SolveContacts<'_> {
     #[inline(always)]
-    fn push<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
+    fn solve<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
         if let Some(moves) = self.moves {
             measure(simd, batch, moves);
         }
         let mut velocities = batch.gather(simd, self.velocities);
-        let mut demands = [Demand::none(simd); POINTS];
+        let mut targets = [PointTarget::none(simd); POINTS];
         for (index, point) in batch.core.points.iter().enumerate() {
             let separation = point.separation.load(simd);
             let apart = separation.simd_gt(0.0);
             let spring = max(separation * self.spring_rate, splat(simd, -self.push_out_speed));
             let allowed = apart.select(separation * self.substep_rate, spring);
-            let firmness = apart.select(splat(simd, 1.0), splat(simd, 1.0 - self.give));
-            demands[index] = demand(simd, batch, index, &velocities, allowed, firmness);
+            let mass_scale = apart.select(splat(simd, 1.0), splat(simd, 1.0 - self.impulse_scale));
+            targets[index] = point_target(simd, batch, index, &velocities, allowed, mass_scale);
         }
-        meet(simd, batch, demands, &mut velocities);
+        apply_targets(simd, batch, targets, &mut velocities);
         batch.scatter(simd, &velocities, self.velocities);
     }
 }
 
 /// Takes back the speed that the springs added, and applies friction.
-pub(super) struct Relax<'a> {
-    pub velocities: SharedRows<'a>,
-    pub moves: SharedRows<'a>,
+pub(super) struct RelaxContacts<'a> {
+    pub velocities: RowCells<'a>,
+    pub moves: RowCells<'a>,
     /// The last sweep adds up the impulses on each body, which tells if it is free.
     pub is_last: bool,
     pub substep_rate: f32,
@@ -103,42 +103,43 @@ pub(super) struct Relax<'a> {
 
 #[expect(unsafe_code)]
 // SAFETY: It reaches rows only by its batch's bodies.
-unsafe impl Kernel for Relax<'_> {
-    type Found = SeatId;
+unsafe impl Kernel for RelaxContacts<'_> {
+    type Found = ContactId;
 
     #[inline(always)]
-    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, deep: &mut Vec<SeatId>) {
+    fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, deep: &mut Vec<ContactId>) {
         in_quickest_form!(self.relax(simd, batch));
         if self.is_last {
-            let [first, second] = load_both(simd, &batch.core.lightness);
+            let [first, second] = load_both(simd, &batch.core.inverse_mass);
             let most = (first * second).simd_eq(0.0).select(splat(simd, self.deep[0]), splat(simd, self.deep[1]));
-            let lanes = batch.core.marks.filled & LaneSet::of((batch.overlap(simd) - batch.gap(simd)).simd_gt(most));
+            let lanes = batch.core.flags.filled & LaneSet::of((batch.overlap(simd) - batch.gap(simd)).simd_gt(most));
             if lanes.any() {
-                deep.extend(lanes.lanes().map(|lane| batch.seat_id(lane)));
+                deep.extend(lanes.lanes().map(|lane| batch.contact_id(lane)));
             }
         }
     }
 }
 
-impl Relax<'_> {
+impl RelaxContacts<'_> {
     #[inline(always)]
     fn relax<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
         let zero = splat(simd, 0.0);
         measure(simd, batch, self.moves);
         let mut velocities = batch.gather(simd, self.velocities);
-        let bouncy = batch.core.marks.bouncy.mask(simd);
-        let mut demands = [Demand::none(simd); POINTS];
+        let bouncy = batch.core.flags.bouncy.mask(simd);
+        let mut targets = [PointTarget::none(simd); POINTS];
         for (index, point) in batch.core.points.iter().enumerate() {
             let separation = point.separation.load(simd);
             // An impact that is still to come belongs to the next substep, where it may bounce.
             let waiting = point.impulse.load(simd).simd_eq(zero) & (separation.simd_gt(zero) | bouncy);
             let allowed = max(separation * self.substep_rate, zero);
-            demands[index] = demand(simd, batch, index, &velocities, allowed, waiting.select(zero, splat(simd, 1.0)));
+            targets[index] =
+                point_target(simd, batch, index, &velocities, allowed, waiting.select(zero, splat(simd, 1.0)));
         }
-        let pressure = meet(simd, batch, demands, &mut velocities);
+        let pressure = apply_targets(simd, batch, targets, &mut velocities);
         batch.core.total_impulse = (batch.core.total_impulse.load(simd) + pressure).into();
-        if batch.core.marks.gripping.any() {
-            grip(simd, batch, pressure, &mut velocities);
+        if batch.core.flags.has_friction.any() {
+            apply_friction(simd, batch, pressure, &mut velocities);
         }
         if self.is_last {
             velocities.0[0][3] += pressure;
@@ -152,7 +153,7 @@ impl Relax<'_> {
 fn measure<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
-    moves: SharedRows,
+    moves: RowCells,
 ) {
     let moves = batch.gather(simd, moves);
     for index in 0..POINTS {
@@ -162,56 +163,56 @@ fn measure<S: Simd, const POINTS: usize, const LEVERS: bool>(
 
 /// Resists rolling and sliding, as far as `pressure` allows.
 #[inline(always)]
-fn grip<S: Simd, const POINTS: usize, const LEVERS: bool>(
+fn apply_friction<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
     pressure: Wide<S>,
-    velocities: &mut Sides<S>,
+    velocities: &mut BodyColumns<S>,
 ) {
-    if batch.core.marks.slipping.any() {
-        let (line, weights) = (Line::rolling(simd), batch.weights(simd));
+    if batch.core.flags.slipping.any() {
+        let (line, inverse_masses) = (Jacobian::rolling(simd), batch.inverse_masses(simd));
         let (old, limit) = (batch.rare.rolling_impulse.load(simd), pressure * batch.rare.rolling_limit.load(simd));
-        let mass = inverse_or_zero(weights.coupling(&line, &line));
+        let mass = inverse_or_zero(inverse_masses.coupling(&line, &line));
         let impulse = clamp(old - mass * velocities.along(&line), -limit, limit);
         batch.rare.rolling_impulse = impulse.into();
-        velocities.apply(impulse - old, &line, &weights);
+        velocities.apply(impulse - old, &line, &inverse_masses);
     }
     let (old, limit) = (batch.spin.friction_impulse.load(simd), pressure * batch.spin.friction.load(simd));
     let impulse = clamp(old - batch.spin.friction_mass.load(simd) * batch.sliding(simd, velocities), -limit, limit);
     batch.spin.friction_impulse = impulse.into();
-    velocities.apply(impulse - old, &batch.surface_line(simd), &batch.weights(simd));
+    velocities.apply(impulse - old, &batch.surface_line(simd), &batch.inverse_masses(simd));
 }
 
 /// What a point asks for if it may approach no faster than `allowed`.
 #[inline(always)]
-fn demand<S: Simd, const POINTS: usize, const LEVERS: bool>(
+fn point_target<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &Batch<POINTS, LEVERS>,
     point: usize,
-    velocities: &Sides<S>,
+    velocities: &BodyColumns<S>,
     allowed: Wide<S>,
-    firmness: Wide<S>,
-) -> Demand<S> {
+    mass_scale: Wide<S>,
+) -> PointTarget<S> {
     let axis = &batch.core.points[point];
     let old = axis.impulse.load(simd);
     let rigid = old - axis.mass.load(simd) * (velocities.along(&batch.normal_line(simd, point)) + allowed);
-    let lent = batch.core.marks.lent;
-    Demand { old, rigid, firmness: if lent.any() { only((!lent).mask(simd), firmness) } else { firmness } }
+    let lent = batch.core.flags.lent;
+    PointTarget { old, rigid, mass_scale: if lent.any() { only((!lent).mask(simd), mass_scale) } else { mass_scale } }
 }
 
-/// Stores and applies the impulses that meet `demands`, and returns their sum.
+/// Stores and applies the impulses that meet `targets`, and returns their sum.
 #[inline(always)]
-fn meet<S: Simd, const POINTS: usize, const LEVERS: bool>(
+fn apply_targets<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
-    demands: [Demand<S>; POINTS],
-    velocities: &mut Sides<S>,
+    targets: [PointTarget<S>; POINTS],
+    velocities: &mut BodyColumns<S>,
 ) -> Wide<S> {
-    let (impulses, weights) = (batch.share_out(simd, demands), batch.weights(simd));
+    let (impulses, inverse_masses) = (batch.share_out(simd, targets), batch.inverse_masses(simd));
     let mut sum = splat(simd, 0.0);
     for index in 0..POINTS {
         batch.core.points[index].impulse = impulses[index].into();
-        velocities.apply(impulses[index] - demands[index].old, &batch.normal_line(simd, index), &weights);
+        velocities.apply(impulses[index] - targets[index].old, &batch.normal_line(simd, index), &inverse_masses);
         sum += impulses[index];
     }
     sum

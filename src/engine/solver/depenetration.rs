@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, prelude::*};
 
 use crate::engine::{
-    contact::{Batch, Kernel, Line},
-    parallel::SharedRows,
+    contact::{Batch, Jacobian, Kernel},
+    parallel::RowCells,
     simd::{inverse_or_zero, load_both, max, only, splat},
     time_step::Step,
 };
@@ -15,21 +15,21 @@ pub(super) const SLOP: f32 = 0.0025;
 /// The share of an overlap that one sweep removes. Taking it all makes a crowd overshoot.
 const STRENGTH: f32 = 0.8;
 
-pub(super) struct Part<'a> {
-    shifts: SharedRows<'a>,
+pub(super) struct Depenetrate<'a> {
+    shifts: RowCells<'a>,
     slop: f32,
     longest_push: f32,
 }
 
-impl<'a> Part<'a> {
-    pub fn new(shifts: SharedRows<'a>, step: &Step) -> Self {
+impl<'a> Depenetrate<'a> {
+    pub fn new(shifts: RowCells<'a>, step: &Step) -> Self {
         Self { shifts, slop: step.meters(SLOP), longest_push: step.settings.push_out_speed * step.seconds }
     }
 }
 
 #[expect(unsafe_code)]
 // SAFETY: It reaches rows only by its batch's bodies.
-unsafe impl Kernel for Part<'_> {
+unsafe impl Kernel for Depenetrate<'_> {
     type Found = ();
 
     #[inline(always)]
@@ -39,14 +39,14 @@ unsafe impl Kernel for Part<'_> {
         let room = max(max(batch.gap(simd), zero) - batch.overlap(simd) + self.slop, splat(simd, -self.longest_push));
 
         let [x, y] = load_both(simd, &batch.core.normal);
-        let line = Line::<S, false> { x, y, levers: [zero; 2] };
+        let line = Jacobian::<S, false> { x, y, levers: [zero; 2] };
         let mut shifts = batch.gather(simd, self.shifts);
         let lack = -(room + shifts.along(&line));
-        let lacking = lack.simd_gt(zero) & (!batch.core.marks.lent).mask(simd);
+        let lacking = lack.simd_gt(zero) & (!batch.core.flags.lent).mask(simd);
         if lacking.any_true() {
-            let weights = batch.weights(simd);
-            let mass = inverse_or_zero(weights.coupling(&line, &line));
-            shifts.apply(only(lacking, lack * mass * STRENGTH), &line, &weights);
+            let inverse_masses = batch.inverse_masses(simd);
+            let mass = inverse_or_zero(inverse_masses.coupling(&line, &line));
+            shifts.apply(only(lacking, lack * mass * STRENGTH), &line, &inverse_masses);
             batch.scatter(simd, &shifts, self.shifts);
         }
     }

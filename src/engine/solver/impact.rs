@@ -19,12 +19,12 @@ const SWEEPS: [usize; 2] = [2, 64];
 
 /// The Jacobians of a row, and what a unit of its impulse does to the velocities.
 #[derive(Clone, Copy)]
-struct Line {
+struct ImpactRow {
     jacobians: [Vec3; 2],
     responses: [Vec3; 2],
 }
 
-impl Line {
+impl ImpactRow {
     #[inline]
     fn new(direction: Vec2, levers: [f32; 2], inverse_masses: [Vec3; 2]) -> Self {
         let jacobians: [Vec3; 2] = [-direction.extend(levers[0]), direction.extend(levers[1])];
@@ -41,8 +41,8 @@ impl Line {
 pub(crate) struct Impact {
     /// The two bodies' places among the velocities.
     rows: [usize; 2],
-    points: [Line; 2],
-    surface: Line,
+    points: [ImpactRow; 2],
+    surface: ImpactRow,
     /// What to add to each point's speed to get that at the moment of impact. A point that does not land has none.
     biases: [Option<f32>; 2],
     restitution: f32,
@@ -59,11 +59,12 @@ pub(crate) struct Impact {
 impl Impact {
     #[inline]
     pub fn new(rows: [usize; 2], contact: &Contact, inverse_masses: [Vec3; 2], biases: [Option<f32>; 2]) -> Self {
-        let points: [Line; 2] = contact.points.map(|point| Line::new(contact.normal, point.levers, inverse_masses));
+        let points: [ImpactRow; 2] =
+            contact.points.map(|point| ImpactRow::new(contact.normal, point.levers, inverse_masses));
         Self {
             rows,
             points,
-            surface: Line::new(contact.normal.perp(), contact.friction_levers, inverse_masses),
+            surface: ImpactRow::new(contact.normal.perp(), contact.friction_levers, inverse_masses),
             biases: [0, 1].map(|point| biases[point].filter(|_| points[point].along(points[point].responses) > 0.0)),
             restitution: contact.restitution,
             friction: contact.friction,
@@ -80,7 +81,7 @@ impl Impact {
     }
 
     #[inline]
-    fn speed(&self, line: &Line, velocities: &[Vec4]) -> f32 {
+    fn speed(&self, line: &ImpactRow, velocities: &[Vec4]) -> f32 {
         line.along([velocities[self.rows[0]].xyz(), velocities[self.rows[1]].xyz()])
     }
 
@@ -92,7 +93,7 @@ impl Impact {
     }
 
     #[inline]
-    fn apply(&mut self, line: Line, impulse: f32, velocities: &mut [Vec4]) {
+    fn apply(&mut self, line: ImpactRow, impulse: f32, velocities: &mut [Vec4]) {
         for side in 0..2 {
             self.changes[side] += line.responses[side] * impulse;
             velocities[self.rows[side]] += (line.responses[side] * impulse).extend(0.0);
@@ -113,12 +114,12 @@ impl Impact {
     fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
         let (old, coupling): ([f32; 2], f32) = (self.impulses, self.points[0].along(self.points[1].responses));
         // Each impulse is what the point would take alone, less a share of the other's.
-        let demand = |point: usize| {
+        let point_target = |point: usize| {
             let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
             let mass: f32 = 1.0 / line.along(line.responses);
             (old[point] + mass * (coupling * old[1 - point] - self.speed(line, velocities) - bias), mass * coupling)
         };
-        let ((low_alone, low_share), (high_alone, high_share)) = (demand(0), demand(1));
+        let ((low_alone, low_share), (high_alone, high_share)) = (point_target(0), point_target(1));
         let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
         let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
         let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
@@ -128,7 +129,7 @@ impl Impact {
     }
 
     #[inline]
-    fn grip(&mut self, velocities: &mut [Vec4]) {
+    fn apply_friction(&mut self, velocities: &mut [Vec4]) {
         let (inverse_mass, most) = (self.surface.along(self.surface.responses), self.friction * self.impulse());
         if inverse_mass > 0.0 && most > 0.0 {
             let wanted: f32 = (self.slip - self.speed(&self.surface, velocities)) / inverse_mass;
@@ -154,7 +155,7 @@ pub(crate) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
         for impact in impacts.iter_mut() {
             impact.set_impulses(impact.impulses.map(|impulse| impulse * scale), velocities);
         }
-        impacts.iter_mut().for_each(|impact| impact.grip(velocities));
+        impacts.iter_mut().for_each(|impact| impact.apply_friction(velocities));
     }
 }
 

@@ -14,20 +14,20 @@ mod restitution;
 use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
 use macro_rules_attribute::macro_rules_derive;
 
-use contacts::{Push, Relax};
-use depenetration::Part;
-use direct::{DirectSolver, Scene};
+use contacts::{RelaxContacts, SolveContacts};
+use depenetration::Depenetrate;
+use direct::{DirectSolver, SolverInputs};
 pub(crate) use impact::{Impact, solve_together};
-use prepare::{Load, Needs};
+use prepare::{ExtraPasses, PrepareContacts};
 use restitution::Bounces;
 pub(crate) use restitution::least_bounce;
 
 use super::{
-    body::{BODY_GRAIN, Block, Bodies, BodyId, Outcome, Rows},
+    body::{BODY_GRAIN, BlockingImpulse, Bodies, BodyId, BodyRows, SolvedMotion},
     collider::{ColliderId, Colliders},
     constraint::{ContactCounts, LinkSolver, Links, Strain},
-    contact::{Graph, SeatId},
-    parallel::{SharedRows, Team},
+    contact::{ContactGraph, ContactId},
+    parallel::{RowCells, Workers},
     time_step::{SQUEEZED_DEPTH, Step},
 };
 use crate::{
@@ -52,15 +52,15 @@ const MAX_IMPULSE_GROWTH: f32 = 4.0;
 /// What the substeps leave for the rest of the step.
 pub(super) struct Substeps {
     /// The links' pulls against steered bodies.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<BlockingImpulse>,
     /// The contacts that are left deep.
-    pub deep: Vec<SeatId>,
+    pub deep: Vec<ContactId>,
 }
 
 #[derive(Default)]
 #[macro_rules_derive(impl_state!)]
 pub(super) struct Solver {
-    pub rows: Scratch<Rows>,
+    pub rows: Scratch<BodyRows>,
     links: Scratch<LinkSolver>,
     direct: DirectSolver,
     bounces: Scratch<Bounces>,
@@ -68,54 +68,55 @@ pub(super) struct Solver {
     /// The one that the contacts were marked by.
     uneven_ratio: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
-    pub reweigh: bool,
+    pub has_new_masses: bool,
 }
 
 impl Solver {
     pub fn run_substeps(
         &mut self,
         bodies: &Bodies,
-        graph: &mut Graph,
+        graph: &mut ContactGraph,
         links: &mut Links,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Substeps {
-        let pulls_on_steered = self.rows.load(bodies, &graph.degrees, step, team);
+        let pulls_on_steered = self.rows.load(bodies, &graph.degrees, step, workers);
         let contacts = ContactCounts { by_body: &graph.degrees, total: graph.contact_count };
-        let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, team);
-        let needs = self.load_contacts(graph, step, team);
-        let (bounces, parting) = (needs.bounces.into_inner(), needs.parting.into_inner());
-        let scene = Scene { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
-        self.direct.load(scene, needs.uneven.into_inner(), open_joints);
-        let (mut strained, mut deep): (Vec<Strain>, Vec<SeatId>) = Default::default();
+        let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, workers);
+        let passes = self.load_contacts(graph, step, workers);
+        let (bounces, has_overlaps) = (passes.bounces.into_inner(), passes.has_overlaps.into_inner());
+        let scene = SolverInputs { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
+        self.direct.load(scene, passes.uneven.into_inner(), open_joints);
+        let (mut strained, mut deep): (Vec<Strain>, Vec<ContactId>) = Default::default();
         let depths: [f32; 2] =
-            [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_girth), 0.5 * self.rows.least_girth];
+            [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_min_extent), 0.5 * self.rows.least_min_extent];
 
         for substep in 1..=step.substeps {
             let (rows, is_last) = (&mut *self.rows, substep == step.substeps);
-            let bounced = bounces && bounce(graph, (&mut *self.bounces, &mut self.direct), rows, step, team);
-            rows.kick(&graph.degrees, step, team);
-            self.links.warm_start(links, rows, bounced, step, team);
-            self.direct.hold(rows, step, team);
-            self.links.hold(links, rows, (substep - 1) as f32 * step.substep_seconds, step, team);
-            let moves = bounced.then_some(SharedRows::new(&mut rows.moves));
-            graph.sweep(&Push::new(SharedRows::new(&mut rows.velocities), moves, step), step, team);
-            self.links.refine(links, rows, step, team);
-            self.direct.refine(rows, step, team);
-            rows.advance(step, team);
+            let bounced = bounces && bounce(graph, (&mut *self.bounces, &mut self.direct), rows, step, workers);
+            rows.kick(&graph.degrees, step, workers);
+            self.links.warm_start(links, rows, bounced, step, workers);
+            self.direct.solve(rows, step, workers);
+            self.links.solve_links(links, rows, (substep - 1) as f32 * step.substep_seconds, step, workers);
+            let moves = bounced.then_some(RowCells::new(&mut rows.moves));
+            graph.sweep(&SolveContacts::new(RowCells::new(&mut rows.velocities), moves, step), step, workers);
+            self.links.refine(links, rows, step, workers);
+            self.direct.refine(rows, step, workers);
+            rows.advance(step, workers);
             if is_last {
-                self.direct.correct(rows, step, team);
+                self.direct.correct(rows, step, workers);
             }
-            strained = self.links.relax(links, rows, is_last, step, team);
-            let [velocities, moves] = [&mut rows.velocities, &mut rows.moves].map(|rows| SharedRows::new(rows));
-            let relax = Relax { velocities, moves, is_last, substep_rate: 1.0 / step.substep_seconds, deep: depths };
-            deep = graph.sweep(&relax, step, team);
-            self.direct.relax(rows, is_last, step, team);
+            strained = self.links.relax(links, rows, is_last, step, workers);
+            let [velocities, moves] = [&mut rows.velocities, &mut rows.moves].map(|rows| RowCells::new(rows));
+            let relax =
+                RelaxContacts { velocities, moves, is_last, substep_rate: 1.0 / step.substep_seconds, deep: depths };
+            deep = graph.sweep(&relax, step, workers);
+            self.direct.relax(rows, is_last, step, workers);
         }
 
-        if parting {
-            part(graph, &mut self.rows, step, team);
-            self.rejoin(links, (&[], &[]), step, team);
+        if has_overlaps {
+            depenetrate(graph, &mut self.rows, step, workers);
+            self.rejoin(links, (&[], &[]), step, workers);
         }
         self.links.store(links, &mut self.rows);
         self.direct.store(graph, links, strained, step);
@@ -123,46 +124,46 @@ impl Solver {
     }
 
     /// As [`LinkSolver::rejoin`].
-    pub fn rejoin(&mut self, links: &mut Links, moved: (&[BodyId], &[BodyId]), step: &Step, team: &Team) -> bool {
-        self.links.rejoin(links, &mut self.rows, moved, step, team)
+    pub fn rejoin(&mut self, links: &mut Links, moved: (&[BodyId], &[BodyId]), step: &Step, workers: &Workers) -> bool {
+        self.links.rejoin(links, &mut self.rows, moved, step, workers)
     }
 
-    fn load_contacts(&mut self, graph: &mut Graph, step: &Step, team: &Team) -> Needs {
-        let needs = Needs::default();
+    fn load_contacts(&mut self, graph: &mut ContactGraph, step: &Step, workers: &Workers) -> ExtraPasses {
+        let passes = ExtraPasses::default();
         let last_seconds = core::mem::replace(&mut self.last_substep_seconds, step.substep_seconds);
         let uneven_ratio: f32 = direct::uneven_ratio(graph.contact_count);
-        self.reweigh |= core::mem::replace(&mut self.uneven_ratio, uneven_ratio) != uneven_ratio;
-        let rows: &mut Rows = &mut self.rows;
-        let load = Load {
-            weights: SharedRows::new(&mut rows.weights),
-            pulls: SharedRows::new(&mut rows.pulls),
-            unpushed: SharedRows::new(&mut rows.unpushed),
-            reweigh: core::mem::take(&mut self.reweigh),
-            impulse_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
+        self.has_new_masses |= core::mem::replace(&mut self.uneven_ratio, uneven_ratio) != uneven_ratio;
+        let rows: &mut BodyRows = &mut self.rows;
+        let load = PrepareContacts {
+            inverse_masses: RowCells::new(&mut rows.inverse_masses),
+            pulls: RowCells::new(&mut rows.pulls),
+            without_contacts: RowCells::new(&mut rows.without_contacts),
+            has_new_masses: core::mem::take(&mut self.has_new_masses),
+            warm_start_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
             uneven_ratio,
-            needs: &needs,
+            passes: &passes,
             step,
         };
-        graph.sweep(&load, step, team);
-        needs
+        graph.sweep(&load, step, workers);
+        passes
     }
 
-    /// Ends the step for every body that moved in it. Returns the colliders that have left their scopes, with bounds that
+    /// Ends the step for every body that moved in it. Returns the colliders that have left their proxies, with bounds that
     /// hold both. Continuous collision has changed the moves of the `corrected`.
     pub fn store_bodies(
         &self,
         bodies: &mut Bodies,
         colliders: &Colliders,
-        graph: &Graph,
+        graph: &ContactGraph,
         corrected: &[BodyId],
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<(ColliderId, Aabb)> {
-        let mut strays: Vec<(ColliderId, Aabb)> = self.store_awake_bodies(bodies, colliders, graph, step, team);
+        let mut strays: Vec<(ColliderId, Aabb)> = self.store_awake_bodies(bodies, colliders, graph, step, workers);
         for &id in corrected {
             // It slept until something struck it.
             if bodies.is_asleep(id) {
-                let outcome = Outcome {
+                let outcome = SolvedMotion {
                     intent: Vec3A::ZERO,
                     motion: self.rows.motion_of(id).into(),
                     velocity: self.rows.velocity_of(id).into(),
@@ -172,11 +173,11 @@ impl Solver {
                 };
                 bodies[id].end_step(outcome, step);
                 colliders.note_strays(id, &bodies[id], &mut strays);
-                bodies.rouse(id);
+                bodies.wake(id);
             }
         }
         for id in corrected.iter().copied().chain(self.direct.sensitive_bodies()) {
-            bodies[id].jolted = true;
+            bodies[id].needs_new_contacts = true;
         }
         strays
     }
@@ -185,12 +186,12 @@ impl Solver {
         &self,
         bodies: &mut Bodies,
         colliders: &Colliders,
-        graph: &Graph,
+        graph: &ContactGraph,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<(ColliderId, Aabb)> {
         let rows = &self.rows;
-        team.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
+        workers.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
             let (step, mut strayed): (Step, Vec<BodyId>) = (*step, Vec::new());
             for span in rows.spans.within(range.clone()) {
                 let solved = rows.velocities[span.clone()]
@@ -202,7 +203,7 @@ impl Solver {
                     let (id, free) = (BodyId(slot as u32), velocity.w == 0.0);
                     let (intent, motion, velocity) =
                         (Vec3A::from_vec4(intent), Vec3A::from_vec4(motion), Vec3A::from_vec4(velocity));
-                    let outcome = Outcome { intent, motion, velocity, free, contacts, shift: rows.shift_of(id) };
+                    let outcome = SolvedMotion { intent, motion, velocity, free, contacts, shift: rows.shift_of(id) };
                     if body.end_step(outcome, &step) > 0.5 * step.skin() {
                         strayed.push(id);
                     }
@@ -219,24 +220,24 @@ impl Solver {
 
 /// Returns whether anything bounced.
 fn bounce(
-    graph: &mut Graph,
+    graph: &mut ContactGraph,
     (bounces, direct): (&mut Bounces, &mut DirectSolver),
-    rows: &mut Rows,
+    rows: &mut BodyRows,
     step: &Step,
-    team: &Team,
+    workers: &Workers,
 ) -> bool {
     let passes: usize = (BOUNCE_WORK / graph.contact_count.max(1)).clamp(BOUNCE_PASSES[0], BOUNCE_PASSES[1]);
-    let fires = |_: &usize| bounces.take_next(graph, rows, step, team) | direct.bounce(rows, step, team);
+    let fires = |_: &usize| bounces.take_next(graph, rows, step, workers) | direct.bounce(rows, step, workers);
     (0..passes).take_while(fires).count() > 0
 }
 
-fn part(graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) {
+fn depenetrate(graph: &mut ContactGraph, rows: &mut BodyRows, step: &Step, workers: &Workers) {
     rows.shifts.resize(rows.moves.len(), Vec4::ZERO);
     for _ in 0..OVERLAP_SWEEPS {
-        graph.sweep(&Part::new(SharedRows::new(&mut rows.shifts), step), step, team);
+        graph.sweep(&Depenetrate::new(RowCells::new(&mut rows.shifts), step), step, workers);
     }
     let longest = step.settings.push_out_speed * step.seconds;
-    team.for_each(&mut rows.shifts, BODY_GRAIN, |_, shifts| {
+    workers.for_each(&mut rows.shifts, BODY_GRAIN, |_, shifts| {
         shifts.iter_mut().for_each(|shift| *shift = limit_length(shift.xy(), longest).extend(0.0).extend(0.0));
     });
 }

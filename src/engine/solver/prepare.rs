@@ -4,19 +4,19 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::restitution::foresee_bounces;
+use super::restitution::prepare_bounces;
 use crate::engine::{
-    contact::{Batch, Kernel, Line, in_quickest_form},
-    parallel::SharedRows,
+    contact::{Batch, Jacobian, Kernel, in_quickest_form},
+    parallel::RowCells,
     simd::{LaneSet, Lanes, Wide, inverse_or_zero, max, min, only},
     time_step::{DEEP_OVERLAP, Step},
 };
 
 /// The optional passes that this step's contacts call for.
 #[derive(Default)]
-pub(super) struct Needs {
+pub(super) struct ExtraPasses {
     pub bounces: AtomicBool,
-    pub parting: AtomicBool,
+    pub has_overlaps: AtomicBool,
     pub uneven: AtomicBool,
 }
 
@@ -29,62 +29,62 @@ pub(super) fn raise(flag: &AtomicBool) {
 }
 
 /// Works out the masses that are not known, and starts the bodies off with last step's impulses.
-pub(super) struct Load<'a> {
-    pub weights: SharedRows<'a>,
-    pub pulls: SharedRows<'a>,
-    pub unpushed: SharedRows<'a>,
+pub(super) struct PrepareContacts<'a> {
+    pub inverse_masses: RowCells<'a>,
+    pub pulls: RowCells<'a>,
+    pub without_contacts: RowCells<'a>,
     /// Whether the weight of any body has changed.
-    pub reweigh: bool,
-    pub impulse_scale: f32,
+    pub has_new_masses: bool,
+    pub warm_start_scale: f32,
     pub uneven_ratio: f32,
-    pub needs: &'a Needs,
+    pub passes: &'a ExtraPasses,
     pub step: &'a Step,
 }
 
 #[expect(unsafe_code)]
 // SAFETY: It reaches rows only by its batch's bodies.
-unsafe impl Kernel for Load<'_> {
+unsafe impl Kernel for PrepareContacts<'_> {
     type Found = ();
 
     #[inline(always)]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
-        let marks = batch.core.marks;
+        let flags = batch.core.flags;
         // A lopsided mass depends on the normal, which turns with no mark of it.
-        if marks.unweighed | marks.lopsided | self.reweigh {
-            self.take_weights(simd, batch);
+        if flags.has_stale_masses | flags.lopsided | self.has_new_masses {
+            self.take_inverse_masses(simd, batch);
             in_quickest_form!(self.find_masses(simd, batch));
         }
-        if batch.core.marks.uneven.any() {
-            raise(&self.needs.uneven);
+        if batch.core.flags.uneven.any() {
+            raise(&self.passes.uneven);
         }
-        if marks.bouncy.any() {
-            raise(&self.needs.bounces);
-            foresee_bounces(simd, batch, self.pulls, self.step);
+        if flags.bouncy.any() {
+            raise(&self.passes.bounces);
+            prepare_bounces(simd, batch, self.pulls, self.step);
         }
-        if marks.overlapped.any() && batch.overlap(simd).simd_gt(self.step.meters(DEEP_OVERLAP)).any_true() {
-            raise(&self.needs.parting);
+        if flags.overlapped.any() && batch.overlap(simd).simd_gt(self.step.meters(DEEP_OVERLAP)).any_true() {
+            raise(&self.passes.has_overlaps);
         }
         in_quickest_form!(self.warm_start(simd, batch));
     }
 }
 
-impl Load<'_> {
+impl PrepareContacts<'_> {
     #[inline(always)]
-    fn take_weights<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
-        let [first, second] = batch.gather(simd, self.weights).0;
+    fn take_inverse_masses<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
+        let [first, second] = batch.gather(simd, self.inverse_masses).0;
         // The more dominant body is as good as immovable to the other.
         let (first_yields, second_yields) = (first[3].simd_le(second[3]), second[3].simd_le(first[3]));
-        let marks = &mut batch.core.marks;
-        marks.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
-        marks.unweighed = false;
+        let flags = &mut batch.core.flags;
+        flags.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
+        flags.has_stale_masses = false;
         let (heavier, lighter) = (min(first[0], second[0]), max(first[0], second[0]));
-        marks.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.uneven_ratio));
-        batch.core.lightness = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
-        if marks.lopsided {
-            batch.rare.lightness = [only(first_yields, first[1]).into(), only(second_yields, second[1]).into()];
+        flags.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.uneven_ratio));
+        batch.core.inverse_mass = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
+        if flags.lopsided {
+            batch.rare.inverse_mass = [only(first_yields, first[1]).into(), only(second_yields, second[1]).into()];
         }
-        if marks.lopsided || (marks.levered | marks.gripping).any() {
-            batch.spin.lightness = [only(first_yields, first[2]).into(), only(second_yields, second[2]).into()];
+        if flags.lopsided || (flags.has_lever | flags.has_friction).any() {
+            batch.spin.inverse_mass = [only(first_yields, first[2]).into(), only(second_yields, second[2]).into()];
         }
     }
 
@@ -96,44 +96,44 @@ impl Load<'_> {
     ) {
         for index in 0..POINTS {
             let line = batch.normal_line(simd, index);
-            batch.core.points[index].mass = inverse_or_zero(batch.weights(simd).coupling(&line, &line)).into();
+            batch.core.points[index].mass = inverse_or_zero(batch.inverse_masses(simd).coupling(&line, &line)).into();
         }
         if POINTS == 2 {
             let lines = [batch.normal_line(simd, 0), batch.normal_line(simd, 1)];
-            batch.spin.coupling = batch.weights(simd).coupling(&lines[0], &lines[1]).into();
+            batch.spin.coupling = batch.inverse_masses(simd).coupling(&lines[0], &lines[1]).into();
         }
-        if batch.core.marks.gripping.any() {
+        if batch.core.flags.has_friction.any() {
             let line = batch.surface_line(simd);
-            batch.spin.friction_mass = inverse_or_zero(batch.weights(simd).coupling(&line, &line)).into();
+            batch.spin.friction_mass = inverse_or_zero(batch.inverse_masses(simd).coupling(&line, &line)).into();
         }
     }
 
     #[inline(always)]
     fn warm_start<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
-        let mut unpushed = batch.gather(simd, self.unpushed);
+        let mut without_contacts = batch.gather(simd, self.without_contacts);
         for index in 0..POINTS {
             let point = &mut batch.core.points[index];
             point.start_separation = point.separation;
             let impulse = self.rescale(simd, &mut point.impulse);
-            unpushed.apply(-impulse, &batch.normal_line(simd, index), &batch.weights(simd));
+            without_contacts.apply(-impulse, &batch.normal_line(simd, index), &batch.inverse_masses(simd));
         }
         batch.core.total_impulse = Lanes::default();
-        if batch.core.marks.gripping.any() {
+        if batch.core.flags.has_friction.any() {
             let impulse = self.rescale(simd, &mut batch.spin.friction_impulse);
-            unpushed.apply(-impulse, &batch.surface_line(simd), &batch.weights(simd));
-            if batch.core.marks.slipping.any() {
+            without_contacts.apply(-impulse, &batch.surface_line(simd), &batch.inverse_masses(simd));
+            if batch.core.flags.slipping.any() {
                 let impulse = self.rescale(simd, &mut batch.rare.rolling_impulse);
-                unpushed.apply(-impulse, &Line::rolling(simd), &batch.weights(simd));
+                without_contacts.apply(-impulse, &Jacobian::rolling(simd), &batch.inverse_masses(simd));
             }
         }
-        batch.scatter(simd, &unpushed, self.unpushed);
+        batch.scatter(simd, &without_contacts, self.without_contacts);
     }
 
     /// An impulse that overflowed is dropped, or it would spoil every later step.
     #[inline(always)]
     fn rescale<S: Simd>(&self, simd: S, stored: &mut Lanes) -> Wide<S> {
         let old = stored.load(simd);
-        let impulse = only(old.abs().simd_lt(f32::INFINITY), old * self.impulse_scale);
+        let impulse = only(old.abs().simd_lt(f32::INFINITY), old * self.warm_start_scale);
         *stored = impulse.into();
         impulse
     }

@@ -7,9 +7,9 @@ use fearless_simd::{Simd, prelude::*};
 use super::impact::{Impact, solve_together};
 use crate::{
     engine::{
-        body::{BodyId, DisjointSets, Rows},
-        contact::{Batch, Graph, Kernel, Pair, SeatId, in_quickest_form},
-        parallel::{SharedRows, Team},
+        body::{BodyId, BodyRows, DisjointSets},
+        contact::{Batch, ContactGraph, ContactId, ContactPair, Kernel, in_quickest_form},
+        parallel::{RowCells, Workers},
         simd::{LaneSet, Lanes, Real, load_both, max, min, splat},
         time_step::Step,
     },
@@ -34,10 +34,10 @@ pub(crate) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
 
 /// Stores what the bounces of a whole step share.
 #[inline(always)]
-pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
+pub(super) fn prepare_bounces<S: Simd, const POINTS: usize>(
     simd: S,
     batch: &mut Batch<POINTS>,
-    pulls: SharedRows,
+    pulls: RowCells,
     step: &Step,
 ) {
     let [first, second] = batch.gather(simd, pulls).0;
@@ -50,7 +50,7 @@ pub(super) fn foresee_bounces<S: Simd, const POINTS: usize>(
 
 /// A bouncy contact that closes within this substep.
 struct Landing {
-    seat: SeatId,
+    contact: ContactId,
     /// The ones that it can move. The static world stands in for any other.
     bodies: [BodyId; 2],
     /// Into the substep, and by how much it may be later than another and still count as at the same moment.
@@ -75,10 +75,11 @@ pub(super) struct Bounces {
 
 impl Bounces {
     /// Gives each body its next bounce, together with any at the same moment. Returns whether there were any.
-    pub fn take_next(&mut self, graph: &mut Graph, rows: &mut Rows, step: &Step, team: &Team) -> bool {
-        let [velocities, moves, weights] =
-            [&mut rows.velocities, &mut rows.moves, &mut rows.weights].map(|it| SharedRows::new(it));
-        let landings: Vec<Landing> = graph.sweep(&FindLandings { velocities, moves, weights, step }, step, team);
+    pub fn take_next(&mut self, graph: &mut ContactGraph, rows: &mut BodyRows, step: &Step, workers: &Workers) -> bool {
+        let [velocities, moves, inverse_masses] =
+            [&mut rows.velocities, &mut rows.moves, &mut rows.inverse_masses].map(|it| RowCells::new(it));
+        let landings: Vec<Landing> =
+            graph.sweep(&FindLandings { velocities, moves, inverse_masses, step }, step, workers);
         let movers = || landings.iter().flat_map(Landing::movers).map(|body| body.0 as usize);
         self.first_seconds.resize(rows.moves.len(), 0.0);
         self.sets.reset(rows.moves.len(), movers().chain([0]));
@@ -101,9 +102,9 @@ impl Bounces {
             self.impacts.extend(group.iter().map(|(_, landing)| landing.impact.clone()));
             solve_together(&mut self.impacts, &mut rows.velocities);
             for ((_, landing), impact) in group.iter().zip(&self.impacts) {
-                graph.add_to_total(landing.seat, impact.impulse());
+                graph.add_to_total(landing.contact, impact.impulse());
                 for (body, change) in landing.bodies.into_iter().zip(impact.changes) {
-                    rows.unpushed[body.0 as usize] += change.extend(0.0);
+                    rows.without_contacts[body.0 as usize] += change.extend(0.0);
                     // The whole substep will run at the new velocity, so take back the part before the impact.
                     rows.moves[body.0 as usize] -= change.extend(0.0) * landing.seconds;
                 }
@@ -114,9 +115,9 @@ impl Bounces {
 }
 
 struct FindLandings<'a> {
-    velocities: SharedRows<'a>,
-    moves: SharedRows<'a>,
-    weights: SharedRows<'a>,
+    velocities: RowCells<'a>,
+    moves: RowCells<'a>,
+    inverse_masses: RowCells<'a>,
     step: &'a Step,
 }
 
@@ -136,7 +137,7 @@ impl FindLandings<'_> {
         batch: &mut Batch<POINTS, LEVERS>,
     ) -> Forecast<POINTS> {
         let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.step.substep_seconds));
-        let bouncy = (batch.core.marks.bouncy & !batch.core.marks.lent).mask(simd);
+        let bouncy = (batch.core.flags.bouncy & !batch.core.flags.lent).mask(simd);
         let (velocities, moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
         let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
         let (mut time, mut fastest, mut lands) = (seconds, zero, [LaneSet::NONE; POINTS]);
@@ -161,15 +162,20 @@ impl FindLandings<'_> {
         found: &mut Vec<Landing>,
     ) {
         for lane in (forecast.lands[0] | forecast.lands[POINTS - 1]).lanes() {
-            let (pair, seconds): (Pair, f32) = (batch.view().pair(lane), forecast.seconds.0[lane]);
-            let weights: [Vec4; 2] = pair.bodies.map(|body| self.weights.get(body.0));
+            let (pair, seconds): (ContactPair, f32) = (batch.view().pair(lane), forecast.seconds.0[lane]);
+            let inverse_masses: [Vec4; 2] = pair.bodies.map(|body| self.inverse_masses.get(body.0));
             // The more dominant body is as good as immovable to the other.
-            let inverse_masses: [Vec3; 2] = [0, 1]
-                .map(|side| if weights[side].w <= weights[1 - side].w { weights[side].xyz() } else { Vec3::ZERO });
+            let inverse_masses: [Vec3; 2] = [0, 1].map(|side| {
+                if inverse_masses[side].w <= inverse_masses[1 - side].w {
+                    inverse_masses[side].xyz()
+                } else {
+                    Vec3::ZERO
+                }
+            });
             let bias: f32 = batch.rare.fall.0[lane] * (0.5 * self.step.substep_seconds + seconds);
             let biases = [0, 1].map(|point| forecast.lands.get(point).is_some_and(|it| it.has(lane)).then_some(bias));
             found.push(Landing {
-                seat: batch.seat_id(lane),
+                contact: batch.contact_id(lane),
                 bodies: [0, 1]
                     .map(|side| if inverse_masses[side] == Vec3::ZERO { BodyId::WORLD } else { pair.bodies[side] }),
                 seconds,
@@ -187,7 +193,7 @@ unsafe impl Kernel for FindLandings<'_> {
 
     #[inline(always)]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<Landing>) {
-        if batch.core.marks.bouncy.any() {
+        if batch.core.flags.bouncy.any() {
             let forecast: Forecast<POINTS> = in_quickest_form!(self.forecast(simd, batch));
             if (forecast.lands[0] | forecast.lands[POINTS - 1]).any() {
                 self.report(batch, &forecast, found);

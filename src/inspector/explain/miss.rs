@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Case, Finding, links_of};
 use crate::{
-    bridge::encounter,
+    bridge::diagnose_pair,
     components::has_collider,
     inspector::{history::Changes, picking::body_above, widgets::figure},
     prelude::*,
@@ -39,7 +39,7 @@ impl Case<'_> {
 
     fn check_meeting(&mut self, pair: [Entity; 2], links: &[LinkState]) {
         let (world, titles) = (self.world, pair.map(|entity| self.title(entity)));
-        let Some((colliders, met)) = encounter(world, pair) else {
+        let Some((colliders, met)) = diagnose_pair(world, pair) else {
             return self.say("Neither has a shape that moves, or the next step has yet to take it in.", None);
         };
         if met.are_both_immovable && !met.are_touching {

@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Ui};
 use egui_plot::{GridInput, GridMark, Line, Plot, VLine};
 
 use crate::{
-    bridge::{Sighting, sight},
+    bridge::{BodyState, body_state},
     inspector::{
         Inspector, Timeline,
         picking::body_above,
@@ -35,7 +35,7 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &World, inspector: &Inspect
         ui.strong(title(world, body));
         let track = track_of(world, body);
         let series =
-            |value: &dyn Fn(&Sighting) -> f32| track.iter().map(|(time, it)| [*time, value(it).into()]).collect();
+            |value: &dyn Fn(&BodyState) -> f32| track.iter().map(|(time, it)| [*time, value(it).into()]).collect();
         chart(ui, timeline, ("Speed", "m/s"), vec![("", series(&|it| it.velocity.length() / meter))]);
         chart(ui, timeline, ("Height", "m"), vec![("", series(&|it| it.pose.translation.y / meter))]);
         chart(
@@ -60,9 +60,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &World, inspector: &Inspect
     chart(ui, timeline, ("Time per phase", "ms"), PHASES.into_iter().enumerate().map(phase).collect());
 }
 
-fn track_of(world: &World, body: Entity) -> Vec<(f64, Sighting)> {
-    let (timeline, slot) = (world.resource::<Timeline>(), sight(world, body).map(|(slot, _)| slot));
-    let seen = timeline.frames.iter().filter_map(|frame| Some((frame.time, frame.snapshot.sight(slot?)?)));
+fn track_of(world: &World, body: Entity) -> Vec<(f64, BodyState)> {
+    let (timeline, slot) = (world.resource::<Timeline>(), body_state(world, body).map(|(slot, _)| slot));
+    let seen = timeline.frames.iter().filter_map(|frame| Some((frame.time, frame.snapshot.body_state(slot?)?)));
     seen.filter(|&(_, (then, _))| timeline.current_id(then) == body)
         .map(|(time, (_, sighting))| (time, sighting))
         .collect()

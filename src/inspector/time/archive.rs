@@ -16,7 +16,7 @@ use bevy::{
 
 use super::Timeline;
 use crate::{
-    bridge::{Prop, is_in_snapshots},
+    bridge::{SnapshotDependency, is_in_snapshots},
     components::Tracked,
     tuning::{Kind, copy_of},
 };
@@ -45,7 +45,7 @@ impl Archive {
     }
 }
 
-pub(super) fn keep(despawn: On<Despawn, (Tracked, Prop)>, mut world: DeferredWorld) {
+pub(super) fn keep(despawn: On<Despawn, (Tracked, SnapshotDependency)>, mut world: DeferredWorld) {
     let Some(time) = world.get_resource::<Timeline>().filter(|it| !it.is_empty()).map(Timeline::end) else { return };
     let archived = ArchivedComponents::of(&world, despawn.entity, &world.resource::<AppTypeRegistry>().read(), 0);
     world.resource_mut::<Archive>().0.extend(archived.map(|archived| (despawn.entity, (time, archived))));
@@ -148,6 +148,6 @@ fn archived_kinds(world: &World, entity: Entity, registry: &TypeRegistry) -> Opt
 fn has_physics(world: &World, entity: Entity, depth: usize) -> bool {
     let mut children = world.get::<Children>(entity).filter(|_| depth < MAX_DEPTH).into_iter().flatten();
     world.get::<Tracked>(entity).is_some()
-        || world.get::<Prop>(entity).is_some()
+        || world.get::<SnapshotDependency>(entity).is_some()
         || children.any(|&child| has_physics(world, child, depth + 1))
 }

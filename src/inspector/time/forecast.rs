@@ -6,7 +6,7 @@ use bevy::{platform::time::Instant, prelude::*};
 
 use super::{Timeline, clock, ghost};
 use crate::{
-    bridge::{is_netcode_in_charge, sight},
+    bridge::{body_state, is_netcode_in_charge},
     inspector::{Inspector, history::History, picking::selected_bodies},
     prelude::*,
     tuning::settings_of,
@@ -63,7 +63,7 @@ fn look_ahead(world: &mut World, bodies: &[Entity]) -> (Vec<Vec<Vec2>>, f32) {
     while seconds + 0.5 * step.as_secs_f32() < SECONDS && start.elapsed() < BUDGET && world.step_physics(step).is_ok() {
         seconds += step.as_secs_f32();
         for (path, &body) in paths.iter_mut().zip(bodies) {
-            path.extend(sight(world, body).map(|(_, sighting)| sighting.pose.translation));
+            path.extend(body_state(world, body).map(|(_, sighting)| sighting.pose.translation));
         }
     }
     (paths, seconds)

@@ -44,7 +44,7 @@ pub(super) fn summon(world: &mut World) {
     let selected = selected_bodies(world, world.resource::<Inspector>());
     let mut paths: EntityHashMap<Path> = selected.into_iter().take(MAX_BODIES).map(|body| (body, default())).collect();
     for (index, frame) in timeline.frames.iter().enumerate() {
-        for (entity, sighting) in frame.snapshot.sight_all() {
+        for (entity, sighting) in frame.snapshot.all_body_states() {
             let (entity, has_room) = (timeline.current_id(entity), paths.len() < MAX_BODIES);
             let Some(path) = (if has_room { Some(paths.entry(entity).or_default()) } else { paths.get_mut(&entity) })
             else {

@@ -16,7 +16,10 @@ use super::{
 };
 use crate::{
     VerletSnapshot,
-    bridge::{Laps, Stopwatch, Weighed, close_shelf, is_netcode_in_charge, open_shelf, step_seconds, total_energies},
+    bridge::{
+        Laps, Stopwatch, Weighed, defer_despawns, finish_deferred_despawns, is_netcode_in_charge, step_seconds,
+        total_energies,
+    },
 };
 use archive::Archive;
 use ghost::Ghost;
@@ -45,7 +48,7 @@ pub struct Timeline {
     /// From the id of an entity that was despawned, to the one that it came back under.
     aliases: EntityHashMap<Entity>,
     was_paused: bool,
-    is_shelf_open: bool,
+    is_deferring: bool,
 }
 
 pub(super) struct Frame {
@@ -78,7 +81,7 @@ impl Default for Timeline {
             ghost: default(),
             aliases: default(),
             was_paused: false,
-            is_shelf_open: false,
+            is_deferring: false,
         }
     }
 }
@@ -153,7 +156,7 @@ pub(super) fn install(app: &mut App) {
 
 /// A system that takes the whole world costs a frame some time even if it does nothing.
 fn has_work(timeline: Res<Timeline>, clock: Res<clock::Clock>) -> bool {
-    timeline.recording || !timeline.is_empty() || timeline.is_shelf_open || clock.is_in_use()
+    timeline.recording || !timeline.is_empty() || timeline.is_deferring || clock.is_in_use()
 }
 
 fn before_steps(world: &mut World) {
@@ -171,7 +174,7 @@ fn after_steps(world: &mut World, bodies: &mut QueryState<Weighed>) {
     let here = timeline.cursor.map_or(timeline.frames.back(), |cursor| timeline.frames.get(cursor));
     let known = here.map(|frame| frame.snapshot.stats().steps);
     if !timeline.recording || is_netcode_in_charge(world) {
-        if known.is_some() || timeline.is_shelf_open {
+        if known.is_some() || timeline.is_deferring {
             world.resource_mut::<Timeline>().clear();
             run_on(world);
         }
@@ -211,8 +214,8 @@ fn run_on(world: &mut World) {
         timeline.readings.retain(|reading| reading.time <= now);
     }
     let is_empty = timeline.is_empty();
-    if core::mem::take(&mut timeline.is_shelf_open) {
-        close_shelf(world);
+    if core::mem::take(&mut timeline.is_deferring) {
+        finish_deferred_despawns(world);
     }
     if is_empty {
         world.resource_mut::<History>().forget_until(u64::MAX);
@@ -242,10 +245,10 @@ pub(super) fn seek(world: &mut World, time: f64) {
         run_on(world);
         retake_last(world);
         ghost::summon(world);
-        open_shelf(world);
+        defer_despawns(world);
     }
     let timeline = world.resource_mut::<Timeline>().into_inner();
-    (timeline.was_paused, timeline.is_shelf_open) = (true, true);
+    (timeline.was_paused, timeline.is_deferring) = (true, true);
     let Some(index) = timeline.frame_nearest(time).filter(|&index| timeline.cursor != Some(index)) else { return };
     timeline.cursor = Some(index);
     let (snapshot, serial) = (timeline.frames[index].snapshot.clone(), timeline.frames[index].serial);

@@ -11,7 +11,7 @@ use bevy_egui::EguiContext;
 use super::Timeline;
 use crate::{
     VerletSnapshot,
-    bridge::{Prop, Spared},
+    bridge::{SnapshotDependency, Spared},
     components::Tracked,
     hierarchy::ancestors,
     inspector::cameras::Screens,
@@ -85,7 +85,7 @@ fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
 }
 
 fn is_a_member(world: &World, entity: Entity) -> bool {
-    world.get::<Tracked>(entity).is_some() || world.get::<Prop>(entity).is_some()
+    world.get::<Tracked>(entity).is_some() || world.get::<SnapshotDependency>(entity).is_some()
 }
 
 /// Whether anything ties its life to the physics.

@@ -8,9 +8,9 @@ use std::{
 
 use bevy::prelude::Resource;
 
-use super::reader::{Knowledge, Reader, lock};
+use super::reader::{Reader, ReaderState, lock};
 use crate::{
-    engine::{ColliderLabel, Order, TouchChange},
+    engine::{ColliderLabel, SortKey, TouchChange},
     state::{EntityMap, State, Value},
 };
 
@@ -18,14 +18,14 @@ use crate::{
 pub(super) const STEPS: usize = 64;
 
 /// Tells one pair of colliders from all others.
-pub(super) type TouchKey = [Order; 2];
+pub(super) type TouchKey = [SortKey; 2];
 
 pub(super) fn key([first, second]: [ColliderLabel; 2]) -> TouchKey {
-    Order::of_pair(first.order, second.order)
+    SortKey::of_pair(first.order, second.order)
 }
 
 #[derive(Resource)]
-pub(crate) struct History {
+pub(crate) struct TouchHistory {
     steps: VecDeque<Arc<Vec<TouchChange>>>,
     /// How many steps have been recorded, the forgotten ones included.
     count: u64,
@@ -34,7 +34,7 @@ pub(crate) struct History {
     pub rewinds_readers: bool,
 }
 
-impl Default for History {
+impl Default for TouchHistory {
     fn default() -> Self {
         Self { steps: VecDeque::new(), count: 0, readers: Vec::new(), rewinds_readers: true }
     }
@@ -44,10 +44,10 @@ impl Default for History {
 pub(crate) struct SavedHistory {
     steps: VecDeque<Arc<Vec<TouchChange>>>,
     count: u64,
-    readers: Vec<(Weak<Mutex<Reader>>, Knowledge)>,
+    readers: Vec<(Weak<Mutex<Reader>>, ReaderState)>,
 }
 
-impl History {
+impl TouchHistory {
     pub fn record(&mut self, mut changes: Vec<TouchChange>) {
         if self.steps.len() == STEPS {
             self.steps.pop_front();
@@ -80,7 +80,7 @@ impl History {
     }
 }
 
-impl State for History {
+impl State for TouchHistory {
     type Saved = SavedHistory;
 
     fn save(&mut self) -> SavedHistory {
@@ -92,15 +92,15 @@ impl State for History {
     fn load(&mut self, saved: &SavedHistory) {
         (self.steps, self.count) = (saved.steps.clone(), saved.count);
         for reader in &self.readers {
-            let knowledge = saved.readers.iter().find(|(then, _)| then.ptr_eq(reader)).map(|(_, knowledge)| knowledge);
-            reader.upgrade().inspect(|reader| lock(reader).load(knowledge));
+            let state = saved.readers.iter().find(|(then, _)| then.ptr_eq(reader)).map(|(_, state)| state);
+            reader.upgrade().inspect(|reader| lock(reader).load(state));
         }
     }
 
     fn remap(&mut self, map: &EntityMap) {
         self.steps.remap(map);
         for reader in self.readers.iter().filter_map(Weak::upgrade) {
-            lock(&reader).knowledge.remap(map);
+            lock(&reader).state.remap(map);
         }
     }
 

@@ -16,7 +16,7 @@ use bevy::{
 };
 use macro_rules_attribute::macro_rules_derive;
 
-pub(crate) use history::History;
+pub(crate) use history::TouchHistory;
 use history::TouchKey;
 pub(crate) use kills::note_kill;
 use reader::Reader;
@@ -25,7 +25,7 @@ use super::sides::oriented;
 use crate::{
     bridge::store::Store,
     components::DeathFlag,
-    engine::{BodyId, ColliderLabel, Report},
+    engine::{BodyId, ColliderLabel, ContactReport},
     state::{UnorderedPair, impl_value},
 };
 
@@ -91,7 +91,7 @@ impl Pair {
 #[derive(SystemParam)]
 pub struct Pairs<'w, 's, First: QueryFilter + 'static = (), Second: QueryFilter + 'static = ()> {
     store: Res<'w, Store>,
-    history: Res<'w, History>,
+    history: Res<'w, TouchHistory>,
     first: Query<'w, 's, Entity, First>,
     second: Query<'w, 's, Entity, Second>,
     alive: Query<'w, 's, (), Without<DeathFlag>>,
@@ -117,7 +117,7 @@ struct SharedReader(Arc<Mutex<Reader>>);
 impl FromWorld for SharedReader {
     fn from_world(world: &mut World) -> Self {
         *world.get_resource_or_init::<Store>().engine.touches.log_all = true;
-        Self(world.get_resource_or_init::<History>().new_reader())
+        Self(world.get_resource_or_init::<TouchHistory>().new_reader())
     }
 }
 
@@ -135,14 +135,14 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     /// The pairs that have begun to touch since this system last ran. In its first run, that is all
     /// that touch.
     pub fn started(&self) -> impl Iterator<Item = Pair> {
-        let started = self.caught_up().knowledge.started.clone();
+        let started = self.caught_up().state.started.clone();
         self.still_alive(started)
     }
 
     /// The pairs that have stopped touching since this system last ran. One with a side that is gone
     /// shows only in [`CollisionEnded`](crate::CollisionEnded).
     pub fn ended(&self) -> impl Iterator<Item = Pair> {
-        let ended = self.caught_up().knowledge.ended.clone();
+        let ended = self.caught_up().state.ended.clone();
         self.still_alive(ended)
     }
 
@@ -173,7 +173,7 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
     /// Every matching touch of two colliders, in order.
     fn touches(&self) -> impl Iterator<Item = (TouchKey, Pair)> {
         // Ruling pairs out by their bodies' slots is far quicker than asking the queries.
-        let mut involved = vec![false; self.store.bodies.bindings.len().max(1)];
+        let mut involved = vec![false; self.store.bodies.poses.len().max(1)];
         for record in self.side(self.first_is_rarer()).filter_map(|entity| self.store.records.get(entity)) {
             involved[record.nearest_body().0 as usize] = true;
         }
@@ -205,13 +205,14 @@ impl<First: QueryFilter, Second: QueryFilter> Pairs<'_, '_, First, Second> {
 
     /// The pair, and a key that tells this touch from all others. If both orders match, the older
     /// entity is first.
-    fn matched(&self, labels: [ColliderLabel; 2], report: impl FnOnce() -> Report) -> Option<(TouchKey, Pair)> {
+    fn matched(&self, labels: [ColliderLabel; 2], report: impl FnOnce() -> ContactReport) -> Option<(TouchKey, Pair)> {
         let sides: [ColliderLabel; 2] = labels;
         let second_is_older = sides[1].order < sides[0].order;
         let (swap, first, second) = [second_is_older, !second_is_older].into_iter().find_map(|swap| {
             Some((swap, self.as_first(sides[usize::from(swap)])?, self.as_second(sides[usize::from(!swap)])?))
         })?;
-        let (sides, Report { point, normal, distance, approach_speed, impulse }) = oriented(sides, report(), swap);
+        let (sides, ContactReport { point, normal, distance, approach_speed, impulse }) =
+            oriented(sides, report(), swap);
         let [first_collider, second_collider] = sides.map(|side| side.collider);
         let [first_cell, second_cell] = sides.map(|side| side.cell());
         let pair = Pair {

@@ -17,7 +17,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     Pair,
-    history::{self, History, TouchKey},
+    history::{self, TouchHistory, TouchKey},
     kills,
 };
 use crate::{
@@ -28,7 +28,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Reader {
     pub kills: Option<kills::Watch>,
-    pub knowledge: Knowledge,
+    pub state: ReaderState,
     /// The tick at which its `Pairs` was last built, and the flag to set if the system then ran.
     last_offer: Option<(Tick, Arc<AtomicBool>)>,
     /// Whether it last ran outside of what is replayed.
@@ -38,7 +38,7 @@ pub(super) struct Reader {
 /// What it keeps from one run to the next.
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(super) struct Knowledge {
+pub(super) struct ReaderState {
     /// How many steps it has seen. `None` before its first run.
     steps_seen: Option<u64>,
     touches: Arc<Touches>,
@@ -63,7 +63,7 @@ pub(super) fn lock(reader: &Mutex<Reader>) -> MutexGuard<'_, Reader> {
     reader.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Knowledge {
+impl ReaderState {
     /// Cancels starts against ends, which bounds the lists of a system that is skipped for long.
     fn keep_net_change(&mut self) {
         let mut net: HashMap<UnorderedPair<Entity>, i64> = HashMap::default();
@@ -82,20 +82,20 @@ impl Reader {
     pub fn catch_up<Touches: Iterator<Item = (TouchKey, Pair)>>(
         &mut self,
         ticks: &SystemChangeTick,
-        history: &History,
+        history: &TouchHistory,
         matched: impl Fn(&TouchChange) -> Option<Pair>,
         touches_now: impl FnOnce() -> Touches,
     ) {
         self.is_onlooker = !history.rewinds_readers;
         self.drop_delivered(ticks, history.count());
-        let seen = self.knowledge.steps_seen.replace(history.count());
+        let seen = self.state.steps_seen.replace(history.count());
         match seen.and_then(|seen| history.since(seen)) {
             Some(steps) => steps.for_each(|changes| self.take_step(changes, &matched)),
             None => self.take_net_change(touches_now()),
         }
-        if history.count().abs_diff(self.knowledge.listed_since) > history::STEPS as u64 {
-            self.knowledge.keep_net_change();
-            self.knowledge.listed_since = history.count();
+        if history.count().abs_diff(self.state.listed_since) > history::STEPS as u64 {
+            self.state.keep_net_change();
+            self.state.listed_since = history.count();
         }
     }
 
@@ -108,25 +108,25 @@ impl Reader {
         if let Some((tick, is_delivered)) = self.last_offer.take() {
             is_delivered.store(tick == ticks.last_run(), Ordering::Relaxed);
         }
-        let knowledge: &mut Knowledge = &mut self.knowledge;
-        if knowledge.is_delivered.load(Ordering::Relaxed) {
-            knowledge.started.clear();
-            knowledge.ended.clear();
-            knowledge.listed_since = knowledge.steps_seen.unwrap_or(steps);
+        let state: &mut ReaderState = &mut self.state;
+        if state.is_delivered.load(Ordering::Relaxed) {
+            state.started.clear();
+            state.ended.clear();
+            state.listed_since = state.steps_seen.unwrap_or(steps);
         }
-        knowledge.is_delivered = Arc::default();
-        self.last_offer = Some((ticks.this_run(), Arc::clone(&knowledge.is_delivered)));
+        state.is_delivered = Arc::default();
+        self.last_offer = Some((ticks.this_run(), Arc::clone(&state.is_delivered)));
     }
 
-    pub fn save(&self) -> Option<Knowledge> {
-        (!self.is_onlooker).then(|| self.knowledge.clone())
+    pub fn save(&self) -> Option<ReaderState> {
+        (!self.is_onlooker).then(|| self.state.clone())
     }
 
-    pub fn load(&mut self, saved: Option<&Knowledge>) {
+    pub fn load(&mut self, saved: Option<&ReaderState>) {
         if self.is_onlooker {
-            self.knowledge.steps_seen = None;
+            self.state.steps_seen = None;
         } else {
-            self.knowledge = saved.cloned().unwrap_or_default();
+            self.state = saved.cloned().unwrap_or_default();
         }
     }
 
@@ -135,7 +135,7 @@ impl Reader {
     fn take_step(&mut self, changes: &[TouchChange], matched: impl Fn(&TouchChange) -> Option<Pair>) {
         let mut ends = Vec::new();
         for change in changes {
-            let (key, touches) = (history::key(change.labels), &self.knowledge.touches);
+            let (key, touches) = (history::key(change.labels), &self.state.touches);
             if change.touching {
                 matched(change).into_iter().for_each(|pair| self.start(key, pair));
             } else if touches.by_key.contains_key(&key) {
@@ -161,7 +161,7 @@ impl Reader {
         let count = touches.counts.entry(pair.key()).or_default();
         *count += 1;
         if *count == 1 {
-            self.knowledge.started.push(pair);
+            self.state.started.push(pair);
         }
     }
 
@@ -171,12 +171,12 @@ impl Reader {
             Some(count @ 2..) => *count -= 1,
             _ => {
                 counts.remove(&pair.key());
-                self.knowledge.ended.push(pair);
+                self.state.ended.push(pair);
             }
         }
     }
 
     fn touches_mut(&mut self) -> &mut Touches {
-        Arc::make_mut(&mut self.knowledge.touches)
+        Arc::make_mut(&mut self.state.touches)
     }
 }

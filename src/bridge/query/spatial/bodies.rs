@@ -6,7 +6,7 @@ use super::{SpatialQuery, shape::QueryShape};
 use crate::{
     bridge::read::layer_filter,
     components::{CollisionLayers, Piece},
-    engine::{BodyId, ColliderSpec, Filter, Placed},
+    engine::{BodyId, ColliderSpec, LayerFilter, Placed},
     geometry::{Aabb, math::min},
 };
 
@@ -44,26 +44,26 @@ impl SpatialQuery<'_, '_> {
     ///
     /// The [bare points](Self::is_a_bare_point) within it come last. They have no area, and count as on the default layers.
     pub fn bodies_within(&self, entity: Entity) -> Vec<BodyWithin> {
-        let (engine, mut inroads) = (&self.store.engine, Vec::new());
+        let (engine, mut overlap_areas) = (&self.store.engine, Vec::new());
         if let Some(record) = self.store.records.get(entity).filter(|_| self.alive.contains(entity)) {
-            record.colliders.iter().for_each(|&(_, id)| engine.inroads_into(id, &mut inroads));
+            record.colliders.iter().for_each(|&(_, id)| engine.overlap_areas_in(id, &mut overlap_areas));
             if record.colliders.is_empty() {
-                self.store.colliders_of(entity).for_each(|id| engine.inroads_into(id, &mut inroads));
+                self.store.colliders_of(entity).for_each(|id| engine.overlap_areas_in(id, &mut overlap_areas));
             }
-            record.map.iter().for_each(|map| engine.inroads_into_map(map.id, &mut inroads));
+            record.map.iter().for_each(|map| engine.overlap_areas_in_map(map.id, &mut overlap_areas));
         }
-        inroads.sort_unstable_by_key(|inroad| inroad.labels.map(|label| label.order));
+        overlap_areas.sort_unstable_by_key(|overlap_area| overlap_area.labels.map(|label| label.order));
         let (mut overlaps, mut places) = (Vec::new(), EntityHashMap::new());
-        for inroad in inroads.into_iter().filter(|inroad| self.is_alive(inroad.labels[0])) {
-            let entity = inroad.labels[0].body;
+        for overlap_area in overlap_areas.into_iter().filter(|overlap_area| self.is_alive(overlap_area.labels[0])) {
+            let entity = overlap_area.labels[0].body;
             let place: usize = *places.entry(entity).or_insert_with(|| {
-                overlaps.push(BodyWithin { entity, area: 0.0, share: 0.0, center: inroad.centroid });
+                overlaps.push(BodyWithin { entity, area: 0.0, share: 0.0, center: overlap_area.centroid });
                 overlaps.len() - 1
             });
             let BodyWithin { area, center, .. } = &mut overlaps[place];
-            *area += inroad.area;
+            *area += overlap_area.area;
             if *area > 0.0 {
-                *center += (inroad.centroid - *center) * (inroad.area / *area);
+                *center += (overlap_area.centroid - *center) * (overlap_area.area / *area);
             }
         }
         for BodyWithin { entity, area, share, .. } in &mut overlaps {
@@ -92,7 +92,7 @@ impl SpatialQuery<'_, '_> {
         let Some(record) = store.records.get(entity).filter(|_| self.alive.contains(entity)) else {
             return Vec::new();
         };
-        let layers: Filter = layer_filter(CollisionLayers::default());
+        let layers: LayerFilter = layer_filter(CollisionLayers::default());
         let mut add = |id: BodyId, point: Vec2, host: &ColliderSpec| {
             let is_ignored = |entity: Entity| {
                 host.label.body == entity || host.ignored.as_ref().is_some_and(|it| it.contains(&entity))

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::engine::{ColliderLabel, Meeting, Order, Placed};
+use crate::engine::{ColliderLabel, Placed, QueryHit, SortKey};
 
 /// A collider that a [`SpatialQuery`](crate::SpatialQuery) found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,31 +27,31 @@ pub struct Hit {
 #[derive(Clone, Copy)]
 pub(super) struct Find {
     pub label: ColliderLabel,
-    pub meeting: Meeting,
+    pub query_hit: QueryHit,
     is_one_way: bool,
 }
 
 impl Find {
     #[inline]
-    pub fn new(placed: &Placed, meeting: Meeting) -> Self {
-        Self { label: placed.label, meeting, is_one_way: placed.up.is_some() }
+    pub fn new(placed: &Placed, query_hit: QueryHit) -> Self {
+        Self { label: placed.label, query_hit, is_one_way: placed.up.is_some() }
     }
 
     /// Ties go to the older entity, so the answer does not depend on the order of the search.
     pub fn cmp(&self, other: &Self) -> core::cmp::Ordering {
-        self.meeting.distance.total_cmp(&other.meeting.distance).then(self.label.order.cmp(&other.label.order))
+        self.query_hit.distance.total_cmp(&other.query_hit.distance).then(self.label.order.cmp(&other.label.order))
     }
 
     #[inline]
     pub fn keep_if_nearer(self, best: &mut Option<Self>, limit: &mut f32) {
         if best.is_none_or(|best| self.cmp(&best).is_lt()) {
-            (*best, *limit) = (Some(self), self.meeting.distance);
+            (*best, *limit) = (Some(self), self.query_hit.distance);
         }
     }
 
     #[inline]
     pub fn hit(self) -> Hit {
-        let (side, Meeting { point, normal, distance }) = (self.label, self.meeting);
+        let (side, QueryHit { point, normal, distance }) = (self.label, self.query_hit);
         Hit {
             entity: side.body,
             collider: side.collider,
@@ -67,7 +67,7 @@ impl Find {
 /// The nearest for each entity or cell, nearest first.
 pub(super) fn nearest_of_each(mut finds: Vec<Find>) -> Vec<Hit> {
     let key = |find: &Find| {
-        let Order { key, piece } = find.label.order;
+        let SortKey { key, piece } = find.label.order;
         (key, piece.as_cell().map(|_| piece))
     };
     finds.sort_by(|a, b| key(a).cmp(&key(b)).then(a.cmp(b)));

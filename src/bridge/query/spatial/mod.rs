@@ -18,7 +18,7 @@ pub use shape::QueryShape;
 use crate::{
     bridge::{schedule::ActiveSettings, store::Store},
     components::{DeathFlag, VerletSettings},
-    engine::{ColliderLabel, FARTHEST, Meeting, Placed},
+    engine::{ColliderLabel, FARTHEST, Placed, QueryHit},
     geometry::math::{max, min},
     validation::{Fault, finite_vector, positive},
 };
@@ -162,9 +162,9 @@ impl SpatialQuery<'_, '_> {
     ) {
         let checked = finite_vector("the origin", origin).and(course(direction, max_distance));
         let Some((direction, mut limit)) = self.checked(checked) else { return };
-        self.store.engine.cast_ray(origin, direction, &mut limit, |other, meeting, limit| {
+        self.store.engine.cast_ray(origin, direction, &mut limit, |other, query_hit, limit| {
             if self.accepts(other, filter) {
-                found(Find::new(other, meeting), limit);
+                found(Find::new(other, query_hit), limit);
             }
         });
     }
@@ -183,9 +183,9 @@ impl SpatialQuery<'_, '_> {
         let graze = max(filter.graze.unwrap_or(0.0), GRAZE * self.settings().units_per_meter);
         for piece in pieces {
             let placed = ((&piece.shape, piece.axis), piece.center);
-            self.store.engine.cast_shape(placed, direction, graze, &mut limit, |other, meeting, limit| {
+            self.store.engine.cast_shape(placed, direction, graze, &mut limit, |other, query_hit, limit| {
                 if self.accepts(other, filter) {
-                    found(Find::new(other, meeting), limit);
+                    found(Find::new(other, query_hit), limit);
                 }
             });
         }
@@ -200,7 +200,7 @@ impl SpatialQuery<'_, '_> {
         mut found: impl FnMut(Find),
     ) {
         for piece in self.checked(shape.at(pose)).into_iter().flatten() {
-            let report = |other: &Placed, meeting: Meeting| found(Find::new(other, meeting));
+            let report = |other: &Placed, query_hit: QueryHit| found(Find::new(other, query_hit));
             let placed = ((&piece.shape, piece.axis), piece.center);
             self.store.engine.around(placed, distance, |other| self.accepts(other, filter), report);
         }

@@ -6,10 +6,10 @@ use super::forces::{self, Effect};
 use crate::{
     bridge::{
         read::bodies::{Motion, own_frame},
-        store::{Edit, Loan},
+        store::{BodyAccess, Edit},
     },
     components::{Drag, *},
-    engine::{BodyId, Drive, Kind, Pulls, Step},
+    engine::{Accelerations, BodyId, BodyKind, Step, StepInput},
     validation::Fault,
 };
 
@@ -30,11 +30,11 @@ pub(super) struct Inputs<'a> {
 }
 
 /// What is left to do for a body, since it concerns more than that body.
-pub(super) enum Chore {
+pub(super) enum FollowUp {
     /// It has a bad value, or colliders of another size. Its inputs have not been taken.
     Read(Entity),
     Index(BodyId),
-    Rouse(BodyId),
+    Wake(BodyId),
     /// It sleeps under a force, and must wake in the step that lacks it.
     Watch(Entity),
     WarnOfRunaway(Entity),
@@ -43,7 +43,7 @@ pub(super) enum Chore {
 
 /// What is the same for every body.
 #[derive(Clone, Copy)]
-pub(super) struct Intake {
+pub(super) struct InputReader {
     /// With none, edits are teleports.
     pub step: Option<Step>,
     pub gravity: Vec2,
@@ -54,40 +54,42 @@ pub(super) struct Intake {
     pub trusting: bool,
 }
 
-impl Intake {
+impl InputReader {
     /// The quick way for a body that nothing has touched. If it returns false, [`Self::take`] must follow.
     #[inline(always)]
-    pub fn carry_on(&self, loan: &mut Loan, inputs: &Inputs) -> bool {
+    pub fn carry_on(&self, access: &mut BodyAccess, inputs: &Inputs) -> bool {
         let Some(step) = &self.step else { return false };
         let (spin, spin_is_new) = inputs.rotation.as_ref().map_or((0.0, false), |it| (it.spin, it.requested));
         inputs.prior.request == Request::None
             && !spin_is_new
             && inputs.forces.as_ref().is_none_or(|forces| forces.pushes.is_empty())
-            && (!loan.asleep || inputs.tracked.marked_asleep)
-            && loan.binding.matches(inputs.transform)
-            && loan.body.carry_on(inputs.prior.velocity.extend(spin).into(), &self.pulls(inputs), step)
+            && (!access.asleep || inputs.tracked.marked_asleep)
+            && access.pose.matches(inputs.transform)
+            && access.body.carry_on(inputs.prior.velocity.extend(spin).into(), &self.pulls(inputs), step)
     }
 
     #[inline(never)]
-    pub fn take(&self, mut loan: Loan, mut inputs: Inputs, chores: &mut Vec<Chore>) {
+    pub fn take(&self, mut access: BodyAccess, mut inputs: Inputs, follow_ups: &mut Vec<FollowUp>) {
         let pulls = self.pulls(&inputs);
-        let is_edited = loan.binding.is_edited(inputs.transform);
-        if !self.trusting && needs_reading(&loan, &inputs, is_edited) {
-            return chores.push(Chore::Read(loan.entity));
+        let is_edited = access.pose.is_edited(inputs.transform);
+        if !self.trusting && needs_reading(&access, &inputs, is_edited) {
+            return follow_ups.push(FollowUp::Read(access.entity));
         }
-        let edit = if is_edited { self.take_edit(&mut loan, inputs.transform, inputs.prior) } else { Edit::default() };
+        let edit =
+            if is_edited { self.take_edit(&mut access, inputs.transform, inputs.prior) } else { Edit::default() };
         let pushes = inputs.forces.filter(|forces| !forces.pushes.is_empty());
         let Some(step) = &self.step else {
             pushes.into_iter().for_each(|forces| forces.pushes.retain(|push| push.is_impulse));
-            chores.extend(is_edited.then_some(Chore::Index(loan.id)));
-            return loan.binding.forget_lag();
+            follow_ups.extend(is_edited.then_some(FollowUp::Index(access.id)));
+            return access.pose.forget_lag();
         };
         let is_quiet: bool = pushes.as_ref().is_some_and(|forces| forces.is_quiet);
-        let (kick, forced) = pushes.map_or((Vec3::ZERO, None), |forces| self.take_pushes(&mut loan, forces, chores));
+        let (kick, forced) =
+            pushes.map_or((Vec3::ZERO, None), |forces| self.take_pushes(&mut access, forces, follow_ups));
 
-        let (body, prior) = (loan.body, inputs.prior);
+        let (body, prior) = (access.body, inputs.prior);
         let rate = if is_edited { edit.moved.extend(edit.turned) / step.seconds } else { Vec3::ZERO };
-        let (added, steer) = if body.kind() == Kind::Plain { (rate, Vec3::ZERO) } else { (Vec3::ZERO, rate) };
+        let (added, steer) = if body.kind() == BodyKind::Plain { (rate, Vec3::ZERO) } else { (Vec3::ZERO, rate) };
         let request = core::mem::replace(&mut prior.request, Request::None);
         let velocity = match request {
             Request::None => prior.velocity + added.xy(),
@@ -97,50 +99,54 @@ impl Intake {
         let spin = inputs.rotation.as_mut().map_or(0.0, |rotation| {
             rotation.spin + if core::mem::take(&mut rotation.requested) { 0.0 } else { added.z }
         });
-        let drive = Drive { velocity: velocity.extend(spin), kick, steer, pulls, forced, is_quiet };
-        if loan.asleep {
+        let drive = StepInput { velocity: velocity.extend(spin), kick, steer, pulls, forced, is_quiet };
+        if access.asleep {
             if inputs.tracked.marked_asleep && body.is_undisturbed_by(&drive) {
-                chores.extend(is_quiet.then_some(Chore::Watch(loan.entity)));
+                follow_ups.extend(is_quiet.then_some(FollowUp::Watch(access.entity)));
                 return;
             }
-            chores.push(Chore::Rouse(loan.id));
+            follow_ups.push(FollowUp::Wake(access.id));
         }
         body.begin_step(drive, step);
 
         if added.xy() != Vec2::ZERO
             && request == Request::None
-            && let Some(rig) = loan.rig.as_mut().filter(|rig| rig.capped_edits < CAPPED_EDITS_BEFORE_WARNING)
+            && let Some(meta) = access.meta.as_mut().filter(|meta| meta.capped_edits < CAPPED_EDITS_BEFORE_WARNING)
         {
-            rig.capped_edits = if velocity.length() > step.settings.max_speed { rig.capped_edits + 1 } else { 0 };
-            if rig.capped_edits == CAPPED_EDITS_BEFORE_WARNING {
-                chores.push(Chore::WarnOfRunaway(loan.entity));
+            meta.capped_edits = if velocity.length() > step.settings.max_speed { meta.capped_edits + 1 } else { 0 };
+            if meta.capped_edits == CAPPED_EDITS_BEFORE_WARNING {
+                follow_ups.push(FollowUp::WarnOfRunaway(access.entity));
             }
         }
     }
 
     #[inline(always)]
-    fn pulls(&self, inputs: &Inputs) -> Pulls {
+    fn pulls(&self, inputs: &Inputs) -> Accelerations {
         let drags = [inputs.drag.map_or(0.0, |drag| drag.0), inputs.angular_drag.map_or(0.0, |drag| drag.0)];
-        Pulls::new(inputs.gravity.map(|it| it.acceleration(self.gravity)), inputs.acceleration.map(|own| own.0), drags)
+        Accelerations::new(
+            inputs.gravity.map(|it| it.acceleration(self.gravity)),
+            inputs.acceleration.map(|own| own.0),
+            drags,
+        )
     }
 
     /// Returns the part of the edit that is motion, and not a teleport.
     #[inline]
     fn take_edit(
         &self,
-        Loan { binding, body, .. }: &mut Loan,
+        BodyAccess { pose, body, .. }: &mut BodyAccess,
         transform: &Transform,
         prior: &mut PriorPosition,
     ) -> Edit {
         let is_teleport = self.was_paused || body.is_new();
-        if body.kind() != Kind::Plain && !is_teleport {
-            return binding.take_edit_as_steering(transform, body);
+        if body.kind() != BodyKind::Plain && !is_teleport {
+            return pose.take_edit_as_steering(transform, body);
         }
-        let edit = binding.take_edit(transform, body);
+        let edit = pose.take_edit(transform, body);
         if !is_teleport && !edit.is_teleport(self.teleport_distance) {
             return Edit { turned: if edit.teleports_rotation(body) { 0.0 } else { edit.turned }, ..edit };
         }
-        binding.forget_lag();
+        pose.forget_lag();
         if prior.request != Request::Point {
             prior.point += edit.moved;
         }
@@ -149,12 +155,17 @@ impl Intake {
 
     /// Returns the velocity that impulses add, and the acceleration from forces if there are any.
     #[inline]
-    fn take_pushes(&self, loan: &mut Loan, pushes: &mut Forces, chores: &mut Vec<Chore>) -> (Vec3, Option<Vec3>) {
-        let Effect { acceleration, kick, fault } = forces::drain(pushes, loan.body);
-        if let Some(rig) = loan.rig {
-            rig.last_kick = (self.serial, kick.xy());
-            if !core::mem::replace(&mut rig.had_bad_push, fault.is_some()) {
-                chores.extend(fault.map(|fault| Chore::WarnOfBadPush(loan.entity, fault)));
+    fn take_pushes(
+        &self,
+        access: &mut BodyAccess,
+        pushes: &mut Forces,
+        follow_ups: &mut Vec<FollowUp>,
+    ) -> (Vec3, Option<Vec3>) {
+        let Effect { acceleration, kick, fault } = forces::drain(pushes, access.body);
+        if let Some(meta) = access.meta {
+            meta.last_kick = (self.serial, kick.xy());
+            if !core::mem::replace(&mut meta.had_bad_push, fault.is_some()) {
+                follow_ups.extend(fault.map(|fault| FollowUp::WarnOfBadPush(access.entity, fault)));
             }
         }
         (kick, acceleration)
@@ -162,11 +173,11 @@ impl Intake {
 }
 
 #[inline(always)]
-fn needs_reading(loan: &Loan, inputs: &Inputs, is_edited: bool) -> bool {
+fn needs_reading(access: &BodyAccess, inputs: &Inputs, is_edited: bool) -> bool {
     let &Inputs { transform, gravity, acceleration, drag, angular_drag, .. } = inputs;
     let motion =
         Motion { prior: inputs.prior, rotation: inputs.rotation.as_deref(), gravity, acceleration, drag, angular_drag };
-    loan.binding.is_resized(transform, loan.rig)
+    access.pose.is_resized(transform, access.meta)
         || motion.check().is_err()
         || (is_edited && own_frame(transform).is_err())
 }

@@ -22,7 +22,7 @@ pub(super) fn drain(forces: &mut Forces, body: &Body) -> Effect {
     forces.is_quiet = false;
     for push in forces.pushes.drain(..) {
         let arm = push.point.map_or(Vec2::ZERO, |point| point - body.center_of_mass());
-        let change = push.vector.extend(push.torque + arm.perp_dot(push.vector)) * body.lightness;
+        let change = push.vector.extend(push.torque + arm.perp_dot(push.vector)) * body.inverse_mass;
         let subject = if push.is_impulse {
             "an impulse given to Forces, over its mass,"
         } else {

@@ -6,17 +6,17 @@ pub(crate) mod spreading;
 
 use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
 
-use body::{Chore, Inputs, Intake};
+use body::{FollowUp, InputReader, Inputs};
 pub(crate) use spreading::{Backlogs, Params};
 
 use super::{changes::Changes, links::sync_links, sync::sync, ticks::TickScan};
 use crate::{
     bridge::{
         schedule::{ActiveSettings, StepClock, StepProgress, current_step, is_paused},
-        store::{Lender, Store, follow_anchors, for_listed_or_all, share_tables, with_store},
+        store::{SharedBodies, Store, follow_anchors, for_listed_or_all, share_tables, with_store},
     },
     components::{Drag, *},
-    engine::{Step, Team},
+    engine::{Step, Workers},
     validation::describe,
 };
 
@@ -79,7 +79,7 @@ impl InputQueries {
     /// Those that are awake or have changed, if that is quicker than going through all.
     fn shortlist(&mut self, world: &World, store: &Store) -> Option<Vec<Entity>> {
         let sleepers: &SleeperInputs = world.resource();
-        let mut entities = store.few_stirring().filter(|_| sleepers.are_read)?;
+        let mut entities = store.few_recently_awake().filter(|_| sleepers.are_read)?;
         self.scan.collect(world, world.last_change_tick(), &mut entities);
         entities.extend(&sleepers.forced);
         entities.sort_unstable();
@@ -92,11 +92,11 @@ impl InputQueries {
         world: &mut World,
         store: &mut Store,
         listed: Option<Vec<Entity>>,
-        intake: Intake,
-    ) -> Vec<Chore> {
-        store.lend_bodies(current_step(world).filter(|_| listed.is_none()), |lender, team| {
-            let shared = listed.is_none().then(|| self.take_by_table(world, lender, &intake, team)).flatten();
-            shared.unwrap_or_else(|| self.take_singly(world, lender, listed, &intake))
+        reader: InputReader,
+    ) -> Vec<FollowUp> {
+        store.lend_bodies(current_step(world).filter(|_| listed.is_none()), |shared_bodies, workers| {
+            let shared = listed.is_none().then(|| self.take_by_table(world, shared_bodies, &reader, workers)).flatten();
+            shared.unwrap_or_else(|| self.take_singly(world, shared_bodies, listed, &reader))
         })
     }
 
@@ -104,10 +104,10 @@ impl InputQueries {
     fn take_by_table(
         &mut self,
         world: &mut World,
-        lender: &mut Lender,
-        intake: &Intake,
-        team: &Team,
-    ) -> Option<Vec<Chore>> {
+        shared_bodies: &mut SharedBodies,
+        reader: &InputReader,
+        workers: &Workers,
+    ) -> Option<Vec<FollowUp>> {
         fn unnoticed<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
             ContiguousMut::bypass_change_detection_split(column).0
         }
@@ -116,15 +116,15 @@ impl InputQueries {
                 let own = (unnoticed(own.0), own.1.map(unnoticed), own.2.map(unnoticed));
                 (entities, (tracked, transforms, own, pulls))
             });
-        Some(share_tables(team, tables.collect(), |entities, mut run, chores| {
-            let intake = *intake;
+        Some(share_tables(workers, tables.collect(), |entities, mut run, follow_ups| {
+            let reader = *reader;
             for (row, &entity) in entities.iter().enumerate() {
                 // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
                 #[expect(unsafe_code)]
-                let Some(mut loan) = (unsafe { lender.lend_row(entity, run.0, row) }) else { continue };
+                let Some(mut access) = (unsafe { shared_bodies.lend_row(entity, run.0, row) }) else { continue };
                 // Put together afresh for the slow way, the inputs stay in registers for the quick one.
-                if !intake.carry_on(&mut loan, &inputs_at(&mut run, row)) {
-                    intake.take(loan, inputs_at(&mut run, row), chores);
+                if !reader.carry_on(&mut access, &inputs_at(&mut run, row)) {
+                    reader.take(access, inputs_at(&mut run, row), follow_ups);
                 }
             }
         }))
@@ -133,13 +133,13 @@ impl InputQueries {
     fn take_singly(
         &mut self,
         world: &mut World,
-        lender: &mut Lender,
+        shared_bodies: &mut SharedBodies,
         listed: Option<Vec<Entity>>,
-        intake: &Intake,
-    ) -> Vec<Chore> {
-        let mut chores = Vec::new();
+        reader: &InputReader,
+    ) -> Vec<FollowUp> {
+        let mut follow_ups = Vec::new();
         for_listed_or_all(world, &mut self.query, listed, |(entity, (tracked, transform), mut own, pulls)| {
-            let Some(mut loan) = lender.lend(entity, tracked) else { return };
+            let Some(mut access) = shared_bodies.lend(entity, tracked) else { return };
             let (gravity, acceleration, drag, angular_drag) = pulls;
             let prior = own.0.bypass_change_detection();
             let rotation = own.1.as_mut().map(Mut::bypass_change_detection);
@@ -147,11 +147,11 @@ impl InputQueries {
             let inputs =
                 Inputs { tracked, transform, prior, rotation, forces, gravity, acceleration, drag, angular_drag };
             // The two ways can differ in the sign of a zero.
-            if !intake.carry_on(&mut loan, &inputs) {
-                intake.take(loan, inputs, &mut chores);
+            if !reader.carry_on(&mut access, &inputs) {
+                reader.take(access, inputs, &mut follow_ups);
             }
         });
-        chores
+        follow_ups
     }
 }
 
@@ -193,16 +193,16 @@ pub(crate) fn take_inputs(world: &mut World, store: &mut Store, bodies: &mut Inp
     let &VerletSettings { gravity, teleport_distance, .. } = ActiveSettings::of(world);
     let serial: u64 = world.resource::<StepProgress>().serial;
     let was_paused: bool = world.resource::<StepClock>().was_paused;
-    let intake = Intake { step, gravity, teleport_distance, was_paused, serial, trusting: false };
+    let reader = InputReader { step, gravity, teleport_distance, was_paused, serial, trusting: false };
     let steering = if was_paused { spreading::set_aside(world, store, step.is_some()) } else { Vec::new() };
     let shortlist = bodies.shortlist(world, store);
     world.resource_mut::<SleeperInputs>().forced.clear();
-    let chores = bodies.take(world, store, shortlist, intake);
-    let suspects = do_chores(world, store, chores);
+    let follow_ups = bodies.take(world, store, shortlist, reader);
+    let suspects = do_follow_ups(world, store, follow_ups);
     if !suspects.is_empty() {
         sync(world, store, suspects.clone());
-        let chores = bodies.take(world, store, Some(suspects), Intake { trusting: true, ..intake });
-        do_chores(world, store, chores);
+        let follow_ups = bodies.take(world, store, Some(suspects), InputReader { trusting: true, ..reader });
+        do_follow_ups(world, store, follow_ups);
     }
     spreading::put_back(world, steering);
     follow_anchors(world, store);
@@ -211,20 +211,20 @@ pub(crate) fn take_inputs(world: &mut World, store: &mut Store, bodies: &mut Inp
 }
 
 /// Returns the entities that must be read again.
-fn do_chores(world: &mut World, store: &mut Store, chores: Vec<Chore>) -> Vec<Entity> {
+fn do_follow_ups(world: &mut World, store: &mut Store, follow_ups: Vec<FollowUp>) -> Vec<Entity> {
     let mut suspects = Vec::new();
-    for chore in chores {
-        match chore {
-            Chore::Read(entity) => suspects.push(entity),
-            Chore::Index(id) => store.engine.index_body(id),
-            Chore::Rouse(id) => store.engine.rouse(id),
-            Chore::Watch(entity) => world.resource_mut::<SleeperInputs>().forced.push(entity),
-            Chore::WarnOfRunaway(entity) => warn!(
+    for follow_up in follow_ups {
+        match follow_up {
+            FollowUp::Read(entity) => suspects.push(entity),
+            FollowUp::Index(id) => store.engine.index_body(id),
+            FollowUp::Wake(id) => store.engine.wake(id),
+            FollowUp::Watch(entity) => world.resource_mut::<SleeperInputs>().forced.push(entity),
+            FollowUp::WarnOfRunaway(entity) => warn!(
                 "{}: edits to its Transform keep taking it to max_speed, since every edit adds velocity. To walk a \
                  body by its Transform, make it Driven; or set its velocity on PriorPosition.",
                 describe(world, entity)
             ),
-            Chore::WarnOfBadPush(entity, fault) => warn!("{}: {fault}. It is dropped.", describe(world, entity)),
+            FollowUp::WarnOfBadPush(entity, fault) => warn!("{}: {fault}. It is dropped.", describe(world, entity)),
         }
     }
     suspects

@@ -23,7 +23,7 @@ use crate::{
         store::{LONGEST_SWEEP, Store},
     },
     components::{Driven, Kinematic, Tracked},
-    engine::{BodyId, Kind},
+    engine::{BodyId, BodyKind},
     geometry::{Rotor, frame},
     state::{impl_plain_value, impl_value},
 };
@@ -84,9 +84,9 @@ fn add(motion: Vec3, transform: &mut Mut<Transform>, tracked: &Tracked, store: &
     if motion.z != 0.0 {
         transform.rotation = frame::turned(transform.rotation, Rotor::from_angle(motion.z));
     }
-    let (binding, _) = store.bound_body(BodyId(slot));
-    binding.seen += motion.xy();
-    binding.seen_turn += motion.z * binding.parent_frame().handedness();
+    let (pose, _) = store.pose_and_body(BodyId(slot));
+    pose.seen += motion.xy();
+    pose.seen_turn += motion.z * pose.parent_frame().handedness();
 }
 
 /// Takes note of the edits that have been made since the last time, which stand for `length`. With none, they
@@ -97,22 +97,22 @@ fn note_edits(length: Duration, bodies: &Steered, placings: &Placings, store: &S
     let old: HashMap<u64, Backlog> = core::mem::take(&mut backlogs.all);
     for (tracked, transform) in bodies {
         let Some(slot) = tracked.body else { continue };
-        let (binding, body) = (&store.bodies.bindings[slot as usize], store.engine.body(BodyId(slot)));
-        if !binding.is_edited(transform) || body.is_new() {
+        let (pose, body) = (&store.bodies.poses[slot as usize], store.engine.body(BodyId(slot)));
+        if !pose.is_edited(transform) || body.is_new() {
             continue;
         }
         let Some(entity) = store.bodies.entity(BodyId(slot)) else { continue };
         let parent: Option<Entity> = placings.parents.get(entity).ok().map(ChildOf::parent);
-        if parent != binding.mount.as_ref().map(|mount| mount.parent) || suspended.contains(&entity) {
+        if parent != pose.parent_frame.as_ref().map(|parent_frame| parent_frame.parent) || suspended.contains(&entity) {
             continue;
         }
         // A teleport has changed the written pose, and has done away with the backlog.
-        let written: Pose = (binding.translation, binding.rotation);
+        let written: Pose = (pose.translation, pose.rotation);
         let kept: Option<Backlog> = old.get(&tracked.key).copied().filter(|it| it.written == written);
         let mut backlog: Backlog = kept.unwrap_or(Backlog { slot, left: written, written, ..default() });
         let (translation, rotation): Pose = core::mem::replace(&mut backlog.left, pose_of(transform));
         let turn: f32 = (frame::rotor_of(transform.rotation) * frame::rotor_of(rotation).inverse()).angle();
-        let sweeps: bool = body.kind() == Kind::Kinematic
+        let sweeps: bool = body.kind() == BodyKind::Kinematic
             && transform.rotation != rotation
             && frame::is_flipped(transform.rotation) == frame::is_flipped(rotation)
             && turn.abs() <= LONGEST_SWEEP;
@@ -185,9 +185,9 @@ pub(crate) fn give_back(world: &mut World, params: &mut SystemState<Params>) {
         let Some(slot) = tracked.body else { continue };
         let backlog: Backlog = held.get(&tracked.key).copied().unwrap_or_default();
         add(backlog.motion, &mut transform, tracked, &mut store);
-        let (binding, _) = store.bound_body(BodyId(slot));
-        if binding.is_edited(&transform) {
-            let written: Pose = (binding.translation, binding.rotation);
+        let (pose, _) = store.pose_and_body(BodyId(slot));
+        if pose.is_edited(&transform) {
+            let written: Pose = (pose.translation, pose.rotation);
             backlogs.all.insert(tracked.key, Backlog { slot, left: pose_of(&transform), written, ..backlog });
         }
     }
@@ -206,11 +206,11 @@ pub(super) fn set_aside(world: &mut World, store: &mut Store, taken: bool) -> Ve
         let Some(entity) = store.bodies.entity(BodyId(backlog.slot)) else { continue };
         let is_untouched: bool = world.get::<Tracked>(entity).is_some_and(|tracked| tracked.key == key)
             && world.get(entity).map(pose_of) == Some(backlog.left);
-        let (binding, body) = store.bound_body(BodyId(backlog.slot));
+        let (pose, body) = store.pose_and_body(BodyId(backlog.slot));
         let most: Vec3 = body.last_steer() * (GOES_ON * backlog.owed.as_secs_f32());
-        let way: Vec2 = backlog.motion.xy() * binding.parent_frame().scale;
+        let way: Vec2 = backlog.motion.xy() * pose.parent_frame().scale;
         let goes_on: bool = way.length() <= most.xy().length() && backlog.motion.z.abs() <= most.z.abs();
-        if is_untouched && goes_on && backlog.written == (binding.translation, binding.rotation) {
+        if is_untouched && goes_on && backlog.written == (pose.translation, pose.rotation) {
             put_back(world, [(entity, backlog.written)]);
             poses.push((entity, backlog.left));
             kept.insert(key, backlog);

@@ -16,7 +16,7 @@ use crate::{
 
 /// An end's own frame, on its body or in the world.
 #[derive(Clone, Copy)]
-pub(super) struct Holder {
+pub(super) struct EndFrame {
     body: BodyId,
     owner: Entity,
     frame: Frame,
@@ -24,7 +24,7 @@ pub(super) struct Holder {
     pub is_body: bool,
 }
 
-impl Holder {
+impl EndFrame {
     /// `None` if the end is not there yet, or is itself left out of the physics.
     pub fn find(world: &World, store: &Store, end: Entity) -> Result<Option<Self>, Fault> {
         let is_present =

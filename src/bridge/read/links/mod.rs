@@ -15,7 +15,7 @@ use super::changes::Changes;
 use crate::{
     bridge::{
         schedule::is_gone,
-        store::{Store, Tie, Ties},
+        store::{LinkRecord, LinkRecords, Store},
     },
     components::{DeathFlag, PriorPosition, Tracked, is_a_link},
     hierarchy::is_disabled,
@@ -25,25 +25,25 @@ use crate::{
 /// Runs once the bodies are up to date.
 pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
     let mut due: Vec<(u64, Entity)> = Vec::new();
-    let watched = store.ties.watched.iter().map(|&(_, link)| link);
-    for link in core::mem::take(&mut store.ties.touched).into_iter().chain(watched).collect::<Vec<Entity>>() {
+    let watched = store.links.watched.iter().map(|&(_, link)| link);
+    for link in core::mem::take(&mut store.links.touched).into_iter().chain(watched).collect::<Vec<Entity>>() {
         let entity = world
             .get_entity(link)
             .ok()
             .filter(|&it| is_a_link(it) && !is_disabled(world, it) && !it.contains::<DeathFlag>());
         let key = entity.and_then(|entity| entity.get::<Tracked>()).map(|tracked| tracked.key);
-        if let Some(old) = store.ties.by_link.get(link).map(|tie| tie.key).filter(|&old| Some(old) != key) {
+        if let Some(old) = store.links.by_link.get(link).map(|record| record.key).filter(|&old| Some(old) != key) {
             store.release_link(link);
-            store.ties.by_link.remove(link);
-            store.ties.watched.remove(&(old, link));
+            store.links.by_link.remove(link);
+            store.links.watched.remove(&(old, link));
         }
         due.extend(key.map(|key| (key, link)));
     }
     due.sort_unstable();
     due.dedup();
-    let new = due.iter().filter(|&&(_, link)| !store.ties.knows(link)).count();
+    let new = due.iter().filter(|&&(_, link)| !store.links.knows(link)).count();
     store.engine.reserve_links(new);
-    store.ties.by_link.reserve(new);
+    store.links.by_link.reserve(new);
     for (key, link) in due {
         sync_link(world, store, link, key);
     }
@@ -53,21 +53,21 @@ pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
 fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
     let ends = rules::ends_of(world.entity(link));
     let (reading, count) = (rules::read(world, store, (link, key), &ends), ends.len());
-    if !store.ties.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
+    if !store.links.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
         warn!(
             "{}: its link or joint will despawn it, on breaking or losing an end. Spawn the link as an entity of its own.",
             describe(world, link)
         );
     }
-    let tie = store.ties.by_link.get_or_insert_with(link, || Tie { key, ..default() });
-    let (known, fault) = (tie.id, reading.as_ref().err().copied());
-    if let Some(fault) = fault.filter(|fault| !tie.fault.as_ref().is_some_and(|known| known.has_same_cause(fault))) {
+    let record = store.links.by_link.get_or_insert_with(link, || LinkRecord { key, ..default() });
+    let (known, fault) = (record.id, reading.as_ref().err().copied());
+    if let Some(fault) = fault.filter(|fault| !record.fault.as_ref().is_some_and(|known| known.has_same_cause(fault))) {
         warn!("{}: {fault}. The link is left out of the physics until {}.", describe(world, link), fault.cure());
     }
-    (tie.ends, tie.fault) = (ends, fault.map(Box::new));
+    (record.ends, record.fault) = (ends, fault.map(Box::new));
     let Ok(Some((spec, is_steady))) = reading else {
         store.release_link(link);
-        store.ties.watched.insert((key, link));
+        store.links.watched.insert((key, link));
         return;
     };
     if let Some(id) = known.filter(|&id| store.engine.link(id).is_rigged_like(&spec)) {
@@ -77,25 +77,25 @@ fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
         // The first end of a joint that has only one entity is the world.
         let held = spec.ends.iter().skip(spec.ends.len() - count);
         let owners: SmallVec<[Entity; 2]> = held.map(|end| end.owner).collect();
-        owners.iter().for_each(|&owner| store.ties.by_owner.get_or_insert_with(owner, default).push(link));
+        owners.iter().for_each(|&owner| store.links.by_owner.get_or_insert_with(owner, default).push(link));
         let id = store.engine.add_link(spec);
-        let tie = store.ties.by_link.get_or_insert_with(link, default);
-        (tie.id, tie.owners) = (Some(id), owners);
+        let record = store.links.by_link.get_or_insert_with(link, default);
+        (record.id, record.owners) = (Some(id), owners);
     }
     if is_steady {
-        store.ties.watched.remove(&(key, link));
+        store.links.watched.remove(&(key, link));
     } else {
-        store.ties.watched.insert((key, link));
+        store.links.watched.insert((key, link));
     }
 }
 
 /// The ends that may be no bodies, once the entities that have changed are read.
 pub(crate) fn loose_ends(world: &World) -> Vec<Entity> {
-    let ties: &Ties = &world.resource::<Store>().ties;
+    let records: &LinkRecords = &world.resource::<Store>().links;
     let unread: &[Entity] = &world.resource::<Changes>().touched;
     let links = unread.iter().filter_map(|&entity| world.get_entity(entity).ok()).filter(|&it| is_a_link(it));
-    let owners = unread.iter().copied().filter(|&entity| ties.by_owner.contains(entity));
-    let watched = ties.watched.iter().flat_map(|&(_, link)| ties.known_ends(link));
+    let owners = unread.iter().copied().filter(|&entity| records.by_owner.contains(entity));
+    let watched = records.watched.iter().flat_map(|&(_, link)| records.known_ends(link));
     links.flat_map(rules::ends_of).chain(owners).chain(watched).collect()
 }
 

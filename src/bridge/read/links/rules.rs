@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-use super::ends::Holder;
+use super::ends::EndFrame;
 use crate::{
-    bridge::{read::properties::Heritage, store::Store},
+    bridge::{read::properties::InheritedProperties, store::Store},
     components::*,
-    engine::{ColliderLabel, ColliderSpec, DistanceKind, End, LinkSpec, Rule},
+    engine::{ColliderLabel, ColliderSpec, DistanceKind, End, LinkSpec, LinkType},
     geometry::{Frame, Shape},
     validation::{Fault, finite_vector, not_negative, positive, unbounded},
 };
@@ -31,15 +31,21 @@ pub(super) fn read(
     ends: &[Entity],
 ) -> Result<Option<(LinkSpec, bool)>, Fault> {
     check_entity(world.entity(link))?;
-    let found = ends.iter().map(|&end| Holder::find(world, store, end));
-    let Some(holders) = found.collect::<Result<Option<SmallVec<[Holder; 2]>>, Fault>>()? else { return Ok(None) };
+    let found = ends.iter().map(|&end| EndFrame::find(world, store, end));
+    let Some(holders) = found.collect::<Result<Option<SmallVec<[EndFrame; 2]>>, Fault>>()? else { return Ok(None) };
     let tied = |anchors: &[Vec2]| -> Result<SmallVec<[End; 2]>, Fault> {
         holders.iter().zip(anchors.iter().cycle()).map(|(holder, &anchor)| holder.end(anchor)).collect()
     };
     let entity = world.entity(link);
     let spec = if let Some(it) = entity.get::<Link>() {
-        let sheath = read_sheath(entity, key, it.thickness)?;
-        LinkSpec { key, ends: tied(&it.anchors)?, rule: read_distance(it)?, ends_collide: it.ends_collide, sheath }
+        let link_collider = read_link_collider(entity, key, it.thickness)?;
+        LinkSpec {
+            key,
+            ends: tied(&it.anchors)?,
+            rule: read_distance(it)?,
+            ends_collide: it.ends_collide,
+            link_collider,
+        }
     } else if let Some(joint) =
         define_joint(entity, || [0, holders.len() - 1].map(|side| holders[side].in_world(store)))
     {
@@ -52,10 +58,16 @@ pub(super) fn read(
         if let Some(write_back) = write_back {
             write_back(world.entity_mut(link));
         }
-        LinkSpec { key, ends, rule: Rule::Joint(Box::new(rule)), ends_collide, sheath: None }
+        LinkSpec { key, ends, rule: LinkType::Joint(Box::new(rule)), ends_collide, link_collider: None }
     } else {
         let area = check_pressure(entity.get::<Pressure>().map_or(0.0, |it| it.area), holders.len())?;
-        LinkSpec { key, ends: tied(&[Vec2::ZERO])?, rule: Rule::Area(area), ends_collide: true, sheath: None }
+        LinkSpec {
+            key,
+            ends: tied(&[Vec2::ZERO])?,
+            rule: LinkType::Area(area),
+            ends_collide: true,
+            link_collider: None,
+        }
     };
     if ends.len() > 1 && spec.ends[0].owner == spec.ends[1].owner {
         return Err(one_body());
@@ -68,7 +80,7 @@ pub(super) fn read(
 pub(crate) fn check_values(entity: EntityRef) -> Result<(), Fault> {
     check_entity(entity)?;
     if let Some(link) = entity.get::<Link>() {
-        read_distance(link).and(read_sheath(entity, 0, link.thickness))?;
+        read_distance(link).and(read_link_collider(entity, 0, link.thickness))?;
         link.anchors.into_iter().try_for_each(|anchor| finite_vector("an anchor", anchor).map(drop))?;
     }
     define_joint(entity, || [Frame::IDENTITY; 2]).transpose()?;
@@ -127,7 +139,7 @@ fn check_entity(entity: EntityRef) -> Result<(), Fault> {
     Ok(())
 }
 
-fn read_distance(link: &Link) -> Result<Rule, Fault> {
+fn read_distance(link: &Link) -> Result<LinkType, Fault> {
     let (kind, length) = match link.kind {
         LinkKind::Rod => (DistanceKind::Rod, positive("Link length", link.length)?),
         LinkKind::Rope => (DistanceKind::Rope, positive("Link length", link.length)?),
@@ -136,21 +148,21 @@ fn read_distance(link: &Link) -> Result<Rule, Fault> {
             (DistanceKind::Spring(rate.define()?), not_negative("Link length", link.length)?)
         }
     };
-    Ok(Rule::Distance { length, kind })
+    Ok(LinkType::Distance { length, kind })
 }
 
-fn read_sheath(entity: EntityRef, key: u64, thickness: f32) -> Result<Option<Box<ColliderSpec>>, Fault> {
+fn read_link_collider(entity: EntityRef, key: u64, thickness: f32) -> Result<Option<Box<ColliderSpec>>, Fault> {
     if not_negative("Link thickness", thickness)? == 0.0 {
         return Ok(None);
     }
-    let heritage = Heritage { collider: entity, body: entity };
+    let inherited = InheritedProperties { collider: entity, body: entity };
     Ok(Some(Box::new(ColliderSpec {
         shape: Shape::Circle { radius: 0.5 * thickness },
         label: ColliderLabel::new(key, entity.id(), entity.id()),
-        material: heritage.material()?,
-        filter: heritage.filter(),
-        roles: heritage.roles(),
-        ignored: heritage.ignored(),
+        material: inherited.material()?,
+        filter: inherited.filter(),
+        roles: inherited.roles(),
+        ignored: inherited.ignored(),
         ..default()
     })))
 }

@@ -5,16 +5,16 @@ use core::ops::Range;
 use bevy::math::Vec2;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::chains::Stride;
+use super::chains::ChainLink;
 use crate::{
     engine::{
         body::{Bodies, BodyId},
         constraint::{
             coloring::Coloring,
             link::{ChainPlace, Link, Place},
-            spec::{DistanceKind, Load, Rule},
+            spec::{DistanceKind, LinkLoad, LinkType},
         },
-        parallel::{Picks, RowUse, are_disjoint},
+        parallel::{RowIndices, RowUse, are_disjoint},
         simd::{LANES, LaneSet, Lanes},
     },
     state::{Slab, impl_plain_value, impl_value},
@@ -22,7 +22,7 @@ use crate::{
 
 /// What a distance link carries from step to step.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tension {
+pub(crate) struct DistanceState {
     /// In the last step, or `None` before the first.
     pub length: Option<f32>,
     /// How much longer it is let be for now, since it was made or teleported so.
@@ -35,13 +35,13 @@ pub(crate) struct Tension {
     pub gap: Vec2,
 }
 
-impl Tension {
-    pub fn load(&self) -> Load {
-        Load { force: self.gap.normalize_or_zero() * -self.mean_force, torque: 0.0, tension: self.mean_force }
+impl DistanceState {
+    pub fn load(&self) -> LinkLoad {
+        LinkLoad { force: self.gap.normalize_or_zero() * -self.mean_force, torque: 0.0, tension: self.mean_force }
     }
 }
 
-/// One link of each chain. The last five fields are their [`Tension`]s.
+/// One link of each chain. The last five fields are their [`DistanceState`]s.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Segment {
     pub present: LaneSet,
@@ -66,8 +66,8 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    pub fn set_rule(&mut self, lane: usize, rule: &Rule) {
-        let &Rule::Distance { length, kind } = rule else { return };
+    pub fn set_rule(&mut self, lane: usize, rule: &LinkType) {
+        let &LinkType::Distance { length, kind } = rule else { return };
         self.length.0[lane] = length;
         self.ropes.set(lane, kind == DistanceKind::Rope);
         self.springs.set(lane, matches!(kind, DistanceKind::Spring(_)));
@@ -81,8 +81,8 @@ impl Segment {
         if self.flipped.has(lane) { -1.0 } else { 1.0 }
     }
 
-    pub fn tension(&self, lane: usize) -> Tension {
-        Tension {
+    pub fn tension(&self, lane: usize) -> DistanceState {
+        DistanceState {
             length: (!self.unsolved.has(lane)).then_some(self.last_length.0[lane]),
             excess: self.excess.0[lane],
             force: self.force.0[lane],
@@ -91,7 +91,7 @@ impl Segment {
         }
     }
 
-    pub fn set_tension(&mut self, lane: usize, tension: &Tension) {
+    pub fn set_tension(&mut self, lane: usize, tension: &DistanceState) {
         self.unsolved.set(lane, tension.length.is_none());
         (self.last_length.0[lane], self.excess.0[lane]) = (tension.length.unwrap_or_default(), tension.excess);
         (self.force.0[lane], self.mean_force.0[lane]) = (tension.force, tension.mean_force);
@@ -101,63 +101,63 @@ impl Segment {
 
 /// The bodies between two segments. A chain that has ended has the static world.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Node {
-    pub bodies: Picks,
+pub(crate) struct NodeBodies {
+    pub bodies: RowIndices,
     /// The same, with rows for the fixed anchors that move in this step.
-    pub rows: Picks,
+    pub rows: RowIndices,
     /// The same, less those that are pinned.
-    pub movers: Picks,
+    pub movers: RowIndices,
 }
 
 /// Up to eight chains that move no body in common.
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Bundle {
+pub(crate) struct ChainBatch {
     pub segments: Vec<Segment>,
     /// One more than the segments.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<NodeBodies>,
     /// How many links each chain has.
     pub counts: [usize; LANES],
 }
 
 #[derive(Clone, Default)]
 #[macro_rules_derive(impl_value!)]
-pub(crate) struct Bundles {
-    pub all: Vec<Bundle>,
-    /// The bundles of each colour, which move no body in common either.
+pub(crate) struct ChainBatches {
+    pub all: Vec<ChainBatch>,
+    /// The batches of each colour, which move no body in common either.
     pub colors: Vec<Range<usize>>,
     /// The slots of the links that are not [regular](Link::is_regular).
     pub irregular: Vec<u32>,
 }
 
-impl Bundles {
+impl ChainBatches {
     /// Gives each link a new place, and carries its tension there.
-    pub fn rearranged(&self, chains: Vec<Vec<Stride>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
+    pub fn rearranged(&self, chains: Vec<Vec<ChainLink>>, links: &mut Slab<Option<Link>>, bodies: &Bodies) -> Self {
         let mut coloring = Coloring::new(bodies);
-        let color = |chain: Vec<Stride>| {
+        let color = |chain: Vec<ChainLink>| {
             (coloring.take(chain.iter().flat_map(|&(slot, _)| &links[slot]).flat_map(Link::bodies)), chain)
         };
-        let mut colored: Vec<(usize, Vec<Stride>)> = chains.into_iter().map(color).collect();
+        let mut colored: Vec<(usize, Vec<ChainLink>)> = chains.into_iter().map(color).collect();
         colored.sort_by_key(|(color, chain)| (*color, usize::MAX - chain.len()));
-        let mut bundles = Self::default();
+        let mut chain_batches = Self::default();
         for same_color in colored.chunk_by(|a, b| a.0 == b.0) {
-            let start = bundles.all.len();
-            same_color.chunks(LANES).for_each(|chains| bundles.add(chains, self, links, bodies));
-            bundles.colors.push(start..bundles.all.len());
+            let start = chain_batches.all.len();
+            same_color.chunks(LANES).for_each(|chains| chain_batches.add(chains, self, links, bodies));
+            chain_batches.colors.push(start..chain_batches.all.len());
         }
-        debug_assert!(bundles.is_properly_colored());
-        bundles
+        debug_assert!(chain_batches.is_properly_colored());
+        chain_batches
     }
 
     /// The longest chain is first.
-    fn add(&mut self, chains: &[(usize, Vec<Stride>)], old: &Self, links: &mut Slab<Option<Link>>, bodies: &Bodies) {
+    fn add(&mut self, chains: &[(usize, Vec<ChainLink>)], old: &Self, links: &mut Slab<Option<Link>>, bodies: &Bodies) {
         let longest = chains[0].1.len();
-        let (segments, nodes) = (vec![Segment::default(); longest], vec![Node::default(); longest + 1]);
-        let mut bundle = Bundle { segments, nodes, counts: [0; LANES] };
+        let (segments, nodes) = (vec![Segment::default(); longest], vec![NodeBodies::default(); longest + 1]);
+        let mut batch = ChainBatch { segments, nodes, counts: [0; LANES] };
         for (lane, (_, chain)) in chains.iter().enumerate() {
-            bundle.counts[lane] = chain.len();
+            batch.counts[lane] = chain.len();
             for (index, &(slot, flipped)) in chain.iter().enumerate() {
-                let (Some(link), segment) = (&mut links[slot], &mut bundle.segments[index]) else { continue };
+                let (Some(link), segment) = (&mut links[slot], &mut batch.segments[index]) else { continue };
                 segment.present.set(lane, true);
                 segment.flipped.set(lane, flipped);
                 segment.irregular.set(lane, !link.is_regular(bodies));
@@ -165,36 +165,36 @@ impl Bundles {
                 if let Place::Chain(place) = link.place {
                     segment.set_tension(lane, &old.segment(place).tension(place.lane.into()));
                 } else {
-                    segment.set_tension(lane, &Tension::default());
+                    segment.set_tension(lane, &DistanceState::default());
                 }
                 self.irregular.extend(segment.irregular.has(lane).then_some(slot));
                 link.place =
-                    Place::Chain(ChainPlace { bundle: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
-                for (node, side) in bundle.nodes[index..].iter_mut().zip([flipped, !flipped]) {
+                    Place::Chain(ChainPlace { batch: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
+                for (node, side) in batch.nodes[index..].iter_mut().zip([flipped, !flipped]) {
                     let body = link.spec.ends[usize::from(side)].body;
                     (node.bodies.0[lane], node.rows.0[lane]) = (body.0, body.0);
                     node.movers.0[lane] = if bodies[body].is_pinned() { BodyId::WORLD.0 } else { body.0 };
                 }
             }
         }
-        self.all.push(bundle);
+        self.all.push(batch);
     }
 
     pub fn segment(&self, place: ChainPlace) -> &Segment {
-        &self.all[place.bundle as usize].segments[place.segment as usize]
+        &self.all[place.batch as usize].segments[place.segment as usize]
     }
 
     pub fn segment_mut(&mut self, place: ChainPlace) -> &mut Segment {
-        &mut self.all[place.bundle as usize].segments[place.segment as usize]
+        &mut self.all[place.batch as usize].segments[place.segment as usize]
     }
 
     /// What the sweeps rely on to share a colour between threads.
     fn is_properly_colored(&self) -> bool {
-        let uses = |(part, bundle): (usize, &Bundle)| -> Vec<RowUse> {
-            bundle.nodes.iter().flat_map(|node| RowUse::all(part, &[node.bodies], &[node.movers])).collect()
+        let uses = |(part, batch): (usize, &ChainBatch)| -> Vec<RowUse> {
+            batch.nodes.iter().flat_map(|node| RowUse::all(part, &[node.bodies], &[node.movers])).collect()
         };
         self.colors.iter().all(|color| are_disjoint(self.all[color.clone()].iter().enumerate().flat_map(uses)))
     }
 }
 
-impl_plain_value!(Segment, Node);
+impl_plain_value!(Segment, NodeBodies);

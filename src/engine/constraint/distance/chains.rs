@@ -12,18 +12,18 @@ use crate::engine::{
 const STRAIGHT: f32 = 0.5;
 
 /// A distance link's slot, and whether the chain runs through it from its second end to its first.
-pub(crate) type Stride = (u32, bool);
+pub(crate) type ChainLink = (u32, bool);
 
 /// `links` are distance links with their slots, in order. In each chain, only neighbours share a body.
-pub(crate) fn find_chains(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<Stride>> {
-    let (mut web, mut chains) = (Web::new(links, bodies), Vec::new());
+pub(crate) fn find_chains(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<ChainLink>> {
+    let (mut graph, mut chains) = (LinkGraph::new(links, bodies), Vec::new());
     for start in 0..links.len() {
-        if core::mem::replace(&mut web.used[start], true) {
+        if core::mem::replace(&mut graph.used[start], true) {
             continue;
         }
-        web.ends[start].into_iter().for_each(|body| web.visited_by[body.0 as usize] = start);
-        let backwards = web.follow(start, (start, true));
-        let forwards = web.follow(start, (start, false));
+        graph.ends[start].into_iter().for_each(|body| graph.visited_by[body.0 as usize] = start);
+        let backwards = graph.follow(start, (start, true));
+        let forwards = graph.follow(start, (start, false));
         let reversed = backwards.into_iter().rev().map(|(link, flipped)| (link, !flipped));
         let whole = reversed.chain([(start, false)]).chain(forwards);
         chains.push(whole.map(|(link, flipped)| (links[link].0, flipped)).collect());
@@ -31,7 +31,7 @@ pub(crate) fn find_chains(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<St
     chains
 }
 
-struct Web<'a> {
+struct LinkGraph<'a> {
     bodies: &'a Bodies,
     ends: Vec<[BodyId; 2]>,
     directions: Vec<Vec2>,
@@ -42,7 +42,7 @@ struct Web<'a> {
     visited_by: Vec<usize>,
 }
 
-impl<'a> Web<'a> {
+impl<'a> LinkGraph<'a> {
     fn new(links: &[(u32, &Link)], bodies: &'a Bodies) -> Self {
         let ends: Vec<[BodyId; 2]> =
             links.iter().map(|(_, link)| [0, 1].map(|side| link.spec.ends[side].body)).collect();

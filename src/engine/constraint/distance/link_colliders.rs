@@ -35,7 +35,7 @@ pub(crate) fn aim_halves<'a>(
             let collider: &mut Collider = &mut colliders.moving[half.index()];
             aim_half(&mut collider.spec, &link.spec, side, bodies);
             collider.measure();
-            bodies[body].jolted = true;
+            bodies[body].needs_new_contacts = true;
             aimed.push(half);
         }
     }

@@ -9,7 +9,7 @@ mod rows;
 mod solver;
 mod tridiagonal;
 
-pub(crate) use batches::{Bundles, Tension};
+pub(crate) use batches::{ChainBatches, DistanceState};
 pub(crate) use chains::find_chains;
 pub(crate) use link_colliders::{aim_half, aim_halves};
 pub(crate) use rows::LentLink;

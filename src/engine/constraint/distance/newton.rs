@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 use fearless_simd::{Simd, prelude::*};
 
-use super::{rows::Strand, solver::Chains, tridiagonal::Knot};
+use super::{rows::LinkRow, solver::ChainPass, tridiagonal::ChainNode};
 use crate::{
     engine::{
         constraint::spring::Gains,
@@ -36,13 +36,13 @@ const SLACK: f32 = 0.05;
 
 /// Links at some moment.
 #[derive(Clone, Copy)]
-struct Reach<S: Simd> {
+struct Span<S: Simd> {
     gap: [Wide<S>; 2],
     arms: [[Wide<S>; 2]; 2],
     distance: Wide<S>,
 }
 
-impl<S: Simd> Reach<S> {
+impl<S: Simd> Span<S> {
     #[inline(always)]
     fn new([x, y]: [Wide<S>; 2], arms: [[Wide<S>; 2]; 2]) -> Self {
         Self { gap: [x, y], arms, distance: (x * x + y * y).sqrt() }
@@ -56,18 +56,18 @@ impl<S: Simd> Reach<S> {
     }
 }
 
-impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[inline(always)]
-    pub(super) fn hold(&mut self, elapsed: f32) {
-        let mut active = self.strands.awake;
+    pub(super) fn solve_links(&mut self, elapsed: f32) {
+        let mut active = self.link_rows.awake;
         for newton_step in 0..NEWTON_STEPS {
             if newton_step == SPANNING_NEWTON_STEPS {
-                active = active & !self.strands.spanning;
+                active = active & !self.link_rows.spanning;
             }
             if !active.any() {
                 return;
             }
-            let (worst, strain_sum) = self.pose_equations(newton_step == 0, elapsed);
+            let (worst, strain_sum) = self.prepare_equations(newton_step == 0, elapsed);
             if newton_step > 0 {
                 active = active & !LaneSet::of(worst.simd_lt(TOLERANCE));
             }
@@ -79,49 +79,51 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
 
     /// Returns each chain's worst strain, and the sum of its strains.
     #[inline(always)]
-    fn pose_equations(&mut self, is_first: bool, elapsed: f32) -> (Wide<S>, Wide<S>) {
+    fn prepare_equations(&mut self, is_first: bool, elapsed: f32) -> (Wide<S>, Wide<S>) {
         let (simd, seconds, zero) = (self.simd, self.step.substep_seconds, splat(self.simd, 0.0));
-        let (rate, touching) = (1.0 / seconds, self.strands.touching & self.strands.awake);
+        let (rate, touching) = (1.0 / seconds, self.link_rows.touching & self.link_rows.awake);
         let (mut worst, mut strain_sum) = (zero, zero);
-        let links = self.strands.all.iter_mut().zip(&mut self.system.equations);
-        for ((strand, equation), knots) in links.zip(self.system.knots.windows(2)) {
-            let ends = [&knots[0], &knots[1]];
-            if is_first && self.strands.skipped_relax {
-                Self::measure(simd, strand, ends);
-                strand.total_impulse = (strand.total_impulse.load(simd) + strand.impulse.load(simd)).into();
+        let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
+        for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
+            let ends = [&chain_nodes[0], &chain_nodes[1]];
+            if is_first && self.link_rows.skipped_relax {
+                Self::measure(simd, link_row, ends);
+                link_row.total_impulse = (link_row.total_impulse.load(simd) + link_row.impulse.load(simd)).into();
             }
-            let ahead = Self::reach(simd, strand, ends, seconds);
-            let along = if is_first { Self::first_reach(strand, &ahead, ends, seconds) } else { ahead };
-            let lightness = equation.aim::<S, ARMS>(along.direction(), &along.arms, ends);
+            let ahead = Self::reach(simd, link_row, ends, seconds);
+            let along = if is_first { Self::first_reach(link_row, &ahead, ends, seconds) } else { ahead };
+            let inverse_mass = equation.aim::<S, ARMS>(along.direction(), &along.arms, ends);
 
-            let (goal, goal_speed) = (strand.goal.load(simd), strand.goal_speed.load(simd));
-            let standing = strand.distance.load(simd) - (goal + goal_speed * elapsed);
+            let (goal, goal_speed) = (link_row.goal.load(simd), link_row.goal_speed.load(simd));
+            let standing = link_row.distance.load(simd) - (goal + goal_speed * elapsed);
             let full_error = ahead.distance - (goal + goal_speed * (elapsed + seconds));
             let kept = if touching.any() {
-                only(touching.mask(simd), error_to_keep(strand, standing, self.step))
+                only(touching.mask(simd), error_to_keep(link_row, standing, self.step))
             } else {
                 zero
             };
             let error = full_error - kept;
-            let strain = error * strand.strain_scale.load(simd);
+            let strain = error * link_row.strain_scale.load(simd);
 
-            let movable = lightness.simd_gt(zero);
-            let mut rigid = (strand.live & !strand.springs).mask(simd) & movable;
+            let movable = inverse_mass.simd_gt(zero);
+            let mut rigid = (link_row.live & !link_row.springs).mask(simd) & movable;
             let mut strained = rigid;
-            if strand.ropes.any() {
-                let idle = strand.ropes.mask(simd) & strand.impulse.load(simd).simd_le(zero) & strain.simd_le(zero);
+            if link_row.ropes.any() {
+                let idle = link_row.ropes.mask(simd) & link_row.impulse.load(simd).simd_le(zero) & strain.simd_le(zero);
                 (rigid, strained) = (rigid & !(idle & strain.simd_lt(-SLACK)), strained & !idle);
             }
             equation.hold_rigidly(rigid, error * rate);
-            if strand.springs.any() {
-                let gains =
-                    Gains { stiffness: strand.gains.stiffness.load(simd), damping: strand.gains.damping.load(simd) };
-                let row = gains.row(standing, lightness.inverse(), seconds);
+            if link_row.springs.any() {
+                let gains = Gains {
+                    stiffness: link_row.gains.stiffness.load(simd),
+                    damping: link_row.gains.damping.load(simd),
+                };
+                let row = gains.row(standing, inverse_mass.inverse(), seconds);
                 let pull = -row.unbounded_impulse((full_error - standing) * rate);
                 equation.hold_softly(
-                    strand.springs.mask(simd) & movable,
+                    link_row.springs.mask(simd) & movable,
                     row.stiffness,
-                    pull - strand.impulse.load(simd),
+                    pull - link_row.impulse.load(simd),
                 );
             }
             let strain = only(strained, strain);
@@ -133,37 +135,37 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn relax(&mut self) {
         let (simd, mut strain_sum) = (self.simd, splat(self.simd, 0.0));
-        let links = self.strands.all.iter_mut().zip(&mut self.system.equations);
-        for ((strand, equation), knots) in links.zip(self.system.knots.windows(2)) {
-            let ends = [&knots[0], &knots[1]];
-            let now = Self::measure(simd, strand, ends);
-            let lightness = equation.aim::<S, ARMS>(now.direction(), &now.arms, ends);
-            let rigid = (strand.holding(simd) & !strand.springs).mask(simd);
-            let demand = equation.parting_speed::<S, ARMS>(simd, ends) - strand.reel_speed.load(simd);
-            equation.hold_rigidly(rigid & lightness.simd_gt(0.0), demand);
-            strain_sum += only(rigid, now.distance * strand.end_scale.load(simd) - 1.0);
+        let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
+        for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
+            let ends = [&chain_nodes[0], &chain_nodes[1]];
+            let now = Self::measure(simd, link_row, ends);
+            let inverse_mass = equation.aim::<S, ARMS>(now.direction(), &now.arms, ends);
+            let rigid = (link_row.holding(simd) & !link_row.springs).mask(simd);
+            let demand = equation.parting_speed::<S, ARMS>(simd, ends) - link_row.reel_speed.load(simd);
+            equation.hold_rigidly(rigid & inverse_mass.simd_gt(0.0), demand);
+            strain_sum += only(rigid, now.distance * link_row.end_scale.load(simd) - 1.0);
         }
-        self.solve(self.strands.awake, strain_sum);
-        for strand in &mut self.strands.all {
-            strand.total_impulse = (strand.total_impulse.load(simd) + strand.impulse.load(simd)).into();
+        self.solve(self.link_rows.awake, strain_sum);
+        for link_row in &mut self.link_rows.all {
+            link_row.total_impulse = (link_row.total_impulse.load(simd) + link_row.impulse.load(simd)).into();
         }
     }
 
     /// Stores where the links are after the bodies' last move.
     #[inline(always)]
-    fn measure(simd: S, strand: &mut Strand, ends: [&Knot; 2]) -> Reach<S> {
-        let now = Self::reach(simd, strand, ends, 0.0);
-        (strand.gap, strand.distance) = ([now.gap[0].into(), now.gap[1].into()], now.distance.into());
+    fn measure(simd: S, link_row: &mut LinkRow, ends: [&ChainNode; 2]) -> Span<S> {
+        let now = Self::reach(simd, link_row, ends, 0.0);
+        (link_row.gap, link_row.distance) = ([now.gap[0].into(), now.gap[1].into()], now.distance.into());
         if ARMS {
             let [first, second] = now.arms;
-            strand.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
+            link_row.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
         }
         now
     }
 
     /// After the move so far in this step, and `ahead` seconds more.
     #[inline(always)]
-    fn reach(simd: S, strand: &Strand, ends: [&Knot; 2], ahead: f32) -> Reach<S> {
+    fn reach(simd: S, link_row: &LinkRow, ends: [&ChainNode; 2], ahead: f32) -> Span<S> {
         let zero = splat(simd, 0.0);
         let (mut moves, mut arms) = ([[zero; 3]; 2], [[zero; 2]; 2]);
         for side in 0..2 {
@@ -171,33 +173,34 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
                 *moved = ends[side].moved[way].load(simd) + ends[side].velocity[way].load(simd) * ahead;
             }
             if ARMS {
-                arms[side] = load_both(simd, &turned(&strand.arms[side], &moves[side][2].into()));
+                arms[side] = load_both(simd, &turned(&link_row.arms[side], &moves[side][2].into()));
             }
         }
-        let mut gap = load_both(simd, &strand.span);
+        let mut gap = load_both(simd, &link_row.span);
         for axis in 0..2 {
             let parted = moves[1][axis] - moves[0][axis];
             gap[axis] += if ARMS { parted + (arms[1][axis] - arms[0][axis]) } else { parted };
         }
-        Reach::new(gap, arms)
+        Span::new(gap, arms)
     }
 
     /// What to pull along in the first Newton step. It starts the substep's impulse afresh.
     #[inline(always)]
-    fn first_reach(strand: &mut Strand, ahead: &Reach<S>, ends: [&Knot; 2], seconds: f32) -> Reach<S> {
+    fn first_reach(link_row: &mut LinkRow, ahead: &Span<S>, ends: [&ChainNode; 2], seconds: f32) -> Span<S> {
         let (simd, zero) = (ahead.distance.simd, splat(ahead.distance.simd, 0.0));
-        let (distance, mut gap) = (strand.distance.load(simd), load_both(simd, &strand.gap));
-        let mut arms = [load_both(simd, &strand.turned_arms[0]), load_both(simd, &strand.turned_arms[1])];
-        let mut lightness = zero;
+        let (distance, mut gap) = (link_row.distance.load(simd), load_both(simd, &link_row.gap));
+        let mut arms = [load_both(simd, &link_row.turned_arms[0]), load_both(simd, &link_row.turned_arms[1])];
+        let mut inverse_mass = zero;
         for side in 0..2 {
-            let (weights, [x, y]) = (&ends[side].lightness, arms[side]);
-            lightness += max(weights[0].load(simd), weights[1].load(simd));
+            let (inverse_masses, [x, y]) = (&ends[side].inverse_mass, arms[side]);
+            inverse_mass += max(inverse_masses[0].load(simd), inverse_masses[1].load(simd));
             if ARMS {
                 let square = x * x + y * y;
-                lightness += only(square.simd_gt(zero), weights[2].load(simd) * (square + square.sqrt() * distance));
+                inverse_mass +=
+                    only(square.simd_gt(zero), inverse_masses[2].load(simd) * (square + square.sqrt() * distance));
             }
         }
-        let stiffness = lightness * core::mem::take(&mut strand.impulse).load(simd).abs() * seconds;
+        let stiffness = inverse_mass * core::mem::take(&mut link_row.impulse).load(simd).abs() * seconds;
         let share = stiffness / (max(distance, splat(simd, f32::MIN_POSITIVE / STIFF)) * STIFF) - 1.0;
         let share = clamp(share, zero, splat(simd, 1.0));
         for axis in 0..2 {
@@ -205,7 +208,7 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             arms[0][axis] = towards(arms[0][axis], ahead.arms[0][axis], share);
             arms[1][axis] = towards(arms[1][axis], ahead.arms[1][axis], share);
         }
-        Reach::new(gap, arms)
+        Span::new(gap, arms)
     }
 }
 
@@ -215,9 +218,9 @@ fn towards<S: Simd>(from: Wide<S>, to: Wide<S>, share: Wide<S>) -> Wide<S> {
 }
 
 #[inline(always)]
-fn error_to_keep<S: Simd>(strand: &Strand, standing: Wide<S>, step: &Step) -> Wide<S> {
+fn error_to_keep<S: Simd>(link_row: &LinkRow, standing: Wide<S>, step: &Step) -> Wide<S> {
     let (simd, most) = (standing.simd, step.meters(TOUCHING_SPEED) * step.substep_seconds);
-    let standing = strand.ropes.mask(simd).select(max(standing, splat(simd, 0.0)), standing);
+    let standing = link_row.ropes.mask(simd).select(max(standing, splat(simd, 0.0)), standing);
     standing - clamp(standing * TOUCHING_SHARE, splat(simd, -most), splat(simd, most))
 }
 

@@ -3,16 +3,16 @@
 use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 
-use super::{batches::Bundle, solver::Chains};
+use super::{batches::ChainBatch, solver::ChainPass};
 use crate::engine::{
     body::{Bodies, BodyId},
     constraint::{
-        ends::{Tether, longest_move},
+        ends::{LinkEnds, longest_move},
         joint::Layout,
         spring::Gains,
         sweep::{ContactCounts, Strain, strained_lanes},
     },
-    parallel::Picks,
+    parallel::RowIndices,
     simd::{LANES, LaneSet, Lanes, Real, Vector, Wide, clamp, columns, load_both, max, only, splat},
 };
 
@@ -22,7 +22,7 @@ const EXCESS_DECAY: f32 = 4.0;
 /// A segment within a step. The fields that most need are first.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub(super) struct Strand {
+pub(super) struct LinkRow {
     pub live: LaneSet,
     pub ropes: LaneSet,
     pub springs: LaneSet,
@@ -49,7 +49,7 @@ pub(super) struct Strand {
     pub turned_arms: [[Lanes; 2]; 2],
 }
 
-/// A [`Strand`] for the direct solver.
+/// A [`LinkRow`] for the direct solver.
 pub(crate) struct LentLink {
     pub rows: [u32; 2],
     pub layout: Layout<f64>,
@@ -62,8 +62,8 @@ pub(crate) struct LentLink {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Strands {
-    pub all: Vec<Strand>,
+pub(super) struct LinkRows {
+    pub all: Vec<LinkRow>,
     pub awake: LaneSet,
     /// The chains that touch anything.
     pub touching: LaneSet,
@@ -75,58 +75,65 @@ pub(super) struct Strands {
     pub skipped_relax: bool,
 }
 
-impl Strands {
+impl LinkRows {
     /// Linked bodies sleep together, so a chain's first link speaks for it.
-    pub fn begin(&mut self, bundle: &Bundle, bodies: &Bodies) {
+    pub fn begin(&mut self, batch: &ChainBatch, bodies: &Bodies) {
         for lane in 0..LANES {
-            let first_link = [0, 1].map(|node| BodyId(bundle.nodes[node].bodies.0[lane]));
+            let first_link = [0, 1].map(|node| BodyId(batch.nodes[node].bodies.0[lane]));
             self.awake.set(lane, bodies.has_one_awake(first_link));
         }
         if core::mem::take(&mut self.has_arms) {
             self.all.clear();
         }
-        self.all.resize(bundle.segments.len(), Strand::default());
+        self.all.resize(batch.segments.len(), LinkRow::default());
     }
 
     pub fn work(&self) -> usize {
         if self.awake.any() { self.all.len() } else { 0 }
     }
 
-    pub fn lend(&mut self, bundle: &Bundle, index: usize, lane: usize) -> LentLink {
-        let (strand, number) = (&mut self.all[index], |lanes: &Lanes| f64::read(lane, lanes));
+    pub fn lend(&mut self, batch: &ChainBatch, index: usize, lane: usize) -> LentLink {
+        let (link_row, number) = (&mut self.all[index], |lanes: &Lanes| f64::read(lane, lanes));
         let vector = |[x, y]: &[Lanes; 2]| Vector { x: number(x), y: number(y) };
-        let Gains { stiffness, damping } = &strand.gains;
+        let Gains { stiffness, damping } = &link_row.gains;
         let lent = LentLink {
-            rows: [index, index + 1].map(|node| bundle.nodes[node].rows.0[lane]),
-            layout: Layout { arms: strand.arms.each_ref().map(vector), gap: vector(&strand.gap), ..Layout::default() },
-            is_rope: strand.ropes.has(lane),
-            spring: strand.springs.has(lane).then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
-            goal: number(&strand.goal),
-            goal_speed: number(&strand.goal_speed),
-            reel_speed: number(&strand.reel_speed),
-            impulse: number(&strand.impulse),
+            rows: [index, index + 1].map(|node| batch.nodes[node].rows.0[lane]),
+            layout: Layout {
+                arms: link_row.arms.each_ref().map(vector),
+                gap: vector(&link_row.gap),
+                ..Layout::default()
+            },
+            is_rope: link_row.ropes.has(lane),
+            spring: link_row
+                .springs
+                .has(lane)
+                .then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
+            goal: number(&link_row.goal),
+            goal_speed: number(&link_row.goal_speed),
+            reel_speed: number(&link_row.reel_speed),
+            impulse: number(&link_row.impulse),
         };
-        for lanes in [&mut self.awake, &mut strand.live, &mut strand.ropes, &mut strand.springs] {
+        for lanes in [&mut self.awake, &mut link_row.live, &mut link_row.ropes, &mut link_row.springs] {
             lanes.set(lane, false);
         }
         lent
     }
 
     /// Places an irregular link.
-    pub fn tie(&mut self, index: usize, lane: usize, tether: &Tether) {
+    pub fn tie(&mut self, index: usize, lane: usize, link_ends: &LinkEnds) {
         let set = |lanes: &mut [Lanes; 2], value: Vec2| (lanes[0].0[lane], lanes[1].0[lane]) = value.into();
-        let strand = &mut self.all[index];
-        set(&mut strand.span, tether.span);
-        strand.arms.iter_mut().zip(tether.arms).for_each(|(lanes, arm)| set(lanes, arm));
-        self.has_arms |= tether.arms != [Vec2::ZERO; 2];
+        let link_row = &mut self.all[index];
+        set(&mut link_row.span, link_ends.span);
+        link_row.arms.iter_mut().zip(link_ends.arms).for_each(|(lanes, arm)| set(lanes, arm));
+        self.has_arms |= link_ends.arms != [Vec2::ZERO; 2];
     }
 }
 
 /// Each body's position, and what rounding has left out of it.
 #[inline(always)]
-fn places<S: Simd>(simd: S, picks: &Picks, bodies: &Bodies) -> [Wide<S>; 4] {
+fn places<S: Simd>(simd: S, indices: &RowIndices, bodies: &Bodies) -> [Wide<S>; 4] {
     columns(simd, |lane| {
-        let body = &bodies[BodyId(picks.0[lane])];
+        let body = &bodies[BodyId(indices.0[lane])];
         Vec4::new(body.position.x, body.position.y, body.carry.x, body.carry.y)
     })
 }
@@ -134,53 +141,56 @@ fn places<S: Simd>(simd: S, picks: &Picks, bodies: &Bodies) -> [Wide<S>; 4] {
 /// The mass that a spring's frequency is meant for. It must not change as the bodies turn, or they could pump the
 /// spring, so their inertias count only if neither can move.
 #[inline(always)]
-fn reduced_mass<S: Simd>(weights: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2]; 2]) -> Wide<S> {
-    let simd: S = weights[0][0].simd;
+fn reduced_mass<S: Simd>(inverse_masses: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2]; 2]) -> Wide<S> {
+    let simd: S = inverse_masses[0][0].simd;
     let (mut moving, mut turning) = (splat(simd, 0.0), splat(simd, 0.0));
-    for (weights, arm) in weights.iter().zip(arms) {
+    for (inverse_masses, arm) in inverse_masses.iter().zip(arms) {
         let [x, y] = load_both(simd, arm);
-        moving += max(weights[0], weights[1]);
-        turning += weights[2] * (x * x + y * y);
+        moving += max(inverse_masses[0], inverse_masses[1]);
+        turning += inverse_masses[2] * (x * x + y * y);
     }
     moving.simd_gt(0.0).select(moving, turning).inverse()
 }
 
-impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn load(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
         self.survey(bodies, contacts);
         let (simd, step, zero) = (self.simd, self.step, splat(self.simd, 0.0));
-        let counts = Lanes(self.bundle.counts.map(|count| count.max(1) as f32)).load(simd);
+        let counts = Lanes(self.batch.counts.map(|count| count.max(1) as f32)).load(simd);
         let (slowest_closing, jump) = (splat(simd, step.settings.push_out_speed) / counts, longest_move(step));
-        let mut near = places(simd, &self.bundle.nodes[0].bodies, bodies);
-        self.strands.has_ropes = false;
-        let links = self.bundle.segments.iter_mut().zip(&mut self.strands.all).zip(self.bundle.nodes.windows(2));
-        for ((segment, strand), nodes) in links {
-            strand.live = segment.present & self.strands.awake;
-            (strand.ropes, strand.springs) = (segment.ropes & strand.live, segment.springs & strand.live);
-            self.strands.has_ropes |= strand.ropes.any();
-            if strand.springs.any() {
-                let weights =
-                    [self.rows.weights.gather(simd, &nodes[0].rows), self.rows.weights.gather(simd, &nodes[1].rows)];
+        let mut near = places(simd, &self.batch.nodes[0].bodies, bodies);
+        self.link_rows.has_ropes = false;
+        let links = self.batch.segments.iter_mut().zip(&mut self.link_rows.all).zip(self.batch.nodes.windows(2));
+        for ((segment, link_row), nodes) in links {
+            link_row.live = segment.present & self.link_rows.awake;
+            (link_row.ropes, link_row.springs) = (segment.ropes & link_row.live, segment.springs & link_row.live);
+            self.link_rows.has_ropes |= link_row.ropes.any();
+            if link_row.springs.any() {
+                let inverse_masses = [
+                    self.rows.inverse_masses.gather(simd, &nodes[0].rows),
+                    self.rows.inverse_masses.gather(simd, &nodes[1].rows),
+                ];
                 let per_mass = segment.per_mass.mask(simd);
                 let rates = [segment.stiffness.load(simd), segment.damping.load(simd)];
                 let gains = Gains::new(rates, only(per_mass, splat(simd, 1.0)), step.substep_seconds)
-                    .scaled(per_mass.select(reduced_mass(&weights, &strand.arms), splat(simd, 1.0)));
-                strand.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
+                    .scaled(per_mass.select(reduced_mass(&inverse_masses, &link_row.arms), splat(simd, 1.0)));
+                link_row.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
             }
 
             let far = places(simd, &nodes[1].bodies, bodies);
-            let (live, regular) = (strand.live.mask(simd), (!segment.irregular).mask(simd));
+            let (live, regular) = (link_row.live.mask(simd), (!segment.irregular).mask(simd));
             for axis in 0..2 {
-                strand.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
-                let arms = if ARMS { strand.arms[1][axis].load(simd) - strand.arms[0][axis].load(simd) } else { zero };
-                strand.gap[axis] = (strand.span[axis].load(simd) + arms).into();
+                link_row.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
+                let arms =
+                    if ARMS { link_row.arms[1][axis].load(simd) - link_row.arms[0][axis].load(simd) } else { zero };
+                link_row.gap[axis] = (link_row.span[axis].load(simd) + arms).into();
             }
             near = far;
             if ARMS {
-                strand.turned_arms = strand.arms;
+                link_row.turned_arms = link_row.arms;
             }
-            let [x, y] = load_both(simd, &strand.gap);
+            let [x, y] = load_both(simd, &link_row.gap);
             let distance = (x * x + y * y).sqrt();
 
             let (length, is_new) = (segment.length.load(simd), segment.unsolved.mask(simd));
@@ -188,60 +198,61 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
             let reeled = only(!(is_new | lengthened.abs().simd_gt(jump)), lengthened);
             let error = distance - (length - reeled);
             let excess = (is_new | (error - old_excess).abs().simd_gt(jump)).select(error, old_excess);
-            let excess = strand.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
-            let excess = only((!strand.springs).mask(simd), excess);
+            let excess = link_row.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
+            let excess = only((!link_row.springs).mask(simd), excess);
             let closing = max(slowest_closing, excess.abs() * EXCESS_DECAY) * step.seconds;
             let (closed, goal) = (clamp(excess, -closing, closing), length - reeled + excess);
 
-            (strand.distance, strand.goal) = (distance.into(), goal.into());
-            strand.goal_speed = ((reeled - closed) / step.seconds).into();
-            strand.reel_speed = (reeled / step.seconds).into();
-            strand.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
-            strand.end_scale = (splat(simd, 1.0) / (length + (excess - closed))).into();
-            strand.impulse = only(live, segment.force.load(simd) * step.substep_seconds).into();
-            strand.total_impulse = Lanes::default();
+            (link_row.distance, link_row.goal) = (distance.into(), goal.into());
+            link_row.goal_speed = ((reeled - closed) / step.seconds).into();
+            link_row.reel_speed = (reeled / step.seconds).into();
+            link_row.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
+            link_row.end_scale = (splat(simd, 1.0) / (length + (excess - closed))).into();
+            link_row.impulse = only(live, segment.force.load(simd) * step.substep_seconds).into();
+            link_row.total_impulse = Lanes::default();
             segment.excess.update(live, excess - closed);
             segment.last_length.update(live, length);
-            segment.unsolved = segment.unsolved & !strand.live;
+            segment.unsolved = segment.unsolved & !link_row.live;
         }
     }
 
     #[inline(always)]
     fn survey(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
-        let Bundle { nodes, counts, .. } = &*self.bundle;
-        for lane in self.strands.awake.lanes() {
+        let ChainBatch { nodes, counts, .. } = &*self.batch;
+        for lane in self.link_rows.awake.lanes() {
             let body = |node: usize| BodyId(nodes[node].bodies.0[lane]);
-            let is_anchored = |node: usize| bodies[body(node)].lightness.truncate().min_element() == 0.0;
+            let is_anchored = |node: usize| bodies[body(node)].inverse_mass.truncate().min_element() == 0.0;
             let touches = contacts.total > 0 && (0..=counts[lane]).any(|node| contacts.of(body(node)) > 0);
-            self.strands.touching.set(lane, touches);
-            self.strands.spanning.set(lane, counts[lane] > 1 && is_anchored(0) && is_anchored(counts[lane]));
+            self.link_rows.touching.set(lane, touches);
+            self.link_rows.spanning.set(lane, counts[lane] > 1 && is_anchored(0) && is_anchored(counts[lane]));
         }
     }
 
     #[inline(always)]
     pub(super) fn store(&mut self, strained: &mut Vec<Strain>) {
         let (simd, mut failed) = (self.simd, [LaneSet::NONE; 2]);
-        for ((segment, strand), knot) in self.bundle.segments.iter_mut().zip(&self.strands.all).zip(&self.system.knots)
+        for ((segment, link_row), chain_node) in
+            self.batch.segments.iter_mut().zip(&self.link_rows.all).zip(&self.system.chain_nodes)
         {
-            let live = strand.live.mask(simd);
-            let error: Wide<S> = strand.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
-            let speed: Wide<S> = knot.velocity[0].load(simd).abs() + knot.velocity[1].load(simd).abs();
-            let [all, severe] = strained_lanes(strand.ropes.mask(simd).select(error, error.abs()), speed, self.step);
-            let rigid: LaneSet = strand.live & !strand.springs;
+            let live = link_row.live.mask(simd);
+            let error: Wide<S> = link_row.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
+            let speed: Wide<S> = chain_node.velocity[0].load(simd).abs() + chain_node.velocity[1].load(simd).abs();
+            let [all, severe] = strained_lanes(link_row.ropes.mask(simd).select(error, error.abs()), speed, self.step);
+            let rigid: LaneSet = link_row.live & !link_row.springs;
             failed = [failed[0] | (all & rigid), failed[1] | (severe & rigid)];
-            segment.force.update(live, strand.impulse.load(simd) / self.step.substep_seconds);
-            segment.mean_force.update(live, strand.total_impulse.load(simd) / self.step.seconds);
-            segment.gap[0].update(live, strand.gap[0].load(simd));
-            segment.gap[1].update(live, strand.gap[1].load(simd));
+            segment.force.update(live, link_row.impulse.load(simd) / self.step.substep_seconds);
+            segment.mean_force.update(live, link_row.total_impulse.load(simd) / self.step.seconds);
+            segment.gap[0].update(live, link_row.gap[0].load(simd));
+            segment.gap[1].update(live, link_row.gap[1].load(simd));
         }
         for lane in failed[0].lanes() {
-            let body = BodyId(self.bundle.nodes[0].movers.0[lane].max(self.bundle.nodes[1].movers.0[lane]));
+            let body = BodyId(self.batch.nodes[0].movers.0[lane].max(self.batch.nodes[1].movers.0[lane]));
             strained.push(Strain { body, is_severe: failed[1].has(lane) });
         }
     }
 }
 
-impl Strand {
+impl LinkRow {
     /// The links that keep their length, or pull to.
     #[inline(always)]
     pub fn holding<S: Simd>(&self, simd: S) -> LaneSet {

@@ -1,23 +1,23 @@
 //! Solves each chain of distance links directly: Newton's method on a tridiagonal system, as in
-//! Goldenthal and others' fast projection. Eight chains go side by side, and bundles that share no
+//! Goldenthal and others' fast projection. Eight chains go side by side, and batches that share no
 //! body go on different threads.
 
 use fearless_simd::Simd;
 
 use super::{
-    batches::{Bundle, Bundles},
-    rows::{LentLink, Strands},
-    tridiagonal::System,
+    batches::{ChainBatch, ChainBatches},
+    rows::{LentLink, LinkRows},
+    tridiagonal::ChainSystem,
 };
 use crate::{
     engine::{
-        body::{Bodies, BodyId, Rows},
+        body::{Bodies, BodyId, BodyRows},
         constraint::{
-            ends::Tether,
+            ends::LinkEnds,
             link::{ChainPlace, Link, Place},
-            sweep::{ContactCounts, LinkRows, Strain},
+            sweep::{BodyCells, ContactCounts, Strain},
         },
-        parallel::{Columns, Disjoint, Team, even_ranges},
+        parallel::{Columns, Disjoint, Workers, even_ranges},
         simd::dispatch,
         time_step::Step,
     },
@@ -28,10 +28,10 @@ use crate::{
 const GRAIN: usize = 32;
 
 #[derive(Clone, Copy)]
-enum Task<'a> {
+enum ChainTask<'a> {
     Load(&'a Bodies, &'a ContactCounts<'a>),
     /// With the time in the step at which the substep starts.
-    Hold(f32),
+    Solve(f32),
     Relax {
         is_last: bool,
     },
@@ -39,85 +39,101 @@ enum Task<'a> {
 
 #[derive(Default)]
 pub(crate) struct ChainSolver {
-    /// For each bundle.
-    strands: Vec<Strands>,
+    /// For each batch.
+    link_rows: Vec<LinkRows>,
     /// For each part of a stage.
-    systems: Vec<System>,
+    systems: Vec<ChainSystem>,
 }
 
 impl ChainSolver {
     pub fn load(
         &mut self,
-        (bundles, slab): (&mut Bundles, &mut Slab<Option<Link>>),
+        (chain_batches, slab): (&mut ChainBatches, &mut Slab<Option<Link>>),
         bodies: &Bodies,
         contacts: &ContactCounts,
-        rows: &mut Rows,
+        rows: &mut BodyRows,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) {
-        self.strands.resize_with(bundles.all.len(), Strands::default);
-        self.strands.iter_mut().zip(&bundles.all).for_each(|(strands, bundle)| strands.begin(bundle, bodies));
-        for &slot in &bundles.irregular {
+        self.link_rows.resize_with(chain_batches.all.len(), LinkRows::default);
+        self.link_rows.iter_mut().zip(&chain_batches.all).for_each(|(link_rows, batch)| link_rows.begin(batch, bodies));
+        for &slot in &chain_batches.irregular {
             let Some(link) = slab[slot].as_mut() else { continue };
             let Place::Chain(place) = link.place else { continue };
-            let (bundle, index, lane) =
-                (&mut bundles.all[place.bundle as usize], place.segment as usize, place.lane.into());
+            let (batch, index, lane) =
+                (&mut chain_batches.all[place.batch as usize], place.segment as usize, place.lane.into());
             if !link.bodies().any(|body| bodies.is_awake(body)) {
                 // The row of an anchor that moved lasts only for one step.
-                bundle.nodes[index..index + 2].iter_mut().for_each(|node| node.rows.0[lane] = node.bodies.0[lane]);
+                batch.nodes[index..index + 2].iter_mut().for_each(|node| node.rows.0[lane] = node.bodies.0[lane]);
                 continue;
             }
-            let flipped = bundle.segments[index].flipped.has(lane);
-            let tether = Tether::new([flipped, !flipped].map(|side| rows.grip(link, side.into(), bodies, step)));
-            [bundle.nodes[index].rows.0[lane], bundle.nodes[index + 1].rows.0[lane]] = tether.rows;
-            self.strands[place.bundle as usize].tie(index, lane, &tether);
+            let flipped = batch.segments[index].flipped.has(lane);
+            let link_ends =
+                LinkEnds::new([flipped, !flipped].map(|side| rows.end_pose(link, side.into(), bodies, step)));
+            [batch.nodes[index].rows.0[lane], batch.nodes[index + 1].rows.0[lane]] = link_ends.rows;
+            self.link_rows[place.batch as usize].tie(index, lane, &link_ends);
             if link.spec.ends.iter().any(|end| end.body == BodyId::WORLD) {
                 link.remember_ends();
             }
         }
-        self.sweep(Task::Load(bodies, contacts), bundles, rows, step, team);
+        self.sweep(ChainTask::Load(bodies, contacts), chain_batches, rows, step, workers);
     }
 
-    pub fn hold(&mut self, bundles: &mut Bundles, rows: &mut Rows, elapsed: f32, step: &Step, team: &Team) {
-        self.sweep(Task::Hold(elapsed), bundles, rows, step, team);
+    pub fn solve_links(
+        &mut self,
+        chain_batches: &mut ChainBatches,
+        rows: &mut BodyRows,
+        elapsed: f32,
+        step: &Step,
+        workers: &Workers,
+    ) {
+        self.sweep(ChainTask::Solve(elapsed), chain_batches, rows, step, workers);
     }
 
     /// The last one returns a body of each chain that has a link far from its length.
     pub fn relax(
         &mut self,
-        bundles: &mut Bundles,
-        rows: &mut Rows,
+        chain_batches: &mut ChainBatches,
+        rows: &mut BodyRows,
         is_last: bool,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<Strain> {
-        self.sweep(Task::Relax { is_last }, bundles, rows, step, team)
+        self.sweep(ChainTask::Relax { is_last }, chain_batches, rows, step, workers)
     }
 
     /// Leaves a link to the direct solver for this step. The rest of its chain must follow.
-    pub fn lend(&mut self, bundles: &Bundles, place: ChainPlace) -> LentLink {
-        let bundle = place.bundle as usize;
-        self.strands[bundle].lend(&bundles.all[bundle], place.segment as usize, place.lane.into())
+    pub fn lend(&mut self, chain_batches: &ChainBatches, place: ChainPlace) -> LentLink {
+        let batch = place.batch as usize;
+        self.link_rows[batch].lend(&chain_batches.all[batch], place.segment as usize, place.lane.into())
     }
 
-    fn sweep(&mut self, task: Task, bundles: &mut Bundles, rows: &mut Rows, step: &Step, team: &Team) -> Vec<Strain> {
+    fn sweep(
+        &mut self,
+        task: ChainTask,
+        chain_batches: &mut ChainBatches,
+        rows: &mut BodyRows,
+        step: &Step,
+        workers: &Workers,
+    ) -> Vec<Strain> {
         // SAFETY: A stage has one colour. A chain writes only to its own movers, and no other chain of that colour has those.
         #[expect(unsafe_code)]
-        let shared: Disjoint<(LinkRows, Task)> = unsafe { Disjoint::new((LinkRows::new(rows), task)) };
+        let shared: Disjoint<(BodyCells, ChainTask)> = unsafe { Disjoint::new((BodyCells::new(rows), task)) };
         let mut strained: Vec<Strain> = Vec::new();
-        for color in &bundles.colors {
-            let (bundles, strands) = (&mut bundles.all[color.clone()], &mut self.strands[color.clone()]);
-            let parts = team.parts(strands.iter().map(Strands::work).sum(), GRAIN).min(bundles.len());
-            self.systems.resize_with(self.systems.len().max(parts), System::default);
-            let (ranges, mut rest) = (even_ranges(bundles.len(), parts), (bundles, strands));
+        for color in &chain_batches.colors {
+            let (chain_batches, link_rows) =
+                (&mut chain_batches.all[color.clone()], &mut self.link_rows[color.clone()]);
+            let parts = workers.parts(link_rows.iter().map(LinkRows::work).sum(), GRAIN).min(chain_batches.len());
+            self.systems.resize_with(self.systems.len().max(parts), ChainSystem::default);
+            let (ranges, mut rest) = (even_ranges(chain_batches.len(), parts), (chain_batches, link_rows));
             let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
-            team.share(parts, &mut strained, |((bundles, strands), system), strained| {
+            workers.share(parts, &mut strained, |((chain_batches, link_rows), system), strained| {
                 let &(ref rows, task) = shared.get();
- for (bundle, strands) in bundles.iter_mut().zip(strands).filter(|(_, strands)| strands.work() > 0) {
-                    if strands.has_arms {
-                        dispatch!(step.settings.level, simd => Chains::<_, true> { simd, bundle, strands, system, rows, step }.run(task, strained));
+ for (batch, link_rows) in chain_batches.iter_mut().zip(link_rows).filter(|(_, link_rows)| link_rows.work() > 0) {
+                    if link_rows.has_arms {
+                        dispatch!(step.settings.level, simd => ChainPass::<_, true> { simd, batch, link_rows, system, rows, step }.run(task, strained));
                     } else {
-                        dispatch!(step.settings.level, simd => Chains::<_, false> { simd, bundle, strands, system, rows, step }.run(task, strained));
+                        dispatch!(step.settings.level, simd => ChainPass::<_, false> { simd, batch, link_rows, system, rows, step }.run(task, strained));
                     }
                 }
             });
@@ -126,31 +142,32 @@ impl ChainSolver {
     }
 }
 
-/// A bundle at work. With `ARMS` false, every link pulls on centres of mass.
-pub(super) struct Chains<'a, S: Simd, const ARMS: bool> {
+/// A batch at work. With `ARMS` false, every link pulls on centres of mass.
+pub(super) struct ChainPass<'a, S: Simd, const ARMS: bool> {
     pub simd: S,
-    pub bundle: &'a mut Bundle,
-    pub strands: &'a mut Strands,
-    pub system: &'a mut System,
-    pub rows: &'a LinkRows<'a>,
+    pub batch: &'a mut ChainBatch,
+    pub link_rows: &'a mut LinkRows,
+    pub system: &'a mut ChainSystem,
+    pub rows: &'a BodyCells<'a>,
     pub step: &'a Step,
 }
 
-impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[inline(always)]
-    fn run(mut self, task: Task, strained: &mut Vec<Strain>) {
+    fn run(mut self, task: ChainTask, strained: &mut Vec<Strain>) {
         match task {
-            Task::Load(bodies, contacts) => self.load(bodies, contacts),
-            Task::Hold(elapsed) => {
+            ChainTask::Load(bodies, contacts) => self.load(bodies, contacts),
+            ChainTask::Solve(elapsed) => {
                 self.gather();
-                self.hold(elapsed);
+                self.solve_links(elapsed);
                 self.scatter(false);
             }
-            Task::Relax { is_last } => {
+            ChainTask::Relax { is_last } => {
                 // The next hold pulls along the same lines, so only contacts and ropes would notice.
-                let is_noticed = (self.strands.touching & self.strands.awake).any() || self.strands.has_ropes || ARMS;
-                self.strands.skipped_relax = !(is_last || is_noticed);
-                if self.strands.skipped_relax {
+                let is_noticed =
+                    (self.link_rows.touching & self.link_rows.awake).any() || self.link_rows.has_ropes || ARMS;
+                self.link_rows.skipped_relax = !(is_last || is_noticed);
+                if self.link_rows.skipped_relax {
                     return;
                 }
                 self.gather();

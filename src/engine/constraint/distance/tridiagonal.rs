@@ -1,8 +1,8 @@
-//! A bundle's equations, and its own copy of the bodies that they act on.
+//! A batch's equations, and its own copy of the bodies that they act on.
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::solver::Chains;
+use super::solver::ChainPass;
 use crate::engine::{
     constraint::ends::top_speeds,
     simd::{LaneSet, Lanes, Mask, Wide, clamp, load_both, only, splat},
@@ -10,31 +10,31 @@ use crate::engine::{
 
 /// A chain that is pulled straight between two anchors has singular equations. This much give, and
 /// more for each unit of strain, keeps its load sane, and lets one that can't reach come to rest.
-const GIVE: f32 = 2e-3;
-const GIVE_PER_STRAIN: f32 = 1.0;
+const SOFTENING: f32 = 2e-3;
+const SOFTENING_PER_STRAIN: f32 = 1.0;
 
 /// Any other chain gets just enough that rounding leaves no pivot at 0.
-const ROUNDING_GIVE: f32 = 1e-6;
+const ROUNDING_SOFTENING: f32 = 1e-6;
 
 /// How often a chain is solved again after ropes have let go.
 const RELEASES: usize = 3;
 
 /// The bodies of a node. Each field is along x, along y and about z.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Knot {
-    pub lightness: [Lanes; 3],
+pub(super) struct ChainNode {
+    pub inverse_mass: [Lanes; 3],
     /// The fourth is the pressure on them.
     pub velocity: [Lanes; 4],
     pub moved: [Lanes; 3],
 }
 
-/// `firmness · (the change in closing speed) + give · (the change in impulse) = demand`.
+/// `mass_scale · (the change in closing speed) + impulse_scale · (the change in impulse) = demand`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Equation {
+pub(super) struct ChainEquation {
     direction: [Lanes; 2],
-    lightness: Lanes,
-    firmness: Lanes,
-    give: Lanes,
+    inverse_mass: Lanes,
+    mass_scale: Lanes,
+    impulse_scale: Lanes,
     demand: Lanes,
     /// The working of the solve, and then its answer.
     ratio: Lanes,
@@ -42,31 +42,31 @@ pub(super) struct Equation {
     levers: [Lanes; 2],
 }
 
-impl Equation {
+impl ChainEquation {
     /// Returns the closing speed that an impulse of 1 gives.
     #[inline(always)]
     pub fn aim<S: Simd, const ARMS: bool>(
         &mut self,
         [x, y]: [Wide<S>; 2],
         arms: &[[Wide<S>; 2]; 2],
-        ends: [&Knot; 2],
+        ends: [&ChainNode; 2],
     ) -> Wide<S> {
         let simd = x.simd;
-        let ([a, b], mut lightness) = ([&ends[0].lightness, &ends[1].lightness], splat(simd, 0.0));
+        let ([a, b], mut inverse_mass) = ([&ends[0].inverse_mass, &ends[1].inverse_mass], splat(simd, 0.0));
         if ARMS {
             for side in 0..2 {
                 let lever = arms[side][0] * y - arms[side][1] * x;
-                lightness += ends[side].lightness[2].load(simd) * (lever * lever);
+                inverse_mass += ends[side].inverse_mass[2].load(simd) * (lever * lever);
                 self.levers[side] = lever.into();
             }
         }
-        lightness += (a[0].load(simd) + b[0].load(simd)) * (x * x) + (a[1].load(simd) + b[1].load(simd)) * (y * y);
-        (self.direction, self.lightness) = ([x.into(), y.into()], lightness.into());
-        lightness
+        inverse_mass += (a[0].load(simd) + b[0].load(simd)) * (x * x) + (a[1].load(simd) + b[1].load(simd)) * (y * y);
+        (self.direction, self.inverse_mass) = ([x.into(), y.into()], inverse_mass.into());
+        inverse_mass
     }
 
     #[inline(always)]
-    pub fn parting_speed<S: Simd, const ARMS: bool>(&self, simd: S, [first, second]: [&Knot; 2]) -> Wide<S> {
+    pub fn parting_speed<S: Simd, const ARMS: bool>(&self, simd: S, [first, second]: [&ChainNode; 2]) -> Wide<S> {
         let ([x, y], a, b) = (load_both(simd, &self.direction), &first.velocity, &second.velocity);
         let straight = (b[0].load(simd) - a[0].load(simd)) * x + (b[1].load(simd) - a[1].load(simd)) * y;
         let levers = load_both(simd, &self.levers);
@@ -77,39 +77,39 @@ impl Equation {
     #[inline(always)]
     pub fn hold_rigidly<S: Simd>(&mut self, rigid: Mask<S>, demand: Wide<S>) {
         let one = splat(demand.simd, 1.0);
-        (self.firmness, self.give, self.demand) =
+        (self.mass_scale, self.impulse_scale, self.demand) =
             (only(rigid, one).into(), only(!rigid, one).into(), only(rigid, demand).into());
     }
 
     #[inline(always)]
-    pub fn hold_softly<S: Simd>(&mut self, soft: Mask<S>, firmness: Wide<S>, demand: Wide<S>) {
-        self.firmness.update(soft, firmness);
-        self.give.update(soft, splat(demand.simd, 1.0));
+    pub fn hold_softly<S: Simd>(&mut self, soft: Mask<S>, mass_scale: Wide<S>, demand: Wide<S>) {
+        self.mass_scale.update(soft, mass_scale);
+        self.impulse_scale.update(soft, splat(demand.simd, 1.0));
         self.demand.update(soft, demand);
     }
 }
 
 #[derive(Clone, Default)]
-pub(super) struct System {
-    pub knots: Vec<Knot>,
-    pub equations: Vec<Equation>,
+pub(super) struct ChainSystem {
+    pub chain_nodes: Vec<ChainNode>,
+    pub equations: Vec<ChainEquation>,
 }
 
-impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
+impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     const WAYS: usize = if ARMS { 3 } else { 2 };
 
     #[inline(always)]
     pub(super) fn gather(&mut self) {
-        let (System { knots, equations }, nodes) = (&mut *self.system, &self.bundle.nodes);
-        knots.resize(knots.len().max(nodes.len()), Knot::default());
-        equations.resize(knots.len(), Equation::default());
-        for (knot, node) in knots.iter_mut().zip(nodes) {
-            let lightness = self.rows.weights.gather(self.simd, &node.rows);
+        let (ChainSystem { chain_nodes, equations }, nodes) = (&mut *self.system, &self.batch.nodes);
+        chain_nodes.resize(chain_nodes.len().max(nodes.len()), ChainNode::default());
+        equations.resize(chain_nodes.len(), ChainEquation::default());
+        for (chain_node, node) in chain_nodes.iter_mut().zip(nodes) {
+            let inverse_mass = self.rows.inverse_masses.gather(self.simd, &node.rows);
             let velocity = self.rows.velocities.gather(self.simd, &node.rows);
             let moved = self.rows.moves.gather(self.simd, &node.rows);
-            knot.velocity = [velocity[0].into(), velocity[1].into(), velocity[2].into(), velocity[3].into()];
+            chain_node.velocity = [velocity[0].into(), velocity[1].into(), velocity[2].into(), velocity[3].into()];
             for way in 0..Self::WAYS {
-                (knot.lightness[way], knot.moved[way]) = (lightness[way].into(), moved[way].into());
+                (chain_node.inverse_mass[way], chain_node.moved[way]) = (inverse_mass[way].into(), moved[way].into());
             }
         }
     }
@@ -119,21 +119,21 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn scatter(&mut self, is_last: bool) {
         let (simd, rows, mut held_before) = (self.simd, self.rows, LaneSet::NONE);
-        let is_touching = (self.strands.touching & self.strands.awake).any();
-        for (index, (knot, node)) in self.system.knots.iter().zip(&self.bundle.nodes).enumerate() {
-            let [x, y, spin, pressure] = &knot.velocity;
+        let is_touching = (self.link_rows.touching & self.link_rows.awake).any();
+        for (index, (chain_node, node)) in self.system.chain_nodes.iter().zip(&self.batch.nodes).enumerate() {
+            let [x, y, spin, pressure] = &chain_node.velocity;
             let mut velocity = [x.load(simd), y.load(simd), spin.load(simd), pressure.load(simd)];
             if is_touching {
-                let (old, mut unpushed) =
-                    (rows.velocities.gather(simd, &node.movers), rows.unpushed.gather(simd, &node.movers));
+                let (old, mut without_contacts) =
+                    (rows.velocities.gather(simd, &node.movers), rows.without_contacts.gather(simd, &node.movers));
                 for way in 0..Self::WAYS {
-                    unpushed[way] += velocity[way] - old[way];
+                    without_contacts[way] += velocity[way] - old[way];
                 }
-                rows.unpushed.scatter(simd, &node.movers, unpushed);
+                rows.without_contacts.scatter(simd, &node.movers, without_contacts);
             }
             if is_last {
-                let held_after = match self.strands.all.get(index) {
-                    Some(strand) => strand.holding(simd),
+                let held_after = match self.link_rows.all.get(index) {
+                    Some(link_row) => link_row.holding(simd),
                     None => LaneSet::NONE,
                 };
                 velocity[3] = (held_before | held_after).mask(simd).select(splat(simd, 1.0), velocity[3]);
@@ -147,12 +147,12 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     pub(super) fn solve(&mut self, active: LaneSet, strain_sum: Wide<S>) {
         let simd = self.simd;
-        let strain = (strain_sum / Lanes(self.bundle.counts.map(|count| count.max(1) as f32)).load(simd)).abs();
-        let spanning = (strain * GIVE_PER_STRAIN + 1.0) * (1.0 + GIVE);
-        let softening = self.strands.spanning.mask(simd).select(spanning, splat(simd, 1.0 + ROUNDING_GIVE));
+        let strain = (strain_sum / Lanes(self.batch.counts.map(|count| count.max(1) as f32)).load(simd)).abs();
+        let spanning = (strain * SOFTENING_PER_STRAIN + 1.0) * (1.0 + SOFTENING);
+        let softening = self.link_rows.spanning.mask(simd).select(spanning, splat(simd, 1.0 + ROUNDING_SOFTENING));
         for _ in 0..=RELEASES {
             self.eliminate(softening);
-            if !(self.strands.has_ropes && self.release_ropes(active)) {
+            if !(self.link_rows.has_ropes && self.release_ropes(active)) {
                 break;
             }
         }
@@ -162,13 +162,13 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     /// Thomas's algorithm.
     #[inline(always)]
     fn eliminate(&mut self, softening: Wide<S>) {
-        let (simd, zero, count) = (self.simd, splat(self.simd, 0.0), self.strands.all.len());
-        let (equations, knots) = (&mut self.system.equations[..count], &self.system.knots[1..=count]);
+        let (simd, zero, count) = (self.simd, splat(self.simd, 0.0), self.link_rows.all.len());
+        let (equations, chain_nodes) = (&mut self.system.equations[..count], &self.system.chain_nodes[1..=count]);
         let (mut below, mut ratio, mut change) = (zero, zero, zero);
         for index in 0..count {
             let mut above = zero;
             if let [this, next, ..] = &equations[index..] {
-                let shared = &knots[index].lightness;
+                let shared = &chain_nodes[index].inverse_mass;
                 for (axis, shared) in shared[..2].iter().enumerate() {
                     above -= this.direction[axis].load(simd) * shared.load(simd) * next.direction[axis].load(simd);
                 }
@@ -177,11 +177,12 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
                 }
             }
             let equation = &mut equations[index];
-            let firmness = equation.firmness.load(simd);
-            let coupling = firmness * below;
-            let diagonal = firmness * (equation.lightness.load(simd) * softening) + equation.give.load(simd);
+            let mass_scale = equation.mass_scale.load(simd);
+            let coupling = mass_scale * below;
+            let diagonal =
+                mass_scale * (equation.inverse_mass.load(simd) * softening) + equation.impulse_scale.load(simd);
             let pivot = diagonal - coupling * ratio;
-            ratio = firmness * above / pivot;
+            ratio = mass_scale * above / pivot;
             change = (equation.demand.load(simd) - coupling * change) / pivot;
             (equation.ratio, equation.change, below) = (ratio.into(), change.into(), above);
         }
@@ -196,11 +197,11 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
     #[inline(always)]
     fn release_ropes(&mut self, active: LaneSet) -> bool {
         let (simd, mut any) = (self.simd, false);
-        for (strand, equation) in self.strands.all.iter().zip(&mut self.system.equations) {
-            let impulse = strand.impulse.load(simd);
+        for (link_row, equation) in self.link_rows.all.iter().zip(&mut self.system.equations) {
+            let impulse = link_row.impulse.load(simd);
             let pushes =
-                equation.firmness.load(simd).simd_gt(0.0) & (impulse + equation.change.load(simd)).simd_lt(0.0);
-            let released = (strand.ropes & active).mask(simd) & pushes;
+                equation.mass_scale.load(simd).simd_gt(0.0) & (impulse + equation.change.load(simd)).simd_lt(0.0);
+            let released = (link_row.ropes & active).mask(simd) & pushes;
             if released.any_true() {
                 equation.hold_softly(released, splat(simd, 0.0), -impulse);
                 equation.change.update(released, -impulse);
@@ -215,27 +216,29 @@ impl<S: Simd, const ARMS: bool> Chains<'_, S, ARMS> {
         let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
         let (zero, active) = (splat(simd, 0.0), active.mask(simd));
         let mut pulled_back = [zero; 3];
-        let (knots, last) = self.system.knots.split_at_mut(self.strands.all.len());
-        for ((strand, equation), knot) in self.strands.all.iter_mut().zip(&self.system.equations).zip(knots) {
+        let (chain_nodes, last) = self.system.chain_nodes.split_at_mut(self.link_rows.all.len());
+        for ((link_row, equation), chain_node) in
+            self.link_rows.all.iter_mut().zip(&self.system.equations).zip(chain_nodes)
+        {
             let change = equation.change.load(simd);
             let acts = active & change.abs().simd_lt(f32::INFINITY);
-            strand.impulse = (strand.impulse.load(simd) + only(acts, change)).into();
+            link_row.impulse = (link_row.impulse.load(simd) + only(acts, change)).into();
             let [x, y] = load_both(simd, &equation.direction);
             let [first, second] = load_both(simd, &equation.levers);
             let (x, y) = (only(acts, x * change), only(acts, y * change));
             let pull = [x - pulled_back[0], y - pulled_back[1], only(acts, first * change) - pulled_back[2]];
-            Self::pull(knot, pull, most);
+            Self::pull(chain_node, pull, most);
             pulled_back = [x, y, only(acts, second * change)];
         }
         Self::pull(&mut last[0], [-pulled_back[0], -pulled_back[1], -pulled_back[2]], most);
     }
 
     #[inline(always)]
-    fn pull(knot: &mut Knot, impulse: [Wide<S>; 3], most: [f32; 3]) {
+    fn pull(chain_node: &mut ChainNode, impulse: [Wide<S>; 3], most: [f32; 3]) {
         let simd = impulse[0].simd;
         for way in 0..Self::WAYS {
-            let velocity = knot.velocity[way].load(simd) + impulse[way] * knot.lightness[way].load(simd);
-            knot.velocity[way] = clamp(velocity, splat(simd, -most[way]), splat(simd, most[way])).into();
+            let velocity = chain_node.velocity[way].load(simd) + impulse[way] * chain_node.inverse_mass[way].load(simd);
+            chain_node.velocity[way] = clamp(velocity, splat(simd, -most[way]), splat(simd, most[way])).into();
         }
     }
 }

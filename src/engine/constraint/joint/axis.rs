@@ -3,7 +3,7 @@
 use crate::{
     engine::{
         constraint::{
-            row::{Firmness, Row},
+            row::{Row, Softness},
             spring::Gains,
         },
         simd::{Lanes, Real, Vector},
@@ -113,11 +113,11 @@ impl<T: Real> Axis<T> {
 
     /// `slot` is [`LOW`] or [`HIGH`].
     #[inline(always)]
-    pub fn limit_row(&self, slot: usize, position: T, impulse: T, firmness: &Firmness<T>) -> Row<T> {
+    pub fn limit_row(&self, slot: usize, position: T, impulse: T, softness: &Softness<T>) -> Row<T> {
         if slot == LOW {
-            Row::stop(position - self.limits[0], impulse, firmness)
+            Row::stop(position - self.limits[0], impulse, softness)
         } else {
-            Row::stop(self.limits[1] - position, -impulse, firmness).reversed()
+            Row::stop(self.limits[1] - position, -impulse, softness).reversed()
         }
     }
 

@@ -14,9 +14,9 @@ use crate::{
             coloring::Coloring,
             link::{JointPlace, Link, Place},
             mechanisms::Mechanisms,
-            spec::{End, LinkSpec, Load, Rule},
+            spec::{End, LinkLoad, LinkSpec, LinkType},
         },
-        parallel::{Picks, RowUse, are_disjoint},
+        parallel::{RowIndices, RowUse, are_disjoint},
         simd::{LANES, LaneSet, Lanes, Vector},
     },
     geometry::{
@@ -40,9 +40,9 @@ pub(crate) struct JointBatch {
     /// The rows that any of them has on each axis, and the lanes that have each.
     pub slots: [Slots; 3],
     pub users: [[LaneSet; SLOTS]; 3],
-    pub bodies: [Picks; 2],
+    pub bodies: [RowIndices; 2],
     /// The same, less those that are pinned.
-    pub movers: [Picks; 2],
+    pub movers: [RowIndices; 2],
     pub links: [u32; LANES],
     /// These three are in the bodies' frames. A fixed anchor is its own frame.
     pub anchors: [Vector<Lanes>; 2],
@@ -77,9 +77,9 @@ impl JointState {
         self.forces.as_flattened_mut().iter_mut().zip(from.forces.as_flattened()).for_each(copy);
     }
 
-    pub fn load(&self, lane: usize) -> Load {
+    pub fn load(&self, lane: usize) -> LinkLoad {
         let [x, y, torque, tension] = self.load.map(|lanes| lanes.0[lane]);
-        Load { force: Vec2::new(x, y), torque, tension }
+        LinkLoad { force: Vec2::new(x, y), torque, tension }
     }
 }
 
@@ -99,7 +99,7 @@ impl Joints {
         let mut coloring = Coloring::new(bodies);
         let mut colored: Vec<(usize, JointKind, u32)> = Vec::with_capacity(slots.len());
         for &slot in slots {
-            if let Some(link @ Link { spec: LinkSpec { rule: Rule::Joint(rule), .. }, .. }) = &links[slot] {
+            if let Some(link @ Link { spec: LinkSpec { rule: LinkType::Joint(rule), .. }, .. }) = &links[slot] {
                 colored.push((coloring.take(link.bodies()), rule.kind, slot));
             }
         }
@@ -162,7 +162,7 @@ impl Joints {
 
 impl JointBatch {
     fn set(&mut self, lane: usize, link: &Link, bodies: &Bodies, state: &mut JointState) {
-        let Rule::Joint(rule) = &link.spec.rule else { return };
+        let LinkType::Joint(rule) = &link.spec.rule else { return };
         let local = |end: &End| {
             if end.body == BodyId::WORLD { (Vec2::ZERO, Rotor::IDENTITY) } else { (end.position, end.rotor) }
         };
@@ -211,7 +211,7 @@ impl JointDef {
 
 /// Poses give an angle only up to whole turns. A new joint takes the one nearest to this, which suits its limits.
 fn first_angle(spec: &LinkSpec) -> f32 {
-    let Rule::Joint(rule) = &spec.rule else { return 0.0 };
+    let LinkType::Joint(rule) = &spec.rule else { return 0.0 };
     let Some([low, high]) = rule.kind.angular_axis().and_then(|axis| rule.freedoms[axis].limits) else { return 0.0 };
     let half_range: f32 = min(0.5 * (high - low), PI - WINDING_MARGIN);
     clamp(0.0, low + half_range, high - half_range)

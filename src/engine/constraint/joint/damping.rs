@@ -9,7 +9,7 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     impulses::{Columns, read_sides},
     jacobians::Measure,
-    solver::Pass,
+    solver::JointPass,
 };
 use crate::engine::{
     constraint::row::Sides,
@@ -19,7 +19,7 @@ use crate::engine::{
 /// The share of its inertia that a body has for each joint, since most have two.
 const OWN_SHARE: f32 = 0.5;
 
-impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     #[inline(always)]
     pub(super) fn raise_inertias(&mut self, measure: &Measure<Wide<S>>) {
         let (simd, impulses, one) = (self.simd, self.axis_impulses(), splat(self.simd, 1.0));

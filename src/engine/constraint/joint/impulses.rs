@@ -7,17 +7,17 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     axis::{Axis, HIGH, HOLD, LOW, MOTOR, SLOTS, share_strength},
     jacobians::{Coupling, Layout, Measure, load_of},
-    solver::Pass,
+    solver::JointPass,
 };
 use crate::{
     engine::{
         constraint::{
             ends::top_speeds,
-            row::{Firmness, Row, Sides, add_scaled, dot, product},
+            row::{Row, Sides, Softness, add_scaled, dot, product},
             spring::Gains,
             sweep::{DRAG_SPEED, LEVER, NEAR},
         },
-        parallel::SharedRows,
+        parallel::RowCells,
         simd::{Lanes, Real, Wide, only, splat},
         time_step::Step,
     },
@@ -77,9 +77,9 @@ fn written<S: Simd>(values: &[Wide<S>; 3]) -> [Lanes; 3] {
     [values[0].into(), values[1].into(), values[2].into()]
 }
 
-impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     #[inline(always)]
-    pub(super) fn gather(&self, rows: SharedRows) -> Columns<S> {
+    pub(super) fn gather(&self, rows: RowCells) -> Columns<S> {
         [rows.gather(self.simd, &self.work.rows[0]), rows.gather(self.simd, &self.work.rows[1])]
     }
 
@@ -160,12 +160,12 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
 
     /// For an axis that moves `mass`.
     #[inline(always)]
-    fn firmness(&self, axis: usize, mass: Wide<S>, is_relaxing: bool) -> Firmness<Wide<S>> {
+    fn softness(&self, axis: usize, mass: Wide<S>, is_relaxing: bool) -> Softness<Wide<S>> {
         let (step, phase) = (self.step, TAU / SUBSTEPS_PER_SWING);
         let resistance: f32 = 2.0 * DAMPING_RATIO + phase;
         let lever: f32 = if self.kind().angular_axis() == Some(axis) { step.meters(LEVER) } else { 1.0 };
         let correction_rate: f32 = phase / (resistance * step.substep_seconds);
-        Firmness {
+        Softness {
             correcting: mass * (phase * resistance),
             rigid: mass * RIGID,
             correction_rate,
@@ -209,7 +209,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         let stiffening: Wide<S> = if is_relaxing { zero } else { self.stiffening(&layout, &travel, &speeds) };
         for lock in 0..kind.locks() {
             let error: Wide<S> = layout.position(kind, lock, &travel);
-            let row = Row::lock(error, zero, &self.firmness(lock, splat(simd, 1.0), is_relaxing));
+            let row = Row::lock(error, zero, &self.softness(lock, splat(simd, 1.0), is_relaxing));
             let rigid: Wide<S> = (row.wanted - speeds[lock]) * masses[lock];
             let mut applied: Wide<S> = self.work.impulses[lock][HOLD].load(simd);
             for later in lock + 1..kind.locks() {
@@ -301,16 +301,16 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
                 continue;
             }
             let old: Wide<S> = self.work.impulses[index][slot].load(simd);
-            let firmness = self.firmness(index, mass, is_relaxing);
+            let softness = self.softness(index, mass, is_relaxing);
             let row: Row<Wide<S>> = match slot {
                 HOLD => {
                     let Gains { stiffness, damping } = &self.work.gains[index];
                     let gains = Gains { stiffness: stiffness.load(simd), damping: damping.load(simd) };
                     axis.spring_row(gains, position, mass, seconds)
                 }
-                MOTOR if self.kind().has_one_end() => Row::drive(splat(simd, 0.0), strength, old, &firmness),
-                MOTOR => Row::drive(axis.motor_speed(position, mass, seconds), strength, old, &firmness),
-                _ => axis.limit_row(slot, position, old, &firmness),
+                MOTOR if self.kind().has_one_end() => Row::drive(splat(simd, 0.0), strength, old, &softness),
+                MOTOR => Row::drive(axis.motor_speed(position, mass, seconds), strength, old, &softness),
+                _ => axis.limit_row(slot, position, old, &softness),
             };
             let acts = self.batch.users[index][slot].mask(simd) & mass.simd_gt(0.0);
             let impulse: Wide<S> = only(acts, row.solve(speed + change * inverse_mass, old, inverse_mass));
@@ -353,11 +353,11 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
             }
             self.rows.velocities.scatter(simd, movers, velocity);
             if self.work.is_touching {
-                let mut unpushed: [Wide<S>; 4] = self.rows.unpushed.gather(simd, movers);
+                let mut without_contacts: [Wide<S>; 4] = self.rows.without_contacts.gather(simd, movers);
                 for way in 0..3 {
-                    unpushed[way] += velocity[way] - before[side][way];
+                    without_contacts[way] += velocity[way] - before[side][way];
                 }
-                self.rows.unpushed.scatter(simd, movers, unpushed);
+                self.rows.without_contacts.scatter(simd, movers, without_contacts);
             }
         }
     }

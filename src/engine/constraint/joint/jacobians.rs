@@ -13,7 +13,7 @@ const MIN_INDEPENDENCE: f32 = 1e-6;
 
 /// A body, or a fixed anchor, as a step starts.
 #[derive(Clone, Copy)]
-pub(crate) struct Pose<T> {
+pub(crate) struct BodyPose<T> {
     /// The origin is at `position + carry`. Apart, the two keep their precision.
     pub position: Vector<T>,
     pub carry: Vector<T>,

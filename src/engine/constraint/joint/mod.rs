@@ -16,4 +16,4 @@ pub(crate) use axis::{Axis, HOLD, MOTOR, SLOTS, share_strength};
 pub(crate) use batches::{JointBatch, JointState, Joints};
 pub(crate) use impulses::{MAX_STIFFENING, joint_compliance};
 pub(crate) use jacobians::{Coupling, Layout, Measure, load_of};
-pub(crate) use solver::{JointSolver, Task, Workspace};
+pub(crate) use solver::{JointSolver, JointTask, Workspace};

@@ -6,8 +6,8 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     axis::{HOLD, SLOTS},
     impulses::{Columns, read},
-    jacobians::Pose,
-    solver::Pass,
+    jacobians::BodyPose,
+    solver::JointPass,
 };
 use crate::{
     engine::{
@@ -21,19 +21,19 @@ use crate::{
     joint_def::JointKind,
 };
 
-impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     #[inline(always)]
-    fn pose(&self, side: usize, bodies: &Bodies) -> Pose<Wide<S>> {
-        let (picks, anchors) = (&self.batch.bodies[side].0, &self.work.anchors[side]);
+    fn pose(&self, side: usize, bodies: &Bodies) -> BodyPose<Wide<S>> {
+        let (indices, anchors) = (&self.batch.bodies[side].0, &self.work.anchors[side]);
         let [x, y, cos, sin] = columns(self.simd, |lane| {
-            let body = &bodies[BodyId(picks[lane])];
-            if picks[lane] == BodyId::WORLD.0 { anchors[lane] } else { Vec4::from((body.position, body.rotor.0)) }
+            let body = &bodies[BodyId(indices[lane])];
+            if indices[lane] == BodyId::WORLD.0 { anchors[lane] } else { Vec4::from((body.position, body.rotor.0)) }
         });
         let [carry_x, carry_y, center_x, center_y] = columns(self.simd, |lane| {
-            let body = &bodies[BodyId(picks[lane])];
+            let body = &bodies[BodyId(indices[lane])];
             Vec4::from((body.carry, body.extra().center))
         });
-        Pose {
+        BodyPose {
             position: Vector { x, y },
             carry: Vector { x: carry_x, y: carry_y },
             rotor: Vector { x: cos, y: sin },
@@ -53,7 +53,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
         let mut movers = work.movers.iter().flat_map(|movers| movers.0);
         work.is_touching = contacts.total > 0 && movers.any(|body| contacts.of(BodyId(body)) > 0);
         for side in 0..2 {
-            let [x, y, turn, _] = self.rows.weights.gather(simd, &work.rows[side]);
+            let [x, y, turn, _] = self.rows.inverse_masses.gather(simd, &work.rows[side]);
             work.inverse_masses[side] = [x.into(), y.into(), turn.into()];
         }
         (work.total, work.dampers) = Default::default();
@@ -73,7 +73,7 @@ impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
     }
 
     #[inline(always)]
-    fn lay_out(&mut self, poses: [Pose<Wide<S>>; 2]) {
+    fn lay_out(&mut self, poses: [BodyPose<Wide<S>>; 2]) {
         let (simd, kind, batch) = (self.simd, self.kind(), self.batch);
         let layout = &mut self.work.layout;
         let turns = [poses[0].rotor.rotate(poses[0].rotor), poses[1].rotor.rotate(poses[1].rotor)];

@@ -5,22 +5,22 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     impulses::{Columns, read, read_sides, sides},
-    solver::Pass,
+    solver::JointPass,
 };
 use crate::engine::{
     constraint::row::{Sides, add_scaled, dot, product},
-    parallel::SharedRows,
+    parallel::RowCells,
     simd::{Real, Wide, only, splat},
 };
 
 /// A gap may grow by this much, in metres, which the next substeps close unseen.
 const SLACK: f32 = 0.004;
 
-impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     /// A body with a fourth number above 0 in `shifts` stays where it is, and one with a number below has been moved.
     /// Returns whether any was shifted.
     #[inline(always)]
-    pub(super) fn rejoin(&mut self, shifts: SharedRows) -> bool {
+    pub(super) fn rejoin(&mut self, shifts: RowCells) -> bool {
         let (simd, kind, zero) = (self.simd, self.kind(), splat(self.simd, 0.0));
         let mut columns: Columns<S> = self.gather(shifts);
         let mut inverse_masses: Sides<Wide<S>> = read_sides(simd, &self.work.inverse_masses);

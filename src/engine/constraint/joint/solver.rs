@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     engine::{
-        body::{Bodies, BodyId, Rows},
+        body::{Bodies, BodyId, BodyRows},
         constraint::{
             link::Link,
             row::Sides,
             spring::Gains,
-            sweep::{ContactCounts, LinkRows, Strain},
+            sweep::{BodyCells, ContactCounts, Strain},
         },
-        parallel::{Disjoint, Picks, SharedRows, Team},
+        parallel::{Disjoint, RowCells, RowIndices, Workers},
         simd::{LANES, LaneSet, Lanes, dispatch},
         time_step::Step,
     },
@@ -36,11 +36,11 @@ pub(crate) struct Workspace {
     pub(super) swept: LaneSet,
     /// Whether any of their bodies has a contact.
     pub(super) is_touching: bool,
-    /// Whether its last [`Task::Hold`] found it far from solved.
+    /// Whether its last [`JointTask::Solve`] found it far from solved.
     pub(super) is_unsettled: bool,
     /// The bodies, with rows for the fixed anchors that move in this step.
-    pub rows: [Picks; 2],
-    pub(super) movers: [Picks; 2],
+    pub rows: [RowIndices; 2],
+    pub(super) movers: [RowIndices; 2],
     pub(super) inverse_masses: Sides<Lanes>,
     /// These three are as of the bodies' last move.
     pub(super) travel: [Lanes; 3],
@@ -62,23 +62,23 @@ pub(crate) struct Workspace {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Task<'a> {
+pub(crate) enum JointTask<'a> {
     Load(&'a Bodies, &'a ContactCounts<'a>),
     /// Applies the last substep's impulses. `has_moved` is whether bodies have moved since the last pass.
     WarmStart {
         has_moved: bool,
     },
-    Hold,
+    Solve,
     /// Holds again the batches that are unsettled.
     Refine,
     /// With the bodies' shifts.
-    Rejoin(SharedRows<'a>),
+    Rejoin(RowCells<'a>),
     Relax {
         is_last: bool,
     },
 }
 
-impl Task<'_> {
+impl JointTask<'_> {
     fn concerns(self, work: &Workspace) -> bool {
         match self {
             Self::Rejoin(_) => work.awake.any(),
@@ -102,9 +102,9 @@ impl JointSolver {
         (joints, slab): (&mut Joints, &mut Slab<Option<Link>>),
         bodies: &Bodies,
         contacts: &ContactCounts,
-        rows: &mut Rows,
+        rows: &mut BodyRows,
         step: &Step,
-        team: &Team,
+        workers: &Workers,
     ) -> Vec<Strain> {
         self.workspaces.resize_with(joints.batches.len(), Workspace::default);
         self.count = 0;
@@ -123,13 +123,14 @@ impl JointSolver {
                     link.last_ends.clear();
                 }
                 for side in (0..2).filter(|&side| link.spec.ends[side].body == BodyId::WORLD) {
-                    let grip = rows.grip(link, side, bodies, step);
-                    (work.rows[side].0[lane], work.anchors[side][lane]) = (grip.row, (grip.base, grip.rotor.0).into());
+                    let end_pose = rows.end_pose(link, side, bodies, step);
+                    (work.rows[side].0[lane], work.anchors[side][lane]) =
+                        (end_pose.row, (end_pose.base, end_pose.rotor.0).into());
                 }
                 link.remember_ends();
             }
         }
-        self.sweep(Task::Load(bodies, contacts), joints, rows, step, team)
+        self.sweep(JointTask::Load(bodies, contacts), joints, rows, step, workers)
     }
 
     pub fn has_unsettled(&self) -> bool {
@@ -146,25 +147,32 @@ impl JointSolver {
     }
 
     /// Loading returns a body of each joint that is open too far, and rejoining something if it shifted any.
-    pub fn sweep(&mut self, task: Task, joints: &mut Joints, rows: &mut Rows, step: &Step, team: &Team) -> Vec<Strain> {
+    pub fn sweep(
+        &mut self,
+        task: JointTask,
+        joints: &mut Joints,
+        rows: &mut BodyRows,
+        step: &Step,
+        workers: &Workers,
+    ) -> Vec<Strain> {
         let mut strained: Vec<Strain> = Vec::new();
-        if self.count == 0 && !matches!(task, Task::Rejoin(_)) {
+        if self.count == 0 && !matches!(task, JointTask::Rejoin(_)) {
             return strained;
         }
         // SAFETY: A stage has one colour. A pass writes only to its batch's movers, and no other batch of that colour has those.
         #[expect(unsafe_code)]
-        let shared: Disjoint<(LinkRows, Task)> = unsafe { Disjoint::new((LinkRows::new(rows), task)) };
+        let shared: Disjoint<(BodyCells, JointTask)> = unsafe { Disjoint::new((BodyCells::new(rows), task)) };
         let batches: &[JointBatch] = &joints.batches;
         for color in &joints.colors {
             let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
-            team.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
+            workers.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
                 let &(ref rows, task) = shared.get();
  let batches: &[JointBatch] = &batches[color.start + range.start..];
                 for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| task.concerns(it.0.1)) {
                     if batch.kind == JointKind::Hinge {
-                        dispatch!(step.settings.level, simd => Pass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
+                        dispatch!(step.settings.level, simd => JointPass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
                     } else {
-                        dispatch!(step.settings.level, simd => Pass::<_, false> { simd, batch, work, state, rows, step }.run(task, strained));
+                        dispatch!(step.settings.level, simd => JointPass::<_, false> { simd, batch, work, state, rows, step }.run(task, strained));
                     }
                 }
             });
@@ -174,46 +182,46 @@ impl JointSolver {
 }
 
 /// A batch at work. Hinges are by far the most numerous, so they have a copy of the code that knows their kind.
-pub(super) struct Pass<'a, S: Simd, const HINGES: bool> {
+pub(super) struct JointPass<'a, S: Simd, const HINGES: bool> {
     pub simd: S,
     pub batch: &'a JointBatch,
     pub work: &'a mut Workspace,
     pub state: &'a mut JointState,
-    pub rows: &'a LinkRows<'a>,
+    pub rows: &'a BodyCells<'a>,
     pub step: &'a Step,
 }
 
-impl<S: Simd, const HINGES: bool> Pass<'_, S, HINGES> {
+impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     #[inline(always)]
     pub fn kind(&self) -> JointKind {
         if HINGES { JointKind::Hinge } else { self.batch.kind }
     }
 
     #[inline(always)]
-    fn run(mut self, task: Task, strained: &mut Vec<Strain>) {
+    fn run(mut self, task: JointTask, strained: &mut Vec<Strain>) {
         match task {
-            Task::Load(bodies, contacts) => self.load(bodies, contacts),
-            Task::Rejoin(shifts) => {
+            JointTask::Load(bodies, contacts) => self.load(bodies, contacts),
+            JointTask::Rejoin(shifts) => {
                 return strained
                     .extend(self.rejoin(shifts).then_some(Strain { body: BodyId::WORLD, is_severe: false }));
             }
             _ => {}
         }
-        let is_relaxing: bool = matches!(task, Task::Relax { .. });
-        if is_relaxing || matches!(task, Task::Load(..) | Task::WarmStart { has_moved: true }) {
+        let is_relaxing: bool = matches!(task, JointTask::Relax { .. });
+        if is_relaxing || matches!(task, JointTask::Load(..) | JointTask::WarmStart { has_moved: true }) {
             self.linearize();
         }
         let mut velocities = self.gather(self.rows.velocities);
         let before = velocities;
         match task {
-            Task::Load(..) => return self.find_strained(&velocities, strained),
-            Task::WarmStart { .. } => self.warm_start(&mut velocities),
+            JointTask::Load(..) => return self.find_strained(&velocities, strained),
+            JointTask::WarmStart { .. } => self.warm_start(&mut velocities),
             _ => self.solve(&mut velocities, is_relaxing),
         }
         if is_relaxing {
             self.add_to_load();
         }
-        if matches!(task, Task::Relax { is_last: true }) {
+        if matches!(task, JointTask::Relax { is_last: true }) {
             self.store(&mut velocities);
         }
         self.scatter(&before, velocities);

@@ -1,6 +1,6 @@
 //! Eight contacts side by side, where they stay from step to step.
 //!
-//! A batch is in four parts, each in a list of its own, and its marks say which of them matter. So a
+//! A batch is in four parts, each in a list of its own, and its flags say which of them matter. So a
 //! pass over balls or frictionless bodies reads a third of the memory that one over boxes does.
 
 use bevy::math::Vec2;
@@ -9,28 +9,28 @@ use crate::{
     engine::{
         body::BodyId,
         collider::ColliderId,
-        contact::pair::{Contact, Pair, Point, Touch},
-        parallel::Picks,
+        contact::pair::{Contact, ContactPair, ContactPoint, TouchState},
+        parallel::RowIndices,
         simd::{LANES, LaneSet, Lanes},
     },
     geometry::math::min,
 };
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Marks {
+pub(crate) struct LaneFlags {
     /// The other lanes join the static world to itself, and so do nothing.
     pub filled: LaneSet,
     /// A push along the normal turns a body.
-    pub levered: LaneSet,
+    pub has_lever: LaneSet,
     /// It has friction, or resists rolling.
-    pub gripping: LaneSet,
+    pub has_friction: LaneSet,
     /// Its surfaces run, or it resists rolling.
     pub slipping: LaneSet,
     pub bouncy: LaneSet,
     pub overlapped: LaneSet,
     pub grounded: LaneSet,
     pub volatile: LaneSet,
-    pub restless: LaneSet,
+    pub prevents_sleep: LaneSet,
     pub touching: LaneSet,
     pub wanted: LaneSet,
     pub announced: LaneSet,
@@ -39,7 +39,7 @@ pub(crate) struct Marks {
     /// The direct solver has it for this step.
     pub lent: LaneSet,
     /// Whether the masses must be worked out again.
-    pub unweighed: bool,
+    pub has_stale_masses: bool,
     /// Whether a body is locked along one axis, and so not as light along the other.
     pub lopsided: bool,
 }
@@ -58,11 +58,11 @@ pub(crate) struct CorePoint {
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Core<const POINTS: usize> {
-    pub marks: Marks,
-    pub bodies: [Picks; 2],
+    pub flags: LaneFlags,
+    pub bodies: [RowIndices; 2],
     pub normal: [Lanes; 2],
     /// Each body's inverse mass along x.
-    pub lightness: [Lanes; 2],
+    pub inverse_mass: [Lanes; 2],
     pub points: [CorePoint; POINTS],
     /// The impulses along the normal, summed over the step.
     pub total_impulse: Lanes,
@@ -71,12 +71,12 @@ pub(crate) struct Core<const POINTS: usize> {
 /// What turning and friction need.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct Spin<const POINTS: usize> {
+pub(crate) struct Angular<const POINTS: usize> {
     pub levers: [[Lanes; 2]; POINTS],
     /// The speed that an impulse of 1 at one point gives the other.
     pub coupling: Lanes,
     /// Each body's inverse inertia.
-    pub lightness: [Lanes; 2],
+    pub inverse_mass: [Lanes; 2],
     pub friction_levers: [Lanes; 2],
     pub friction_mass: Lanes,
     pub friction_impulse: Lanes,
@@ -93,7 +93,7 @@ pub(crate) struct Rare {
     pub least_bounce: Lanes,
     pub overlap: Lanes,
     /// Each body's inverse mass along y.
-    pub lightness: [Lanes; 2],
+    pub inverse_mass: [Lanes; 2],
     pub surface_speed: Lanes,
     pub steered_slip: Lanes,
     pub rolling_limit: Lanes,
@@ -103,7 +103,7 @@ pub(crate) struct Rare {
 /// What the solver has no use for.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(crate) struct Watch {
+pub(crate) struct Tracking {
     pub colliders: [[ColliderId; LANES]; 2],
     pub found_at: [Lanes; 2],
     pub swung: Lanes,
@@ -114,23 +114,23 @@ impl<const POINTS: usize> Default for Core<POINTS> {
     fn default() -> Self {
         let zero = Lanes::default();
         Self {
-            marks: Marks::default(),
+            flags: LaneFlags::default(),
             bodies: Default::default(),
             normal: [zero; 2],
-            lightness: [zero; 2],
+            inverse_mass: [zero; 2],
             points: [CorePoint::default(); POINTS],
             total_impulse: zero,
         }
     }
 }
 
-impl<const POINTS: usize> Default for Spin<POINTS> {
+impl<const POINTS: usize> Default for Angular<POINTS> {
     fn default() -> Self {
         let zero = Lanes::default();
         Self {
             levers: [[zero; 2]; POINTS],
             coupling: zero,
-            lightness: [zero; 2],
+            inverse_mass: [zero; 2],
             friction_levers: [zero; 2],
             friction_mass: zero,
             friction_impulse: zero,
@@ -142,9 +142,9 @@ impl<const POINTS: usize> Default for Spin<POINTS> {
 /// With `LEVERS` false, it is known to be neither levered nor lopsided.
 pub(crate) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
     pub core: &'a mut Core<POINTS>,
-    pub spin: &'a mut Spin<POINTS>,
+    pub spin: &'a mut Angular<POINTS>,
     pub rare: &'a mut Rare,
-    pub watch: &'a mut Watch,
+    pub tracking: &'a mut Tracking,
     pub color: u8,
     pub index: u32,
 }
@@ -153,9 +153,9 @@ pub(crate) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
 #[derive(Clone, Copy)]
 pub(crate) struct BatchView<'a, const POINTS: usize> {
     pub core: &'a Core<POINTS>,
-    pub spin: &'a Spin<POINTS>,
+    pub spin: &'a Angular<POINTS>,
     pub rare: &'a Rare,
-    pub watch: &'a Watch,
+    pub tracking: &'a Tracking,
     pub color: u8,
 }
 
@@ -167,64 +167,64 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
 
     #[inline]
     pub fn colliders(&self, lane: usize) -> [ColliderId; 2] {
-        [0, 1].map(|side| self.watch.colliders[side][lane])
+        [0, 1].map(|side| self.tracking.colliders[side][lane])
     }
 
     /// How far the shapes overlap after the bodies' last move.
     #[inline]
     pub fn depth(&self, lane: usize) -> f32 {
         let [first, last] = [0, POINTS - 1].map(|point| self.core.points[point].separation.0[lane]);
-        (if self.core.marks.overlapped.has(lane) { self.rare.overlap.0[lane] } else { 0.0 }) - min(first, last)
+        (if self.core.flags.overlapped.has(lane) { self.rare.overlap.0[lane] } else { 0.0 }) - min(first, last)
     }
 
     #[inline(always)]
-    pub fn pair(&self, lane: usize) -> Pair {
-        let (Self { core, spin, rare, watch, color }, marks) = (*self, &self.core.marks);
+    pub fn pair(&self, lane: usize) -> ContactPair {
+        let (Self { core, spin, rare, tracking, color }, flags) = (*self, &self.core.flags);
         let both = |lanes: &[Lanes; 2]| [lanes[0].0[lane], lanes[1].0[lane]];
         let marked = |set: LaneSet, lanes: &Lanes| if set.has(lane) { lanes.0[lane] } else { 0.0 };
-        let point = |index: usize| Point {
-            levers: if marks.levered.has(lane) { both(&spin.levers[index]) } else { [0.0; 2] },
+        let point = |index: usize| ContactPoint {
+            levers: if flags.has_lever.has(lane) { both(&spin.levers[index]) } else { [0.0; 2] },
             separation: core.points[index].separation.0[lane],
             impulse: core.points[index].impulse.0[lane],
         };
         let contact = Contact {
             normal: both(&core.normal).into(),
             friction: spin.friction.0[lane],
-            restitution: marked(marks.bouncy, &rare.restitution),
+            restitution: marked(flags.bouncy, &rare.restitution),
             friction_levers: both(&spin.friction_levers),
             friction_impulse: spin.friction_impulse.0[lane],
-            overlap: marked(marks.overlapped, &rare.overlap),
+            overlap: marked(flags.overlapped, &rare.overlap),
             points: [point(0), point(POINTS - 1)],
-            surface_speed: marked(marks.slipping, &rare.surface_speed),
-            steered_slip: marked(marks.slipping, &rare.steered_slip),
-            rolling_limit: marked(marks.slipping, &rare.rolling_limit),
-            rolling_impulse: marked(marks.slipping, &rare.rolling_impulse),
+            surface_speed: marked(flags.slipping, &rare.surface_speed),
+            steered_slip: marked(flags.slipping, &rare.steered_slip),
+            rolling_limit: marked(flags.slipping, &rare.rolling_limit),
+            rolling_impulse: marked(flags.slipping, &rare.rolling_impulse),
         };
-        let touch = Touch {
-            touching: marks.touching.has(lane),
-            wanted: marks.wanted.has(lane),
-            announced: marks.announced.has(lane),
-            approach_speed: watch.approach_speed.0[lane],
+        let touch = TouchState {
+            touching: flags.touching.has(lane),
+            wanted: flags.wanted.has(lane),
+            announced: flags.announced.has(lane),
+            approach_speed: tracking.approach_speed.0[lane],
             impulse: core.total_impulse.0[lane],
         };
-        Pair {
+        ContactPair {
             colliders: self.colliders(lane),
             bodies: self.bodies(lane),
             contact,
             point_count: POINTS as u8,
             solid: true,
-            volatile: marks.volatile.has(lane),
-            restless: marks.restless.has(lane),
+            volatile: flags.volatile.has(lane),
+            prevents_sleep: flags.prevents_sleep.has(lane),
             touch,
             color: Some(color),
-            found_at: Vec2::from(both(&watch.found_at)),
-            swung: watch.swung.0[lane],
-            ..Pair::default()
+            found_at: Vec2::from(both(&tracking.found_at)),
+            swung: tracking.swung.0[lane],
+            ..ContactPair::default()
         }
     }
 
     /// Like [`Self::pair`], with the separations that the step began with.
-    pub fn starting_pair(&self, lane: usize) -> Pair {
+    pub fn starting_pair(&self, lane: usize) -> ContactPair {
         let mut pair = self.pair(lane);
         for (point, solved) in pair.contact.points.iter_mut().zip(&self.core.points) {
             point.separation = solved.start_separation.0[lane];
@@ -236,25 +236,25 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
 impl<const POINTS: usize> Batch<'_, POINTS> {
     #[inline(always)]
     pub fn view(&self) -> BatchView<'_, POINTS> {
-        BatchView { core: self.core, spin: self.spin, rare: self.rare, watch: self.watch, color: self.color }
+        BatchView { core: self.core, spin: self.spin, rare: self.rare, tracking: self.tracking, color: self.color }
     }
 
     /// The batch in the form that is quicker to solve, if it can take that.
     #[inline(always)]
     pub fn without_levers(&mut self) -> Option<Batch<'_, POINTS, false>> {
-        if POINTS > 1 || self.core.marks.levered.any() || self.core.marks.lopsided {
+        if POINTS > 1 || self.core.flags.has_lever.any() || self.core.flags.lopsided {
             return None;
         }
-        let Self { core, spin, rare, watch, color, index } = self;
-        Some(Batch { core, spin, rare, watch, color: *color, index: *index })
+        let Self { core, spin, rare, tracking, color, index } = self;
+        Some(Batch { core, spin, rare, tracking, color: *color, index: *index })
     }
 
     #[inline(always)]
-    pub fn put(&mut self, lane: usize, pair: &Pair) {
-        let (Self { core, spin, rare, watch, .. }, contact) = (self, &pair.contact);
+    pub fn put(&mut self, lane: usize, pair: &ContactPair) {
+        let (Self { core, spin, rare, tracking, .. }, contact) = (self, &pair.contact);
         let set_both = |lanes: &mut [Lanes; 2], values: [f32; 2]| [lanes[0].0[lane], lanes[1].0[lane]] = values;
         for side in 0..2 {
-            (core.bodies[side].0[lane], watch.colliders[side][lane]) = (pair.bodies[side].0, pair.colliders[side]);
+            (core.bodies[side].0[lane], tracking.colliders[side][lane]) = (pair.bodies[side].0, pair.colliders[side]);
         }
         set_both(&mut core.normal, contact.normal.into());
         for (solved, point) in core.points.iter_mut().zip(&contact.points) {
@@ -263,51 +263,51 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         core.total_impulse.0[lane] = pair.touch.impulse;
         set_both(&mut spin.friction_levers, contact.friction_levers);
         (spin.friction.0[lane], spin.friction_impulse.0[lane]) = (contact.friction, contact.friction_impulse);
-        set_both(&mut watch.found_at, pair.found_at.into());
-        (watch.swung.0[lane], watch.approach_speed.0[lane]) = (pair.swung, pair.touch.approach_speed);
+        set_both(&mut tracking.found_at, pair.found_at.into());
+        (tracking.swung.0[lane], tracking.approach_speed.0[lane]) = (pair.swung, pair.touch.approach_speed);
 
         // A lane with no mark holds zeros, which need not be written again.
-        let marks = &mut core.marks;
-        let remark = |set: &mut LaneSet, value: bool| (set.has(lane) | value, set.set(lane, value)).0;
+        let flags = &mut core.flags;
+        let reflag = |set: &mut LaneSet, value: bool| (set.has(lane) | value, set.set(lane, value)).0;
         let is_levered = POINTS > 1 || contact.points[0].levers != [0.0; 2];
-        if remark(&mut marks.levered, is_levered) {
+        if reflag(&mut flags.has_lever, is_levered) {
             let points = spin.levers.iter_mut().zip(&contact.points);
             points.for_each(|(levers, point)| set_both(levers, if is_levered { point.levers } else { [0.0; 2] }));
         }
-        if remark(&mut marks.bouncy, contact.restitution > 0.0) {
+        if reflag(&mut flags.bouncy, contact.restitution > 0.0) {
             rare.restitution.0[lane] = contact.restitution;
         }
-        if remark(&mut marks.overlapped, contact.overlap > 0.0) {
+        if reflag(&mut flags.overlapped, contact.overlap > 0.0) {
             rare.overlap.0[lane] = contact.overlap;
         }
         let rolls = (contact.rolling_limit > 0.0) | (contact.rolling_impulse != 0.0);
-        if remark(&mut marks.slipping, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
+        if reflag(&mut flags.slipping, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
             (rare.surface_speed.0[lane], rare.steered_slip.0[lane]) = (contact.surface_speed, contact.steered_slip);
             (rare.rolling_limit.0[lane], rare.rolling_impulse.0[lane]) =
                 (contact.rolling_limit, contact.rolling_impulse);
         }
-        marks.gripping.set(lane, rolls | (contact.friction > 0.0) | (contact.friction_impulse != 0.0));
-        marks.filled.set(lane, pair.point_count > 0);
-        marks.grounded.set(lane, (pair.point_count > 0) & (pair.bodies[0] == BodyId::WORLD));
-        marks.volatile.set(lane, pair.volatile);
-        marks.restless.set(lane, pair.restless);
-        marks.touching.set(lane, pair.touch.touching);
-        marks.wanted.set(lane, pair.touch.wanted);
-        marks.announced.set(lane, pair.touch.announced);
-        marks.unweighed = true;
+        flags.has_friction.set(lane, rolls | (contact.friction > 0.0) | (contact.friction_impulse != 0.0));
+        flags.filled.set(lane, pair.point_count > 0);
+        flags.grounded.set(lane, (pair.point_count > 0) & (pair.bodies[0] == BodyId::WORLD));
+        flags.volatile.set(lane, pair.volatile);
+        flags.prevents_sleep.set(lane, pair.prevents_sleep);
+        flags.touching.set(lane, pair.touch.touching);
+        flags.wanted.set(lane, pair.touch.wanted);
+        flags.announced.set(lane, pair.touch.announced);
+        flags.has_stale_masses = true;
     }
 
-    /// Leaves a hole, which [`Graph::take_in`](super::Graph::take_in) must be told of.
+    /// Leaves a hole, which [`Graph::note_removed`](super::Graph::note_removed) must be told of.
     #[inline]
-    pub fn vacate(&mut self, lane: usize, pair: Pair) -> Evicted {
-        self.core.marks.filled.set(lane, false);
-        Evicted { pair, color: self.color, points: POINTS as u8, place: self.index * LANES as u32 + lane as u32 }
+    pub fn remove(&mut self, lane: usize, pair: ContactPair) -> RemovedContact {
+        self.core.flags.filled.set(lane, false);
+        RemovedContact { pair, color: self.color, points: POINTS as u8, place: self.index * LANES as u32 + lane as u32 }
     }
 }
 
 /// A pair, and the place that it has left.
-pub(crate) struct Evicted {
-    pub pair: Pair,
+pub(crate) struct RemovedContact {
+    pub pair: ContactPair,
     pub color: u8,
     pub points: u8,
     pub place: u32,

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::batch::Batch;
 use crate::engine::{
-    parallel::SharedRows,
+    parallel::RowCells,
     simd::{Wide, lanes, load_both, splat},
 };
 
@@ -16,51 +16,52 @@ const SUDDEN_CHANGE: f32 = 0.1;
 
 /// What one point of a contact asks for.
 #[derive(Clone, Copy)]
-pub(crate) struct Demand<S: Simd> {
+pub(crate) struct PointTarget<S: Simd> {
     /// The impulse that it has applied so far.
     pub old: Wide<S>,
     /// The impulse that would stop it dead, if nothing else changed.
     pub rigid: Wide<S>,
     /// The share of that which it takes: 1 if it is rigid, less for a spring, and 0 to sit out.
-    pub firmness: Wide<S>,
+    pub mass_scale: Wide<S>,
 }
 
-impl<S: Simd> Demand<S> {
+impl<S: Simd> PointTarget<S> {
     #[inline(always)]
     pub fn none(simd: S) -> Self {
         let zero = lanes::splat(simd, 0.0);
-        Self { old: zero, rigid: zero, firmness: zero }
+        Self { old: zero, rigid: zero, mass_scale: zero }
     }
 }
 
 impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     #[inline(always)]
-    pub fn weights<S: Simd>(&self, simd: S) -> Weights<S> {
-        let along_y = if LEVERS && self.core.marks.lopsided { &self.rare.lightness } else { &self.core.lightness };
-        Weights([
-            load_both(simd, &self.core.lightness),
+    pub fn inverse_masses<S: Simd>(&self, simd: S) -> InverseMasses<S> {
+        let along_y =
+            if LEVERS && self.core.flags.lopsided { &self.rare.inverse_mass } else { &self.core.inverse_mass };
+        InverseMasses([
+            load_both(simd, &self.core.inverse_mass),
             load_both(simd, along_y),
-            load_both(simd, &self.spin.lightness),
+            load_both(simd, &self.spin.inverse_mass),
         ])
     }
 
     #[inline(always)]
-    pub fn normal_line<S: Simd>(&self, simd: S, point: usize) -> Line<S, LEVERS> {
+    pub fn normal_line<S: Simd>(&self, simd: S, point: usize) -> Jacobian<S, LEVERS> {
         let [x, y] = load_both(simd, &self.core.normal);
-        Line { x, y, levers: load_both(simd, &self.spin.levers[point]) }
+        Jacobian { x, y, levers: load_both(simd, &self.spin.levers[point]) }
     }
 
     #[inline(always)]
-    pub fn surface_line<S: Simd>(&self, simd: S) -> Line<S, true> {
+    pub fn surface_line<S: Simd>(&self, simd: S) -> Jacobian<S, true> {
         let [x, y] = load_both(simd, &self.core.normal);
-        Line { x: -y, y: x, levers: load_both(simd, &self.spin.friction_levers) }
+        Jacobian { x: -y, y: x, levers: load_both(simd, &self.spin.friction_levers) }
     }
 
     /// How much faster the surfaces slide than friction wants them to.
     #[inline(always)]
-    pub fn sliding<S: Simd>(&self, simd: S, velocities: &Sides<S>) -> Wide<S> {
+    pub fn sliding<S: Simd>(&self, simd: S, velocities: &BodyColumns<S>) -> Wide<S> {
         let speed = velocities.along(&self.surface_line(simd));
-        if self.core.marks.slipping.any() {
+        if self.core.flags.slipping.any() {
             speed - (self.rare.steered_slip.load(simd) - self.rare.surface_speed.load(simd))
         } else {
             speed
@@ -69,7 +70,7 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
 
     /// The gap at `point` after `moves`, taken as linear in them.
     #[inline(always)]
-    pub fn separation<S: Simd>(&self, simd: S, point: usize, moves: &Sides<S>) -> Wide<S> {
+    pub fn separation<S: Simd>(&self, simd: S, point: usize, moves: &BodyColumns<S>) -> Wide<S> {
         self.core.points[point].start_separation.load(simd) + moves.along(&self.normal_line(simd, point))
     }
 
@@ -81,7 +82,7 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
 
     #[inline(always)]
     pub fn overlap<S: Simd>(&self, simd: S) -> Wide<S> {
-        if self.core.marks.overlapped.any() { self.rare.overlap.load(simd) } else { splat(simd, 0.0) }
+        if self.core.flags.overlapped.any() { self.rare.overlap.load(simd) } else { splat(simd, 0.0) }
     }
 
     /// The impulses that meet the points' demands, with none of them pulling.
@@ -89,18 +90,18 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     /// In an impact two points are solved at once, or they would tip a box that lands flat. Under a
     /// steady load they take turns, which keeps a tall pyramid from swaying.
     #[inline(always)]
-    pub fn share_out<S: Simd>(&self, simd: S, demands: [Demand<S>; POINTS]) -> [Wide<S>; POINTS] {
+    pub fn share_out<S: Simd>(&self, simd: S, demands: [PointTarget<S>; POINTS]) -> [Wide<S>; POINTS] {
         let zero = lanes::splat(simd, 0.0);
         let mut impulses = [zero; POINTS];
         let ([low, high], [low_impulse, high_impulse]) = (&demands[..], &mut impulses[..]) else {
-            return [lanes::max(demands[0].rigid * demands[0].firmness, zero); POINTS];
+            return [lanes::max(demands[0].rigid * demands[0].mass_scale, zero); POINTS];
         };
         // Each impulse is what the point would take alone, less a share of the other's.
         let coupling = self.spin.coupling.load(simd);
-        let low_share = coupling * self.core.points[0].mass.load(simd) * low.firmness;
-        let high_share = coupling * self.core.points[1].mass.load(simd) * high.firmness;
-        let low_alone = low.rigid * low.firmness + low_share * high.old;
-        let high_alone = high.rigid * high.firmness + high_share * low.old;
+        let low_share = coupling * self.core.points[0].mass.load(simd) * low.mass_scale;
+        let high_share = coupling * self.core.points[1].mass.load(simd) * high.mass_scale;
+        let low_alone = low.rigid * low.mass_scale + low_share * high.old;
+        let high_alone = high.rigid * high.mass_scale + high_share * low.old;
         let independence = lanes::max(-(low_share * high_share) + 1.0, lanes::splat(simd, MIN_INDEPENDENCE));
         let high_if_both_push = lanes::max((high_alone - high_share * low_alone) / independence, zero);
         let sudden =
@@ -111,24 +112,28 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     }
 
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, rows: SharedRows) -> Sides<S> {
-        Sides([rows.gather(simd, &self.core.bodies[0]), rows.gather(simd, &self.core.bodies[1])])
+    pub fn gather<S: Simd>(&self, simd: S, rows: RowCells) -> BodyColumns<S> {
+        BodyColumns([rows.gather(simd, &self.core.bodies[0]), rows.gather(simd, &self.core.bodies[1])])
     }
 
     #[inline(always)]
-    pub fn scatter<S: Simd>(&self, simd: S, sides: &Sides<S>, rows: SharedRows) {
+    pub fn scatter<S: Simd>(&self, simd: S, sides: &BodyColumns<S>, rows: RowCells) {
         rows.scatter(simd, &self.core.bodies[0], sides.0[0]);
         rows.scatter(simd, &self.core.bodies[1], sides.0[1]);
     }
 }
 
 /// Both bodies' inverse masses along x, their inverse masses along y, and their inverse inertias.
-pub(crate) struct Weights<S: Simd>([[Wide<S>; 2]; 3]);
+pub(crate) struct InverseMasses<S: Simd>([[Wide<S>; 2]; 3]);
 
-impl<S: Simd> Weights<S> {
+impl<S: Simd> InverseMasses<S> {
     /// The speed that an impulse of 1 along one line gives along another of the same direction.
     #[inline(always)]
-    pub fn coupling<const LEVERS: bool>(&self, pushed: &Line<S, LEVERS>, measured: &Line<S, LEVERS>) -> Wide<S> {
+    pub fn coupling<const LEVERS: bool>(
+        &self,
+        pushed: &Jacobian<S, LEVERS>,
+        measured: &Jacobian<S, LEVERS>,
+    ) -> Wide<S> {
         let [x, y, turn] = &self.0;
         let straight = (x[0] + x[1]) * (pushed.x * pushed.x) + (y[0] + y[1]) * (pushed.y * pushed.y);
         if LEVERS {
@@ -140,13 +145,13 @@ impl<S: Simd> Weights<S> {
 }
 
 /// The line along which an impulse acts. Without `LEVERS`, it runs through both centres of mass.
-pub(crate) struct Line<S: Simd, const LEVERS: bool> {
+pub(crate) struct Jacobian<S: Simd, const LEVERS: bool> {
     pub x: Wide<S>,
     pub y: Wide<S>,
     pub levers: [Wide<S>; 2],
 }
 
-impl<S: Simd> Line<S, true> {
+impl<S: Simd> Jacobian<S, true> {
     /// An impulse along this only turns the bodies.
     #[inline(always)]
     pub fn rolling(simd: S) -> Self {
@@ -155,12 +160,12 @@ impl<S: Simd> Line<S, true> {
 }
 
 /// The rows of the first and second bodies, as columns: x, y, angle and one more.
-pub(crate) struct Sides<S: Simd>(pub [[Wide<S>; 4]; 2]);
+pub(crate) struct BodyColumns<S: Simd>(pub [[Wide<S>; 4]; 2]);
 
-impl<S: Simd> Sides<S> {
+impl<S: Simd> BodyColumns<S> {
     /// The second body's speed, or move, along `line` relative to the first's.
     #[inline(always)]
-    pub fn along<const LEVERS: bool>(&self, line: &Line<S, LEVERS>) -> Wide<S> {
+    pub fn along<const LEVERS: bool>(&self, line: &Jacobian<S, LEVERS>) -> Wide<S> {
         let [first, second] = &self.0;
         let straight = (second[0] - first[0]) * line.x + (second[1] - first[1]) * line.y;
         if LEVERS { straight + (second[2] * line.levers[1] - first[2] * line.levers[0]) } else { straight }
@@ -168,8 +173,13 @@ impl<S: Simd> Sides<S> {
 
     /// Pushes the second body along `line`, and the first the other way.
     #[inline(always)]
-    pub fn apply<const LEVERS: bool>(&mut self, impulse: Wide<S>, line: &Line<S, LEVERS>, weights: &Weights<S>) {
-        let ([first, second], [along_x, along_y, turn]) = (&mut self.0, &weights.0);
+    pub fn apply<const LEVERS: bool>(
+        &mut self,
+        impulse: Wide<S>,
+        line: &Jacobian<S, LEVERS>,
+        inverse_masses: &InverseMasses<S>,
+    ) {
+        let ([first, second], [along_x, along_y, turn]) = (&mut self.0, &inverse_masses.0);
         let (x, y) = (impulse * line.x, impulse * line.y);
         first[0] -= x * along_x[0];
         first[1] -= y * along_y[0];

@@ -10,19 +10,19 @@ mod saved;
 use fearless_simd::Simd;
 use macro_rules_attribute::macro_rules_derive;
 
-pub(crate) use batch::{Batch, Evicted};
-use batch::{BatchView, Marks};
-use group::{Group, Run};
-pub(crate) use impulses::{Demand, Line, MIN_INDEPENDENCE, Sides, in_quickest_form};
-pub(crate) use lending::SeatId;
+pub(crate) use batch::{Batch, RemovedContact};
+use batch::{BatchView, LaneFlags};
+use group::{BatchRun, ColorGroup};
+pub(crate) use impulses::{BodyColumns, Jacobian, MIN_INDEPENDENCE, PointTarget, in_quickest_form};
+pub(crate) use lending::ContactId;
 use saved::Groups;
 
-use super::pair::Pair;
+use super::pair::ContactPair;
 use crate::{
     engine::{
         body::{Bodies, BodyId},
         collider::ColliderId,
-        parallel::{Disjoint, Team},
+        parallel::{Disjoint, Workers},
         simd::{LANES, LaneSet, dispatch},
         time_step::{DEEP_OVERLAP, Step},
     },
@@ -67,7 +67,7 @@ pub(crate) unsafe trait Kernel {
 
 /// A contact in its batch.
 #[derive(Clone, Copy)]
-pub(crate) enum Seat<'a> {
+pub(crate) enum ContactLane<'a> {
     Single(BatchView<'a, 1>, usize),
     Double(BatchView<'a, 2>, usize),
 }
@@ -84,12 +84,12 @@ macro_rules! in_its_batch {
     )*};
 }
 
-impl Seat<'_> {
-    in_its_batch!(bodies -> [BodyId; 2], colliders -> [ColliderId; 2], depth -> f32, pair -> Pair, starting_pair -> Pair);
+impl ContactLane<'_> {
+    in_its_batch!(bodies -> [BodyId; 2], colliders -> [ColliderId; 2], depth -> f32, pair -> ContactPair, starting_pair -> ContactPair);
 }
 
 #[macro_rules_derive(impl_state!)]
-pub(crate) struct Graph {
+pub(crate) struct ContactGraph {
     /// The colours of each body's contacts. A contact keeps its colour for as long as it lasts.
     taken: Vec<u64>,
     /// How many contacts with a colour each moving body has.
@@ -103,7 +103,7 @@ pub(crate) struct Graph {
     sorting_turn: u32,
 }
 
-impl Default for Graph {
+impl Default for ContactGraph {
     fn default() -> Self {
         let groups = core::array::from_fn(|_| Default::default());
         Self {
@@ -118,35 +118,35 @@ impl Default for Graph {
     }
 }
 
-impl Graph {
-    /// Takes from `loose` the contacts that push on a body that is awake, and closes all holes.
-    pub fn arrange(&mut self, loose: &mut Vec<Pair>, bodies: &Bodies, step: &Step, team: &Team) {
+impl ContactGraph {
+    /// Takes from `unbatched` the contacts that push on a body that is awake, and closes all holes.
+    pub fn arrange(&mut self, unbatched: &mut Vec<ContactPair>, bodies: &Bodies, step: &Step, workers: &Workers) {
         self.taken.resize(bodies.slot_count(), 0);
         self.degrees.resize(bodies.slot_count(), 0);
         let (deep, mut staying) = (step.meters(DEEP_OVERLAP), Vec::new());
-        for (index, pair) in (0..).zip(loose.iter_mut()) {
-            let is_seated = pair.pushes() && bodies.is_awake(pair.bodies[1]) && self.invite(pair, index, deep);
-            staying.extend((!is_seated).then_some(index as usize));
+        for (index, pair) in (0..).zip(unbatched.iter_mut()) {
+            let is_batched = pair.pushes() && bodies.is_awake(pair.bodies[1]) && self.assign_color(pair, index, deep);
+            staying.extend((!is_batched).then_some(index as usize));
         }
 
         self.sorting_turn = (self.sorting_turn + 1) % SORTING_ROUND;
         let (in_use, turn) = (self.in_use, self.sorting_turn);
-        let rearrange = |(color, (singles, doubles)): (u8, &mut (Group<1>, Group<2>))| {
+        let rearrange = |(color, (singles, doubles)): (u8, &mut (ColorGroup<1>, ColorGroup<2>))| {
             let spacing = if color == OVERFLOW { LANES } else { 1 };
-            singles.rearrange(loose, spacing);
-            doubles.rearrange(loose, spacing);
+            singles.rearrange(unbatched, spacing);
+            doubles.rearrange(unbatched, spacing);
             if color != OVERFLOW && u32::from(color).div_ceil(2) % SORTING_ROUND == turn {
                 singles.sort_if_jumbled();
                 doubles.sort_if_jumbled();
             }
         };
         let groups = (0..).zip(&mut self.groups).filter(|&(color, _)| in_use >> color & 1 != 0);
-        if loose.len() < SHARED_TRAFFIC {
+        if unbatched.len() < SHARED_TRAFFIC {
             groups.for_each(rearrange);
         } else {
             // The lowest colours are the largest, so they are dealt out to the threads in turn.
             let (odd, even): (Vec<_>, Vec<_>) = groups.partition(|(color, _)| color % 2 == 1);
-            team.work_on(odd.into_iter().chain(even), rearrange);
+            workers.work_on(odd.into_iter().chain(even), rearrange);
         }
         for color in colors(in_use) {
             let (singles, doubles) = &self.groups[usize::from(color)];
@@ -155,15 +155,15 @@ impl Graph {
         self.grounded &= self.in_use;
 
         for (place, &index) in staying.iter().enumerate().filter(|&(place, &index)| place != index) {
-            loose[place] = loose[index].clone();
+            unbatched[place] = unbatched[index].clone();
         }
-        loose.truncate(staying.len());
+        unbatched.truncate(staying.len());
         debug_assert!(self.is_properly_colored());
     }
 
-    /// Returns whether the pair is to have a seat.
+    /// Returns whether the pair is to have a lane.
     #[inline]
-    fn invite(&mut self, pair: &mut Pair, index: u32, deep: f32) -> bool {
+    fn assign_color(&mut self, pair: &mut ContactPair, index: u32, deep: f32) -> bool {
         let color = pair.color.unwrap_or_else(|| self.take_color(pair.bodies));
         pair.color = Some(color);
         // Thousands of bodies spawned on one spot have millions of contacts. Those that fit no
@@ -181,73 +181,84 @@ impl Graph {
         true
     }
 
-    /// Notes the holes that `evicted` left, and adds their pairs to `loose`. They keep their colours.
-    pub fn take_in(&mut self, evicted: Vec<Evicted>, loose: &mut Vec<Pair>) {
-        self.contact_count -= evicted.len();
-        loose.extend(evicted.into_iter().map(|Evicted { pair, color, points, place }| {
+    /// Notes the holes that `removed` left, and adds their pairs to `unbatched`. They keep their colours.
+    pub fn note_removed(&mut self, removed: Vec<RemovedContact>, unbatched: &mut Vec<ContactPair>) {
+        self.contact_count -= removed.len();
+        unbatched.extend(removed.into_iter().map(|RemovedContact { pair, color, points, place }| {
             let (singles, doubles) = &mut self.groups[usize::from(color)];
-            if points == 1 { &mut singles.seating.holes } else { &mut doubles.seating.holes }.push(place);
+            if points == 1 { &mut singles.occupancy.holes } else { &mut doubles.occupancy.holes }.push(place);
             pair
         }));
     }
 
-    /// Moves to `loose` the contacts whose bodies and colliders `is_due` picks.
+    /// Moves to `unbatched` the contacts whose bodies and colliders `is_due` picks.
     #[inline]
-    pub fn evict(&mut self, loose: &mut Vec<Pair>, is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool) {
-        self.evict_among(self.in_use, loose, is_due);
+    pub fn unbatch(&mut self, unbatched: &mut Vec<ContactPair>, is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool) {
+        self.unbatch_among(self.in_use, unbatched, is_due);
     }
 
-    /// Contacts that are solved one at a time would be updated so too, if they kept their seats.
-    pub fn evict_overflow(&mut self, loose: &mut Vec<Pair>) {
-        self.evict_among(self.in_use & 1 << OVERFLOW, loose, |_, _| true);
+    /// Contacts that are solved one at a time would be updated so too, if they kept their lanes.
+    pub fn unbatch_overflow(&mut self, unbatched: &mut Vec<ContactPair>) {
+        self.unbatch_among(self.in_use & 1 << OVERFLOW, unbatched, |_, _| true);
     }
 
     #[inline]
-    fn evict_among(&mut self, set: u64, loose: &mut Vec<Pair>, is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool) {
+    fn unbatch_among(
+        &mut self,
+        set: u64,
+        unbatched: &mut Vec<ContactPair>,
+        is_due: impl Fn([BodyId; 2], [ColliderId; 2]) -> bool,
+    ) {
         #[inline]
         fn search<const POINTS: usize>(
-            (group, color): (&mut Group<POINTS>, u8),
+            (group, color): (&mut ColorGroup<POINTS>, u8),
             is_due: &impl Fn([BodyId; 2], [ColliderId; 2]) -> bool,
-            evicted: &mut Vec<Evicted>,
+            removed: &mut Vec<RemovedContact>,
         ) {
             for mut batch in group.runs(1).flat_map(|run| run.batches(color)) {
-                for lane in batch.core.marks.filled.lanes() {
+                for lane in batch.core.flags.filled.lanes() {
                     if is_due(batch.view().bodies(lane), batch.view().colliders(lane)) {
-                        evicted.push(batch.vacate(lane, batch.view().pair(lane)));
+                        removed.push(batch.remove(lane, batch.view().pair(lane)));
                     }
                 }
             }
         }
-        let mut evicted = Vec::new();
+        let mut removed = Vec::new();
         for color in colors(set) {
             let (singles, doubles) = &mut self.groups[usize::from(color)];
-            search((singles, color), &is_due, &mut evicted);
-            search((doubles, color), &is_due, &mut evicted);
+            search((singles, color), &is_due, &mut removed);
+            search((doubles, color), &is_due, &mut removed);
         }
-        self.take_in(evicted, loose);
+        self.note_removed(removed, unbatched);
     }
 
     /// The contacts in the lanes that `pick` chooses by their marks.
     #[inline]
-    pub fn seats(&self, pick: impl Fn(&Marks) -> LaneSet + Copy) -> impl Iterator<Item = Seat<'_>> {
-        self.seats_among(self.in_use, pick)
+    pub fn contacts(&self, pick: impl Fn(&LaneFlags) -> LaneSet + Copy) -> impl Iterator<Item = ContactLane<'_>> {
+        self.contacts_among(self.in_use, pick)
     }
 
     /// The contacts with statics.
     #[inline]
-    pub fn grounded(&self) -> impl Iterator<Item = Seat<'_>> {
-        self.seats_among(self.grounded, |marks| marks.grounded)
+    pub fn grounded(&self) -> impl Iterator<Item = ContactLane<'_>> {
+        self.contacts_among(self.grounded, |flags| flags.grounded)
     }
 
     #[inline]
-    fn seats_among(&self, set: u64, pick: impl Fn(&Marks) -> LaneSet + Copy) -> impl Iterator<Item = Seat<'_>> {
-        let lanes = move |marks: &Marks| (pick(marks) & marks.filled).lanes();
+    fn contacts_among(
+        &self,
+        set: u64,
+        pick: impl Fn(&LaneFlags) -> LaneSet + Copy,
+    ) -> impl Iterator<Item = ContactLane<'_>> {
+        let lanes = move |flags: &LaneFlags| (pick(flags) & flags.filled).lanes();
         colors(set).flat_map(move |color| {
             let (singles, doubles) = &self.groups[usize::from(color)];
-            let singles =
-                singles.views(color).flat_map(move |it| lanes(&it.core.marks).map(move |at| Seat::Single(it, at)));
-            let doubles =
-                doubles.views(color).flat_map(move |it| lanes(&it.core.marks).map(move |at| Seat::Double(it, at)));
+            let singles = singles
+                .views(color)
+                .flat_map(move |it| lanes(&it.core.flags).map(move |at| ContactLane::Single(it, at)));
+            let doubles = doubles
+                .views(color)
+                .flat_map(move |it| lanes(&it.core.flags).map(move |at| ContactLane::Double(it, at)));
             singles.chain(doubles)
         })
     }
@@ -264,7 +275,7 @@ impl Graph {
     }
 
     /// Runs `kernel` on every contact, a colour at a time, and returns what it finds.
-    pub fn sweep<K: Kernel>(&mut self, kernel: &K, step: &Step, team: &Team) -> Vec<K::Found> {
+    pub fn sweep<K: Kernel>(&mut self, kernel: &K, step: &Step, workers: &Workers) -> Vec<K::Found> {
         // SAFETY: A kernel keeps to its batch's rows. A stage has one colour, whose batches share no moving body, and the
         // overflow colour is never shared out.
         #[expect(unsafe_code)]
@@ -273,7 +284,7 @@ impl Graph {
         for color in colors(self.in_use) {
             let (singles, doubles) = &mut self.groups[usize::from(color)];
             let work = if color == OVERFLOW { 0 } else { singles.batch_count() + 2 * doubles.batch_count() };
-            let parts = team.parts(work, K::GRAIN);
+            let parts = workers.parts(work, K::GRAIN);
             let mut found_in_doubles = Vec::new();
             if parts == 1 {
                 singles.runs(1).for_each(|batches| run(kernel, batches, color, step, &mut found));
@@ -282,7 +293,7 @@ impl Graph {
             }
             // Each part has some of both, and their findings are kept apart to stay in one order.
             let mut both: Vec<[Vec<K::Found>; 2]> = Vec::new();
-            team.share(singles.runs(parts).zip(doubles.runs(parts)), &mut both, |(singles, doubles), both| {
+            workers.share(singles.runs(parts).zip(doubles.runs(parts)), &mut both, |(singles, doubles), both| {
                 let mut found = [Vec::new(), Vec::new()];
                 run(*shared.get(), singles, color, step, &mut found[0]);
                 run(*shared.get(), doubles, color, step, &mut found[1]);
@@ -313,9 +324,9 @@ impl Graph {
         color
     }
 
-    /// For a loose pair.
+    /// For a unbatched pair.
     #[inline]
-    pub fn release_color(&mut self, pair: &mut Pair) {
+    pub fn release_color(&mut self, pair: &mut ContactPair) {
         let Some(color) = pair.color.take() else { return };
         for body in pair.bodies.into_iter().filter(|&body| body != BodyId::WORLD) {
             self.taken[body.0 as usize] &= !(1 << color);
@@ -334,7 +345,7 @@ impl Graph {
             let (singles, doubles) = &self.groups[usize::from(color)];
             let singles = singles.views(color).flat_map(|batch| &batch.core.bodies);
             let doubles = doubles.views(color).flat_map(|batch| &batch.core.bodies);
-            singles.chain(doubles).all(|picks| picks.0.iter().all(|&body| is_first(body, color)))
+            singles.chain(doubles).all(|indices| indices.0.iter().all(|&body| is_first(body, color)))
         })
     }
 }
@@ -343,7 +354,7 @@ impl Graph {
 #[inline(never)]
 fn run<K: Kernel, const POINTS: usize>(
     kernel: &K,
-    run: Run<POINTS>,
+    run: BatchRun<POINTS>,
     color: u8,
     step: &Step,
     found: &mut Vec<K::Found>,

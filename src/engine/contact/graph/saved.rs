@@ -1,9 +1,9 @@
-//! Saves the seated contacts, less what a step works out before it uses it.
+//! Saves the batched contacts, less what a step works out before it uses it.
 
 use super::{
-    COLORS, Graph,
-    batch::{Batch, Marks},
-    group::{Group, Seating},
+    COLORS, ContactGraph,
+    batch::{Batch, LaneFlags},
+    group::{ColorGroup, Occupancy},
 };
 use crate::{
     engine::{
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// For each colour, the contacts with one point and those with two.
-pub(super) type Groups = [(Group<1>, Group<2>); COLORS];
+pub(super) type Groups = [(ColorGroup<1>, ColorGroup<2>); COLORS];
 
 /// With their colours. The other groups are as new.
 pub(crate) struct SavedGroups {
@@ -35,9 +35,13 @@ impl State for Groups {
         saved
     }
 
-    /// [`Graph::rebuild_bodies`] must follow.
+    /// [`ContactGraph::rebuild_bodies`] must follow.
     fn load(&mut self, saved: &SavedGroups) {
-        fn load<const POINTS: usize>(group: &mut Group<POINTS>, color: usize, saved: &[(usize, SavedGroup<POINTS>)]) {
+        fn load<const POINTS: usize>(
+            group: &mut ColorGroup<POINTS>,
+            color: usize,
+            saved: &[(usize, SavedGroup<POINTS>)],
+        ) {
             let saved = saved.iter().find(|saved| saved.0 == color).map(|(_, saved)| saved);
             saved.unwrap_or(&SavedGroup::default()).load(group);
         }
@@ -57,14 +61,14 @@ impl State for Groups {
     }
 }
 
-impl Graph {
+impl ContactGraph {
     /// Follows a load, which leaves out the bodies since the colliders name them.
     pub fn rebuild_bodies(&mut self, colliders: &Colliders) {
-        fn rebuild<const POINTS: usize>(group: &mut Group<POINTS>, colliders: &Colliders) {
+        fn rebuild<const POINTS: usize>(group: &mut ColorGroup<POINTS>, colliders: &Colliders) {
             for batch in group.runs(1).flat_map(|run| run.batches(0)) {
-                for (bodies, ids) in batch.core.bodies.iter_mut().zip(&batch.watch.colliders) {
+                for (bodies, ids) in batch.core.bodies.iter_mut().zip(&batch.tracking.colliders) {
                     bodies.0 = [BodyId::WORLD.0; LANES];
-                    for lane in batch.core.marks.filled.lanes() {
+                    for lane in batch.core.flags.filled.lanes() {
                         bodies.0[lane] = colliders.body_of(ids[lane]).0;
                     }
                 }
@@ -84,48 +88,48 @@ impl Graph {
 
 #[derive(Default)]
 struct SavedGroup<const POINTS: usize> {
-    seating: Seating,
-    batches: Vec<(Marks, [[ColliderId; LANES]; 2])>,
+    occupancy: Occupancy,
+    batches: Vec<(LaneFlags, [[ColliderId; LANES]; 2])>,
     /// What [`visit_lasting`] visits, batch after batch.
     lanes: Vec<Lanes>,
 }
 
 impl<const POINTS: usize> SavedGroup<POINTS> {
     /// `None` if it is as new.
-    fn of(group: &mut Group<POINTS>) -> Option<Self> {
-        let seating = Some(group.seating.clone()).filter(|seating| *seating != Seating::default())?;
+    fn of(group: &mut ColorGroup<POINTS>) -> Option<Self> {
+        let occupancy = Some(group.occupancy.clone()).filter(|occupancy| *occupancy != Occupancy::default())?;
         let mut batches = Vec::with_capacity(group.batch_count());
-        batches.extend(group.views(0).map(|batch| (batch.core.marks, batch.watch.colliders)));
-        let mut lanes = Vec::with_capacity(batches.iter().map(|(marks, _)| count_lasting::<POINTS>(marks)).sum());
+        batches.extend(group.views(0).map(|batch| (batch.core.flags, batch.tracking.colliders)));
+        let mut lanes = Vec::with_capacity(batches.iter().map(|(flags, _)| count_lasting::<POINTS>(flags)).sum());
         for mut batch in group.runs(1).flat_map(|run| run.batches(0)) {
             visit_lasting(&mut batch, |lasting| lanes.push(*lasting));
         }
         debug_assert_eq!(lanes.len(), lanes.capacity());
-        Some(Self { seating, batches, lanes })
+        Some(Self { occupancy, batches, lanes })
     }
 
-    fn load(&self, group: &mut Group<POINTS>) {
-        group.seating.clone_from(&self.seating);
+    fn load(&self, group: &mut ColorGroup<POINTS>) {
+        group.occupancy.clone_from(&self.occupancy);
         group.fit();
         let mut lanes = self.lanes.iter();
-        for (mut batch, &(marks, ids)) in group.runs(1).flat_map(|run| run.batches(0)).zip(&self.batches) {
+        for (mut batch, &(flags, ids)) in group.runs(1).flat_map(|run| run.batches(0)).zip(&self.batches) {
             // A lane with no mark must hold zeros.
             visit_marked(&mut batch, |marked| *marked = Lanes::default());
-            batch.core.marks = Marks { unweighed: marks.unweighed || POINTS > 1, ..marks };
-            batch.watch.colliders = ids;
+            batch.core.flags = LaneFlags { has_stale_masses: flags.has_stale_masses || POINTS > 1, ..flags };
+            batch.tracking.colliders = ids;
             visit_lasting(&mut batch, |lasting| *lasting = lanes.next().copied().unwrap_or_default());
         }
     }
 
     fn add_to(&self, checksum: &mut Checksum) {
         let mut start = 0;
-        for (marks, ids) in &self.batches {
+        for (flags, ids) in &self.batches {
             let impulses = &self.lanes[start..];
-            for lane in marks.filled.lanes() {
+            for lane in flags.filled.lanes() {
                 let impulses = [0, POINTS - 1, POINTS].map(|index| impulses[index].0[lane]);
                 checksum.add(ids.each_ref().map(|ids| ids[lane].to_bits()), impulses);
             }
-            start += count_lasting::<POINTS>(marks);
+            start += count_lasting::<POINTS>(flags);
         }
     }
 }
@@ -133,35 +137,35 @@ impl<const POINTS: usize> SavedGroup<POINTS> {
 /// The impulses of the points and of friction come first.
 #[inline(always)]
 fn visit_lasting<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
-    let Batch { core, spin, watch, .. } = batch;
+    let Batch { core, spin, tracking, .. } = batch;
     core.points.iter_mut().for_each(|point| visit(&mut point.impulse));
     visit(&mut spin.friction_impulse);
     core.points.iter_mut().for_each(|point| visit(&mut point.separation));
-    [&mut core.total_impulse, &mut spin.friction, &mut watch.swung, &mut watch.approach_speed]
+    [&mut core.total_impulse, &mut spin.friction, &mut tracking.swung, &mut tracking.approach_speed]
         .into_iter()
         .for_each(&mut visit);
-    [&mut core.normal, &mut spin.friction_levers, &mut watch.found_at].into_iter().flatten().for_each(&mut visit);
+    [&mut core.normal, &mut spin.friction_levers, &mut tracking.found_at].into_iter().flatten().for_each(&mut visit);
     // Balls keep their masses as their normals turn, and weighing them again would round otherwise.
     if POINTS == 1 {
         [&mut core.points[0].mass, &mut spin.friction_mass].into_iter().for_each(&mut visit);
-        [&mut core.lightness, &mut spin.lightness].into_iter().flatten().for_each(&mut visit);
+        [&mut core.inverse_mass, &mut spin.inverse_mass].into_iter().flatten().for_each(&mut visit);
     }
     visit_marked(batch, visit);
 }
 
 #[inline(always)]
 fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
-    let (marks, rare) = (batch.core.marks, &mut *batch.rare);
-    if marks.levered.any() {
+    let (flags, rare) = (batch.core.flags, &mut *batch.rare);
+    if flags.has_lever.any() {
         batch.spin.levers.as_flattened_mut().iter_mut().for_each(&mut visit);
     }
-    if marks.bouncy.any() {
+    if flags.bouncy.any() {
         visit(&mut rare.restitution);
     }
-    if marks.overlapped.any() {
+    if flags.overlapped.any() {
         visit(&mut rare.overlap);
     }
-    if marks.slipping.any() {
+    if flags.slipping.any() {
         [&mut rare.surface_speed, &mut rare.steered_slip, &mut rare.rolling_limit, &mut rare.rolling_impulse]
             .into_iter()
             .for_each(visit);
@@ -169,8 +173,8 @@ fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl 
 }
 
 /// How many [`visit_lasting`] visits.
-fn count_lasting<const POINTS: usize>(marks: &Marks) -> usize {
-    let marked = [(marks.levered, 2 * POINTS), (marks.bouncy, 1), (marks.overlapped, 1), (marks.slipping, 4)];
+fn count_lasting<const POINTS: usize>(flags: &LaneFlags) -> usize {
+    let marked = [(flags.has_lever, 2 * POINTS), (flags.bouncy, 1), (flags.overlapped, 1), (flags.slipping, 4)];
     let always = 2 * POINTS + if POINTS == 1 { 17 } else { 11 };
     always + marked.into_iter().map(|(lanes, count)| usize::from(lanes.any()) * count).sum::<usize>()
 }

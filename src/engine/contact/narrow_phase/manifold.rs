@@ -2,13 +2,13 @@
 
 use bevy::math::Vec2;
 
-use super::turning::{self, Outlook};
+use super::turning::{self, TurnForecast};
 use crate::{
     engine::{
         collider::{Collider, ColliderId},
         contact::{
-            filter::Screen,
-            pair::{Pair, Point},
+            filter::ContactFilter,
+            pair::{ContactPair, ContactPoint},
         },
         time_step::{DEEP_OVERLAP, Step},
     },
@@ -22,19 +22,19 @@ use crate::{
 pub(super) const SAME_NORMAL: f32 = 0.7;
 
 /// A contact is worked out again once its shapes have moved this far against each other: in metres,
-/// or as a share of the smaller one's girth.
+/// or as a share of the smaller one's min extent.
 pub(super) const MAX_DRIFT: f32 = 0.005;
 pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 
-/// Shapes rush at each other if they close by this many of the smaller one's girths in a step.
-pub(crate) const RUSH: f32 = 2.0;
+/// Shapes rush at each other if they close by this many of the smaller one's min extents in a step.
+pub(crate) const FAST_APPROACH: f32 = 2.0;
 
-impl Pair {
-    pub fn update(&mut self, screen: &Screen) {
-        let (colliders, step) = (screen.scenery.colliders, screen.step);
+impl ContactPair {
+    pub fn update(&mut self, filter: &ContactFilter) {
+        let (colliders, step) = (filter.view.colliders, filter.step);
         let (first, second) = (&colliders[self.colliders[0]], &colliders[self.colliders[1]]);
-        (self.disturbed, self.questioned, self.rushing) = (first.displaced | second.displaced, false, false);
-        if self.parted | !first.scope.meets(&second.scope) {
+        (self.disturbed, self.hooked, self.is_fast) = (first.displaced | second.displaced, false, false);
+        if self.parted | !first.proxy.meets(&second.proxy) {
             (self.parted, self.point_count) = (true, 0);
             return;
         }
@@ -44,7 +44,7 @@ impl Pair {
             return self.contact.release_overlap(self.point_count);
         }
         // Whatever may change the materials or roles also shows as one of these.
-        let is_dressed = self.color.is_some()
+        let has_materials = self.color.is_some()
             & (self.swung < f32::INFINITY)
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some());
         (self.found_at, self.swung, self.clearance) = (offset, 0.0, 0.0);
@@ -59,27 +59,28 @@ impl Pair {
             seam: step.seam(),
         };
         let sides: [&Collider; 2] = [first, second];
-        let outlook: Outlook =
-            if approach.slack > approach.skin { turning::outlook(sides, screen) } else { Outlook::Straight };
+        let forecast_turn: TurnForecast =
+            if approach.slack > approach.skin { turning::forecast_turn(sides, filter) } else { TurnForecast::Straight };
         let mut arms: [Vec2; 2] = [first.arm, second.arm];
-        let standing = match outlook {
-            Outlook::Straight => self.find_contact(sides, &approach, screen),
-            Outlook::Impact(manifold, at_impact) if !screen.ignores(second, &first.spec) => {
+        let standing = match forecast_turn {
+            TurnForecast::Straight => self.find_contact(sides, &approach, filter),
+            TurnForecast::Impact(manifold, at_impact) if !filter.ignores(second, &first.spec) => {
                 arms = at_impact;
                 Some((manifold, true))
             }
             _ => None,
         };
         let Some((manifold, is_borrowed)) = standing else {
-            (self.point_count, self.restless) = (0, false);
+            (self.point_count, self.prevents_sleep) = (0, false);
             return;
         };
-        self.shape_contact(&manifold, sides, arms, step);
-        if !is_dressed {
-            self.dress_contact(first, second);
+        self.set_manifold(&manifold, sides, arms, step);
+        if !has_materials {
+            self.apply_materials(first, second);
         }
         self.volatile |= is_borrowed;
-        self.rushing = manifold.normal.dot(first.motion - second.motion) > RUSH * min(first.girth, second.girth);
+        self.is_fast = manifold.normal.dot(first.motion - second.motion)
+            > FAST_APPROACH * min(first.min_extent, second.min_extent);
     }
 
     /// Returns the contact, and whether it depends on more than the two poses.
@@ -88,7 +89,7 @@ impl Pair {
         &mut self,
         sides: [&Collider; 2],
         approach: &Approach,
-        screen: &Screen,
+        filter: &ContactFilter,
     ) -> Option<(Manifold, bool)> {
         let [first, second] = sides;
         match geometry::manifold(first.turned(), second.turned(), approach) {
@@ -96,9 +97,11 @@ impl Pair {
                 self.clearance = clearance;
                 None
             }
-            Ok(_) if screen.ignores(second, &first.spec) => None,
-            Ok(found) if approach.slack > approach.skin && spins_clear(&found, sides, screen.step) => None,
-            Ok(found) if first.is_screened() | second.is_screened() => screen.pass(self, sides, found, approach),
+            Ok(_) if filter.ignores(second, &first.spec) => None,
+            Ok(found) if approach.slack > approach.skin && spins_clear(&found, sides, filter.step) => None,
+            Ok(found) if first.needs_filtering() | second.needs_filtering() => {
+                filter.filter_contact(self, sides, found, approach)
+            }
             Ok(found) => Some((found, false)),
         }
     }
@@ -108,7 +111,7 @@ impl Pair {
     #[inline]
     fn is_unchanged(&self, offset: Vec2, first: &Collider, second: &Collider, step: &Step) -> bool {
         let drift = (offset - self.found_at).abs() + (second.motion - first.motion).abs();
-        let tolerance = min(step.meters(MAX_DRIFT), MAX_DRIFT_SHARE * min(first.girth, second.girth));
+        let tolerance = min(step.meters(MAX_DRIFT), MAX_DRIFT_SHARE * min(first.min_extent, second.min_extent));
         self.color.is_some()
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
             & !(first.is_ball() & second.is_ball())
@@ -125,7 +128,7 @@ impl Pair {
     }
 
     #[inline]
-    fn shape_contact(&mut self, manifold: &Manifold, [first, second]: [&Collider; 2], arms: [Vec2; 2], step: &Step) {
+    fn set_manifold(&mut self, manifold: &Manifold, [first, second]: [&Collider; 2], arms: [Vec2; 2], step: &Step) {
         let normal = manifold.normal;
         let old = &self.contact;
         let old_count = if normal.dot(old.normal) > SAME_NORMAL { self.point_count } else { 0 };
@@ -148,7 +151,11 @@ impl Pair {
         let point = |index: usize| {
             let ManifoldPoint { on_second, separation } = manifold.points[index];
             let lever = |side: usize, arm: Vec2| if turns[side] { (arm + on_second).perp_dot(normal) } else { 0.0 };
-            Point { levers: [lever(0, first_arm), lever(1, arms[1])], separation: separation + overlap, impulse: 0.0 }
+            ContactPoint {
+                levers: [lever(0, first_arm), lever(1, arms[1])],
+                separation: separation + overlap,
+                impulse: 0.0,
+            }
         };
         let mut points = [point(0), point(1)];
         let apart = |new: usize, before: usize| (points[new].levers[1] - old.points[before].levers[1]).abs();
@@ -175,7 +182,7 @@ impl Pair {
 
     /// Gives the contact the colliders' materials and roles.
     #[inline]
-    fn dress_contact(&mut self, first: &Collider, second: &Collider) {
+    fn apply_materials(&mut self, first: &Collider, second: &Collider) {
         let (a, b, contact) = (&first.spec, &second.spec, &mut self.contact);
         (contact.friction, contact.restitution) = a.material.blended(&b.material);
         contact.surface_speed = a.material.surface_speed + b.material.surface_speed;
@@ -189,12 +196,12 @@ impl Pair {
             contact.restitution = 0.0;
         }
 
-        let questioned = a.roles.questioned | b.roles.questioned;
+        let hooked = a.roles.hooked | b.roles.hooked;
         self.solid = !(a.roles.sensor | b.roles.sensor | (first.immovable & second.immovable));
-        self.volatile = steered | questioned;
-        self.restless = questioned | (self.solid & (contact.surface_speed != 0.0));
+        self.volatile = steered | hooked;
+        self.prevents_sleep = hooked | (self.solid & (contact.surface_speed != 0.0));
         self.touch.wanted = a.roles.announced | b.roles.announced;
-        self.questioned = questioned;
+        self.hooked = hooked;
     }
 }
 

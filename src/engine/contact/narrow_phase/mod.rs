@@ -8,7 +8,7 @@ mod separated;
 mod summaries;
 mod turning;
 
-pub(crate) use batched::Refresh;
-pub(crate) use manifold::RUSH;
-pub(crate) use occlusion::drop_shadowed;
-pub(crate) use separated::{Near, NearPairs, release_slack};
+pub(crate) use batched::UpdateContacts;
+pub(crate) use manifold::FAST_APPROACH;
+pub(crate) use occlusion::drop_occluded;
+pub(crate) use separated::{SeparatedPair, SeparatedPairs, release_slack};

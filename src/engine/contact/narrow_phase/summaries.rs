@@ -7,8 +7,8 @@ use crate::engine::{
     simd::{LANES, Mask, Wide, columns, max, min, splat},
 };
 
-/// Eight pairs' probes, taken together.
-pub(super) struct Probed<S: Simd> {
+/// Eight pairs' summaries, taken together.
+pub(super) struct PairSummaries<S: Simd> {
     /// From the first collider to the second.
     pub offset: [Wide<S>; 2],
     /// How the last step's moves out of overlaps changed that.
@@ -16,31 +16,32 @@ pub(super) struct Probed<S: Simd> {
     pub motions: [[Wide<S>; 2]; 2],
     pub slack: Wide<S>,
     pub swung: Wide<S>,
-    pub scopes_meet: Mask<S>,
+    pub proxies_meet: Mask<S>,
     /// The sum of the outer radii.
-    pub reach: Wide<S>,
+    pub radius_sum: Wide<S>,
     /// The smaller one.
-    pub girth: Wide<S>,
+    pub min_extent: Wide<S>,
     pub are_balls: Mask<S>,
 }
 
-impl<S: Simd> Probed<S> {
+impl<S: Simd> PairSummaries<S> {
     #[inline(always)]
     pub fn gather(simd: S, colliders: &Colliders, id: impl Fn(usize, usize) -> ColliderId) -> Self {
-        let [mut first, mut second] = [[colliders.probe(id(0, 0)); LANES]; 2];
+        let [mut first, mut second] = [[colliders.summary(id(0, 0)); LANES]; 2];
         for lane in 0..LANES {
-            (first[lane], second[lane]) = (colliders.probe(id(0, lane)), colliders.probe(id(1, lane)));
+            (first[lane], second[lane]) = (colliders.summary(id(0, lane)), colliders.summary(id(1, lane)));
         }
         let (a, b) = (columns(simd, |lane| first[lane].place), columns(simd, |lane| second[lane].place));
         let offset = [(b[0] - a[0]) + (b[2] - a[2]), (b[1] - a[1]) + (b[3] - a[3])];
-        let (a, b) = (columns(simd, |lane| first[lane].scope), columns(simd, |lane| second[lane].scope));
-        let scopes_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
+        let (a, b) = (columns(simd, |lane| first[lane].proxy), columns(simd, |lane| second[lane].proxy));
+        let proxies_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
         let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
-        let (reach, girth, are_balls) = (a[0] + b[0], min(a[1].abs(), b[1].abs()), max(a[1], b[1]).simd_lt(0.0));
+        let (radius_sum, min_extent, are_balls) =
+            (a[0] + b[0], min(a[1].abs(), b[1].abs()), max(a[1], b[1]).simd_lt(0.0));
         let shift = [b[2] - a[2], b[3] - a[3]];
-        let (a, b) = (columns(simd, |lane| first[lane].course), columns(simd, |lane| second[lane].course));
+        let (a, b) = (columns(simd, |lane| first[lane].trajectory), columns(simd, |lane| second[lane].trajectory));
         let (motions, slack, swung) = ([[a[0], a[1]], [b[0], b[1]]], a[2] + b[2], a[3] + b[3]);
-        Self { offset, shift, motions, slack, swung, scopes_meet, reach, girth, are_balls }
+        Self { offset, shift, motions, slack, swung, proxies_meet, radius_sum, min_extent, are_balls }
     }
 
     /// Whether nothing but their motion has happened to the colliders.
@@ -57,7 +58,7 @@ impl<S: Simd> Probed<S> {
         let normal = [x / distance, y / distance];
         let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];
         let margin = self.slack + skin + max(advances[0], zero) + max(advances[1], zero);
-        Circles { normal, gap: distance - self.reach, closing: advances[0] + advances[1], margin }
+        Circles { normal, gap: distance - self.radius_sum, closing: advances[0] + advances[1], margin }
     }
 }
 

@@ -8,8 +8,8 @@ use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use crate::{
     engine::{
         body::BodyId,
-        collider::{Collider, Course},
-        contact::filter::Screen,
+        collider::{Collider, Trajectory},
+        contact::filter::ContactFilter,
     },
     geometry::{self, Manifold, Nearest, Sweep},
 };
@@ -20,7 +20,7 @@ pub(super) const LONG_TURN: f32 = 0.15;
 /// Shapes that are nearer than this share of the skin touch already.
 const TOUCHING: f32 = 0.01;
 
-pub(super) enum Outlook {
+pub(super) enum TurnForecast {
     /// The contact as the step begins will do.
     Straight,
     Miss,
@@ -30,52 +30,52 @@ pub(super) enum Outlook {
 
 /// Seams and one-way platforms are judged where the step begins, so their contacts stay as they are.
 #[inline(never)]
-pub(super) fn outlook(sides: [&Collider; 2], screen: &Screen) -> Outlook {
+pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> TurnForecast {
     let is_plain = |side: &&Collider| side.spec.body != BodyId::WORLD && !side.is_piece && side.spec.up.is_none();
     // A collider's slack has its turn in it, and is nearer at hand than its body.
     let may_turn = |side: &&Collider| !side.is_round && side.slack >= LONG_TURN * side.spec.shape.swing_radius();
     if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
-        return Outlook::Straight;
+        return TurnForecast::Straight;
     }
-    // Joints bend a limb's course within the step, so a miss is no more than a guess.
-    if sides.iter().all(|side| side.is_linked && screen.hinge_lever(side.spec.body).is_none()) {
-        return Outlook::Straight;
+    // Joints bend a limb's trajectory within the step, so a miss is no more than a guess.
+    if sides.iter().all(|side| side.is_linked && filter.hinge_lever(side.spec.body).is_none()) {
+        return TurnForecast::Straight;
     }
-    let courses: [Course; 2] = sides.map(|side| {
-        let (id, lever) = (side.spec.body, screen.hinge_lever(side.spec.body).unwrap_or_default());
-        let intent: Vec3 = screen.scenery.bodies[id].intended_motion(screen.step);
-        Course::new(lever, intent - (lever.perp() * intent.z).extend(0.0))
+    let trajectories: [Trajectory; 2] = sides.map(|side| {
+        let (id, lever) = (side.spec.body, filter.hinge_lever(side.spec.body).unwrap_or_default());
+        let intent: Vec3 = filter.view.bodies[id].intended_motion(filter.step);
+        Trajectory::new(lever, intent - (lever.perp() * intent.z).extend(0.0))
     });
-    let (sweeps, skin) = ([0, 1].map(|side| courses[side].sweep(sides[side], sides[1].base)), screen.step.skin());
+    let (sweeps, skin) = ([0, 1].map(|side| trajectories[side].sweep(sides[side], sides[1].base)), filter.step.skin());
     if sweeps.iter().all(|sweep| sweep.turn.abs() < LONG_TURN) {
-        return Outlook::Straight;
+        return TurnForecast::Straight;
     }
     let near: Nearest = geometry::nearest_now(&sweeps);
     if near.distance < TOUCHING * skin {
-        return Outlook::Straight;
+        return TurnForecast::Straight;
     }
     let Some((time, met)) = geometry::time_of_approach(&sweeps, near, (0.0, 0.5 * TOUCHING * skin), 1.0) else {
-        return if near.distance > skin { Outlook::Miss } else { Outlook::Straight };
+        return if near.distance > skin { TurnForecast::Miss } else { TurnForecast::Straight };
     };
 
     let [first, second]: [Sweep; 2] = sweeps.map(|sweep| sweep.after(time));
     let offset: Vec2 = second.center() - first.center();
     let shapes = [first.turned(), second.turned()];
     let Some(mut manifold) = geometry::resting_manifold(shapes, offset, met.distance.abs(), skin) else {
-        return Outlook::Straight;
+        return TurnForecast::Straight;
     };
-    let courses: [Course; 2] = courses.map(|course| course.at(time));
-    let arms: [Vec2; 2] = [first.arm - courses[0].lever(), second.arm - courses[1].lever()];
+    let trajectories: [Trajectory; 2] = trajectories.map(|trajectory| trajectory.at(time));
+    let arms: [Vec2; 2] = [first.arm - trajectories[0].lever(), second.arm - trajectories[1].lever()];
     // Each gap is the one that the moves up to the impact close.
     let parting = |on_second: Vec2| {
-        let at = |side: usize, arm: Vec2| courses[side].travel().xy() + arm.perp() * courses[side].travel().z;
+        let at = |side: usize, arm: Vec2| trajectories[side].travel().xy() + arm.perp() * trajectories[side].travel().z;
         manifold.normal.dot(at(1, arms[1] + on_second) - at(0, arms[0] + offset + on_second))
     };
     let leads: [f32; 2] = manifold.points.map(|point| -parting(point.on_second));
     if leads.iter().any(|&lead| lead < 0.0) {
-        return Outlook::Miss;
+        return TurnForecast::Miss;
     }
     manifold.points.iter_mut().zip(leads).for_each(|(point, lead)| point.separation += lead);
     manifold.lead = leads[usize::from(manifold.points[1].separation < manifold.points[0].separation)];
-    Outlook::Impact(manifold, arms)
+    TurnForecast::Impact(manifold, arms)
 }

@@ -3,20 +3,20 @@
 use bevy::math::{DVec2, DVec3, Vec4Swizzles};
 
 use super::{
-    Scene,
-    contact::Contact,
-    distance::Distance,
+    SolverInputs,
+    contact::ContactRows,
+    distance::DistanceRows,
     group::Group,
-    joint::Joint,
-    phase::{Phase, Tuning},
+    joint::JointRows,
+    phase::{SolvePhase, Tuning},
     select::{MAX_GROUP_WORK, Members},
     system::Equation,
 };
 use crate::engine::{
     body::BodyId,
     collider::ColliderId,
-    constraint::{End, Link, LinkRows, Place},
-    contact::Graph,
+    constraint::{BodyCells, End, Link, Place},
+    contact::ContactGraph,
     simd::Real,
 };
 
@@ -43,11 +43,11 @@ pub(super) struct Builder {
 
 impl Builder {
     /// Returns whether the group can be solved within the bound on work.
-    pub fn build(&mut self, group: &mut Group, members: &Members, scene: &mut Scene) -> bool {
-        let (mechanisms, slab) = (&scene.links.mechanisms, &scene.links.slab);
+    pub fn build(&mut self, group: &mut Group, members: &Members, inputs: &mut SolverInputs) -> bool {
+        let (mechanisms, slab) = (&inputs.links.mechanisms, &inputs.links.slab);
         let slots = members.mechanisms.iter().flat_map(|&index| &mechanisms.links[mechanisms.all[index].links.clone()]);
         let links = slots.flat_map(|&slot| &slab[slot]);
-        self.node_of.resize(scene.bodies.slot_count(), 0);
+        self.node_of.resize(inputs.bodies.slot_count(), 0);
         group.nodes.rows.clear();
         for (node, body) in (0..).zip(&members.bodies) {
             self.node_of[body.0 as usize] = node;
@@ -67,37 +67,43 @@ impl Builder {
         let mut link_ends: usize = 0;
         for link in links {
             link_ends += link.bodies().filter(|body| self.movable_node(group, body.0).is_some()).count();
-            self.borrow_link(group, link, scene);
+            self.borrow_link(group, link, inputs);
         }
         let first_contact: usize = group.system.equations.len();
         let mut contact_ends: usize = 0;
-        for &(seat, bodies) in &members.contacts {
+        for &(contact, bodies) in &members.contacts {
             contact_ends += bodies.iter().filter(|body| self.movable_node(group, body.0).is_some()).count();
             let nodes: [u32; 2] = bodies.map(|body| self.node(group, body.0));
-            group.contacts.push(Contact::new(seat, &scene.graph.lend(seat), nodes, &mut group.system, scene.step));
+            group.contacts.push(ContactRows::new(
+                contact,
+                &inputs.graph.lend(contact),
+                nodes,
+                &mut group.system,
+                inputs.step,
+            ));
         }
-        let ends = members.bodies.iter().map(|&body| (scene.graph.degree(body) + scene.bodies[body].links) as usize);
+        let ends = members.bodies.iter().map(|&body| (inputs.graph.degree(body) + inputs.bodies[body].links) as usize);
         group.is_open = ends.sum::<usize>() > link_ends + contact_ends;
 
-        weigh(group, members, scene);
-        let rows = LinkRows::new(scene.rows);
+        weigh(group, members, inputs);
+        let rows = BodyCells::new(inputs.rows);
         undo_warm_start(group, first_contact, &rows);
-        self.spread_contacts(group, members, scene.graph);
+        self.spread_contacts(group, members, inputs.graph);
         group.elapsed = 0.0;
         group.linearize(&rows);
         group.read_velocities(&rows);
-        group.pose(Phase::Hold);
+        group.prepare_rows(SolvePhase::Solve);
         group.system.equations.iter_mut().for_each(Equation::guess_bound);
         true
     }
 
-    fn spread_contacts(&mut self, group: &mut Group, members: &Members, graph: &Graph) {
+    fn spread_contacts(&mut self, group: &mut Group, members: &Members, graph: &ContactGraph) {
         self.halves.sort_unstable_by_key(|&(collider, ..)| collider.to_bits());
-        for (contact, &(seat, bodies)) in group.contacts.iter_mut().zip(&members.contacts) {
+        for (contact, &(id, bodies)) in group.contacts.iter_mut().zip(&members.contacts) {
             if self.halves.is_empty() || bodies[0] != BodyId::WORLD {
                 continue;
             }
-            let collider: ColliderId = graph.seat(seat).colliders()[1];
+            let collider: ColliderId = graph.contact(id).colliders()[1];
             if let Ok(index) =
                 self.halves.binary_search_by_key(&collider.to_bits(), |&(collider, ..)| collider.to_bits())
             {
@@ -135,25 +141,25 @@ impl Builder {
         })
     }
 
-    fn borrow_link(&mut self, group: &mut Group, link: &Link, scene: &mut Scene) {
+    fn borrow_link(&mut self, group: &mut Group, link: &Link, inputs: &mut SolverInputs) {
         match link.place {
             Place::Joint(place) => {
                 let (batch, lane) = (place.batch as usize, usize::from(place.lane));
-                let work = scene.sweeps.joints.lend(batch, lane);
+                let work = inputs.sweeps.joints.lend(batch, lane);
                 let nodes: [u32; 2] = [0, 1].map(|side| self.node(group, work.rows[side].0[lane]));
-                group.joints.push(Joint::new(
+                group.joints.push(JointRows::new(
                     place,
-                    &scene.links.joints.batches[batch],
+                    &inputs.links.joints.batches[batch],
                     work,
                     nodes,
                     &mut group.system,
                 ));
             }
             Place::Chain(place) => {
-                let lent = scene.sweeps.chains.lend(&scene.links.bundles, place);
+                let lent = inputs.sweeps.chains.lend(&inputs.links.chain_batches, place);
                 let nodes: [u32; 2] = lent.rows.map(|row| self.node(group, row));
                 let (own_node, gap) = (|end: &End| self.movable_node(group, end.body.0), lent.layout.gap);
-                if link.halves != [None; 2] && !link.has_arms(scene.bodies) {
+                if link.halves != [None; 2] && !link.has_arms(inputs.bodies) {
                     let owners: [Option<u32>; 2] = [0, 1].map(|side| own_node(&link.spec.ends[side]));
                     for (half, owner) in link.halves.into_iter().zip(owners).filter_map(|(half, owner)| half.zip(owner))
                     {
@@ -161,7 +167,7 @@ impl Builder {
                         self.halves.push((half, far, DVec2::new(gap.x, gap.y) * sign));
                     }
                 }
-                group.distances.push(Distance::new(place, lent, nodes, &mut group.system));
+                group.distances.push(DistanceRows::new(place, lent, nodes, &mut group.system));
             }
             Place::Nowhere => {}
         }
@@ -169,26 +175,27 @@ impl Builder {
 }
 
 /// Gives the nodes their masses, and the group the stiffness that suits them.
-fn weigh(group: &mut Group, members: &Members, scene: &Scene) {
+fn weigh(group: &mut Group, members: &Members, inputs: &SolverInputs) {
     let (nodes, system) = (&mut group.nodes, &mut group.system);
     nodes.inverse_masses.clear();
-    nodes.inverse_masses.extend(members.bodies.iter().map(|&body| scene.bodies[body].lightness.as_dvec3()));
+    nodes.inverse_masses.extend(members.bodies.iter().map(|&body| inputs.bodies[body].inverse_mass.as_dvec3()));
     nodes.inverse_masses.resize(nodes.rows.len(), DVec3::ZERO);
 
-    let origin: DVec2 = scene.bodies[members.bodies[0]].position.as_dvec2();
-    let reach =
-        |&body: &BodyId| scene.bodies[body].position.as_dvec2().distance(origin) + f64::from(scene.bodies[body].reach);
-    let extents = members.mechanisms.iter().map(|&index| f64::from(scene.links.mechanisms.all[index].extent));
+    let origin: DVec2 = inputs.bodies[members.bodies[0]].position.as_dvec2();
+    let reach = |&body: &BodyId| {
+        inputs.bodies[body].position.as_dvec2().distance(origin) + f64::from(inputs.bodies[body].max_extent)
+    };
+    let extents = members.mechanisms.iter().map(|&index| f64::from(inputs.links.mechanisms.all[index].extent));
     let size: f64 = members.bodies.iter().map(reach).chain(extents).fold(0.0, f64::at_least);
     // A body that only turns counts with the mass that has its inertia at the group's lever.
-    let lever: f64 = Tuning::new(1.0, size, scene.step).lever;
+    let lever: f64 = Tuning::new(1.0, size, inputs.step).lever;
     let mass_of =
         |inverse: &DVec3| inverse.x.at_least(inverse.y).inverse().at_least(inverse.z.inverse() / (lever * lever));
     let masses = nodes.inverse_masses[..system.movable].iter().map(mass_of);
     let is_pile: bool = members.mechanisms.is_empty();
     let (share, tolerances) =
         if is_pile { ((PILE_BODIES / system.movable as f64).at_most(1.0), PILE_TOLERANCES) } else { (1.0, TOLERANCES) };
-    group.tuning = Tuning { is_pile, ..Tuning::new(share * masses.clone().sum::<f64>(), size, scene.step) };
+    group.tuning = Tuning { is_pile, ..Tuning::new(share * masses.clone().sum::<f64>(), size, inputs.step) };
     let [impulse, speed] = tolerances.map(|tolerance| tolerance * group.tuning.meter);
     system.tolerances =
         [masses.fold(f64::MAX, f64::at_most) * impulse * impulse, group.tuning.stiffness * speed * speed];
@@ -198,12 +205,12 @@ fn weigh(group: &mut Group, members: &Members, scene: &Scene) {
 }
 
 /// The sweeps have readied the contacts' last impulses for the first kick, which the group applies itself.
-fn undo_warm_start(group: &Group, first_contact: usize, rows: &LinkRows) {
+fn undo_warm_start(group: &Group, first_contact: usize, rows: &BodyCells) {
     for equation in &group.system.equations[first_contact..] {
         for side in (0..2).filter(|&side| (equation.nodes[side] as usize) < group.system.movable) {
             let row: u32 = group.nodes.rows[equation.nodes[side] as usize];
-            let change = (equation.jacobian[side] * equation.impulse).as_vec3() * rows.weights.get(row).xyz();
-            rows.unpushed.set(row, rows.unpushed.get(row) + change.extend(0.0));
+            let change = (equation.jacobian[side] * equation.impulse).as_vec3() * rows.inverse_masses.get(row).xyz();
+            rows.without_contacts.set(row, rows.without_contacts.get(row) + change.extend(0.0));
         }
     }
 }

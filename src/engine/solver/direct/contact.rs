@@ -5,13 +5,13 @@ use core::ops::Range;
 use bevy::math::{DVec2, DVec3};
 
 use super::{
-    phase::{Nodes, Phase, Tuning},
+    phase::{Nodes, SolvePhase, Tuning},
     system::{Equation, System},
 };
 use crate::{
     engine::{
         constraint::row::Row,
-        contact::{Graph, Pair, SeatId},
+        contact::{ContactGraph, ContactId, ContactPair},
         simd::Real,
         solver::depenetration::SLOP,
         time_step::Step,
@@ -28,8 +28,7 @@ const RECOVERY_SPEED: f32 = 0.003;
 /// A push on a solid link at under this sine of an angle to it is a push on its end.
 const MIN_SIDEWAYS: f64 = 0.01;
 
-pub(super) struct Contact {
-    seat: SeatId,
+pub(super) struct ContactRows { id: ContactId,
     pub nodes: [u32; 2],
     /// The equations of its points.
     pub points: Range<usize>,
@@ -47,8 +46,8 @@ pub(super) struct Contact {
     pub total: f64,
 }
 
-impl Contact {
-    pub fn new(seat: SeatId, pair: &Pair, nodes: [u32; 2], system: &mut System, step: &Step) -> Self {
+impl ContactRows {
+    pub fn new(id: ContactId, pair: &ContactPair, nodes: [u32; 2], system: &mut System, step: &Step) -> Self {
         let (contact, first, normal) = (&pair.contact, system.equations.len(), pair.contact.normal.as_dvec2());
         let mut add = |direction: DVec2, levers: [f32; 2], impulse: f32| {
             let index: usize = system.add_equation(nodes, impulse.into());
@@ -73,9 +72,7 @@ impl Contact {
         let kept: f32 =
             max(sink * (1.0 - RECOVERY_RATE * step.seconds) - step.meters(RECOVERY_SPEED) * step.seconds, 0.0);
         let separations: [f64; 2] = contact.points.map(|point| (point.separation + kept).into());
-        Self {
-            seat,
-            nodes,
+        Self { id, nodes,
             points: first..first + usize::from(pair.point_count),
             limits,
             slip: (contact.steered_slip - contact.surface_speed).into(),
@@ -95,7 +92,7 @@ impl Contact {
             return;
         }
         let mut share: f64 = 0.0;
-        for index in self.points.start..self.points.end + self.grips().filter(|&(kind, _)| kind == 0).count() {
+        for index in self.points.start..self.points.end + self.friction_rows().filter(|&(kind, _)| kind == 0).count() {
             let mut push: DVec3 = system.equations[index].jacobian[1];
             if self.points.contains(&index) {
                 (share, push.z) = ((push.z / across).within(0.0, 1.0), 0.0);
@@ -106,7 +103,7 @@ impl Contact {
     }
 
     /// The equations of sliding and of rolling, with 0 for the one and 1 for the other.
-    pub fn grips(&self) -> impl Iterator<Item = (usize, usize)> {
+    pub fn friction_rows(&self) -> impl Iterator<Item = (usize, usize)> {
         (0..2).filter(|&kind| self.limits[kind] > 0.0).zip(self.points.end..)
     }
 
@@ -121,25 +118,25 @@ impl Contact {
         equations[self.points.clone()].iter().map(|equation| equation.impulse).sum::<f64>().at_least(0.0)
     }
 
-    pub fn pose(&self, phase: Phase, tuning: &Tuning, equations: &mut [Equation]) {
-        let firmness = tuning.contact_firmness(phase);
+    pub fn prepare_rows(&self, phase: SolvePhase, tuning: &Tuning, equations: &mut [Equation]) {
+        let softness = tuning.contact_softness(phase);
         for (equation, &separation) in equations[self.points.clone()].iter_mut().zip(&self.separations) {
             equation.row = match phase {
                 // An impact that is still to come belongs to the next substep, where it may bounce.
-                Phase::Relax if equation.impulse <= 0.0 && (separation > 0.0 || self.restitution > 0.0) => {
+                SolvePhase::Relax if equation.impulse <= 0.0 && (separation > 0.0 || self.restitution > 0.0) => {
                     Row::fixed(0.0)
                 }
-                Phase::Correct { .. } => Row::stop(separation - self.excess_overlap(tuning), 0.0, &firmness),
-                _ => Row::stop(separation, equation.impulse, &firmness),
+                SolvePhase::Correct { .. } => Row::stop(separation - self.excess_overlap(tuning), 0.0, &softness),
+                _ => Row::stop(separation, equation.impulse, &softness),
             };
         }
-        self.pose_grips(tuning, equations);
+        self.prepare_friction(tuning, equations);
     }
 
     /// Friction is bounded by the pressure that the last solve found.
-    pub fn pose_grips(&self, tuning: &Tuning, equations: &mut [Equation]) {
+    pub fn prepare_friction(&self, tuning: &Tuning, equations: &mut [Equation]) {
         let pressure: f64 = self.pressure(equations);
-        for (kind, index) in self.grips() {
+        for (kind, index) in self.friction_rows() {
             let (equation, wanted) = (&mut equations[index], if kind == 0 { self.slip } else { 0.0 });
             equation.driven_speed = wanted;
             equation.row = tuning.friction(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
@@ -165,11 +162,11 @@ impl Contact {
         equations[self.points.start].jacobian[1].with_z(0.0)
     }
 
-    pub fn store(&self, graph: &mut Graph, equations: &[Equation]) {
+    pub fn store(&self, graph: &mut ContactGraph, equations: &[Equation]) {
         let [first, last] =
             [self.points.start, self.points.end - 1].map(|index| equations[index].impulse.at_least(0.0) as f32);
-        let mut grips: [f32; 2] = [0.0; 2];
-        self.grips().for_each(|(kind, index)| grips[kind] = equations[index].impulse as f32);
-        graph.take_back(self.seat, [first, last], grips, self.total as f32);
+        let mut friction_rows: [f32; 2] = [0.0; 2];
+        self.friction_rows().for_each(|(kind, index)| friction_rows[kind] = equations[index].impulse as f32);
+        graph.take_back(self.id, [first, last], friction_rows, self.total as f32);
     }
 }

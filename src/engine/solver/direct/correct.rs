@@ -5,11 +5,11 @@ use bevy::math::DVec3;
 
 use super::{
     group::Group,
-    phase::{Phase, SMALL_ERROR},
+    phase::{SMALL_ERROR, SolvePhase},
     system::Equation,
 };
 use crate::engine::{
-    constraint::{LEVER, LinkRows},
+    constraint::{BodyCells, LEVER},
     simd::Real,
     time_step::Step,
 };
@@ -25,7 +25,7 @@ const LONGEST_TURN: f64 = 0.3;
 const LEAST_PROGRESS: f64 = 0.01;
 
 impl Group {
-    pub fn correct(&mut self, rows: &LinkRows, step: &Step) {
+    pub fn correct(&mut self, rows: &BodyCells, step: &Step) {
         self.linearize(rows);
         let tuning = &self.tuning;
         let errors = || {
@@ -47,7 +47,7 @@ impl Group {
         self.system.equations.iter_mut().for_each(|equation| equation.impulse = 0.0);
         self.system.velocities.fill(DVec3::ZERO);
         self.resist_turning(closed);
-        self.pose(Phase::Correct { share: (closed / error) as f32, closed });
+        self.prepare_rows(SolvePhase::Correct { share: (closed / error) as f32, closed });
         self.system.equations.iter_mut().for_each(Equation::guess_bound);
         self.system.solve();
 

@@ -3,18 +3,18 @@
 use bevy::math::{DVec3, Vec2};
 
 use super::{
-    phase::{Nodes, Phase, Tuning, to_jacobian},
+    phase::{Nodes, SolvePhase, Tuning, to_jacobian},
     system::{Equation, System},
 };
 use crate::engine::{
     constraint::{
-        Bundles, ChainPlace, LentLink,
+        ChainBatches, ChainPlace, LentLink,
         row::{Row, along, dot, product},
     },
     simd::{Real, Vector},
 };
 
-pub(super) struct Distance {
+pub(super) struct DistanceRows {
     place: ChainPlace,
     pub nodes: [u32; 2],
     link: LentLink,
@@ -31,7 +31,7 @@ pub(super) struct Distance {
     total: f64,
 }
 
-impl Distance {
+impl DistanceRows {
     pub fn new(place: ChainPlace, link: LentLink, nodes: [u32; 2], system: &mut System) -> Self {
         let first: usize = system.add_equation(nodes, -link.impulse);
         system.add_equation(nodes, 0.0);
@@ -75,24 +75,24 @@ impl Distance {
         (core::mem::replace(&mut self.curvature, curvature) - curvature).abs().times(tuning.seconds)
     }
 
-    pub fn pose(&self, phase: Phase, tuning: &Tuning, equations: &mut [Equation]) {
-        let (impulse, firmness) = (equations[self.first].impulse, tuning.firmness(phase, false));
+    pub fn prepare_rows(&self, phase: SolvePhase, tuning: &Tuning, equations: &mut [Equation]) {
+        let (impulse, softness) = (equations[self.first].impulse, tuning.softness(phase, false));
         let mut row: Row<f64> = match (self.link.spring, phase) {
             _ if self.masses[0] == 0.0 => Row::fixed(0.0),
-            (Some(gains), Phase::Hold) => gains.row(self.stretch, self.masses[0], tuning.seconds),
+            (Some(gains), SolvePhase::Solve) => gains.row(self.stretch, self.masses[0], tuning.seconds),
             (Some(_), _) => Row::fixed(impulse),
-            (None, _) if self.link.is_rope => Row::stop(-self.stretch, -impulse, &firmness).reversed(),
-            (None, _) => Row::lock(self.stretch, impulse, &firmness),
+            (None, _) if self.link.is_rope => Row::stop(-self.stretch, -impulse, &softness).reversed(),
+            (None, _) => Row::lock(self.stretch, impulse, &softness),
         };
         row.wanted += match phase {
-            Phase::Hold => self.link.goal_speed - self.curvature,
-            Phase::Relax => self.link.reel_speed,
-            Phase::Correct { .. } => 0.0,
+            SolvePhase::Solve => self.link.goal_speed - self.curvature,
+            SolvePhase::Relax => self.link.reel_speed,
+            SolvePhase::Correct { .. } => 0.0,
         };
         equations[self.first].row = row;
         let damper: &mut Equation = &mut equations[self.first + 1];
         // A spring or a slack rope has no part in a correction.
-        let is_idle: bool = matches!(phase, Phase::Correct { .. })
+        let is_idle: bool = matches!(phase, SolvePhase::Correct { .. })
             && (self.link.spring.is_some() || (self.link.is_rope && self.error() == 0.0));
         let mass: f64 = if is_idle { 0.0 } else { self.masses[1] };
         damper.row = tuning.damper(phase, [impulse, self.length.at_least(tuning.near.into()), mass], damper);
@@ -145,8 +145,8 @@ impl Distance {
         self.total += equations[self.first].impulse;
     }
 
-    pub fn store(&self, bundles: &mut Bundles, tuning: &Tuning, equations: &[Equation]) {
-        let (segment, lane) = (bundles.segment_mut(self.place), usize::from(self.place.lane));
+    pub fn store(&self, chain_batches: &mut ChainBatches, tuning: &Tuning, equations: &[Equation]) {
+        let (segment, lane) = (chain_batches.segment_mut(self.place), usize::from(self.place.lane));
         let forces: [f32; 2] =
             [-equations[self.first].impulse as f32 / tuning.seconds, -self.total as f32 / tuning.step_seconds];
         [segment.force.0[lane], segment.mean_force.0[lane]] =

@@ -3,15 +3,15 @@
 use bevy::math::{DVec3, Vec3, Vec4Swizzles};
 
 use super::{
-    contact::Contact,
-    distance::Distance,
+    contact::ContactRows,
+    distance::DistanceRows,
     energy::EnergyBudget,
-    joint::Joint,
-    phase::{DAMPED_SHARE, Nodes, Phase, Tuning},
+    joint::JointRows,
+    phase::{DAMPED_SHARE, Nodes, SolvePhase, Tuning},
     system::{Equation, IMMOVABLE, System},
 };
 use crate::engine::{
-    constraint::{LinkRows, top_speeds},
+    constraint::{BodyCells, top_speeds},
     simd::Real,
     time_step::Step,
 };
@@ -27,9 +27,9 @@ pub(super) struct Group {
     pub nodes: Nodes,
     pub system: System,
     pub tuning: Tuning,
-    pub joints: Vec<Joint>,
-    pub distances: Vec<Distance>,
-    pub contacts: Vec<Contact>,
+    pub joints: Vec<JointRows>,
+    pub distances: Vec<DistanceRows>,
+    pub contacts: Vec<ContactRows>,
     /// Whether the sweeps act on any of its bodies too.
     pub is_open: bool,
     /// The time in the step that the bodies have reached.
@@ -46,13 +46,13 @@ impl Group {
         !(self.joints.is_empty() && self.distances.is_empty())
     }
 
-    pub fn read_velocities(&mut self, rows: &LinkRows) {
+    pub fn read_velocities(&mut self, rows: &BodyCells) {
         self.system.velocities.clear();
         self.system.velocities.extend(self.nodes.rows.iter().map(|&row| rows.velocities.get(row).xyz().as_dvec3()));
     }
 
     /// Unlike those of swept contacts, these impulses are not repeated in the next substep.
-    pub fn write_velocities(&self, rows: &LinkRows, step: &Step) {
+    pub fn write_velocities(&self, rows: &BodyCells, step: &Step) {
         let most: Vec3 = top_speeds(step.settings.max_speed);
         if !self.system.velocities.iter().all(|velocity| velocity.is_finite()) {
             return;
@@ -62,12 +62,12 @@ impl Group {
             let solved: Vec3 = self.system.velocities[node].as_vec3().clamp(-most, most);
             let new = Vec3::select(self.nodes.inverse_masses[node].cmpgt(DVec3::ZERO), solved, old.xyz()).extend(old.w);
             rows.velocities.set(row, new);
-            rows.unpushed.set(row, rows.unpushed.get(row) + (new - old));
+            rows.without_contacts.set(row, rows.without_contacts.get(row) + (new - old));
         }
     }
 
     /// Adds `changes` to the bodies' moves.
-    pub fn shift(&self, changes: impl Iterator<Item = DVec3>, rows: &LinkRows) {
+    pub fn shift(&self, changes: impl Iterator<Item = DVec3>, rows: &BodyCells) {
         for ((&row, inverse_mass), change) in self.nodes.rows.iter().zip(&self.nodes.inverse_masses).zip(changes) {
             let change: Vec3 = Vec3::select(inverse_mass.cmpgt(DVec3::ZERO), change.as_vec3(), Vec3::ZERO);
             if change != Vec3::ZERO && change.is_finite() {
@@ -77,7 +77,7 @@ impl Group {
     }
 
     /// Brings the rows up to date with the bodies' moves.
-    pub fn linearize(&mut self, rows: &LinkRows) {
+    pub fn linearize(&mut self, rows: &BodyCells) {
         self.nodes.moves.clear();
         self.nodes.moves.extend(self.nodes.rows.iter().map(|&row| rows.moves.get(row).xyz().as_dvec3()));
         self.system.is_stale |= self.has_links();
@@ -87,10 +87,10 @@ impl Group {
         self.contacts.iter_mut().for_each(|contact| contact.measure(nodes, equations));
     }
 
-    pub fn pose(&mut self, phase: Phase) {
-        self.joints.iter().for_each(|joint| joint.pose(phase, &self.tuning, &mut self.system));
-        self.distances.iter().for_each(|link| link.pose(phase, &self.tuning, &mut self.system.equations));
-        self.contacts.iter().for_each(|contact| contact.pose(phase, &self.tuning, &mut self.system.equations));
+    pub fn prepare_rows(&mut self, phase: SolvePhase) {
+        self.joints.iter().for_each(|joint| joint.prepare_rows(phase, &self.tuning, &mut self.system));
+        self.distances.iter().for_each(|link| link.prepare_rows(phase, &self.tuning, &mut self.system.equations));
+        self.contacts.iter().for_each(|contact| contact.prepare_rows(phase, &self.tuning, &mut self.system.equations));
     }
 
     pub fn restore_masses(&mut self) {
@@ -128,7 +128,7 @@ impl Group {
     }
 
     /// Takes in what gravity and the sweeps have done. They push on the true masses, and move raised ones less.
-    fn take_in_changes(&mut self, rows: &LinkRows) {
+    fn note_removed_changes(&mut self, rows: &BodyCells) {
         for node in 0..self.system.movable {
             let change: DVec3 =
                 rows.velocities.get(self.nodes.rows[node]).xyz().as_dvec3() - self.system.velocities[node];
@@ -139,11 +139,11 @@ impl Group {
     }
 
     /// The first solve of a substep, after gravity and before the sweeps.
-    pub fn hold(&mut self, rows: &LinkRows, step: &Step) {
+    pub fn solve(&mut self, rows: &BodyCells, step: &Step) {
         self.open_budget();
-        self.take_in_changes(rows);
+        self.note_removed_changes(rows);
         self.damp(1.0);
-        self.pose(Phase::Hold);
+        self.prepare_rows(SolvePhase::Solve);
         self.system.warm_start();
         self.system.solve();
         if self.is_open {
@@ -152,9 +152,9 @@ impl Group {
     }
 
     /// Takes in what the sweeps did, and what depends on the first solve: friction, damping and the curves.
-    pub fn refine(&mut self, rows: &LinkRows, step: &Step) {
+    pub fn refine(&mut self, rows: &BodyCells, step: &Step) {
         if self.is_open {
-            self.take_in_changes(rows);
+            self.note_removed_changes(rows);
         }
         for count in 0..REFINEMENTS {
             let is_damped: bool = self.damp(INERTIA_GROWTH);
@@ -170,10 +170,10 @@ impl Group {
             }
             if count + 1 == REFINEMENTS {
                 // At a dead centre no impulse along the rows can follow the curves.
-                self.joints.iter_mut().for_each(Joint::straighten);
-                self.distances.iter_mut().for_each(Distance::straighten);
+                self.joints.iter_mut().for_each(JointRows::straighten);
+                self.distances.iter_mut().for_each(DistanceRows::straighten);
             }
-            self.pose(Phase::Hold);
+            self.prepare_rows(SolvePhase::Solve);
             self.system.solve();
         }
         self.credit_move();
@@ -183,11 +183,11 @@ impl Group {
     }
 
     /// Takes out the speeds that break the rows at the bodies' new poses, and any energy that the substep has gained.
-    pub fn relax(&mut self, rows: &LinkRows, is_last: bool, step: &Step) {
+    pub fn relax(&mut self, rows: &BodyCells, is_last: bool, step: &Step) {
         self.read_velocities(rows);
         self.credit_sweeps();
         self.linearize(rows);
-        self.pose(Phase::Relax);
+        self.prepare_rows(SolvePhase::Relax);
         self.system.solve();
         self.close_budget();
         self.write_velocities(rows, step);

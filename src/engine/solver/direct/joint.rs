@@ -3,7 +3,7 @@
 use bevy::math::{DVec2, DVec3};
 
 use super::{
-    phase::{Nodes, Phase, Tuning, to_jacobian},
+    phase::{Nodes, SolvePhase, Tuning, to_jacobian},
     system::{Equation, System},
 };
 use crate::{
@@ -23,7 +23,7 @@ const SLIDE: usize = 2;
 /// A slide counts as having an arm of at least this, in metres.
 const LEAST_ARM: f64 = 0.1;
 
-pub(super) struct Joint {
+pub(super) struct JointRows {
     pub place: JointPlace,
     pub nodes: [u32; 2],
     kind: JointKind,
@@ -42,7 +42,7 @@ pub(super) struct Joint {
     total: [f64; 4],
 }
 
-impl Joint {
+impl JointRows {
     pub fn new(place: JointPlace, batch: &JointBatch, work: &Workspace, nodes: [u32; 2], system: &mut System) -> Self {
         let (lane, first) = (usize::from(place.lane), system.equations.len());
         let mut joint = Self {
@@ -121,21 +121,21 @@ impl Joint {
         (DVec3::from(self.curvature) - DVec3::from(before)).length() * f64::from(tuning.seconds)
     }
 
-    pub fn pose(&self, phase: Phase, tuning: &Tuning, system: &mut System) {
+    pub fn prepare_rows(&self, phase: SolvePhase, tuning: &Tuning, system: &mut System) {
         let (seconds, strengths) = (tuning.seconds, self.strengths(tuning, system));
         for (axis, slot, index) in self.each() {
             let (position, mass, impulse) = (self.position(axis), self.masses[axis], system.equations[index].impulse);
-            let firmness = tuning.firmness(phase, self.is_angular(axis));
+            let softness = tuning.softness(phase, self.is_angular(axis));
             let mut row: Row<f64> = match (slot, phase) {
                 // Nothing can move along this axis.
                 _ if mass == 0.0 && system.equations[index].inverse_mass(&system.masses) < 1e-40 => Row::fixed(0.0),
-                (HOLD, _) if axis < self.kind.locks() => Row::lock(position, impulse, &firmness),
-                (HOLD, Phase::Hold) => self.axes[axis].spring_row(self.gains[axis], position, mass, seconds),
-                (HOLD, _) | (MOTOR, Phase::Correct { .. }) => Row::fixed(impulse),
+                (HOLD, _) if axis < self.kind.locks() => Row::lock(position, impulse, &softness),
+                (HOLD, SolvePhase::Solve) => self.axes[axis].spring_row(self.gains[axis], position, mass, seconds),
+                (HOLD, _) | (MOTOR, SolvePhase::Correct { .. }) => Row::fixed(impulse),
                 (MOTOR, _) => {
                     tuning.drive(self.motor_speed(axis, tuning), strengths[axis], impulse, self.is_angular(axis))
                 }
-                _ => self.axes[axis].limit_row(slot, position, impulse, &firmness),
+                _ => self.axes[axis].limit_row(slot, position, impulse, &softness),
             };
             system.equations[index].driven_speed = if slot == MOTOR { row.wanted } else { 0.0 };
             row.wanted -= self.curvature[axis];

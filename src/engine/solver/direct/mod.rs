@@ -33,22 +33,22 @@ pub(crate) use survey::uneven_ratio;
 
 use crate::{
     engine::{
-        body::{Bodies, BodyId, Rows},
-        constraint::{LinkRows, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
-        contact::Graph,
-        parallel::{Disjoint, RowUse, Team, are_disjoint},
+        body::{Bodies, BodyId, BodyRows},
+        constraint::{BodyCells, LinkSolver, Links, MAX_STIFFENING, STRAINS, Strain, joint_compliance},
+        contact::ContactGraph,
+        parallel::{Disjoint, RowUse, Workers, are_disjoint},
         time_step::Step,
     },
     state::{Scratch, impl_state},
 };
 
 /// What groups are picked from and borrow from.
-pub(super) struct Scene<'a> {
+pub(super) struct SolverInputs<'a> {
     pub bodies: &'a Bodies,
-    pub graph: &'a mut Graph,
+    pub graph: &'a mut ContactGraph,
     pub links: &'a Links,
     pub sweeps: &'a mut LinkSolver,
-    pub rows: &'a mut Rows,
+    pub rows: &'a mut BodyRows,
     pub step: &'a Step,
 }
 
@@ -66,14 +66,14 @@ pub(super) struct DirectSolver {
 impl DirectSolver {
     /// Follows the loading of links and contacts. `has_uneven` is whether any contact is between very unlike masses.
     /// `strained` has a body of each joint that the sweeps have failed to hold.
-    pub fn load(&mut self, mut scene: Scene, has_uneven: bool, strained: Vec<Strain>) {
+    pub fn load(&mut self, mut inputs: SolverInputs, has_uneven: bool, strained: Vec<Strain>) {
         strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
         *self.count = 0;
-        for members in self.selector.select(&mut self.requests, &scene, has_uneven) {
+        for members in self.selector.select(&mut self.requests, &inputs, has_uneven) {
             if self.groups.len() == *self.count {
                 self.groups.push(Group::default());
             }
-            *self.count += usize::from(self.builder.build(&mut self.groups[*self.count], members, &mut scene));
+            *self.count += usize::from(self.builder.build(&mut self.groups[*self.count], members, &mut inputs));
         }
         debug_assert!(are_disjoint(self.groups[..*self.count].iter().enumerate().flat_map(|(part, group)| {
             (0..).zip(&group.nodes.rows).map(move |(node, &row)| RowUse {
@@ -84,21 +84,21 @@ impl DirectSolver {
         })));
     }
 
-    fn for_each(&mut self, rows: &mut Rows, team: &Team, job: impl Fn(&mut Group, &LinkRows) + Sync) {
+    fn for_each(&mut self, rows: &mut BodyRows, workers: &Workers, job: impl Fn(&mut Group, &BodyCells) + Sync) {
         if *self.count > 0 {
             // SAFETY: A group writes only to its movable nodes, and no other group has those among its nodes.
             #[expect(unsafe_code)]
-            let rows: Disjoint<LinkRows> = unsafe { Disjoint::new(LinkRows::new(rows)) };
-            team.for_each(&mut self.groups[..*self.count], 1, |_, groups| {
+            let rows: Disjoint<BodyCells> = unsafe { Disjoint::new(BodyCells::new(rows)) };
+            workers.for_each(&mut self.groups[..*self.count], 1, |_, groups| {
                 groups.iter_mut().for_each(|it| job(it, rows.get()))
             });
         }
     }
 
     /// Returns whether anything bounced.
-    pub fn bounce(&mut self, rows: &mut Rows, step: &Step, team: &Team) -> bool {
+    pub fn bounce(&mut self, rows: &mut BodyRows, step: &Step, workers: &Workers) -> bool {
         let fired = AtomicBool::new(false);
-        self.for_each(rows, team, |group, rows| {
+        self.for_each(rows, workers, |group, rows| {
             if group.is_open {
                 group.linearize(rows);
             }
@@ -107,20 +107,20 @@ impl DirectSolver {
         fired.into_inner()
     }
 
-    pub fn hold(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
-        self.for_each(rows, team, |group, rows| group.hold(rows, step));
+    pub fn solve(&mut self, rows: &mut BodyRows, step: &Step, workers: &Workers) {
+        self.for_each(rows, workers, |group, rows| group.solve(rows, step));
     }
 
-    pub fn refine(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
-        self.for_each(rows, team, |group, rows| group.refine(rows, step));
+    pub fn refine(&mut self, rows: &mut BodyRows, step: &Step, workers: &Workers) {
+        self.for_each(rows, workers, |group, rows| group.refine(rows, step));
     }
 
-    pub fn correct(&mut self, rows: &mut Rows, step: &Step, team: &Team) {
-        self.for_each(rows, team, |group, rows| group.correct(rows, step));
+    pub fn correct(&mut self, rows: &mut BodyRows, step: &Step, workers: &Workers) {
+        self.for_each(rows, workers, |group, rows| group.correct(rows, step));
     }
 
-    pub fn relax(&mut self, rows: &mut Rows, is_last: bool, step: &Step, team: &Team) {
-        self.for_each(rows, team, |group, rows| group.relax(rows, is_last, step));
+    pub fn relax(&mut self, rows: &mut BodyRows, is_last: bool, step: &Step, workers: &Workers) {
+        self.for_each(rows, workers, |group, rows| group.relax(rows, is_last, step));
     }
 
     /// The bodies of mechanisms, and those that touch them. A contact that is kept while its shapes move by a few
@@ -131,14 +131,14 @@ impl DirectSolver {
     }
 
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
-    pub fn store(&mut self, graph: &mut Graph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
+    pub fn store(&mut self, graph: &mut ContactGraph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
         strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
         for group in &self.groups[..*self.count] {
             let (nodes, tuning, equations) = (&group.nodes, &group.tuning, &group.system.equations);
             for joint in &group.joints {
                 joint.store(&mut links.joints.states[joint.place.batch as usize], nodes, tuning, equations);
             }
-            group.distances.iter().for_each(|link| link.store(&mut links.bundles, tuning, equations));
+            group.distances.iter().for_each(|link| link.store(&mut links.chain_batches, tuning, equations));
             group.contacts.iter().for_each(|contact| contact.store(graph, equations));
 
             let joints = group.joints.iter().map(|joint| (joint.strain(tuning, equations), joint.nodes));

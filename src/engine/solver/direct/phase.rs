@@ -6,7 +6,7 @@ use super::system::Equation;
 use crate::engine::{
     constraint::{
         DRAG_SPEED, NEAR,
-        row::{Firmness, Row, Sides},
+        row::{Row, Sides, Softness},
     },
     simd::Real,
     time_step::Step,
@@ -33,7 +33,7 @@ const OVERLAP_SHARE: f64 = 0.01;
 /// The share of its error that a row corrects in a substep.
 const CORRECTION: f32 = 0.2;
 
-/// That holds up to an error of this, in metres. A larger one is left to [`Phase::Correct`], which adds no speed.
+/// That holds up to an error of this, in metres. A larger one is left to [`SolvePhase::Correct`], which adds no speed.
 pub(super) const SMALL_ERROR: f64 = 0.002;
 
 /// The rows that hold angles are as stiff as those that hold a point this far away: the group's size, within these
@@ -48,9 +48,9 @@ pub(super) const DAMPED_SHARE: f64 = 1.0;
 const LONGEST_TURN: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Phase {
+pub(super) enum SolvePhase {
     /// Before the bodies move.
-    Hold,
+    Solve,
     /// After it.
     Relax,
     /// Solves for moves and not for velocities. They close a `share` of each error, and `closed` of the worst.
@@ -87,21 +87,21 @@ impl Tuning {
     }
 
     #[inline]
-    pub fn firmness(&self, phase: Phase, is_angular: bool) -> Firmness<f64> {
+    pub fn softness(&self, phase: SolvePhase, is_angular: bool) -> Softness<f64> {
         let lever: f64 = if is_angular { self.lever } else { 1.0 };
         let stiffness: f64 = self.stiffness * lever * lever;
         let (seconds, correction_rate, max_error) = match phase {
-            Phase::Correct { share, .. } => (1.0, share, f64::MAX),
+            SolvePhase::Correct { share, .. } => (1.0, share, f64::MAX),
             _ => (self.seconds, CORRECTION / self.seconds, SMALL_ERROR * self.meter / lever),
         };
-        let (max_correction, is_relaxing) = (max_error.times(correction_rate), phase == Phase::Relax);
-        Firmness { correcting: stiffness, rigid: stiffness, correction_rate, max_correction, seconds, is_relaxing }
+        let (max_correction, is_relaxing) = (max_error.times(correction_rate), phase == SolvePhase::Relax);
+        Softness { correcting: stiffness, rigid: stiffness, correction_rate, max_correction, seconds, is_relaxing }
     }
 
-    pub fn contact_firmness(&self, phase: Phase) -> Firmness<f64> {
+    pub fn contact_softness(&self, phase: SolvePhase) -> Softness<f64> {
         let stiffness: f64 =
-            self.stiffness * if matches!(phase, Phase::Correct { .. }) { OVERLAP_SHARE } else { CONTACT_SHARE };
-        Firmness { correcting: stiffness, rigid: stiffness, ..self.firmness(phase, false) }
+            self.stiffness * if matches!(phase, SolvePhase::Correct { .. }) { OVERLAP_SHARE } else { CONTACT_SHARE };
+        Softness { correcting: stiffness, rigid: stiffness, ..self.softness(phase, false) }
     }
 
     /// As [`Row::drive`].
@@ -109,8 +109,8 @@ impl Tuning {
     pub fn drive(&self, wanted: f64, most: f64, impulse: f64, is_angular: bool) -> Row<f64> {
         let lever: f64 = if is_angular { self.lever } else { 1.0 };
         let stall: f64 = DRIVE_SHARE * self.stiffness * lever * STALL_SPEED * self.meter;
-        let firmness: Firmness<f64> = self.firmness(Phase::Relax, is_angular);
-        Row::drive(wanted, most.at_most(stall), impulse, &Firmness { rigid: firmness.rigid * DRIVE_SHARE, ..firmness })
+        let softness: Softness<f64> = self.softness(SolvePhase::Relax, is_angular);
+        Row::drive(wanted, most.at_most(stall), impulse, &Softness { rigid: softness.rigid * DRIVE_SHARE, ..softness })
     }
 
     /// Friction with an impulse of at most `most`. In a pile its stiffness goes by that, so a lightly loaded contact
@@ -121,17 +121,17 @@ impl Tuning {
             return self.drive(wanted, most, impulse, is_angular);
         }
         let slip: f64 = SLIP_SPEED * self.meter / if is_angular { self.lever } else { 1.0 };
-        let firmness: Firmness<f64> = self.firmness(Phase::Relax, is_angular);
-        let rigid: f64 = (most / slip).at_most(firmness.rigid * DRIVE_SHARE);
-        Row::drive(wanted, most, impulse, &Firmness { rigid, ..firmness })
+        let softness: Softness<f64> = self.softness(SolvePhase::Relax, is_angular);
+        let rigid: f64 = (most / slip).at_most(softness.rigid * DRIVE_SHARE);
+        Row::drive(wanted, most, impulse, &Softness { rigid, ..softness })
     }
 
     /// Damps a way to move, across which an `impulse` at an `arm` is too stiff. `mass` is what it moves.
-    pub fn damper(&self, phase: Phase, [impulse, arm, mass]: [f64; 3], equation: &Equation) -> Row<f64> {
+    pub fn damper(&self, phase: SolvePhase, [impulse, arm, mass]: [f64; 3], equation: &Equation) -> Row<f64> {
         let stiffness: f64 = match phase {
-            Phase::Hold => (DAMPED_SHARE * impulse.abs() / arm).times(self.seconds) - 0.5 * mass,
-            Phase::Relax => return Row::fixed(equation.impulse),
-            Phase::Correct { closed, .. } => self.stiffness * closed / arm,
+            SolvePhase::Solve => (DAMPED_SHARE * impulse.abs() / arm).times(self.seconds) - 0.5 * mass,
+            SolvePhase::Relax => return Row::fixed(equation.impulse),
+            SolvePhase::Correct { closed, .. } => self.stiffness * closed / arm,
         };
         let row = Row { stiffness, low: f32::MIN.into(), high: f32::MAX.into(), ..Row::fixed(0.0) };
         if stiffness > 0.0 && mass > 0.0 { row } else { Row::fixed(0.0) }

@@ -3,8 +3,8 @@
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    Scene,
-    select::{MAX_GROUP_WORK, SPARE_WORK, STRAIN_WORK, Tally},
+    SolverInputs,
+    select::{GroupSize, MAX_GROUP_WORK, SPARE_WORK, STRAIN_WORK},
 };
 use crate::{
     engine::{body::BodyId, constraint::Strain},
@@ -56,21 +56,21 @@ impl Requests {
     }
 
     /// Lists what is `wanted` in this step, and the `mechanisms` that are awake.
-    pub fn list(&mut self, scene: &Scene, wanted: &mut Vec<(Need, BodyId)>, mechanisms: &mut Vec<usize>) {
-        self.age(scene);
+    pub fn list(&mut self, inputs: &SolverInputs, wanted: &mut Vec<(Need, BodyId)>, mechanisms: &mut Vec<usize>) {
+        self.age(inputs);
         wanted.clear();
         mechanisms.clear();
         let (mut strain_work, mut spare_work): (usize, usize) = (0, 0);
-        for (index, mechanism) in scene.links.mechanisms.all.iter().enumerate() {
-            let (bodies, work): (&[BodyId], usize) = (scene.bodies_of(index), Tally::of(mechanism).work());
-            if !scene.bodies.is_awake(bodies[0]) {
+        for (index, mechanism) in inputs.links.mechanisms.all.iter().enumerate() {
+            let (bodies, work): (&[BodyId], usize) = (inputs.bodies_of(index), GroupSize::of(mechanism).work());
+            if !inputs.bodies.is_awake(bodies[0]) {
                 continue;
             }
             mechanisms.push(index);
             if work > MAX_GROUP_WORK || mechanism.is_soft {
                 continue;
             }
-            let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| scene.graph.degree(body) == 0);
+            let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| inputs.graph.degree(body) == 0);
             let need: Need = match self.strain_of(bodies) {
                 _ if mechanism.has_pulley || (!is_exact && mechanism.mass_ratio > HEAVY_RATIO) => Need::Load,
                 Some(need) => need,
@@ -99,14 +99,14 @@ impl Requests {
         bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need > Need::Load).min()
     }
 
-    fn age(&mut self, scene: &Scene) {
-        self.seconds_to_survey -= scene.step.seconds;
+    fn age(&mut self, inputs: &SolverInputs) {
+        self.seconds_to_survey -= inputs.step.seconds;
         self.all.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
         self.all.dedup_by_key(|&mut (body, need, _)| (body, need));
         self.all.retain_mut(|(body, _, seconds)| {
             let is_due: bool =
-                *seconds > 0.0 && (body.0 as usize) < scene.bodies.slot_count() && scene.is_movable(*body);
-            *seconds -= scene.step.seconds;
+                *seconds > 0.0 && (body.0 as usize) < inputs.bodies.slot_count() && inputs.is_movable(*body);
+            *seconds -= inputs.step.seconds;
             is_due
         });
     }

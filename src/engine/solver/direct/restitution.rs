@@ -3,13 +3,13 @@
 use bevy::math::{DVec3, Vec4, Vec4Swizzles};
 
 use super::{
-    contact::Contact,
+    contact::ContactRows,
     group::Group,
-    phase::Phase,
+    phase::SolvePhase,
     system::{Bound, Equation},
 };
 use crate::engine::{
-    constraint::{LinkRows, row::Row},
+    constraint::{BodyCells, row::Row},
     simd::Real,
     solver::restitution::{SIMULTANEOUS, least_bounce},
     time_step::Step,
@@ -22,7 +22,7 @@ const STIFFENING: f64 = 1000.0;
 const PARTING_SPEED: f64 = 0.1;
 
 /// A contact that closes within this substep.
-struct Landing {
+struct GroupLanding {
     contact: usize,
     /// Within the substep, and by how much it may be later than another and still count as at the same moment.
     seconds: f64,
@@ -33,12 +33,12 @@ struct Landing {
 
 impl Group {
     /// Returns whether anything bounced.
-    pub fn bounce(&mut self, rows: &LinkRows, step: &Step) -> bool {
+    pub fn bounce(&mut self, rows: &BodyCells, step: &Step) -> bool {
         if !self.contacts.iter().any(|contact| contact.restitution > 0.0) {
             return false;
         }
         self.read_velocities(rows);
-        let mut landings: Vec<Landing> =
+        let mut landings: Vec<GroupLanding> =
             (0..self.contacts.len()).filter_map(|index| self.landing(index, rows, step)).collect();
         if landings.is_empty() {
             return false;
@@ -49,7 +49,7 @@ impl Group {
         let before: Vec<DVec3> = self.system.velocities.clone();
         self.set_aside.clone_from(&self.system.equations);
         self.keep_what_holds();
-        let stiffness: f64 = self.tuning.contact_firmness(Phase::Relax).rigid * STIFFENING;
+        let stiffness: f64 = self.tuning.contact_softness(SolvePhase::Relax).rigid * STIFFENING;
         for landing in &landings {
             for (index, wanted) in self.contacts[landing.contact].points.clone().zip(landing.speeds) {
                 let Some(wanted) = wanted else { continue };
@@ -60,9 +60,9 @@ impl Group {
         }
         self.system.solve();
         for landing in &landings {
-            let contact: &Contact = &self.contacts[landing.contact];
-            contact.pose_grips(&self.tuning, &mut self.system.equations);
-            for (_, index) in contact.grips() {
+            let contact: &ContactRows = &self.contacts[landing.contact];
+            contact.prepare_friction(&self.tuning, &mut self.system.equations);
+            for (_, index) in contact.friction_rows() {
                 // Friction that helped the sliding which it came in with would add energy (Kane's paradox).
                 let equation: &mut Equation = &mut self.system.equations[index];
                 if equation.along(&before) > equation.row.wanted {
@@ -85,13 +85,13 @@ impl Group {
         true
     }
 
-    fn landing(&self, index: usize, rows: &LinkRows, step: &Step) -> Option<Landing> {
-        let contact: &Contact = Some(&self.contacts[index]).filter(|contact| contact.restitution > 0.0)?;
+    fn landing(&self, index: usize, rows: &BodyCells, step: &Step) -> Option<GroupLanding> {
+        let contact: &ContactRows = Some(&self.contacts[index]).filter(|contact| contact.restitution > 0.0)?;
         let (equations, substep) = (&self.system.equations, f64::from(step.substep_seconds));
         let [first, second]: [Vec4; 2] = contact.nodes.map(|node| rows.pulls.get(self.nodes.rows[node as usize]));
         let fall: f64 = (second * second.w - first * first.w).xyz().as_dvec3().dot(contact.normal(equations));
         let threshold: f64 = least_bounce(f64::from(first.xy().length()).at_least(second.xy().length().into()), step);
-        let mut landing = Landing { contact: index, seconds: substep, leeway: 0.0, speeds: [None; 2] };
+        let mut landing = GroupLanding { contact: index, seconds: substep, leeway: 0.0, speeds: [None; 2] };
         for (point, equation) in equations[contact.points.clone()].iter().enumerate() {
             let (speed, separation) = (equation.along(&self.system.velocities), contact.separations[point]);
             let closing: f64 = -(speed + fall * substep);
@@ -110,7 +110,7 @@ impl Group {
     /// Has the rows that hold at this moment keep their speeds, and the others sit out. So do bouncy contacts, which
     /// pass a blow on in the next pass, as in Newton's cradle.
     fn keep_what_holds(&mut self) {
-        self.pose(Phase::Relax);
+        self.prepare_rows(SolvePhase::Relax);
         for equation in &mut self.system.equations {
             equation.guess_bound();
             let (stiffness, wanted) = (equation.row.stiffness * STIFFENING, equation.along(&self.system.velocities));
@@ -126,7 +126,7 @@ impl Group {
             *row = if row.wanted > parting { Row::fixed(0.0) } else { *row };
         }
         for contact in self.contacts.iter().filter(|contact| contact.restitution > 0.0) {
-            for index in contact.points.clone().chain(contact.grips().map(|(_, index)| index)) {
+            for index in contact.points.clone().chain(contact.friction_rows().map(|(_, index)| index)) {
                 self.system.equations[index].row = Row::fixed(0.0);
             }
         }

@@ -4,7 +4,7 @@
 //! picks the same groups.
 
 use super::{
-    Scene,
+    SolverInputs,
     requests::{Need, Requests},
     survey,
 };
@@ -12,7 +12,7 @@ use crate::{
     engine::{
         body::{BodyId, DisjointSets, mass_of},
         constraint::Mechanism,
-        contact::{MANY_CONTACTS, SeatId},
+        contact::{ContactId, MANY_CONTACTS},
     },
     geometry::math::{max, min},
 };
@@ -45,12 +45,12 @@ const COLLAPSE_SPEED: f32 = 0.1;
 pub(super) struct Members {
     pub bodies: Vec<BodyId>,
     pub mechanisms: Vec<usize>,
-    pub contacts: Vec<(SeatId, [BodyId; 2])>,
+    pub contacts: Vec<(ContactId, [BodyId; 2])>,
 }
 
 /// The size of a set of bodies.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
+pub(super) struct GroupSize {
     pub bodies: u32,
     pub mass: f32,
     /// Of their speeds along x or y.
@@ -69,7 +69,7 @@ pub(super) struct Tally {
     is_open: bool,
 }
 
-impl Tally {
+impl GroupSize {
     pub fn of(mechanism: &Mechanism) -> Self {
         let links = mechanism.links.len() as u32;
         Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, ..Self::default() }
@@ -94,7 +94,7 @@ impl Tally {
 
 /// Which contacts hold a group together. Each is tried for what was too large with the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum Grouping {
     Island,
     Burdens,
     Mechanism,
@@ -107,10 +107,10 @@ pub(super) struct Selector {
     wanted: Vec<(Need, BodyId)>,
     /// The mechanisms that are awake, and the contacts that a group could take.
     mechanisms: Vec<usize>,
-    contacts: Vec<(SeatId, [BodyId; 2])>,
+    contacts: Vec<(ContactId, [BodyId; 2])>,
     sets: DisjointSets,
-    /// These two are by slot. A tally is at its set's root.
-    tallies: Vec<Tally>,
+    /// These two are by slot. A size is at its set's root.
+    set_sizes: Vec<GroupSize>,
     group_of: Vec<u32>,
     groups: Vec<Members>,
     count: usize,
@@ -118,10 +118,10 @@ pub(super) struct Selector {
     spare_work: usize,
 }
 
-impl Scene<'_> {
+impl SolverInputs<'_> {
     #[inline]
     pub(super) fn is_movable(&self, body: BodyId) -> bool {
-        self.bodies.is_awake(body) && self.rows.lightness(body.0) != bevy::math::Vec3::ZERO
+        self.bodies.is_awake(body) && self.rows.inverse_mass(body.0) != bevy::math::Vec3::ZERO
     }
 
     pub(super) fn awake(&self) -> impl Iterator<Item = usize> {
@@ -135,10 +135,10 @@ impl Scene<'_> {
 }
 
 impl Selector {
-    pub fn select(&mut self, requests: &mut Requests, scene: &Scene, has_uneven: bool) -> &[Members] {
+    pub fn select(&mut self, requests: &mut Requests, inputs: &SolverInputs, has_uneven: bool) -> &[Members] {
         (self.count, self.work, self.spare_work) = (0, 0, 0);
-        requests.list(scene, &mut self.wanted, &mut self.mechanisms);
-        let (contacts, is_crushing) = (scene.graph.contact_count, has_uneven && survey::is_any_crushing(scene));
+        requests.list(inputs, &mut self.wanted, &mut self.mechanisms);
+        let (contacts, is_crushing) = (inputs.graph.contact_count, has_uneven && survey::is_any_crushing(inputs));
         requests.was_fruitless &= is_crushing;
         let is_survey_due: bool =
             contacts > 0 && (requests.seconds_to_survey <= 0.0 || (is_crushing && !requests.was_fruitless));
@@ -146,34 +146,34 @@ impl Selector {
             return &[];
         }
 
-        self.group_of.resize(scene.bodies.slot_count(), NO_GROUP);
-        scene.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
+        self.group_of.resize(inputs.bodies.slot_count(), NO_GROUP);
+        inputs.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
         // Among many contacts, islands are not worked out between surveys for mechanisms alone.
         if is_survey_due || requests.has_islands || contacts <= MANY_CONTACTS {
-            self.find_contacts(scene, |_| true);
-            self.connect(Reach::Island, scene);
+            self.find_contacts(inputs, |_| true);
+            self.connect(Grouping::Island, inputs);
             if is_survey_due {
-                self.survey(requests, is_crushing, scene);
+                self.survey(requests, is_crushing, inputs);
             }
-            requests.has_islands = self.admit(Reach::Island, scene);
+            requests.has_islands = self.admit(Grouping::Island, inputs);
         } else {
-            self.find_contacts(scene, |body| scene.bodies[body].links > 0);
-            self.wanted.retain(|&(_, body)| scene.bodies[body].links > 0);
+            self.find_contacts(inputs, |body| inputs.bodies[body].links > 0);
+            self.wanted.retain(|&(_, body)| inputs.bodies[body].links > 0);
         }
-        for reach in [Reach::Burdens, Reach::Mechanism] {
+        for reach in [Grouping::Burdens, Grouping::Mechanism] {
             if !self.wanted.is_empty() {
-                self.connect(reach, scene);
-                self.admit(reach, scene);
+                self.connect(reach, inputs);
+                self.admit(reach, inputs);
             }
         }
-        self.hand_out(scene);
+        self.hand_out(inputs);
         &self.groups[..self.count]
     }
 
-    fn survey(&mut self, requests: &mut Requests, is_crushing: bool, scene: &Scene) {
-        let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.tallies, is_crushing, scene);
-        let steps = (scene.graph.contact_count / SURVEYED_PER_STEP) as f32;
-        requests.seconds_to_survey = min((steps + 0.5) * scene.step.seconds, LONGEST_WAIT);
+    fn survey(&mut self, requests: &mut Requests, is_crushing: bool, inputs: &SolverInputs) {
+        let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.set_sizes, is_crushing, inputs);
+        let steps = (inputs.graph.contact_count / SURVEYED_PER_STEP) as f32;
+        requests.seconds_to_survey = min((steps + 0.5) * inputs.step.seconds, LONGEST_WAIT);
         requests.was_fruitless = found.is_any_refused;
         for (need, body) in found.islands {
             requests.add(body, need);
@@ -183,66 +183,67 @@ impl Selector {
 
     /// Those with a body that `matters`. One in which only one of two movable bodies yields has no place in a
     /// symmetric system.
-    fn find_contacts(&mut self, scene: &Scene, matters: impl Fn(BodyId) -> bool) {
+    fn find_contacts(&mut self, inputs: &SolverInputs, matters: impl Fn(BodyId) -> bool) {
         self.contacts.clear();
-        let weights = &scene.rows.weights;
-        scene.graph.for_each_seat(|seat, bodies| {
-            let dominance = |side: usize| weights[bodies[side].0 as usize].w;
-            let yields = |side: usize| dominance(side) <= dominance(1 - side) || !scene.is_movable(bodies[side]);
+        let inverse_masses = &inputs.rows.inverse_masses;
+        inputs.graph.for_each_contact(|contact, bodies| {
+            let dominance = |side: usize| inverse_masses[bodies[side].0 as usize].w;
+            let yields = |side: usize| dominance(side) <= dominance(1 - side) || !inputs.is_movable(bodies[side]);
             if (matters(bodies[0]) || matters(bodies[1])) && yields(0) && yields(1) {
-                self.contacts.push((seat, bodies));
+                self.contacts.push((contact, bodies));
             }
         });
     }
 
     /// Finds the sets of the bodies that have no group yet, and their sizes.
-    fn connect(&mut self, reach: Reach, scene: &Scene) {
-        let Self { sets, tallies, group_of, .. } = self;
-        sets.reset(scene.bodies.slot_count(), scene.awake());
+    fn connect(&mut self, reach: Grouping, inputs: &SolverInputs) {
+        let Self { sets, set_sizes, group_of, .. } = self;
+        sets.reset(inputs.bodies.slot_count(), inputs.awake());
         for &index in &self.mechanisms {
-            scene.bodies_of(index).windows(2).for_each(|pair| sets.join([pair[0], pair[1]]));
+            inputs.bodies_of(index).windows(2).for_each(|pair| sets.join([pair[0], pair[1]]));
         }
-        let is_open = |body: BodyId| scene.is_movable(body) && group_of[body.0 as usize] == NO_GROUP;
+        let is_open = |body: BodyId| inputs.is_movable(body) && group_of[body.0 as usize] == NO_GROUP;
         let is_burden = |[part, other]: [BodyId; 2]| {
-            scene.bodies[part].links > 0 && scene.bodies[other].mass() > BURDEN_RATIO * scene.bodies[part].mass()
+            inputs.bodies[part].links > 0 && inputs.bodies[other].mass() > BURDEN_RATIO * inputs.bodies[part].mass()
         };
-        for &(_, [first, second]) in self.contacts.iter().take_while(|_| reach != Reach::Mechanism) {
+        for &(_, [first, second]) in self.contacts.iter().take_while(|_| reach != Grouping::Mechanism) {
             if is_open(first)
                 && is_open(second)
-                && (reach == Reach::Island || is_burden([first, second]) || is_burden([second, first]))
+                && (reach == Grouping::Island || is_burden([first, second]) || is_burden([second, first]))
             {
                 sets.join([first, second]);
             }
         }
 
-        tallies.resize(scene.bodies.slot_count(), Tally::default());
-        for slot in scene.awake() {
+        set_sizes.resize(inputs.bodies.slot_count(), GroupSize::default());
+        for slot in inputs.awake() {
             // A root comes before the rest of its set.
-            tallies[slot] = Tally::default();
-            let tally: &mut Tally = &mut tallies[sets.root(BodyId(slot as u32)).0 as usize];
-            let velocity = scene.rows.velocities[slot].abs();
-            tally.top_speed = max(tally.top_speed, max(velocity.x, velocity.y));
-            tally.speed_sum += max(velocity.x, velocity.y);
-            tally.bodies += 1;
+            set_sizes[slot] = GroupSize::default();
+            let size_of_set: &mut GroupSize = &mut set_sizes[sets.root(BodyId(slot as u32)).0 as usize];
+            let velocity = inputs.rows.velocities[slot].abs();
+            size_of_set.top_speed = max(size_of_set.top_speed, max(velocity.x, velocity.y));
+            size_of_set.speed_sum += max(velocity.x, velocity.y);
+            size_of_set.bodies += 1;
             // The rows are far less memory to read than the bodies.
-            tally.mass += mass_of(scene.rows.lightness(slot as u32));
+            size_of_set.mass += mass_of(inputs.rows.inverse_mass(slot as u32));
         }
         for &index in &self.mechanisms {
-            let own = Tally::of(&scene.links.mechanisms.all[index]);
-            let tally: &mut Tally = &mut tallies[sets.root(scene.bodies_of(index)[0]).0 as usize];
-            (tally.edges, tally.constraints) = (tally.edges + own.edges, tally.constraints + own.constraints);
-            tally.is_compound = tally.bodies > own.bodies;
-            tally.is_anchored |= scene.links.mechanisms.all[index].is_anchored;
+            let own = GroupSize::of(&inputs.links.mechanisms.all[index]);
+            let size_of_set: &mut GroupSize = &mut set_sizes[sets.root(inputs.bodies_of(index)[0]).0 as usize];
+            (size_of_set.edges, size_of_set.constraints) =
+                (size_of_set.edges + own.edges, size_of_set.constraints + own.constraints);
+            size_of_set.is_compound = size_of_set.bodies > own.bodies;
+            size_of_set.is_anchored |= inputs.links.mechanisms.all[index].is_anchored;
         }
         for &(_, bodies) in &self.contacts {
-            match bodies.map(|body| scene.is_movable(body).then(|| sets.root(body).0 as usize)) {
+            match bodies.map(|body| inputs.is_movable(body).then(|| sets.root(body).0 as usize)) {
                 [Some(first), Some(second)] if first == second => {
-                    tallies[first].edges += 1;
-                    tallies[first].contacts += 1;
-                    tallies[first].constraints += 1;
+                    set_sizes[first].edges += 1;
+                    set_sizes[first].contacts += 1;
+                    set_sizes[first].constraints += 1;
                 }
-                [Some(first), Some(second)] => (tallies[first].is_open, tallies[second].is_open) = (true, true),
-                [Some(root), None] | [None, Some(root)] => tallies[root].constraints += 1,
+                [Some(first), Some(second)] => (set_sizes[first].is_open, set_sizes[second].is_open) = (true, true),
+                [Some(root), None] | [None, Some(root)] => set_sizes[root].constraints += 1,
                 [None, None] => {}
             }
         }
@@ -250,46 +251,46 @@ impl Selector {
 
     /// Gives a group to each wanted set that fits, and leaves the mechanisms of the others in `wanted`.
     /// Returns whether any of those groups is more than one mechanism.
-    fn admit(&mut self, reach: Reach, scene: &Scene) -> bool {
+    fn admit(&mut self, reach: Grouping, inputs: &SolverInputs) -> bool {
         let mut is_compound: bool = false;
         let (mut wanted, before) = (core::mem::take(&mut self.wanted), self.count);
         wanted.sort_unstable();
         for &(need, body) in &wanted {
             let root = self.sets.root(body).0 as usize;
-            let work: usize = self.tallies[root].work();
+            let work: usize = self.set_sizes[root].work();
             let most: usize = match need {
-                _ if self.tallies[root].is_in_a_heap(need) => 0,
-                Need::Load if self.tallies[root].is_collapsing(scene.step.meters(COLLAPSE_SPEED)) => 0,
+                _ if self.set_sizes[root].is_in_a_heap(need) => 0,
+                Need::Load if self.set_sizes[root].is_collapsing(inputs.step.meters(COLLAPSE_SPEED)) => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // What is merely near a strained joint is not worth much.
-                Need::Failure | Need::Strain if reach == Reach::Island => STRAIN_WORK,
+                Need::Failure | Need::Strain if reach == Grouping::Island => STRAIN_WORK,
                 _ => MAX_GROUP_WORK,
             };
             if self.group_of[root] == NO_GROUP && work <= most.min(MAX_WORK - self.work) {
                 self.group_of[root] = self.count as u32;
                 self.count += 1;
-                is_compound |= scene.bodies[body].links == 0 || self.tallies[root].is_compound;
+                is_compound |= inputs.bodies[body].links == 0 || self.set_sizes[root].is_compound;
                 self.work += work;
                 self.spare_work += if need == Need::Spare { work } else { 0 };
             }
         }
         if self.count > before {
-            for slot in scene.awake() {
+            for slot in inputs.awake() {
                 if self.group_of[slot] == NO_GROUP {
                     self.group_of[slot] = self.group_of[self.sets.root(BodyId(slot as u32)).0 as usize];
                 }
             }
         }
-        wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && scene.bodies[body].links > 0);
-        if reach == Reach::Burdens {
+        wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && inputs.bodies[body].links > 0);
+        if reach == Grouping::Burdens {
             // With less around it, a mechanism is only more open.
-            wanted.retain(|&(need, body)| !self.tallies[self.sets.root(body).0 as usize].is_in_a_heap(need));
+            wanted.retain(|&(need, body)| !self.set_sizes[self.sets.root(body).0 as usize].is_in_a_heap(need));
         }
         self.wanted = wanted;
         is_compound
     }
 
-    fn hand_out(&mut self, scene: &Scene) {
+    fn hand_out(&mut self, inputs: &SolverInputs) {
         if self.count == 0 {
             return;
         }
@@ -300,23 +301,23 @@ impl Selector {
             members.contacts.clear();
         }
         let (groups, group_of) = (&mut self.groups[..self.count], &self.group_of);
-        for slot in scene.awake() {
+        for slot in inputs.awake() {
             groups
                 .get_mut(group_of[slot] as usize)
                 .into_iter()
                 .for_each(|members| members.bodies.push(BodyId(slot as u32)));
         }
         for &index in &self.mechanisms {
-            let group: u32 = group_of[scene.bodies_of(index)[0].0 as usize];
+            let group: u32 = group_of[inputs.bodies_of(index)[0].0 as usize];
             groups.get_mut(group as usize).into_iter().for_each(|members| members.mechanisms.push(index));
         }
-        for &(seat, bodies) in &self.contacts {
-            let group: u32 = match bodies.map(|body| scene.is_movable(body).then(|| group_of[body.0 as usize])) {
+        for &(contact, bodies) in &self.contacts {
+            let group: u32 = match bodies.map(|body| inputs.is_movable(body).then(|| group_of[body.0 as usize])) {
                 [Some(first), Some(second)] if first == second => first,
                 [Some(group), None] | [None, Some(group)] => group,
                 _ => NO_GROUP,
             };
-            groups.get_mut(group as usize).into_iter().for_each(|members| members.contacts.push((seat, bodies)));
+            groups.get_mut(group as usize).into_iter().for_each(|members| members.contacts.push((contact, bodies)));
         }
     }
 }

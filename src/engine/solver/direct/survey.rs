@@ -6,14 +6,14 @@
 use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
-    Scene,
+    SolverInputs,
     requests::Need,
-    select::{MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP, Tally},
+    select::{GroupSize, MAX_GROUP_WORK, SPARE_WORK, SURVEYED_PER_STEP},
 };
 use crate::{
     engine::{
         body::{BodyId, DisjointSets},
-        contact::{MANY_CONTACTS, Pair, Seat, SeatId},
+        contact::{ContactId, ContactLane, ContactPair, MANY_CONTACTS},
         solver::contacts::contact_compliance,
     },
     geometry::math::{max, min},
@@ -62,52 +62,60 @@ pub(super) struct Findings {
 }
 
 pub(super) fn find_loaded(
-    contacts: &[(SeatId, [BodyId; 2])],
+    contacts: &[(ContactId, [BodyId; 2])],
     sets: &mut DisjointSets,
-    tallies: &[Tally],
+    set_sizes: &[GroupSize],
     has_crushing: bool,
-    scene: &Scene,
+    inputs: &SolverInputs,
 ) -> Findings {
     let mut findings = Findings::default();
-    let is_busy: bool = scene.graph.is_busy(scene.bodies);
+    let is_busy: bool = inputs.graph.is_busy(inputs.bodies);
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
-    let is_thin = |tally: &Tally| tally.bodies > 1 && tally.edges as f32 <= THIN * tally.bodies as f32;
-    let is_tumbling = |tally: &Tally| is_busy && tally.top_speed > scene.step.meters(TUMBLING_SPEED);
-    let thin = scene.awake().map(|slot| &tallies[slot]).filter(|tally| is_thin(tally));
-    let thin_work: usize = thin.map(Tally::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
-    for &(seat, bodies) in contacts {
-        let Some(body) = bodies.into_iter().find(|&body| scene.is_movable(body)) else { continue };
+    let is_thin = |size_of_set: &GroupSize| {
+        size_of_set.bodies > 1 && size_of_set.edges as f32 <= THIN * size_of_set.bodies as f32
+    };
+    let is_tumbling = |size_of_set: &GroupSize| is_busy && size_of_set.top_speed > inputs.step.meters(TUMBLING_SPEED);
+    let thin = inputs.awake().map(|slot| &set_sizes[slot]).filter(|size_of_set| is_thin(size_of_set));
+    let thin_work: usize = thin.map(GroupSize::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
+    for &(contact, bodies) in contacts {
+        let Some(body) = bodies.into_iter().find(|&body| inputs.is_movable(body)) else { continue };
         let root: BodyId = sets.root(body);
-        let tally: &Tally = &tallies[root.0 as usize];
-        if has_crushing && is_hammering(&scene.graph.seat(seat), scene) && tally.work() <= MAX_GROUP_WORK {
+        let size_of_set: &GroupSize = &set_sizes[root.0 as usize];
+        if has_crushing && is_hammering(&inputs.graph.contact(contact), inputs) && size_of_set.work() <= MAX_GROUP_WORK
+        {
             findings.islands.push((Need::Blow, root));
         }
         if findings.islands.last() == Some(&(Need::Load, root)) {
             continue;
         }
-        let is_crushed: bool = has_crushing && is_crushing(bodies, CRUSHING_RATIO, scene);
-        let matters =
-            |&body: &BodyId| scene.bodies[body].links > 0 || scene.bodies[body].mass() > DOMINANT_SHARE * tally.mass;
+        let is_crushed: bool = has_crushing && is_crushing(bodies, CRUSHING_RATIO, inputs);
+        let matters = |&body: &BodyId| {
+            inputs.bodies[body].links > 0 || inputs.bodies[body].mass() > DOMINANT_SHARE * size_of_set.mass
+        };
         let is_rubble = || {
             is_busy
-                && bodies.iter().all(|&body| scene.bodies[body].links == 0)
-                && !is_crushing(bodies, RUBBLE_RATIO, scene)
+                && bodies.iter().all(|&body| inputs.bodies[body].links == 0)
+                && !is_crushing(bodies, RUBBLE_RATIO, inputs)
         };
-        let is_taken: bool = is_crushed && (is_thin(tally) || bodies.iter().any(matters)) && !is_rubble();
-        let work: usize = tally.work();
+        let is_taken: bool = is_crushed && (is_thin(size_of_set) || bodies.iter().any(matters)) && !is_rubble();
+        let work: usize = size_of_set.work();
         findings.is_any_refused |= is_crushed && (!is_taken || work > MAX_GROUP_WORK);
         if work > MAX_GROUP_WORK {
             continue;
         }
         if is_taken
-            || (is_sparse && (!is_busy || scene.bodies[body].links > 0) && work <= SPARE_WORK && is_blow(seat, scene))
+            || (is_sparse
+                && (!is_busy || inputs.bodies[body].links > 0)
+                && work <= SPARE_WORK
+                && is_blow(contact, inputs))
         {
             findings.islands.push((Need::Load, root));
-        } else if is_thin(tally) && thin_work <= THIN_WORK && !is_tumbling(tally) {
+        } else if is_thin(size_of_set) && thin_work <= THIN_WORK && !is_tumbling(size_of_set) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
-            findings
-                .islands
-                .extend(gives_way(&scene.graph.seat(seat).pair(), tally.mass, scene).then_some((Need::Load, root)));
+            findings.islands.extend(
+                gives_way(&inputs.graph.contact(contact).pair(), size_of_set.mass, inputs)
+                    .then_some((Need::Load, root)),
+            );
         }
     }
     findings.islands.sort_unstable();
@@ -120,54 +128,56 @@ pub(crate) fn uneven_ratio(contacts: usize) -> f32 {
     if contacts > MANY_CONTACTS { CRUSHING_RATIO } else { HAMMERING_RATIO }
 }
 
-pub(super) fn is_any_crushing(scene: &Scene) -> bool {
-    scene
+pub(super) fn is_any_crushing(inputs: &SolverInputs) -> bool {
+    inputs
         .graph
-        .seats(|marks| marks.uneven)
-        .any(|seat| is_crushing(seat.bodies(), CRUSHING_RATIO, scene) || is_hammering(&seat, scene))
+        .contacts(|flags| flags.uneven)
+        .any(|contact| is_crushing(contact.bodies(), CRUSHING_RATIO, inputs) || is_hammering(&contact, inputs))
 }
 
 /// Whether a heavy body strikes a light one within this step. A busy scene has too many such blows.
-fn is_hammering(seat: &Seat, scene: &Scene) -> bool {
-    let strikes = |pair: Pair| {
-        let speed: f32 = pair.closing_speed(scene.bodies, scene.step);
-        speed > scene.step.meters(BLOW_SPEED) && speed * scene.step.seconds > pair.contact.gap(pair.point_count)
+fn is_hammering(contact: &ContactLane, inputs: &SolverInputs) -> bool {
+    let strikes = |pair: ContactPair| {
+        let speed: f32 = pair.closing_speed(inputs.bodies, inputs.step);
+        speed > inputs.step.meters(BLOW_SPEED) && speed * inputs.step.seconds > pair.contact.gap(pair.point_count)
     };
-    !scene.graph.is_busy(scene.bodies) && is_crushing(seat.bodies(), HAMMERING_RATIO, scene) && strikes(seat.pair())
+    !inputs.graph.is_busy(inputs.bodies)
+        && is_crushing(contact.bodies(), HAMMERING_RATIO, inputs)
+        && strikes(contact.pair())
 }
 
 /// Whether one body is over `ratio` times as heavy, and the other has something behind it.
-fn is_crushing(bodies: [BodyId; 2], ratio: f32, scene: &Scene) -> bool {
-    let masses: [f32; 2] = bodies.map(|body| scene.bodies[body].mass());
+fn is_crushing(bodies: [BodyId; 2], ratio: f32, inputs: &SolverInputs) -> bool {
+    let masses: [f32; 2] = bodies.map(|body| inputs.bodies[body].mass());
     let light = usize::from(masses[1] < masses[0]);
     masses[light] > 0.0
         && masses[1 - light] > ratio * masses[light]
-        && (scene.graph.degree(bodies[light]) > 1 || scene.bodies[bodies[light]].links > 0)
+        && (inputs.graph.degree(bodies[light]) > 1 || inputs.bodies[bodies[light]].links > 0)
 }
 
 /// Whether the contact is about to take a hard blow that turns a body or pinches one. Sweeps give a little of such a
 /// blow back, which shows where few bodies touch. Restitution has a pass of its own.
-fn is_blow(seat: SeatId, scene: &Scene) -> bool {
-    let pair: Pair = scene.graph.seat(seat).pair();
+fn is_blow(contact: ContactId, inputs: &SolverInputs) -> bool {
+    let pair: ContactPair = inputs.graph.contact(contact).pair();
     let turns: bool = pair.contact.friction > 0.0
         && pair.contact.points[0].levers != [0.0; 2]
-        && pair.bodies.iter().any(|&body| scene.bodies[body].lightness.z > 0.0);
-    let pinches: bool = pair.bodies.iter().all(|&body| scene.is_movable(body))
-        && pair.bodies.iter().any(|&body| scene.graph.degree(body) > 1);
+        && pair.bodies.iter().any(|&body| inputs.bodies[body].inverse_mass.z > 0.0);
+    let pinches: bool = pair.bodies.iter().all(|&body| inputs.is_movable(body))
+        && pair.bodies.iter().any(|&body| inputs.graph.degree(body) > 1);
     (turns || pinches)
         && pair.contact.restitution == 0.0
-        && pair.closing_speed(scene.bodies, scene.step) > scene.step.meters(BLOW_SPEED)
+        && pair.closing_speed(inputs.bodies, inputs.step) > inputs.step.meters(BLOW_SPEED)
 }
 
 /// Whether the contact would sink or buckle under its load, if that is at most the weight of `most_mass`.
-fn gives_way(pair: &Pair, most_mass: f32, scene: &Scene) -> bool {
-    let (contact, step) = (&pair.contact, scene.step);
-    let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| scene.rows.lightness(body.0));
+fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool {
+    let (contact, step) = (&pair.contact, inputs.step);
+    let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| inputs.rows.inverse_mass(body.0));
     let light = usize::from(inverse_masses[1].y > inverse_masses[0].y);
-    let pull: Vec2 = scene.rows.pulls[pair.bodies[light].0 as usize].xy();
+    let pull: Vec2 = inputs.rows.pulls[pair.bodies[light].0 as usize].xy();
     let (kick, points) = (pull.length() * step.substep_seconds, &contact.points[..pair.point_count.into()]);
     // Only what is stacked counts. A heap of sticks or of ragdolls is thin too, but it leans on itself.
-    if contact.normal.dot(pull).abs() <= UPRIGHT * pull.length() || scene.bodies[pair.bodies[light]].links > 0 {
+    if contact.normal.dot(pull).abs() <= UPRIGHT * pull.length() || inputs.bodies[pair.bodies[light]].links > 0 {
         return false;
     }
     let impulse: f32 = min(points.iter().map(|point| point.impulse).sum(), most_mass * kick);

@@ -209,9 +209,9 @@ impl System {
         }
         let (mut descent, mut curvature): (f64, f64) = (0.0, 0.0);
         self.push(|equation, velocities| {
-            let give: f64 = equation.slope * equation.row.stiffness.inverse();
-            descent += give * (equation.row.unbounded_impulse(equation.along(velocities)) - equation.impulse);
-            curvature += give * equation.slope;
+            let compliance: f64 = equation.slope * equation.row.stiffness.inverse();
+            descent += compliance * (equation.row.unbounded_impulse(equation.along(velocities)) - equation.impulse);
+            curvature += compliance * equation.slope;
             equation.slope
         });
         let share: f64 = (descent * (curvature + self.square_of_push()).inverse()).within(0.0, 1.0);
