@@ -42,7 +42,9 @@ fn inspect(app: &mut App, visible: bool, recording: bool) {
 fn build(scene: &scenes::Scene, setup: Setup) -> App {
     let mut app =
         windowless::app(|app| setup(app.add_plugins(VerletPlugin::default().with_settings(|it| it.sleeping = false))));
-    scene.pieces.iter().for_each(|piece| _ = piece.spawn(app.world_mut(), METER));
+    for piece in scene.pieces.iter() {
+        piece.spawn(app.world_mut(), METER);
+    }
     app
 }
 
@@ -56,14 +58,18 @@ fn main() {
         for _ in 0..FRAMES {
             fastrand::shuffle(&mut order);
             for &index in &order {
-                let ((app, times), start) = (&mut runs[index], Instant::now());
+                let (app, times) = &mut runs[index];
+                let start = Instant::now();
                 app.update();
                 times.push(1e3 * start.elapsed().as_secs_f64());
             }
         }
-        runs.iter_mut().for_each(|(_, times)| times.sort_by(f64::total_cmp));
+        for (_, times) in runs.iter_mut() {
+            times.sort_by(f64::total_cmp);
+        }
         for ((label, _), (_, times)) in SETUPS.iter().zip(&runs) {
-            let (median, none) = (times[FRAMES / 2], runs[0].1[FRAMES / 2]);
+            let median = times[FRAMES / 2];
+            let none = runs[0].1[FRAMES / 2];
             println!("| {name} | {label} | {median:.3} | {:+.1}% |", 100.0 * (median / none - 1.0));
         }
     }

@@ -48,7 +48,9 @@ fn setup(mut commands: Commands) {
 
 fn build(mut commands: Commands, old: Query<Entity, With<Level>>) {
     // The beams and joints go with their ends.
-    old.iter().for_each(|entity| commands.entity(entity).despawn());
+    for entity in old.iter() {
+        commands.entity(entity).despawn();
+    }
     let mut node = |index: usize| {
         let at =
             Vec2::new(0.5 * SPAN * (index as f32 - SPANS as f32), if index.is_multiple_of(2) { 0.0 } else { -60.0 });

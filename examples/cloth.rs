@@ -39,7 +39,9 @@ fn hang_cloth(
     mut images: ResMut<Assets<Image>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) {
-    old.iter().for_each(|root| commands.entity(root).despawn());
+    for root in old.iter() {
+        commands.entity(root).despawn();
+    }
     let cloth = Cloth::new(Rect::new(-400.0, -160.0, 400.0, 290.0), 49, 28).pinned_every(6).spawn(&mut commands);
     cloth.insert_on_all(&mut commands, Breakable::at_force(6000.0));
     commands.entity(cloth.root).insert(MeshMaterial2d(materials.add(images.add(plaid()))));

@@ -56,9 +56,14 @@ fn hang_ball(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) {
-    old.iter().for_each(|entity| commands.entity(entity).despawn());
-    texts.iter_mut().for_each(|mut text| text.0 = HINT.into());
-    let (at, shape) = (Vec2::new(-260.0, 60.0), Circle::new(24.0));
+    for entity in old.iter() {
+        commands.entity(entity).despawn();
+    }
+    for mut text in texts.iter_mut() {
+        text.0 = HINT.into();
+    }
+    let at = Vec2::new(-260.0, 60.0);
+    let shape = Circle::new(24.0);
     let looks = (Mesh2d(meshes.add(shape)), MeshMaterial2d(materials.add(Color::from(tailwind::ROSE_400))));
     let body = (RigidBody, Gravity::default(), CircleCollider::from(shape), Mass(4.0));
     let ball = commands.spawn((Ball, body, looks, Transform::from_translation(at.extend(1.0)))).id();

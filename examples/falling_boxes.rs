@@ -22,7 +22,8 @@ fn setup(mut commands: Commands) {
 
     // With a RigidBody it moves and turns, and with Gravity it falls.
     for index in 0..40 {
-        let (column, height) = ((index % 5) as f32, index as f32 * 24.0);
+        let column = (index % 5) as f32;
+        let height = index as f32 * 24.0;
         commands.spawn((
             Transform::from_xyz(column * 60.0 - 300.0, height, 0.0).with_rotation(Quat::from_rotation_z(height)),
             (RigidBody, Gravity::default(), BoxCollider::new(44.0, 44.0)),

@@ -40,8 +40,9 @@ fn setup(
     let stone = MeshMaterial2d(materials.add(Color::from(tailwind::SLATE_600)));
     let mut obstacle =
         |x: f32, y: f32, mesh: Mesh| (Transform::from_xyz(x, y, 0.0), Mesh2d(meshes.add(mesh)), stone.clone());
-    let (hexagon, pillar, wall) =
-        (RegularPolygon::new(80.0, 6), Capsule2d::new(30.0, 120.0), Rectangle::new(260.0, 30.0));
+    let hexagon = RegularPolygon::new(80.0, 6);
+    let pillar = Capsule2d::new(30.0, 120.0);
+    let wall = Rectangle::new(260.0, 30.0);
     commands.spawn((obstacle(-330.0, 140.0, hexagon.into()), PolygonCollider::try_from(hexagon)?));
     commands.spawn((obstacle(380.0, -110.0, pillar.into()), CapsuleCollider::from(pillar)));
     commands.spawn((obstacle(-220.0, -150.0, wall.into()), BoxCollider::from(wall)));

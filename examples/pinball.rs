@@ -61,7 +61,9 @@ fn rails() -> [Vec<Vec2>; 5] {
 }
 
 fn draw_rails(mut gizmos: Gizmos) {
-    rails().into_iter().for_each(|rail| gizmos.linestrip_2d(rail, tailwind::SKY_300));
+    for rail in rails() {
+        gizmos.linestrip_2d(rail, tailwind::SKY_300);
+    }
 }
 
 fn at(place: Vec2) -> Transform {
@@ -116,7 +118,8 @@ fn spawn_moving_parts(
         commands.spawn((joint, Flipper { key, way }));
     }
 
-    let (size, rest): (Vec2, Vec2) = (Vec2::new(16.0, 24.0), BALL_START - Vec2::Y * 22.0);
+    let size: Vec2 = Vec2::new(16.0, 24.0);
+    let rest: Vec2 = BALL_START - Vec2::Y * 22.0;
     let look = Sprite::from_color(tailwind::RED_500, size);
     let plunger: Entity = commands.spawn((look, at(rest), RigidBody, BoxCollider::new(size.x, size.y), Mass(0.3))).id();
     let post: Entity = commands.spawn(at(rest)).id();

@@ -34,7 +34,8 @@ fn setup(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials
         (420.0, -120.0, 95.0, tailwind::INDIGO_500),
     ];
     for (index, (x, y, radius, color)) in planets.into_iter().enumerate() {
-        let (center, field) = (Vec2::new(x, y), RadialField::planet(radius, SURFACE_GRAVITY));
+        let center = Vec2::new(x, y);
+        let field = RadialField::planet(radius, SURFACE_GRAVITY);
         // The moons feel only the first, so their orbits stay round.
         let layers = CollisionLayers::new(Layers::DEFAULT | if index == 0 { MOONS } else { Layers::NONE }, Layers::ALL);
         commands.spawn((ball(center, radius, color), children![(field, CircleCollider::new(1e5), layers)]));

@@ -46,8 +46,8 @@ fn spawn_table(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut mat
     commands.spawn(slab(tailwind::EMERALD_700, CUSHION, -2.0));
 
     let mut cushion = |center: Vec2, size: Vec2| {
-        let (look, place) =
-            (Sprite::from_color(tailwind::EMERALD_900, size), Transform::from_translation(center.extend(0.0)));
+        let look = Sprite::from_color(tailwind::EMERALD_900, size);
+        let place = Transform::from_translation(center.extend(0.0));
         commands.spawn((
             look,
             place,
@@ -56,7 +56,8 @@ fn spawn_table(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut mat
             Combine::both(CombineRule::Min),
         ));
     };
-    let (rim, mouth): (Vec2, f32) = (HALF_TABLE + 0.5 * CUSHION, 1.2 * POCKET);
+    let rim: Vec2 = HALF_TABLE + 0.5 * CUSHION;
+    let mouth: f32 = 1.2 * POCKET;
     for side in [-1.0, 1.0] {
         cushion(Vec2::X * rim.x * side, Vec2::new(CUSHION, 2.0 * (HALF_TABLE.y - mouth)));
         for half in [-0.5, 0.5] {
@@ -78,7 +79,9 @@ fn rack(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) {
-    old.iter().for_each(|ball| _ = commands.entity(ball).kill());
+    for ball in old.iter() {
+        commands.entity(ball).kill();
+    }
     let disc = Mesh2d(meshes.add(Circle::new(RADIUS)));
     let mut spawn_ball = |at: Vec2, color: Srgba| {
         let look = (
@@ -121,7 +124,8 @@ fn aim(
     mut gizmos: Gizmos,
 ) {
     let (entity, transform, mut forces) = cue_ball.into_inner();
-    let (from, way): (Vec2, Vec2) = (transform.translation.xy(), swipe.to - transform.translation.xy());
+    let from: Vec2 = transform.translation.xy();
+    let way: Vec2 = swipe.to - transform.translation.xy();
     if way == Vec2::ZERO || balls.iter().any(|ball| ball.velocity().length() > 0.01 * METER) {
         return;
     }

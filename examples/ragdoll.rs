@@ -105,6 +105,8 @@ fn drag(
     {
         commands.spawn(Link::spring(hand, hit.entity, 0.0, 8.0, 2.0));
     } else if !buttons.pressed(MouseButton::Right) {
-        grips.iter().for_each(|grip| commands.entity(grip).despawn());
+        for grip in grips.iter() {
+            commands.entity(grip).despawn();
+        }
     }
 }

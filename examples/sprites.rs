@@ -68,7 +68,8 @@ fn slime(sheet: &Sheet, position: Vec2, velocity: Vec2) -> impl Bundle {
 
 fn hurl(mut commands: Commands, buttons: Res<ButtonInput<MouseButton>>, window: Single<&Window>, sheet: Res<Sheet>) {
     if let Some(cursor) = window.cursor_position().filter(|_| buttons.just_pressed(MouseButton::Left)) {
-        let (hand, target) = (Vec2::new(0.0, 330.0), (cursor - 0.5 * window.size()) * Vec2::new(1.0, -1.0));
+        let hand = Vec2::new(0.0, 330.0);
+        let target = (cursor - 0.5 * window.size()) * Vec2::new(1.0, -1.0);
         commands.spawn(slime(&sheet, hand, 1600.0 * (target - hand).normalize_or_zero()));
     }
 }

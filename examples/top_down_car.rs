@@ -42,7 +42,8 @@ fn main() {
 
 /// It is given in metres.
 fn block(center: Vec2, size: Vec2, color: Srgba) -> impl Bundle {
-    let (place, size) = (Transform::from_translation(center.extend(0.0) * METER), size * METER);
+    let place = Transform::from_translation(center.extend(0.0) * METER);
+    let size = size * METER;
     (place, BoxCollider::new(size.x, size.y), Sprite::from_color(color, size))
 }
 
@@ -87,7 +88,8 @@ fn axis(keys: &ButtonInput<KeyCode>, more: KeyCode, less: KeyCode) -> f32 {
 }
 
 fn accelerate(keys: Res<ButtonInput<KeyCode>>, car: Single<(&Transform, &mut Forces), With<Car>>) {
-    let ((transform, mut forces), throttle) = (car.into_inner(), axis(&keys, KeyCode::KeyW, KeyCode::KeyS));
+    let (transform, mut forces) = car.into_inner();
+    let throttle = axis(&keys, KeyCode::KeyW, KeyCode::KeyS);
     if throttle != 0.0 {
         forces.apply(transform.right().xy() * ENGINE * throttle);
     }
@@ -103,7 +105,8 @@ fn steer(
     let [forwards, sideways] = if keys.pressed(KeyCode::Space) { [SKIDDING; 2] } else { [ROLLING, GRIP] };
     for (tyre, mut joint) in &mut tyres {
         if !tyre.steers {
-            (joint.force, joint.sideways_force) = (forwards * TYRE_LOAD, Some(sideways * TYRE_LOAD));
+            joint.force = forwards * TYRE_LOAD;
+            joint.sideways_force = Some(sideways * TYRE_LOAD);
         } else if let Ok(mut wheel) = wheels.get_mut(joint.body) {
             wheel.rotation = wheel.rotation.rotate_towards(turn, 0.05);
         }

@@ -26,7 +26,8 @@ fn setup(mut commands: Commands) -> Result {
     commands.spawn((Text2d::new("Drag things. The right button blasts."), Transform::from_xyz(0.0, 325.0, 0.0)));
     let tank = PolylineCollider::closed([(-440.0, -270.0), (440.0, -270.0), (440.0, 300.0), (-440.0, 300.0)])?;
     commands.spawn((Name::new("Tank"), tank));
-    let (water, size) = (Water::default(), Vec2::new(880.0, 280.0));
+    let water = Water::default();
+    let size = Vec2::new(880.0, 280.0);
     let looks = (Sprite::from_color(tailwind::SKY_500.with_alpha(0.25), size), Transform::from_xyz(0.0, -130.0, 1.0));
     commands.spawn((Name::new("Water"), water, BoxCollider::new(size.x, size.y), looks));
 

@@ -53,3 +53,24 @@ pub(crate) fn unfiltered<D: QueryData, F: QueryFilter>(world: &mut World) -> Que
     filters.map(|filters| swap(world, filters));
     query
 }
+
+/// Takes the entities that `stays` off their parents, wherever they are below `root`. Returns each with the parent that it had.
+pub(crate) fn detach_descendants(
+    world: &mut World,
+    root: Entity,
+    stays: impl Fn(&World, Entity) -> bool,
+) -> Vec<(Entity, Entity)> {
+    let mut detached: Vec<(Entity, Entity)> = Vec::new();
+    let mut parents: Vec<(Entity, usize)> = vec![(root, 0)];
+    while let Some((parent, depth)) = parents.pop() {
+        for &child in world.get::<Children>(parent).filter(|_| depth < MAX_DEPTH).into_iter().flatten() {
+            if stays(world, child) { detached.push((child, parent)) } else { parents.push((child, depth + 1)) }
+        }
+    }
+    for &(child, _) in &detached {
+        if let Ok(mut child) = world.get_entity_mut(child) {
+            child.remove::<ChildOf>();
+        }
+    }
+    detached
+}

@@ -83,7 +83,8 @@ pub(crate) fn stepping_schedules(world: &World) -> Vec<InternedScheduleLabel> {
 
 /// Has the physics step by itself in `schedule`, and in no other.
 pub(crate) fn move_steps_to(app: &mut App, schedule: InternedScheduleLabel) {
-    let (old, by_hand) = (app.world().get_resource::<StepsIn>().map(|old| old.0), VerletStep.intern());
+    let old = app.world().get_resource::<StepsIn>().map(|old| old.0);
+    let by_hand = VerletStep.intern();
     if let Some(old) = old.filter(|&old| old != schedule && old != by_hand) {
         app.configure_sets(old, Steps.run_if(|| false));
     }
@@ -113,7 +114,9 @@ pub(crate) fn set_aside<const N: usize>(
     let the_apps_own = take(app);
     add(app);
     let added = take(app);
-    the_apps_own.into_iter().flatten().for_each(|schedule| _ = app.add_schedule(schedule));
+    for schedule in the_apps_own.into_iter().flatten() {
+        app.add_schedule(schedule);
+    }
     added.map(|schedule| schedule.unwrap_or_else(Schedule::new))
 }
 

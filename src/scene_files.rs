@@ -50,10 +50,9 @@ fn read<'de, D: Deserializer<'de>>(
     deserializer: D,
     registry: &TypeRegistry,
 ) -> Result<Box<dyn PartialReflect>, D::Error> {
-    registry
-        .get_type_data::<SerializationData>(bare.type_id())
-        .into_iter()
-        .for_each(|skips| bare.insert(skips.clone()));
+    if let Some(skips) = registry.get_type_data::<SerializationData>(bare.type_id()) {
+        bare.insert(skips.clone());
+    }
     let name: &str = bare.type_info().type_path_table().short_path();
     let read = TypedReflectDeserializer::new(&bare, registry).deserialize(deserializer);
     let value: Box<dyn PartialReflect> =

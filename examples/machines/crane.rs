@@ -53,7 +53,8 @@ pub fn operate(
     let travel = |more: KeyCode, less: KeyCode| {
         (f32::from(keys.pressed(more)) - f32::from(keys.pressed(less))) * time.delta_secs()
     };
-    let (paid_out, turn) = (travel(KeyCode::KeyS, KeyCode::KeyW), travel(KeyCode::KeyA, KeyCode::KeyD));
+    let paid_out = travel(KeyCode::KeyS, KeyCode::KeyW);
+    let turn = travel(KeyCode::KeyA, KeyCode::KeyD);
     if paid_out != 0.0 {
         winch.length = (winch.length + WINCH_SPEED * paid_out).clamp(30.0, 500.0);
     }

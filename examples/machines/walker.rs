@@ -38,7 +38,8 @@ pub fn spawn(mut commands: Commands) {
     commands.spawn((HingeJoint::new(hull, crank).with_motor(3.0, 500.0 * NEWTON_METER), Walker));
 
     for (phase, side) in (0..3).flat_map(|phase| [(phase, 1.0), (phase, -1.0)]) {
-        let (pin, mirror) = (Vec2::from_angle(TAU * phase as f32 / 3.0) * CRANK, Vec2::new(side, 1.0));
+        let pin = Vec2::from_angle(TAU * phase as f32 / 3.0) * CRANK;
+        let mirror = Vec2::new(side, 1.0);
         let mut ends: Vec<(Entity, Vec2)> = vec![(crank, pin), (hull, HIP * mirror)];
         let mut places: Vec<Vec2> = vec![pin * mirror, HIP];
         for (index, rods) in POINTS.into_iter().enumerate() {

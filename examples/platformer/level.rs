@@ -39,7 +39,8 @@ pub fn load(world: &mut World, path: &Path) -> Result {
 }
 
 fn spawn_tiles(world: &mut World, map: &Map, layer: &Layer, tiles: &TileLayer, Extent(extent): Extent) -> Result {
-    let (pixels, mut drawn) = (UVec2::new(map.tile_width, map.tile_height), Vec::new());
+    let pixels = UVec2::new(map.tile_width, map.tile_height);
+    let mut drawn = Vec::new();
     let tile_at = |cell: IVec2| {
         // Tiled counts rows from the top.
         let Some(tile) = tiles.get_tile(cell.x, map.height as i32 - 1 - cell.y) else { return Tile::Empty };
@@ -64,7 +65,8 @@ fn spawn_object(world: &mut World, object: &Object, Extent(extent): Extent) -> R
     let size =
         if let ObjectShape::Rect { width, height } = object.shape { Vec2::new(width, height) } else { Vec2::ZERO };
     let center = (Vec2::new(object.x, object.y) + 0.5 * size) * Vec2::new(SCALE, -SCALE) + Vec2::Y * extent.y;
-    let (class, shape) = (object.user_type.as_str(), BoxCollider::new(size.x * SCALE, size.y * SCALE));
+    let class = object.user_type.as_str();
+    let shape = BoxCollider::new(size.x * SCALE, size.y * SCALE);
     let number = |name: &str| match object.properties.get(name) {
         Some(&PropertyValue::FloatValue(value)) => Ok(value),
         _ => Err(format!("object {}, a {class}, needs a float property named {name}", object.id())),

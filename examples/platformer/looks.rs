@@ -59,7 +59,8 @@ fn dress_things(mut commands: Commands, assets: Res<AssetServer>, things: Query<
         (Sprite::from_color(color, size), Transform::from_translation(at.extend(0.1)))
     };
     for thing in &things {
-        let (mut entity, size) = (commands.entity(thing.id()), thing.get().map_or(Vec2::ZERO, BoxCollider::size));
+        let mut entity = commands.entity(thing.id());
+        let size = thing.get().map_or(Vec2::ZERO, BoxCollider::size);
         let framed =
             |edge: Srgba, fill: Srgba| (Sprite::from_color(edge, size), children![block(fill, size - 7.0, Vec2::ZERO)]);
         let flag = |color: Srgba| {
@@ -77,7 +78,8 @@ fn dress_things(mut commands: Commands, assets: Res<AssetServer>, things: Query<
             entity.insert(Sprite::from_color(tailwind::ROSE_300, size)).with_child(eyes);
             entity.entry::<Transform>().and_modify(|mut transform| transform.translation.z = 3.0);
         } else if thing.contains::<Slime>() {
-            let (image, rect) = (assets.load("slime.png"), Some(Rect::new(0.0, 0.0, 16.0, 16.0)));
+            let image = assets.load("slime.png");
+            let rect = Some(Rect::new(0.0, 0.0, 16.0, 16.0));
             entity.insert(Sprite { image, rect, ..Sprite::from_color(tailwind::FUCHSIA_400, Vec2::splat(size.x)) });
         } else if thing.contains::<Checkpoint>() {
             entity.insert(flag(tailwind::SKY_400));
@@ -124,12 +126,15 @@ fn turn_faces(
     if input.direction() != 0.0 {
         eyes.scale.x = input.direction().signum();
     }
-    slimes.iter_mut().for_each(|(slime, mut sprite)| sprite.flip_x = slime.goes_left);
+    for (slime, mut sprite) in slimes.iter_mut() {
+        sprite.flip_x = slime.goes_left;
+    }
 }
 
 fn show_score(score: Res<Score>, coins: Query<(), With<Coin>>, mut board: Single<&mut Text2d, With<Scoreboard>>) {
     let Score { coins: found, falls, seconds, has_won } = *score;
-    let (all, news) = (found as usize + coins.count(), if has_won { "You made it!" } else { "F1 tunes" });
+    let all = found as usize + coins.count();
+    let news = if has_won { "You made it!" } else { "F1 tunes" };
     board.0 = format!("{found} of {all} coins     {falls} falls     {seconds:.1} s     {news}");
 }
 
@@ -140,8 +145,8 @@ fn follow(
     camera: Single<(&mut Transform, &Projection), Without<Hero>>,
 ) {
     let (mut camera, Projection::Orthographic(view)) = camera.into_inner() else { return };
-    let (wanted, margin) =
-        (hero.0.translation.xy() + Vec2::X * hero.1.velocity().x * LOOK_AHEAD, view.area.half_size());
+    let wanted = hero.0.translation.xy() + Vec2::X * hero.1.velocity().x * LOOK_AHEAD;
+    let margin = view.area.half_size();
     let mut center = camera.translation.xy();
     center.smooth_nudge(&wanted, CAMERA_RATE, time.delta_secs());
     camera.translation = center.min(extent.0 - margin).max(margin).extend(0.0);
@@ -164,8 +169,8 @@ fn draw_motion(
 ) {
     for (transform, shape, (belt, _)) in &movers {
         let velocity = belt.map_or(Vec2::Y * 500.0, |belt| Vec2::X * belt.0);
-        let (streak, room) =
-            (velocity.normalize_or_zero() * 9.0, shape.size() - velocity.normalize_or_zero().abs() * 24.0);
+        let streak = velocity.normalize_or_zero() * 9.0;
+        let room = shape.size() - velocity.normalize_or_zero().abs() * 24.0;
         for index in 0..14_u8 {
             let spread =
                 Vec2::new(f32::from(index) / 14.0, if belt.is_some() { 0.5 } else { 0.382 * f32::from(index) });

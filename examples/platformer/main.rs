@@ -22,5 +22,6 @@ fn main() -> AppExit {
 }
 
 fn select_the_hero(mut inspector: ResMut<Inspector>, hero: Single<Entity, With<rules::Hero>>) {
-    (inspector.visible, inspector.selected) = (false, vec![*hero]);
+    inspector.visible = false;
+    inspector.selected = vec![*hero];
 }

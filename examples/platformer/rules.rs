@@ -145,9 +145,9 @@ fn grapple(
     match (keys.pressed(KeyCode::KeyE), rope) {
         (true, None) => {
             let found = hooks.find(|&(_, way)| way.y > 0.0 && is_in_sight(way));
-            found
-                .into_iter()
-                .for_each(|(hook, way)| _ = commands.spawn((Grapple, Link::rope(hook, hero, way.length()))));
+            if let Some((hook, way)) = found {
+                commands.spawn((Grapple, Link::rope(hook, hero, way.length())));
+            }
         }
         (false, Some(rope)) => commands.entity(*rope).despawn(),
         _ => {}
@@ -201,7 +201,8 @@ fn reach_places(
     for touch in touches.started() {
         let (transform, is_checkpoint, is_spikes, is_goal) = places.get(touch.second)?;
         hero.respawn = if is_checkpoint { transform.translation.xy() } else { hero.respawn };
-        (is_hurt, score.has_won) = (is_hurt || is_spikes, score.has_won || is_goal);
+        is_hurt = is_hurt || is_spikes;
+        score.has_won = score.has_won || is_goal;
     }
     if is_hurt {
         commands.entity(entity).teleport(hero.respawn);

@@ -42,7 +42,8 @@ fn pan_and_zoom(
     let Some(cursor) = window.cursor_position() else { return };
     let cursor = (cursor - 0.5 * window.size()) * Vec2::new(1.0, -1.0);
     let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Line { 1.0 } else { 50.0 };
-    let (old_scale, held) = (camera.scale.x, if buttons.pressed(MouseButton::Middle) { *last_cursor } else { cursor });
+    let old_scale = camera.scale.x;
+    let held = if buttons.pressed(MouseButton::Middle) { *last_cursor } else { cursor };
     let scale = (old_scale * 0.88_f32.powf(notches)).clamp(0.05, 500.0);
     // The point that was under the cursor stays under it.
     camera.translation += (held * old_scale - cursor * scale).extend(0.0);

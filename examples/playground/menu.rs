@@ -59,7 +59,8 @@ fn show_menu(mut contexts: EguiContexts, mut stage: ResMut<Stage>) {
 fn list(ui: &mut egui::Ui, entries: &[Entry], stage: &mut Stage) {
     for &(name, _) in entries {
         if ui.selectable_label(stage.scene == name, name).clicked() {
-            (stage.scene, stage.reload) = (name.to_owned(), true);
+            stage.scene = name.to_owned();
+            stage.reload = true;
         }
     }
 }

@@ -63,9 +63,9 @@ fn ball() -> impl Bundle {
 
 fn build_pitch(mut commands: Commands) {
     let walls = [(0.0, FLOOR - 40.0, 1280.0, 80.0), (0.0, 340.0, 1280.0, 80.0)];
-    walls.into_iter().for_each(|(x, y, width, height)| {
+    for (x, y, width, height) in walls {
         commands.spawn((BoxCollider::new(width, height), Transform::from_xyz(x, y, 0.0)));
-    });
+    }
     for handle in 0..2 {
         let at = |x: f32, y: f32| Transform::from_xyz(x * forward(handle), FLOOR + y, 0.0);
         commands.spawn((BoxCollider::new(40.0, 580.0), at(620.0, 290.0)));
@@ -94,7 +94,8 @@ fn steer(
     for (entity, mut player, transform, mut motion) in &mut players {
         let holds = |bit: u8| inputs[player.handle].0 & bit != 0;
         let is_standing = contacts.touching().any(|contact| contact.first == entity && contact.normal.y < -0.5);
-        let (wanted, throws) = ((f32::from(holds(RIGHT)) - f32::from(holds(LEFT))) * RUNNING_SPEED, holds(THROW));
+        let wanted = (f32::from(holds(RIGHT)) - f32::from(holds(LEFT))) * RUNNING_SPEED;
+        let throws = holds(THROW);
         let old = motion.velocity();
         let rise = if holds(JUMP) && is_standing { JUMP_SPEED } else { old.y };
         motion.set_velocity(Vec2::new(old.x + (wanted - old.x).clamp(-30.0, 30.0), rise));
@@ -117,7 +118,9 @@ fn score(
     mut score: ResMut<Score>,
 ) {
     for entry in entries.started() {
-        goals.get(entry.second).into_iter().for_each(|goal| score.0[goal.0] += 1);
+        if let Ok(goal) = goals.get(entry.second) {
+            score.0[goal.0] += 1;
+        }
         commands.entity(entry.first).kill();
         commands.spawn(ball());
     }

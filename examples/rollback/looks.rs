@@ -50,7 +50,9 @@ fn dress_circles(
 }
 
 fn draw_rope(links: LinkQuery, mut gizmos: Gizmos) {
-    links.iter().for_each(|link| gizmos.line_2d(link.points[0], link.points[1], tailwind::SLATE_400));
+    for link in links.iter() {
+        gizmos.line_2d(link.points[0], link.points[1], tailwind::SLATE_400);
+    }
 }
 
 fn show_score(

@@ -73,7 +73,8 @@ fn stacks() -> Scene {
 /// No turning and no friction.
 fn slippery(mut scene: Scene) -> Scene {
     for piece in &mut scene.pieces {
-        (piece.turns, piece.friction) = (false, 0.0);
+        piece.turns = false;
+        piece.friction = 0.0;
     }
     scene
 }

@@ -94,7 +94,8 @@ pub fn cart() -> Scene {
 pub fn doll(feet: Vec2) -> Scene {
     let mut scene: Scene = Scene::in_the_air(Rect::EMPTY);
     let mut limb = |from: Vec2, to: Vec2, radius: f32, hinge: Option<(usize, f32)>| {
-        let (center, length) = (feet + from.midpoint(to), from.distance(to));
+        let center = feet + from.midpoint(to);
+        let length = from.distance(to);
         let angle: f32 = libm::atan2f(to.y - from.y, to.x - from.x) - FRAC_PI_2;
         let mass = Some(radius * (core::f32::consts::PI * radius + 2.0 * length));
         let index: usize = scene.pieces.len();

@@ -199,7 +199,8 @@ impl Piece {
             Shape::Ring { sides, apothem, thickness } => {
                 let mut ring = world.spawn(common);
                 for [from, to] in ring_sides(sides, apothem) {
-                    let (center, way): (Vec2, Vec2) = (from.midpoint(to), to - from);
+                    let center: Vec2 = from.midpoint(to);
+                    let way: Vec2 = to - from;
                     let side = Self { angle: libm::atan2f(way.y, way.x), ..Self::new(self.shape, center.x, center.y) };
                     let size: Vec2 = Vec2::new(way.length(), thickness) * units_per_meter;
                     ring.with_child((side.transform(units_per_meter), BoxCollider::new(size.x, size.y)));

@@ -47,12 +47,14 @@ fn wrecking() -> Scene {
 
 /// Each domino is larger than the last.
 fn dominoes() -> Scene {
-    let (mut x, mut height) = (1.5, 0.7);
+    let mut x = 1.5;
+    let mut height = 0.7;
     let domino = |index: u32| {
         let size = Vec2::new(0.16 * height, height);
         let lean: f32 = if index == 0 { -0.3 } else { 0.0 };
         let piece = Piece::new(Shape::Box { size }, x, 0.5 * (size.y - size.x * lean));
-        (x, height) = (x + 0.62 * height, height * 1.16);
+        x += 0.62 * height;
+        height *= 1.16;
         Piece { angle: lean, mass: Some(size.element_product()), friction: 0.3, ..piece }
     };
     let mut scene = Scene::on_floor(27.0, 9.0, WALL);

@@ -68,6 +68,8 @@ fn follow(
 }
 
 fn show_score(score: Res<Score>, crowd: Pairs<With<Player>, With<Enemy>>, mut text: Single<&mut Text2d>) {
-    let (kills, loot, biting) = (score.kills, score.loot, crowd.touching().count());
+    let kills = score.kills;
+    let loot = score.loot;
+    let biting = crowd.touching().count();
     text.0 = format!("WASD to walk    {} enemies    {kills} shot    {loot} loot    {biting} biting", rules::ENEMIES);
 }

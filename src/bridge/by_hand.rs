@@ -104,7 +104,9 @@ impl VerletWorld for World {
             let seen = Mode::during(world, |mode| mode.preview = true, look);
             before.put_back(world, default())?;
             let poses = &mut world.resource_mut::<Store>().into_inner().bodies.poses;
-            poses.iter_mut().zip(&drawn).for_each(|(pose, drawn)| pose.take_lag_of(drawn));
+            for (pose, drawn) in poses.iter_mut().zip(&drawn) {
+                pose.take_lag_of(drawn);
+            }
             Ok(seen)
         })
     }

@@ -175,8 +175,12 @@ fn shift(world: &mut World, entity: Entity, offset: Vec2) -> Result<(), Fault> {
     }
     store.engine.index_body(id);
     store.engine.refresh_index();
-    world.get_mut::<Transform>(entity).into_iter().for_each(|mut old| *old = transform);
-    world.get_mut::<PriorPosition>(entity).into_iter().for_each(|mut prior| prior.point += offset);
+    if let Some(mut old) = world.get_mut::<Transform>(entity) {
+        *old = transform;
+    }
+    if let Some(mut prior) = world.get_mut::<PriorPosition>(entity) {
+        prior.point += offset;
+    }
     Ok(())
 }
 

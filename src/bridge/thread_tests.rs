@@ -64,7 +64,7 @@ fn checksum_on(threads: usize) -> Result<u64> {
 
 #[test]
 fn every_solver_gives_the_same_bits_when_helpers_do_a_part_of_it() -> Result {
-    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).properties());
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
     let expected: u64 = checksum_on(1)?;
     let mut unseen: Vec<&str> = SOLVERS.to_vec();
     // The leader does all of a stage that no helper is in time for, so it may take several runs.

@@ -60,7 +60,8 @@ fn take_key(mut world: DeferredWorld, context: HookContext) {
     }
     let marked_asleep = world.get::<Sleeping>(context.entity).is_some();
     if let Some(mut tracked) = world.get_mut::<Tracked>(context.entity) {
-        (tracked.key, tracked.marked_asleep) = (key, marked_asleep);
+        tracked.key = key;
+        tracked.marked_asleep = marked_asleep;
     }
 }
 

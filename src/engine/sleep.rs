@@ -68,7 +68,9 @@ pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut ContactPairs) {
     while bodies.any_asleep() {
         for pair in pairs.unbatched.iter().filter(|pair| pair.pushes()) {
             if pair.disturbed || bodies.has_one_awake(pair.bodies) {
-                pair.bodies.into_iter().for_each(|body| bodies.wake_if_asleep(body));
+                for body in pair.bodies {
+                    bodies.wake_if_asleep(body);
+                }
             }
         }
         if !wake_marked_islands(bodies, pairs) {

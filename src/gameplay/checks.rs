@@ -46,7 +46,8 @@ pub(super) struct Flawed(pub EntityHashSet);
 impl Flawed {
     /// `entities` are characters and fields.
     pub fn renew(world: &mut World, entities: impl IntoIterator<Item = Entity>) {
-        let (known, mut flawed) = (world.resource::<Self>(), EntityHashSet::new());
+        let known = world.resource::<Self>();
+        let mut flawed = EntityHashSet::new();
         for entity in entities {
             let bad_value = flaw_in(world.entity(entity)).map(|flaw| format!("{flaw}. It does nothing until it is."));
             let Some(flaw) = bad_value.or_else(|| misfit(world.entity(entity)).map(String::from)) else { continue };

@@ -71,7 +71,8 @@ impl Cloth {
             Ok(workshop) => workshop,
             Err(empty) => return empty,
         };
-        let (cells, mut skin) = (UVec2::new(columns - 1, rows - 1), Skin::default());
+        let cells = UVec2::new(columns - 1, rows - 1);
+        let mut skin = Skin::default();
         for index in 0..columns * rows {
             let uv = UVec2::new(index % columns, index / columns).as_vec2() / cells.as_vec2();
             let point = workshop.point(rect.min + Vec2::new(uv.x, 1.0 - uv.y) * rect.size());
@@ -80,17 +81,21 @@ impl Cloth {
             skin.uvs.push(uv);
         }
         // Columns come last, so that they have the last word on how far the cloth hangs.
-        let (pitch, points) = (rect.size() / cells.as_vec2(), workshop.assembly.points.clone());
+        let pitch = rect.size() / cells.as_vec2();
+        let points = workshop.assembly.points.clone();
         let mut tie =
             |a: u32, b: u32, length: f32| workshop.link(Link::rope(points[a as usize], points[b as usize], length));
-        (0..columns * rows)
-            .filter(|index| index % columns < cells.x)
-            .for_each(|index| _ = tie(index, index + 1, pitch.x));
-        (0..columns * cells.y).for_each(|index| _ = tie(index, index + columns, pitch.y));
+        for index in (0..columns * rows).filter(|index| index % columns < cells.x) {
+            tie(index, index + 1, pitch.x);
+        }
+        for index in 0..columns * cells.y {
+            tie(index, index + columns, pitch.y);
+        }
 
         for across in 0..cells.element_product() {
             let corner = across / cells.x * columns + across % cells.x;
-            let (below, down) = (corner + columns, cells.x * rows + corner);
+            let below = corner + columns;
+            let down = cells.x * rows + corner;
             skin.triangles.extend([[corner, below, corner + 1], [corner + 1, below, below + 1]]);
             skin.edges.extend([[across, down], [across + cells.x, down + 1]]);
         }

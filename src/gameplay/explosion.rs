@@ -80,7 +80,8 @@ impl Explosion {
     }
 
     fn reach(In(explosion): In<Self>, senses: Senses) -> Vec<Blasted> {
-        let (mut blasts, mut places) = (Vec::<Blasted>::new(), EntityHashMap::<usize>::new());
+        let mut blasts = Vec::<Blasted>::new();
+        let mut places = EntityHashMap::<usize>::new();
         for blast in explosion.sides(&senses).flat_map(|center| Self { center, ..explosion }.blasts(&senses)) {
             match *places.entry(blast.entity).or_insert(blasts.len()) {
                 place if place == blasts.len() => blasts.push(blast),
@@ -97,7 +98,8 @@ impl Explosion {
 
     /// Where it goes off, clear of walls. On a line, rounding would choose the side, so it goes off on both.
     fn sides(&self, senses: &Senses) -> impl Iterator<Item = Vec2> + use<> {
-        let (space, walls) = (&senses.space, self.walls(senses));
+        let space = &senses.space;
+        let walls = self.walls(senses);
         let spark = Circle::new(CLEARANCE * space.settings().units_per_meter);
         let near: Vec2 = space.move_and_slide(spark, self.center, Vec2::ZERO, &walls).position;
         let wall: Option<Hit> = space.overlap_shape(spark, self.center, &walls).first().copied();
@@ -120,8 +122,10 @@ impl Explosion {
     }
 
     fn blast_point(&self, senses: &Senses, entity: Entity, point: Vec2) -> Option<Blasted> {
-        let (body, distance) = (senses.bodies.get(entity).ok()?, point.distance(self.center));
-        let (way, share) = ((point - self.center).normalize_or(Vec2::Y), 1.0 - distance / self.radius);
+        let body = senses.bodies.get(entity).ok()?;
+        let distance = point.distance(self.center);
+        let way = (point - self.center).normalize_or(Vec2::Y);
+        let share = 1.0 - distance / self.radius;
         let speed: f32 =
             self.strength * share / if self.ignores_mass { 1.0 } else { senses.pushed_mass(entity, &body) };
         let is_exposed: bool = senses.space.cast_ray(self.center, way, distance, &self.walls(senses)).is_none();
@@ -129,17 +133,21 @@ impl Explosion {
     }
 
     fn blast(&self, senses: &Senses, nearest: &Hit) -> Option<Blasted> {
-        let (entity, space) = (nearest.entity, &senses.space);
-        let (mass, middle) = (senses.bodies.get(entity).ok()?.mass, senses.motion.center_of_mass(entity)?);
+        let entity = nearest.entity;
+        let space = &senses.space;
+        let mass = senses.bodies.get(entity).ok()?.mass;
+        let middle = senses.motion.center_of_mass(entity)?;
         let toward = (middle - self.center).normalize_or(Vec2::Y);
         // That is half the length of a rod with its inertia.
         let across = toward.perp() * (3.0 * mass.inertia() / mass.mass()).sqrt() / f32::from(RAYS_TO_A_SIDE);
         let aims =
             (-RAYS_TO_A_SIDE..=RAYS_TO_A_SIDE).map(|ray| middle + across * f32::from(ray)).chain([nearest.point]);
 
-        let (itself, walls) =
-            (SpatialFilter::default().in_layers(self.layers).matching(|it, _| it == entity), self.walls(senses));
-        let (mut rays, mut exposed, mut sum) = (0.0, 0.0, Vec2::ZERO);
+        let itself = SpatialFilter::default().in_layers(self.layers).matching(|it, _| it == entity);
+        let walls = self.walls(senses);
+        let mut rays = 0.0;
+        let mut exposed = 0.0;
+        let mut sum = Vec2::ZERO;
         for way in aims.map(|aim| (aim - self.center).normalize_or(toward)) {
             let Some(hit) = space.cast_ray(self.center, way, f32::INFINITY, &itself) else { continue };
             rays += 1.0;
@@ -149,12 +157,14 @@ impl Explosion {
             if hit.distance == 0.0
                 || space.cast_ray(self.center, inward.normalize_or(way), inward.length(), &walls).is_none()
             {
-                (exposed, sum) = (exposed + 1.0, sum + way * hit.distance);
+                exposed += 1.0;
+                sum += way * hit.distance;
             }
         }
         let share = (-nearest.distance / self.radius).clamp(0.0, 1.0) * exposed / rays;
         let strength = self.strength * share * if self.ignores_mass { mass.mass() } else { 1.0 };
-        let (impulse, point) = (sum.normalize_or(toward) * strength, self.center + sum / exposed);
+        let impulse = sum.normalize_or(toward) * strength;
+        let point = self.center + sum / exposed;
         (share > 0.0).then_some(Blasted { entity, share, impulse, point })
     }
 }

@@ -85,7 +85,9 @@ pub struct UnmetPrecondition {
 
 impl fmt::Display for UnmetPrecondition {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (entity, component, needs) = (self.entity, ShortName(self.component), ShortName(self.needs));
+        let entity = self.entity;
+        let component = ShortName(self.component);
+        let needs = ShortName(self.needs);
         match &self.name {
             Some(name) => write!(formatter, "\"{name}\" ({entity})")?,
             None => write!(formatter, "Entity {entity}")?,
@@ -134,7 +136,9 @@ impl AddPrecondition for App {
             }
         }
         let holders: Vec<Entity> = unfiltered::<Entity, With<A>>(world).iter(world).collect();
-        holders.into_iter().for_each(|entity| review::<A>(world, entity));
+        for entity in holders {
+            review::<A>(world, entity);
+        }
         self
     }
 }
@@ -148,7 +152,8 @@ fn review_later<E: EntityEvent, A: Component, B: Component>(event: On<E, (A, B)>
 }
 
 fn review<A: Component>(world: &mut World, entity: Entity) {
-    let (rules, holder) = (&world.resource::<Preconditions>().rules, world.get_entity(entity).ok());
+    let rules = &world.resource::<Preconditions>().rules;
+    let holder = world.get_entity(entity).ok();
     let of_a = rules.iter().enumerate().filter(|(_, rule)| rule.owner == TypeId::of::<A>());
     let verdicts: Vec<(usize, bool)> =
         of_a.map(|(index, rule)| (index, holder.is_some_and(|it| rule.is_broken_by(it)))).collect();

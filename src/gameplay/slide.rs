@@ -52,7 +52,8 @@ impl SpatialQuery<'_, '_> {
         motion: Vec2,
         filter: &SpatialFilter,
     ) -> Slide {
-        let (shape, start): (QueryShape, Isometry2d) = (shape.into(), start.into());
+        let shape: QueryShape = shape.into();
+        let start: Isometry2d = start.into();
         let skin = SKIN * self.settings().units_per_meter + 2.0 * f32::EPSILON * start.translation.abs().element_sum();
         let pose = |translation: Vec2| Isometry2d { translation, ..start };
         let mut slide = Slide { position: start.translation, hits: Vec::new() };

@@ -89,7 +89,8 @@ impl SoftBody {
 
     /// With a bad value it warns, and spawns only the root.
     pub fn spawn(self, commands: &mut Commands) -> Assembly {
-        let (count, radius) = (self.segments, self.radius);
+        let count = self.segments;
+        let radius = self.radius;
         let checks = [
             ("number of segments", count as f32, at_least(3)),
             ("radius", radius, Positive),
@@ -102,7 +103,8 @@ impl SoftBody {
         };
         let way = |index: u32| Vec2::from(libm::sincosf(TAU * index as f32 / count as f32)).yx();
         let points: Vec<Entity> = (0..count).map(|index| workshop.point(self.center + way(index) * radius)).collect();
-        let (side, area) = (radius * way(0).distance(way(1)), 0.5 * count as f32 * radius * radius * way(1).y);
+        let side = radius * way(0).distance(way(1));
+        let area = 0.5 * count as f32 * radius * radius * way(1).y;
         let root = workshop.assembly.root;
         let pressure = workshop.commands.spawn((Pressure { points: points.clone(), area }, ChildOf(root))).id();
 

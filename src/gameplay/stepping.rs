@@ -110,8 +110,8 @@ pub(crate) fn before_step(
     characters: &mut QueryState<Entity, With<Character>>,
     fields: &mut QueryState<Entity, Field>,
 ) {
-    let (mut characters, mut fields): (Vec<Entity>, Vec<Entity>) =
-        (characters.iter(world).collect(), fields.iter(world).collect());
+    let mut characters: Vec<Entity> = characters.iter(world).collect();
+    let mut fields: Vec<Entity> = fields.iter(world).collect();
     if characters.is_empty() && fields.is_empty() {
         return;
     }
@@ -123,7 +123,9 @@ pub(crate) fn before_step(
     else {
         return;
     };
-    orders.into_iter().for_each(|orders| orders.carry_out(world));
+    for orders in orders {
+        orders.carry_out(world);
+    }
     pushes.sort_unstable_by_key(Push::order);
     for push in pushes {
         if let Some(mut forces) = world.get_mut::<Forces>(push.body) {
@@ -138,7 +140,8 @@ pub(crate) fn before_step(
 
 /// `None` during a pause.
 fn plan(senses: &Senses, characters: &[Entity], fields: &[Entity]) -> Option<(Vec<Push>, Vec<Orders>)> {
-    let (seconds, ambient) = (senses.motion.step_seconds()?, senses.space.settings().gravity);
+    let seconds = senses.motion.step_seconds()?;
+    let ambient = senses.space.settings().gravity;
     let influences = fields::gather(senses, fields);
     let push = |(&entity, influence): (&Entity, &Influence)| {
         Some(influence.push(entity, &senses.bodies.get(entity).ok()?, ambient, seconds))
@@ -163,5 +166,7 @@ pub(crate) fn after_step(
     let Some(senses) = (!characters.is_empty()).then(|| senses.get(world).ok()).flatten() else { return };
     let review = |entity: Entity| character::review(&senses, entity, senses.motion.step_seconds()?);
     let orders: Vec<Orders> = characters.into_iter().filter_map(review).collect();
-    orders.into_iter().for_each(|orders| orders.carry_out(world));
+    for orders in orders {
+        orders.carry_out(world);
+    }
 }

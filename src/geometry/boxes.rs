@@ -80,7 +80,8 @@ impl BoxBox {
             let gap = self.gap_along(face, offset);
             gap.distance + min(gap.normal.dot(motion), 0.0)
         };
-        let (after_best, after_across) = (after(best), after(across));
+        let after_best = after(best);
+        let after_across = after(across);
         if max(after_best, after_across) > -self.seam {
             return None;
         }
@@ -105,8 +106,10 @@ impl BoxBox {
         let edge_run = self.axes[edge ^ 1].dot(tangent);
         let slope = facing[nearer ^ 1] / edge_run;
 
-        let (face_middle, face_half) = (tangent.dot(face_origin), self.half_sizes[face ^ 1]);
-        let (edge_middle, edge_half) = (tangent.dot(edge_center), self.half_sizes[edge ^ 1] * edge_run.abs());
+        let face_middle = tangent.dot(face_origin);
+        let face_half = self.half_sizes[face ^ 1];
+        let edge_middle = tangent.dot(edge_center);
+        let edge_half = self.half_sizes[edge ^ 1] * edge_run.abs();
         let low = max(face_middle - face_half, edge_middle - edge_half);
         let high = min(face_middle + face_half, edge_middle + edge_half);
 

@@ -21,7 +21,8 @@ pub(crate) fn common_part(first: Turned, second: Turned, offset: Vec2) -> (f32, 
     for (start, end) in edges(&outline(second)) {
         part = left_of(&part, start + offset, end - start);
     }
-    let (mut doubled_area, mut moment) = (0.0, Vec2::ZERO);
+    let mut doubled_area = 0.0;
+    let mut moment = Vec2::ZERO;
     for (a, b) in edges(&part) {
         doubled_area += a.perp_dot(b);
         moment += (a + b) * a.perp_dot(b);

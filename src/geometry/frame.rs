@@ -102,7 +102,8 @@ pub(crate) fn with_rotor(rotation: Quat, rotor: Rotor) -> Quat {
 pub(crate) fn turned(rotation: Quat, turn: Rotor) -> Quat {
     let (upright, flipped) = halves(rotation);
     let length = (upright.length_squared() + flipped.length_squared()).sqrt();
-    let (upright, flipped) = (turn.0.rotate(upright) / length, turn.0.rotate(flipped) / length);
+    let upright = turn.0.rotate(upright) / length;
+    let flipped = turn.0.rotate(flipped) / length;
     Quat::from_xyzw(flipped.x, flipped.y, upright.y, upright.x)
 }
 

@@ -37,7 +37,9 @@ impl Grid {
     #[inline]
     pub fn march(&self, bounds: Aabb, motion: Vec2, limit: &mut f32, mut visit: impl FnMut(UVec2, &mut f32)) {
         let [a, b] = [bounds.min, bounds.max].map(|corner| corner / self.pitch + 0.5 * self.size.as_vec2());
-        let (low, high, speed) = (a.min(b), a.max(b), motion / self.pitch);
+        let low = a.min(b);
+        let high = a.max(b);
+        let speed = motion / self.pitch;
         let columns = Lane { low: low.x, high: high.x, speed: speed.x, count: self.size.x };
         let rows = Lane { low: low.y, high: high.y, speed: speed.y, count: self.size.y };
         for row in rows.crossed(0.0, *limit) {

@@ -66,15 +66,20 @@ impl Hull {
             Shape::Capsule { half_length, .. } => (Vec2::new(half_length, 0.0), 2),
             Shape::Box { half_size } => (half_size, 4),
             Shape::Polygon(ref polygon) => {
-                let (turned, distinct) = (polygon.corners.iter().map(|it| it.turned(axis)), polygon.corners.len());
+                let turned = polygon.corners.iter().map(|it| it.turned(axis));
+                let distinct = polygon.corners.len();
                 if distinct > INLINE_CORNERS {
                     return Self { corners: turned.collect(), distinct, radius: 0.0 };
                 }
-                corners.iter_mut().zip(turned).for_each(|(slot, corner)| *slot = corner);
+                for (slot, corner) in corners.iter_mut().zip(turned) {
+                    *slot = corner;
+                }
                 return Self { corners: SmallVec::from_buf_and_len(corners, distinct), distinct, radius: 0.0 };
             }
         };
-        let (across, up, right) = (axis.perp(), axis.perp() * half_size.y, axis * half_size.x);
+        let across = axis.perp();
+        let up = axis.perp() * half_size.y;
+        let right = axis * half_size.x;
         corners[0] = Corner { point: right + up, normal: across };
         corners[1] = Corner { point: up - right, normal: -axis };
         corners[2] = Corner { point: -right - up, normal: -across };
@@ -116,8 +121,10 @@ impl Hull {
     /// The face that the core of `other`, at `offset`, is farthest out from. Four are tried at once.
     #[inline]
     pub fn clearest_face(&self, other: &Self, offset: Vec2) -> Face {
-        let (corners, points) = (&self.corners[..], &other.corners[..other.distinct]);
-        let (mut best, mut widest) = (0, f32::NEG_INFINITY);
+        let corners = &self.corners[..];
+        let points = &other.corners[..other.distinct];
+        let mut best = 0;
+        let mut widest = f32::NEG_INFINITY;
         for start in (0..corners.len()).step_by(4) {
             let row = |lane: usize| corners[(start + lane).min(corners.len() - 1)].row();
             let faces = Mat4::from_cols(row(0), row(1), row(2), row(3)).transpose();
@@ -135,9 +142,11 @@ impl Hull {
 /// The index of the first of the highest.
 #[inline(always)]
 fn highest(values: impl Iterator<Item = f32>) -> usize {
-    let (mut best, mut most) = (0, f32::NEG_INFINITY);
+    let mut best = 0;
+    let mut most = f32::NEG_INFINITY;
     for (index, value) in values.enumerate() {
-        (best, most) = (select_unpredictable(value > most, index, best), max(value, most));
+        best = select_unpredictable(value > most, index, best);
+        most = max(value, most);
     }
     best
 }

@@ -60,7 +60,9 @@ impl HullPair {
         let lone_point = Face { start: Vec2::ZERO, end: Vec2::ZERO, normal: -best.normal };
         let across = self.hulls[1 - side].face_toward(-best.normal).unwrap_or(lone_point);
         // A gap in front of a face is along its normal. Any other has its length taken last.
-        let (mut way, mut least, mut in_front) = (Vec2::Y, f32::INFINITY, None);
+        let mut way = Vec2::Y;
+        let mut least = f32::INFINITY;
+        let mut in_front = None;
         for (face, other, sign) in [(best, across, 1.0), (across, best, -1.0)] {
             let (low, high) = face.span();
             for corner in [other.start + offset * sign, other.end + offset * sign] {
@@ -70,7 +72,8 @@ impl HullPair {
                 let is_in_front = (low <= along) & (along <= high) & (height >= -rounding);
                 let square = if is_in_front { height * height.abs() } else { apart.length_squared() };
                 if square < least {
-                    (way, least) = (if is_in_front { face.normal } else { apart } * sign, square);
+                    way = if is_in_front { face.normal } else { apart } * sign;
+                    least = square;
                     in_front = is_in_front.then_some(height);
                 }
             }
@@ -104,7 +107,8 @@ impl HullPair {
             }
         };
         let run = high - low;
-        let (from, to) = (max(face_low.x, low.x), min(face_high.x, high.x));
+        let from = max(face_low.x, low.x);
+        let to = min(face_high.x, high.x);
         let end = if run.x <= ON_END * run.y.abs() {
             if low.y < high.y { low } else { high }
         } else if to > from {

@@ -188,7 +188,9 @@ impl Manifold {
     #[inline]
     pub(super) fn seen_from(mut self, now: Vec2) -> Self {
         self.lead = self.normal.dot(now - self.offset);
-        self.points.iter_mut().for_each(|point| point.separation += self.lead);
+        for point in self.points.iter_mut() {
+            point.separation += self.lead;
+        }
         self
     }
 
@@ -279,7 +281,8 @@ mod tests {
     fn a_box_just_over_either_half_of_a_barely_bent_top_has_a_contact() {
         let outline = [(-2.0, -0.2), (2.0, -0.2), (2.0, -1e-4), (0.0, 0.0), (-2.0, -1e-4)];
         let (bent, centroid) = Polygon::shape(outline.map(Into::into)).expect("it has area");
-        let (block, bent) = ((&Shape::Box { half_size: Vec2::splat(0.1) }, Vec2::X), (&bent, Vec2::X));
+        let block = (&Shape::Box { half_size: Vec2::splat(0.1) }, Vec2::X);
+        let bent = (&bent, Vec2::X);
         for x in [-1.0, 1.0] {
             let offset = Vec2::new(x, 0.11) - centroid;
             for (first, second, offset) in [(block, bent, -offset), (bent, block, offset)] {

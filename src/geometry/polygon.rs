@@ -26,7 +26,8 @@ impl Polygon {
     pub fn shape(outline: impl IntoIterator<Item = DVec2>) -> Option<(Shape, Vec2)> {
         let mut points: Vec<DVec2> = outline.into_iter().collect();
         let first = *points.first()?;
-        let (mut doubled_area, mut moment) = (0.0, DVec2::ZERO);
+        let mut doubled_area = 0.0;
+        let mut moment = DVec2::ZERO;
         for (a, b) in edges(&points).map(|(a, b)| (a - first, b - first)) {
             doubled_area += a.perp_dot(b);
             moment += (a + b) * a.perp_dot(b);
@@ -35,7 +36,9 @@ impl Polygon {
             points.reverse();
         }
         let centroid = first + moment / (3.0 * doubled_area);
-        points.iter_mut().for_each(|point| *point -= centroid);
+        for point in points.iter_mut() {
+            *point -= centroid;
+        }
 
         let area = 0.5 * doubled_area.abs();
         let inertia: f64 = edges(&points).map(|(a, b)| a.perp_dot(b) * (a.dot(a) + a.dot(b) + b.dot(b)) / 12.0).sum();

@@ -55,14 +55,18 @@ impl Ray {
 
     #[inline]
     fn enter_faces(&self, faces: impl Iterator<Item = Corner>, slack: f32) -> Option<(f32, Vec2)> {
-        let (mut entry, mut exit) = (f32::MIN, f32::MAX);
-        let (mut hit, mut inside_until) = ((f32::MIN, Vec2::ZERO), f32::MAX);
+        let mut entry = f32::MIN;
+        let mut exit = f32::MAX;
+        let mut hit = (f32::MIN, Vec2::ZERO);
+        let mut inside_until = f32::MAX;
         for Corner { point, normal } in faces {
-            let (height, closing) = (normal.dot(self.origin - point), -normal.dot(self.direction));
+            let height = normal.dot(self.origin - point);
+            let closing = -normal.dot(self.direction);
             if closing > 0.0 {
                 let time = (height - slack) / closing;
                 if time > entry {
-                    (entry, hit) = (time, (height / closing, normal));
+                    entry = time;
+                    hit = (height / closing, normal);
                 }
             } else if closing < 0.0 {
                 exit = min(exit, (height - slack) / closing);

@@ -88,8 +88,10 @@ fn face_along(hull: &Hull, normal: Vec2) -> Option<Face> {
 }
 
 fn near_end(face: Face, points: [Vec2; 2], margin: f32) -> Option<Vec2> {
-    let ((low, high), [a, b]) = (face.span(), points.map(|point| face.normal.perp_dot(point)));
-    let (from_start, from_end) = (max(a, b) - low, high - min(a, b));
+    let (low, high) = face.span();
+    let [a, b] = points.map(|point| face.normal.perp_dot(point));
+    let from_start = max(a, b) - low;
+    let from_end = high - min(a, b);
     (min(from_start, from_end) < margin).then_some(if from_start < from_end { face.start } else { face.end })
 }
 
@@ -108,7 +110,8 @@ impl<'a> Junction<'a> {
         }
         let hull = Hull::of(shapes[side]);
         let seam = min(approach.seam, 0.25 * shapes[1 - side].0.min_extent());
-        let (normal, points) = (manifold.normal_from(side), manifold.points_on(side));
+        let normal = manifold.normal_from(side);
+        let points = manifold.points_on(side);
         let face = face_along(&hull, normal);
         let sliding = normal.perp_dot(approach.motions[1] - approach.motions[0]).abs();
         let corner = match face {
@@ -194,8 +197,11 @@ impl<'a> Junction<'a> {
 
     /// Whether `contact`, on `face`, can stand in for the hidden one.
     fn takes_over(&self, face: Face, contact: &Manifold, neighbors: &[Neighbor]) -> bool {
-        let (tangent, (low, high), crack) = (face.normal.perp(), face.span(), self.crack());
-        let ((rider, axis), middle) = (self.shapes[1 - self.side], tangent.dot(self.rider));
+        let tangent = face.normal.perp();
+        let (low, high) = face.span();
+        let crack = self.crack();
+        let (rider, axis) = self.shapes[1 - self.side];
+        let middle = tangent.dot(self.rider);
         let shared = min(high, middle + rider.extent(axis, tangent)) - max(low, middle - rider.extent(axis, -tangent));
         let is_over = shared > min(self.seam, 0.5 * (high - low));
         let has_footing = contact
@@ -229,7 +235,8 @@ impl<'a> Junction<'a> {
 
     /// Whether neighbours lie against `face` on both sides of `points`.
     fn is_covered(&self, face: Face, points: [Vec2; 2], neighbors: &[Neighbor]) -> bool {
-        let ((low, high), [a, b]) = (face.span(), points.map(|point| face.normal.perp_dot(point)));
+        let (low, high) = face.span();
+        let [a, b] = points.map(|point| face.normal.perp_dot(point));
         let lip = min(LIP * self.seam + self.blur, 0.25 * (high - low));
         let height = face.normal.dot(face.start) + self.shapes[self.side].0.rolling_radius() + self.crack();
         [min(a, b) - self.seam, max(a, b) + self.seam].into_iter().all(|along| {

@@ -80,7 +80,8 @@ impl<'a> Sweep<'a> {
         let mut acceleration: f32 = 0.0;
         if self.turn != 0.0 || other.turn != 0.0 {
             // Its own centripetal acceleration, and the Coriolis and centrifugal ones of this frame.
-            let (orbit, spin): (f32, f32) = (other.arm.length() * other.turn.abs(), self.turn.abs());
+            let orbit: f32 = other.arm.length() * other.turn.abs();
+            let spin: f32 = self.turn.abs();
             let speed: f32 = (other.motion - self.motion).length() + orbit;
             let distance: f32 = (center - self.pivot).length() + speed * time;
             acceleration = orbit * other.turn.abs() + spin * (2.0 * speed + spin * distance);
@@ -142,9 +143,12 @@ pub(crate) fn time_of_approach(
     (target, tolerance): (f32, f32),
     limit: f32,
 ) -> Option<(f32, Nearest)> {
-    let (mut time, mut now): (f32, [Sweep; 2]) = (0.0, *sweeps);
+    let mut time: f32 = 0.0;
+    let mut now: [Sweep; 2] = *sweeps;
     for _ in 0..MAX_ADVANCES {
-        let ([first, second], room, left) = (&now, near.distance - target, limit - time);
+        let [first, second] = &now;
+        let room = near.distance - target;
+        let left = limit - time;
         if room < tolerance {
             break;
         }
@@ -181,7 +185,8 @@ mod tests {
             let sweeps: [Sweep; 2] = [0, 1].map(|_| {
                 let shape: &Shape = &shapes[random.usize(..3)];
                 let mut vector = |most: f32| Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * (2.0 * most);
-                let (axis, turn) = (vector(1.0).normalize(), vector(1.5).x);
+                let axis = vector(1.0).normalize();
+                let turn = vector(1.5).x;
                 Sweep { shape, axis, pivot: vector(1.5), arm: vector(0.7), motion: vector(3.0), turn }
             });
             let distance_at = |time: f32| nearest_now(&sweeps.map(|sweep| sweep.after(time))).distance;

@@ -35,7 +35,7 @@ pub(super) fn watch(app: &mut App) {
     });
 }
 
-pub(super) fn bury(world: &mut World, entity: Entity, _: Vec<Entity>) {
+pub(super) fn bury(world: &mut World, entity: Entity, _: Vec<(Entity, Entity)>) {
     world.commands().entity(entity).despawn_rollback();
     world.flush();
 }
@@ -43,7 +43,9 @@ pub(super) fn bury(world: &mut World, entity: Entity, _: Vec<Entity>) {
 fn keep_the_first_mark(marked: On<Insert, RollbackDespawned>, mut world: DeferredWorld) {
     let Some(&mark) = world.get::<RollbackDespawned>(marked.entity) else { return };
     let first: RollbackDespawned = *world.resource_mut::<FirstMarks>().0.entry(marked.entity).or_insert(mark);
-    world.get_mut::<RollbackDespawned>(marked.entity).into_iter().for_each(|mut mark| *mark = first);
+    if let Some(mut mark) = world.get_mut::<RollbackDespawned>(marked.entity) {
+        *mark = first;
+    }
 }
 
 /// As Bevy does once the parent is gone. Otherwise the child would go with it, whenever that frame is confirmed.
@@ -63,10 +65,14 @@ pub(super) fn revive_those_of_later_frames(world: &mut World, mut dead: Local<De
 
 pub(super) fn despawn_the_confirmed(world: &mut World, mut dead: Local<Dead>) {
     let confirmed: ConfirmedFrameCount = *world.resource();
-    dead.those(world, |mark| *mark <= confirmed).into_iter().for_each(|entity| _ = world.try_despawn(entity));
+    for entity in dead.those(world, |mark| *mark <= confirmed) {
+        _ = world.try_despawn(entity);
+    }
 }
 
 /// Runs between sessions, and as one begins.
 pub(super) fn despawn_all(world: &mut World, mut dead: Local<Dead>) {
-    dead.those(world, |_| true).into_iter().for_each(|entity| _ = world.try_despawn(entity));
+    for entity in dead.those(world, |_| true) {
+        _ = world.try_despawn(entity);
+    }
 }

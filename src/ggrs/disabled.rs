@@ -29,7 +29,9 @@ impl Unseen {
     pub fn enroll(&self, world: &mut World, reborn: &EntityHashMap<Entity>) {
         for (&id, then) in &self.0 {
             let now = reborn.get(then).and_then(|&now| world.get_entity_mut(now).ok());
-            now.into_iter().for_each(|mut now| _ = now.insert_if_new((id, Rollback)));
+            if let Some(mut now) = now {
+                now.insert_if_new((id, Rollback));
+            }
         }
     }
 }

@@ -84,7 +84,8 @@ struct HiddenWindow(MaxPredictionWindow);
 /// A peer that is a whole prediction window ahead can roll back to the frame before it. `bevy_ggrs` 0.22 has
 /// dropped that frame, and panics. With no window to go by, it keeps each frame until it is confirmed.
 fn keep_one_more_frame(world: &mut World) {
-    let (depth, without_a_window) = (world.resource::<Snapshots>().depth(), Snapshots::default().depth());
+    let depth = world.resource::<Snapshots>().depth();
+    let without_a_window = Snapshots::default().depth();
     world.resource_mut::<Snapshots>().set_depth(depth.max(without_a_window));
     if depth < without_a_window
         && let Some(window) = world.remove_resource()
@@ -94,7 +95,9 @@ fn keep_one_more_frame(world: &mut World) {
 }
 
 fn give_the_window_back(world: &mut World) {
-    world.remove_resource().into_iter().for_each(|HiddenWindow(window)| world.insert_resource(window));
+    if let Some(HiddenWindow(window)) = world.remove_resource() {
+        world.insert_resource(window);
+    }
 }
 
 fn save(
@@ -102,8 +105,11 @@ fn save(
     parts: &mut QueryState<&mut ChecksumPart, With<ChecksumFlag<VerletSnapshot>>>,
     members: &mut disabled::Members,
 ) -> Result {
-    let (snapshot, frame) = (VerletSnapshot::capture(world)?, world.resource::<RollbackFrameCount>().0);
-    parts.iter_mut(world).for_each(|mut part| part.0 = snapshot.checksum().into());
+    let snapshot = VerletSnapshot::capture(world)?;
+    let frame = world.resource::<RollbackFrameCount>().0;
+    for mut part in parts.iter_mut(world) {
+        part.0 = snapshot.checksum().into();
+    }
     let unseen = Unseen::find(world, members);
     world.resource_mut::<Snapshots>().push(frame, (snapshot, unseen));
     Ok(())
@@ -114,15 +120,11 @@ fn free_older_children(world: &mut World, parents: &mut QueryState<(Entity, &Rol
     let frame: i32 = world.resource::<RollbackFrameCount>().0;
     let known = world.resource::<GgrsComponentSnapshots<Entity>>().peek(frame);
     let Some((known, (snapshot, _))) = known.zip(world.resource::<Snapshots>().peek(frame)) else { return };
-    let mut doomed: Vec<Entity> =
-        parents.iter(world).filter(|(_, id)| known.get(id).is_none()).map(|it| it.0).collect();
-    let mut older: Vec<Entity> = Vec::new();
-    while let Some(parent) = doomed.pop() {
-        for &child in world.get::<Children>(parent).into_iter().flatten() {
-            if snapshot.precedes(world, child) { doomed.push(child) } else { older.push(child) }
-        }
+    let doomed: Vec<Entity> = parents.iter(world).filter(|(_, id)| known.get(id).is_none()).map(|it| it.0).collect();
+    let snapshot: VerletSnapshot = snapshot.clone();
+    for root in doomed {
+        crate::hierarchy::detach_descendants(world, root, |world, child| !snapshot.precedes(world, child));
     }
-    older.into_iter().for_each(|child| _ = world.get_entity_mut(child).map(|mut it| _ = it.remove::<ChildOf>()));
 }
 
 fn load(world: &mut World, living: &mut QueryState<(Entity, &RollbackId)>) -> Result {

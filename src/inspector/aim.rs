@@ -42,7 +42,8 @@ impl Aim<'_, '_> {
     /// draws later over the same area is an overlay.
     pub fn camera_at(&self, pixel: Vec2) -> Option<Entity> {
         let ranked = self.view.physics_cameras().filter_map(|eye| {
-            let ((route, pixel), viewport) = (self.trace(&eye, pixel)?, eye.camera.logical_viewport_rect()?);
+            let (route, pixel) = self.trace(&eye, pixel)?;
+            let viewport = eye.camera.logical_viewport_rect()?;
             let area: u32 = eye.camera.physical_viewport_size()?.element_product();
             viewport.contains(pixel).then_some((route, area, eye.camera.order, eye.entity))
         });

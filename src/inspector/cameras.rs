@@ -101,20 +101,25 @@ pub(super) fn keep_egui_on_top(
         holder.remove_with_requires::<(PrimaryEguiContext, Roaming)>();
     }
     let Some(mut camera) = wanted.and_then(|camera| world.get_entity_mut(camera).ok()) else { return };
-    let (id, mut heir_of): (Entity, Option<Entity>) = (camera.id(), None);
+    let id: Entity = camera.id();
+    let mut heir_of: Option<Entity> = None;
     if !camera.contains::<PrimaryEguiContext>() {
         if let Some((old, context)) = host.last.clone() {
             camera.insert(context);
             heir_of = Some(old);
         }
-        belongings.into_iter().for_each(|belongings| _ = camera.insert(belongings));
+        if let Some(belongings) = belongings {
+            camera.insert(belongings);
+        }
     }
     if !camera.contains::<Roaming>() {
         camera.insert_if_new((PrimaryEguiContext, Roaming));
         host.last = camera.get::<EguiContext>().map(|context| (id, context.clone()));
         hand_on_textures(world, heir_of, id);
     }
-    best.into_iter().for_each(|(_, window)| route_input(world, id, window));
+    if let Some((_, window)) = best {
+        route_input(world, id, window);
+    }
 }
 
 /// The app gives a camera its context as it spawns it, or turns off `bevy_egui`'s own choice.
@@ -129,7 +134,8 @@ fn best_camera(world: &World, (screens, cameras): &Cameras, holders: &[Entity]) 
     // During a rewind the game's cameras are not as it wants them, so the panel stays where it is.
     let stays: bool = world.resource::<Timeline>().cursor.is_some();
     let ranked = cameras.iter().filter_map(|(entity, camera)| {
-        let (window, is_holder): (Entity, bool) = (screens.window_of(entity)?, holders.contains(&entity));
+        let window: Entity = screens.window_of(entity)?;
+        let is_holder: bool = holders.contains(&entity);
         let draws: bool = camera.is_active && !matches!(camera.output_mode, CameraOutputMode::Skip);
         // `bevy_egui` may yet attach to one that has only just come, and the context of another is the app's.
         let is_free: bool = is_holder || !(camera.is_added() || world.get::<EguiContext>(entity).is_some());
@@ -153,7 +159,9 @@ fn hand_on_textures(world: &mut World, old: Option<Entity>, new: Entity) {
 fn route_input(world: &mut World, camera: Entity, window: Entity) {
     if world.resource::<WindowToEguiContextMap>().context_to_window.get(&camera) != Some(&window) {
         let routes = world.resource_mut::<WindowToEguiContextMap>().into_inner();
-        routes.window_to_contexts.values_mut().for_each(|contexts| _ = contexts.remove(&camera));
+        for contexts in routes.window_to_contexts.values_mut() {
+            contexts.remove(&camera);
+        }
         routes.window_to_contexts.entry(window).or_default().insert(camera);
         routes.context_to_window.insert(camera, window);
     }

@@ -25,7 +25,8 @@ pub(super) struct Grip;
 
 /// `held` has each body with the way from `cursor` to its origin.
 pub(super) fn carry(world: &mut World, held: &[(Entity, Vec2)], cursor: Vec2) {
-    let (seconds, meter) = (world.resource::<Time>().delta_secs(), settings_of(world).units_per_meter);
+    let seconds = world.resource::<Time>().delta_secs();
+    let meter = settings_of(world).units_per_meter;
     let mut joints = world.query_filtered::<(Entity, &DragJoint), With<Grip>>();
     let joints: bevy::ecs::entity::EntityHashMap<Entity> =
         joints.iter(world).map(|(joint, it)| (it.body, joint)).collect();
@@ -34,7 +35,9 @@ pub(super) fn carry(world: &mut World, held: &[(Entity, Vec2)], cursor: Vec2) {
         if world.get::<Kinematic>(body).is_some() {
             let velocity: Vec2 =
                 ((cursor + offset - position) * FOLLOW / seconds).clamp_length_max(FASTEST_FOLLOW * meter);
-            world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(velocity));
+            if let Some(mut prior) = world.get_mut::<PriorPosition>(body) {
+                prior.set_velocity(velocity);
+            }
             continue;
         }
         // A lone body is held where it was pressed, so that a wheel can be turned. Several keep their formation.
@@ -54,7 +57,9 @@ pub(super) fn carry(world: &mut World, held: &[(Entity, Vec2)], cursor: Vec2) {
 
 pub(super) fn release(world: &mut World) {
     let grips: Vec<Entity> = world.query_filtered::<Entity, With<Grip>>().iter(world).collect();
-    grips.into_iter().for_each(|grip| _ = world.despawn(grip));
+    for grip in grips {
+        world.despawn(grip);
+    }
 }
 
 /// A point of the world, in the entity's own frame.
@@ -67,7 +72,9 @@ fn own_point(world: &World, entity: Entity, point: Vec2) -> Option<Vec2> {
 /// The mass that must follow the body.
 fn burden(In(body): In<Entity>, links: LinkQuery, masses: Query<&ComputedMass>) -> f32 {
     let mass_of = |entity: Entity| masses.get(entity).map_or(0.0, ComputedMass::mass);
-    let (mut seen, mut open, mut sum) = (EntityHashSet::from([body]), vec![body], 0.0);
+    let mut seen = EntityHashSet::from([body]);
+    let mut open = vec![body];
+    let mut sum = 0.0;
     while let Some(next) = open.pop().filter(|_| sum < MAX_BURDEN * mass_of(body)) {
         sum += mass_of(next);
         let ends = links.holding(next).flat_map(|state| state.ends);

@@ -22,12 +22,14 @@ pub(super) struct Finder {
 impl Finder {
     /// The search field, and the count.
     pub fn ask(ui: &mut Ui, world: &World) -> Self {
-        let (id, now) = (ui.id().with("finder"), ui.input(|input| input.time));
+        let id = ui.id().with("finder");
+        let now = ui.input(|input| input.time);
         let mut finder: Self = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
         let field =
             egui::TextEdit::singleline(&mut finder.text).hint_text("Search by name").desired_width(f32::INFINITY);
         if ui.add(field).named("Search").changed() || finder.searched_at.is_none_or(|then| now - then > REFRESH) {
-            (finder.found, finder.searched_at) = (Arc::new(search(world, &finder.text)), Some(now));
+            finder.found = Arc::new(search(world, &finder.text));
+            finder.searched_at = Some(now);
         }
         ui.data_mut(|data| data.insert_temp(id, finder.clone()));
         finder
@@ -38,7 +40,8 @@ impl Finder {
         if self.found.is_empty() {
             hint(ui, "Nothing has that name.");
         }
-        let (row_height, mut clicked) = (ui.spacing().interact_size.y, None);
+        let row_height = ui.spacing().interact_size.y;
+        let mut clicked = None;
         let area =
             egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]);
         area.show_rows(ui, row_height, self.found.len(), |ui, rows| {
@@ -60,7 +63,8 @@ fn search(world: &World, text: &str) -> Vec<Entity> {
     let Some(mut entities) = world.try_query_filtered::<(EntityRef, Option<&Name>, Option<&Tracked>), Listed>() else {
         return Vec::new();
     };
-    let (wanted, mut lowered) = (text.trim().to_lowercase(), String::new());
+    let wanted = text.trim().to_lowercase();
+    let mut lowered = String::new();
     let mut matches = |entity: EntityRef, name: Option<&Name>| {
         lowered.clear();
         match name.map_or_else(|| sort_of(entity), Name::as_str) {

@@ -44,7 +44,8 @@ pub(super) fn take_input(
     let is_hit = |key: Option<KeyCode>| {
         key.zip(world.get_resource()).is_some_and(|(key, keys)| ButtonInput::just_pressed(keys, key))
     };
-    let (hides, pauses) = (is_hit(hide_key), is_hit(pause_key) && visible);
+    let hides = is_hit(hide_key);
+    let pauses = is_hit(pause_key) && visible;
     if hides {
         world.resource_mut::<Inspector>().visible = !visible;
     }
@@ -73,8 +74,11 @@ fn unhover(
     for (id, location) in pointers.iter().filter_map(|(id, location)| Some((id, location.location()?))) {
         let is_in_the_window: bool =
             matches!(location.target, NormalizedRenderTarget::Window(it) if it.entity() == window);
-        if is_in_the_window && is_on_a_panel(context.get_mut(), location.position) {
-            hovered.get_mut(id).into_iter().for_each(|entities| entities.clear());
+        if is_in_the_window
+            && is_on_a_panel(context.get_mut(), location.position)
+            && let Some(entities) = hovered.get_mut(id)
+        {
+            entities.clear();
         }
     }
 }
@@ -90,7 +94,8 @@ pub(super) fn claim(ui: &egui::Ui) {
 }
 
 pub(super) fn is_on_a_panel(context: &egui::Context, cursor: Vec2) -> bool {
-    let (point, frame) = (egui::pos2(cursor.x, cursor.y) / context.zoom_factor(), context.cumulative_frame_nr());
+    let point = egui::pos2(cursor.x, cursor.y) / context.zoom_factor();
+    let frame = context.cumulative_frame_nr();
     let claim = context.data(|data| data.get_temp(egui::Id::NULL));
     claim.is_some_and(|Claim(area, then)| frame <= then + 1 && area.contains(point))
         || context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background)
@@ -101,11 +106,15 @@ pub(super) fn is_on_a_panel(context: &egui::Context, cursor: Vec2) -> bool {
 fn swallow_pointer(world: &mut World) {
     let Some(mut buttons) = world.get_resource_mut::<ButtonInput<MouseButton>>() else { return };
     let pressed: Vec<MouseButton> = buttons.get_just_pressed().copied().collect();
-    pressed.into_iter().for_each(|button| buttons.reset(button));
+    for button in pressed {
+        buttons.reset(button);
+    }
     if buttons.get_just_released().len() == 0 {
         clear::<MouseButtonInput>(world);
     }
-    world.get_resource_mut::<AccumulatedMouseScroll>().into_iter().for_each(|mut scroll| scroll.delta = Vec2::ZERO);
+    if let Some(mut scroll) = world.get_resource_mut::<AccumulatedMouseScroll>() {
+        scroll.delta = Vec2::ZERO;
+    }
     clear::<MouseWheel>(world);
 }
 
@@ -121,10 +130,14 @@ fn swallow_touches(world: &mut World, context: &egui::Context) {
 fn swallow_keys<K: Clone + Eq + core::hash::Hash + Send + Sync + 'static>(world: &mut World) {
     let Some(mut keys) = world.get_resource_mut::<ButtonInput<K>>() else { return };
     let pressed: Vec<K> = keys.get_just_pressed().cloned().collect();
-    pressed.into_iter().for_each(|key| keys.reset(key));
+    for key in pressed {
+        keys.reset(key);
+    }
     keys.release_all();
 }
 
 fn clear<M: Message>(world: &mut World) {
-    world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut messages| messages.clear());
+    if let Some(mut messages) = world.get_resource_mut::<Messages<M>>() {
+        messages.clear();
+    }
 }

@@ -34,9 +34,12 @@ impl Edit {
             return Some(newer);
         }
         let start = self.records.len().saturating_sub(newer.records.len());
-        let (latest, subject) = (&mut self.records[start..], |record: &Record| (record.target, record.kind.id()));
+        let latest = &mut self.records[start..];
+        let subject = |record: &Record| (record.target, record.kind.id());
         if latest.iter().map(subject).eq(newer.records.iter().map(subject)) {
-            latest.iter_mut().zip(newer.records).for_each(|(record, newer)| record.after = newer.after);
+            for (record, newer) in latest.iter_mut().zip(newer.records) {
+                record.after = newer.after;
+            }
         } else {
             self.records.extend(newer.records);
         }

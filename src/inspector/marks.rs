@@ -43,7 +43,9 @@ pub(super) fn draw_selection(
     for state in inspector.selected.iter().filter_map(|&entity| links.states.get(entity)) {
         links.trace(&state, &mut gizmos, SELECTED, sight);
     }
-    hand.selection_box().into_iter().for_each(|area| gizmos.rect_2d(area.center(), area.size(), SELECTED));
+    if let Some(area) = hand.selection_box() {
+        gizmos.rect_2d(area.center(), area.size(), SELECTED);
+    }
     for path in &forecast.paths {
         gizmos.linestrip_2d(path.iter().copied(), FORECAST);
         for &point in path.iter().step_by(STEPS_PER_DOT) {

@@ -91,7 +91,8 @@ impl Inspector {
     /// A click. With `adds`, as with Shift, it toggles the entity and leaves the rest.
     pub(super) fn choose(&mut self, pick: Option<Pick>, adds: bool) {
         let (entity, cell) = pick.unzip();
-        let (was_selected, count) = (entity.is_some_and(|it| self.selected.contains(&it)), self.selected.len());
+        let was_selected = entity.is_some_and(|it| self.selected.contains(&it));
+        let count = self.selected.len();
         self.selected.retain(|&other| adds && Some(other) != entity);
         self.selected.extend(entity.filter(|_| !(adds && was_selected)));
         if !adds || count == 0 {

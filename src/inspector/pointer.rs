@@ -71,7 +71,8 @@ pub(super) struct Touch {
 
 /// A drag goes on through the `camera` that it began in.
 pub(super) fn sense(mut contexts: EguiContexts, aim: Aim, mut camera: Local<Option<Entity>>) -> Option<Touch> {
-    let (context, pixel) = (contexts.ctx_mut().ok()?, aim.screens.cursor());
+    let context = contexts.ctx_mut().ok()?;
+    let pixel = aim.screens.cursor();
     let (is_pressed, is_down, adds) =
         context.input(|it| (it.pointer.primary_pressed(), it.pointer.primary_down(), it.modifiers.shift));
     let is_free = |&pixel: &Vec2| {
@@ -91,12 +92,14 @@ pub(super) fn follow(
     picker: &mut SystemState<Picker<'static, 'static>>,
 ) {
     let (Some(touch), Ok(picker)) = (touch, picker.get(world)) else { return };
-    let (mut inspector, mut hand) = (world.resource::<Inspector>().clone(), world.resource::<Hand>().clone());
+    let mut inspector = world.resource::<Inspector>().clone();
+    let mut hand = world.resource::<Hand>().clone();
     hand.cursor = touch.point.unwrap_or(hand.cursor);
     if let Some((pixel, size)) = touch.pixel.zip(touch.press).filter(|_| inspector.picking) {
         let shape: Option<Pick> = picker.shape_at(hand.cursor, MARKER * size, inspector.selected.first().copied());
         let link: Option<Pick> = picker.link_at(hand.cursor, MARKER * size);
-        (hand.task, hand.presses) = (Task::Pressing { pixel, point: hand.cursor, shape, link }, hand.presses + 1);
+        hand.task = Task::Pressing { pixel, point: hand.cursor, shape, link };
+        hand.presses += 1;
     }
     if let Task::Pressing { pixel, point, shape, .. } = hand.task
         && touch.pixel.is_some_and(|now| now.distance(pixel) > DRAG)
@@ -114,7 +117,9 @@ pub(super) fn follow(
         }
         Task::Holding(grips) if clock::is_paused(world) => {
             // Outside the history, or undo would give back the hand's velocity as if it were the body's own.
-            grips.iter().filter(|_| hand.has_carried).for_each(|&(body, _)| stop(world, body));
+            for &(body, _) in grips.iter().filter(|_| hand.has_carried) {
+                stop(world, body);
+            }
             place(world, grips, &hand);
             hand.has_carried = false;
         }
@@ -122,7 +127,8 @@ pub(super) fn follow(
         _ => {}
     }
     if !touch.is_down {
-        (hand.task, hand.has_carried) = (Task::Idle, false);
+        hand.task = Task::Idle;
+        hand.has_carried = false;
     }
     if world.resource::<Hand>().has_carried && !hand.has_carried {
         carrying::release(world);
@@ -178,7 +184,9 @@ fn let_go(world: &mut World, body: Entity) {
 }
 
 fn stop(world: &mut World, body: Entity) {
-    world.get_mut::<PriorPosition>(body).into_iter().for_each(|mut prior| prior.set_velocity(Vec2::ZERO));
+    if let Some(mut prior) = world.get_mut::<PriorPosition>(body) {
+        prior.set_velocity(Vec2::ZERO);
+    }
 }
 
 /// A rewind may have brought back the joints of a drag that is over.
@@ -196,7 +204,9 @@ pub(super) fn carry(world: &mut World) {
         world.resource_mut::<Hand>().has_carried = true;
         carrying::carry(world, &grips, cursor);
     } else {
-        grips.into_iter().for_each(|(body, _)| let_go(world, body));
+        for (body, _) in grips {
+            let_go(world, body);
+        }
         carrying::release(world);
         world.insert_resource(Hand { presses, ..default() });
     }

@@ -35,15 +35,20 @@ struct Rest {
 pub(super) fn add_egui_that_can_rest(app: &mut App) {
     let labels = [PreUpdate.intern(), PostUpdate.intern(), Last.intern()];
     let mut schedules: [Schedule; 3] = set_aside(app, labels, |app| _ = app.add_plugins(EguiPlugin::default()));
-    schedules.iter_mut().for_each(|schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+    for schedule in schedules.iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     let [mut input, mut output, mut tidying] = schedules;
 
     let waking = catch_up_on_input.run_if(|rest: Res<Rest>| rest.has_just_woken);
     input.add_systems((rest_or_wake, waking).chain().after(EguiPreUpdateSet::ProcessInput));
     let read_input = (move |world: &mut World| input.run(world))
         .run_if(|rest: Res<Rest>, users: Users| rest.is_awake() || users.want_egui(&rest));
-    let draw = (move |world: &mut World| [&mut output, &mut tidying].into_iter().for_each(|it| it.run(world)))
-        .run_if(|rest: Res<Rest>| rest.is_awake());
+    let draw = (move |world: &mut World| {
+        output.run(world);
+        tidying.run(world);
+    })
+    .run_if(|rest: Res<Rest>| rest.is_awake());
     app.add_systems(PreUpdate, read_input.in_set(EguiPreUpdateSet::ProcessInput).after(InputSystems));
     app.add_systems(PostUpdate, draw.in_set(EguiPostUpdateSet::EndPass));
     let own_systems: usize = systems_in_the_pass(app.world().resource());

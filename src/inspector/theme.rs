@@ -25,7 +25,9 @@ pub(super) fn apply(mut contexts: Query<&mut EguiContext, Added<PrimaryEguiConte
 
 fn paint(visuals: &mut egui::Visuals) {
     let shade = |light: u8| Color32::from_rgb(light, light + 4, light + 18);
-    (visuals.window_fill, visuals.faint_bg_color, visuals.extreme_bg_color) = (shade(28), shade(36), shade(16));
+    visuals.window_fill = shade(28);
+    visuals.faint_bg_color = shade(36);
+    visuals.extreme_bg_color = shade(16);
     visuals.window_stroke.color = shade(56);
     visuals.window_shadow = egui::Shadow::NONE;
     visuals.selection.bg_fill = Color32::from_rgb(48, 96, 168);
@@ -38,6 +40,7 @@ fn paint(visuals: &mut egui::Visuals) {
     widgets.noninteractive.fg_stroke.color = shade(185);
     widgets.inactive.fg_stroke.color = shade(215);
     for (state, light) in [(&mut widgets.open, 44), (&mut widgets.inactive, 56), (&mut widgets.hovered, 74)] {
-        (state.bg_fill, state.weak_bg_fill) = (shade(light), shade(light));
+        state.bg_fill = shade(light);
+        state.weak_bg_fill = shade(light);
     }
 }

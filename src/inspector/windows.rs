@@ -84,7 +84,8 @@ pub fn inspector_ui(ui: &mut Ui, world: &mut World) {
 
 /// What reaches below `bottom` scrolls.
 fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
-    let (id, mut inspector) = (egui::Id::new("verlet tab"), world.resource::<Inspector>().clone());
+    let id = egui::Id::new("verlet tab");
+    let mut inspector = world.resource::<Inspector>().clone();
     // One that a rewind may bring back stays in the selection.
     if world.resource::<Timeline>().cursor.is_none() {
         inspector.selected.retain(|&entity| world.get_entity(entity).is_ok());
@@ -100,7 +101,8 @@ fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
                 .on_hover_text(hover)
                 .clicked()
             {
-                (tab, world.resource_mut::<History>().refusal) = (other, None);
+                tab = other;
+                world.resource_mut::<History>().refusal = None;
             }
         }
     });
@@ -125,9 +127,9 @@ fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
             Tab::Keep => panels::keep::show(ui, world, &mut inspector),
         },
     );
-    refusal
-        .into_iter()
-        .for_each(|refusal| _ = ui.colored_label(ui.visuals().warn_fg_color, format!("Not changed. {refusal}.")));
+    if let Some(refusal) = refusal {
+        ui.colored_label(ui.visuals().warn_fg_color, format!("Not changed. {refusal}."));
+    }
     world.resource_mut::<Inspector>().set_if_neq(inspector);
 }
 
@@ -138,8 +140,8 @@ fn title_bar(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
         !is_typing
             && ui.input_mut(|input| input.consume_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND | modifiers, key)))
     };
-    let (mut redoes, mut undoes) =
-        (is_hit(Modifiers::SHIFT, Key::Z) || is_hit(Modifiers::NONE, Key::Y), is_hit(Modifiers::NONE, Key::Z));
+    let mut redoes = is_hit(Modifiers::SHIFT, Key::Z) || is_hit(Modifiers::NONE, Key::Y);
+    let mut undoes = is_hit(Modifiers::NONE, Key::Z);
     ui.label(egui::RichText::new("Physics").strong().size(15.0));
     at_right(ui, |ui| {
         if let Some(key) = inspector.hide_key {

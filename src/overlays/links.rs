@@ -18,7 +18,8 @@ pub(crate) struct Links<'w, 's> {
 
 impl Links<'_, '_> {
     pub fn trace(&self, state: &LinkState, gizmos: &mut Gizmos<OverlayGizmos>, color: Color, sight: Sight) {
-        let (link, margin) = (self.distances.get(state.link).ok(), MARKER * sight.pixel);
+        let link = self.distances.get(state.link).ok();
+        let margin = MARKER * sight.pixel;
         // The drawn poses are smoothed, and a link must stay on them.
         let drawn = |link: &Link, side: usize| {
             Some(self.transforms.get(state.ends[side]).ok()?.transform_point(link.anchors[side].extend(0.0)).xy())
@@ -29,7 +30,9 @@ impl Links<'_, '_> {
         let path = [first].into_iter().chain(sheaves.into_iter().flatten()).chain([second]);
         let bounds: Rect = path.clone().fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
         if !bounds.inflate(margin).intersect(sight.region).is_empty() {
-            path.clone().zip(path.skip(1)).for_each(|(from, to)| gizmos.line_2d(from, to, color));
+            for (from, to) in path.clone().zip(path.skip(1)) {
+                gizmos.line_2d(from, to, color);
+            }
             for ring in sheaves.into_iter().flatten().chain((link.is_none() && sheaves.is_none()).then_some(second)) {
                 gizmos.circle_2d(ring, margin, color).resolution(12);
             }

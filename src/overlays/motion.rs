@@ -76,5 +76,7 @@ pub(super) fn draw_bounds(
 ) {
     let Some(Sight { region, .. }) = view.sight() else { return };
     debug_view.bounds(region, |bounds| gizmos.rect_2d(bounds.center(), bounds.size(), BOUNDS));
-    settings.bounds.into_iter().for_each(|bounds| gizmos.rect_2d(bounds.center(), bounds.size(), WORLD_BOUNDS));
+    if let Some(bounds) = settings.bounds {
+        gizmos.rect_2d(bounds.center(), bounds.size(), WORLD_BOUNDS);
+    }
 }

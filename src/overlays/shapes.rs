@@ -78,9 +78,12 @@ impl ShapesItem<'_, '_> {
 
     /// As it would be after a move `by` in the world.
     pub fn trace_moved(&self, by: Isometry2d, gizmos: &mut Gizmos<OverlayGizmos>, color: Color, sight: Sight) {
-        let (Sight { region, pixel }, (pose, scale)) = (sight, self.placement());
-        let (pose, frame) = (by * pose, Affine2::from(by) * self.frame());
-        let (round_scale, place) = (scale.abs().max_element(), |&point: &Vec2| frame.transform_point2(point));
+        let Sight { region, pixel } = sight;
+        let (pose, scale) = self.placement();
+        let pose = by * pose;
+        let frame = Affine2::from(by) * self.frame();
+        let round_scale = scale.abs().max_element();
+        let place = |&point: &Vec2| frame.transform_point2(point);
         if let Some(rectangle) = self.rectangle {
             gizmos.rect_2d(pose, rectangle.size() * scale.abs(), color);
         }

@@ -31,7 +31,8 @@ impl VerletPreset {
     /// As for [`to_ron`](Self::to_ron), or if the file can't be written.
     pub fn save(&self, path: impl AsRef<Path>, registry: &TypeRegistry) -> Result<(), PresetError> {
         // A symbolic link must be followed, not replaced.
-        let (text, path) = (self.to_ron(registry)?, fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into()));
+        let text = self.to_ron(registry)?;
+        let path = fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into());
         path.parent().map(fs::create_dir_all).transpose()?;
         let mut file = AtomicWriteFile::open(path)?;
         file.write_all(text.as_bytes())?;

@@ -67,8 +67,8 @@ impl VerletPreset {
 
     /// The settings, and every component that can be tuned on those of `entities` that have a `Name`.
     pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
-        let (mut preset, kinds) =
-            (Self::default(), world.get_resource().map(|it: &AppTypeRegistry| Kind::all(&it.read())));
+        let mut preset = Self::default();
+        let kinds = world.get_resource().map(|it: &AppTypeRegistry| Kind::all(&it.read()));
         preset.keep_settings(&settings_of(world));
         for (entity, name) in entities.into_iter().filter_map(|entity| Some((entity, world.get::<Name>(entity)?))) {
             for (kind, value) in kinds.iter().flatten().filter_map(|kind| Some((kind, kind.read(world, entity)?))) {
@@ -111,7 +111,9 @@ impl VerletPreset {
     pub fn apply(&self, world: &mut World) -> Result<(), PresetError> {
         let changes = self.changes(world);
         apply_all(world, &changes).map_err(|refusal| PresetError::Refused(refusal.to_string()))?;
-        UnmatchedNames::of(self, world).1.into_iter().for_each(|slip| warn!("A preset: {slip}."));
+        for slip in UnmatchedNames::of(self, world).1 {
+            warn!("A preset: {slip}.");
+        }
         Ok(())
     }
 

@@ -107,8 +107,11 @@ fn apply_to_all(world: &mut World) {
             world.trigger(Applied { preset: preset.clone(), records: _records });
             let (unmatched, slips) = UnmatchedNames::of(&preset, world);
             let active = world.resource_mut::<ActivePreset>().into_inner();
-            (active.applied, active.unmatched) = (Some(preset), unmatched);
-            slips.into_iter().for_each(|slip| warn!("{}: {slip}.", active.path));
+            active.applied = Some(preset);
+            active.unmatched = unmatched;
+            for slip in slips {
+                warn!("{}: {slip}.", active.path);
+            }
             world.trigger(PresetApplied);
         }
         Err(refusal) => warn!("{} was not applied. {refusal}.", world.resource::<ActivePreset>().path),

@@ -83,7 +83,8 @@ impl Reader<'_> {
             pressure.area += f32::from(matches!(patch, Patch::Fields(fields) if fields.is_empty()));
         }
         // A map may be larger than a body's, and a component of the game's may have hooks.
-        let (is_a_map, is_ours) = (value.is::<crate::components::TileCollider>(), kind.is_built_in());
+        let is_a_map = value.is::<crate::components::TileCollider>();
+        let is_ours = kind.is_built_in();
         let mut entity = self.ground.spawn_empty();
         if is_ours && !is_a_map {
             entity.insert(PriorPosition::default());
@@ -168,7 +169,8 @@ impl<'de> Visitor<'de> for File<'_, '_> {
     expecting!("a preset");
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<VerletPreset, A::Error> {
-        let (mut preset, mut seen) = (VerletPreset::default(), BTreeSet::new());
+        let mut preset = VerletPreset::default();
+        let mut seen = BTreeSet::new();
         while let Some(name) = next_name(&mut map, &mut seen)? {
             match name.as_str() {
                 "version" => map.next_value_seed(Then(PhantomData, |version: u64| {
@@ -218,7 +220,8 @@ impl<'de> Visitor<'de> for Components<'_, '_> {
     expecting!("components");
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entries, A::Error> {
-        let (mut entries, mut seen) = (Entries::new(), BTreeSet::new());
+        let mut entries = Entries::new();
+        let mut seen = BTreeSet::new();
         let mut add = |kind: Kind, patch: Option<Patch>| match entries.insert(kind.name(), (kind, patch)) {
             Some((kind, _)) => Err(format!("{} is given twice", kind.name())),
             None => Ok(()),
@@ -332,8 +335,8 @@ impl<'de> Visitor<'de> for Optional<'_> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Patch, D::Error> {
-        let (patch, held) =
-            (self.held.deserialize(deserializer)?, DynamicTuple::from_iter([self.default.into_partial_reflect()]));
+        let patch = self.held.deserialize(deserializer)?;
+        let held = DynamicTuple::from_iter([self.default.into_partial_reflect()]);
         let blank = self.option.made_of(&DynamicEnum::new("Some", held))?.into();
         let is_whole = patch.is_complete(self.held.info);
         let patch = Patch::InOption { blank, patch: Box::new(patch) };
@@ -372,11 +375,13 @@ impl<'de> Visitor<'de> for Value<'_> {
             matches!(self.info, TypeInfo::Struct(info) if info.has_attribute::<crate::components::Tunability>());
         let fields: Vec<Field> =
             fields_of(self.info).into_iter().flatten().filter(|it| it.lasts() && !is_momentary).collect();
-        let (mut patches, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut patches = Vec::new();
+        let mut seen = BTreeSet::new();
         while let Some(name) = next_name(&mut map, &mut seen)? {
             let Some(&field) = fields.iter().find(|field| field.name == name) else {
                 let known: Vec<&str> = fields.iter().map(|field| field.name).collect();
-                let (owner, known) = (self.info.type_path_table().short_path(), known.join(", "));
+                let owner = self.info.type_path_table().short_path();
+                let known = known.join(", ");
                 let known = if known.is_empty() { "none" } else { &known };
                 return Err(A::Error::custom(format!("{owner} has no field {name} in a preset; it has {known}")));
             };

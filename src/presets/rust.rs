@@ -151,7 +151,8 @@ fn constructor(value: &dyn Reflect) -> Option<String> {
         ))
     } else {
         let map = value.downcast_ref::<TileCollider>()?;
-        let (size, cell_size) = (map.size().as_ivec2(), expression(&map.cell_size));
+        let size = map.size().as_ivec2();
+        let cell_size = expression(&map.cell_size);
         let row = |y: i32| (0..size.x).filter_map(|x| map.get(IVec2::new(x, y))).map(Tile::symbol).collect::<String>();
         let rows = if size.y == 0 { "\"\"; 0".into() } else { list((0..size.y).rev(), |y| format!("{:?}", row(y))) };
         Some(format!("TileCollider::from_rows({cell_size}, [{rows}])?"))

@@ -44,7 +44,8 @@ pub(super) fn decimal_comma(line: &str, is_broken: bool) -> Option<String> {
     let is_numeric = |it: char| it.is_ascii_digit() || it == '-';
     let code: &str = line.split("//").next()?;
     code.match_indices(',').find_map(|(comma, _)| {
-        let (before, after): (&str, &str) = (&code[..comma], &code[comma + 1..]);
+        let before: &str = &code[..comma];
+        let after: &str = &code[comma + 1..];
         let rest: &str = before.trim_end_matches(is_numeric);
         let whole: &str = &before[rest.len()..];
         let fraction: &str = after.split(|it: char| !it.is_ascii_digit()).next()?;

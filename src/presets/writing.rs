@@ -27,7 +27,8 @@ struct Writer<'a>(&'a TypeRegistry);
 
 impl Writer<'_> {
     fn entries(&self, entries: &Entries) -> Result<Vec<String>, PresetError> {
-        let (mut lines, mut removed) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut removed = Vec::new();
         for (&name, (_, patch)) in entries {
             match patch {
                 Some(patch) => lines.push(format!("{name}: {}", self.value(patch)?)),

@@ -63,7 +63,8 @@ impl<T: Value> State for EntitySlab<T> {
     }
 
     fn load(&mut self, saved: &Self::Saved) {
-        let (written, old) = (self.entries.differences(saved), self.entries.slots());
+        let written = self.entries.differences(saved);
+        let old = self.entries.slots();
         let dropped = written.iter().cloned().flatten().chain(saved.slot_count()..old.len());
         for (entity, _) in dropped.filter_map(|slot| old.get(slot)).flatten() {
             self.slots.remove(entity);

@@ -199,7 +199,8 @@ mod tests {
 
     #[test]
     fn any_saved_list_loads_as_it_was_whatever_has_happened_since() {
-        let (mut random, mut list) = (fastrand::Rng::with_seed(1), Paged::<u32>::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut list = Paged::<u32>::default();
         let mut saves: Vec<(Pages<u32>, Vec<u32>)> = vec![(list.save(), Vec::new())];
         for _ in 0..5000 {
             match random.u8(..5) {

@@ -106,7 +106,8 @@ pub(crate) fn apply_all(world: &mut World, changes: &[(Target, Kind, Change)]) -
     sound.dedup();
     sound.retain(|target| target.flaw(world).is_none());
     let registry = world.resource::<AppTypeRegistry>().clone();
-    let (mut records, kinds) = (Vec::new(), Kind::known(world));
+    let mut records = Vec::new();
+    let kinds = Kind::known(world);
     for (target, kind, change) in changes {
         let is_there = |entity: Entity| kind.read(world, entity).is_some();
         // One component can bring others, or take them away.
@@ -171,10 +172,15 @@ fn make(world: &mut World, target: Target, kind: &Kind, change: &Change, registr
 }
 
 fn retract_rigid_body(holder: &mut EntityWorldMut) {
-    let (position, rotation) = (holder.get::<PriorPosition>().copied(), holder.get::<PriorRotation>().copied());
+    let position = holder.get::<PriorPosition>().copied();
+    let rotation = holder.get::<PriorRotation>().copied();
     if !holder.remove::<RigidBody>().is_despawned() {
-        position.into_iter().for_each(|position| _ = holder.insert(position));
-        rotation.into_iter().for_each(|rotation| _ = holder.insert(rotation));
+        if let Some(position) = position {
+            holder.insert(position);
+        }
+        if let Some(rotation) = rotation {
+            holder.insert(rotation);
+        }
     }
 }
 

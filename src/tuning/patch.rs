@@ -124,12 +124,16 @@ impl Patch {
                     Self::Whole(blank.clone()).apply(target);
                 }
                 let held = target.reflect_mut().as_enum().ok().and_then(|option| option.field_at_mut(0));
-                held.into_iter().for_each(|held| patch.apply(held));
+                if let Some(held) = held {
+                    patch.apply(held);
+                }
             }
             Self::Fields(patches) => {
-                patches
-                    .iter()
-                    .for_each(|(field, patch)| field.write(target).into_iter().for_each(|it| patch.apply(it)));
+                for (field, patch) in patches.iter() {
+                    if let Some(it) = field.write(target) {
+                        patch.apply(it);
+                    }
+                }
             }
         }
     }

@@ -41,7 +41,8 @@ fn a_bad_value_takes_its_entity_out_with_one_message_until_it_is_mended() {
     for (spoil, cause) in SPOILS {
         for frames_before in [0, 10] {
             let mut scene = TestScene::with_floor();
-            let (victim, bystander) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.block(0.0, 1.5, 1.0, 1.0));
+            let victim = scene.block(0.0, 0.5, 1.0, 1.0);
+            let bystander = scene.block(0.0, 1.5, 1.0, 1.0);
             scene.entity(victim).insert(Name::new("Crate"));
             scene.run(frames_before);
             spoil(&mut scene.entity(victim));

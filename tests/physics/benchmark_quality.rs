@@ -82,7 +82,9 @@ fn light_boxes_carry_one_a_hundred_times_heavier() {
 #[test]
 fn no_body_leaves_a_small_scene() {
     check("small");
-    scenes::SHOWCASE.into_iter().for_each(|(name, _)| check(name));
+    for (name, _) in scenes::SHOWCASE {
+        check(name);
+    }
 }
 
 #[test]

@@ -36,7 +36,8 @@ fn an_elastic_ball_neither_gains_nor_loses_height() {
 #[test]
 fn an_elastic_box_that_lands_flat_comes_back_without_spin() {
     let mut scene = TestScene::new();
-    let (floor, body) = (scene.floor(), scene.block(0.0, 2.5, 2.0, 1.0));
+    let floor = scene.floor();
+    let body = scene.block(0.0, 2.5, 2.0, 1.0);
     scene.entity(floor).insert(Restitution(1.0));
     for _ in 0..3 {
         assert_near!(scene.next_peak(body), 2.5, 0.02);

@@ -52,7 +52,9 @@ fn a_rope_over_a_peg_lifts_the_lighter_of_two_loads() {
     let mut scene = TestScene::new();
     scene.spawn(0.0, -0.55, (CircleCollider::new(0.5), Friction(0.0)));
     let [light, heavy] = [(-4.0, 5.0), (4.0, 5.5)].map(|(x, mass)| scene.point(x, 0.0, mass));
-    [light, heavy].into_iter().for_each(|load| _ = scene.entity(load).insert(LinearDrag(4.0)));
+    for load in [light, heavy] {
+        scene.entity(load).insert(LinearDrag(4.0));
+    }
     let rope = Rope::new(Vec2::X * -4.0, Vec2::X * 4.0).with_segments(40).with_thickness(0.1);
     let rope =
         build(&mut scene, |commands| rope.tied_from(light, Vec2::ZERO).tied_to(heavy, Vec2::ZERO).spawn(commands));
@@ -65,13 +67,15 @@ fn a_rope_over_a_peg_lifts_the_lighter_of_two_loads() {
 #[test]
 fn a_car_drives_across_a_rope() {
     let mut scene = TestScene::new();
-    [-15.0, 15.0].into_iter().for_each(|x| _ = scene.wall(x, -0.45, 20.0, 1.0));
+    for x in [-15.0, 15.0] {
+        scene.wall(x, -0.45, 20.0, 1.0);
+    }
     let rope = Rope::new(Vec2::X * -5.0, Vec2::X * 5.0).with_mass(5.0).pinned_at_both_ends();
     build(&mut scene, |commands| rope.spawn(commands));
     let (chassis, joints) = car(&mut scene, -8.0, 0.05);
-    joints
-        .into_iter()
-        .for_each(|it| scene.get_mut::<WheelJoint>(it).motor = Some(Motor { speed: -5.0, strength: 15.0 }));
+    for it in joints {
+        scene.get_mut::<WheelJoint>(it).motor = Some(Motor { speed: -5.0, strength: 15.0 });
+    }
     for _ in 0..540 {
         scene.run(1);
         assert!(scene.position(chassis).y > 0.0);
@@ -127,7 +131,9 @@ fn a_cloth_or_a_soft_body_with_no_drag_gains_no_energy() {
     for spawn in builders {
         let mut scene = TestScene::with_floor();
         let assembly = build(&mut scene, spawn);
-        assembly.points.iter().for_each(|&point| _ = scene.entity(point).remove::<LinearDrag>());
+        for &point in assembly.points.iter() {
+            scene.entity(point).remove::<LinearDrag>();
+        }
         scene.entity(assembly.points[15]).remove::<Kinematic>();
         scene.run(1);
         let start = energy(&scene, &assembly.points);
@@ -161,7 +167,9 @@ fn a_resting_soft_body_sags_keeps_its_area_and_bursts_when_cut() {
 fn soft_bodies_that_are_dropped_on_each_other_do_not_tangle() {
     for (offset, height) in [(0.0, 3.0), (0.13, 12.0), (0.4, 6.0)] {
         let mut scene = TestScene::with_floor();
-        [-1.5, 1.5].into_iter().for_each(|x| _ = scene.wall(x, 10.0, 1.0, 20.0));
+        for x in [-1.5, 1.5] {
+            scene.wall(x, 10.0, 1.0, 20.0);
+        }
         let blobs = [(0.0, 0.7), (offset, height), (-offset, height + 2.0)]
             .map(|(x, y)| build(&mut scene, |commands| SoftBody::new(Vec2::new(x, y), 0.5).spawn(commands)));
         for step in 0..400 {
@@ -174,7 +182,9 @@ fn soft_bodies_that_are_dropped_on_each_other_do_not_tangle() {
                 );
             }
         }
-        blobs.iter().for_each(|blob| assert!(PolygonCollider::new(outline(&scene, blob)).is_ok()));
+        for blob in blobs.iter() {
+            assert!(PolygonCollider::new(outline(&scene, blob)).is_ok());
+        }
     }
 }
 

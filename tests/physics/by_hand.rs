@@ -27,7 +27,9 @@ fn steps_by_hand_give_the_bits_of_steps_by_the_clock() {
     let mut scenes = [VerletPlugin::default(), VerletPlugin::default().in_schedule(VerletStep)].map(|plugin| {
         let mut scene = TestScene::with_plugin(1.0, plugin);
         scene.floor();
-        (0..10).for_each(|index| _ = scene.block(0.2 * index as f32, 1.0 + 1.2 * index as f32, 1.0, 1.0));
+        for index in 0..10 {
+            scene.block(0.2 * index as f32, 1.0 + 1.2 * index as f32, 1.0, 1.0);
+        }
         scene.run(120);
         scene
     });

@@ -6,7 +6,8 @@ use crate::support::*;
 fn slide(mut scene: TestScene, degrees: f32) -> f32 {
     let angle = -degrees.to_radians();
     let start = Vec2::from_angle(angle).perp();
-    let (slope, body) = (scene.wall(0.0, 0.0, 100.0, 1.0), scene.block(start.x, start.y, 1.0, 1.0));
+    let slope = scene.wall(0.0, 0.0, 100.0, 1.0);
+    let body = scene.block(start.x, start.y, 1.0, 1.0);
     for entity in [slope, body] {
         scene.get_mut::<Transform>(entity).rotate_z(angle);
     }
@@ -29,7 +30,8 @@ fn a_box_slides_down_a_steeper_slope_by_the_textbook_distance() {
 #[test]
 fn a_pair_takes_the_geometric_mean_of_its_frictions() {
     let mut scene = TestScene::new();
-    let (floor, body) = (scene.floor(), scene.block(0.0, 0.5, 1.0, 1.0));
+    let floor = scene.floor();
+    let body = scene.block(0.0, 0.5, 1.0, 1.0);
     scene.entity(floor).insert(Friction(0.1));
     scene.entity(body).insert(Friction(0.4));
     scene.set_velocity(body, 4.0, 0.0);
@@ -160,7 +162,8 @@ fn colliders_can_be_moved_resized_and_removed_under_a_resting_body() {
     for frame_rate in [30, 240] {
         let mut scene = TestScene::with_floor();
         scene.set_frame_rate(frame_rate.into());
-        let (shelf, body) = (scene.wall(0.0, 5.0, 4.0, 1.0), scene.block(0.0, 6.0, 1.0, 1.0));
+        let shelf = scene.wall(0.0, 5.0, 4.0, 1.0);
+        let body = scene.block(0.0, 6.0, 1.0, 1.0);
         let mut height_after = |change: &dyn Fn(&mut TestScene)| {
             change(&mut scene);
             scene.run(2 * frame_rate);
@@ -177,7 +180,8 @@ fn colliders_can_be_moved_resized_and_removed_under_a_resting_body() {
 #[test]
 fn a_body_that_loses_its_prior_position_becomes_a_wall() {
     let mut scene = TestScene::new();
-    let (lower, upper) = (scene.block(0.0, 0.0, 1.0, 1.0), scene.block(0.0, 2.0, 1.0, 1.0));
+    let lower = scene.block(0.0, 0.0, 1.0, 1.0);
+    let upper = scene.block(0.0, 2.0, 1.0, 1.0);
     scene.run(6);
     scene.entity(lower).remove::<RigidBody>();
     scene.run(120);
@@ -202,9 +206,13 @@ fn bodies_whose_contacts_have_no_color_accelerate_like_the_rest() {
     scene.entity(deck).insert(Friction(0.0));
     let load: Vec<Entity> = (0..100).map(|index| scene.block(0.7 * index as f32 - 35.0, 1.25, 0.5, 0.5)).collect();
     scene.run(30);
-    load.iter().for_each(|&body| _ = scene.entity(body).insert(Acceleration(Vec2::X)));
+    for &body in load.iter() {
+        scene.entity(body).insert(Acceleration(Vec2::X));
+    }
     scene.run(60);
-    load.iter().for_each(|&body| assert_near!(scene.velocity(body).x, 1.0, 0.01));
+    for &body in load.iter() {
+        assert_near!(scene.velocity(body).x, 1.0, 0.01);
+    }
 }
 
 #[test]

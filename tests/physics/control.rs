@@ -57,7 +57,8 @@ fn a_conveyor_carries_things_clockwise_and_never_lets_them_sleep() {
     for (speed, side) in [(2.0, 1.0), (2.0, -1.0), (0.005, 1.0)] {
         let mut scene = TestScene::new();
         scene.settings().sleeping = true;
-        let (belt, body) = (scene.wall(0.0, 0.0, 100.0, 1.0), scene.block(0.0, side, 1.0, 1.0));
+        let belt = scene.wall(0.0, 0.0, 100.0, 1.0);
+        let body = scene.block(0.0, side, 1.0, 1.0);
         scene.entity(belt).insert(SurfaceSpeed(speed));
         scene.entity(body).insert(Gravity::scaled(side));
         scene.run(180);
@@ -77,7 +78,8 @@ fn combine_rules_choose_a_pairs_friction() {
     ];
     for (of_floor, of_body, friction) in cases {
         let mut scene = TestScene::new();
-        let (floor, body) = (scene.floor(), scene.block(0.0, 0.1, 1.0, 0.2));
+        let floor = scene.floor();
+        let body = scene.block(0.0, 0.1, 1.0, 0.2);
         scene.entity(floor).insert((Friction(0.2), Combine { friction: of_floor, restitution: None }));
         scene.entity(body).insert((Friction(0.8), Combine { friction: of_body, restitution: None }));
         scene.set_velocity(body, 10.0, 0.0);
@@ -89,7 +91,8 @@ fn combine_rules_choose_a_pairs_friction() {
 #[test]
 fn a_combine_rule_can_deaden_a_bouncy_ball() {
     let mut scene = TestScene::new();
-    let (floor, ball) = (scene.floor(), scene.ball(0.0, 2.0, 0.5));
+    let floor = scene.floor();
+    let ball = scene.ball(0.0, 2.0, 0.5);
     scene.entity(floor).insert(Combine::restitution(CombineRule::Min));
     scene.entity(ball).insert(Restitution(1.0));
     scene.run(45);

@@ -40,10 +40,14 @@ fn run_busy_scene(max_threads: usize, level: VectorLevel) -> Vec<u32> {
     // Events change the outcome, so their order counts too.
     scene.app.add_observer(|hit: On<CollisionStarted>, mut forces: Query<&mut Forces>, mut count: Local<f32>| {
         *count += 1.0;
-        forces.get_mut(hit.first).into_iter().for_each(|mut forces| _ = forces.apply_impulse(Vec2::X * 1e-4 * *count));
+        if let Ok(mut forces) = forces.get_mut(hit.first) {
+            forces.apply_impulse(Vec2::X * 1e-4 * *count);
+        }
     });
     scene.app.add_systems(FixedUpdate, |mut walkers: Query<&mut Transform, With<Driven>>| {
-        walkers.iter_mut().for_each(|mut transform| transform.translation.x += 0.01);
+        for mut transform in walkers.iter_mut() {
+            transform.translation.x += 0.01;
+        }
     });
     scene.run(100);
     assert!(scene.stats().contacts > 3000);
@@ -66,8 +70,10 @@ fn every_vector_level_and_thread_count_gives_the_same_bits() {
 #[test]
 fn every_shape_on_a_changing_tile_map_gives_the_same_bits_on_any_number_of_threads() {
     let [alone, together] = [(1, VectorLevel::Scalar), (3, VectorLevel::Best)].map(|(threads, level)| {
-        let (mut scene, mut random) = (TestScene::new(), fastrand::Rng::with_seed(5));
-        (scene.settings().max_threads, scene.settings().max_vector_level) = (threads, level);
+        let mut scene = TestScene::new();
+        let mut random = fastrand::Rng::with_seed(5);
+        scene.settings().max_threads = threads;
+        scene.settings().max_vector_level = level;
         let map = scene.map(Vec2::new(-5.0, -2.0), &[&"/#\\.-".repeat(32), &"#".repeat(160)]);
         let fire = |index: usize| {
             let velocity = Vec2::from_angle(index as f32).round() * if index.is_multiple_of(7) { 90.0 } else { 2.0 };
@@ -81,7 +87,8 @@ fn every_shape_on_a_changing_tile_map_gives_the_same_bits_on_any_number_of_threa
         };
         let bodies: Vec<Entity> = (0..900).map(fire).collect();
         for _ in 0..60 {
-            let (cell, tile) = (IVec2::new(random.i32(0..160), 1), Tile::ALL[random.usize(..Tile::ALL.len())]);
+            let cell = IVec2::new(random.i32(0..160), 1);
+            let tile = Tile::ALL[random.usize(..Tile::ALL.len())];
             scene.get_mut::<TileCollider>(map).set(cell, tile);
             scene.run(1);
         }
@@ -112,7 +119,8 @@ fn entity_values_and_query_order_change_no_bit() {
         for entity in spent {
             shuffled.world().despawn(entity);
         }
-        let (mut bodies, mut twins) = (pile(&mut plain), pile(&mut shuffled));
+        let mut bodies = pile(&mut plain);
+        let mut twins = pile(&mut shuffled);
         for step in 0..600 {
             shuffled.entity(twins[step * 7 % 50]).insert(Tag);
             shuffled.entity(twins[step * 3 % 50]).remove::<Tag>();
@@ -122,8 +130,12 @@ fn entity_values_and_query_order_change_no_bit() {
                 for (scene, bodies, order) in
                     [(&mut plain, &mut bodies, [3, 8, 11]), (&mut shuffled, &mut twins, [11, 3, 8])]
                 {
-                    order.into_iter().for_each(|index| scene.entity(bodies[index]).despawn());
-                    [3, 8, 11].into_iter().for_each(|index| bodies[index] = scene.ball(2.0, 10.0 + index as f32, 0.4));
+                    for index in order {
+                        scene.entity(bodies[index]).despawn();
+                    }
+                    for index in [3, 8, 11] {
+                        bodies[index] = scene.ball(2.0, 10.0 + index as f32, 0.4);
+                    }
                 }
             }
             plain.run(1);

@@ -10,7 +10,9 @@ type Paths = VerletDiagnosticsPlugin;
 fn each_frame_with_a_step_has_its_counts_and_timers_that_add_up() -> Result {
     let mut scene = TestScene::with_floor();
     scene.app.add_plugins(VerletDiagnosticsPlugin::default());
-    (0..3_u8).for_each(|x| _ = scene.ball(2.0 * f32::from(x), 0.5, 0.5));
+    for x in 0..3_u8 {
+        scene.ball(2.0 * f32::from(x), 0.5, 0.5);
+    }
     scene.run(5);
     scene.world().preview_physics(|world| world.advance_physics(std::time::Duration::from_secs(1)))??;
     scene.settings().paused = true;

@@ -92,7 +92,8 @@ fn a_driven_body_on_a_floor_stays_put_against_a_wall() {
 #[test]
 fn a_driven_body_pushes_a_crate_and_is_left_with_no_inertia() {
     let mut scene = TestScene::with_floor();
-    let (body, cargo) = (walker(&mut scene, 0.5), scene.block(1.5, 0.5, 1.0, 1.0));
+    let body = walker(&mut scene, 0.5);
+    let cargo = scene.block(1.5, 0.5, 1.0, 1.0);
     scene.entity(body).insert((Gravity::default(), Friction(0.01)));
     walk(&mut scene, 2.0, 0.0, 120);
     walk(&mut scene, 0.0, 0.0, 1);

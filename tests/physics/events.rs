@@ -40,7 +40,9 @@ fn a_hard_landing_is_announced_once_with_its_strength() {
             let floor = scene.floor();
             let balls =
                 [(2.0, 5.0 + 0.003 * extra as f32), (5.0, 0.05)].map(|(x, height)| scene.ball(x, height + 0.5, 0.5));
-            balls.into_iter().for_each(|ball| _ = scene.entity(ball).insert((Mass(1.0), CollisionEvents)));
+            for ball in balls {
+                scene.entity(ball).insert((Mass(1.0), CollisionEvents));
+            }
             scene.run(360);
             assert_eq!(counts(&mut scene), (2, 0));
             let hit = heard(&mut scene).starts[1];
@@ -70,10 +72,8 @@ fn each_bounce_is_read_exactly_once_at_any_frame_rate() {
 fn observers_on_either_side_hear_it_with_their_own_entity_first() {
     let mut scene = TestScene::new();
     scene.app.init_resource::<Heard>();
-    let (goal, body) = (
-        scene.spawn(0.0, 0.0, (Sensor, BoxCollider::new(2.0, 2.0))),
-        scene.spawn(0.0, 3.0, (RigidBody, Gravity::default())),
-    );
+    let goal = scene.spawn(0.0, 0.0, (Sensor, BoxCollider::new(2.0, 2.0)));
+    let body = scene.spawn(0.0, 3.0, (RigidBody, Gravity::default()));
     let part = scene.spawn(0.0, 0.0, (CircleCollider::new(0.5), ChildOf(body)));
     for entity in [goal, body] {
         scene.entity(entity).observe(|start: On<CollisionStarted>, mut heard: ResMut<Heard>| heard.starts.push(*start));
@@ -182,12 +182,14 @@ fn replacing_a_touching_ball_in_every_step_leaves_no_dead_contact() {
         let layer = Layers::bit(random.u32(1..3));
         scene.entity(ball).insert((CollisionEvents, CollisionLayers::new(layer, [layer, Layers::DEFAULT])));
     };
-    (0..50).for_each(|_| add_ball(&mut scene));
+    for _ in 0..50 {
+        add_ball(&mut scene);
+    }
     for step in 0..10_000 {
         scene.run(1);
         let touching = scene.touching();
-        let (starts, ends) =
-            (scene.world().resource::<Heard>().starts.len(), scene.world().resource::<Heard>().ends.len());
+        let starts = scene.world().resource::<Heard>().starts.len();
+        let ends = scene.world().resource::<Heard>().ends.len();
         assert_eq!((starts - ends, scene.stats().bodies), (touching.len(), 50));
         if let Some(pair) = touching.get(step % touching.len().max(1)) {
             scene.entity(pair.second).despawn();
@@ -203,9 +205,9 @@ fn a_level_of_compound_bodies_can_be_torn_down_and_rebuilt() {
         let level = scene.spawn(0.0, 0.0, ());
         for index in 0..20 {
             let body = scene.spawn(0.99 * index as f32, 0.0, (RigidBody, CollisionEvents, ChildOf(level)));
-            [-0.25, 0.25]
-                .into_iter()
-                .for_each(|x| _ = scene.spawn(x, 0.0, (BoxCollider::new(0.5, 1.0), ChildOf(body))));
+            for x in [-0.25, 0.25] {
+                scene.spawn(x, 0.0, (BoxCollider::new(0.5, 1.0), ChildOf(body)));
+            }
         }
         scene.run(2);
         assert_eq!((scene.stats().colliders, scene.touching().len()), (40, 19));

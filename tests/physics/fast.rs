@@ -54,7 +54,9 @@ fn no_bullet_ends_behind_a_thin_wall() {
         };
         let balls: Vec<Entity> = (0..100).map(fire).collect();
         scene.run(30);
-        balls.into_iter().for_each(|ball| assert_near!(scene.position(ball).x, -0.1, 0.005));
+        for ball in balls {
+            assert_near!(scene.position(ball).x, -0.1, 0.005);
+        }
     }
 }
 
@@ -159,9 +161,9 @@ fn fast_circles_do_not_pass_through_each_other() {
     };
     let pairs: Vec<[Entity; 2]> = (0..100).map(fire).collect();
     scene.run(30);
-    pairs
-        .into_iter()
-        .for_each(|[left, right]| assert_near!(scene.position(right).x - scene.position(left).x, 0.2, 0.01));
+    for [left, right] in pairs {
+        assert_near!(scene.position(right).x - scene.position(left).x, 0.2, 0.01);
+    }
 }
 
 #[test]

@@ -77,19 +77,20 @@ fn a_radial_field_weakens_as_its_falloff_says() {
         scene.spawn(0.0, 5.0, (field, BoxCollider::new(99.0, 99.0)));
         let bodies = [1e-4, 1.0, 8.0].map(|x| scene.pebble(x, 5.0, 3.0));
         scene.run(1);
-        bodies
-            .into_iter()
-            .zip(pulls)
-            .for_each(|(body, pull)| assert_near!(scene.velocity(body) / STEP, Vec2::NEG_X * pull, 1e-3));
+        for (body, pull) in bodies.into_iter().zip(pulls) {
+            assert_near!(scene.velocity(body) / STEP, Vec2::NEG_X * pull, 1e-3);
+        }
     }
 }
 
 #[test]
 fn a_circular_orbit_keeps_its_radius_for_20_turns() {
     at_both_scales(|mut scene| {
-        let (radius, units) = (3.0_f32, scene.units);
+        let radius = 3.0_f32;
+        let units = scene.units;
         scene.spawn(0.0, 0.0, (RadialField::planet(units, 50.0 * units), CircleCollider::new(20.0 * units)));
-        let (moon, speed) = (scene.ball(radius, 0.0, 0.1), (50.0 / radius).sqrt());
+        let moon = scene.ball(radius, 0.0, 0.1);
+        let speed = (50.0 / radius).sqrt();
         scene.set_velocity(moon, 0.0, speed);
         for _ in 0..(20.0 * TAU * radius / speed / STEP) as u32 {
             scene.run(1);
@@ -153,7 +154,8 @@ fn a_raft_bears_its_load_in_water_that_is_a_tile_map() {
     let mut scene = TestScene::new();
     let map = scene.map(Vec2::new(-4.0, -3.0), &["########"; 3]);
     scene.entity(map).insert(Water::default());
-    let (raft, load) = (scene.block(0.0, 0.5, 4.0, 1.0), scene.block(0.0, 1.25, 0.5, 0.5));
+    let raft = scene.block(0.0, 0.5, 4.0, 1.0);
+    let load = scene.block(0.0, 1.25, 0.5, 0.5);
     scene.entity(raft).insert(Mass(1.0));
     scene.entity(load).insert(Mass(3.0));
     scene.run(1500);
@@ -296,7 +298,9 @@ fn wind_and_blasts_reach_cloth_and_thin_rope() {
             Cloth::new(Rect::new(-0.5, -0.5, 0.5, 0.5), 5, 5).with_drag(0.0).spawn(&mut scene.world().commands()).points
         } else {
             let points: Vec<Entity> = (0..5).map(|index| scene.point(0.0, 0.25 * index as f32 - 0.5, 0.2)).collect();
-            points.windows(2).for_each(|ends| _ = scene.link(Link::rope(ends[0], ends[1], 0.25)));
+            for ends in points.windows(2) {
+                scene.link(Link::rope(ends[0], ends[1], 0.25));
+            }
             points
         };
         scene.world().flush();
@@ -312,7 +316,9 @@ fn wind_and_blasts_reach_cloth_and_thin_rope() {
         println!("cloth {is_cloth}, blast {is_a_blast}");
         scene.run(30);
         // Both weigh 1 kg, and are halfway to the blast's edge or have been blown for half a second.
-        points.iter().for_each(|&point| assert_near!(scene.velocity(point), Vec2::X * 2.0, 0.05));
+        for &point in points.iter() {
+            assert_near!(scene.velocity(point), Vec2::X * 2.0, 0.05);
+        }
         assert_eq!(scene.velocity(sheltered[0]), Vec2::ZERO);
     }
 }
@@ -354,7 +360,9 @@ fn a_sleeper_wakes_when_its_field_changes_or_goes() {
         let mut scene = TestScene::new();
         scene.settings().sleeping = true;
         // So many sleepers that only those with a change are looked at.
-        (0..20).for_each(|index| _ = scene.spawn(index as f32, 50.0, PriorPosition::default()));
+        for index in 0..20 {
+            scene.spawn(index as f32, 50.0, PriorPosition::default());
+        }
         scene.wall(0.0, 1.0, 9.0, 1.0);
         let field: Entity =
             scene.spawn(0.0, 0.0, (DirectionalField::gravity(Vec2::Y * GRAVITY), BoxCollider::new(9.0, 9.0)));

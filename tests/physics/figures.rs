@@ -37,7 +37,8 @@ impl Figure {
 impl TestScene {
     /// With no body: the caller gives one in `bundle`.
     pub fn figure(&mut self, figure: Figure, at: Vec2, size: f32, bundle: impl Bundle) -> Entity {
-        let (entity, size) = (self.spawn(at.x, at.y, bundle), size * self.units);
+        let entity = self.spawn(at.x, at.y, bundle);
+        let size = size * self.units;
         let polygon = |points: &[(f32, f32)]| {
             PolygonCollider::new(points.iter().map(|&point| Vec2::from(point) * size)).expect("it is a polygon")
         };

@@ -48,7 +48,8 @@ fn every_way_to_pass_through_can_be_switched_on_and_off_under_a_sleeper() {
     for (switch, on_floor) in switches.into_iter().flat_map(|switch| [(switch, true), (switch, false)]) {
         let mut scene = TestScene::new();
         scene.settings().sleeping = true;
-        let (floor, body) = (scene.floor(), scene.block(0.0, 0.5, 1.0, 1.0));
+        let floor = scene.floor();
+        let body = scene.block(0.0, 0.5, 1.0, 1.0);
         let (target, other) = if on_floor { (floor, body) } else { (body, floor) };
         scene.run(60);
         assert!(scene.is_asleep(body));
@@ -64,9 +65,12 @@ fn every_way_to_pass_through_can_be_switched_on_and_off_under_a_sleeper() {
 #[test]
 fn an_ignored_pair_passes_unreported_while_others_collide() {
     let mut scene = TestScene::with_floor();
-    let (ignored, solid) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.block(3.0, 0.5, 1.0, 1.0));
+    let ignored = scene.block(0.0, 0.5, 1.0, 1.0);
+    let solid = scene.block(3.0, 0.5, 1.0, 1.0);
     let balls = [0.0, 3.0].map(|x| scene.ball(x, 2.0, 0.3));
-    balls.into_iter().for_each(|ball| _ = scene.entity(ball).insert(IgnoreCollisions::with(ignored)));
+    for ball in balls {
+        scene.entity(ball).insert(IgnoreCollisions::with(ignored));
+    }
     scene.run(60);
     assert_near!(scene.position(balls[0]).y, 0.3, 0.005);
     assert_near!(scene.position(balls[1]).y, 1.3, 0.005);

@@ -39,12 +39,14 @@ fn each_step_is_the_time_corrected_verlet_formula_while_acceleration_changes() {
         let body = scene.spawn(0.0, 0.0, (PriorPosition::moving(Vec2::X), Acceleration::default(), Gravity::default()));
         scene.run(1);
         let mut random = fastrand::Rng::with_seed(2);
-        let (mut last_step, mut last_position) = (STEP, Vec2::ZERO);
+        let mut last_step = STEP;
+        let mut last_position = Vec2::ZERO;
         for _ in 0..60 {
             let step = STEP * (1.0 + variation * (random.f32() - 0.5));
             let own = Vec2::new(random.f32() - 0.5, random.f32()) * 40.0;
             scene.get_mut::<Acceleration>(body).0 = own;
-            let (position, prior) = (scene.position(body), scene.get::<PriorPosition>(body).get());
+            let position = scene.position(body);
+            let prior = scene.get::<PriorPosition>(body).get();
             assert_near!(prior, last_position, 2e-6);
             scene.set_frame_rate(1.0 / f64::from(step));
             scene.run(1);
@@ -52,14 +54,16 @@ fn each_step_is_the_time_corrected_verlet_formula_while_acceleration_changes() {
             let expected =
                 position + (position - prior) * step / last_step + acceleration * step * (step + last_step) / 2.0;
             assert_near!(scene.position(body), expected, 4e-6);
-            (last_step, last_position) = (step, position);
+            last_step = step;
+            last_position = position;
         }
     }
 }
 
 #[test]
 fn an_orbit_steered_by_a_system_keeps_its_radius() {
-    let (radius, speed) = (10.0, TAU * 10.0 / 5.0);
+    let radius = 10.0;
+    let speed = TAU * 10.0 / 5.0;
     let mut scene = TestScene::new();
     scene.app.add_systems(FixedUpdate, move |mut moon: Single<(&Transform, &mut Acceleration)>| {
         let position = moon.0.translation.xy();

@@ -45,16 +45,19 @@ fn impulses_at_points_add_momentum_and_angular_momentum() {
 fn a_spring_made_of_forces_keeps_its_energy() {
     let mut scene = TestScene::new();
     scene.app.add_systems(FixedUpdate, |mut body: Single<(&Transform, &mut Forces)>| {
-        let (position, turn) = (body.0.translation.xy(), (body.0.rotation * Vec3::X).xy().to_angle());
+        let position = body.0.translation.xy();
+        let turn = (body.0.rotation * Vec3::X).xy().to_angle();
         body.1.apply(-40.0 * position).apply_torque(-20.0 * turn);
     });
     let body = disc(&mut scene);
     scene.get_mut::<Transform>(body).rotate_z(1.0);
     scene.run(6000);
-    let (mut reach, mut swing) = (0f32, 0f32);
+    let mut reach = 0f32;
+    let mut swing = 0f32;
     for _ in 0..200 {
         scene.run(1);
-        (reach, swing) = (reach.max(scene.position(body).length()), swing.max(scene.angle(body)));
+        reach = reach.max(scene.position(body).length());
+        swing = swing.max(scene.angle(body));
     }
     assert_near!(reach, 5.0, 0.02);
     assert_near!(swing, 1.0, 0.01);
@@ -78,7 +81,8 @@ fn impulses_and_collisions_conserve_momentum() {
     }
     let mut given = Vec2::ZERO;
     for &body in &bodies {
-        let (point, impulse) = (scene.position(body) + 0.2, 2.0 * (Vec2::splat(8.0) - scene.position(body)));
+        let point = scene.position(body) + 0.2;
+        let impulse = 2.0 * (Vec2::splat(8.0) - scene.position(body));
         scene.get_mut::<Forces>(body).apply_impulse_at(impulse, point);
         given += impulse;
     }

@@ -53,8 +53,8 @@ fn a_body_under_any_parent_moves_in_world_space() {
         scene.run(60);
         let start = parent.transform_point(Vec3::new(1.0, 1.0, 0.0)).xy();
         assert_near!(scene.drawn_position(body), start + Vec2::NEG_Y * 5.0, 1e-3);
-        let (was, is) =
-            (parent.compute_affine().matrix3.x_axis, scene.get::<GlobalTransform>(body).affine().matrix3.x_axis);
+        let was = parent.compute_affine().matrix3.x_axis;
+        let is = scene.get::<GlobalTransform>(body).affine().matrix3.x_axis;
         assert_near!(was.xy().angle_to(is.xy()), 1.0, 1e-3);
 
         scene.nudge(body, 0.05, 0.0);
@@ -83,7 +83,8 @@ fn a_static_collider_follows_its_ancestors() {
 #[test]
 fn moving_or_changing_an_ancestor_teleports_the_bodies_below() {
     let mut scene = unsmoothed();
-    let (root, other) = (scene.spawn(0.0, 5.0, ()), scene.spawn(0.0, 5.3, ()));
+    let root = scene.spawn(0.0, 5.0, ());
+    let other = scene.spawn(0.0, 5.3, ());
     let body = scene.spawn(0.0, 0.0, (PriorPosition::moving(Vec2::X), ChildOf(root)));
     scene.run(30);
     scene.nudge(root, 0.0, 0.1);
@@ -208,7 +209,8 @@ fn a_new_parent_or_a_return_from_a_pool_is_a_teleport_at_any_frame_rate() {
     for (place, frame_rate) in placings.into_iter().flat_map(|place| [20.0, 45.0, 144.0].map(|rate| (place, rate))) {
         let mut scene = TestScene::new();
         scene.set_frame_rate(frame_rate);
-        let (item, cart) = (scene.spawn(5.0, 0.0, (Kinematic, BoxCollider::new(1.0, 1.0))), scene.spawn(10.0, 0.0, ()));
+        let item = scene.spawn(5.0, 0.0, (Kinematic, BoxCollider::new(1.0, 1.0)));
+        let cart = scene.spawn(10.0, 0.0, ());
         let balls: [Entity; 2] = [8.5, 12.0].map(|x| scene.spawn(x, 0.0, (RigidBody, CircleCollider::new(0.5))));
         scene.run(5);
         place(&mut scene, item, cart);

@@ -34,7 +34,8 @@ fn no_ball_passes_through_a_flipper() {
     for (is_motored, spin) in [true, false].into_iter().flat_map(|it| [15.0, 30.0, 50.0].map(|spin| (it, spin))) {
         let mut scene = TestScene::new();
         let tables = (0..100).map(|index| {
-            let (x, radius): (f32, f32) = (40.0 * index as f32, [0.05, 0.1][index % 2]);
+            let x: f32 = 40.0 * index as f32;
+            let radius: f32 = [0.05, 0.1][index % 2];
             let flipper: Entity = scene.spawn(x, 0.0, RigidBody);
             scene.entity(flipper).with_child((BoxCollider::new(1.0, 0.1), Transform::from_xyz(0.5, 0.0, 0.0)));
             if is_motored {
@@ -49,7 +50,9 @@ fn no_ball_passes_through_a_flipper() {
         let tables: Vec<(Entity, Entity)> = tables.collect();
         scene.run(3);
         let world: &mut World = scene.world();
-        world.query::<&mut HingeJoint>().iter_mut(world).for_each(|mut it| *it = it.with_motor(spin, 1e4));
+        for mut it in world.query::<&mut HingeJoint>().iter_mut(world) {
+            *it = it.with_motor(spin, 1e4);
+        }
         for step in 1..=8 {
             for &(flipper, _) in tables.iter().filter(|_| !is_motored) {
                 scene.get_mut::<Transform>(flipper).rotation =
@@ -62,7 +65,9 @@ fn no_ball_passes_through_a_flipper() {
                 assert!(seen.y > 0.0 || seen.x > 1.0, "motor {is_motored} at {spin} rad/s: the ball is at {seen}");
             }
         }
-        tables.iter().for_each(|&(flipper, _)| assert_near!(scene.angle(flipper), 1.0, 0.02));
+        for &(flipper, _) in tables.iter() {
+            assert_near!(scene.angle(flipper), 1.0, 0.02);
+        }
     }
 }
 
@@ -171,7 +176,8 @@ fn pool_ball(scene: &mut TestScene, at: Vec2, velocity: Vec2) -> Entity {
 fn a_cut_shot_leaves_along_the_line_of_centres() {
     for (degrees, speed) in [(30.0f32, 0.75), (60.0, 0.75), (45.0, 0.1), (80.0, 3.0), (20.0, 10.0)] {
         for phase in 0..32 {
-            let (mut scene, cut) = (TestScene::new(), degrees.to_radians());
+            let mut scene = TestScene::new();
+            let cut = degrees.to_radians();
             let start = Vec2::new(-0.06 - speed * STEP * (3.0 + phase as f32 / 32.0), -0.057 * cut.sin());
             let cue: Entity = pool_ball(&mut scene, start, Vec2::X * speed);
             let object: Entity = pool_ball(&mut scene, Vec2::ZERO, Vec2::ZERO);
@@ -247,8 +253,11 @@ fn a_flat_shape_bounces_on_a_seam_as_on_a_slab() {
 fn a_ball_falls_freely_through_a_gap_that_it_just_fits() {
     for (clearance, sides) in [(0.0, &[-1.0, 1.0][..]), (0.002, &[1.0]), (0.0, &[-1.0])] {
         for phase in 0..20 {
-            let (mut scene, height) = (TestScene::new(), 0.03 + 0.17 * phase as f32);
-            sides.iter().for_each(|side| _ = scene.wall(side * (2.5 + clearance), -2.0, 4.0, 4.0));
+            let mut scene = TestScene::new();
+            let height = 0.03 + 0.17 * phase as f32;
+            for side in sides.iter() {
+                scene.wall(side * (2.5 + clearance), -2.0, 4.0, 4.0);
+            }
             let ball: Entity = scene.ball(0.0, height, 0.5);
             scene.run(90);
             assert_near!(scene.position(ball), Vec2::Y * (height - 0.5 * GRAVITY * 2.25), 0.02);
@@ -260,7 +269,9 @@ fn a_ball_falls_freely_through_a_gap_that_it_just_fits() {
 #[test]
 fn a_ball_slides_into_a_corridor_that_it_just_fits() {
     let mut scene = TestScene::new();
-    [-1.0, 1.0].into_iter().for_each(|side| _ = scene.wall(side * 2.5, -2.0, 4.0, 4.0));
+    for side in [-1.0, 1.0] {
+        scene.wall(side * 2.5, -2.0, 4.0, 4.0);
+    }
     scene.run(1);
     let walk = |In(stride): In<f32>, space: SpatialQuery| {
         let step = |at: Vec2, _| space.move_and_slide(Circle::new(0.5), at, Vec2::NEG_Y * stride, &default()).position;
@@ -275,9 +286,11 @@ fn a_ball_slides_into_a_corridor_that_it_just_fits() {
 fn nothing_is_squeezed_through_a_gap_that_it_does_not_fit() {
     let mut random = fastrand::Rng::with_seed(3);
     for case in 0..144 {
-        let (gap, speed, radius): (f32, f32, f32) =
-            ([0.5, 0.55, 0.58][case % 3], [3.0, 6.0, 10.0, 30.0][case / 3 % 4], 0.1 + random.f32());
-        let (figure, is_driven): (Figure, bool) = ([Figure::Ball, Figure::Capsule][case / 12 % 2], case < 96);
+        let gap: f32 = [0.5, 0.55, 0.58][case % 3];
+        let speed: f32 = [3.0, 6.0, 10.0, 30.0][case / 3 % 4];
+        let radius: f32 = 0.1 + random.f32();
+        let figure: Figure = [Figure::Ball, Figure::Capsule][case / 12 % 2];
+        let is_driven: bool = case < 96;
         let mut scene = TestScene::new();
         for side in [-1.0, 1.0] {
             scene.figure(Figure::Ball, Vec2::X * side * (0.5 * gap + radius), radius, Friction(0.0));
@@ -310,7 +323,9 @@ fn what_a_press_crushes_stays_on_its_side_and_is_told() {
         let add =
             |index: u32| scene.figure(figure, Vec2::X * (-0.5 - 0.5 * index as f32), 0.2, PriorPosition::default());
         let bodies: Vec<Entity> = (0..count).map(add).collect();
-        bodies.iter().for_each(|&body| listen(&mut scene, body));
+        for &body in bodies.iter() {
+            listen(&mut scene, body);
+        }
         let press: Entity =
             scene.spawn(-4.0, 0.0, (Kinematic, PriorPosition::moving(Vec2::X * speed), BoxCollider::new(4.0, 1800.0)));
         while scene.position(press).x < -1.5 {
@@ -332,7 +347,8 @@ fn what_a_press_crushes_stays_on_its_side_and_is_told() {
 fn a_load_on_a_lift_is_not_crushed() {
     let mut scene = TestScene::new();
     scene.spawn(0.0, -0.5, (Kinematic, PriorPosition::moving(Vec2::Y * 5.0), BoxCollider::new(4.0, 1.0)));
-    let (small, large) = (scene.block(0.0, 0.2, 0.4, 0.4), scene.block(0.0, 0.9, 1.0, 1.0));
+    let small = scene.block(0.0, 0.2, 0.4, 0.4);
+    let large = scene.block(0.0, 0.9, 1.0, 1.0);
     scene.entity(large).insert(Density(2.0));
     listen(&mut scene, small);
     scene.run(60);

@@ -9,7 +9,8 @@ use crate::{
 
 /// A fixed anchor at the origin, and a bar of 3 kg and 2 m that starts there and lies along x.
 fn bar(scene: &mut TestScene) -> (Entity, Entity) {
-    let (pin, bar) = (scene.spawn(0.0, 0.0, ()), scene.block(1.0, 0.0, 2.0, 0.1));
+    let pin = scene.spawn(0.0, 0.0, ());
+    let bar = scene.block(1.0, 0.0, 2.0, 0.1);
     (pin, scene.entity(bar).insert(Mass(3.0)).id())
 }
 
@@ -40,14 +41,18 @@ fn a_hinged_bar_keeps_its_energy() {
 
 #[test]
 fn a_chain_of_hinges_holds_a_load_and_gains_no_energy() {
-    [1.0, 20.0, 10_000.0, 100_000.0].into_iter().for_each(swing_hinges);
+    for item in [1.0, 20.0, 10_000.0, 100_000.0] {
+        swing_hinges(item);
+    }
 }
 
 fn swing_hinges(load: f32) {
     let mut scene = TestScene::new();
     let mut bodies = vec![scene.spawn(0.0, 0.0, ())];
     bodies.extend((0..20).map(|index| scene.block(0.25 + 0.5 * index as f32, 0.0, 0.5, 0.1)));
-    bodies[1..].iter().for_each(|&body| _ = scene.entity(body).insert(Mass(1.0)));
+    for &body in bodies[1..].iter() {
+        scene.entity(body).insert(Mass(1.0));
+    }
     scene.entity(bodies[20]).insert(Mass(load));
     let hinges: Vec<Entity> = (0..20)
         .map(|at| scene.link(HingeJoint::new(bodies[at], bodies[at + 1]).at(Vec2::X * 0.5 * at as f32)))
@@ -63,7 +68,8 @@ fn swing_hinges(load: f32) {
 #[test]
 fn a_motor_reaches_its_speed_with_no_more_than_its_torque() {
     at_both_scales(|mut scene| {
-        let ((pin, bar), square) = (bar(&mut scene), scene.units * scene.units);
+        let (pin, bar) = bar(&mut scene);
+        let square = scene.units * scene.units;
         scene.entity(bar).remove::<Gravity>();
         let hinge = scene.link(HingeJoint::new(pin, bar).at(Vec2::ZERO).with_motor(-3.0, 8.0 * square));
         scene.run(60);
@@ -136,7 +142,9 @@ fn a_weld_holds_a_turned_beam_and_reads_its_weight_and_moment() {
 #[test]
 fn a_slider_runs_down_its_axis_to_its_limit_and_a_motor_brings_it_back() {
     at_both_scales(|mut scene| {
-        let ((pin, bar), meter, axis) = (bar(&mut scene), scene.units, Vec2::new(0.8, -0.6));
+        let (pin, bar) = bar(&mut scene);
+        let meter = scene.units;
+        let axis = Vec2::new(0.8, -0.6);
         let slider = scene.link(SliderJoint::new(pin, bar).along(axis * 3.0).with_limits(-meter, 4.0 * meter));
         scene.run(60);
         assert_near!(scene.position(bar), Vec2::X + axis * 0.3 * GRAVITY, 0.03);
@@ -172,9 +180,9 @@ fn a_car_sleeps_until_its_motors_drive_it_at_their_speed() {
     let (chassis, joints) = car(&mut scene, 0.0, 0.0);
     scene.run(180);
     assert_eq!(scene.stats().sleeping, 3);
-    joints
-        .into_iter()
-        .for_each(|it| scene.get_mut::<WheelJoint>(it).motor = Some(Motor { speed: -10.0, strength: 5.0 }));
+    for it in joints {
+        scene.get_mut::<WheelJoint>(it).motor = Some(Motor { speed: -10.0, strength: 5.0 });
+    }
     scene.run(300);
     assert_near!(scene.velocity(chassis), Vec2::X * 4.0, 0.02);
     assert_near!(scene.angle(chassis), 0.0, 0.01);

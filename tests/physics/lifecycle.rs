@@ -57,8 +57,8 @@ fn a_flagged_wall_stops_nothing_even_if_flagged_in_mid_step() {
 fn a_lifetime_ends_on_time_and_waits_out_a_pause() {
     let mut scene = TestScene::new();
     record_deaths(&mut scene);
-    let (spark, forever) =
-        (scene.spawn(0.0, 0.0, Lifetime::seconds(0.5)), scene.spawn(0.0, 0.0, Lifetime::seconds(f32::NAN)));
+    let spark = scene.spawn(0.0, 0.0, Lifetime::seconds(0.5));
+    let forever = scene.spawn(0.0, 0.0, Lifetime::seconds(f32::NAN));
     scene.run(29);
     scene.settings().paused = true;
     scene.run(10);
@@ -74,7 +74,8 @@ fn a_body_that_leaves_the_bounds_is_flagged_and_a_wall_outside_is_not() {
     let mut scene = TestScene::new();
     record_deaths(&mut scene);
     scene.settings().bounds = Some(Rect::new(-5.0, -4.9, 5.0, 5.0));
-    let (ball, wall) = (scene.ball(0.0, 0.0, 0.5), scene.wall(50.0, 0.0, 1.0, 1.0));
+    let ball = scene.ball(0.0, 0.0, 0.5);
+    let wall = scene.wall(50.0, 0.0, 1.0, 1.0);
     scene.run(59);
     assert!(scene.exists(ball));
     scene.run(1);
@@ -85,7 +86,8 @@ fn a_body_that_leaves_the_bounds_is_flagged_and_a_wall_outside_is_not() {
 #[test]
 fn remove_physics_leaves_the_entity_as_if_it_never_had_any() {
     let mut scene = TestScene::new();
-    let (body, plain) = (scene.block(0.0, 0.0, 1.0, 1.0), scene.spawn(0.0, 0.0, ()));
+    let body = scene.block(0.0, 0.0, 1.0, 1.0);
+    let plain = scene.spawn(0.0, 0.0, ());
     let extras =
         (LinearDrag(1.0), AngularDrag(1.0), Acceleration(Vec2::X), CircleCollider::new(1.0), NoSmoothing, IgnoreScale);
     scene.entity(body).insert((
@@ -114,7 +116,8 @@ fn despawning_a_support_is_safe_at_any_point_of_a_step_and_any_frame_rate() {
         for sets in [Prepare, Integrate, Collide, Solve, Writeback, Despawn].windows(2) {
             let mut scene = TestScene::with_floor();
             scene.set_frame_rate(frame_rate.into());
-            let (bottom, top) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.block(0.0, 1.5, 1.0, 1.0));
+            let bottom = scene.block(0.0, 0.5, 1.0, 1.0);
+            let top = scene.block(0.0, 1.5, 1.0, 1.0);
             scene.run(frame_rate);
             let despawn = move |mut commands: Commands| commands.entity(bottom).despawn();
             scene.app.add_systems(FixedPostUpdate, despawn.run_if(run_once).after(sets[0]).before(sets[1]));

@@ -17,9 +17,13 @@ fn ten_thousand_bodies_on_one_point_get_one_message_few_pairs_and_a_floor() {
         let balls = heap(&mut scene, 10_000, Vec2::Y * 0.5);
         if is_teleported {
             let place = |index: u16| Vec2::new(f32::from(index % 100), f32::from(1 + index / 100)) * 0.21;
-            (0..).zip(&balls).for_each(|(index, &ball)| _ = scene.entity(ball).teleport(place(index)));
+            for (index, &ball) in (0..).zip(&balls) {
+                scene.entity(ball).teleport(place(index));
+            }
             scene.run(3);
-            balls.iter().for_each(|&ball| _ = scene.entity(ball).teleport(Vec2::Y * 0.5));
+            for &ball in balls.iter() {
+                scene.entity(ball).teleport(Vec2::Y * 0.5);
+            }
         }
         let heap = allocation_counter::measure(|| scene.run(30));
         assert!(matches!(&scene.warnings()[..], [only] if only.contains("over 256 other colliders lie on top of it")));
@@ -32,10 +36,13 @@ fn ten_thousand_bodies_on_one_point_get_one_message_few_pairs_and_a_floor() {
 #[test]
 fn a_heap_spreads_until_all_collide_again_and_a_rewind_into_that_replays_the_same_bits() {
     let mut scene = TestScene::new();
-    (scene.settings().gravity, scene.settings().sleeping) = (Vec2::ZERO, true);
+    scene.settings().gravity = Vec2::ZERO;
+    scene.settings().sleeping = true;
     let mut balls = heap(&mut scene, 330, Vec2::ZERO);
     scene.run(10);
-    balls.drain(300..).for_each(|ball| _ = scene.world().despawn(ball));
+    for ball in balls.drain(300..) {
+        scene.world().despawn(ball);
+    }
     scene.run(1);
     let snapshot = scene.capture();
     scene.run(20);
@@ -104,13 +111,16 @@ fn replacing_a_ball_in_every_step_grows_neither_the_heap_nor_a_snapshot() {
     let mut built = None;
     let mut heap = allocation_counter::measure(|| built = Some(TestScene::with_floor())).bytes_current;
     let mut scene = built.expect("it was built");
-    let (mut balls, mut random) = (VecDeque::new(), fastrand::Rng::with_seed(36));
+    let mut balls = VecDeque::new();
+    let mut random = fastrand::Rng::with_seed(36);
     let sizes = [2_000, 48_000].map(|steps| {
         let run = || {
             for _ in 0..steps {
                 balls.push_back(scene.ball(20.0 * random.f32(), 2.0, 0.2));
                 scene.entity(balls[balls.len() - 1]).insert(CollisionEvents);
-                balls.drain(..balls.len().saturating_sub(200)).for_each(|oldest| _ = scene.world().despawn(oldest));
+                for oldest in balls.drain(..balls.len().saturating_sub(200)) {
+                    scene.world().despawn(oldest);
+                }
                 scene.run(1);
             }
         };

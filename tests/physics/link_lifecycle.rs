@@ -7,7 +7,8 @@ use crate::support::*;
 /// A pin, a weight of 10 kg that hangs 1 m below it, and their rod.
 fn hanging() -> (TestScene, Entity, Entity, Entity) {
     let mut scene = TestScene::new();
-    let (pin, weight) = (scene.spawn(0.0, 0.0, Kinematic), scene.point(0.0, -1.0, 10.0));
+    let pin = scene.spawn(0.0, 0.0, Kinematic);
+    let weight = scene.point(0.0, -1.0, 10.0);
     let link = scene.link(Link::rod(pin, weight, 1.0));
     (scene, pin, weight, link)
 }
@@ -39,7 +40,8 @@ fn a_link_goes_with_either_end_by_any_route() {
 #[test]
 fn a_link_waits_for_an_end_that_is_not_there_yet() {
     let mut scene = TestScene::new();
-    let (pin, weight) = (scene.world().spawn_empty().id(), scene.spawn(0.0, -1.0, PriorPosition::default()));
+    let pin = scene.world().spawn_empty().id();
+    let weight = scene.spawn(0.0, -1.0, PriorPosition::default());
     let links = [pin, Entity::PLACEHOLDER].map(|end| scene.link(Link::rod(end, weight, 1.0)));
     scene.run(5);
     assert!(links.iter().all(|&link| scene.exists(link)) && scene.stats().links == 0 && scene.warnings().is_empty());
@@ -191,7 +193,8 @@ fn a_swipe_finds_the_links_that_it_crosses_in_order() {
 #[test]
 fn links_and_joints_survive_a_copy_by_reflection() {
     let (mut original, pin, weight, link) = hanging();
-    let (bar, mut copy) = (original.block(1.0, 0.0, 2.0, 0.1), TestScene::new());
+    let bar = original.block(1.0, 0.0, 2.0, 0.1);
+    let mut copy = TestScene::new();
     let hinge = original.link(HingeJoint::new(pin, bar).at(Vec2::ZERO).with_limits(-1.0, 1.0));
     original.run(10);
     let world = original.world();
@@ -209,12 +212,15 @@ fn links_and_joints_survive_a_copy_by_reflection() {
 
 /// Links of every kind come, change and go at random among bodies that do too. Returns their bits.
 fn churn(mut scene: TestScene) -> Vec<u32> {
-    let (mut random, mut links) = (fastrand::Rng::with_seed(6), Vec::new());
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut links = Vec::new();
     scene.settings().sleeping = true;
     scene.floor();
     let mut bodies: Vec<Entity> = (0..12).map(|index| scene.block(index as f32, 1.0, 0.5, 0.5)).collect();
     for _ in 0..1500 {
-        let (slot, a, b) = (random.usize(..12), bodies[random.usize(..12)], bodies[random.usize(..12)]);
+        let slot = random.usize(..12);
+        let a = bodies[random.usize(..12)];
+        let b = bodies[random.usize(..12)];
         let link = random.choice(links.iter().copied()).filter(|&link| scene.exists(link));
         match (random.u8(..14), link) {
             (0, _) => links.push(scene.link(Link::rope(a, b, 1.0 + random.f32()).with_thickness(0.1))),
@@ -241,11 +247,15 @@ fn churn(mut scene: TestScene) -> Vec<u32> {
         scene.run(random.u32(..3));
     }
     scene.settings().paused = false;
-    bodies.iter().for_each(|&body| _ = scene.entity(body).insert(RigidBody).remove::<Disabled>());
+    for &body in bodies.iter() {
+        scene.entity(body).insert(RigidBody).remove::<Disabled>();
+    }
     scene.run(2);
     assert!(bodies.iter().all(|&body| scene.position(body).length() < 200.0));
     let bits = scene.bits(&bodies);
-    bodies.into_iter().for_each(|body| scene.entity(body).despawn());
+    for body in bodies {
+        scene.entity(body).despawn();
+    }
     scene.run(2);
     assert_eq!((scene.stats().links, scene.stats().colliders), (0, 1));
     bits
@@ -256,7 +266,9 @@ fn random_changes_to_links_leave_the_books_straight_and_give_the_same_bits() {
     let mut shuffled = TestScene::new();
     let mut spent: Vec<Entity> = (0..1000).map(|_| shuffled.world().spawn_empty().id()).collect();
     fastrand::Rng::with_seed(4).shuffle(&mut spent);
-    spent.into_iter().for_each(|entity| _ = shuffled.world().despawn(entity));
+    for entity in spent {
+        shuffled.world().despawn(entity);
+    }
     assert_eq!(churn(TestScene::new()), churn(shuffled));
 }
 

@@ -102,11 +102,13 @@ fn a_stiff_spring_keeps_its_period() {
     for frequency in [12.0, 15.0, 22.0, 30.0] {
         let mut scene = TestScene::new();
         scene.set_rate(240.0);
-        let (pin, weight) = (scene.spawn(0.0, 0.0, ()), scene.spawn(1.2, 0.0, PriorPosition::default()));
+        let pin = scene.spawn(0.0, 0.0, ());
+        let weight = scene.spawn(1.2, 0.0, PriorPosition::default());
         scene.link(Link::spring(pin, weight, 1.0, frequency, 0.0));
         // Prony's method: any four samples of a decaying swing give its phase in a step.
         let [a, b, c, d] = [(); 4].map(|()| (scene.run(1), scene.position(weight).x - 1.0).1);
-        let (sum, product) = ((b * c - a * d) / (b * b - a * c), (c * c - b * d) / (b * b - a * c));
+        let sum = (b * c - a * d) / (b * b - a * c);
+        let product = (c * c - b * d) / (b * b - a * c);
         assert_near!((0.5 * sum / product.sqrt()).acos() * 240.0 / (TAU * frequency), 1.0, 0.01);
     }
 }
@@ -115,7 +117,8 @@ fn a_stiff_spring_keeps_its_period() {
 fn a_damped_spring_sags_by_its_frequency_and_a_stiff_one_stays_stable() {
     for frequency in [1.0, 30.0, 1e6] {
         let mut scene = TestScene::new();
-        let (pin, weight) = (scene.spawn(0.0, 0.0, ()), scene.point(0.0, -1.0, 7.0));
+        let pin = scene.spawn(0.0, 0.0, ());
+        let weight = scene.point(0.0, -1.0, 7.0);
         scene.link(Link::spring(pin, weight, 1.0, frequency, 1.0));
         scene.run(300);
         assert_near!(scene.position(weight).y, -1.0 - GRAVITY / (TAU * frequency).powi(2), 1e-4);
@@ -146,7 +149,8 @@ fn a_hanging_rope_bears_a_heavy_load_and_reads_its_weight() {
                 let (points, links) = chain(&mut scene, make, 40, Vec2::NEG_Y * 0.25, 0.1, load);
                 scene.run(600);
                 assert!(length(&scene, &points) <= 10.1);
-                let (top, bottom) = (scene.state_of(links[0]), scene.state_of(links[39]));
+                let top = scene.state_of(links[0]);
+                let bottom = scene.state_of(links[39]);
                 assert_near!(bottom.force / (load * GRAVITY * scene.units), Vec2::Y, 0.01);
                 assert_near!(top.tension / ((load + 3.9) * GRAVITY * scene.units), 1.0, 0.01);
             });
@@ -187,7 +191,9 @@ fn a_rope_that_is_pinned_too_far_apart_comes_to_rest() {
     for make in RIGID {
         let mut scene = TestScene::new();
         let (points, links) = chain(&mut scene, make, 40, Vec2::X * 0.275, 0.1, 0.1);
-        links.iter().for_each(|&link| scene.get_mut::<Link>(link).length = 0.25);
+        for &link in links.iter() {
+            scene.get_mut::<Link>(link).length = 0.25;
+        }
         scene.entity(points[40]).remove_physics();
         scene.run(600);
         assert!(fastest(&scene, &points[1..40]) < 0.01, "{}", fastest(&scene, &points[1..40]));
@@ -222,20 +228,24 @@ fn a_braced_square_rests_without_a_tremor() {
 #[test]
 fn a_tree_of_ropes_shares_a_load_by_its_angles() {
     let mut scene = TestScene::new();
-    let (knot, load) = (scene.point(0.0, -3.0, 1.0), scene.point(0.0, -4.0, 9.0));
+    let knot = scene.point(0.0, -3.0, 1.0);
+    let load = scene.point(0.0, -4.0, 9.0);
     let arms = [-4.0, 4.0]
         .map(|x| (scene.spawn(x, 0.0, ()), 5.0))
         .map(|(pin, length)| scene.link(Link::rope(pin, knot, length)));
     scene.link(Link::rope(knot, load, 1.0));
     scene.run(300);
     assert_near!(scene.position(load), Vec2::NEG_Y * 4.0, 0.01);
-    arms.into_iter().for_each(|arm| assert_near!(scene.state_of(arm).tension, 50.0 / 0.6, 0.8));
+    for arm in arms {
+        assert_near!(scene.state_of(arm).tension, 50.0 / 0.6, 0.8);
+    }
 }
 
 #[test]
 fn a_box_that_hangs_by_a_corner_turns_its_centre_under_it() {
     let mut scene = TestScene::at_scale(100.0);
-    let (pin, body) = (scene.spawn(0.0, 2.0, ()), scene.block(-0.4, 0.7, 1.0, 1.0));
+    let pin = scene.spawn(0.0, 2.0, ());
+    let body = scene.block(-0.4, 0.7, 1.0, 1.0);
     scene.get_mut::<Transform>(body).scale = Vec3::new(0.8, 0.6, 1.0);
     scene.entity(body).insert((LinearDrag(3.0), AngularDrag(3.0)));
     scene.link(Link::rod(pin, body, 100.0).with_anchors(Vec2::ZERO, Vec2::splat(50.0)));
@@ -252,7 +262,8 @@ fn linked_bodies_keep_their_momentum_and_angular_momentum() {
     scene.link(HingeJoint::new(bodies[1], bodies[2]).at(Vec2::X * 2.0));
     scene.set_velocity(bodies[0], 0.0, 4.0);
     scene.run(300);
-    let (mut momentum, mut angular) = (Vec2::ZERO, 0.0);
+    let mut momentum = Vec2::ZERO;
+    let mut angular = 0.0;
     for body in bodies {
         let mass: ComputedMass = scene.get(body);
         momentum += scene.velocity(body) * mass.mass();
@@ -303,7 +314,8 @@ fn a_moved_anchor_tows_its_load_and_a_teleported_one_does_not_launch_it() {
 #[test]
 fn a_driven_body_stops_at_the_end_of_its_leash() {
     let mut scene = TestScene::new();
-    let (post, dog) = (scene.spawn(0.0, 0.0, ()), scene.spawn(0.5, 0.0, Driven));
+    let post = scene.spawn(0.0, 0.0, ());
+    let dog = scene.spawn(0.5, 0.0, Driven);
     scene.link(Link::rope(post, dog, 2.0));
     scene.run(1);
     for _ in 0..60 {
@@ -318,7 +330,8 @@ fn a_driven_body_stops_at_the_end_of_its_leash() {
 fn the_ends_collide_only_when_asked_to() {
     for (collide, height) in [(false, -3.0), (true, 1.0)] {
         let mut scene = TestScene::new();
-        let (block, ball) = (scene.wall(0.0, 0.0, 4.0, 1.0), scene.ball(0.0, 1.0, 0.5));
+        let block = scene.wall(0.0, 0.0, 4.0, 1.0);
+        let ball = scene.ball(0.0, 1.0, 0.5);
         scene.run(10);
         let link = scene.link(Link::rope(block, ball, 3.0));
         scene.get_mut::<Link>(link).ends_collide = collide;
@@ -350,7 +363,9 @@ fn a_truss_between_two_pins_stands_and_bears_about_what_statics_says() {
     let mut scene = TestScene::at_scale(100.0);
     let place = |index: usize| Vec2::new(0.45 * index as f32, -0.6 * (index % 2) as f32);
     let nodes: Vec<Entity> = (0..=12).map(place).map(|at| scene.point(at.x, at.y, 2.0)).collect();
-    [0, 12].into_iter().for_each(|end| _ = scene.entity(nodes[end]).remove_physics());
+    for end in [0, 12] {
+        scene.entity(nodes[end]).remove_physics();
+    }
     let beams = (0..12).flat_map(|index| [(index, index + 1), (index, index + 2)]).filter(|&(_, to)| to <= 12);
     let beams: Vec<Entity> =
         beams.map(|(a, b)| scene.link(Link::rod(nodes[a], nodes[b], 100.0 * place(a).distance(place(b))))).collect();

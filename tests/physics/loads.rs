@@ -27,7 +27,9 @@ fn a_character_walks_over_a_bridge_of_light_planks() {
         let meter: f32 = scene.units;
         let mut parts: Vec<Entity> = vec![scene.wall(-5.0, -0.44, 10.0, 1.0)];
         parts.extend((0..20).map(|index| scene.block(0.25 + 0.5 * index as f32, 0.0, 0.5, 0.12)));
-        parts[1..].iter().for_each(|&plank| _ = scene.entity(plank).insert(Mass(0.06)));
+        for &plank in parts[1..].iter() {
+            scene.entity(plank).insert(Mass(0.06));
+        }
         parts.push(scene.wall(30.0, -0.44, 40.0, 1.0));
         let hinge = |at: usize| HingeJoint::new(parts[at], parts[at + 1]).at(Vec2::X * 0.5 * at as f32 * meter);
         let hinges: Vec<Entity> = (0..=20).map(|at| scene.link(hinge(at))).collect();
@@ -37,7 +39,9 @@ fn a_character_walks_over_a_bridge_of_light_planks() {
         for _ in 0..360 {
             scene.run(1);
             let most: f32 = if (1.0..9.0).contains(&scene.position(hero).x) { 0.01 } else { 0.05 };
-            hinges.iter().for_each(|&hinge| assert!(scene.state_of(hinge).stretch < most * meter));
+            for &hinge in hinges.iter() {
+                assert!(scene.state_of(hinge).stretch < most * meter);
+            }
         }
         assert!(scene.position(hero).x > 11.0 && scene.position(hero).y > 0.9, "{}", scene.position(hero));
     });
@@ -49,7 +53,9 @@ fn a_stack_bears_a_hundred_thousand_times_its_own_mass_and_reads_the_weight() {
         scene.floor();
         let boxes: Vec<Entity> =
             (0..4).map(|level| scene.block(0.01 * level as f32, 0.5 + level as f32, 1.0, 1.0)).collect();
-        boxes.iter().zip([1.0, 1.0, 1.0, 1e5]).for_each(|(&body, mass)| _ = scene.entity(body).insert(Mass(mass)));
+        for (&body, mass) in boxes.iter().zip([1.0, 1.0, 1.0, 1e5]) {
+            scene.entity(body).insert(Mass(mass));
+        }
         scene.run(300);
         assert_near!(scene.position(boxes[3]), Vec2::new(0.03, 3.5), 0.005);
         for pair in scene.touching() {
@@ -62,12 +68,16 @@ fn a_stack_bears_a_hundred_thousand_times_its_own_mass_and_reads_the_weight() {
 fn a_heavy_load_on_a_light_sledge_slides_as_friction_says() {
     for (pull, expected) in [(4.0, 0.0), (7.0, 2.0)] {
         let mut scene = TestScene::new();
-        let (floor, sledge, load) = (scene.floor(), scene.block(0.0, 0.1, 3.0, 0.2), scene.block(0.0, 0.45, 2.0, 0.5));
+        let floor = scene.floor();
+        let sledge = scene.block(0.0, 0.1, 3.0, 0.2);
+        let load = scene.block(0.0, 0.45, 2.0, 0.5);
         scene.entity(floor).insert((Friction(0.5), Combine::both(CombineRule::Min)));
         scene.entity(sledge).insert((Mass(1.0), Friction(1.0)));
         scene.entity(load).insert((Mass(1000.0), Friction(1.0), Acceleration(Vec2::X * pull)));
         scene.run(60);
-        [sledge, load].into_iter().for_each(|body| assert_near!(scene.velocity(body), Vec2::X * expected, 0.02));
+        for body in [sledge, load] {
+            assert_near!(scene.velocity(body), Vec2::X * expected, 0.02);
+        }
     }
 }
 
@@ -75,14 +85,20 @@ fn a_heavy_load_on_a_light_sledge_slides_as_friction_says() {
 fn nothing_jumps_when_a_stack_passes_from_one_solver_to_the_other() {
     let mut scene = TestScene::with_floor();
     let boxes: Vec<Entity> = (0..8).map(|level| scene.block(0.0, 0.5 + level as f32, 1.0, 1.0)).collect();
-    boxes.iter().for_each(|&body| _ = scene.entity(body).insert(Mass(1.0)));
+    for &body in boxes.iter() {
+        scene.entity(body).insert(Mass(1.0));
+    }
     scene.run(120);
     // A speck that is caught under another makes the masses uneven, and adds no load to speak of.
     let specks: [Entity; 2] = [8.05, 8.15].map(|y| scene.block(0.0, y, 0.1, 0.1));
-    specks.into_iter().for_each(|speck| _ = scene.entity(speck).insert(Mass(0.001)));
+    for speck in specks {
+        scene.entity(speck).insert(Mass(0.001));
+    }
     for step in 0..240 {
         if step == 90 {
-            specks.into_iter().for_each(|speck| scene.entity(speck).despawn());
+            for speck in specks {
+                scene.entity(speck).despawn();
+            }
         }
         let before: Vec2 = scene.position(boxes[7]);
         scene.run(1);
@@ -98,7 +114,8 @@ fn loaded_scenes_give_the_same_bits_on_any_threads_and_instructions_and_after_a_
             [(1, VectorLevel::Baseline, false), (3, VectorLevel::default(), false), (2, VectorLevel::default(), true)];
         let [first, second, third] = runs.map(|(threads, level, rewinds)| {
             let mut scene = TestScene::new();
-            (scene.settings().max_threads, scene.settings().max_vector_level) = (threads, level);
+            scene.settings().max_threads = threads;
+            scene.settings().max_vector_level = level;
             let bodies: Vec<Entity> = scene.load(&scenes::named(name).expect("the scene exists"));
             scene.run(40);
             if rewinds {

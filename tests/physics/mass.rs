@@ -7,7 +7,8 @@ use crate::support::*;
 #[test]
 fn mass_follows_from_area_in_square_meters() {
     at_both_scales(|mut scene| {
-        let (block, ball) = (scene.block(0.0, 0.0, 2.0, 3.0), scene.ball(9.0, 0.0, 2.0));
+        let block = scene.block(0.0, 0.0, 2.0, 3.0);
+        let ball = scene.ball(9.0, 0.0, 2.0);
         scene.entity(ball).insert(Density(5.0));
         scene.run(1);
         let square = scene.units * scene.units;

@@ -34,7 +34,8 @@ fn a_small_ball_on_a_long_hinge_swings_as_a_pendulum() {
     {
         alone_and_in_a_crowd(|mut scene| {
             let start: Vec2 = Vec2::from_angle(degrees.to_radians() - FRAC_PI_2) * arm;
-            let (pin, ball) = (scene.spawn(0.0, 0.0, ()), scene.ball(start.x, start.y, radius));
+            let pin = scene.spawn(0.0, 0.0, ());
+            let ball = scene.ball(start.x, start.y, radius);
             scene.link(HingeJoint::new(pin, ball).at(Vec2::ZERO));
             let mut top_speed: f32 = 0.0;
             for _ in 0..21 * 60 {
@@ -107,7 +108,9 @@ fn a_welded_beam_that_is_tapped_in_free_space_moves_as_one_body() {
         scene.set_velocity(boxes[11], 0.0, 1.0);
         scene.run(600);
         // An impulse of 1 at 5.5 m from the middle, on a bar of 12 kg and 12 m.
-        boxes.iter().for_each(|&part| assert_near!(scene.spin(part), 5.5 / 144.04, 0.002));
+        for &part in boxes.iter() {
+            assert_near!(scene.spin(part), 5.5 / 144.04, 0.002);
+        }
     });
 }
 
@@ -115,11 +118,14 @@ fn a_welded_beam_that_is_tapped_in_free_space_moves_as_one_body() {
 fn a_motor_that_was_stalled_at_a_limit_leaves_it_at_once() {
     for (strength, slides) in [10.0, 1e4, f32::INFINITY].into_iter().flat_map(|it| [(it, false), (it, true)]) {
         alone_and_in_a_crowd(|mut scene| {
-            let (pin, arm) = (scene.spawn(0.0, 0.0, ()), floating(&mut scene, Vec2::X * 0.5, Vec2::new(1.0, 0.1)));
+            let pin = scene.spawn(0.0, 0.0, ());
+            let arm = floating(&mut scene, Vec2::X * 0.5, Vec2::new(1.0, 0.1));
             scene.entity(arm).insert(Mass(0.2));
-            let (joint, meter) = (scene.link(()), scene.units);
+            let joint = scene.link(());
+            let meter = scene.units;
             for (speed, steps) in [(2.0, 600), (-2.0, 3)] {
-                let (slider, hinge) = (SliderJoint::new(pin, arm), HingeJoint::new(pin, arm));
+                let slider = SliderJoint::new(pin, arm);
+                let hinge = HingeJoint::new(pin, arm);
                 let anchors = (Vec2::ZERO, Vec2::X * -0.5 * meter);
                 if slides {
                     let slider = slider.with_anchors(anchors.0, anchors.1).with_limits(-meter, 0.5 * meter);
@@ -139,7 +145,8 @@ fn a_motor_that_was_stalled_at_a_limit_leaves_it_at_once() {
 fn a_hinge_that_is_made_past_a_half_turn_keeps_the_angle_within_its_limits() {
     for degrees in [190.0, -190.0, 100.0f32] {
         let mut scene = TestScene::new();
-        let (pin, bar) = (scene.spawn(0.0, 0.0, ()), floating(&mut scene, Vec2::ZERO, Vec2::ONE));
+        let pin = scene.spawn(0.0, 0.0, ());
+        let bar = floating(&mut scene, Vec2::ZERO, Vec2::ONE);
         scene.get_mut::<Transform>(bar).rotate_z(degrees.to_radians());
         let [low, high] = if degrees > 0.0 { [0.5 * PI, 1.5 * PI] } else { [-1.5 * PI, -0.5 * PI] };
         let hinge = scene.link(HingeJoint::new(pin, bar).with_anchors(Vec2::ZERO, Vec2::ZERO).with_limits(low, high));
@@ -155,7 +162,9 @@ fn joints_under_a_mirrored_root_move_as_their_mirror_image() {
         let root: Entity = scene.world().spawn(Transform::from_scale(Vec3::new(at_first, 1.0, 1.0))).id();
         let pin: Entity = scene.spawn(0.0, 0.0, ChildOf(root));
         let [arm, hand, finger] = [1.0, 2.0, 3.0].map(|x| floating(&mut scene, Vec2::X * x, Vec2::new(0.8, 0.2)));
-        [arm, hand, finger].into_iter().for_each(|part| _ = scene.entity(part).insert(ChildOf(root)));
+        for part in [arm, hand, finger] {
+            scene.entity(part).insert(ChildOf(root));
+        }
         scene.get_mut::<Transform>(hand).rotate_z(0.7);
         let shoulder: Entity = scene.link(HingeJoint::new(pin, arm).with_limits(-0.2, 1.0).with_motor(1.0, 100.0));
         scene.link(WeldJoint::new(arm, hand));
@@ -168,7 +177,9 @@ fn joints_under_a_mirrored_root_move_as_their_mirror_image() {
     });
     assert_near!(plain[2].z, 0.6, 1e-3);
     for other in [mirrored, flipped_later] {
-        other.iter().zip(plain).for_each(|(pose, plain)| assert!(pose.distance(plain) < 2e-3, "{pose} and {plain}"));
+        for (pose, plain) in other.iter().zip(plain) {
+            assert!(pose.distance(plain) < 2e-3, "{pose} and {plain}");
+        }
     }
 }
 
@@ -178,7 +189,9 @@ fn a_ragdoll_with_one_part_teleported_rejoins_with_no_speed() {
         alone_and_in_a_crowd(|mut scene| {
             let mut figure = doll(Vec2::ZERO);
             figure.gravity = Vec2::ZERO;
-            figure.joints.iter_mut().for_each(|joint| joint.spring = None);
+            for joint in figure.joints.iter_mut() {
+                joint.spring = None;
+            }
             let parts: Vec<Entity> = scene.load(&figure);
             scene.run(2);
             let far: Vec2 = (scene.position(parts[part]) + Vec2::new(0.8, 0.6) * distance) * scene.units;
@@ -188,7 +201,9 @@ fn a_ragdoll_with_one_part_teleported_rejoins_with_no_speed() {
                 .world()
                 .run_system_cached(|links: LinkQuery| links.iter().collect::<Vec<LinkState>>())
                 .expect("it runs");
-            links.iter().for_each(|link| assert_near!(link.stretch / scene.units, 0.0, 0.003));
+            for link in links.iter() {
+                assert_near!(link.stretch / scene.units, 0.0, 0.003);
+            }
             assert!(fastest(&scene, &parts) < 0.01, "part {part}: {}", fastest(&scene, &parts));
         });
     }
@@ -199,7 +214,9 @@ fn a_heavy_pot_vaults_on_a_light_hammer() {
     alone_and_in_a_crowd(|mut scene| {
         let meter: f32 = scene.units;
         scene.floor();
-        let (pot, hub, head) = (scene.ball(0.0, 0.35, 0.35), scene.ball(0.0, 0.35, 0.1), scene.ball(1.0, 0.35, 0.1));
+        let pot = scene.ball(0.0, 0.35, 0.35);
+        let hub = scene.ball(0.0, 0.35, 0.1);
+        let head = scene.ball(1.0, 0.35, 0.1);
         scene.entity(pot).insert((Mass(60.0), LockedAxes::ROTATION, IgnoreCollisions::with(head)));
         scene.entity(hub).insert(Mass(1.0));
         scene.entity(head).insert(Mass(3.0));
@@ -209,7 +226,9 @@ fn a_heavy_pot_vaults_on_a_light_hammer() {
         for _ in 0..240 {
             scene.run(1);
             highest = highest.max(scene.position(pot).y);
-            [hinge, slider].into_iter().for_each(|joint| assert!(scene.state_of(joint).stretch < 0.02 * meter));
+            for joint in [hinge, slider] {
+                assert!(scene.state_of(joint).stretch < 0.02 * meter);
+            }
         }
         assert_near!(highest, 1.1, 0.02);
     });
@@ -217,18 +236,25 @@ fn a_heavy_pot_vaults_on_a_light_hammer() {
 
 #[test]
 fn a_four_bar_linkage_follows_its_closed_form() {
-    let (ground, crank, coupler, rocker) = (4.0, 1.0, 3.5, 3.0);
+    let ground = 4.0;
+    let crank = 1.0;
+    let coupler = 3.5;
+    let rocker = 3.0;
     // Where the circles about the crank's end and the rocker's pivot meet.
     let elbow = |angle: f32| {
-        let (end, pivot) = (Vec2::from_angle(angle) * crank, Vec2::X * ground);
-        let (way, apart) = ((pivot - end).normalize(), pivot.distance(end));
+        let end = Vec2::from_angle(angle) * crank;
+        let pivot = Vec2::X * ground;
+        let way = (pivot - end).normalize();
+        let apart = pivot.distance(end);
         let along: f32 = (coupler * coupler - rocker * rocker + apart * apart) / (2.0 * apart);
         end + way * along + way.perp() * (coupler * coupler - along * along).sqrt()
     };
     alone_and_in_a_crowd(|mut scene| {
-        let (points, frame) = ([Vec2::ZERO, Vec2::X * crank, elbow(0.0), Vec2::X * ground], scene.spawn(0.0, 0.0, ()));
+        let points = [Vec2::ZERO, Vec2::X * crank, elbow(0.0), Vec2::X * ground];
+        let frame = scene.spawn(0.0, 0.0, ());
         let bars: [Entity; 3] = [0, 1, 2].map(|index| {
-            let (run, center) = (points[index + 1] - points[index], points[index].midpoint(points[index + 1]));
+            let run = points[index + 1] - points[index];
+            let center = points[index].midpoint(points[index + 1]);
             let bar: Entity = scene.block(center.x, center.y, run.length(), 0.1);
             scene.get_mut::<Transform>(bar).rotate_z(run.to_angle());
             scene.entity(bar).insert((Mass(1.0), CollisionLayers::new(Layers::NONE, Layers::NONE))).id()
@@ -250,7 +276,8 @@ fn a_four_bar_linkage_follows_its_closed_form() {
 #[test]
 fn a_fast_crank_keeps_its_piston_joined() {
     alone_and_in_a_crowd(|mut scene| {
-        let (frame, meter) = (scene.spawn(0.0, 0.0, ()), scene.units);
+        let frame = scene.spawn(0.0, 0.0, ());
+        let meter = scene.units;
         let crank: Entity = floating(&mut scene, Vec2::ZERO, Vec2::splat(0.5));
         let rod: Entity = floating(&mut scene, Vec2::X * 0.8, Vec2::new(1.0, 0.05));
         let piston: Entity = floating(&mut scene, Vec2::X * 1.3, Vec2::splat(0.2));
@@ -271,7 +298,8 @@ fn a_fast_crank_keeps_its_piston_joined() {
 #[test]
 fn a_ball_bounces_off_a_light_plank_that_is_welded_to_a_wall_as_off_the_wall() {
     let mut scene = TestScene::new();
-    let (wall, plank) = (scene.spawn(0.0, 0.0, ()), floating(&mut scene, Vec2::new(0.5, -0.05), Vec2::new(2.0, 0.1)));
+    let wall = scene.spawn(0.0, 0.0, ());
+    let plank = floating(&mut scene, Vec2::new(0.5, -0.05), Vec2::new(2.0, 0.1));
     scene.link(WeldJoint::new(wall, plank));
     let ball: Entity = scene.ball(1.0, 2.25, 0.25);
     scene.entity(ball).insert((Mass(10.0), Restitution(0.8), Combine::both(CombineRule::Max)));
@@ -284,7 +312,8 @@ fn newtons_cradle_passes_a_swing_through() {
     let balls: [Entity; 5] = [0, 1, 2, 3, 4].map(|index| {
         let x: f32 = 0.401 * index as f32;
         let at: Vec2 = Vec2::X * x + if index == 0 { Vec2::new(-1.2, -1.6) } else { Vec2::NEG_Y * 2.0 };
-        let (pin, ball) = (scene.spawn(x, 0.0, ()), scene.ball(at.x, at.y, 0.2));
+        let pin = scene.spawn(x, 0.0, ());
+        let ball = scene.ball(at.x, at.y, 0.2);
         scene.link(HingeJoint::new(pin, ball).at(Vec2::X * x));
         scene.entity(ball).insert((Restitution(1.0), Friction(0.0))).id()
     });

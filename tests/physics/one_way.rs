@@ -97,9 +97,9 @@ fn a_cart_rests_its_front_wheel_on_a_platform_while_the_rear_one_is_below_it() {
     let mut scene = TestScene::new();
     platform(&mut scene, Platform::Box, 0.0);
     let cart = scene.spawn(-1.5, 1.0, slider());
-    [(0.0, 0.0), (-1.0, -1.5)]
-        .into_iter()
-        .for_each(|(x, y)| _ = scene.spawn(x, y, (CircleCollider::new(0.2), ChildOf(cart))));
+    for (x, y) in [(0.0, 0.0), (-1.0, -1.5)] {
+        scene.spawn(x, y, (CircleCollider::new(0.2), ChildOf(cart)));
+    }
     scene.run(60);
     assert_near!(scene.position(cart).y, 0.2, 0.002);
 }
@@ -167,4 +167,18 @@ fn a_solid_cell_beside_one_way_cells_is_a_wall_from_within_them_and_a_floor_from
         assert!(scene.position(within).x < 2.9, "{figure:?}");
         assert!(scene.position(above).distance(Vec2::new(6.0, 0.4)) < 0.005, "{figure:?}");
     }
+}
+
+#[test]
+fn a_query_finds_the_platform_that_holds_a_body_with_a_part_hanging_beside_it() {
+    let mut scene = TestScene::new();
+    let platform: Entity = scene.spawn(0.0, -0.1, (BoxCollider::new(2.0, 0.2), OneWay::default()));
+    let lantern = (BoxCollider::new(0.2, 0.2), Transform::from_xyz(2.0, -1.0, 0.0));
+    let body: Entity = scene.spawn(0.0, 0.6, (PriorPosition::default(), Gravity::default(), BoxCollider::new(1.0, 1.0), children![lantern]));
+    scene.run(60);
+    assert_near!(scene.position(body).y, 0.5, 0.01);
+    let ground = |In(body): In<Entity>, space: SpatialQuery| {
+        space.cast_ray(Vec2::Y * 0.5, Vec2::NEG_Y, 1.0, &SpatialFilter::default().solid_to(body)).map(|hit| hit.entity)
+    };
+    assert_eq!(scene.world().run_system_cached_with(ground, body).ok(), Some(Some(platform)));
 }

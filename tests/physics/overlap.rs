@@ -48,7 +48,8 @@ fn a_body_put_into_the_floor_rises_at_the_push_out_speed_and_does_not_hop() {
     ];
     for (sink, surface) in sinkings.into_iter().zip([0.5, 1.0, 1.0]) {
         let mut scene = TestScene::new();
-        let (floor, body) = (scene.floor(), scene.block(0.0, 0.5, 1.0, 1.0));
+        let floor = scene.floor();
+        let body = scene.block(0.0, 0.5, 1.0, 1.0);
         scene.run(30);
         sink(&mut scene, body, floor);
         scene.run(5);

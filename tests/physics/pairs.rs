@@ -34,7 +34,9 @@ fn sides_come_in_the_order_asked_for_and_each_pair_once_even_asleep() {
     let floor = scene.floor();
     let [red, blue, top] = [0.5, 1.5, 2.5].map(|y| scene.block(0.0, y, 1.0, 1.0));
     scene.entity(red).insert(Red);
-    [blue, top].into_iter().for_each(|it| _ = scene.entity(it).insert(Blue));
+    for it in [blue, top] {
+        scene.entity(it).insert(Blue);
+    }
     scene.run(120);
     assert_eq!(scene.stats().sleeping, 3);
     assert_eq!(touching::<With<Red>, With<Blue>>(&mut scene), [(red, blue)]);
@@ -53,7 +55,8 @@ fn a_compound_body_is_one_side_and_a_marked_part_can_be_one_too() {
     let mut scene = TestScene::new();
     let read = reader(&mut scene);
     read(&mut scene);
-    let (floor, body) = (scene.floor(), scene.spawn(0.0, 1.0, (RigidBody, Gravity::default(), Red)));
+    let floor = scene.floor();
+    let body = scene.spawn(0.0, 1.0, (RigidBody, Gravity::default(), Red));
     let legs = [-1.0, 1.0].map(|x| scene.spawn(x, 0.0, (BoxCollider::new(1.0, 1.0), ChildOf(body))));
     scene.entity(legs[1]).insert(Blue);
     scene.run(40);
@@ -224,13 +227,14 @@ fn every_sensor_of_a_horde_sees_the_player_in_its_range() {
 fn starts_reach_a_param_set_and_wait_for_a_system_that_is_skipped() {
     #[derive(Resource, Default)]
     struct Starts([usize; 2]);
+    type Reds<'w, 's> = Pairs<'w, 's, With<Red>, ()>;
 
     let mut scene = TestScene::with_floor();
-    let in_a_set = |mut set: ParamSet<(Pairs<With<Red>, ()>, Query<&mut Transform>)>, mut starts: ResMut<Starts>| {
+    let in_a_set = |mut set: ParamSet<(Reds, Query<&mut Transform>)>, mut starts: ResMut<Starts>| {
         _ = set.p0().touching().count();
         starts.0[0] += set.p0().started().count();
     };
-    let skipped = |pairs: Pairs<With<Red>, ()>, _: Single<&Blue>, mut starts: ResMut<Starts>| {
+    let skipped = |pairs: Reds, _: Single<&Blue>, mut starts: ResMut<Starts>| {
         starts.0[1] += pairs.started().count();
     };
     scene.app.init_resource::<Starts>().add_systems(Update, (in_a_set, skipped));

@@ -47,7 +47,8 @@ fn a_camera_hits_only_what_is_on_its_layers() {
     let mut scene = TestScene::new();
     scene.app.init_resource::<RayMap>().add_message::<PointerHits>().add_plugins(VerletPickingPlugin::default());
     scene.app.finish();
-    let (wall, dial) = (scene.wall(0.0, 0.0, 1.0, 1.0), scene.spawn(0.0, 0.0, RenderLayers::layer(1)));
+    let wall = scene.wall(0.0, 0.0, 1.0, 1.0);
+    let dial = scene.spawn(0.0, 0.0, RenderLayers::layer(1));
     let knob: Entity = scene.spawn(0.0, 0.0, (CircleCollider::new(0.5), ChildOf(dial)));
     scene.run(1);
     for (layers, expected) in [(RenderLayers::default(), wall), (RenderLayers::layer(1), knob)] {

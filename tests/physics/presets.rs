@@ -82,14 +82,17 @@ fn tuned() -> Result<TestScene> {
     let fields = (DirectionalField::gravity(Vec2::X), RadialField::magnet(3.0, 2.0), Water { drag: 0.5, ..default() });
     scene.entity(hero).insert((Character { swims: false, ..Character::for_units_per_meter(2.0) }, fields));
     let mut settings = scene.settings();
-    (settings.bounds, settings.teleport_distance) = (Some(Rect::new(-5.0, -6.0, 7.0, 8.0)), None);
-    (settings.substep_hz, settings.max_vector_level) = (480.0, VectorLevel::Baseline);
+    settings.bounds = Some(Rect::new(-5.0, -6.0, 7.0, 8.0));
+    settings.teleport_distance = None;
+    settings.substep_hz = 480.0;
+    settings.max_vector_level = VectorLevel::Baseline;
     Ok(scene)
 }
 
 #[test]
 fn a_preset_in_format_1_opens_whole() -> Result {
-    let (mut scene, mut expected) = (untuned(), tuned()?);
+    let mut scene = untuned();
+    let mut expected = tuned()?;
     scene.read_preset(SAVED)?.apply(scene.world())?;
     let names = ["Crate", "Level", ODD_NAME, "Tether", "Hinge", "Hero"];
     let renames: EntityHashMap<Entity> =
@@ -197,10 +200,8 @@ fn a_preset_that_one_entity_cannot_take_changes_none() -> Result {
     let mut scene = untuned();
     let level = scene.named("Level");
     scene.get_mut::<Transform>(level).scale.x = 1e9;
-    let (before, text) = (
-        scene.tuning()?,
-        r#"(settings: (sleeping: true), entities: {"Crate": (RigidBody: (), remove: [NoSmoothing]), "Level": (BoxCollider: (width: 1e9))})"#,
-    );
+    let before = scene.tuning()?;
+    let text = r#"(settings: (sleeping: true), entities: {"Crate": (RigidBody: (), remove: [NoSmoothing]), "Level": (BoxCollider: (width: 1e9))})"#;
     let error = scene.read_preset(text)?.apply(scene.world()).expect_err("it is too wide");
     assert!(error.to_string().contains("\"Level\""));
     assert_eq!(scene.tuning()?, before);
@@ -209,7 +210,8 @@ fn a_preset_that_one_entity_cannot_take_changes_none() -> Result {
 
 #[test]
 fn saving_replaces_the_file_and_never_writes_into_it() -> Result {
-    let (scene, folder) = (TestScene::new(), scratch_folder("atomic")?);
+    let scene = TestScene::new();
+    let folder = scratch_folder("atomic")?;
     let registry = scene.app.world().resource::<AppTypeRegistry>().read();
     fs::write(folder.join("file"), "old")?;
     fs::hard_link(folder.join("file"), folder.join("witness"))?;

@@ -26,11 +26,14 @@ fn every_component_is_registered_under_the_crates_root() {
 
 #[test]
 fn a_body_copied_by_reflection_in_mid_flight_goes_on_the_same_way() {
-    FIGURES.into_iter().for_each(copy_in_mid_flight);
+    for item in FIGURES {
+        copy_in_mid_flight(item);
+    }
 }
 
 fn copy_in_mid_flight(figure: Figure) {
-    let (mut original, mut copy) = (TestScene::new(), TestScene::new());
+    let mut original = TestScene::new();
+    let mut copy = TestScene::new();
     original.map(Vec2::new(-1.0, -1.0), &["##--####"]);
     let body = original.figure(figure, Vec2::Y * 3.0, 0.5, (PriorPosition::default(), Gravity::default()));
     original.set_velocity(body, 2.0, 0.0);

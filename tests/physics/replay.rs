@@ -23,7 +23,8 @@ fn pile_rope_and_sensor() -> TestScene {
 
 #[test]
 fn a_pile_a_rope_and_a_sensor_replay_bit_for_bit() {
-    let (mut scene, mut untouched) = (pile_rope_and_sensor(), pile_rope_and_sensor());
+    let mut scene = pile_rope_and_sensor();
+    let mut untouched = pile_rope_and_sensor();
     untouched.trace(100);
     let expected = untouched.trace(200);
     for seen in ["heard start", "read end", "asleep", "link"] {

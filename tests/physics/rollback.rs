@@ -48,7 +48,9 @@ fn watch_frames(app: &mut App) {
     app.edit_schedule(GgrsSchedule, |schedule| _ = schedule.set_build_settings(default()));
     app.init_resource::<Frames>().add_systems(AdvanceWorld, compare.after(AdvanceWorldSystems::Last));
     app.add_systems(PostStartup, |mut commands: Commands, bodies: Query<Entity, With<Transform>>| {
-        bodies.iter().zip(0..).for_each(|(body, tag)| _ = commands.entity(body).insert((Tag(tag), CollisionEvents)));
+        for (body, tag) in bodies.iter().zip(0..) {
+            commands.entity(body).insert((Tag(tag), CollisionEvents));
+        }
     });
 }
 
@@ -112,8 +114,11 @@ fn every_way_to_despawn_and_a_pause_replay_as_they_first_ran() {
         assert_eq!(app.world().resource::<VerletStats>().steps, 180);
         app.world_mut().remove_resource::<Frames>().expect("it was added").seen
     };
-    let (replayed, plain) = (run(6), run(0));
-    plain.iter().for_each(|(frame, lines)| assert_same(&replayed[frame], lines, &format!("in frame {frame}")));
+    let replayed = run(6);
+    let plain = run(0);
+    for (frame, lines) in plain.iter() {
+        assert_same(&replayed[frame], lines, &format!("in frame {frame}"));
+    }
 }
 
 #[test]

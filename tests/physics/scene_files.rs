@@ -52,7 +52,8 @@ impl TestScene {
 
     /// The crate's components on `entity` by name, each printed with the entities in it renamed.
     pub fn components(&self, entity: Entity, renames: &EntityHashMap<Entity>) -> Vec<(&'static str, String)> {
-        let (world, mut renames) = (self.app.world(), renames.clone());
+        let world = self.app.world();
+        let mut renames = renames.clone();
         let registry = world.resource::<AppTypeRegistry>().read();
         let read = |name: &'static str| {
             let kind = registry.get_with_type_path(&format!("bevy_verlet2d::{name}"))?.data::<ReflectComponent>()?;
@@ -108,7 +109,9 @@ fn one_of_everything() -> Result<TestScene> {
     scene.entity(gate).insert((line, Sensor, InSnapshots));
     scene.entity(doomed).insert((CircleCollider::new(0.75), RollingResistance(0.5)));
     let [bob, wheel, door, peg, piston] = [0.0, 1.0, 2.0, 3.0, 4.0].map(|x| scene.spawn(60.0 + x, -2.0, RigidBody));
-    [bob, wheel, door, peg, piston].into_iter().zip(&NAMES[8..]).for_each(|(body, &name)| _ = scene.name(body, name));
+    for (body, &name) in [bob, wheel, door, peg, piston].into_iter().zip(&NAMES[8..]) {
+        scene.name(body, name);
+    }
     let pendulum = (Link::rod(rod, bob, 2.0), Breakable::at_force(1e4));
     scene.entity(bob).insert(Gravity::default());
     scene.entity(joints).with_children(|joints| {
@@ -118,7 +121,8 @@ fn one_of_everything() -> Result<TestScene> {
         joints.spawn(WeldJoint::new(rod, peg).with_spring(4.0, 0.5));
         joints.spawn(SliderJoint::new(rod, piston).along(Vec2::Y).with_anchors(Vec2::new(4.0, -2.0), Vec2::ZERO));
     });
-    let (hero, block) = (scene.spawn(120.0, 0.5, BoxCollider::new(1.0, 1.0)), scene.wall(120.0, -0.5, 4.0, 1.0));
+    let hero = scene.spawn(120.0, 0.5, BoxCollider::new(1.0, 1.0));
+    let block = scene.wall(120.0, -0.5, 4.0, 1.0);
     scene.entity(hero).insert(Character::for_units_per_meter(1.0)).insert(Name::new("hero"));
     scene.name(block, "block");
     let fields = (DirectionalField::force(Vec2::X), RadialField::magnet(3.0, 2.0), Water { drag: 0.5, ..default() });
@@ -152,7 +156,8 @@ const NAMES: [&str; 13] =
 
 #[test]
 fn a_saved_scene_of_every_shape_and_a_rope_runs_as_the_original_does() -> Result {
-    let ((mut original, bodies), mut copy) = (shapes_and_a_rope(), TestScene::new());
+    let (mut original, bodies) = shapes_and_a_rope();
+    let mut copy = TestScene::new();
     let copies = copy.open_file(&original.save_file())?;
     for (&old, &new) in &copies {
         assert_eq!(copy.components(new, &default()), original.components(old, &copies));
@@ -161,14 +166,17 @@ fn a_saved_scene_of_every_shape_and_a_rope_runs_as_the_original_does() -> Result
     copy.run(120);
     assert_eq!(copy.stats(), original.stats());
     assert_eq!(copy.stats().links, 20);
-    bodies.iter().for_each(|body| assert_near!(copy.position(copies[body]), original.position(*body), 1e-5));
+    for body in bodies.iter() {
+        assert_near!(copy.position(copies[body]), original.position(*body), 1e-5);
+    }
     assert_eq!(copy.warnings(), [""; 0]);
     Ok(())
 }
 
 #[test]
 fn every_component_goes_through_a_file_and_back() -> Result {
-    let (mut original, mut copy) = (one_of_everything()?, TestScene::new());
+    let mut original = one_of_everything()?;
+    let mut copy = TestScene::new();
     add_machinery(&mut original);
     original.settings().sleeping = true;
     original.run(45);
@@ -176,7 +184,8 @@ fn every_component_goes_through_a_file_and_back() -> Result {
     original.get_mut::<Forces>(thrown).apply_impulse_at(Vec2::X, Vec2::ONE);
     original.entity(doomed).kill();
 
-    let (copies, mut seen) = (copy.open_file(&original.save_file())?, Vec::new());
+    let copies = copy.open_file(&original.save_file())?;
+    let mut seen = Vec::new();
     for (&old, &new) in &copies {
         let components = original.components(old, &copies);
         assert_eq!(copy.components(new, &default()), components);
@@ -197,7 +206,8 @@ fn every_component_goes_through_a_file_and_back() -> Result {
 /// The file is `one_of_everything` as version 0.1 saved it. It must never be written again.
 #[test]
 fn a_file_from_version_0_1_opens_whole() -> Result {
-    let (mut expected, mut opened) = (one_of_everything()?, TestScene::new());
+    let mut expected = one_of_everything()?;
+    let mut opened = TestScene::new();
     opened.open_file(include_str!("../fixtures/everything-0.1.scn.ron"))?;
     let copies: EntityHashMap<Entity> = NAMES.iter().map(|name| (expected.named(name), opened.named(name))).collect();
     let joints = expected.named("joints");
@@ -220,7 +230,8 @@ fn a_file_from_version_0_1_opens_whole() -> Result {
 /// The file is `add_machinery` as version 0.2 saved it. It must never be written again.
 #[test]
 fn a_file_from_version_0_2_opens_whole() -> Result {
-    let (mut expected, mut opened) = (TestScene::new(), TestScene::new());
+    let mut expected = TestScene::new();
+    let mut opened = TestScene::new();
     add_machinery(&mut expected);
     opened.open_file(include_str!("../fixtures/machinery-0.2.scn.ron"))?;
     let names = MACHINERY.iter().chain(&["frame"]);
@@ -234,7 +245,9 @@ fn a_file_from_version_0_2_opens_whole() -> Result {
     }
     opened.run(60);
     expected.run(60);
-    copies.iter().for_each(|(&old, &new)| assert_near!(opened.position(new), expected.position(old), 1e-4));
+    for (&old, &new) in copies.iter() {
+        assert_near!(opened.position(new), expected.position(old), 1e-4);
+    }
     assert_eq!(opened.warnings(), [""; 0]);
     Ok(())
 }

@@ -26,7 +26,8 @@ const SURFACES: [Surface; 11] = {
 
 /// From x = -2 to 38, with its top at y = 0. Returns its root.
 fn build(scene: &mut TestScene, surface: Surface) -> Entity {
-    let (root, meter) = (scene.spawn(0.0, 0.0, ()), scene.units);
+    let root = scene.spawn(0.0, 0.0, ());
+    let meter = scene.units;
     let square = || Tile::Solid.corners().iter().map(move |&corner| corner * meter);
     let filled = |size: UVec2, pitch: f32, tile: Tile| {
         TileCollider::from_fn(Vec2::splat(pitch * meter), size, |_| tile).unwrap()
@@ -74,14 +75,18 @@ fn slide(
     figure: Figure,
     (angle, speed, turns): (f32, f32, bool),
 ) -> (f32, f32) {
-    let (along, rotation, meter) = (Vec2::from_angle(angle), Quat::from_rotation_z(angle), scene.units);
+    let along = Vec2::from_angle(angle);
+    let rotation = Quat::from_rotation_z(angle);
+    let meter = scene.units;
     let root = build(&mut scene, surface);
     let start = if speed > 0.0 { 0.0 } else { 35.0 };
     let body = scene.figure(figure, along.rotate(Vec2::new(start, 0.4)), 0.4, slider());
     if turns {
         scene.entity(body).insert(PriorRotation::default());
     }
-    [root, body].into_iter().for_each(|entity| scene.get_mut::<Transform>(entity).rotation = rotation);
+    for entity in [root, body] {
+        scene.get_mut::<Transform>(entity).rotation = rotation;
+    }
     scene.settings().gravity = along.perp() * -GRAVITY * meter;
     scene.run(10);
     scene.set_velocity(body, along.x * speed, along.y * speed);
@@ -133,9 +138,11 @@ fn every_shape_slides_along_a_tilted_surface() {
 
 #[test]
 fn slides_at_random_speeds_and_angles_never_snag() {
-    let (mut random, mut snags) = (fastrand::Rng::with_seed(1), Vec::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut snags = Vec::new();
     for _ in 0..400 {
-        let (surface, figure) = (random.choice(SURFACES).unwrap(), random.choice(FIGURES).unwrap());
+        let surface = random.choice(SURFACES).unwrap();
+        let figure = random.choice(FIGURES).unwrap();
         let angle = if random.bool() { FRAC_PI_2 * f32::from(random.u8(..4)) } else { 7.0 * random.f32() };
         let speed = 25.0 * 60.0 / random.u32(4..200) as f32 * random.choice([1.0, -1.0]).unwrap();
         let course = (angle, speed, figure.is_steady() && random.bool());
@@ -185,8 +192,11 @@ fn a_step_of_five_centimeters_blocks_whatever_has_a_square_foot() {
 #[test]
 fn flaws_under_two_millimeters_stop_no_thick_shape() {
     for figure in FIGURES.into_iter().filter(|&figure| figure != Figure::Frame) {
-        let (mut scene, mut random) = (TestScene::new(), fastrand::Rng::with_seed(3));
-        (0..20).for_each(|index| _ = scene.wall(index as f32, -0.5 + 0.001 * random.f32(), 0.999, 1.0));
+        let mut scene = TestScene::new();
+        let mut random = fastrand::Rng::with_seed(3);
+        for index in 0..20 {
+            scene.wall(index as f32, -0.5 + 0.001 * random.f32(), 0.999, 1.0);
+        }
         let body = scene.figure(figure, Vec2::Y * 0.401, 0.4, slider());
         scene.set_velocity(body, 5.0, 0.0);
         scene.run(180);
@@ -206,7 +216,8 @@ fn every_shape_stops_in_the_corner_of_a_room() {
             };
             let body = scene.figure(figure, Vec2::Y * 0.4, 0.4, (slider(), Acceleration(Vec2::X * 20.0)));
             scene.run(120);
-            let (end, half_width) = (scene.position(body), if figure == Figure::Capsule { 0.24 } else { 0.4 });
+            let end = scene.position(body);
+            let half_width = if figure == Figure::Capsule { 0.24 } else { 0.4 };
             assert!(end.distance(Vec2::new(3.0 - half_width, 0.4)) < 0.003, "{figure:?} ends at {end}");
         }
     }
@@ -257,7 +268,8 @@ fn a_slope_of_tiles_is_as_smooth_as_one_ramp() {
         scene.map(Vec2::new(0.0, -12.0), &rows.iter().map(String::as_str).collect::<Vec<&str>>());
         let body = scene.figure(figure, Vec2::new(1.0, 0.0), 0.4, slider());
         scene.run(30);
-        let (downhill, before) = (Vec2::new(1.0, -1.0).normalize(), scene.velocity(body));
+        let downhill = Vec2::new(1.0, -1.0).normalize();
+        let before = scene.velocity(body);
         for step in 1..=60 {
             scene.run(1);
             let expected = before + downhill * (GRAVITY * 0.5f32.sqrt() * STEP * step as f32);
@@ -304,7 +316,9 @@ fn a_neighbor_that_a_body_passes_through_hides_no_wall_from_it() {
         |scene, door, _| {
             scene.entity(door).insert(ContactHook);
             scene.app.add_contact_hook(|mut contacts: ResMut<HookedContacts>| {
-                contacts.iter_mut().for_each(|contact| contact.enabled = false);
+                for contact in contacts.iter_mut() {
+                    contact.enabled = false;
+                }
             });
         },
     ];

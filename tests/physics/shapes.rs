@@ -131,7 +131,8 @@ fn needless_points_do_no_harm() {
 
 #[test]
 fn any_outline_on_a_small_grid_is_refused_or_has_its_exact_area() {
-    let (mut random, mut scene) = (fastrand::Rng::with_seed(9), TestScene::new());
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut scene = TestScene::new();
     let mut accepted = Vec::new();
     for _ in 0..20_000 {
         let points: Vec<Vec2> =
@@ -193,7 +194,9 @@ fn bevys_primitives_convert_with_their_areas() {
     check(RegularPolygon::new(2.0, 7));
     check(RegularPolygon::new(2.0, 100));
     check(Ellipse::new(2.0, 1.0));
-    [1.0, 2.5, PI].into_iter().for_each(|half_angle| check(CircularSector::new(2.0, half_angle)));
+    for half_angle in [1.0, 2.5, PI] {
+        check(CircularSector::new(2.0, half_angle));
+    }
     check(CircularSegment::new(2.0, 1.0));
     assert_near!(weigh(CapsuleCollider::from(Capsule2d::new(1.0, 3.0))).mass(), Capsule2d::new(1.0, 3.0).area(), 1e-4);
     assert_eq!(BoxCollider::from(Rectangle::new(2.0, 3.0)), BoxCollider::new(2.0, 3.0));

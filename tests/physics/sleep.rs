@@ -139,7 +139,9 @@ fn despawned_sleepers_leave_no_pairs() {
         let boxes: Vec<Entity> = (0..100).map(|index| scene.block(index as f32 - 50.0, 0.5, 1.0, 1.0)).collect();
         scene.run(45);
         assert_eq!(scene.stats().sleeping, 100);
-        boxes.into_iter().for_each(|body| scene.entity(body).despawn());
+        for body in boxes {
+            scene.entity(body).despawn();
+        }
         scene.run(1);
         assert_eq!((scene.stats().pairs, scene.stats().sleeping), (0, 0));
     }

@@ -84,10 +84,8 @@ fn a_body_is_cast_with_its_parts_turn_and_scale_and_without_its_sensors() -> Res
 #[test]
 fn an_overlap_has_the_area_and_centroid_of_a_half_disc() -> Result {
     let mut scene = TestScene::new();
-    let (zone, ball) = (
-        scene.spawn(0.0, -5.0, (Sensor, BoxCollider::new(10.0, 10.0))),
-        scene.spawn(1.0, 0.0, (RigidBody, CircleCollider::new(2.0))),
-    );
+    let zone = scene.spawn(0.0, -5.0, (Sensor, BoxCollider::new(10.0, 10.0)));
+    let ball = scene.spawn(1.0, 0.0, (RigidBody, CircleCollider::new(2.0)));
     scene.run(1);
     let within = |In(zone): In<Entity>, space: SpatialQuery| space.bodies_within(zone);
     let [overlap] = scene.world().run_system_cached_with(within, zone)?[..] else { panic!("there is one") };
@@ -111,7 +109,9 @@ fn a_surface_moves_with_its_sweep_its_spin_and_its_belt() -> Result {
     let swept = Vec2::new(1.0 + 0.05 / STEP, 3.0 * 0.001 / STEP);
     for expected in [[Vec2::X, swept], [swept, Vec2::X]] {
         let found = scene.world().run_system_cached(speeds)?.ok_or("it missed")?;
-        found.into_iter().zip(expected).for_each(|(found, expected)| assert_near!(found, expected, 0.005));
+        for (found, expected) in found.into_iter().zip(expected) {
+            assert_near!(found, expected, 0.005);
+        }
         scene.run(1);
     }
     Ok(())

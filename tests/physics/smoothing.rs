@@ -56,7 +56,9 @@ fn a_shift_on_a_collision_is_drawn_as_a_part_of_that_step() {
     }
     heights.dedup_by(|next, last| (*next - *last).abs() < 1e-4);
     assert_eq!(heights.len(), 5, "{heights:?}");
-    heights.into_iter().zip([0.0, 0.1, 0.2, 0.3, 0.4]).for_each(|(drawn, even)| assert_near!(drawn, even, 1e-4));
+    for (drawn, even) in heights.into_iter().zip([0.0, 0.1, 0.2, 0.3, 0.4]) {
+        assert_near!(drawn, even, 1e-4);
+    }
 }
 
 #[test]

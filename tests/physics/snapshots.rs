@@ -53,7 +53,8 @@ fn an_edit_that_no_step_has_taken_is_in_the_snapshot() {
 #[test]
 fn components_and_settings_come_back() {
     let mut scene = TestScene::with_floor();
-    let (body, map) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.map(Vec2::X * 5.0, &["##"]));
+    let body = scene.block(0.0, 0.5, 1.0, 1.0);
+    let map = scene.map(Vec2::X * 5.0, &["##"]);
     scene.run(1);
     let snapshot = scene.capture();
     scene.entity(body).insert((Friction(0.1), BoxCollider::new(3.0, 3.0), Disabled)).remove::<Gravity>();
@@ -76,7 +77,9 @@ fn what_was_spawned_since_is_despawned_and_spares_older_children() {
     let mut scene = TestScene::with_floor();
     let camera = scene.spawn(0.0, 0.0, ());
     let snapshot = scene.capture();
-    let (body, sprite, bystander) = (scene.ball(0.0, 0.5, 0.5), scene.spawn(0.0, 0.0, ()), scene.spawn(0.0, 0.0, ()));
+    let body = scene.ball(0.0, 0.5, 0.5);
+    let sprite = scene.spawn(0.0, 0.0, ());
+    let bystander = scene.spawn(0.0, 0.0, ());
     scene.entity(body).add_children(&[camera, sprite]);
     scene.run(5);
     scene.restore(&snapshot);
@@ -102,14 +105,18 @@ fn what_became_a_body_since_only_loses_its_physics() {
 #[test]
 fn what_was_despawned_since_comes_back_once_with_its_links_and_parent() {
     let mut scene = TestScene::new();
-    let (level, hook, bob) = (scene.spawn(10.0, 0.0, ()), scene.spawn(10.0, 2.0, ()), scene.point(0.0, 0.0, 3.0));
+    let level = scene.spawn(10.0, 0.0, ());
+    let hook = scene.spawn(10.0, 2.0, ());
+    let bob = scene.point(0.0, 0.0, 3.0);
     scene.entity(bob).insert((ChildOf(level), Name::new("Bob")));
     let rod = scene.link(Link::rod(hook, bob, 2.0));
     scene.run(5);
     let early = scene.capture();
     scene.run(5);
     let late = scene.capture();
-    [level, hook].into_iter().for_each(|entity| scene.entity(entity).despawn());
+    for entity in [level, hook] {
+        scene.entity(entity).despawn();
+    }
     scene.run(5);
 
     let reborn = scene.restore(&late);
@@ -161,13 +168,16 @@ fn a_games_own_components_and_resources_ride_along() {
     scene.app.add_resource_to_snapshots::<Leader>();
     let prey = scene.spawn(5.0, 0.0, (RigidBody, Stunned(7)));
     let hunter = scene.spawn(0.0, 0.0, (RigidBody, Chasing(prey), Team(1), Stunned(1), Unregistered(1)));
-    let (referee, outsider) = (scene.link((InSnapshots, Team(3))), scene.link(Team(4)));
+    let referee = scene.link((InSnapshots, Team(3)));
+    let outsider = scene.link(Team(4));
     scene.app.insert_resource(Leader(prey));
     let snapshot = scene.capture();
 
     scene.entity(prey).despawn();
     scene.entity(hunter).insert((Team(2), Stunned(2), Unregistered(2)));
-    [referee, outsider].into_iter().for_each(|entity| _ = scene.entity(entity).insert((Team(0), Stunned(0))));
+    for entity in [referee, outsider] {
+        scene.entity(entity).insert((Team(0), Stunned(0)));
+    }
     scene.world().remove_resource::<Leader>();
     scene.run(3);
     let prey = scene.restore(&snapshot)[&prey];
@@ -202,7 +212,9 @@ fn restoring_sends_nothing_and_takes_back_unread_messages() {
 fn the_checksum_follows_the_physics_and_not_the_entity_values() {
     let checksum = |spent: usize, speed: f32| {
         let mut scene = TestScene::new();
-        (0..spent).for_each(|_| _ = scene.world().spawn_empty());
+        for _ in 0..spent {
+            scene.world().spawn_empty();
+        }
         scene.floor();
         let body = scene.ball(0.0, 1.0, 0.5);
         scene.set_velocity(body, speed, 0.0);
@@ -211,7 +223,8 @@ fn the_checksum_follows_the_physics_and_not_the_entity_values() {
         [before, scene.capture().checksum()]
     };
     assert_eq!(checksum(0, 1.0), checksum(9, 1.0));
-    let (plain, faster) = (checksum(0, 1.0), checksum(0, 1.0_f32.next_up()));
+    let plain = checksum(0, 1.0);
+    let faster = checksum(0, 1.0_f32.next_up());
     assert!(plain[0] != faster[0] && plain[1] != faster[1] && plain[0] != plain[1]);
 }
 
@@ -235,7 +248,8 @@ fn the_spawn_order_makes_peers_agree_who_spawn_in_different_ones() {
 
 #[test]
 fn a_call_that_cannot_work_is_refused() {
-    let (mut scene, mut other) = (TestScene::new(), TestScene::new());
+    let mut scene = TestScene::new();
+    let mut other = TestScene::new();
     assert_eq!(VerletSnapshot::capture(&mut World::new()).err(), Some(VerletError::NoPlugin));
     let snapshot = scene.capture();
     assert_eq!(snapshot.restore(other.world()), Err(VerletError::OtherWorld));
@@ -265,7 +279,8 @@ fn bytes_per_snapshot(add_scenery: fn(&mut TestScene)) -> f32 {
     scene.load(&pyramid);
     add_scenery(&mut scene);
     scene.run(60);
-    let (mut kept, mut bytes) = (Vec::with_capacity(32), 0);
+    let mut kept = Vec::with_capacity(32);
+    let mut bytes = 0;
     kept.push(scene.capture());
     for _ in 0..30 {
         scene.run(1);
@@ -279,7 +294,9 @@ fn bytes_per_snapshot(add_scenery: fn(&mut TestScene)) -> f32 {
 fn a_snapshot_takes_under_600_bytes_a_body_and_shares_the_scenery() {
     let bare = bytes_per_snapshot(|_| {});
     let with_tiles = bytes_per_snapshot(|scene| {
-        (0..10_000).for_each(|index| _ = scene.wall(1000.0 + (index % 100) as f32, (index / 100) as f32, 1.0, 1.0));
+        for index in 0..10_000 {
+            scene.wall(1000.0 + (index % 100) as f32, (index / 100) as f32, 1.0, 1.0);
+        }
     });
     let with_map = bytes_per_snapshot(|scene| _ = scene.map(Vec2::X * 1000.0, &[&*"#".repeat(100); 100]));
     println!("{} bytes a body; tiles {}, map {}", bare / 800.0, with_tiles / bare, with_map / bare);
@@ -290,18 +307,22 @@ fn a_snapshot_takes_under_600_bytes_a_body_and_shares_the_scenery() {
 #[test]
 fn a_restore_tells_old_entities_from_new_after_bevy_has_clamped_its_ticks() -> Result {
     let mut scene = TestScene::new();
-    let (statue, ball): (Entity, Entity) = (scene.spawn(0.0, 0.0, ()), scene.ball(5.0, 0.0, 0.5));
+    let statue: Entity = scene.spawn(0.0, 0.0, ());
+    let ball: Entity = scene.ball(5.0, 0.0, 0.5);
     let camera: Entity = scene.spawn(0.0, 0.0, ());
     scene.entity(statue).insert(Friction(0.25));
     scene.run(1);
-    let (snapshot, start) = (VerletSnapshot::capture(scene.world())?, scene.bits(&[ball]));
+    let snapshot = VerletSnapshot::capture(scene.world())?;
+    let start = scene.bits(&[ball]);
     scene.entity(statue).insert(RigidBody);
     let hero: Entity = scene.ball(9.0, 0.0, 0.5);
     scene.entity(camera).insert(ChildOf(hero));
     // Bevy begins to move ticks forward at its seventh check.
     for _ in 0..8 {
         let world: &mut World = scene.world();
-        (0..bevy::ecs::change_detection::CHECK_TICK_THRESHOLD).for_each(|_| _ = world.increment_change_tick());
+        for _ in 0..bevy::ecs::change_detection::CHECK_TICK_THRESHOLD {
+            world.increment_change_tick();
+        }
         assert!(world.check_change_ticks().is_some());
         scene.run(1);
     }
@@ -309,5 +330,19 @@ fn a_restore_tells_old_entities_from_new_after_bevy_has_clamped_its_ticks() -> R
     assert_eq!([statue, camera, hero].map(|it| scene.exists(it)), [true, true, false]);
     assert!(!scene.entity(statue).contains::<PriorPosition>() && scene.get::<Friction>(statue).0 == 0.25);
     assert_eq!(scene.bits(&[ball]), start);
+    Ok(())
+}
+
+#[test]
+fn an_old_entity_outlives_a_restore_however_deep_it_hangs_below_a_new_body() -> Result {
+    let mut scene = TestScene::new();
+    let camera: Entity = scene.spawn(0.0, 0.0, ());
+    let start = VerletSnapshot::capture(scene.world())?;
+    let hero: Entity = scene.ball(0.0, 0.0, 0.5);
+    let boom: Entity = scene.spawn(0.0, 0.0, ChildOf(hero));
+    scene.entity(camera).insert(ChildOf(boom));
+    scene.run(1);
+    start.restore(scene.world())?;
+    assert_eq!([hero, boom, camera].map(|entity| scene.exists(entity)), [false, false, true]);
     Ok(())
 }

@@ -87,7 +87,8 @@ fn somewhere(random: &mut Rng) -> Vec2 {
 
 /// Gives `entity` a random collider, and returns it for a query and for brute force.
 fn random_collider(random: &mut Rng, entity: &mut EntityWorldMut) -> (QueryShape, Solid) {
-    let (size, outline) = (Vec2::new(random.f32(), random.f32()) + 0.1, star(random, 7, 1.2));
+    let size = Vec2::new(random.f32(), random.f32()) + 0.1;
+    let outline = star(random, 7, 1.2);
     fn give<T: Component + Clone + Into<QueryShape>>(entity: &mut EntityWorldMut, collider: T) -> QueryShape {
         entity.insert(collider.clone());
         collider.into()
@@ -110,9 +111,11 @@ fn random_collider(random: &mut Rng, entity: &mut EntityWorldMut) -> (QueryShape
 
 /// Static and bouncing colliders of every kind, after some steps.
 fn random_world(random: &mut Rng) -> (TestScene, Vec<(Target, Solid)>) {
-    let (mut scene, mut solids) = (TestScene::new(), Vec::new());
+    let mut scene = TestScene::new();
+    let mut solids = Vec::new();
     for index in 0..40 {
-        let (at, velocity) = (somewhere(random), somewhere(random) * 4.0);
+        let at = somewhere(random);
+        let velocity = somewhere(random) * 4.0;
         let mut entity = scene.world().spawn(
             Transform::from_translation(at.extend(0.0)).with_rotation(Quat::from_rotation_z(7.0 * random.f32())),
         );
@@ -167,7 +170,8 @@ fn find(hits: &[Hit], target: Target) -> Option<&Hit> {
 fn check_cast(hits: &[Hit], solids: &[(Target, Solid)], probe: &Solid, direction: Vec2) {
     assert!(hits.is_sorted_by_key(|hit| hit.distance));
     for (target, solid) in solids {
-        let (near, touch) = (probe.travel_to(solid, direction, 0.002), probe.travel_to(solid, direction, 1e-5));
+        let near = probe.travel_to(solid, direction, 0.002);
+        let touch = probe.travel_to(solid, direction, 1e-5);
         if let Some(hit) = find(hits, *target) {
             let arrived = probe.moved(|point| point + direction * hit.distance);
             assert!(near.is_some_and(|near| near <= hit.distance + 1e-4) && arrived.distance(solid) < 1e-3, "{hit:?}");
@@ -199,7 +203,8 @@ fn random_probe(random: &mut Rng) -> (QueryShape, Isometry2d, Solid) {
 fn rays_agree_with_brute_force() {
     for_random_worlds(150, |space, solids, random| {
         let any = Vec2::from_angle(7.0 * random.f32());
-        let (origin, direction) = (somewhere(random), random.choice([any, any, any, Vec2::X, Vec2::NEG_Y]).unwrap());
+        let origin = somewhere(random);
+        let direction = random.choice([any, any, any, Vec2::X, Vec2::NEG_Y]).unwrap();
         let hits = space.cast_ray_all(origin, direction * 3.0, REACH, &default());
         check_cast(&hits, solids, &Solid::point(origin), direction);
         assert_eq!(space.cast_ray(origin, direction * 3.0, REACH, &default()), hits.first().copied());
@@ -209,7 +214,8 @@ fn rays_agree_with_brute_force() {
 #[test]
 fn shape_casts_agree_with_brute_force() {
     for_random_worlds(60, |space, solids, random| {
-        let ((shape, pose, probe), direction) = (random_probe(random), Vec2::from_angle(7.0 * random.f32()));
+        let (shape, pose, probe) = random_probe(random);
+        let direction = Vec2::from_angle(7.0 * random.f32());
         let hits = space.cast_shape_all(shape.clone(), pose, direction, REACH, &default());
         check_cast(&hits, solids, &probe, direction);
         let first = space.cast_shape(shape, pose, direction, REACH, &default());
@@ -220,7 +226,8 @@ fn shape_casts_agree_with_brute_force() {
 #[test]
 fn overlaps_agree_with_brute_force() {
     for_random_worlds(200, |space, solids, random| {
-        let ((shape, pose, probe), point) = (random_probe(random), somewhere(random));
+        let (shape, pose, probe) = random_probe(random);
+        let point = somewhere(random);
         let by_shape = (space.overlap_shape(shape, pose, &default()), probe);
         for (hits, probe) in [by_shape, (space.overlap_point(point, &default()), Solid::point(point))] {
             for (target, solid) in solids {
@@ -326,7 +333,8 @@ fn a_query_sees_changes_by_the_next_frame_even_while_paused() {
         let mut scene = TestScene::new();
         pause(&mut scene);
         scene.run(2);
-        let (wall, body) = (scene.wall(0.0, 0.0, 1.0, 1.0), scene.figure(Figure::Ball, Vec2::Y * 5.0, 0.5, RigidBody));
+        let wall = scene.wall(0.0, 0.0, 1.0, 1.0);
+        let body = scene.figure(Figure::Ball, Vec2::Y * 5.0, 0.5, RigidBody);
         let map = scene.map(Vec2::new(0.0, 9.5), &["##"]);
         scene.run(1);
         assert_eq!(

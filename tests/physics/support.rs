@@ -161,7 +161,9 @@ impl TestScene {
         let units = self.units;
         self.settings().gravity = scene.gravity * units;
         let spawned: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(self.world(), units).id()).collect();
-        scene.rods.iter().for_each(|rod| _ = self.link(rod.link(&spawned, units)));
+        for rod in scene.rods.iter() {
+            self.link(rod.link(&spawned, units));
+        }
         for joint in &scene.joints {
             joint.spawn(&spawned, self.world(), units);
         }
@@ -223,7 +225,8 @@ impl TestScene {
     /// Every bit of the bodies' poses and velocities.
     pub fn bits(&self, bodies: &[Entity]) -> Vec<u32> {
         let state = |&body: &Entity| {
-            let (transform, velocity) = (self.get::<Transform>(body), self.get::<PriorPosition>(body).velocity());
+            let transform = self.get::<Transform>(body);
+            let velocity = self.get::<PriorPosition>(body).velocity();
             let spin = self.app.world().get(body).map_or(0.0, PriorRotation::spin);
             let [x, y, _] = transform.translation.to_array();
             [x, y, transform.rotation.z, transform.rotation.w, velocity.x, velocity.y, spin].map(f32::to_bits)

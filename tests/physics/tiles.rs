@@ -110,7 +110,9 @@ fn events_pairs_and_hooks_name_the_cell() {
         .entity(ball)
         .observe(|it: On<CollisionEnded>, mut cells: ResMut<Cells>| cells.0.push([it.first_cell, it.second_cell]));
     scene.app.add_contact_hook(|mut contacts: ResMut<HookedContacts>| {
-        contacts.iter_mut().for_each(|contact| contact.enabled = contact.first_cell != Some(IVec2::new(2, 0)));
+        for contact in contacts.iter_mut() {
+            contact.enabled = contact.first_cell != Some(IVec2::new(2, 0));
+        }
     });
     scene.run(30);
     let cell = Some(IVec2::new(2, 1));
@@ -127,7 +129,9 @@ fn events_pairs_and_hooks_name_the_cell() {
 fn pairs_within_a_distance_find_a_map_from_either_side() {
     let mut scene = TestScene::new();
     scene.map(Vec2::ZERO, &["#..", "##."]);
-    [2.5, 3.5, 9.0].into_iter().for_each(|x| _ = scene.figure(Figure::Ball, Vec2::new(x, 0.5), 0.25, RigidBody));
+    for x in [2.5, 3.5, 9.0] {
+        scene.figure(Figure::Ball, Vec2::new(x, 0.5), 0.25, RigidBody);
+    }
     scene.run(1);
     let near = |pairs: Pairs<With<TileCollider>, With<RigidBody>>| {
         pairs.within(2.0).map(|pair| (pair.first_cell, pair.distance)).collect::<Vec<_>>()
@@ -154,10 +158,14 @@ fn a_long_slide_leaves_no_trail_of_pairs_or_colliders() {
 #[test]
 fn static_tiles_never_pair_with_each_other() {
     let mut scene = TestScene::new();
-    (0..10_000).for_each(|index| _ = scene.wall((index % 100) as f32, -0.5 - (index / 100) as f32, 1.0, 1.0));
+    for index in 0..10_000 {
+        scene.wall((index % 100) as f32, -0.5 - (index / 100) as f32, 1.0, 1.0);
+    }
     scene.run(2);
     assert_eq!(scene.stats().pairs, 0);
-    (0..20).for_each(|index| _ = scene.ball(5.0 * index as f32, 0.25, 0.25));
+    for index in 0..20 {
+        scene.ball(5.0 * index as f32, 0.25, 0.25);
+    }
     scene.run(30);
     assert_eq!(scene.stats().pairs, 20);
 }

@@ -46,7 +46,8 @@ fn a_pause_moves_nothing_and_changes_no_bit_of_what_follows() {
     for pause in PAUSES {
         at_both_scales(|mut scene| {
             let mut unpaused = TestScene::at_scale(scene.units);
-            let (bodies, twins) = (stack_and_spinner(&mut scene), stack_and_spinner(&mut unpaused));
+            let bodies = stack_and_spinner(&mut scene);
+            let twins = stack_and_spinner(&mut unpaused);
             scene.run(30);
             let before = scene.bits(&bodies);
             pause(&mut scene, true);
@@ -188,11 +189,14 @@ fn run_with_a_pause_in(schedule: Option<InternedScheduleLabel>, frame_rate: f64,
     let mut scene = TestScene::new();
     scene.set_frame_rate(frame_rate);
     let lift: Entity = scene.spawn(0.0, -0.5, (Kinematic, BoxCollider::new(4.0, 1.0)));
-    let (rider, puck): (Entity, Entity) = (scene.block(0.0, 0.5, 1.0, 1.0), scene.spawn(9.0, 0.0, RigidBody));
+    let rider: Entity = scene.block(0.0, 0.5, 1.0, 1.0);
+    let puck: Entity = scene.spawn(9.0, 0.0, RigidBody);
     let drive = move |body: Entity| {
         move |time: Res<Time>, settings: Res<VerletSettings>, mut transforms: Query<&mut Transform>| {
             let way: Vec3 = Vec3::new(0.5, 1.0, 0.0) * time.delta_secs() * f32::from(!settings.paused);
-            transforms.get_mut(body).into_iter().for_each(|mut transform| transform.translation += way);
+            if let Ok(mut transform) = transforms.get_mut(body) {
+                transform.translation += way;
+            }
         }
     };
     scene.app.add_systems(Update, drive(lift)).add_systems(FixedUpdate, drive(puck));
@@ -202,13 +206,17 @@ fn run_with_a_pause_in(schedule: Option<InternedScheduleLabel>, frame_rate: f64,
     let is_due = |stats: Res<VerletStats>, mut has_paused: Local<bool>| {
         stats.steps >= 20 && !core::mem::replace(&mut *has_paused, true)
     };
-    schedule.into_iter().for_each(|schedule| _ = scene.app.add_systems(schedule, pause.run_if(is_due)));
+    if let Some(schedule) = schedule {
+        scene.app.add_systems(schedule, pause.run_if(is_due));
+    }
     let mut paused_frames: u32 = 0;
     while scene.stats().steps < 60 {
         scene.run(1);
         if scene.settings().paused || scene.world().resource::<Time<Virtual>>().is_paused() {
             paused_frames += 1;
-            PAUSES.iter().filter(|_| paused_frames == 6).for_each(|pause| pause(&mut scene, false));
+            for pause in PAUSES.iter().filter(|_| paused_frames == 6) {
+                pause(&mut scene, false);
+            }
         }
     }
     assert_eq!(paused_frames, 6 * u32::from(schedule.is_some()));

@@ -60,8 +60,12 @@ fn note_messages(
             &[hit.point.x, hit.normal.y, hit.approach_speed, hit.impulse],
         );
     }
-    ended.read().for_each(|hit| trace.note("read end", [hit.first, hit.second], &[]));
-    broken.read().for_each(|snap| trace.note("read break", snap.state.ends, &[snap.state.tension]));
+    for hit in ended.read() {
+        trace.note("read end", [hit.first, hit.second], &[]);
+    }
+    for snap in broken.read() {
+        trace.note("read break", snap.state.ends, &[snap.state.tension]);
+    }
 }
 
 fn note_pairs(pairs: Pairs, mut trace: ResMut<Trace>) {
@@ -87,8 +91,10 @@ type Seen = (
 
 fn note_bodies(bodies: Query<Seen>, mut trace: ResMut<Trace>) {
     for (entity, _, transform, position, rotation, mass, is_asleep) in bodies.iter().sort::<&Tag>() {
-        let (at, velocity) = (transform.translation, position.map_or(Vec2::ZERO, PriorPosition::velocity));
-        let (spin, mass) = (rotation.map_or(0.0, PriorRotation::spin), mass.map_or(0.0, ComputedMass::mass));
+        let at = transform.translation;
+        let velocity = position.map_or(Vec2::ZERO, PriorPosition::velocity);
+        let spin = rotation.map_or(0.0, PriorRotation::spin);
+        let mass = mass.map_or(0.0, ComputedMass::mass);
         let values = [at.x, at.y, transform.rotation.z, velocity.x, velocity.y, spin, mass];
         trace.note(if is_asleep { "asleep" } else { "awake" }, [entity; 2], &values);
     }
@@ -124,7 +130,9 @@ impl TestScene {
     }
 
     pub fn tag(&mut self, entities: impl IntoIterator<Item = Entity>, first: u32) {
-        entities.into_iter().zip(first..).for_each(|(entity, tag)| _ = self.entity(entity).insert(Tag(tag)));
+        for (entity, tag) in entities.into_iter().zip(first..) {
+            self.entity(entity).insert(Tag(tag));
+        }
     }
 
     /// In the order of their tags.

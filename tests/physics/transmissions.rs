@@ -11,8 +11,10 @@ fn disc(scene: &mut TestScene, x: f32, y: f32, radius: f32, mass: f32) -> Entity
 #[test]
 fn gears_turn_at_their_ratio_and_pass_on_the_inertia_that_it_gives() {
     alone_and_in_a_crowd(|mut scene| {
-        let (frame, meter) = (scene.spawn(0.0, 0.0, ()), scene.units);
-        let (small, large) = (disc(&mut scene, 0.0, 0.0, 0.5, 2.0), disc(&mut scene, 2.0, 0.0, 1.5, 8.0));
+        let frame = scene.spawn(0.0, 0.0, ());
+        let meter = scene.units;
+        let small = disc(&mut scene, 0.0, 0.0, 0.5, 2.0);
+        let large = disc(&mut scene, 2.0, 0.0, 1.5, 8.0);
         let drive: Entity = scene.link(HingeJoint::new(frame, small).with_motor(1e3, 5.0 * meter * meter));
         let driven: Entity = scene.link(HingeJoint::new(frame, large));
         let gear: Entity = scene.link(GearJoint::meshing(small, large, 0.5, 1.5));
@@ -28,7 +30,8 @@ fn gears_turn_at_their_ratio_and_pass_on_the_inertia_that_it_gives() {
 fn a_planet_gear_rolls_around_a_fixed_sun() {
     alone_and_in_a_crowd(|mut scene| {
         let sun: Entity = scene.spawn(0.0, 0.0, ());
-        let (carrier, planet) = (disc(&mut scene, 0.0, 0.0, 1.0, 1.0), disc(&mut scene, 1.5, 0.0, 0.5, 1.0));
+        let carrier = disc(&mut scene, 0.0, 0.0, 1.0, 1.0);
+        let planet = disc(&mut scene, 1.5, 0.0, 0.5, 1.0);
         scene.link(HingeJoint::new(sun, carrier).with_motor(2.0, f32::INFINITY));
         scene.link(HingeJoint::new(carrier, planet));
         scene.link(GearJoint::meshing(sun, planet, 1.0, 0.5));
@@ -41,8 +44,10 @@ fn a_planet_gear_rolls_around_a_fixed_sun() {
 fn a_pinion_drives_a_rack_from_either_side() {
     for side in [1.0, -1.0] {
         alone_and_in_a_crowd(|mut scene| {
-            let (frame, meter) = (scene.spawn(0.0, 0.0, ()), scene.units);
-            let (rack, pinion) = (scene.block(0.0, 0.0, 4.0, 0.2), disc(&mut scene, 0.0, side * 0.35, 0.25, 1.0));
+            let frame = scene.spawn(0.0, 0.0, ());
+            let meter = scene.units;
+            let rack = scene.block(0.0, 0.0, 4.0, 0.2);
+            let pinion = disc(&mut scene, 0.0, side * 0.35, 0.25, 1.0);
             scene.entity(rack).insert(Mass(3.0));
             scene.link(SliderJoint::new(frame, rack));
             scene.link(HingeJoint::new(frame, pinion).with_motor(2.0, f32::INFINITY));
@@ -112,7 +117,8 @@ fn each_new_value_of_a_joint_gets_one_message_when_it_is_bad() {
     ];
     for (make, cause) in makers {
         let mut scene = TestScene::new();
-        let ([first, second], joint) = ([0.0, 1.0].map(|x| scene.ball(x, 0.0, 0.2)), scene.link(()));
+        let [first, second] = [0.0, 1.0].map(|x| scene.ball(x, 0.0, 0.2));
+        let joint = scene.link(());
         make(&mut scene.entity(joint), first, second, f32::NAN);
         scene.run(5);
         let warnings: Vec<String> = scene.warnings();
@@ -128,7 +134,8 @@ fn gears_racks_and_pulleys_break_past_their_loads() {
     // Each bears the 10 N of a weight that would fall, at an arm of 0.5 m.
     for (kind, share) in (0..3).flat_map(|kind| [(kind, 0.9), (kind, 1.1)]) {
         let mut scene = TestScene::new();
-        let (frame, weight) = (scene.spawn(-2.0, 0.0, ()), scene.block(0.5, 0.0, 1.0, 0.2));
+        let frame = scene.spawn(-2.0, 0.0, ());
+        let weight = scene.block(0.5, 0.0, 1.0, 0.2);
         scene.entity(weight).insert(Mass(1.0));
         let joint: Entity = match kind {
             0 => {

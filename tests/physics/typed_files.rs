@@ -92,13 +92,16 @@ fn messages_about_assets_name_their_files() -> Result {
     scene.app.add_plugins((assets, WorldSerializationPlugin, VerletPresetPlugin::new("game.verlet.ron")));
     scene.app.register_type::<DynamicWorldRoot>().finish();
     let root = DynamicWorldRoot(scene.world().resource::<AssetServer>().load("swing.scn.ron"));
-    let (here, start) = (scene.spawn(0.0, 0.0, (Name::new("Here"), root)), Instant::now());
+    let here = scene.spawn(0.0, 0.0, (Name::new("Here"), root));
+    let start = Instant::now();
     while scene.stats().bodies < 2 || !scene.entity(here).contains::<Friction>() {
         assert!(start.elapsed() < Duration::from_secs(60), "the files were not read");
         std::thread::sleep(Duration::from_millis(5));
         scene.run(1);
     }
-    (0..3).for_each(|_| _ = scene.spawn(0.0, 0.0, Name::new("Ball")));
+    for _ in 0..3 {
+        scene.spawn(0.0, 0.0, Name::new("Ball"));
+    }
     let warnings: Vec<String> = scene.warnings();
     let [link, name] = &warnings[..] else { panic!("{warnings:?}") };
     assert!(link.contains("from swing.scn.ron") && name.starts_with("game.verlet.ron"), "{warnings:?}");

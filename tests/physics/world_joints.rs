@@ -9,7 +9,9 @@ use crate::{
 #[test]
 fn a_drag_brings_a_point_straight_to_its_target_with_no_more_than_its_force() {
     alone_and_in_a_crowd(|mut scene| {
-        let (body, meter, target) = (floating(&mut scene, Vec2::ZERO, Vec2::ONE), scene.units, Vec2::new(4.0, 3.0));
+        let body = floating(&mut scene, Vec2::ZERO, Vec2::ONE);
+        let meter = scene.units;
+        let target = Vec2::new(4.0, 3.0);
         let drag: Entity = scene.link(DragJoint::new(body, target * meter, 20.0 * meter));
         for _ in 0..180 {
             scene.run(1);
@@ -26,7 +28,8 @@ fn a_drag_brings_a_point_straight_to_its_target_with_no_more_than_its_force() {
 fn a_drag_lifts_only_what_it_is_strong_enough_for_and_lets_it_hang_from_its_anchor() {
     for (force, lifts) in [(15.0, true), (f32::INFINITY, true), (9.0, false)] {
         alone_and_in_a_crowd(|mut scene| {
-            let (body, meter) = (scene.block(0.0, 0.0, 0.8, 0.6), scene.units);
+            let body = scene.block(0.0, 0.0, 0.8, 0.6);
+            let meter = scene.units;
             scene.entity(body).insert((Mass(1.0), AngularDrag(8.0)));
             scene.link(DragJoint::new(body, Vec2::Y * meter, force * meter).with_anchor(Vec2::new(0.4, 0.3) * meter));
             scene.run(600);
@@ -57,7 +60,8 @@ fn a_drag_of_any_strength_does_not_pull_a_mechanism_apart() {
 fn ground_friction_stops_a_slide_and_a_spin_where_theory_says_and_the_body_sleeps() {
     alone_and_in_a_crowd(|mut scene| {
         scene.settings().sleeping = true;
-        let (body, meter) = (floating(&mut scene, Vec2::ZERO, Vec2::ONE), scene.units);
+        let body = floating(&mut scene, Vec2::ZERO, Vec2::ONE);
+        let meter = scene.units;
         let friction: Entity = scene.link(FrictionJoint::new(body, 5.0 * meter, 0.5 * meter * meter));
         scene.set_velocity(body, 3.0, 4.0);
         scene.get_mut::<PriorRotation>(body).set_spin(3.0);
@@ -76,7 +80,8 @@ fn ground_friction_stops_a_slide_and_a_spin_where_theory_says_and_the_body_sleep
 fn ground_friction_holds_against_a_weak_push_from_any_side() {
     for (push, degrees) in [(4.8, 0.0), (4.8, 50.0), (6.0, 50.0), (6.0, 90.0f32)] {
         alone_and_in_a_crowd(|mut scene| {
-            let (body, meter) = (floating(&mut scene, Vec2::ZERO, Vec2::ONE), scene.units);
+            let body = floating(&mut scene, Vec2::ZERO, Vec2::ONE);
+            let meter = scene.units;
             let way = Vec2::from_angle(degrees.to_radians());
             scene.entity(body).insert(Acceleration(way * push * meter));
             scene.link(FrictionJoint::new(body, 5.0 * meter, 0.0));
@@ -89,7 +94,8 @@ fn ground_friction_holds_against_a_weak_push_from_any_side() {
 #[test]
 fn a_car_on_two_tyres_turns_on_the_circle_that_its_steering_gives() {
     alone_and_in_a_crowd(|mut scene| {
-        let (car, meter) = (floating(&mut scene, Vec2::ZERO, Vec2::new(4.0, 2.0)), scene.units);
+        let car = floating(&mut scene, Vec2::ZERO, Vec2::new(4.0, 2.0));
+        let meter = scene.units;
         let tyre = FrictionJoint::new(car, 0.01 * meter, 0.0).with_sideways_force(5.0 * meter);
         scene.link(tyre.with_anchor(Vec2::X * -1.25 * meter));
         scene.link(tyre.with_anchor(Vec2::X * 1.25 * meter).along(Vec2::new(10.0, 2.5)));
@@ -104,7 +110,8 @@ fn a_car_on_two_tyres_turns_on_the_circle_that_its_steering_gives() {
 #[test]
 fn a_joint_with_one_body_breaks_goes_with_its_body_and_needs_one() {
     let mut scene = TestScene::new();
-    let (body, wall) = (floating(&mut scene, Vec2::ZERO, Vec2::ONE), scene.wall(5.0, 0.0, 1.0, 1.0));
+    let body = floating(&mut scene, Vec2::ZERO, Vec2::ONE);
+    let wall = scene.wall(5.0, 0.0, 1.0, 1.0);
     let friction: Entity = scene.link(FrictionJoint::new(body, 1.0, 1.0));
     let drag: Entity = scene.link((DragJoint::new(body, Vec2::X, 10.0), Breakable::at_force(9.0)));
     scene.link(DragJoint::new(wall, Vec2::X, 10.0));

@@ -58,7 +58,8 @@ fn main() -> ExitCode {
 /// Returns whether bevy_verlet2d met every quality limit.
 fn run(mut options: Options) -> Result<bool, String> {
     if options.once {
-        let (scene, threads) = (options.scenes.first().map(String::as_str), options.threads[0].into());
+        let scene = options.scenes.first().map(String::as_str);
+        let threads = options.threads[0].into();
         let json = match (options.trials.first(), options.engines.first(), scene) {
             (Some(&trial), engine, _) => {
                 serde_json::to_string(&trial.measure(engine.copied().unwrap_or(Engine::Verlet), scene, threads)?)

@@ -34,7 +34,9 @@ pub struct Judged {
 
 pub fn milliseconds_per_step(mut step: impl FnMut()) -> f64 {
     let start = Instant::now();
-    (0..STEPS).for_each(|_| step());
+    for _ in 0..STEPS {
+        step();
+    }
     start.elapsed().as_secs_f64() * 1000.0 / f64::from(STEPS)
 }
 
@@ -45,14 +47,17 @@ pub fn scene_named(name: &str) -> Result<Scene, String> {
 pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measurement, String> {
     let scene = scene_named(name)?;
     let mut simulation = engine.build(&scene, threads)?;
-    let (mut times, mut figures): (Vec<f64>, Vec<Figure>) = (Vec::new(), Vec::new());
+    let mut times: Vec<f64> = Vec::new();
+    let mut figures: Vec<Figure> = Vec::new();
     for step in 1..=scene.steps {
         let start = Instant::now();
         simulation.step();
         times.push(start.elapsed().as_secs_f64() * 1000.0);
         if step == scene.steps || quality::is_watched_throughout(name) {
             let mut now = simulation.bodies().map(|bodies| quality::judge(name, &scene, &bodies)).unwrap_or_default();
-            now.iter_mut().zip(&figures).for_each(|(now, before)| *now = now.after(before));
+            for (now, before) in now.iter_mut().zip(&figures) {
+                *now = now.after(before);
+            }
             figures = now;
         }
     }

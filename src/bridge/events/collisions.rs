@@ -42,7 +42,8 @@ impl Announced {
 
     /// Counts the pieces' changes, and returns those of whole colliders.
     pub fn sift(&mut self, changes: impl Iterator<Item = TouchChange> + Clone) -> Vec<TouchChange> {
-        let (mut starts, mut places) = (Vec::<TouchChange>::new(), HashMap::<Key, usize>::new());
+        let mut starts = Vec::<TouchChange>::new();
+        let mut places = HashMap::<Key, usize>::new();
         for change in changes.clone().filter(|change| change.touching) {
             let ongoing = self.edit().entry(key(&change)).or_default();
             ongoing.pieces += 1;

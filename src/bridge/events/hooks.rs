@@ -123,7 +123,8 @@ pub(crate) struct HookFault {
 
 pub(crate) fn run_hooks(world: &mut World, step: &Step) {
     let engine = &world.resource::<Store>().engine;
-    let (mut hooked_contacts, mut contacts) = (Vec::new(), Vec::new());
+    let mut hooked_contacts = Vec::new();
+    let mut contacts = Vec::new();
     for (index, specs, report, ContactMaterial { friction, restitution, surface_speed }) in engine.hooked_contacts() {
         let ([first, second], report) = oriented(specs.map(|spec| spec.label), report, !specs[0].roles.hooked);
         hooked_contacts.push((index, first.body));

@@ -59,7 +59,9 @@ impl PendingMessage {
 /// Takes back the messages that some reader has yet to read.
 pub(crate) fn recall(world: &mut World) {
     fn clear<M: Message>(world: &mut World) {
-        world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut messages| messages.clear());
+        if let Some(mut messages) = world.get_resource_mut::<Messages<M>>() {
+            messages.clear();
+        }
     }
     clear::<CollisionStarted>(world);
     clear::<CollisionEnded>(world);

@@ -25,7 +25,8 @@ pub(crate) struct BodyState {
 
 impl BodyState {
     fn of(body: &Body) -> Self {
-        let (axis, is_kinematic) = (body.rotor.axis(), body.kind() == BodyKind::Kinematic);
+        let axis = body.rotor.axis();
+        let is_kinematic = body.kind() == BodyKind::Kinematic;
         Self {
             pose: Isometry2d::new(body.position, Rot2 { cos: axis.x, sin: axis.y }),
             velocity: body.velocity.xy(),
@@ -54,7 +55,8 @@ pub(crate) type Weighed = (&'static crate::components::Tracked, &'static Compute
 
 /// As [`BodyState::energies`], for all bodies.
 pub(crate) fn total_energies(world: &World, bodies: &mut QueryState<Weighed>) -> [f32; 2] {
-    let (engine, mut totals) = (&world.resource::<Store>().engine, [0.0_f64; 2]);
+    let engine = &world.resource::<Store>().engine;
+    let mut totals = [0.0_f64; 2];
     for (slot, mass) in bodies.iter(world).filter_map(|(tracked, mass)| Some((tracked.body?, mass))) {
         let [kinetic, potential] = BodyState::of(engine.body(BodyId(slot))).energies(mass);
         totals = [totals[0] + f64::from(kinetic), totals[1] + f64::from(potential)];

@@ -42,7 +42,8 @@ impl LinkQuery<'_, '_> {
 
     /// Those that hold `body`, oldest first.
     pub fn holding(&self, body: Entity) -> impl Iterator<Item = LinkState> {
-        let records = &self.store.links; let mut links = records.by_owner.get(body).cloned().unwrap_or_default();
+        let records = &self.store.links;
+        let mut links = records.by_owner.get(body).cloned().unwrap_or_default();
         links.sort_unstable_by_key(|&link| records.by_link.get(link).map(|record| record.key));
         links.into_iter().filter_map(|link| self.get(link))
     }

@@ -73,7 +73,8 @@ impl MotionQuery<'_, '_> {
     }
 
     fn sweep(&self, entity: Entity, transform: &Transform) -> Option<Vec3> {
-        let (id, seconds) = (self.store.body_of(entity)?, self.step_seconds()?);
+        let id = self.store.body_of(entity)?;
+        let seconds = self.step_seconds()?;
         let body = self.store.engine.body(id);
         let edit = self.store.bodies.poses[id.0 as usize].edit(transform, body);
         let turned = if edit.teleports_rotation(body) { 0.0 } else { edit.turned };
@@ -83,13 +84,15 @@ impl MotionQuery<'_, '_> {
 
     /// The mean over the next `seconds`.
     fn velocity_at(&self, hit: &Hit, seconds: f32, rates_of: impl FnOnce(&Body) -> Vec3) -> Vec2 {
-        let (engine, record) = (&self.store.engine, self.store.records.get(hit.collider));
+        let engine = &self.store.engine;
+        let record = self.store.records.get(hit.collider);
         let of_a_map = record.and_then(|it| it.map).map(|map| &engine.map(map.id).0.common);
         let spec = record.and_then(|it| it.colliders.first()).map(|&(_, id)| engine.placed(id).spec).or(of_a_map);
         let belt = -hit.normal.perp() * spec.map_or(0.0, |spec| spec.material.surface_speed);
         self.body(hit.entity).map_or(belt, |body| {
             let rates = rates_of(body);
-            let (arm, turn): (Vec2, f32) = (hit.point - body.center_of_mass(), rates.z * seconds);
+            let arm: Vec2 = hit.point - body.center_of_mass();
+            let turn: f32 = rates.z * seconds;
             // A chord is half of the turn ahead of the tangent.
             let half: Vec2 = Rotor::from_angle(turn).0;
             belt + rates.xy() + half.rotate(arm.perp()) * if turn == 0.0 { rates.z } else { 2.0 * half.y / seconds }

@@ -84,7 +84,9 @@ fn adopt_early_entities(world: &mut World) {
         if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
             tracked.key = key;
         }
-        world.get_mut::<Arrival>(entity).into_iter().filter(|it| it.0 == 0).for_each(|mut arrival| arrival.0 = key);
+        for mut arrival in world.get_mut::<Arrival>(entity).into_iter().filter(|it| it.0 == 0) {
+            arrival.0 = key;
+        }
     }
     world.resource_mut::<Changes>().touched = early;
 }

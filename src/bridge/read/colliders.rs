@@ -57,8 +57,10 @@ pub(super) fn read_colliders(
         let above = ancestors(world, entity).take_while(|above| !is_body(above));
         (base.scale, compose(base, above)?.then(own_frame(transform)?))
     };
-    let (position, axis) = (finite_vector("its position in the world", frame.position)?, frame.rotor.axis());
-    let (scale, units) = (shape_scale(world, entity, frame.scale), ActiveSettings::of(world).units_per_meter);
+    let position = finite_vector("its position in the world", frame.position)?;
+    let axis = frame.rotor.axis();
+    let scale = shape_scale(world, entity, frame.scale);
+    let units = ActiveSettings::of(world).units_per_meter;
     let pieces = read_pieces(entity, scale, if owner.is_some() { LINE_RADIUS * units } else { 0.0 })?;
 
     let inherited = InheritedProperties { collider: entity, body: owner.unwrap_or(entity) };
@@ -91,7 +93,8 @@ pub(super) fn read_colliders(
     }
 
     // A body's own `Mass` is its total, which is shared out once all its parts are known.
-    let (mass, density) = (read_mass(entity)?.filter(|_| body.is_none()), inherited.density()? / (units * units));
+    let mass = read_mass(entity)?.filter(|_| body.is_none());
+    let density = inherited.density()? / (units * units);
     let part = owner.and_then(|_| weigh(&specs, (entity.id(), key), mass, density));
     Ok(Some(CollidersReading { specs, map, owner: owner.map(|owner| owner.id()), part }))
 }

@@ -20,7 +20,8 @@ use crate::{
 
 /// Why `entity` would be left out of the physics.
 pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {
-    let (entity, store) = (world.get_entity(entity).ok()?, world.get_resource::<Store>()?);
+    let entity = world.get_entity(entity).ok()?;
+    let store = world.get_resource::<Store>()?;
     world.get_resource::<ActiveSettings>()?;
     let check = || -> Result<(), Fault> {
         let body = read_body(world, store, entity)?;

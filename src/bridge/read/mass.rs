@@ -30,7 +30,8 @@ pub(super) fn update_mass(world: &mut World, store: &mut Store, id: BodyId) {
     };
     let natural = joined(MassKind::Real)
         .unwrap_or_else(|| MassProperties { mass: 1.0, ..joined(MassKind::OfLines).unwrap_or(bare) });
-    let (mass, center) = (properties.mass.unwrap_or(natural.mass), properties.center.unwrap_or(natural.center));
+    let mass = properties.mass.unwrap_or(natural.mass);
+    let center = properties.center.unwrap_or(natural.center);
     // A kinematic body must end up where its `Transform` says, so it turns about its origin.
     let center = if properties.control.kind == BodyKind::Kinematic { Vec2::ZERO } else { center };
     let unit_inertia = natural.unit_inertia + center.distance_squared(natural.center);

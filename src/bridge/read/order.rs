@@ -43,7 +43,11 @@ pub(super) fn put_in_order(world: &mut World, store: &Store, touched: &[Entity])
     let mut keys: Vec<u64> = claims.iter().map(|&(_, _, key, _)| key).collect();
     keys.sort_unstable();
     for ((.., entity), key) in claims.into_iter().zip(keys) {
-        world.get_mut::<Tracked>(entity).into_iter().for_each(|mut tracked| tracked.key = key);
-        world.get_mut::<Arrival>(entity).into_iter().for_each(|mut arrival| arrival.0 = key);
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.key = key;
+        }
+        if let Some(mut arrival) = world.get_mut::<Arrival>(entity) {
+            arrival.0 = key;
+        }
     }
 }

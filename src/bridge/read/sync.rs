@@ -34,7 +34,8 @@ pub(crate) struct LeftOut {
 /// Reads `touched` and all their descendants.
 pub(super) fn sync(world: &mut World, store: &mut Store, touched: Vec<Entity>) {
     let mut faults: EntityHashMap<Fault> = core::mem::take(&mut world.resource_mut::<LeftOut>().faults);
-    let (mut present, mut arrivals) = (Vec::new(), Arrivals::default());
+    let mut present = Vec::new();
+    let mut arrivals = Arrivals::default();
     for entity in with_descendants(world, touched) {
         store.links.touch(world, entity);
         let enabled = world.get_entity(entity).ok().filter(|&entity| !is_disabled(world, entity));
@@ -130,13 +131,15 @@ fn sync_body(world: &mut World, store: &mut Store, entity: Entity, reading: &Bod
     let known = store.body_of(entity);
     let id = known.unwrap_or_else(|| store.add_body(world, entity));
     let (pose, body) = store.pose_and_body(id);
-    let (transform, old_parent) = (&reading.transform, pose.parent_frame.as_deref().copied());
+    let transform = &reading.transform;
+    let old_parent = pose.parent_frame.as_deref().copied();
     pose.scale = transform.scale.xy();
 
     // Under another parent the old pose means nothing, so there is no edit to tell from it.
     let is_fresh = known.is_none() || old_parent.map(|old| old.parent) != reading.parent_frame.map(|new| new.parent);
     if is_fresh {
-        (pose.translation, pose.rotation) = (transform.translation.xy(), transform.rotation);
+        pose.translation = transform.translation.xy();
+        pose.rotation = transform.rotation;
     }
     if is_fresh
         || old_parent.map(|old| (old.anchor, old.between)) != reading.parent_frame.map(|new| (new.anchor, new.between))
@@ -156,7 +159,8 @@ fn sync_body(world: &mut World, store: &mut Store, entity: Entity, reading: &Bod
         store.bodies.nested.remove(&id);
     }
     if let Some(meta) = store.bodies.meta_mut(id) {
-        (meta.properties, meta.flipped) = (reading.properties, frame::is_flipped(transform.rotation));
+        meta.properties = reading.properties;
+        meta.flipped = frame::is_flipped(transform.rotation);
     }
     if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
         tracked.set_changed();
@@ -174,11 +178,13 @@ fn sync_colliders(
     if store.records.get(entity).is_some_and(|record| record.owner != owner) {
         store.release_colliders(entity);
     }
-    let (engine, record) = (&mut store.engine, store.records.get_or_insert_with(entity, default));
+    let engine = &mut store.engine;
+    let record = store.records.get_or_insert_with(entity, default);
     record.owner = owner;
     let mut known = core::mem::take(&mut record.colliders).into_iter().peekable();
     for spec in reading.specs {
-        let (piece, spec) = (spec.label.order.piece, ColliderSpec { body: owner, ..spec });
+        let piece = spec.label.order.piece;
+        let spec = ColliderSpec { body: owner, ..spec };
         while let Some((_, id)) = known.next_if(|&(old, _)| old < piece) {
             engine.remove_collider(id);
         }
@@ -191,7 +197,9 @@ fn sync_colliders(
         };
         record.colliders.push((piece, id));
     }
-    known.for_each(|(_, id)| engine.remove_collider(id));
+    for (_, id) in known {
+        engine.remove_collider(id);
+    }
     if let Some(copy) = record.map.take_if(|_| reading.map.is_none()) {
         engine.remove_map(copy.id);
     }

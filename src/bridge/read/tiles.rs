@@ -44,7 +44,8 @@ pub(super) fn expand(map: &TileCollider, spec: &MapSpec) -> Result<impl Iterator
 /// Brings the engine's copy of `entity`'s static map up to date.
 pub(super) fn sync_map(world: &mut World, store: &mut Store, entity: Entity, spec: MapSpec) -> Result<(), Fault> {
     let Some(mut map) = world.get_mut::<TileCollider>(entity) else { return Ok(()) };
-    let (map, engine) = (map.bypass_change_detection(), &mut store.engine);
+    let map = map.bypass_change_detection();
+    let engine = &mut store.engine;
     let copy = &mut store.records.get_or_insert_with(entity, default).map;
     if let Some(resized) = copy.take_if(|copy| engine.map(copy.id).0.grid.size != spec.grid.size) {
         engine.remove_map(resized.id);
@@ -56,7 +57,9 @@ pub(super) fn sync_map(world: &mut World, store: &mut Store, entity: Entity, spe
         engine.change_map(id, spec);
         let mut changed = noted.map_or_else(|| differences(map, symbols, engine, id), Ok)?;
         changed.sort_unstable();
-        changed.into_iter().for_each(|index| engine.set_cell(id, index, symbols[index]));
+        for index in changed {
+            engine.set_cell(id, index, symbols[index]);
+        }
         id
     } else {
         map.check_symbols().map_err(fault)?;

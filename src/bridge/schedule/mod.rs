@@ -11,9 +11,7 @@ mod timing;
 pub(crate) use clock::{Progress, StepClock, StepProgress, begin_step, current_step, is_paused, is_set_to_pause};
 pub use error::VerletError;
 pub(crate) use error::{check_between_steps, progress_in};
-#[cfg(any(feature = "ggrs", feature = "inspector"))]
-pub(crate) use mode::DespawnPolicy;
-pub(crate) use mode::{Mode, is_alive, is_gone, set_fixed_rate};
+pub(crate) use mode::{DespawnPolicy, Mode, is_alive, is_gone, set_fixed_rate};
 pub(crate) use overrun::{start_overrun_watch, warn_of_overruns};
 pub(crate) use settings::{ActiveSettings, mended};
 pub use systems::{VerletStep, VerletSystems};

@@ -25,8 +25,8 @@ pub(crate) struct Mode {
 pub(crate) struct DespawnPolicy {
     /// The disabling component that such an entity has meanwhile.
     pub marker: ComponentId,
-    /// It is given the children that were taken off the entity, too.
-    pub despawn: fn(&mut World, Entity, Vec<Entity>),
+    /// It is given the descendants that were taken off the entity too, with their parents.
+    pub despawn: fn(&mut World, Entity, Vec<(Entity, Entity)>),
     /// Whether a restore uses it too, for the entities that the snapshot lacks.
     pub takes_newcomers: bool,
 }

@@ -56,7 +56,8 @@ mod tests {
 
     #[test]
     fn only_the_first_run_of_slow_steps_is_reported() {
-        let (mut overruns, length) = (Overruns::default(), Duration::from_millis(16));
+        let mut overruns = Overruns::default();
+        let length = Duration::from_millis(16);
         let times: [u64; 11] = [90, 20, 1, 20, 20, 20, 20, 1, 20, 20, 20];
         let reported: [bool; 11] = times.map(|taken| overruns.count(Duration::from_millis(taken), length));
         assert_eq!(reported, core::array::from_fn(|step| step == 5));

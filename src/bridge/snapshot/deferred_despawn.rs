@@ -17,8 +17,8 @@ use crate::{
 struct DespawnDeferred {
     /// The descendants that went with it, and that no snapshot would enable again.
     passengers: Vec<Entity>,
-    /// The older children that were taken off it, such as a camera.
-    orphans: Vec<Entity>,
+    /// The older descendants that were taken off it, such as a camera, with their parents.
+    orphans: Vec<(Entity, Entity)>,
 }
 
 /// Whether a rollback session has the say over time.
@@ -26,22 +26,24 @@ pub(crate) fn is_netcode_in_charge(world: &World) -> bool {
     Mode::of(world).holds_messages
 }
 
-/// From now on, restores shelve.
+/// From now on, restores disable what they would despawn.
 pub(crate) fn defer_despawns(world: &mut World) {
     let despawn_policy =
         DespawnPolicy { marker: world.register_component::<DespawnDeferred>(), despawn: defer, takes_newcomers: true };
     world.resource_mut::<Mode>().despawn_policy = Some(despawn_policy);
 }
 
-/// Despawns what is on it.
+/// Despawns what they have disabled.
 pub(crate) fn finish_deferred_despawns(world: &mut World) {
     world.resource_mut::<Mode>().despawn_policy.take_if(|despawn_policy| despawn_policy.takes_newcomers);
-    let shelved: Vec<Entity> =
+    let deferred: Vec<Entity> =
         world.query_filtered::<Entity, (With<DespawnDeferred>, Allow<Disabled>)>().iter(world).collect();
-    shelved.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+    for entity in deferred {
+        _ = world.try_despawn(entity);
+    }
 }
 
-/// Has `entity` arrive afresh, if it is on it.
+/// Has `entity` arrive afresh, if its despawn was deferred.
 pub(crate) fn cancel_deferred_despawn(world: &mut World, entity: Entity) {
     if let Some(mut entity) = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<DespawnDeferred>) {
         // A later entity may get the key that it had.
@@ -49,7 +51,7 @@ pub(crate) fn cancel_deferred_despawn(world: &mut World, entity: Entity) {
     }
 }
 
-fn defer(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
+fn defer(world: &mut World, entity: Entity, orphans: Vec<(Entity, Entity)>) {
     let is_passenger = |&it: &Entity| {
         it != entity && world.get_entity(it).is_ok_and(|it| !it.contains::<Tracked>() && !it.contains::<Disabled>())
     };
@@ -62,12 +64,14 @@ fn defer(world: &mut World, entity: Entity, orphans: Vec<Entity>) {
 
 fn take_back(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(DespawnDeferred { passengers, orphans }) = world.get::<DespawnDeferred>(entity).cloned() else { return };
-    passengers.into_iter().for_each(|passenger| _ = world.commands().entity(passenger).try_remove::<Disabled>());
-    for orphan in orphans {
+    for passenger in passengers {
+        world.commands().entity(passenger).try_remove::<Disabled>();
+    }
+    for (orphan, parent) in orphans {
         world.commands().entity(orphan).queue_silenced(move |mut orphan: EntityWorldMut| {
             // A member gets its parent from the snapshot.
-            if orphan.world().get_entity(entity).is_ok() && !orphan.contains::<Tracked>() {
-                orphan.insert_if_new(ChildOf(entity));
+            if orphan.world().get_entity(parent).is_ok() && !orphan.contains::<Tracked>() {
+                orphan.insert_if_new(ChildOf(parent));
             }
         });
     }

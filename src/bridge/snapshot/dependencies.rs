@@ -40,7 +40,11 @@ impl Dependencies {
             lineage.take_while(|it| !it.contains::<Tracked>() && dependencies.insert(it.id())).for_each(drop);
         }
         let former: Vec<Entity> = self.marked.iter(world).filter(|entity| !dependencies.remove(entity)).collect();
-        former.into_iter().for_each(|entity| _ = world.entity_mut(entity).remove::<SnapshotDependency>());
-        dependencies.into_iter().for_each(|entity| _ = world.entity_mut(entity).insert(SnapshotDependency));
+        for entity in former {
+            world.entity_mut(entity).remove::<SnapshotDependency>();
+        }
+        for entity in dependencies {
+            world.entity_mut(entity).insert(SnapshotDependency);
+        }
     }
 }

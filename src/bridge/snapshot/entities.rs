@@ -159,9 +159,12 @@ pub(super) struct SnapshotRegistry {
 
 impl FromWorld for SnapshotRegistry {
     fn from_world(world: &mut World) -> Self {
-        let (dependencies, first_ids) = (Dependencies::from_world(world), unfiltered(world));
+        let dependencies = Dependencies::from_world(world);
+        let first_ids = unfiltered(world);
         let mut registry = Self { kinds: Vec::new(), resources: Vec::new(), dependencies, first_ids, last: default() };
-        SavedComponent::built_in(world).into_iter().for_each(|kind| registry.add(kind));
+        for kind in SavedComponent::built_in(world) {
+            registry.add(kind);
+        }
         registry
     }
 }
@@ -199,11 +202,14 @@ impl SnapshotRegistry {
 
     fn capture_entities(&mut self, world: &mut World) -> EcsSnapshot {
         if let Some(requests) = world.remove_resource::<Requests>() {
-            requests.components.into_iter().for_each(|kind| self.add(kind(world)));
+            for kind in requests.components {
+                self.add(kind(world));
+            }
             self.resources.extend(requests.resources);
         }
         self.dependencies.mark(world);
-        let (last, members) = (&*self.last, self.last.members.renewed(world));
+        let last = &*self.last;
+        let members = self.last.members.renewed(world);
         let capture =
             Capture { members: &members, last_members: &last.members, since_last: last.moment.until_now(world) };
         let save = |(index, kind): (usize, &mut SavedComponent)| {
@@ -294,10 +300,8 @@ impl SnapshotRegistry {
     }
 
     fn strangely_disabled(&self, world: &World) -> Vec<Entity> {
-        let (despawn_policy, tracked) = (
-            Mode::of(world).despawn_policy.map(|despawn_policy| despawn_policy.marker),
-            world.component_id::<Tracked>(),
-        );
+        let despawn_policy = Mode::of(world).despawn_policy.map(|despawn_policy| despawn_policy.marker);
+        let tracked = world.component_id::<Tracked>();
         let strange = disablers(world).filter(|&id| !self.has(id) && Some(id) != despawn_policy);
         let archetypes = strange.flat_map(|id| world.archetypes().iter().filter(move |it| it.contains(id)));
         let archetypes = archetypes.filter(|archetype| tracked.is_some_and(|id| archetype.contains(id)));

@@ -216,7 +216,9 @@ impl VerletSnapshot {
             let VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, .. } = *now;
             now.set_if_neq(VerletSettings { paused, single_step, smoothing, max_threads, max_vector_level, ..*then });
         }
-        world.get_resource_mut::<VerletStats>().into_iter().for_each(|mut now| _ = now.set_if_neq(*stats));
+        if let Some(mut now) = world.get_resource_mut::<VerletStats>() {
+            now.set_if_neq(*stats);
+        }
         *world.resource_mut() = *next_key;
 
         resources.restore(world, &reborn);

@@ -74,7 +74,9 @@ pub(crate) fn outlast_ticks(world: &mut World) {
     // It starts late enough for the oldest tick to have a time.
     world.insert_resource(TickHistory::starting_at(world, u32::MAX.into()));
     world.add_observer(|check: On<CheckChangeTicks>, scan: Option<ResMut<Scan>>, mut commands: Commands| {
-        scan.into_iter().for_each(|mut scan| _ = scan.read_at.check_tick(*check));
+        if let Some(mut scan) = scan {
+            scan.read_at.check_tick(*check);
+        }
         commands.queue(|world: &mut World| world.insert_resource(world.resource::<TickHistory>().renewed(world)));
     });
 }

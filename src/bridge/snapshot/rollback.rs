@@ -15,7 +15,8 @@ use crate::{
 
 pub(crate) fn join_netcode(world: &mut World, despawn_policy: DespawnPolicy) {
     let mut mode = world.get_resource_or_init::<Mode>();
-    (mode.holds_messages, mode.despawn_policy) = (true, Some(despawn_policy));
+    mode.holds_messages = true;
+    mode.despawn_policy = Some(despawn_policy);
     world.get_resource_or_init::<TouchHistory>().rewinds_readers = false;
 }
 
@@ -23,7 +24,9 @@ pub(crate) fn join_netcode(world: &mut World, despawn_policy: DespawnPolicy) {
 pub(crate) fn start_afresh(world: &mut World) {
     let tracked: Vec<Entity> = world.iter_entities().filter(EntityRef::contains::<Tracked>).map(|it| it.id()).collect();
     for &entity in &tracked {
-        world.get_mut::<Tracked>(entity).into_iter().for_each(|mut tracked| tracked.body = None);
+        if let Some(mut tracked) = world.get_mut::<Tracked>(entity) {
+            tracked.body = None;
+        }
     }
     let log_all: bool = *world.resource::<Store>().engine.touches.log_all;
     let mut history: TouchHistory = core::mem::take(&mut world.resource_mut());
@@ -40,9 +43,9 @@ pub(crate) fn start_afresh(world: &mut World) {
 /// Readers of messages can't be rewound. They all read the last frame's now, before the step or after it.
 pub(crate) fn begin_frame(world: &mut World) {
     world.resource_mut::<TouchHistory>().rewinds_readers = true;
-    core::mem::take(&mut world.resource_mut::<HeldMessages>().messages)
-        .into_iter()
-        .for_each(|message| message.deliver(world));
+    for message in core::mem::take(&mut world.resource_mut::<HeldMessages>().messages) {
+        message.deliver(world);
+    }
 }
 
 /// It leaves nothing to the systems that run between frames, since a replay has none of those.

@@ -53,7 +53,9 @@ impl<C: Component + Clone> Column for Sparse<C> {
             return false;
         }
         let mut surplus: EntityHashSet = self.holders(world).map(|(entity, _)| entity).collect();
-        differences.newcomers.iter().for_each(|newcomer| _ = surplus.remove(newcomer));
+        for newcomer in differences.newcomers.iter() {
+            surplus.remove(newcomer);
+        }
         let lacking = entries::<C>(saved, differences).filter(|(entity, _)| !surplus.remove(entity));
         let lacking = lacking.map(|(entity, then)| (entity, mapped(then, differences.reborn))).collect();
         insert_all(world, lacking) | remove_all(world, self.id, surplus.into_iter().collect())
@@ -62,8 +64,8 @@ impl<C: Component + Clone> Column for Sparse<C> {
     fn rewrite(&mut self, world: &mut World, differences: &Differences, saved: &SavedColumn) -> bool {
         let since = differences.since(world);
         let outdated = |(entity, then): (Entity, &C)| {
-            let (changed, mut value) =
-                (world.get_entity(entity).ok()?.get_change_ticks_by_id(self.id)?.changed, then.clone());
+            let changed = world.get_entity(entity).ok()?.get_change_ticks_by_id(self.id)?.changed;
+            let mut value = then.clone();
             (map_entities(&mut value, differences.reborn) || since.covers(changed)).then_some((entity, value))
         };
         let has_a_value = size_of::<C>() > 0;

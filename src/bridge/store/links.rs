@@ -95,7 +95,8 @@ impl Store {
     pub fn state_of(&self, link: Entity) -> Option<LinkState> {
         let record = self.links.by_link.get(link)?;
         let id = record.id.filter(|&id| !matches!(self.engine.link(id).rule, LinkType::Area(_)))?;
-        let (load, (slide, angle)) = (self.engine.load_of(id), self.engine.travel_of(id));
+        let load = self.engine.load_of(id);
+        let (slide, angle) = self.engine.travel_of(id);
         Some(LinkState {
             link,
             ends: if let [body] = record.ends[..] { [link, body] } else { [record.ends[0], record.ends[1]] },

@@ -48,8 +48,10 @@ fn update_parent_frame(store: &mut Store, id: BodyId) {
     else {
         return;
     };
-    let (frame, turn) = (store.frame_of(anchor), store.engine.body(anchor).turn);
+    let frame = store.frame_of(anchor);
+    let turn = store.engine.body(anchor).turn;
     if let Some(parent_frame) = store.bodies.poses[id.0 as usize].parent_frame.as_mut().map(Arc::make_mut) {
-        (parent_frame.world, parent_frame.anchor_turn) = (frame.then(parent_frame.between), turn);
+        parent_frame.world = frame.then(parent_frame.between);
+        parent_frame.anchor_turn = turn;
     }
 }

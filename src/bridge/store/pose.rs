@@ -77,7 +77,8 @@ impl WrittenPose {
     /// Whether `transform` is neither edited nor resized.
     #[inline(always)]
     pub fn matches(&self, transform: &Transform) -> bool {
-        let (own, other) = ((self.translation, self.scale), (transform.translation.xy(), transform.scale.xy()));
+        let own = (self.translation, self.scale);
+        let other = (transform.translation.xy(), transform.scale.xy());
         (Vec4::from(own) == Vec4::from(other)) & (transform.rotation == self.rotation)
     }
 
@@ -116,7 +117,8 @@ impl WrittenPose {
         if transform.rotation != self.rotation {
             body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
         }
-        (self.translation, self.rotation) = (translation, transform.rotation);
+        self.translation = translation;
+        self.rotation = transform.rotation;
         edit
     }
 
@@ -132,7 +134,8 @@ impl WrittenPose {
             body.orient(self.parent_frame().outer_rotor(frame::rotor_of(transform.rotation)));
             edit.turned = 0.0;
         }
-        (self.translation, self.rotation) = (transform.translation.xy(), transform.rotation);
+        self.translation = transform.translation.xy();
+        self.rotation = transform.rotation;
         edit
     }
 
@@ -144,12 +147,17 @@ impl WrittenPose {
     }
 
     pub fn forget_lag(&mut self) {
-        (self.lag, self.turn_lag) = (Vec2::ZERO, 0.0);
-        (self.seen, self.seen_turn) = (self.translation, 0.0);
+        self.lag = Vec2::ZERO;
+        self.turn_lag = 0.0;
+        self.seen = self.translation;
+        self.seen_turn = 0.0;
     }
 
     pub fn take_lag_of(&mut self, other: &Self) {
-        (self.lag, self.turn_lag, self.seen, self.seen_turn) = (other.lag, other.turn_lag, other.seen, other.seen_turn);
+        self.lag = other.lag;
+        self.turn_lag = other.turn_lag;
+        self.seen = other.seen;
+        self.seen_turn = other.seen_turn;
     }
 
     /// Writes `body`'s position and, if `turned`, its rotation. An edit that has not been taken yet
@@ -215,10 +223,9 @@ impl State for Vec<WrittenPose> {
         };
         self.clear();
         self.extend(saved.poses.iter().map(pose));
-        saved
-            .parent_frames
-            .iter()
-            .for_each(|(slot, parent_frame)| self[*slot].parent_frame = Some(Arc::clone(parent_frame)));
+        for (slot, parent_frame) in saved.parent_frames.iter() {
+            self[*slot].parent_frame = Some(Arc::clone(parent_frame));
+        }
     }
 
     fn remap(&mut self, map: &EntityMap) {

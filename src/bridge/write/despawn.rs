@@ -42,7 +42,9 @@ fn despawn(world: &mut World, entity: Entity) {
             // A restore would not enable a child that has no physics.
             for entity in with_descendants(world, vec![entity]) {
                 let entity = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<Tracked>);
-                entity.into_iter().for_each(|mut entity| _ = entity.insert_if_new(Disabled));
+                if let Some(mut entity) = entity {
+                    entity.insert_if_new(Disabled);
+                }
             }
         }
         Mode { despawn_policy: Some(despawn_policy), .. } => (despawn_policy.despawn)(world, entity, Vec::new()),
@@ -72,6 +74,8 @@ impl Expiry {
             }
         }
         self.doomed.sort_unstable();
-        self.doomed.drain(..).for_each(|(_, entity)| flag(world, entity));
+        for (_, entity) in self.doomed.drain(..) {
+            flag(world, entity);
+        }
     }
 }

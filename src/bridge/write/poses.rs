@@ -33,8 +33,8 @@ pub(super) fn write_bodies(
     step: &Step,
 ) -> Vec<News> {
     update_parent_frames(store);
-    let (writer, listed) =
-        (PoseWriter { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds }, store.few_recently_awake());
+    let writer = PoseWriter { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds };
+    let listed = store.few_recently_awake();
     store.lend_bodies(listed.is_none().then_some(*step), |shared_bodies, workers| {
         let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, shared_bodies, workers)).flatten();
         shared.unwrap_or_else(|| writer.write_singly(world, bodies, shared_bodies, listed))
@@ -92,7 +92,9 @@ impl PoseWriter {
                     );
                     transforms.mark(row, changed[0]);
                     priors.mark(row, changed[1]);
-                    rotations.iter_mut().for_each(|column| column.mark(row, changed[2]));
+                    for column in rotations.iter_mut() {
+                        column.mark(row, changed[2]);
+                    }
                 }
             },
         ))
@@ -143,7 +145,8 @@ impl PoseWriter {
             pose.parent_frame.as_ref().map_or(turn_lag, |parent_frame| turn_lag * parent_frame.world.handedness());
 
         // What a system set during the step stands, for the next one.
-        let (point, velocity) = (body.position - body.stride(), body.velocity.xy());
+        let point = body.position - body.stride();
+        let velocity = body.velocity.xy();
         let new = PriorPosition { point, velocity, step: self.seconds, request: Request::None };
         let sped = prior.request == Request::None && core::mem::replace(prior, new) != new;
         let rotation = rotation.filter(|rotation| !rotation.requested);

@@ -98,7 +98,9 @@ pub(crate) fn restore_true_poses(
 /// Restores all ahead of time.
 pub(crate) fn restore_all_now(world: &mut World) {
     for swap in core::mem::take(&mut world.resource_mut::<Smoothing>().swaps) {
-        world.get_mut(swap.entity).into_iter().for_each(|mut transform| swap.undo(&mut transform));
+        if let Some(mut transform) = world.get_mut(swap.entity) {
+            swap.undo(&mut transform);
+        }
     }
 }
 
@@ -109,7 +111,9 @@ pub(crate) fn with_true_poses<R>(world: &mut World, work: impl FnOnce(&mut World
     restore_all_now(world);
     let result = work(world);
     for (swap, drawn) in swaps.iter().zip(drawn) {
-        world.get_mut(swap.entity).into_iter().zip(drawn).for_each(|(mut transform, drawn)| *transform = drawn);
+        for (mut transform, drawn) in world.get_mut(swap.entity).into_iter().zip(drawn) {
+            *transform = drawn;
+        }
     }
     world.resource_mut::<Smoothing>().swaps = swaps;
     result

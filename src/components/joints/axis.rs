@@ -86,8 +86,8 @@ impl AxisSettings {
             freedom.limits = Some(if sign < 0.0 { [-max, -min] } else { [min, max] });
         }
         if let Some(Motor { speed, strength }) = self.motor {
-            let (speed, strength) =
-                (finite("the motor's speed", speed)? * sign, unbounded("the motor's strength", strength)?);
+            let speed = finite("the motor's speed", speed)? * sign;
+            let strength = unbounded("the motor's strength", strength)?;
             freedom.motor = Some(MotorDef { speed, strength, target: None });
         }
         if let Some(Servo { target, strength, max_speed }) = self.servo {

@@ -161,7 +161,8 @@ impl TileCollider {
 
     /// Puts `tile` in `cell`, and returns what was there. Outside the map it does nothing.
     pub fn set(&mut self, cell: IVec2, tile: Tile) -> Option<Tile> {
-        let (index, old) = (self.index_of(cell)?, self.get(cell)?);
+        let index = self.index_of(cell)?;
+        let old = self.get(cell)?;
         self.cells.replace_range(index..=index, tile.symbol().encode_utf8(&mut [0; 4]));
         self.journal.note(index, self.cells.len());
         Some(old)
@@ -185,7 +186,8 @@ impl TileCollider {
 
     /// One for each cell, or else loading has gone wrong.
     pub(crate) fn symbols(&self, most: u64) -> Result<&[u8], ShapeError> {
-        let (expected, found) = (count_cells(self.size, most)?, self.cells.len() as u64);
+        let expected = count_cells(self.size, most)?;
+        let found = self.cells.len() as u64;
         if found == expected {
             return Ok(self.cells.as_bytes());
         }
@@ -196,7 +198,8 @@ impl TileCollider {
     pub(crate) fn check_symbols(&self) -> Result<(), ShapeError> {
         let is_known: [bool; 256] = core::array::from_fn(|byte| Tile::from_symbol(char::from(byte as u8)).is_some());
         let Some(index) = self.cells.bytes().position(|byte| !is_known[usize::from(byte)]) else { return Ok(()) };
-        let (symbol, columns) = (self.cells[index..].chars().next().unwrap_or_default(), self.size.x.max(1) as usize);
+        let symbol = self.cells[index..].chars().next().unwrap_or_default();
+        let columns = self.size.x.max(1) as usize;
         Err(ShapeError::UnknownTile { symbol, cell: IVec2::new((index % columns) as i32, (index / columns) as i32) })
     }
 }

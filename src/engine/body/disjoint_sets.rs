@@ -12,7 +12,9 @@ impl DisjointSets {
     /// Puts each of `members` in a set of its own. Only those may be used afterwards.
     pub fn reset(&mut self, slot_count: usize, members: impl Iterator<Item = usize>) {
         self.parents.resize(slot_count, 0);
-        members.for_each(|slot| self.parents[slot] = slot as u32);
+        for slot in members {
+            self.parents[slot] = slot as u32;
+        }
     }
 
     #[inline]

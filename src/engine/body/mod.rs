@@ -238,7 +238,8 @@ impl Body {
         (self.inverse_mass, self.max_extent, self.min_extent, self.is_compound) = build;
         (self.kind, self.freedoms, self.dominance, self.may_sleep) = limits;
         if extra_changed {
-            (self.extra_mut().center, self.extra_mut().max_speed) = (mass.center, control.max_speed);
+            self.extra_mut().center = mass.center;
+            self.extra_mut().max_speed = control.max_speed;
         }
         self.is_steady &= !changed;
         changed
@@ -282,7 +283,8 @@ impl Body {
     }
 
     pub fn drop_through(&mut self) {
-        (self.extra_mut().drop_seconds, self.displaced) = (DROP_SECONDS, true);
+        self.extra_mut().drop_seconds = DROP_SECONDS;
+        self.displaced = true;
     }
 
     #[inline]
@@ -356,7 +358,10 @@ impl Body {
     }
 
     pub(super) fn come_to_rest(&mut self) {
-        (self.velocity, self.turn, self.shift, self.free) = (Vec3::ZERO, 0.0, Vec2::ZERO, false);
+        self.velocity = Vec3::ZERO;
+        self.turn = 0.0;
+        self.shift = Vec2::ZERO;
+        self.free = false;
     }
 }
 

@@ -75,23 +75,24 @@ impl BodyRows {
                 rows.resize(bodies.slot_count(), Vec4::ZERO);
                 &mut rows[..]
             });
-        let (columns, mut parts) = (
-            (&mut inverse_masses[..], &mut sizes[..], pulls, (velocities, without_contacts, moves, intents)),
-            Vec::new(),
-        );
+        let columns = (&mut inverse_masses[..], &mut sizes[..], pulls, (velocities, without_contacts, moves, intents));
+        let mut parts = Vec::new();
         workers.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut parts, |range, columns, parts| {
-            let (mut is_steered, mut least): (bool, f32) = (false, f32::INFINITY);
-            let ((inverse_masses, sizes, pulls, (velocities, without_contacts, moves, intents)), step) =
-                (columns, *step);
+            let mut is_steered: bool = false;
+            let mut least: f32 = f32::INFINITY;
+            let (inverse_masses, sizes, pulls, (velocities, without_contacts, moves, intents)) = columns;
+            let step = *step;
             for span in spans.within(range.clone()) {
                 let rows = span.start - range.start..span.end - range.start;
-                let (inverse_masses, sizes, pulls) =
-                    (&mut inverse_masses[rows.clone()], &mut sizes[rows.clone()], &mut pulls[rows.clone()]);
-                let (velocities, intents) = (&mut velocities[rows.clone()], &mut intents[rows.clone()]);
+                let inverse_masses = &mut inverse_masses[rows.clone()];
+                let sizes = &mut sizes[rows.clone()];
+                let pulls = &mut pulls[rows.clone()];
+                let velocities = &mut velocities[rows.clone()];
+                let intents = &mut intents[rows.clone()];
                 for (row, (body, &degree)) in bodies.slots()[span.clone()].iter().zip(&degrees[span]).enumerate() {
                     let free = f32::from(body.free | ((degree == 0) & (body.links == 0)));
-                    let (speed, pull) =
-                        (body.velocity.extend(0.0) + body.extra().steer.extend(0.0), body.acceleration.extend(0.0));
+                    let speed = body.velocity.extend(0.0) + body.extra().steer.extend(0.0);
+                    let pull = body.acceleration.extend(0.0);
                     // Leapfrog: a free body's velocity runs half a substep behind its position.
                     velocities[row] = speed - pull * (0.5 * step.substep_seconds * free);
                     intents[row] = (speed + pull * (0.5 * step.seconds * f32::from(body.free))) * step.seconds;
@@ -103,8 +104,8 @@ impl BodyRows {
                         }
                         BodyKind::Plain => (body.dominance.into(), body.min_extent),
                     };
-                    (inverse_masses[row], sizes[row]) =
-                        (body.inverse_mass.extend(dominance), Vec2::new(body.max_extent, min_extent));
+                    inverse_masses[row] = body.inverse_mass.extend(dominance);
+                    sizes[row] = Vec2::new(body.max_extent, min_extent);
                     is_steered |= body.links > 0 && body.extra().steer != Vec3::ZERO;
                     least = if body.kind() == BodyKind::Kinematic { least } else { min(least, body.min_extent) };
                 }
@@ -129,24 +130,28 @@ impl BodyRows {
     }
 
     pub fn bring_all_to_rest(&mut self) {
-        [&mut self.velocities, &mut self.without_contacts, &mut self.moves, &mut self.intents]
-            .into_iter()
-            .for_each(Vec::clear);
+        for rows in [&mut self.velocities, &mut self.without_contacts, &mut self.moves, &mut self.intents] {
+            rows.clear();
+        }
     }
 
     /// Returns its row.
     pub fn add_anchor(&mut self, velocity: Vec3) -> u32 {
         self.spans.push(self.moves.len());
-        [&mut self.inverse_masses, &mut self.pulls, &mut self.moves].into_iter().for_each(|rows| rows.push(Vec4::ZERO));
-        [&mut self.velocities, &mut self.without_contacts].into_iter().for_each(|rows| rows.push(velocity.extend(0.0)));
+        for rows in [&mut self.inverse_masses, &mut self.pulls, &mut self.moves] {
+            rows.push(Vec4::ZERO);
+        }
+        for rows in [&mut self.velocities, &mut self.without_contacts] {
+            rows.push(velocity.extend(0.0));
+        }
         self.moves.len() as u32 - 1
     }
 
     /// Adds acceleration, and the contacts' impulses of the substep before.
     pub fn kick(&mut self, degrees: &[u32], step: &Step, workers: &Workers) {
         let seconds = Vec4::new(step.substep_seconds, step.substep_seconds, step.substep_seconds, 0.0);
-        let (size, columns) =
-            ((self.velocities.len(), ROW_GRAIN), (&mut self.velocities[..], &mut self.without_contacts[..]));
+        let size = (self.velocities.len(), ROW_GRAIN);
+        let columns = (&mut self.velocities[..], &mut self.without_contacts[..]);
         workers.share_rows(columns, size, &mut Vec::<()>::new(), |range, (velocities, without_contacts), _| {
             for span in self.spans.within(range.clone()) {
                 let skipped = span.start - range.start;
@@ -217,7 +222,8 @@ impl BodyRows {
         let rows = self.moves[span.clone()].iter().zip(&self.intents[span.clone()]).zip(&self.sizes[span.clone()]);
         for (((&moved, &intent), size), slot) in rows.zip(span) {
             let travel: Vec4 = moved + self.shifts.get(slot).copied().unwrap_or_default();
-            let (way, detour): (Vec4, Vec4) = (travel.abs(), (travel - intent).abs());
+            let way: Vec4 = travel.abs();
+            let detour: Vec4 = (travel - intent).abs();
             if max(way.x + way.y, detour.x + detour.y) + way.z * size.x > share * size.y {
                 visit(BodyId(slot as u32));
             }
@@ -234,7 +240,8 @@ impl BodyRows {
     /// How far any part of `body` may have been from its intended way.
     #[inline]
     pub fn detour_of(&self, body: BodyId) -> f32 {
-        let (travel, row) = (self.travel_of(body), body.0 as usize);
+        let travel = self.travel_of(body);
+        let row = body.0 as usize;
         (travel.truncate() - self.intents[row].xy()).abs().element_sum() + travel.z.abs() * self.sizes[row].x
     }
 

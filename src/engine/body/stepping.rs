@@ -125,20 +125,25 @@ impl Body {
             self.still_seconds = 0.0;
         }
         let mobility = self.mobility();
-        let (mut velocity, mut acceleration) = (drive.velocity + drive.kick, Vec3::ZERO);
-        let (pulls, forced) = (self.last_pulls(), self.extra().forced);
-        (self.pulls, self.has_pulls) = (drive.pulls.values.into(), drive.pulls.present);
+        let mut velocity = drive.velocity + drive.kick;
+        let mut acceleration = Vec3::ZERO;
+        let pulls = self.last_pulls();
+        let forced = self.extra().forced;
+        self.pulls = drive.pulls.values.into();
+        self.has_pulls = drive.pulls.present;
         if self.extra.is_some() || drive.forced.is_some() || drive.pulls.drags != [0.0; 2] {
             let drags = if self.kind == BodyKind::Kinematic { [0.0; 2] } else { drive.pulls.drags };
             // Half of the drag acts now and half afterwards, which keeps the step symmetric in time.
             let kept = |drag: f32| if drag == 0.0 { 1.0 } else { libm::expf(-0.5 * drag * step.seconds) };
             let extra = self.extra_mut();
             extra.kept_seconds = step.seconds;
-            (extra.forced, extra.drags, extra.kept) =
-                (drive.forced, drive.pulls.drags, [kept(drags[0]), kept(drags[1])]);
+            extra.forced = drive.forced;
+            extra.drags = drive.pulls.drags;
+            extra.kept = [kept(drags[0]), kept(drags[1])];
         }
         if self.kind() == BodyKind::Kinematic {
-            (self.extra_mut().steer, self.acceleration) = (drive.steer * mobility, Vec3::ZERO);
+            self.extra_mut().steer = drive.steer * mobility;
+            self.acceleration = Vec3::ZERO;
             self.velocity = self.limited(velocity * mobility, step);
             return;
         }
@@ -151,7 +156,8 @@ impl Body {
                 velocity += (source - before) * (0.5 * self.last_seconds);
             }
         }
-        (velocity, acceleration) = (velocity * mobility, acceleration * mobility);
+        velocity *= mobility;
+        acceleration *= mobility;
         // A jump starts its parabola at once, though the ground is still within reach.
         self.free |= (velocity - self.velocity + acceleration * step.seconds).xy().dot(acceleration.xy()) < 0.0;
         self.velocity = self.dragged(self.limited(velocity, step));
@@ -163,7 +169,8 @@ impl Body {
         if drive.steer != Vec3::ZERO {
             self.begin_steering(self.limited(drive.steer * mobility, step));
         } else if let Some(extra) = &mut self.extra {
-            (extra.likely_steer, extra.blocked) = (Vec2::ZERO, Vec2::ZERO);
+            extra.likely_steer = Vec2::ZERO;
+            extra.blocked = Vec2::ZERO;
         }
     }
 
@@ -178,8 +185,10 @@ impl Body {
     /// Returns how far any part of the body may be from where it intended to go.
     #[inline(always)]
     pub(in crate::engine) fn end_step(&mut self, outcome: SolvedMotion, step: &Step) -> f32 {
-        let (before, acceleration) = (Vec3A::from(self.velocity), Vec3A::from(self.acceleration));
-        let (mut velocity, turn) = (outcome.velocity, outcome.motion.z);
+        let before = Vec3A::from(self.velocity);
+        let acceleration = Vec3A::from(self.acceleration);
+        let mut velocity = outcome.velocity;
+        let turn = outcome.motion.z;
         if outcome.free {
             velocity += acceleration * (0.5 * step.substep_seconds);
         }
@@ -188,10 +197,14 @@ impl Body {
             velocity -= Vec3A::from(take(&mut extra.steer));
             extra.drop_seconds = max(extra.drop_seconds - step.seconds, 0.0);
         }
-        (self.free, self.last_seconds, self.needs_new_contacts) = (outcome.free, step.seconds, false);
+        self.free = outcome.free;
+        self.last_seconds = step.seconds;
+        self.needs_new_contacts = false;
         if !(velocity + outcome.motion + Vec3A::from(outcome.shift.extend(0.0))).is_finite() {
             // Extreme inputs overflowed. Stopping here keeps the fault out of later steps.
-            (self.velocity, self.turn, self.extra_mut().blocked) = (Vec3::ZERO, 0.0, Vec2::ZERO);
+            self.velocity = Vec3::ZERO;
+            self.turn = 0.0;
+            self.extra_mut().blocked = Vec2::ZERO;
             return 0.0;
         }
         if let Some(extra) = &mut self.extra {
@@ -207,7 +220,9 @@ impl Body {
             }
             self.velocity = self.dragged(self.limited(velocity, step));
         }
-        (self.displaced, self.shift, self.turn) = (false, outcome.shift, turn);
+        self.displaced = false;
+        self.shift = outcome.shift;
+        self.turn = turn;
         self.still_seconds = if step.settings.sleeping { still_seconds(self, outcome.contacts, step) } else { 0.0 };
 
         let mut motion = outcome.motion.xy() + outcome.shift + self.carry;

@@ -53,7 +53,9 @@ impl Bodies {
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
         for ((slot, body), &state) in (0..).zip(saved.slab.slots()).zip(&saved.states).filter(|it| *it.1 != VACANT) {
             let Body { position, carry, rotor, velocity, still_seconds, .. } = *body;
-            let ([x, y], [cos, sin], [along_x, along_y, spin]) = (position.into(), rotor.0.into(), velocity.into());
+            let [x, y] = position.into();
+            let [cos, sin] = rotor.0.into();
+            let [along_x, along_y, spin] = velocity.into();
             checksum.add([slot, state], [x, y, carry.x, carry.y, cos, sin, along_x, along_y, spin, still_seconds]);
         }
     }
@@ -95,14 +97,17 @@ impl Bodies {
     }
 
     fn set_state(&mut self, id: BodyId, state: u32) {
-        (self.states[id.0 as usize], self.epoch) = (state, self.epoch + 1);
+        self.states[id.0 as usize] = state;
+        self.epoch += 1;
     }
 
     pub fn find_awake_spans(&mut self) {
         if core::mem::replace(&mut self.spans_as_of, self.epoch) != self.epoch {
             let mut spans = core::mem::take(&mut self.awake_spans);
             spans.clear();
-            self.awake().for_each(|id| spans.push(id.0 as usize));
+            for id in self.awake() {
+                spans.push(id.0 as usize);
+            }
             self.awake_spans = spans;
         }
     }
@@ -185,7 +190,9 @@ impl Bodies {
     }
 
     pub fn wake_all(&mut self) {
-        (1..self.states.len() as u32).for_each(|slot| self.wake(BodyId(slot)));
+        for slot in 1..self.states.len() as u32 {
+            self.wake(BodyId(slot));
+        }
     }
 
     /// Returns whether any island was marked.

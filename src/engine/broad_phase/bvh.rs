@@ -124,7 +124,8 @@ impl Bvh {
     #[inline]
     pub fn nudge(&mut self, item: u32, bounds: Aabb) -> bool {
         let Some(&place) = self.places.get(item as usize).filter(|&&place| place != NOWHERE) else { return false };
-        let (node, lane) = (&mut self.levels[0][place as usize / LANES], place as usize % LANES);
+        let node = &mut self.levels[0][place as usize / LANES];
+        let lane = place as usize % LANES;
         let is_near = node.get(lane).overlaps(bounds);
         if is_near {
             node.set(lane, bounds);
@@ -189,7 +190,8 @@ impl Bvh {
         let mut count = 1;
         while count > 0 {
             count -= 1;
-            let (level, index) = (waiting[count] % MAX_LEVELS, waiting[count] / MAX_LEVELS);
+            let level = waiting[count] % MAX_LEVELS;
+            let index = waiting[count] / MAX_LEVELS;
             let node = &self.levels[level as usize][index as usize];
             let overlap = node.min_x.load(simd).simd_le(max_x)
                 & node.min_y.load(simd).simd_le(max_y)
@@ -236,8 +238,8 @@ impl Bvh {
     ) {
         let backwards = motion.cmplt(Vec2::ZERO);
         let rate = motion.abs().recip().min(Vec2::splat(STEEPEST)) * Vec2::select(backwards, Vec2::NEG_ONE, Vec2::ONE);
-        let (front, back) =
-            (Vec2::select(backwards, bounds.min, bounds.max), Vec2::select(backwards, bounds.max, bounds.min));
+        let front = Vec2::select(backwards, bounds.min, bounds.max);
+        let back = Vec2::select(backwards, bounds.max, bounds.min);
         // When it is reached, how many levels are below it, and its index. The nearest is last.
         let mut waiting = [(0.0f32, 0u32, 0u32); MAX_WAITING];
         waiting[0].1 = self.levels.len() as u32;
@@ -258,11 +260,13 @@ impl Bvh {
             let enter = max((near_x.load(simd) - front.x) * rate.x, (near_y.load(simd) - front.y) * rate.y);
             let leave = min((far_x.load(simd) - back.x) * rate.x, (far_y.load(simd) - back.y) * rate.y);
             let mut hits = max(enter, splat(simd, 0.0)).simd_le(min(leave, splat(simd, *limit))).to_bitmask();
-            let (times, floor) = (Lanes::from(enter).0, count);
+            let times = Lanes::from(enter).0;
+            let floor = count;
             while hits != 0 {
                 let lane = hits.trailing_zeros();
                 hits &= hits - 1;
-                let (time, mut place) = (times[lane as usize], count);
+                let time = times[lane as usize];
+                let mut place = count;
                 while place > floor && waiting[place - 1].0 < time {
                     waiting[place] = waiting[place - 1];
                     place -= 1;
@@ -313,7 +317,8 @@ impl Bvh {
             let bounded = placed.map(|(place, &item)| (tree.levels[0][place / LANES].get(place % LANES), item));
             sorting.extend(bounded.filter(|&(bounds, _)| bounds != Aabb::EMPTY));
         }
-        let (count, mut parts) = (sorting.len(), vec![&mut sorting[..]]);
+        let count = sorting.len();
+        let mut parts = vec![&mut sorting[..]];
         while parts.len() < workers.parts(count, SORTED_PER_PART) {
             let mut halves = Vec::new();
             workers.share(parts.into_iter(), &mut halves, |items, halves| halves.extend(halve(items)));
@@ -335,7 +340,8 @@ impl Bvh {
             self.places[item as usize] = place as u32;
             self.levels[0][place / LANES].set(place % LANES, bounds);
         }
-        (self.moves, self.inserts) = (0, 0);
+        self.moves = 0;
+        self.inserts = 0;
         self.stale.clear();
         self.refit_all();
     }
@@ -343,7 +349,9 @@ impl Bvh {
 
 fn sort_into_nodes(items: &mut [(Aabb, u32)]) {
     if items.len() > LANES {
-        halve(items).into_iter().for_each(sort_into_nodes);
+        for item in halve(items) {
+            sort_into_nodes(item);
+        }
     }
 }
 
@@ -355,7 +363,8 @@ fn halve(items: &mut [(Aabb, u32)]) -> [&mut [(Aabb, u32)]; 2] {
     // A sample is enough to tell which side is longer.
     let sample = items.iter().step_by((items.len() / 64) | 1);
     let spread = sample.map(|(bounds, _)| Aabb::around(bounds.center(), Vec2::ZERO)).fold(Aabb::EMPTY, Aabb::union);
-    let (size, middle) = (spread.max - spread.min, items.len().next_power_of_two() / 2);
+    let size = spread.max - spread.min;
+    let middle = items.len().next_power_of_two() / 2;
     if size.x > size.y {
         items.select_nth_unstable_by(middle, |a, b| (a.0.min.x + a.0.max.x).total_cmp(&(b.0.min.x + b.0.max.x)));
     } else {

@@ -58,7 +58,8 @@ impl Crowd {
         moving: &SpatialIndex,
         level: Level,
     ) -> bool {
-        let (own, mut count) = (&colliders[id], 0);
+        let own = &colliders[id];
+        let mut count = 0;
         let (bounds, center_of) = (own.bounds(), |bounds: Aabb| Aabb { min: bounds.center(), max: bounds.center() });
         let spot =
             Aabb::around(bounds.center(), bounds.half_size() * if own.spec.roles.sensor { SENSOR_SPOT } else { 1.0 });

@@ -50,7 +50,8 @@ impl SpatialIndex {
     }
 
     pub fn refresh(&mut self, workers: &Workers) {
-        let (settled, recent) = (self.settled.len(), self.recent.len());
+        let settled = self.settled.len();
+        let recent = self.recent.len();
         let is_costly = recent > LANES && self.traffic > settled * SEARCHES_PER_MERGE;
         if recent > settled / SETTLED_PER_RECENT || is_costly || self.settled.is_worn() {
             self.settled.rebuild_with(&mut self.recent, workers);
@@ -112,8 +113,11 @@ mod tests {
 
     #[test]
     fn an_endless_region_finds_each_item_once() {
-        let (mut index, mut found) = (SpatialIndex::default(), Vec::new());
-        (0..3).for_each(|item| index.set(item, Aabb::around(Vec2::X * item as f32, Vec2::ONE)));
+        let mut index = SpatialIndex::default();
+        let mut found = Vec::new();
+        for item in 0..3 {
+            index.set(item, Aabb::around(Vec2::X * item as f32, Vec2::ONE));
+        }
         index.refresh(&Workers::ALONE);
         index.visit(Level::new(), Aabb::around(Vec2::ZERO, Vec2::INFINITY), |item| found.push(item));
         found.sort_unstable();

@@ -97,14 +97,17 @@ impl BroadPhase {
     pub fn refresh(&mut self, workers: &Workers) {
         self.moving.refresh(workers);
         // While a snapshot shares it, it is unchanged since its last refresh.
-        Arc::get_mut(&mut self.statics).into_iter().for_each(|statics| statics.refresh(workers));
+        if let Some(statics) = Arc::get_mut(&mut self.statics) {
+            statics.refresh(workers);
+        }
     }
 
     pub fn find_new_pairs(&mut self, colliders: &Colliders, step: &Step, workers: &Workers) -> NewPairs {
         let moved_proxies = &colliders.moved_proxies[..];
         // The highest ids come last, so the lists grow only once.
         for (place, &ProxyMove { id, body, new, .. }) in moved_proxies.iter().enumerate().rev() {
-            let (entries, index) = (&mut self.entries[usize::from(id.is_static())], id.index() as usize);
+            let entries = &mut self.entries[usize::from(id.is_static())];
+            let index = id.index() as usize;
             if entries.len() <= index {
                 entries.resize(index + 1, ProxyEntry::at_rest(Proxy::NONE, body));
             }
@@ -129,7 +132,8 @@ impl BroadPhase {
     fn search<S: Simd>(&self, simd: S, searchers: &[ProxyMove], colliders: &Colliders) -> NewPairs {
         let mut found: Vec<[ColliderId; 2]> = Vec::new();
         let mut crowded: Vec<ColliderId> = Vec::new();
-        let (mut waiting, moved_proxies) = (SearchStack::default(), &colliders.moved_proxies[..]);
+        let mut waiting = SearchStack::default();
+        let moved_proxies = &colliders.moved_proxies[..];
         for &ProxyMove { id, body, old, new } in searchers {
             let is_new = |other: &ProxyEntry| {
                 let others_old =
@@ -141,7 +145,8 @@ impl BroadPhase {
             let mut allowed = if id.is_static() { usize::MAX } else { CROWD_SIZE + 1 };
             while !self.crowd.has(id) {
                 let is_complete = self.moving.search(simd, new.bounds, &mut waiting, |index| {
-                    let (other, other_id) = (&self.entries[0][index as usize], ColliderId::moving(index));
+                    let other = &self.entries[0][index as usize];
+                    let other_id = ColliderId::moving(index);
                     let other_reports_it = (other_id <= id) & (other.proxy_move != NOT_MOVED);
                     if !other_reports_it && is_new(other) {
                         found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });

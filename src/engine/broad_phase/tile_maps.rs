@@ -54,7 +54,8 @@ impl MapSpec {
     /// `None` if it is empty.
     #[inline]
     pub fn placed(&self, cell: UVec2, symbol: u8) -> Option<Placed<'_>> {
-        let (kind, spec) = (self.kinds.iter().find(|kind| kind.symbol == symbol)?, &self.common);
+        let kind = self.kinds.iter().find(|kind| kind.symbol == symbol)?;
+        let spec = &self.common;
         Some(Placed {
             spec,
             label: ColliderLabel { order: SortKey { piece: PieceId::cell(cell), ..spec.label.order }, ..spec.label },

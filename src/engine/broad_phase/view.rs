@@ -31,7 +31,8 @@ impl<'a> QueryView<'a> {
         let body = &self.bodies[spec.body];
         let body_axis = body.rotor.axis();
         let axis = body_axis.rotate(spec.axis);
-        let (center, up) = (body.position + body_axis.rotate(spec.position), spec.up.map(|up| axis.rotate(up)));
+        let center = body.position + body_axis.rotate(spec.position);
+        let up = spec.up.map(|up| axis.rotate(up));
         Placed { spec, label: spec.label, shape: &spec.shape, center, axis, up }
     }
 
@@ -67,7 +68,9 @@ impl<'a> QueryView<'a> {
         let mut ids: SmallVec<[ColliderId; 16]> = SmallVec::new();
         self.broad_phase.moving.visit(self.level, region, |index| ids.push(ColliderId::moving(index)));
         self.broad_phase.statics.visit(self.level, region, |index| ids.extend(self.unlent(index)));
-        ids.into_iter().for_each(|id| visit(self.placed(id)));
+        for id in ids {
+            visit(self.placed(id));
+        }
         self.tile_maps.cast(self.level, region, Vec2::ZERO, &mut 1.0, |_, _, cell, _| visit(cell));
     }
 

@@ -69,7 +69,9 @@ impl SweptBody {
 
     /// `drift` is how far that moves the body by the end of the step.
     pub fn change_trajectory(&mut self, trajectory: Trajectory, drift: f32) {
-        (self.trajectory, self.version, self.drift) = (trajectory, self.version + 1, self.drift + drift);
+        self.trajectory = trajectory;
+        self.version += 1;
+        self.drift += drift;
     }
 }
 
@@ -125,7 +127,8 @@ impl<'a> SweptBodies<'a> {
     }
 
     fn unstruck(&self, id: BodyId) -> SweptBody {
-        let (body, hinge_lever): (&Body, Option<Vec2>) = (self.body(id), self.filter.hinge_lever(id));
+        let body: &Body = self.body(id);
+        let hinge_lever: Option<Vec2> = self.filter.hinge_lever(id);
         let trajectory = Trajectory::ending_at(self.rows.travel_of(id), hinge_lever.unwrap_or_default());
         let mut inverse_masses: Vec3 = body.inverse_mass;
         if let Some(lever) = hinge_lever {
@@ -199,7 +202,8 @@ impl<'a> SweptBodies<'a> {
     pub fn starts_search(&mut self, id: BodyId) -> bool {
         let enough: f32 = SEARCH_DRIFT * self.body(id).min_extent;
         let Some(mover) = self.struck.get_mut(&id).filter(|mover| mover.drift > enough) else { return false };
-        (mover.drift, mover.searched_version) = (0.0, mover.version);
+        mover.drift = 0.0;
+        mover.searched_version = mover.version;
         true
     }
 

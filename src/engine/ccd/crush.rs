@@ -70,14 +70,16 @@ pub(super) fn find(deep: &[ContactId], graph: &ContactGraph, view: &QueryView, s
     for contact in graph.contacts(|flags| flags.filled).filter(|contact| contact.depth() > step.meters(SQUEEZED_DEPTH))
     {
         let pair: ContactPair = contact.pair();
-        (0..2)
-            .for_each(|side| pushes.entry(pair.bodies[side]).or_default().push(SqueezedContact::of(&pair, side, view)));
+        for side in 0..2 {
+            pushes.entry(pair.bodies[side]).or_default().push(SqueezedContact::of(&pair, side, view));
+        }
     }
 
     let mut crushes: Vec<Crush> = Vec::new();
     for press in presses {
         let Some(row) = row_to_a_wall(press, &mut pushes, view) else { continue };
-        let (depth, wall) = (row.iter().map(|push| push.depth).sum::<f32>(), row[0].other.1);
+        let depth = row.iter().map(|push| push.depth).sum::<f32>();
+        let wall = row[0].other.1;
         if depth > min(step.skin(), CRUSHED_SHARE * view.bodies[press.other.0].min_extent) {
             let crush = |push: &SqueezedContact| Crush {
                 victim: push.other.1,

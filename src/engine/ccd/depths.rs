@@ -33,10 +33,12 @@ pub(super) struct Depths {
 impl Depths {
     #[inline]
     pub fn of(sides: &[SweptCollider; 2], filter: &ContactFilter) -> Self {
-        let (step, shapes) = (filter.step, sides.map(|side| side.placed.shape));
+        let step = filter.step;
+        let shapes = sides.map(|side| side.placed.shape);
         let both: f32 = shapes[0].inner_radius() + shapes[1].inner_radius();
         let [Some(first), Some(second)] = sides.map(|side| side.collider) else {
-            let (rider, min_extent): (Option<&Collider>, f32) = (sides[1].collider, shapes[1].min_extent());
+            let rider: Option<&Collider> = sides[1].collider;
+            let min_extent: f32 = shapes[1].min_extent();
             let allowed: f32 = match rider {
                 Some(rider) if rider.is_ball() => BALL_SHARE * min(DEPTH_IN_WALLS * min_extent, step.skin()),
                 // Steering presses on with no end, and would get a body through a gap that is narrower by two skins.

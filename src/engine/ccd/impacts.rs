@@ -43,8 +43,10 @@ struct ImpactContact {
 
 impl ImpactContact {
     fn new(sweeps: &[Sweep; 2], sides: &[SweptCollider; 2], skin: f32) -> Self {
-        let ([first, second], near): (&[Sweep; 2], Nearest) = (sweeps, geometry::nearest_now(sweeps));
-        let (shapes, offset) = ([first.turned(), second.turned()], second.center() - first.center());
+        let [first, second]: &[Sweep; 2] = sweeps;
+        let near: Nearest = geometry::nearest_now(sweeps);
+        let shapes = [first.turned(), second.turned()];
+        let offset = second.center() - first.center();
         let flush = geometry::resting_manifold(shapes, offset, max(near.distance, 0.0), skin)
             .filter(|it| it.count == 2 && (it.points[0].separation - it.points[1].separation).abs() < FLUSH * skin);
         let single = ManifoldPoint { on_second: near.on_second, separation: near.distance };
@@ -88,12 +90,14 @@ impl<'a> SweptBodies<'a> {
     /// Returns the impact, if it changed a velocity.
     pub fn collide(&mut self, hit: &TimeOfImpact<'a>) -> Option<SweptTouch> {
         let bodies: [BodyId; 2] = hit.sides.map(|side| side.body());
-        let (mut movers, sweeps) = (bodies.map(|body| self.get(body)), self.sweeps(&hit.sides, hit.time));
-        movers
-            .iter_mut()
-            .for_each(|mover| (mover.trajectory, mover.impacts) = (mover.trajectory.at(hit.time), mover.impacts + 1));
+        let mut movers = bodies.map(|body| self.get(body));
+        let sweeps = self.sweeps(&hit.sides, hit.time);
+        for mover in movers.iter_mut() {
+            (mover.trajectory, mover.impacts) = (mover.trajectory.at(hit.time), mover.impacts + 1);
+        }
         let touch = ImpactContact::new(&sweeps, &hit.sides, self.filter.step.skin());
-        let (lower, left) = (usize::from(movers[1].rank < movers[0].rank), max(1.0 - hit.time, LEAST_TIME_LEFT));
+        let lower = usize::from(movers[1].rank < movers[0].rank);
+        let left = max(1.0 - hit.time, LEAST_TIME_LEFT);
 
         // A hook can't be asked now. It is in the next step, which then has the impact.
         let is_hooked: bool = hit.sides.iter().any(|side| side.placed.spec.roles.hooked);
@@ -133,15 +137,21 @@ impl<'a> SweptBodies<'a> {
             bodies[0] == BodyId::WORLD && is_wedged(&mut movers[1], hit.time, &touch.contact, is_steered);
         if is_hooked || hit.is_jammed || is_wedged || cannot_yield || movers[lower].impacts > MAX_IMPACTS {
             if is_hooked {
-                (0..2).for_each(|side| movers[side].trajectory.rates = before[side]);
+                for side in 0..2 {
+                    movers[side].trajectory.rates = before[side];
+                }
             }
             self.hold(lower, bodies, &mut movers, touch.point - sweeps[1 - lower].pivot);
         }
-        (0..2).for_each(|side| movers[side].is_stopped |= !self.is_tied(bodies[1 - side]));
+        for side in 0..2 {
+            movers[side].is_stopped |= !self.is_tied(bodies[1 - side]);
+        }
         self.load.work += usize::from(!bodies.iter().any(|&body| self.filter.view.is_immovable(body)));
         // The lighter one is the one that may have been pushed into a wall.
         movers[lower].insist_on_search();
-        (0..2).for_each(|side| self.set(bodies[side], movers[side]));
+        for side in 0..2 {
+            self.set(bodies[side], movers[side]);
+        }
         swept_touch
     }
 
@@ -167,14 +177,18 @@ impl<'a> SweptBodies<'a> {
         movers: &mut [SweptBody; 2],
         left: f32,
     ) -> ([Vec3; 2], Option<ContactReport>) {
-        let (bodies, step) = (hit.sides.map(|side| side.body()), self.filter.step);
+        let bodies = hit.sides.map(|side| side.body());
+        let step = self.filter.step;
         let fall_of = |side: usize| self.body(bodies[side]).acceleration.with_z(0.0) * f32::from(movers[side].is_free);
-        let (velocities, falls): ([Vec3; 2], [Vec3; 2]) = (movers.map(|mover| mover.velocity), [0, 1].map(fall_of));
+        let velocities: [Vec3; 2] = movers.map(|mover| mover.velocity);
+        let falls: [Vec3; 2] = [0, 1].map(fall_of);
         // A body that is carried along in a jam has a velocity about another point than its trajectory has.
         let mut contact: Contact = touch.contact.clone();
         for (side, mover) in movers.iter().enumerate().filter(|(_, mover)| !mover.is_hinged()) {
             let lever: Vec2 = mover.trajectory.lever();
-            contact.points.iter_mut().for_each(|point| point.levers[side] -= lever.perp_dot(contact.normal));
+            for point in contact.points.iter_mut() {
+                point.levers[side] -= lever.perp_dot(contact.normal);
+            }
             contact.friction_levers[side] -= lever.dot(contact.normal);
         }
         let own = ImpactContact { contact, ..*touch };
@@ -192,7 +206,9 @@ impl<'a> SweptBodies<'a> {
             contact.restitution = 0.0;
         }
         let (changes, impulse) = own.solve(&contact, velocities, self.yielding(bodies, movers, |_| false), bias);
-        (0..2).for_each(|side| movers[side].velocity += changes[side]);
+        for side in 0..2 {
+            movers[side].velocity += changes[side];
+        }
         let report = ContactReport {
             point: origin_of(&hit.sides) + touch.point,
             normal: contact.normal,
@@ -207,7 +223,8 @@ impl<'a> SweptBodies<'a> {
     /// Ranks only rise, so this ends. The velocities stay, for the next step's contacts to settle.
     /// `arm` leads from the leader's pivot to the contact.
     fn hold(&self, lower: usize, bodies: [BodyId; 2], movers: &mut [SweptBody; 2], arm: Vec2) {
-        let (follower, body): (SweptBody, &Body) = (movers[lower], self.body(bodies[lower]));
+        let follower: SweptBody = movers[lower];
+        let body: &Body = self.body(bodies[lower]);
         let is_free: bool = !follower.is_hinged() && body.mobility().xy() == Vec2::ONE;
         let leader: &mut SweptBody = &mut movers[1 - lower];
         if matches!(leader.rank, Rank::Movable(..)) && (!is_free || !(leader.is_held || leader.is_hinged())) {
@@ -216,7 +233,9 @@ impl<'a> SweptBodies<'a> {
             leader.change_trajectory(leader.trajectory.continued(leader.trajectory.lever(), rates), f32::INFINITY);
             leader.rank = if is_free { leader.rank } else { Rank::Static };
         }
-        let (lead, own, rank): (Trajectory, Trajectory, Rank) = (leader.trajectory, follower.trajectory, leader.rank);
+        let lead: Trajectory = leader.trajectory;
+        let own: Trajectory = follower.trajectory;
+        let rank: Rank = leader.rank;
         let trajectory: Trajectory = if lead.rates.z == 0.0 && (is_free || lead.rates == Vec3::ZERO) {
             own.continued(own.lever(), lead.rates)
         } else if is_free && body.mobility().z > 0.0 {
@@ -233,7 +252,9 @@ impl<'a> SweptBodies<'a> {
         };
         movers[lower].change_trajectory(trajectory, f32::INFINITY);
         movers[lower].rank = rank;
-        movers.iter_mut().for_each(|mover| mover.is_held = true);
+        for mover in movers.iter_mut() {
+            mover.is_held = true;
+        }
     }
 }
 

@@ -58,7 +58,8 @@ pub(super) fn free_the_wedged(
     walls.sort_by_key(|&(body, ..)| body);
     let allowed: f32 = 2.0 * filter.step.meters(SQUEEZED_DEPTH);
     for walls in walls.chunk_by(|a, b| a.0 == b.0) {
-        let (id, mut worst): (BodyId, Option<(Vec2, f32)>) = (walls[0].0, None);
+        let id: BodyId = walls[0].0;
+        let mut worst: Option<(Vec2, f32)> = None;
         for (place, (_, normal, [start, end])) in walls.iter().enumerate() {
             for (_, other, depths) in walls[..place].iter().filter(|other| other.1.dot(*normal) < OPPOSED) {
                 let way: Vec2 = (normal + other) * view.bodies[id].mobility().xy();
@@ -114,7 +115,8 @@ pub(super) fn lift_out_of_statics(
 
 /// Returns whether the pair's body had sunk too deep.
 fn lift(rows: &mut BodyRows, pair: &ContactPair, view: &QueryView) -> bool {
-    let (contact, body) = (&pair.contact, pair.bodies[1]);
+    let contact = &pair.contact;
+    let body = pair.bodies[1];
     let deepest = DEEPEST * view.colliders[pair.colliders[1]].min_extent;
     let excess = |point: usize| {
         let start = contact.points[point].separation - contact.overlap;

@@ -93,7 +93,8 @@ impl SweptWorld<'_> {
 }
 
 fn find_fast_bodies(rows: &BodyRows, filter: &ContactFilter, workers: &Workers) -> Vec<FastBody> {
-    let (bodies, mut fast_bodies) = (filter.view.bodies, Vec::new());
+    let bodies = filter.view.bodies;
+    let mut fast_bodies = Vec::new();
     workers.share(workers.ranges(bodies.slot_count(), BODY_GRAIN), &mut fast_bodies, |range, fast_bodies| {
         for span in bodies.awake_spans().within(range) {
             rows.visit_travelers(span, SAFE_SHARE, |body| fast_bodies.extend(FastBody::of(body, rows, filter)));
@@ -156,8 +157,12 @@ impl<'a> ImpactQueue<'a> {
         graph: &ContactGraph,
         workers: &Workers,
     ) {
-        let (movers, swept_bounds, mut hits) = (&self.movers, &mut self.swept_bounds, Vec::new());
-        fast_bodies.iter().filter(|it| it.seeks_bodies).for_each(|it| swept_bounds.add(it.body, 0.0, movers));
+        let movers = &self.movers;
+        let swept_bounds = &mut self.swept_bounds;
+        let mut hits = Vec::new();
+        for it in fast_bodies.iter().filter(|it| it.seeks_bodies) {
+            swept_bounds.add(it.body, 0.0, movers);
+        }
         swept_bounds.index_all(workers);
         workers.share(workers.ranges(fast_bodies.len(), SEARCH_GRAIN), &mut hits, |range, hits| {
             for fast_body in &fast_bodies[range] {
@@ -176,7 +181,9 @@ impl<'a> ImpactQueue<'a> {
         });
         let balls: Vec<BodyId> = self.movers.replay_balls(&hits, graph);
         hits.retain(|hit| self.movers.is_current(hit));
-        hits.into_iter().for_each(|hit| self.add(hit));
+        for hit in hits {
+            self.add(hit);
+        }
         self.search_again(&balls, 0.0);
     }
 
@@ -200,7 +207,9 @@ impl<'a> ImpactQueue<'a> {
     }
 
     fn forecast_again(&mut self, sides: [SweptCollider<'a>; 2], time: f32) {
-        self.movers.forecast(sides, time).into_iter().for_each(|hit| self.add(hit));
+        if let Some(hit) = self.movers.forecast(sides, time) {
+            self.add(hit);
+        }
     }
 
     fn take(&mut self, hit: &TimeOfImpact<'a>, swept_touches: &mut Vec<SweptTouch>) {
@@ -218,13 +227,17 @@ impl<'a> ImpactQueue<'a> {
     /// `redirected` must be in order.
     fn search_again(&mut self, redirected: &[BodyId], time: f32) {
         let mut hits: Vec<TimeOfImpact> = Vec::new();
-        redirected.iter().for_each(|&body| self.swept_bounds.add(body, time, &self.movers));
+        for &body in redirected.iter() {
+            self.swept_bounds.add(body, time, &self.movers);
+        }
         self.swept_bounds.index_if_many();
         for &body in redirected {
             let fast_body = FastBody { body, seeks_statics: true, seeks_bodies: true };
             let is_mine = |other: BodyId| other > body || redirected.binary_search(&other).is_err();
             search::find_hits(&fast_body, time, is_mine, (&self.movers, &self.swept_bounds), &mut hits);
         }
-        hits.into_iter().for_each(|hit| self.add(hit));
+        for hit in hits {
+            self.add(hit);
+        }
     }
 }

@@ -29,8 +29,11 @@ impl SweptBodies<'_> {
         }
         let balls: Vec<BodyId> = balls.into_iter().filter(|&(_, left)| left == 0).map(|(body, _)| body).collect();
         for &id in &balls {
-            let (body, step, mut mover) = (self.body(id), self.filter.step, self.get(id));
-            let (velocity, fall): (Vec3, Vec3) = (body.velocity, body.acceleration);
+            let body = self.body(id);
+            let step = self.filter.step;
+            let mut mover = self.get(id);
+            let velocity: Vec3 = body.velocity;
+            let fall: Vec3 = body.acceleration;
             let shift: Vec3 = self.rows.shift_of(id).extend(0.0);
             let trajectory =
                 Trajectory::new(Vec2::ZERO, (velocity + fall * (0.5 * step.seconds)) * step.seconds + shift);

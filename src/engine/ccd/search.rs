@@ -40,11 +40,13 @@ impl FastBody {
     #[inline]
     pub fn of(body: BodyId, rows: &BodyRows, filter: &ContactFilter) -> Option<Self> {
         let min_extent: f32 = rows.min_extent_of(body);
-        let (distance, detour): (f32, f32) = (rows.distance_of(body), rows.detour_of(body));
+        let distance: f32 = rows.distance_of(body);
+        let detour: f32 = rows.detour_of(body);
         // A body that rushes has lost its contacts with whatever seemed to be behind a wall.
         let seeks_bodies: bool = (detour > SAFE_SHARE * min_extent) | (distance > FAST_APPROACH * min_extent);
         let near_statics = || {
-            let (view, ids) = (&filter.view, filter.view.colliders.of_body(body));
+            let view = &filter.view;
+            let ids = filter.view.colliders.of_body(body);
             // A proxy holds the intended move.
             ids.iter().any(|&id| view.may_have_statics(view.colliders.summary(id).proxy().grown(detour)))
         };
@@ -91,7 +93,9 @@ impl SweptBounds {
         if self.indexed > 0 {
             self.index.visit(level, region, |item| visit(self.sweeps[item as usize].0));
         }
-        self.sweeps[self.indexed..].iter().filter(|(_, bounds)| bounds.overlaps(region)).for_each(|&(id, _)| visit(id));
+        for &(id, _) in self.sweeps[self.indexed..].iter().filter(|(_, bounds)| bounds.overlaps(region)) {
+            visit(id);
+        }
     }
 }
 
@@ -101,7 +105,8 @@ fn solid_sweeps<'a>(
     time: f32,
     movers: &SweptBodies<'a>,
 ) -> impl Iterator<Item = (ColliderId, &'a Collider, Sweep<'a>)> + use<'a> {
-    let (colliders, trajectory) = (movers.filter.view.colliders, movers.trajectory(body, time));
+    let colliders = movers.filter.view.colliders;
+    let trajectory = movers.trajectory(body, time);
     let solids = colliders.of_body(body).iter().map(|&id| (id, &colliders[id])).filter(|it| !it.1.spec.roles.sensor);
     let sweeps = solids.map(move |(id, collider)| (id, collider, trajectory.sweep(collider, collider.base)));
     // Extreme inputs can overflow. The body is then stopped as the step ends.
@@ -116,10 +121,12 @@ pub(super) fn find_hits<'a>(
     (movers, swept_bounds): (&SweptBodies<'a>, &SweptBounds),
     hits: &mut Vec<TimeOfImpact<'a>>,
 ) {
-    let (view, left) = (&movers.filter.view, 1.0 - time);
+    let view = &movers.filter.view;
+    let left = 1.0 - time;
     let crowd = &view.broad_phase.crowd;
     for (id, collider, sweep) in solid_sweeps(fast_body.body, time, movers) {
-        let (own, region) = (SweptCollider::moving(id, view), sweep.bounds(left).shifted(collider.base));
+        let own = SweptCollider::moving(id, view);
+        let region = sweep.bounds(left).shifted(collider.base);
         if fast_body.seeks_statics && !collider.immovable {
             // A cast covers less than the region if the move is long and slanting.
             let is_straight: bool = sweep.turn.abs() * sweep.arm.length() <= collider.min_extent;

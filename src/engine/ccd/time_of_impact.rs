@@ -51,8 +51,10 @@ pub(super) struct SweptCollider<'a> {
 impl<'a> SweptCollider<'a> {
     pub fn moving(id: ColliderId, view: &QueryView<'a>) -> Self {
         let collider: &Collider = &view.colliders[id];
-        let (spec, axis) = (&collider.spec, collider.axis);
-        let (center, up) = (collider.base + collider.offset, spec.up.map(|up| axis.rotate(up)));
+        let spec = &collider.spec;
+        let axis = collider.axis;
+        let center = collider.base + collider.offset;
+        let up = spec.up.map(|up| axis.rotate(up));
         Self {
             placed: Placed { spec, label: spec.label, shape: &spec.shape, center, axis, up },
             collider: Some(collider),
@@ -111,7 +113,8 @@ impl<'a> SweptBodies<'a> {
 
     #[inline]
     pub fn forecast(&self, sides: [SweptCollider<'a>; 2], time: f32) -> Option<TimeOfImpact<'a>> {
-        let (sweeps, depths) = (self.sweeps(&sides, time), Depths::of(&sides, self.filter));
+        let sweeps = self.sweeps(&sides, time);
+        let depths = Depths::of(&sides, self.filter);
         let travel: f32 = geometry::relative_travel(&sweeps, 1.0 - time);
         let reach: f32 = sweeps[0].shape.outer_radius() + sweeps[1].shape.outer_radius() - depths.allowed;
         if travel <= IDLE_SHARE * depths.allowed || sweeps[0].center().distance(sweeps[1].center()) - travel > reach {
@@ -127,12 +130,14 @@ impl<'a> SweptBodies<'a> {
         Depths { allowed, crossing, buried }: Depths,
         now: f32,
     ) -> Option<TimeOfImpact<'a>> {
-        let (near, left): (Nearest, f32) = (geometry::nearest_now(sweeps), 1.0 - now);
+        let near: Nearest = geometry::nearest_now(sweeps);
+        let left: f32 = 1.0 - now;
         // Most pairs end here, since the depth that a pair may reach is never less than `allowed`.
         geometry::time_of_approach(sweeps, near, (-allowed, PRECISION * allowed), left)?;
         let start: Nearest =
             if now == 0.0 { near } else { geometry::nearest_now(&sweeps_on(&sides, |_| Trajectory::default())) };
-        let (start_depth, depth): (f32, f32) = (max(-start.distance, 0.0), max(-near.distance, 0.0));
+        let start_depth: f32 = max(-start.distance, 0.0);
+        let depth: f32 = max(-near.distance, 0.0);
         if max(start_depth, depth) >= buried || !self.can_collide(&sides) {
             return None;
         }
@@ -177,7 +182,8 @@ impl<'a> SweptBodies<'a> {
     /// A body that has sunk a little into one tile meets the corner of the next, which is not on the level's surface.
     /// This gives the hit to the static collider that the body is deepest in and still moves into.
     pub fn on_the_surface(&self, hit: &TimeOfImpact<'a>) -> TimeOfImpact<'a> {
-        let (mut best, rider): (TimeOfImpact, SweptCollider) = (*hit, hit.sides[1]);
+        let mut best: TimeOfImpact = *hit;
+        let rider: SweptCollider = hit.sides[1];
         if hit.sides[0].collider.is_some() {
             return best;
         }
@@ -186,7 +192,8 @@ impl<'a> SweptBodies<'a> {
             let near: Nearest = geometry::nearest_now(sweeps);
             (near, -near.normal.dot(sweeps[1].velocity_at(sweeps[1].center() + near.on_second)))
         };
-        let ((own, own_closing), origin) = (measure(&sweeps), origin_of(&hit.sides));
+        let (own, own_closing) = measure(&sweeps);
+        let origin = origin_of(&hit.sides);
         let mut deepest: f32 = own.distance;
         self.filter.view.visit_statics(sweeps[1].bounds(0.0).shifted(origin), Vec2::ZERO, &mut 1.0, |wall, _| {
             let sides: [SweptCollider; 2] = [SweptCollider::fixed(wall), rider];
@@ -196,7 +203,8 @@ impl<'a> SweptBodies<'a> {
             let is_solid = || wall.up.is_none_or(|up| geometry::faces_up(near.normal, up)) && self.can_collide(&sides);
             let is_near: bool = near.distance > -rider.placed.shape.min_extent();
             if is_first && is_near && closing > IDLE_SHARE * own_closing.abs() && is_solid() {
-                (deepest, best.sides) = (near.distance, sides);
+                deepest = near.distance;
+                best.sides = sides;
             }
         });
         best

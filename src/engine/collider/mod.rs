@@ -173,8 +173,9 @@ impl Collider {
     pub fn measure(&mut self) {
         let shape = &self.spec.shape;
         self.is_aligned = self.spec.position == Vec2::ZERO && self.spec.axis == Vec2::X;
-        (self.min_extent, self.swing_radius, self.outer_radius) =
-            (shape.min_extent(), shape.swing_radius(), shape.outer_radius());
+        self.min_extent = shape.min_extent();
+        self.swing_radius = shape.swing_radius();
+        self.outer_radius = shape.outer_radius();
     }
 
     pub fn may_pair_with(&self, other: &Self) -> bool {
@@ -220,7 +221,10 @@ impl Collider {
     #[inline(always)]
     fn follow(&mut self, body: &Body, step: &Step) {
         let body_axis = body.rotor.axis();
-        (self.base, self.offset, self.axis, self.arm) = (body.position, body.carry, body_axis, Vec2::ZERO);
+        self.base = body.position;
+        self.offset = body.carry;
+        self.axis = body_axis;
+        self.arm = Vec2::ZERO;
         let mut swing = self.swing_radius;
         if !self.is_aligned || body.extra().center != Vec2::ZERO {
             self.offset += body_axis.rotate(self.spec.position);
@@ -233,7 +237,9 @@ impl Collider {
         self.steer = (body.kind() == BodyKind::Driven && body.extra().steer.xy() != Vec2::ZERO)
             .then_some(body.extra().likely_steer);
         self.immovable = body.kind() == BodyKind::Kinematic;
-        (self.shift, self.is_piece, self.dropping) = (body.shift, body.is_compound, body.dropping());
+        self.shift = body.shift;
+        self.is_piece = body.is_compound;
+        self.dropping = body.dropping();
         self.is_linked = body.links > 0;
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
@@ -248,10 +254,11 @@ impl Collider {
     fn keep_in_proxy(&mut self, step: &Step) -> Option<Proxy> {
         // With its upper corner negated, a box holds another if all four of its numbers are lower.
         let outward = |low: Vec2, high: Vec2| Vec4::from((low, high)) * Vec4::new(1.0, 1.0, -1.0, -1.0);
-        let (own, center) = (self.spec.shape.bounds(self.axis), self.base + self.offset);
+        let own = self.spec.shape.bounds(self.axis);
+        let center = self.base + self.offset;
         let now = outward(own.min, own.max) + outward(center, center) - (self.slack + 0.5 * step.skin());
-        let (proxy, motion) =
-            (outward(self.proxy.bounds.min, self.proxy.bounds.max), outward(self.motion, self.motion));
+        let proxy = outward(self.proxy.bounds.min, self.proxy.bounds.max);
+        let motion = outward(self.motion, self.motion);
         let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);
         let padding = min(step.meters(PADDING), PADDING_SHARE * self.min_extent);
         // Bounds left over from a faster move would hold pairs that can no longer touch.
@@ -265,7 +272,8 @@ impl Collider {
 
     /// Returns the proxy that it had.
     fn stand(&mut self, step: &Step) -> Proxy {
-        (self.base, self.axis) = (self.spec.position, self.spec.axis);
+        self.base = self.spec.position;
+        self.axis = self.spec.axis;
         self.displaced |= core::mem::take(&mut self.edited);
         let proxy = Proxy { bounds: self.bounds().grown(0.5 * step.skin()), filter: self.spec.filter };
         replace(&mut self.proxy, proxy)

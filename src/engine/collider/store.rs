@@ -148,7 +148,9 @@ impl Colliders {
         for body in bodies {
             self.families.edit(body.0 as usize).retain(|id| self.statuses.moving[id.index() as usize].live);
         }
-        retired.drain(..).for_each(|id| self.slab_mut(id).remove(id.index()));
+        for id in retired.drain(..) {
+            self.slab_mut(id).remove(id.index());
+        }
     }
 
     /// Notes the colliders that have new proxies in `moved_proxies`.
@@ -156,14 +158,16 @@ impl Colliders {
         if self.active_as_of != Some(bodies.epoch) {
             self.find_active(bodies);
         }
-        let (active, size) = (&self.active, (self.summaries[0].len(), 128));
+        let active = &self.active;
+        let size = (self.summaries[0].len(), 128);
         let columns = (self.moving.slots_unnoticed(), &mut self.summaries[0][..], &mut self.plain_boxes[..]);
         workers.share_rows(
             columns,
             size,
             &mut self.moved_proxies,
             |range, (colliders, summaries, boxes), moved_proxies| {
-                let (step, bodies) = (*step, bodies.slots());
+                let step = *step;
+                let bodies = bodies.slots();
                 for span in active.within(range.clone()) {
                     let skipped = span.start - range.start;
                     let summaries = summaries[skipped..].iter_mut().zip(&mut boxes[skipped..]);
@@ -172,7 +176,8 @@ impl Colliders {
                     {
                         collider.follow(&bodies[collider.spec.body.0 as usize], &step);
                         if let Some(old) = collider.keep_in_proxy(&step) {
-                            let (id, body) = (ColliderId::moving(index as u32), collider.spec.body);
+                            let id = ColliderId::moving(index as u32);
+                            let body = collider.spec.body;
                             moved_proxies.push(ProxyMove { id, body, old, new: collider.proxy });
                         }
                         *summary = ColliderSummary::of(collider);
@@ -197,7 +202,9 @@ impl Colliders {
     /// Starts to bring the colliders of `body` into the cache.
     #[inline]
     pub fn prefetch_those_of(&self, body: BodyId) {
-        self.of_body(body).first().into_iter().for_each(|&id| prefetch(&self[id]));
+        if let Some(&id) = self.of_body(body).first() {
+            prefetch(&self[id]);
+        }
     }
 
     fn find_active(&mut self, bodies: &Bodies) {

@@ -65,15 +65,15 @@ impl Area {
     fn grow(&self, rate: f32, rows: &mut BodyRows) {
         let impulse = rate / self.inverse_mass;
         if impulse.is_finite() {
-            self.points
-                .iter()
-                .zip(&self.gradients)
-                .for_each(|(&(row, _), &way)| rows.push(row, (way * impulse).extend(0.0)));
+            for (&(row, _), &way) in self.points.iter().zip(&self.gradients) {
+                rows.push(row, (way * impulse).extend(0.0));
+            }
         }
     }
 
     pub fn solve_links(&mut self, rows: &mut BodyRows, step: &Step) {
-        let (seconds, perimeter) = (step.substep_seconds, self.gradients.iter().map(|way| way.length()).sum::<f32>());
+        let seconds = step.substep_seconds;
+        let perimeter = self.gradients.iter().map(|way| way.length()).sum::<f32>();
         let most = perimeter * step.settings.push_out_speed * seconds;
         let target = self.area + clamp(CORRECTION * (self.wanted - self.area), -most, most);
         self.grow((target - self.measure(rows, seconds)) / seconds, rows);
@@ -86,6 +86,8 @@ impl Area {
     }
 
     pub fn store(&self, rows: &mut BodyRows) {
-        self.points.iter().for_each(|&(row, _)| rows.mark_held(row));
+        for &(row, _) in self.points.iter() {
+            rows.mark_held(row);
+        }
     }
 }

@@ -22,7 +22,9 @@ impl<'a> Coloring<'a> {
             self.overflowed += 1;
             return color as usize + self.overflowed;
         };
-        movers.for_each(|body| self.taken[body] |= bit);
+        for body in movers {
+            self.taken[body] |= bit;
+        }
         color as usize
     }
 }

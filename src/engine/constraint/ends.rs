@@ -54,8 +54,8 @@ impl BodyRows {
         if end.body != BodyId::WORLD {
             let body = &bodies[end.body];
             let axis = body.rotor.axis();
-            let (offset, arm) =
-                (body.carry + axis.rotate(body.extra().center), axis.rotate(end.position - body.extra().center));
+            let offset = body.carry + axis.rotate(body.extra().center);
+            let arm = axis.rotate(end.position - body.extra().center);
             return EndPose { row: end.body.0, base: body.position, offset, arm, rotor: body.rotor * end.rotor };
         }
         let moved = link
@@ -90,7 +90,8 @@ impl BodyRows {
     #[inline(always)]
     pub fn push(&mut self, row: u32, impulse: Vec3) {
         if row != 0 {
-            let (velocity, most) = (self.velocity(row), top_speeds(self.max_speed));
+            let velocity = self.velocity(row);
+            let most = top_speeds(self.max_speed);
             let change = (impulse * self.inverse_mass(row)).max(-most - velocity).min(most - velocity).extend(0.0);
             self.velocities[row as usize] += change;
             self.without_contacts[row as usize] += change;

@@ -63,7 +63,9 @@ pub(super) fn connect<'a>(links: impl Iterator<Item = &'a Link>, bodies: &Bodies
     sets.reset(bodies.slot_count(), 0..bodies.slot_count());
     for link in links {
         let ends = movers(link, bodies);
-        ends.clone().zip(ends.skip(1)).for_each(|pair| sets.join(pair.into()));
+        for pair in ends.clone().zip(ends.skip(1)) {
+            sets.join(pair.into());
+        }
     }
     sets
 }
@@ -83,7 +85,8 @@ impl Mechanisms {
             each.filter_map(|(slot, link)| Some((sets.root(movers(link, bodies).next()?), slot, link))).collect();
         members.sort_by_key(|&(root, ..)| root);
 
-        let (mut found, mut own) = (Self::default(), Vec::<BodyId>::new());
+        let mut found = Self::default();
+        let mut own = Vec::<BodyId>::new();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let own_links = members.iter().map(|&(.., link)| link);
             own.clear();
@@ -136,7 +139,8 @@ const BAR_END: f32 = 4.0;
 
 /// A small body on a long arm is as easy to push aside as a far lighter one. Arms count from those of a bar on.
 fn inverse_mass_at(end: &End, bodies: &Bodies) -> f32 {
-    let (body, arm) = (&bodies[end.body], end.position - bodies[end.body].extra().center);
+    let body = &bodies[end.body];
+    let arm = end.position - bodies[end.body].extra().center;
     let moving: f32 = max(body.inverse_mass.x, body.inverse_mass.y);
     max(moving, (moving + body.inverse_mass.z * arm.length_squared()) / BAR_END)
 }
@@ -151,7 +155,9 @@ fn extent_of<'a>(own: &[BodyId], links: impl Iterator<Item = &'a Link>, bodies: 
         low = Vec2::new(min(low.x, point.x - radius), min(low.y, point.y - radius));
         high = Vec2::new(max(high.x, point.x + radius), max(high.y, point.y + radius));
     };
-    own.iter().for_each(|&body| include(bodies[body].center_of_mass(), 0.5 * bodies[body].max_extent));
+    for &body in own.iter() {
+        include(bodies[body].center_of_mass(), 0.5 * bodies[body].max_extent);
+    }
     for link in links.filter(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind != JointKind::Drag)) {
         include(link.spec.ends[1].in_world(bodies).0, 0.0);
     }

@@ -43,7 +43,8 @@ impl Link {
 
     /// From the first point to the second: along the joint's axis, and across it.
     pub fn offset(&self, rule: &JointDef, bodies: &Bodies) -> Vec2 {
-        let ([first, second], axis) = (self.points(bodies), self.spec.ends[0].in_world(bodies).1.rotate(rule.axis));
+        let [first, second] = self.points(bodies);
+        let axis = self.spec.ends[0].in_world(bodies).1.rotate(rule.axis);
         Vec2::new(axis.dot(second - first), axis.perp_dot(second - first))
     }
 

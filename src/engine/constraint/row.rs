@@ -70,7 +70,8 @@ impl<T: Real> Row<T> {
     /// Keeps `error` at zero.
     #[inline(always)]
     pub fn lock(error: T, impulse: T, softness: &Softness<T>) -> Self {
-        let (zero, high) = (error.zero(), error.constant(f32::MAX));
+        let zero = error.zero();
+        let high = error.constant(f32::MAX);
         if softness.is_relaxing {
             return Self { preload: impulse, stiffness: softness.rigid, wanted: zero, low: -high, high };
         }
@@ -82,7 +83,8 @@ impl<T: Real> Row<T> {
     /// Keeps `room` from falling below zero, and only pushes. While there is room, it allows the speed that uses it up.
     #[inline(always)]
     pub fn stop(room: T, impulse: T, softness: &Softness<T>) -> Self {
-        let (zero, closed) = (room.zero(), Self::lock(room, impulse, softness));
+        let zero = room.zero();
+        let closed = Self::lock(room, impulse, softness);
         let wanted: T = zero.if_below(room, -room.times(1.0 / softness.seconds), closed.wanted);
         Self { wanted, stiffness: zero.if_below(room, softness.rigid, closed.stiffness), low: zero, ..closed }
     }

@@ -78,7 +78,9 @@ impl LinkSolver {
         workers: &Workers,
     ) {
         self.chains.solve_links(&mut links.chain_batches, rows, elapsed, step, workers);
-        self.areas.iter_mut().for_each(|area| area.solve_links(rows, step));
+        for area in self.areas.iter_mut() {
+            area.solve_links(rows, step);
+        }
         self.joints.sweep(JointTask::Solve, &mut links.joints, rows, step, workers);
     }
 
@@ -107,8 +109,12 @@ impl LinkSolver {
         }
         let mut shifts: Vec<Vec4> = core::mem::take(&mut rows.shifts);
         shifts.resize(rows.moves.len(), Vec4::ZERO);
-        moved.iter().for_each(|body| shifts[body.0 as usize].w = -1.0);
-        stopped.iter().for_each(|body| shifts[body.0 as usize].w = 1.0);
+        for body in moved.iter() {
+            shifts[body.0 as usize].w = -1.0;
+        }
+        for body in stopped.iter() {
+            shifts[body.0 as usize].w = 1.0;
+        }
         let task = JointTask::Rejoin(RowCells::new(&mut shifts));
         let is_open = |_: &usize| !self.joints.sweep(task, &mut links.joints, rows, step, workers).is_empty();
         let sweeps: usize = (0..REJOINING_SWEEPS).take_while(is_open).count();
@@ -126,7 +132,9 @@ impl LinkSolver {
         workers: &Workers,
     ) -> Vec<Strain> {
         let strained: Vec<Strain> = self.chains.relax(&mut links.chain_batches, rows, is_last, step, workers);
-        self.areas.iter_mut().for_each(|area| area.relax(rows));
+        for area in self.areas.iter_mut() {
+            area.relax(rows);
+        }
         self.joints.sweep(JointTask::Relax { is_last }, &mut links.joints, rows, step, workers);
         strained
     }

@@ -27,9 +27,11 @@ impl<T: Real> Gains<T> {
     /// `per_mass` is 1 or 0, as `SpringDef::is_per_mass`. The gains are then for each unit of mass too.
     #[inline(always)]
     pub fn new([stiffness, damping]: [T; 2], per_mass: T, seconds: f32) -> Self {
-        let (one, square) = (stiffness.constant(1.0), stiffness.times(seconds * seconds));
+        let one = stiffness.constant(1.0);
+        let square = stiffness.times(seconds * seconds);
         // The stiffness at which the roots of the substep's recurrence turn by `tuned`.
-        let (tuned, kept) = (square.root().at_most(one.constant(TUNED_PHASE)), 1.0 - 0.5 * EXPLICIT_LIMIT);
+        let tuned = square.root().at_most(one.constant(TUNED_PHASE));
+        let kept = 1.0 - 0.5 * EXPLICIT_LIMIT;
         let decay: T = one.constant(kept) / Vector::from_angle(tuned).x;
         let stiffening: T = (decay * decay + one.constant(1.0 - 2.0 * kept)) / (tuned * tuned);
         let factor: T = one.constant(EXPLICIT_LIMIT).if_below(square * per_mass, stiffening, one);
@@ -44,7 +46,8 @@ impl<T: Real> Gains<T> {
     /// `mass` is what the spring moves if nothing else holds its ends.
     #[inline(always)]
     pub fn row(self, stretch: T, mass: T, seconds: f32) -> Row<T> {
-        let (zero, high) = (mass.zero(), mass.constant(f32::MAX));
+        let zero = mass.zero();
+        let high = mass.constant(f32::MAX);
         let stiffness: T = self.stiffness.at_most(mass.times(RIGID / seconds));
         let look_ahead: T = (stiffness.times(seconds) - mass.times(EXPLICIT_LIMIT)).at_least(zero);
         let resistance: T = look_ahead + self.damping.at_most(mass.times(RIGID));

@@ -48,7 +48,8 @@ pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodi
     let mut wheels: Vec<Wheel> = Vec::new();
     for (slot, link) in each.filter(|(_, link)| is_wheel(link)) {
         let LinkType::Joint(rule) = &link.spec.rule else { continue };
-        let (chassis, (point, rotor)) = (sets.root(link.spec.ends[0].body), link.spec.ends[0].in_world(bodies));
+        let chassis = sets.root(link.spec.ends[0].body);
+        let (point, rotor) = link.spec.ends[0].in_world(bodies);
         wheels.push(Wheel {
             chassis,
             slot,
@@ -59,7 +60,8 @@ pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodi
     wheels.sort_by_key(|wheel| wheel.chassis);
 
     for wheels in wheels.chunk_by(|a, b| a.chassis == b.chassis) {
-        let ((mass, moment), count) = (totals[wheels[0].chassis.0 as usize], wheels.len() as f32);
+        let (mass, moment) = totals[wheels[0].chassis.0 as usize];
+        let count = wheels.len() as f32;
         let middle: Vec2 = wheels.iter().map(|wheel| wheel.point).sum::<Vec2>() / count;
         let facing =
             |wheel: &Wheel| if wheel.across.dot(wheels[0].across) < 0.0 { -wheel.across } else { wheel.across };

@@ -80,7 +80,8 @@ impl ContactFilter<'_> {
         manifold: &Manifold,
         approach: &Approach,
     ) -> Verdict {
-        let (ground, rider) = (sides[side], sides[1 - side]);
+        let ground = sides[side];
+        let rider = sides[1 - side];
         // A compound body needs every corner that it stands on.
         let has_seams = ground.immovable
             || (ground.is_piece && !geometry::lies_on_face(rider.turned(), 1 - side, manifold, approach.seam));
@@ -121,7 +122,9 @@ impl ContactFilter<'_> {
         manifold: &Manifold,
         approach: &Approach,
     ) -> bool {
-        let (platform, rider, normal) = (sides[side], sides[1 - side], manifold.normal_from(side));
+        let platform = sides[side];
+        let rider = sides[1 - side];
+        let normal = manifold.normal_from(side);
         let Some(up) = platform.spec.up.map(|up| platform.axis.rotate(up)) else { return true };
         if !geometry::faces_up(normal, up) {
             return false;

@@ -62,7 +62,9 @@ impl Contact {
     pub fn release_overlap(&mut self, point_count: u8) {
         let released = clamp(self.gap(point_count), 0.0, self.overlap);
         self.overlap -= released;
-        self.points.iter_mut().for_each(|point| point.separation -= released);
+        for point in self.points.iter_mut() {
+            point.separation -= released;
+        }
     }
 
     pub fn material(&self) -> ContactMaterial {
@@ -161,7 +163,8 @@ impl ContactPair {
 
     /// The point is where the second body would have it after `seconds` more of its velocity.
     pub fn report(&self, bodies: &Bodies, seconds: f32) -> ContactReport {
-        let (contact, body) = (&self.contact, &bodies[self.bodies[1]]);
+        let contact = &self.contact;
+        let body = &bodies[self.bodies[1]];
         let [low, high] = contact.points;
         let lies_flat = self.point_count == 2
             && (low.separation - high.separation).abs() < 0.02 * (low.levers[1] - high.levers[1]).abs();

@@ -54,7 +54,8 @@ impl TouchLog {
         colliders: &Colliders,
     ) {
         let log_all: bool = *self.log_all;
-        let (mut swept_touches, mut places) = (Vec::<SweptTouch>::new(), HashMap::<[SortKey; 2], usize>::default());
+        let mut swept_touches = Vec::<SweptTouch>::new();
+        let mut places = HashMap::<[SortKey; 2], usize>::default();
         for swept_touch in new.into_iter().filter(|swept_touch| log_all || swept_touch.start.announce) {
             match *places.entry(key(swept_touch.start.labels)).or_insert(swept_touches.len()) {
                 place if place == swept_touches.len() => swept_touches.push(swept_touch),

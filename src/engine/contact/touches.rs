@@ -66,7 +66,9 @@ impl TouchLog {
     /// Ends the touch of a pair that is being removed.
     pub(in crate::engine) fn cut(&mut self, pair: &mut ContactPair, bodies: &mut Bodies, colliders: &Colliders) {
         if pair.color.is_some() {
-            pair.bodies.into_iter().for_each(|body| bodies.wake_if_asleep(body));
+            for body in pair.bodies {
+                bodies.wake_if_asleep(body);
+            }
         }
         let change = pair.set_touching(false, 0.0, *self.log_all, bodies, colliders);
         self.changes.extend(change);
@@ -82,8 +84,8 @@ impl TouchLog {
         step: &Step,
         workers: &Workers,
     ) -> Vec<BlockingImpulse> {
-        let (updater, first_change) =
-            (TouchUpdater { log_all: *self.log_all, bodies, colliders, step }, self.changes.len());
+        let updater = TouchUpdater { log_all: *self.log_all, bodies, colliders, step };
+        let first_change = self.changes.len();
         self.changes.append(&mut workers.collect(&mut pairs.unbatched, 256, |_, pairs, changes| {
             changes.extend(pairs.iter_mut().filter_map(|pair| updater.update_unbatched(pair, rows)));
         }));
@@ -112,7 +114,8 @@ struct TouchUpdater<'a> {
 impl TouchUpdater<'_> {
     /// The solver has not had it. One with a colour is asleep, and stays as it was.
     fn update_unbatched(&self, pair: &mut ContactPair, rows: &BodyRows) -> Option<TouchChange> {
-        let (step, start_gap) = (self.step, pair.contact.gap(pair.point_count));
+        let step = self.step;
+        let start_gap = pair.contact.gap(pair.point_count);
         if pair.color.is_none() {
             let motions = pair.bodies.map(|body| rows.motion_of(body));
             for point in 0..usize::from(pair.point_count) {
@@ -162,9 +165,10 @@ unsafe impl Kernel for UpdateTouches<'_> {
 
     const GRAIN: usize = 64;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, found: &mut Vec<TouchResult>) {
-        let (step, flags) = (self.updater.step, batch.core.flags);
+        let step = self.updater.step;
+        let flags = batch.core.flags;
         let gap = batch.gap(simd) - batch.overlap(simd);
         let pressed = LaneSet::of(batch.core.total_impulse.load(simd).simd_gt(0.0) | gap.simd_lt(0.0));
         let mut touching =

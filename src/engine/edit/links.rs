@@ -60,7 +60,9 @@ impl Engine {
             }
             _ => {}
         }
-        link.bodies().for_each(|body| self.bodies.wake(body));
+        for body in link.bodies() {
+            self.bodies.wake(body);
+        }
     }
 
     pub fn remove_link(&mut self, id: LinkId) {
@@ -76,7 +78,8 @@ impl Engine {
             self.links.solid_count.wrapping_add_signed(if spec.link_collider.is_some() { change as isize } else { 0 });
         for id in spec.bodies() {
             let body = &mut self.bodies[id];
-            (body.links, body.needs_new_contacts) = (body.links.wrapping_add_signed(change), true);
+            body.links = body.links.wrapping_add_signed(change);
+            body.needs_new_contacts = true;
             self.bodies.wake(id);
         }
         if let Some(pair) = spec.pair_kept_apart() {
@@ -95,7 +98,8 @@ impl Engine {
 
     fn add_link_collider(&mut self, spec: &LinkSpec) -> [Option<ColliderId>; 2] {
         [0, 1].map(|side| {
-            let (link_collider, end) = (spec.link_collider.as_deref()?, &spec.ends[side]);
+            let link_collider = spec.link_collider.as_deref()?;
+            let end = &spec.ends[side];
             let order = SortKey { piece: PieceId::new(u8::MAX, side as u32), ..link_collider.label.order };
             let label = ColliderLabel { order, body: end.owner, ..link_collider.label };
             let mut half =

@@ -30,7 +30,9 @@ impl Engine {
         if map.spec != spec {
             map.spec = spec;
             let lent: Vec<usize> = map.lent.keys().copied().collect();
-            lent.into_iter().for_each(|index| self.renew_lent_cell(id, index));
+            for index in lent {
+                self.renew_lent_cell(id, index);
+            }
             self.tile_maps.index(id);
         }
     }
@@ -49,7 +51,9 @@ impl Engine {
     pub fn remove_map(&mut self, id: MapId) {
         let lent = core::mem::take(&mut self.tile_maps.map_mut(id).lent);
         self.tile_maps.lent -= lent.len();
-        lent.into_values().for_each(|collider| self.remove_collider(collider));
+        for collider in lent.into_values() {
+            self.remove_collider(collider);
+        }
         self.tile_maps.tree.remove(id.0);
         self.tile_maps.maps.remove(id.0);
     }
@@ -78,7 +82,9 @@ impl Engine {
         }
         self.tile_maps.lent -= idle.len();
         self.tile_maps.lent_after_recall = self.tile_maps.lent;
-        idle.into_iter().for_each(|id| self.remove_collider(id));
+        for id in idle {
+            self.remove_collider(id);
+        }
         self.purge();
     }
 }

@@ -37,7 +37,8 @@ impl PoolState {
             LINGERING => angulars >= LINGERING_SPINS,
             duty => duty == DISMISSED,
         };
-        let (mut seen, mut angulars): (u64, u32) = (0, 0);
+        let mut seen: u64 = 0;
+        let mut angulars: u32 = 0;
         // A pool with no threads runs its tasks on the spot, and a proxy runs any task while it waits.
         let mut is_misplaced: bool = thread::current().id() == leader;
         while !is_misplaced {
@@ -95,7 +96,9 @@ impl WorkerPool {
 
     /// Gives the helpers back to the pool at once.
     pub fn dismiss(&mut self) {
-        self.0.iter().for_each(|state| state.duty.store(DISMISSED, SeqCst));
+        for state in self.0.iter() {
+            state.duty.store(DISMISSED, SeqCst);
+        }
     }
 }
 
@@ -110,15 +113,18 @@ mod tests {
     #[test]
     fn a_leader_finishes_alone_while_the_pool_is_busy_and_its_helpers_share_the_pool() {
         let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
-        let (mut worker_pool, mut counts) = (WorkerPool::default(), [0; 100]);
+        let mut worker_pool = WorkerPool::default();
+        let mut counts = [0; 100];
         let mut count =
             |workers: &Workers| workers.for_each(&mut counts, 1, |_, part| part.iter_mut().for_each(|it| *it += 1));
         // Every thread of the pool must come to the barrier, so none can still be a helper.
         for _ in 0..3 {
             worker_pool.assemble(4, &mut count);
-            let (barrier, (arrived, arrivals)) = (Arc::new(Barrier::new(pool.thread_num() + 1)), mpsc::channel());
+            let barrier = Arc::new(Barrier::new(pool.thread_num() + 1));
+            let (arrived, arrivals) = mpsc::channel();
             for _ in 0..pool.thread_num() {
-                let (barrier, arrived) = (Arc::clone(&barrier), arrived.clone());
+                let barrier = Arc::clone(&barrier);
+                let arrived = arrived.clone();
                 pool.spawn(async move { (arrived.send(()), barrier.wait()) }).detach();
             }
             assert_eq!(arrivals.iter().take(pool.thread_num()).count(), pool.thread_num());

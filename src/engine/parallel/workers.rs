@@ -55,11 +55,15 @@ impl Workers<'_> {
             for (part, kept) in parts {
                 // The list is local, or threads would fight over the cache line of its length.
                 let mut found = Vec::new();
-                part.take().into_iter().for_each(|part| job(part, &mut found));
+                if let Some(part) = part.take() {
+                    job(part, &mut found);
+                }
                 *kept = found;
             }
         });
-        parts.iter_mut().for_each(|(_, kept)| found.append(kept));
+        for (_, kept) in parts.iter_mut() {
+            found.append(kept);
+        }
     }
 
     /// Like [`Self::share`], for a job that finds nothing.
@@ -89,7 +93,8 @@ impl Workers<'_> {
         grain: usize,
         job: impl Fn(Range<usize>, &mut [T], &mut Vec<F>) + Sync,
     ) -> Vec<F> {
-        let (size, mut found) = ((items.len(), grain), Vec::new());
+        let size = (items.len(), grain);
+        let mut found = Vec::new();
         self.share_rows(items, size, &mut found, job);
         found
     }
@@ -130,7 +135,7 @@ pub(crate) fn even_ranges(length: usize, parts: usize) -> impl Iterator<Item = R
 mod tests {
     use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 
-    use super::{super::Crew, *};
+    use super::{super::WorkerPool, *};
 
     fn start_pool() {
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
@@ -140,7 +145,7 @@ mod tests {
     fn every_item_is_visited_once_in_every_stage() {
         start_pool();
         let mut counts = vec![0; 1003];
-        Crew::default().assemble(4, |workers| {
+        WorkerPool::default().assemble(4, |workers| {
             for stage in 0..2000 {
                 workers.for_each(&mut counts, 1 + stage % 600, |first, part| {
                     for (index, count) in (first..).zip(part) {
@@ -161,7 +166,7 @@ mod tests {
             let odd = |_: Range<usize>, part: &mut [usize], found: &mut Vec<usize>| {
                 found.extend(part.iter().filter(|&number| number % 2 == 1));
             };
-            let found = Crew::default().assemble(threads, |workers| workers.collect(&mut numbers, 7, odd));
+            let found = WorkerPool::default().assemble(threads, |workers| workers.collect(&mut numbers, 7, odd));
             assert!(found.into_iter().eq((1..5000).step_by(2)));
         }
     }
@@ -171,7 +176,7 @@ mod tests {
         start_pool();
         for bad in [0, 7, 15] {
             let outcome = std::panic::catch_unwind(|| {
-                Crew::default()
+                WorkerPool::default()
                     .assemble(4, |workers| workers.for_each(&mut [0; 16], 1, |first, _| assert_ne!(first, bad)));
             });
             assert!(outcome.is_err());

@@ -115,7 +115,10 @@ impl Engine {
         let own = self.view().placed(id);
         let wanted = |other: &Placed| other.label.body != own.label.body && wanted(&other.label);
         self.around((own.turned(), own.center), distance, wanted, |other, QueryHit { point, normal, distance }| {
-            found([own.label, other.label], ContactReport { point, normal: -normal, distance, ..ContactReport::default() });
+            found(
+                [own.label, other.label],
+                ContactReport { point, normal: -normal, distance, ..ContactReport::default() },
+            );
         });
     }
 

@@ -29,9 +29,9 @@ pub(crate) struct PairDiagnosis {
 impl PairDiagnosis {
     pub fn reversed(mut self) -> Self {
         self.labels.reverse();
-        [&mut self.sensors, &mut self.one_ways, &mut self.hooked, &mut self.admits]
-            .into_iter()
-            .for_each(|it| it.reverse());
+        for it in [&mut self.sensors, &mut self.one_ways, &mut self.hooked, &mut self.admits] {
+            it.reverse();
+        }
         self
     }
 }
@@ -39,7 +39,8 @@ impl PairDiagnosis {
 impl Engine {
     /// Of `id` and the nearest collider or cell that is `wanted`.
     pub fn diagnose_pair(&self, id: ColliderId, wanted: impl Fn(&ColliderLabel) -> bool) -> Option<PairDiagnosis> {
-        let (view, mut best) = (self.view(), None::<PairDiagnosis>);
+        let view = self.view();
+        let mut best = None::<PairDiagnosis>;
         let own = view.placed(id);
         let judge = |other: &Placed, gap: f32| PairDiagnosis {
             labels: [own.label, other.label],

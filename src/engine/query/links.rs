@@ -30,7 +30,8 @@ impl Engine {
 
     /// How much farther apart the ends are than they should be.
     pub fn stretch_of(&self, id: LinkId) -> f32 {
-        let ([first, second], link) = (self.ends_of(id), self.links.get(id));
+        let [first, second] = self.ends_of(id);
+        let link = self.links.get(id);
         let rule: &JointDef = match &link.spec.rule {
             LinkType::Distance { length, .. } => {
                 return first.distance(second) - length - link.tension(&self.links.chain_batches).excess;

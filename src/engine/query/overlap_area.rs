@@ -55,7 +55,8 @@ impl Engine {
 
     /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
     pub fn bare_points(&self, region: Aabb) -> impl Iterator<Item = (BodyId, Vec2)> {
-        let (links, known) = (&self.links, if self.links.stale { &[] } else { &self.links.mechanisms.bare[..] });
+        let links = &self.links;
+        let known = if self.links.stale { &[] } else { &self.links.mechanisms.bare[..] };
         let linked =
             links.iter().take_while(|_| links.stale).flat_map(|link| link.bodies()).chain(known.iter().copied());
         let points = linked.filter(|&id| self.is_a_bare_point(id)).map(|id| (id, self.bodies[id].center_of_mass()));
@@ -65,9 +66,9 @@ impl Engine {
     /// Adds the bare points within a collider, with its spec.
     pub fn bare_points_in(&self, id: ColliderId, mut visit: impl FnMut(BodyId, Vec2, &ColliderSpec)) {
         let host: Placed = self.placed(id);
-        self.bare_points(host.bounds())
-            .filter(|&(_, at)| holds(&host, at))
-            .for_each(|(body, at)| visit(body, at, host.spec));
+        for (body, at) in self.bare_points(host.bounds()).filter(|&(_, at)| holds(&host, at)) {
+            visit(body, at, host.spec);
+        }
     }
 
     /// Likewise for the cells of a static map.

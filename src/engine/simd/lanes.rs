@@ -182,8 +182,10 @@ fn part<S: Simd>(value: Wide<S>) -> (Vec4, Vec4) {
 /// Transposes the 4 × 4 block in the low halves, and the one in the high halves.
 #[inline(always)]
 fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(simd, a, c), zip_halves(simd, b, d));
-    let ((x, y), (z, w)) = (zip_halves(simd, ac_low, bd_low), zip_halves(simd, ac_high, bd_high));
+    let (ac_low, ac_high) = zip_halves(simd, a, c);
+    let (bd_low, bd_high) = zip_halves(simd, b, d);
+    let (x, y) = zip_halves(simd, ac_low, bd_low);
+    let (z, w) = zip_halves(simd, ac_high, bd_high);
     [x, y, z, w]
 }
 
@@ -197,7 +199,8 @@ fn zip_halves<S: Simd>(simd: S, a: Wide<S>, b: Wide<S>) -> (Wide<S>, Wide<S>) {
         return (low.simd_into(simd), high.simd_into(simd));
     }
     let _ = simd;
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let (a_low, a_high) = a.split();
+    let (b_low, b_high) = b.split();
     (a_low.zip_low(b_low).combine(a_high.zip_low(b_high)), a_low.zip_high(b_low).combine(a_high.zip_high(b_high)))
 }
 

@@ -1,4 +1,7 @@
 //! Vector arithmetic that gives the same bits on every instruction set.
+//!
+//! Code that works in lanes must be inlined into its `dispatch!`, or it is compiled without the chosen instruction set.
+//! Long functions are left out of that in an `unoptimized` build, where their frames would add up to megabytes of stack.
 
 pub(crate) mod lanes;
 mod level;

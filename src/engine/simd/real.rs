@@ -169,7 +169,8 @@ impl<T: Real> Vector<T> {
     #[inline(always)]
     pub fn from_angle(angle: T) -> Self {
         let half: T = angle.wrapped().times(0.5);
-        let (square, one) = (half * half, half.constant(1.0));
+        let square = half * half;
+        let one = half.constant(1.0);
         let (mut cos, mut sin) = (one, one);
         for term in [10.0, 8.0, 6.0, 4.0, 2.0] {
             cos = one - square.times(1.0 / (term * (term - 1.0))) * cos;

@@ -44,7 +44,8 @@ pub(super) struct SolveContacts<'a> {
 
 impl<'a> SolveContacts<'a> {
     pub fn new(velocities: RowCells<'a>, moves: Option<RowCells<'a>>, step: &Step) -> Self {
-        let (seconds, frequency) = (step.substep_seconds, frequency(step));
+        let seconds = step.substep_seconds;
+        let frequency = frequency(step);
         let resistance = 2.0 * DAMPING_RATIO + seconds * frequency;
         Self {
             velocities,
@@ -69,7 +70,7 @@ unsafe impl Kernel for SolveContacts<'_> {
 }
 
 impl SolveContacts<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn solve<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
         if let Some(moves) = self.moves {
             measure(simd, batch, moves);
@@ -121,7 +122,7 @@ unsafe impl Kernel for RelaxContacts<'_> {
 }
 
 impl RelaxContacts<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn relax<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
         let zero = splat(simd, 0.0);
         measure(simd, batch, self.moves);
@@ -162,7 +163,7 @@ fn measure<S: Simd, const POINTS: usize, const LEVERS: bool>(
 }
 
 /// Resists rolling and sliding, as far as `pressure` allows.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn apply_friction<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
@@ -170,21 +171,24 @@ fn apply_friction<S: Simd, const POINTS: usize, const LEVERS: bool>(
     velocities: &mut BodyColumns<S>,
 ) {
     if batch.core.flags.slipping.any() {
-        let (line, inverse_masses) = (Jacobian::rolling(simd), batch.inverse_masses(simd));
-        let (old, limit) = (batch.rare.rolling_impulse.load(simd), pressure * batch.rare.rolling_limit.load(simd));
+        let line = Jacobian::rolling(simd);
+        let inverse_masses = batch.inverse_masses(simd);
+        let old = batch.rare.rolling_impulse.load(simd);
+        let limit = pressure * batch.rare.rolling_limit.load(simd);
         let mass = inverse_or_zero(inverse_masses.coupling(&line, &line));
         let impulse = clamp(old - mass * velocities.along(&line), -limit, limit);
         batch.rare.rolling_impulse = impulse.into();
         velocities.apply(impulse - old, &line, &inverse_masses);
     }
-    let (old, limit) = (batch.spin.friction_impulse.load(simd), pressure * batch.spin.friction.load(simd));
+    let old = batch.spin.friction_impulse.load(simd);
+    let limit = pressure * batch.spin.friction.load(simd);
     let impulse = clamp(old - batch.spin.friction_mass.load(simd) * batch.sliding(simd, velocities), -limit, limit);
     batch.spin.friction_impulse = impulse.into();
     velocities.apply(impulse - old, &batch.surface_line(simd), &batch.inverse_masses(simd));
 }
 
 /// What a point asks for if it may approach no faster than `allowed`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn point_target<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &Batch<POINTS, LEVERS>,
@@ -201,14 +205,15 @@ fn point_target<S: Simd, const POINTS: usize, const LEVERS: bool>(
 }
 
 /// Stores and applies the impulses that meet `targets`, and returns their sum.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn apply_targets<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
     targets: [PointTarget<S>; POINTS],
     velocities: &mut BodyColumns<S>,
 ) -> Wide<S> {
-    let (impulses, inverse_masses) = (batch.share_out(simd, targets), batch.inverse_masses(simd));
+    let impulses = batch.share_out(simd, targets);
+    let inverse_masses = batch.inverse_masses(simd);
     let mut sum = splat(simd, 0.0);
     for index in 0..POINTS {
         batch.core.points[index].impulse = impulses[index].into();

@@ -32,7 +32,7 @@ impl<'a> Depenetrate<'a> {
 unsafe impl Kernel for Depenetrate<'_> {
     type Found = ();
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
         let zero = splat(simd, 0.0);
         // How much nearer the pair may come. The squeeze of a contact under load is left alone.

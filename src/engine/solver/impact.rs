@@ -112,14 +112,16 @@ impl Impact {
     /// Stops both points at once, with neither pulling. Returns how much the impulses changed.
     #[inline]
     fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
-        let (old, coupling): ([f32; 2], f32) = (self.impulses, self.points[0].along(self.points[1].responses));
+        let old: [f32; 2] = self.impulses;
+        let coupling: f32 = self.points[0].along(self.points[1].responses);
         // Each impulse is what the point would take alone, less a share of the other's.
         let point_target = |point: usize| {
             let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
             let mass: f32 = 1.0 / line.along(line.responses);
             (old[point] + mass * (coupling * old[1 - point] - self.speed(line, velocities) - bias), mass * coupling)
         };
-        let ((low_alone, low_share), (high_alone, high_share)) = (point_target(0), point_target(1));
+        let (low_alone, low_share) = point_target(0);
+        let (high_alone, high_share) = point_target(1);
         let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
         let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
         let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
@@ -130,7 +132,8 @@ impl Impact {
 
     #[inline]
     fn apply_friction(&mut self, velocities: &mut [Vec4]) {
-        let (inverse_mass, most) = (self.surface.along(self.surface.responses), self.friction * self.impulse());
+        let inverse_mass = self.surface.along(self.surface.responses);
+        let most = self.friction * self.impulse();
         if inverse_mass > 0.0 && most > 0.0 {
             let wanted: f32 = (self.slip - self.speed(&self.surface, velocities)) / inverse_mass;
             self.apply(self.surface, clamp(wanted, -most, most), velocities);
@@ -140,7 +143,9 @@ impl Impact {
 
 /// Their restitution is the mean, by impulse.
 pub(crate) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
-    impacts.iter_mut().for_each(|impact| impact.speeds = impact.point_speeds(velocities));
+    for impact in impacts.iter_mut() {
+        impact.speeds = impact.point_speeds(velocities);
+    }
     for _ in 0..if impacts.len() == 1 { 1 } else { (WORK / impacts.len()).clamp(SWEEPS[0], SWEEPS[1]) } {
         let change: f32 = impacts.iter_mut().map(|impact| impact.stop(velocities)).fold(0.0, max);
         if change <= TOLERANCE * impacts.iter().map(Impact::impulse).fold(0.0, max) {
@@ -155,14 +160,17 @@ pub(crate) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
         for impact in impacts.iter_mut() {
             impact.set_impulses(impact.impulses.map(|impulse| impulse * scale), velocities);
         }
-        impacts.iter_mut().for_each(|impact| impact.apply_friction(velocities));
+        for impact in impacts.iter_mut() {
+            impact.apply_friction(velocities);
+        }
     }
 }
 
 /// The share of the impulses that leaves the least energy. It is 1 if the sweeps have converged, and otherwise keeps
 /// the restitution from adding any.
 fn stopping_share(impacts: &[Impact], velocities: &[Vec4]) -> f32 {
-    let (mut approach, mut change): (f32, f32) = (0.0, 0.0);
+    let mut approach: f32 = 0.0;
+    let mut change: f32 = 0.0;
     for impact in impacts {
         for (point, after) in impact.point_speeds(velocities).into_iter().enumerate() {
             approach -= impact.impulses[point] * impact.speeds[point];

@@ -84,7 +84,8 @@ impl Solver {
         let contacts = ContactCounts { by_body: &graph.degrees, total: graph.contact_count };
         let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, workers);
         let passes = self.load_contacts(graph, step, workers);
-        let (bounces, has_overlaps) = (passes.bounces.into_inner(), passes.has_overlaps.into_inner());
+        let bounces = passes.bounces.into_inner();
+        let has_overlaps = passes.has_overlaps.into_inner();
         let scene = SolverInputs { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
         self.direct.load(scene, passes.uneven.into_inner(), open_joints);
         let (mut strained, mut deep): (Vec<Strain>, Vec<ContactId>) = Default::default();
@@ -92,7 +93,8 @@ impl Solver {
             [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_min_extent), 0.5 * self.rows.least_min_extent];
 
         for substep in 1..=step.substeps {
-            let (rows, is_last) = (&mut *self.rows, substep == step.substeps);
+            let rows = &mut *self.rows;
+            let is_last = substep == step.substeps;
             let bounced = bounces && bounce(graph, (&mut *self.bounces, &mut self.direct), rows, step, workers);
             rows.kick(&graph.degrees, step, workers);
             self.links.warm_start(links, rows, bounced, step, workers);
@@ -192,7 +194,8 @@ impl Solver {
     ) -> Vec<(ColliderId, Aabb)> {
         let rows = &self.rows;
         workers.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
-            let (step, mut strayed): (Step, Vec<BodyId>) = (*step, Vec::new());
+            let step: Step = *step;
+            let mut strayed: Vec<BodyId> = Vec::new();
             for span in rows.spans.within(range.clone()) {
                 let solved = rows.velocities[span.clone()]
                     .iter()
@@ -200,9 +203,11 @@ impl Solver {
                     .zip(&rows.intents[span.clone()]);
                 let bodies = bodies[span.start - range.start..].iter_mut().zip(&graph.degrees[span.clone()]).zip(span);
                 for (((body, &contacts), slot), ((&velocity, &motion), &intent)) in bodies.zip(solved) {
-                    let (id, free) = (BodyId(slot as u32), velocity.w == 0.0);
-                    let (intent, motion, velocity) =
-                        (Vec3A::from_vec4(intent), Vec3A::from_vec4(motion), Vec3A::from_vec4(velocity));
+                    let id = BodyId(slot as u32);
+                    let free = velocity.w == 0.0;
+                    let intent = Vec3A::from_vec4(intent);
+                    let motion = Vec3A::from_vec4(motion);
+                    let velocity = Vec3A::from_vec4(velocity);
                     let outcome = SolvedMotion { intent, motion, velocity, free, contacts, shift: rows.shift_of(id) };
                     if body.end_step(outcome, &step) > 0.5 * step.skin() {
                         strayed.push(id);
@@ -211,8 +216,12 @@ impl Solver {
             }
             // They are far apart in memory, so several are fetched at once.
             for ids in strayed.chunks(PREFETCHED) {
-                ids.iter().for_each(|&id| colliders.prefetch_those_of(id));
-                ids.iter().for_each(|&id| colliders.note_strays(id, &bodies[id.0 as usize - range.start], strays));
+                for &id in ids.iter() {
+                    colliders.prefetch_those_of(id);
+                }
+                for &id in ids.iter() {
+                    colliders.note_strays(id, &bodies[id.0 as usize - range.start], strays);
+                }
             }
         })
     }
@@ -238,6 +247,8 @@ fn depenetrate(graph: &mut ContactGraph, rows: &mut BodyRows, step: &Step, worke
     }
     let longest = step.settings.push_out_speed * step.seconds;
     workers.for_each(&mut rows.shifts, BODY_GRAIN, |_, shifts| {
-        shifts.iter_mut().for_each(|shift| *shift = limit_length(shift.xy(), longest).extend(0.0).extend(0.0));
+        for shift in shifts.iter_mut() {
+            *shift = limit_length(shift.xy(), longest).extend(0.0).extend(0.0);
+        }
     });
 }

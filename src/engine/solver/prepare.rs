@@ -46,7 +46,7 @@ pub(super) struct PrepareContacts<'a> {
 unsafe impl Kernel for PrepareContacts<'_> {
     type Found = ();
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
         let flags = batch.core.flags;
         // A lopsided mass depends on the normal, which turns with no mark of it.
@@ -69,15 +69,17 @@ unsafe impl Kernel for PrepareContacts<'_> {
 }
 
 impl PrepareContacts<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn take_inverse_masses<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>) {
         let [first, second] = batch.gather(simd, self.inverse_masses).0;
         // The more dominant body is as good as immovable to the other.
-        let (first_yields, second_yields) = (first[3].simd_le(second[3]), second[3].simd_le(first[3]));
+        let first_yields = first[3].simd_le(second[3]);
+        let second_yields = second[3].simd_le(first[3]);
         let flags = &mut batch.core.flags;
         flags.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
         flags.has_stale_masses = false;
-        let (heavier, lighter) = (min(first[0], second[0]), max(first[0], second[0]));
+        let heavier = min(first[0], second[0]);
+        let lighter = max(first[0], second[0]);
         flags.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.uneven_ratio));
         batch.core.inverse_mass = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
         if flags.lopsided {
@@ -88,7 +90,7 @@ impl PrepareContacts<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn find_masses<S: Simd, const POINTS: usize, const LEVERS: bool>(
         &self,
         simd: S,
@@ -108,7 +110,7 @@ impl PrepareContacts<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn warm_start<S: Simd, const POINTS: usize, const LEVERS: bool>(&self, simd: S, batch: &mut Batch<POINTS, LEVERS>) {
         let mut without_contacts = batch.gather(simd, self.without_contacts);
         for index in 0..POINTS {

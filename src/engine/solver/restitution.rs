@@ -33,7 +33,7 @@ pub(crate) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
 }
 
 /// Stores what the bounces of a whole step share.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn prepare_bounces<S: Simd, const POINTS: usize>(
     simd: S,
     batch: &mut Batch<POINTS>,
@@ -83,7 +83,9 @@ impl Bounces {
         let movers = || landings.iter().flat_map(Landing::movers).map(|body| body.0 as usize);
         self.first_seconds.resize(rows.moves.len(), 0.0);
         self.sets.reset(rows.moves.len(), movers().chain([0]));
-        movers().for_each(|slot| self.first_seconds[slot] = f32::MAX);
+        for slot in movers() {
+            self.first_seconds[slot] = f32::MAX;
+        }
         for landing in &landings {
             for body in landing.movers() {
                 let first: &mut f32 = &mut self.first_seconds[body.0 as usize];
@@ -94,8 +96,12 @@ impl Bounces {
         let is_next =
             |it: &&Landing| it.movers().all(|body| it.seconds - it.leeway <= self.first_seconds[body.0 as usize]);
         let mut due: Vec<(BodyId, &Landing)> = landings.iter().filter(is_next).map(|it| (BodyId::WORLD, it)).collect();
-        due.iter().filter(|(_, it)| it.movers().count() == 2).for_each(|(_, it)| self.sets.join(it.bodies));
-        due.iter_mut().for_each(|(root, it)| *root = self.sets.root(it.bodies[0].max(it.bodies[1])));
+        for (_, it) in due.iter().filter(|(_, it)| it.movers().count() == 2) {
+            self.sets.join(it.bodies);
+        }
+        for (root, it) in due.iter_mut() {
+            *root = self.sets.root(it.bodies[0].max(it.bodies[1]));
+        }
         due.sort_by_key(|&(root, _)| root);
         for group in due.chunk_by(|a, b| a.0 == b.0) {
             self.impacts.clear();
@@ -130,20 +136,26 @@ struct Forecast<const POINTS: usize> {
 }
 
 impl FindLandings<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn forecast<S: Simd, const POINTS: usize, const LEVERS: bool>(
         &self,
         simd: S,
         batch: &mut Batch<POINTS, LEVERS>,
     ) -> Forecast<POINTS> {
-        let (zero, seconds) = (splat(simd, 0.0), splat(simd, self.step.substep_seconds));
+        let zero = splat(simd, 0.0);
+        let seconds = splat(simd, self.step.substep_seconds);
         let bouncy = (batch.core.flags.bouncy & !batch.core.flags.lent).mask(simd);
-        let (velocities, moves) = (batch.gather(simd, self.velocities), batch.gather(simd, self.moves));
-        let (fall, threshold) = (batch.rare.fall.load(simd), batch.rare.least_bounce.load(simd));
-        let (mut time, mut fastest, mut lands) = (seconds, zero, [LaneSet::NONE; POINTS]);
+        let velocities = batch.gather(simd, self.velocities);
+        let moves = batch.gather(simd, self.moves);
+        let fall = batch.rare.fall.load(simd);
+        let threshold = batch.rare.least_bounce.load(simd);
+        let mut time = seconds;
+        let mut fastest = zero;
+        let mut lands = [LaneSet::NONE; POINTS];
         for (index, lanes) in lands.iter_mut().enumerate() {
             let speed = velocities.along(&batch.normal_line(simd, index));
-            let (separation, closing) = (batch.separation(simd, index, &moves), -(speed + fall * seconds));
+            let separation = batch.separation(simd, index, &moves);
+            let closing = -(speed + fall * seconds);
             let lands = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
             *lanes = LaneSet::of(lands);
             if lanes.any() {
@@ -162,7 +174,8 @@ impl FindLandings<'_> {
         found: &mut Vec<Landing>,
     ) {
         for lane in (forecast.lands[0] | forecast.lands[POINTS - 1]).lanes() {
-            let (pair, seconds): (ContactPair, f32) = (batch.view().pair(lane), forecast.seconds.0[lane]);
+            let pair: ContactPair = batch.view().pair(lane);
+            let seconds: f32 = forecast.seconds.0[lane];
             let inverse_masses: [Vec4; 2] = pair.bodies.map(|body| self.inverse_masses.get(body.0));
             // The more dominant body is as good as immovable to the other.
             let inverse_masses: [Vec3; 2] = [0, 1].map(|side| {

@@ -34,12 +34,16 @@ pub(super) struct Stride {
 impl Probe<'_, '_, '_> {
     /// `distance` is to the right.
     pub fn stride(&self, from: &Footing, distance: f32) -> Stride {
-        let (sign, foot) = (distance.signum(), from.hit.point - self.position);
+        let sign = distance.signum();
+        let foot = from.hit.point - self.position;
         let first_course = self.course_on(from.hit.normal) * sign;
-        let (mut at, mut course, mut left) = (self.position, first_course, distance.abs());
+        let mut at = self.position;
+        let mut course = first_course;
+        let mut left = distance.abs();
         // The casts pass over a crest that it has all but reached, and the engine does not.
         let is_below_a_crest = from.is_on_an_edge() && from.push.dot(first_course) < -LEANING && left > 0.0;
-        let (mut walked, mut clearance) = (left, if is_below_a_crest { CLEARANCE * self.meter } else { 0.0 });
+        let mut walked = left;
+        let mut clearance = if is_below_a_crest { CLEARANCE * self.meter } else { 0.0 };
         for _ in 0..MAX_BENDS {
             let sight = if left > 0.0 { FORESIGHT * left + AT_THE_WALL * self.meter } else { break };
             let Some(hit) = self.obstacle(self.lifted(at), course * sight) else { break };
@@ -55,21 +59,27 @@ impl Probe<'_, '_, '_> {
                 }
                 break;
             }
-            (at, left) = (at + course * gap, left - gap);
+            at += course * gap;
+            left -= gap;
             let least = if from.is_on_an_edge() { 0.0 } else { FOOTHOLD * self.meter };
             let mut tries = [greater(left, least), FOOTHOLD * self.meter].into_iter();
             if self.senses.is_lighter(hit.entity, self.entity) {
                 break;
             } else if self.is_walkable(hit.normal) {
-                (at, course) = (self.lifted(at), self.course_on(hit.normal) * sign);
+                at = self.lifted(at);
+                course = self.course_on(hit.normal) * sign;
             } else if let Some((top, normal)) = tries.find_map(|onward| self.step_up(at, foot, onward * sign)) {
                 left -= (top - at).dot(self.right) * sign;
-                (at, course, clearance) = (top, self.course_on(normal) * sign, CLEARANCE * self.meter);
+                at = top;
+                course = self.course_on(normal) * sign;
+                clearance = CLEARANCE * self.meter;
             } else {
-                let (excess, lift) = (self.excess_at(&hit, walked - left, left), LIFT * self.meter);
+                let excess = self.excess_at(&hit, walked - left, left);
+                let lift = LIFT * self.meter;
                 let setback = if hit.normal.dot(self.up) > LEANING { lift * self.setback_of(&hit) } else { 0.0 };
                 let cut = if excess > 0.0 { lesser(excess + setback, walked) } else { 0.0 };
-                (walked, left) = (walked - cut, left - cut);
+                walked -= cut;
+                left -= cut;
                 break;
             }
         }
@@ -114,7 +124,8 @@ impl Probe<'_, '_, '_> {
         let allowed = self.tuning.step_height + LIFT * self.meter;
         let lift = self.up * (allowed + LIFT * self.meter + onward.abs() * self.steepness);
         let headroom = self.obstacle(from, lift).map_or(1.0, |ceiling| ceiling.distance);
-        let (raised, across) = (from + lift * headroom, self.right * onward);
+        let raised = from + lift * headroom;
+        let across = self.right * onward;
         if self.obstacle(raised, across).is_some() {
             return None;
         }

@@ -35,7 +35,9 @@ impl Footing {
 impl Probe<'_, '_, '_> {
     /// The ground within `reach` below `position`, unless something too steep comes first.
     pub fn footing(&self, position: Vec2, reach: f32, is_walking: bool) -> Option<Footing> {
-        let (start, lift, together) = (self.lifted(position), LIFT * self.meter, TOGETHER * self.meter);
+        let start = self.lifted(position);
+        let lift = LIFT * self.meter;
+        let together = TOGETHER * self.meter;
         let mut hits: Vec<Hit> = self.obstacles(start, -self.up, reach + lift).collect();
         let nearest = hits.first()?.distance;
         hits.retain(|hit| hit.distance <= nearest + together);
@@ -44,8 +46,8 @@ impl Probe<'_, '_, '_> {
         let finer = self.senses.space.cast_shape_all(self.shape.clone(), start, -self.up, nearest, &self.fine);
         let finer = finer.into_iter().find(|hit| hit.distance >= nearest - together && self.is_walkable(hit.normal));
         let stand_on = |mut hit: Hit| {
-            let (push, ledge) =
-                (hit.normal, self.ledge_at(&hit).filter(|_| is_walking || hit.normal.dot(self.up) > CATCHES));
+            let push = hit.normal;
+            let ledge = self.ledge_at(&hit).filter(|_| is_walking || hit.normal.dot(self.up) > CATCHES);
             hit.normal = ledge.or(Some(push).filter(|&normal| self.is_walkable(normal)))?;
             Some(Footing { hit, push, gap: hit.distance - lift })
         };
@@ -54,7 +56,8 @@ impl Probe<'_, '_, '_> {
 
     /// The normal of the top, if `hit` is on the edge of something that is flatter than it.
     fn ledge_at(&self, hit: &Hit) -> Option<Vec2> {
-        let (lean, inset) = (hit.normal.dot(self.right), INSET * self.meter);
+        let lean = hit.normal.dot(self.right);
+        let inset = INSET * self.meter;
         if lean.abs() < 1e-3 {
             return None;
         }
@@ -67,15 +70,18 @@ impl Probe<'_, '_, '_> {
 
     /// Whether there is no lower step beyond the edge that `footing` is on.
     pub fn is_at_a_brink(&self, footing: &Footing) -> bool {
-        let (inset, outward) = (INSET * self.meter, self.right * footing.push.dot(self.right).signum());
-        let (beyond, reach) = (footing.hit.point + (self.up + outward) * inset, self.tuning.step_height + 3.0 * inset);
+        let inset = INSET * self.meter;
+        let outward = self.right * footing.push.dot(self.right).signum();
+        let beyond = footing.hit.point + (self.up + outward) * inset;
+        let reach = self.tuning.step_height + 3.0 * inset;
         footing.is_on_an_edge() && self.senses.space.cast_ray(beyond, -self.up, reach, &self.fine).is_none()
     }
 
     /// What stops its slide down the slope that it meets below `start`. Between two steep ones, it must be able to
     /// jump out.
     fn wedge(&self, start: Vec2, slope: Hit) -> Option<Footing> {
-        let (gap, downhill) = (slope.distance - LIFT * self.meter, -self.up.reject_from_normalized(slope.normal));
+        let gap = slope.distance - LIFT * self.meter;
+        let downhill = -self.up.reject_from_normalized(slope.normal);
         let stop = self.obstacles(start - self.up * gap, downhill.try_normalize()?, TOGETHER * self.meter).next()?;
         let is_across = stop.normal.dot(self.right) * slope.normal.dot(self.right) < 0.0;
         let mut hit = stop;

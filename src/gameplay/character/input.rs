@@ -52,7 +52,8 @@ impl CharacterInput {
 
     /// One press for a full jump, for a character that no button steers.
     pub fn jump(&mut self) -> &mut Self {
-        (self.jumps, self.is_let_go) = (true, false);
+        self.jumps = true;
+        self.is_let_go = false;
         self
     }
 

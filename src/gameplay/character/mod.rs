@@ -154,12 +154,12 @@ impl Orders {
 
     pub fn carry_out(self, world: &mut World) {
         let Ok(mut entity) = world.get_entity_mut(self.entity) else { return };
-        entity.get_mut::<CharacterState>().into_iter().for_each(|mut state| _ = state.set_if_neq(self.state));
-        entity
-            .get_mut::<CharacterInput>()
-            .zip(self.input)
-            .into_iter()
-            .for_each(|(mut old, new)| _ = old.set_if_neq(new));
+        if let Some(mut state) = entity.get_mut::<CharacterState>() {
+            state.set_if_neq(self.state);
+        }
+        if let Some((mut old, new)) = entity.get_mut::<CharacterInput>().zip(self.input) {
+            old.set_if_neq(new);
+        }
         if let Some((mut prior, velocity)) = entity.get_mut::<PriorPosition>().zip(self.velocity)
             && velocity != prior.velocity()
         {

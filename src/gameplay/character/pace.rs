@@ -31,7 +31,8 @@ impl Pace {
             drift = toward(drift, 0.0, tuning.grip * seconds);
         }
         // It can't outrun its top speed by adding to a drift, but a drift can add to its run.
-        let (sign, wanted) = (direction.signum(), direction.abs() * tuning.top_speed);
+        let sign = direction.signum();
+        let wanted = direction.abs() * tuning.top_speed;
         let goal = greater(greater(wanted - drift.abs(), lesser(self.run * sign, wanted)), 0.0);
         let goal = if drift * direction < 0.0 { 0.0 } else { goal * sign };
         let time_for_all = match (self.run * goal < 0.0, goal.abs() < self.run.abs()) {

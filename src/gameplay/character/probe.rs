@@ -38,10 +38,14 @@ pub(super) struct Probe<'a, 'w, 's> {
 impl<'a, 'w, 's> Probe<'a, 'w, 's> {
     /// `None` unless it is in the physics.
     pub fn new(senses: &'a Senses<'w, 's>, entity: Entity, tuning: &'a Character, up: Vec2) -> Option<Self> {
-        let ((shape, position), meter) = (senses.space.shape_of(entity)?, senses.space.settings().units_per_meter);
+        let (shape, position) = senses.space.shape_of(entity)?;
+        let meter = senses.space.settings().units_per_meter;
         let (sine, flatness) = libm::sincosf((tuning.max_slope_degrees + SPARE_DEGREES).to_radians());
         let solids = || SpatialFilter::default().solid_to(entity);
-        let (right, steepness, fine, coarse) = (-up.perp(), sine / flatness, solids(), solids().grazing(SEAM * meter));
+        let right = -up.perp();
+        let steepness = sine / flatness;
+        let fine = solids();
+        let coarse = solids().grazing(SEAM * meter);
         Some(Self { senses, tuning, entity, shape, position, up, right, meter, flatness, steepness, fine, coarse })
     }
 
@@ -71,7 +75,8 @@ impl<'a, 'w, 's> Probe<'a, 'w, 's> {
 
     /// The first that is in the way of `motion`. Its `distance` is the share of that.
     pub fn obstacle(&self, start: Vec2, motion: Vec2) -> Option<Hit> {
-        let (direction, length) = (motion.try_normalize()?, motion.length());
+        let direction = motion.try_normalize()?;
+        let length = motion.length();
         self.obstacles(start, direction, length).next().map(|mut hit| {
             hit.distance /= length;
             hit

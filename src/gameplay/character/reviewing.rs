@@ -23,8 +23,10 @@ const CRUSHED: f32 = 0.05;
 
 /// `None` unless it was steered in this step.
 pub(in crate::gameplay) fn review(senses: &Senses, entity: Entity, seconds: f32) -> Option<Orders> {
-    let ((tuning, input, &old), body) = (senses.characters.get(entity).ok()?, senses.bodies.get(entity).ok()?);
-    let (probe, velocity) = (Probe::new(senses, entity, tuning, old.up)?, body.prior.velocity());
+    let (tuning, input, &old) = senses.characters.get(entity).ok()?;
+    let body = senses.bodies.get(entity).ok()?;
+    let probe = Probe::new(senses, entity, tuning, old.up)?;
+    let velocity = body.prior.velocity();
     let mut orders = Orders::new(entity, old);
     let Orders { state, shift, velocity: new_velocity, .. } = &mut orders;
     let intent = state.memory.intent.take()?;
@@ -41,10 +43,13 @@ pub(in crate::gameplay) fn review(senses: &Senses, entity: Entity, seconds: f32)
         }
         let speed = speed_kept(&probe, &footing, ground.velocity, &intent, velocity, seconds);
         *new_velocity = Some(ground.velocity + probe.course_on(ground.normal) * speed);
-        (state.memory.coyote, state.memory.rise, state.is_hanging) = (tuning.coyote_seconds, 0.0, false);
+        state.memory.coyote = tuning.coyote_seconds;
+        state.memory.rise = 0.0;
+        state.is_hanging = false;
     } else {
         let rise = lesser(state.memory.rise + intent.pull.dot(probe.up) * seconds, velocity.dot(probe.up));
-        (state.memory.coyote, state.memory.rise) = (greater(state.memory.coyote - seconds, 0.0), greater(rise, 0.0));
+        state.memory.coyote = greater(state.memory.coyote - seconds, 0.0);
+        state.memory.rise = greater(rise, 0.0);
     }
     state.wall = probe.wall(probe.position + *shift, input.direction()).map(surface);
     state.ceiling = probe.ceiling(probe.position + *shift).map(surface);
@@ -63,7 +68,8 @@ fn ground_to_keep(probe: &Probe, position: Vec2, intent: &Intent, velocity: Vec2
     let risen = greater((position - intent.position).dot(probe.up), 0.0);
     let fall = stride.dot(probe.right).abs() * probe.steepness + risen;
     // A bend or an edge pushes it square to the way that it then goes, but for what gravity does meanwhile.
-    let (change, way) = (velocity - intent.velocity, (velocity - ground_velocity).normalize_or_zero());
+    let change = velocity - intent.velocity;
+    let way = (velocity - ground_velocity).normalize_or_zero();
     let is_deflected = change.dot(way).abs() < 0.5 * intent.pull.length() * seconds;
     let is_thrown = |it: &Footing| change.dot(normal) > PARTING * probe.meter && !is_deflected && parting(it) > PARTING;
     let footing = probe.footing(position, probe.tuning.step_height + fall + underfoot, true)?;
@@ -95,7 +101,8 @@ fn way_out_of_a_squeeze(probe: &Probe) -> (Vec2, bool) {
         |shift: Vec2| probe.senses.space.overlap_shape(probe.shape.clone(), probe.position + shift, &probe.fine);
     let is_static = |hit: &Hit| probe.senses.motion.center_of_mass(hit.entity).is_none();
     let is_a_limit = |hit: &Hit| is_static(hit) && !hit.is_one_way && hit.distance < -SLACK * probe.meter;
-    let (mut hits, mut shift) = (overlaps(Vec2::ZERO), Vec2::ZERO);
+    let mut hits = overlaps(Vec2::ZERO);
+    let mut shift = Vec2::ZERO;
     let is_pressed = |hits: &[Hit], depth: f32, by: fn(&Hit) -> bool| {
         hits.iter().any(|hit| !is_static(hit) && by(hit) && hit.distance < -depth * probe.meter)
     };

@@ -31,10 +31,14 @@ pub(in crate::gameplay) fn steer(
     seconds: f32,
     pushes: &mut Vec<Push>,
 ) -> Option<Orders> {
-    let ((tuning, &old_input, &old), body) = (senses.characters.get(entity).ok()?, senses.bodies.get(entity).ok()?);
+    let (tuning, &old_input, &old) = senses.characters.get(entity).ok()?;
+    let body = senses.bodies.get(entity).ok()?;
     let up = (-around.gravity).try_normalize().unwrap_or(old.up);
-    let (probe, velocity) = (Probe::new(senses, entity, tuning, up)?, body.prior.velocity());
-    let (gravity, mass, right) = (around.gravity.length(), body.mass.mass(), probe.right);
+    let probe = Probe::new(senses, entity, tuning, up)?;
+    let velocity = body.prior.velocity();
+    let gravity = around.gravity.length();
+    let mass = body.mass.mass();
+    let right = probe.right;
 
     let was_on = old.ground.filter(|it| (velocity - it.velocity).dot(it.normal) <= PARTING * probe.meter);
     let was_on = was_on.filter(|_| around.pull.dot(up) <= 0.0);
@@ -43,7 +47,8 @@ pub(in crate::gameplay) fn steer(
         footing.is_none() && senses.links.holding(entity).any(|it| it.force.length() > BORNE * mass * gravity);
     let state =
         CharacterState { up, local_gravity: around.local_gravity, submerged: around.submerged, is_hanging, ..old };
-    let (mut orders, mut input) = (Orders::new(entity, state), old_input);
+    let mut orders = Orders::new(entity, state);
+    let mut input = old_input;
     let memory = &mut orders.state.memory;
 
     let ground_velocity = footing.map(|footing| senses.motion.next_surface_velocity(&footing.hit));
@@ -51,8 +56,11 @@ pub(in crate::gameplay) fn steer(
         Some(ground) => probe.speed_along(ground.normal, velocity - ground.velocity),
         None => velocity.dot(right) - memory.carried,
     };
-    ground_velocity.into_iter().for_each(|velocity| memory.carried = velocity.dot(right));
-    let (pace, direction) = (Pace::new(speed, memory.run, tuning), input.direction());
+    if let Some(velocity) = ground_velocity {
+        memory.carried = velocity.dot(right);
+    }
+    let pace = Pace::new(speed, memory.run, tuning);
+    let direction = input.direction();
     let pace = match old.wall {
         _ if is_hanging => pace.swung(tuning, direction * SWING * gravity * seconds),
         Some(wall)
@@ -70,7 +78,8 @@ pub(in crate::gameplay) fn steer(
     let mut upward = velocity.dot(up);
     if jumps {
         upward = ground_velocity.map_or(greater(upward, full), |ground| greater(ground.dot(up), 0.0) + full);
-        (memory.rise, memory.coyote) = (full, 0.0);
+        memory.rise = full;
+        memory.coyote = 0.0;
     }
     if input.is_let_go && memory.rise > short {
         upward -= core::mem::replace(&mut memory.rise, short) - short;
@@ -79,19 +88,22 @@ pub(in crate::gameplay) fn steer(
     let mut flight = right * (memory.carried + pace.speed) + up * upward;
     if (footing.is_none() || jumps) && pace.run != 0.0 {
         let excess = probe.run_into_a_slope(flight + around.pull * seconds, pace.run, seconds);
-        (flight, memory.run) = (flight - right * excess, pace.run - excess);
+        flight -= right * excess;
+        memory.run = pace.run - excess;
     }
     let mut intent = Intent { position: probe.position, velocity: flight, pull: around.pull, ground: None };
     if let Some((footing, ground_velocity)) = footing.zip(ground_velocity).filter(|_| !jumps) {
         let stride = probe.stride(&footing, pace.speed * seconds);
         let speed = if stride.distance == pace.speed * seconds { pace.speed } else { stride.distance / seconds };
         intent.velocity = ground_velocity + probe.course_on(footing.hit.normal) * speed;
-        (intent.ground, orders.shift) = (Some([footing.push, ground_velocity]), stride.shift);
+        intent.ground = Some([footing.push, ground_velocity]);
+        orders.shift = stride.shift;
         hold_fast(&probe, &footing, around.pull * mass, tuning.grip * mass, pushes);
     }
     memory.intent = Some(intent);
     orders.state.jumps = old.jumps.wrapping_add(jumps.into());
-    (orders.drops, orders.velocity) = (core::mem::take(&mut input.drops), Some(intent.velocity));
+    orders.drops = core::mem::take(&mut input.drops);
+    orders.velocity = Some(intent.velocity);
     orders.input = Some(input);
     Some(orders)
 }

@@ -33,7 +33,8 @@ pub(in crate::gameplay) struct Surroundings {
 }
 
 pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityHashMap<Influence> {
-    let (mut parts, meter) = (Vec::new(), senses.space.settings().units_per_meter);
+    let mut parts = Vec::new();
+    let meter = senses.space.settings().units_per_meter;
     for &field in fields {
         let Some(((directional, radial, water), frame)) =
             senses.fields.get(field).ok().zip(senses.motion.frame_of(field))
@@ -55,9 +56,11 @@ pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityH
                 FieldEffect::Gravity => Influence { gravity: Some(strength), ..default() },
             });
             let wet = water.map(|water| {
-                let (displaced, most) = (water.density * overlap.area / (meter * meter), MAX_LIFT * body.mass.mass());
+                let displaced = water.density * overlap.area / (meter * meter);
+                let most = MAX_LIFT * body.mass.mass();
                 let displaced = displaced.clamp(0.0, most * overlap.share);
-                let (moment, drag) = ((overlap.center - center) * displaced, water.drag * displaced);
+                let moment = (overlap.center - center) * displaced;
+                let drag = water.drag * displaced;
                 let flow = turned(frame, water.current) * drag;
                 Influence { submerged: overlap.share, displaced, moment, drag, flow, ..default() }
             });
@@ -67,7 +70,9 @@ pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityH
     // The order of the fields differs from run to run, and a sum depends on its order.
     parts.sort_unstable_by_key(|(entity, part)| (*entity, part.bits()));
     let mut sums: EntityHashMap<Influence> = default();
-    parts.into_iter().for_each(|(entity, part)| sums.entry(entity).or_default().add(part));
+    for (entity, part) in parts {
+        sums.entry(entity).or_default().add(part);
+    }
     sums
 }
 
@@ -77,7 +82,8 @@ fn turned(frame: Affine2, vector: Vec2) -> Vec2 {
 
 impl Influence {
     fn bits(&self) -> [[u32; 2]; 6] {
-        let (water, drag) = (Vec2::new(self.submerged, self.displaced), Vec2::new(self.drag, self.flow.x));
+        let water = Vec2::new(self.submerged, self.displaced);
+        let drag = Vec2::new(self.drag, self.flow.x);
         let rest = Vec2::new(self.flow.y, f32::from(self.gravity.is_some()));
         [self.gravity.unwrap_or_default(), self.acceleration, self.moment, water, drag, rest]
             .map(|pair| pair.to_array().map(f32::to_bits))
@@ -101,7 +107,8 @@ impl Influence {
     }
 
     pub fn push(&self, entity: Entity, body: &BodyItem, ambient: Vec2, seconds: f32) -> Push {
-        let (mass, gravity) = (body.mass.mass(), body.gravity_in(self.gravity.unwrap_or(ambient)));
+        let mass = body.mass.mass();
+        let gravity = body.gravity_in(self.gravity.unwrap_or(ambient));
         let force = (gravity - body.gravity_in(ambient) + self.acceleration) * mass - gravity * self.displaced;
         let mut push = Push {
             torque: gravity.perp_dot(self.moment),

@@ -34,7 +34,8 @@ pub(crate) fn convex_pieces(outline: &Outline) -> Vec<Vec<DVec2>> {
         let is_convex = (0..count).all(|index| bend([0, 1, 2].map(|ahead| joined[(index + ahead) % count])) >= 0.0);
         if left != right && count <= MAX_CORNERS && is_convex {
             owners.extend(edges(&joined).map(|edge| (edge, left)));
-            (pieces[left], pieces[right]) = (joined, Vec::new());
+            pieces[left] = joined;
+            pieces[right] = Vec::new();
         }
     }
     let placed = pieces.iter().map(|piece| without_straights(piece.iter().map(|&index| points[index]).collect()));

@@ -19,7 +19,8 @@ use crate::{
 
 /// It leaves alone the fields that name entities.
 pub(in crate::inspector) fn fresh_component(world: &World, kind: &Kind) -> Option<Patch> {
-    let (registry, units_per_meter) = (world.resource::<AppTypeRegistry>().read(), settings_of(world).units_per_meter);
+    let registry = world.resource::<AppTypeRegistry>().read();
+    let units_per_meter = settings_of(world).units_per_meter;
     let editor = Editor { world, registry: &registry, units_per_meter, selected_cell: &mut None, refusal: None };
     let mut value = kind.default_value()?;
     editor.start(value.as_partial_reflect_mut(), &Spot::root(kind.info));
@@ -36,8 +37,9 @@ pub(in crate::inspector) fn fresh_component(world: &World, kind: &Kind) -> Optio
 
 impl Editor<'_> {
     pub(super) fn fresh_variant(&self, variant: &'static VariantInfo, spot: &Spot) -> Option<DynamicEnum> {
-        let (fields, mut tuple, mut named) =
-            (Field::of_variant(variant), DynamicTuple::default(), DynamicStruct::default());
+        let fields = Field::of_variant(variant);
+        let mut tuple = DynamicTuple::default();
+        let mut named = DynamicStruct::default();
         for field in &fields {
             let value = self.fresh(field.info?, &spot.of_field(field, fields.len()))?;
             if field.name.is_empty() { tuple.insert_boxed(value) } else { named.insert_boxed(field.name, value) }
@@ -79,10 +81,16 @@ impl Editor<'_> {
         } else if let Some((limits, start)) = value.try_downcast_mut::<Limits>().zip(start) {
             *limits = Limits { min: -start, max: start };
         } else if let ReflectMut::List(list) = value.reflect_mut() {
-            (0..list.len()).for_each(|index| list.get_mut(index).into_iter().for_each(|item| self.start(item, spot)));
+            for index in 0..list.len() {
+                if let Some(item) = list.get_mut(index) {
+                    self.start(item, spot);
+                }
+            }
         } else if let Some(fields) = value.get_represented_type_info().and_then(fields_of) {
             for field in &fields {
-                field.write(value).into_iter().for_each(|it| self.start(it, &spot.of_field(field, fields.len())));
+                if let Some(it) = field.write(value) {
+                    self.start(it, &spot.of_field(field, fields.len()));
+                }
             }
         }
     }

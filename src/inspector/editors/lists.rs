@@ -44,7 +44,8 @@ impl Editor<'_> {
             Some(Action::Insert(list.len(), Box::new(added)))
         });
         if list.get(0).is_some_and(is_one_line) {
-            let (area, row_height) = (egui::ScrollArea::vertical().id_salt(&spot.path), ui.spacing().interact_size.y);
+            let area = egui::ScrollArea::vertical().id_salt(&spot.path);
+            let row_height = ui.spacing().interact_size.y;
             area.max_height(LIST_HEIGHT).show_rows(ui, row_height, list.len(), |ui, rows| {
                 for index in rows {
                     action = ui
@@ -54,7 +55,8 @@ impl Editor<'_> {
                 }
             });
         }
-        let (action, mut whole) = (action?, copy_of(list.as_partial_reflect())?);
+        let action = action?;
+        let mut whole = copy_of(list.as_partial_reflect())?;
         let ReflectMut::List(items) = whole.reflect_mut() else { return None };
         match action {
             Action::Edit(index, patch) => patch.apply(items.get_mut(index)?),
@@ -65,7 +67,8 @@ impl Editor<'_> {
     }
 
     fn item(&mut self, ui: &mut Ui, list: &dyn List, index: usize, spot: &Spot) -> Option<Action> {
-        let (item, spot) = (list.get(index)?, spot.below(&index.to_string()));
+        let item = list.get(index)?;
+        let spot = spot.below(&index.to_string());
         ui.add_sized(
             [INDEX_WIDTH, ui.spacing().interact_size.y],
             egui::Label::new(egui::RichText::new(&spot.label).weak()),
@@ -86,7 +89,8 @@ impl Editor<'_> {
 /// A new point goes halfway to the next.
 fn successor(list: &dyn List, index: usize) -> Option<Box<dyn Reflect>> {
     let Some(points) = list.try_as_reflect()?.downcast_ref::<Vec<Vec2>>() else { return copy_of(list.get(index)?) };
-    let (point, next) = (points[index], points[(index + 1) % points.len()]);
+    let point = points[index];
+    let next = points[(index + 1) % points.len()];
     // Past the second of two, halfway back to the first would lie on the line.
     Some(Box::new(if points.len() == 2 && index == 1 {
         point + 0.5 * (point - next).perp()

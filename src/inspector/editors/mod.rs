@@ -54,12 +54,14 @@ pub(super) struct Spot {
 
 impl Spot {
     pub fn root(info: &'static TypeInfo) -> Self {
-        let (path, docs) = (info.type_path_table().short_path().into(), info.docs());
+        let path = info.type_path_table().short_path().into();
+        let docs = info.docs();
         Self { label: String::new(), path, docs, depth: 0, quantity: Quantity::NUMBER, quantities: None }
     }
 
     fn below(&self, label: &str) -> Self {
-        let (label, depth) = (label.replace('_', " "), self.depth + u8::from(!self.label.is_empty()));
+        let label = label.replace('_', " ");
+        let depth = self.depth + u8::from(!self.label.is_empty());
         Self { path: format!("{} {label}", self.path), label, depth, quantities: None, ..self.clone() }
     }
 
@@ -88,7 +90,8 @@ impl Spot {
     /// A label, with `contents` beside it.
     fn row<R>(&self, ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
         let labelled = |ui: &mut Ui| {
-            let (start, indent) = (ui.cursor().left(), INDENT * f32::from(self.depth));
+            let start = ui.cursor().left();
+            let indent = INDENT * f32::from(self.depth);
             ui.add_space(indent);
             ui.scope(|ui| {
                 ui.set_max_width(LABEL_WIDTH - indent - 2.0);
@@ -131,7 +134,8 @@ impl Editor<'_> {
     fn fields(&mut self, ui: &mut Ui, whole: &dyn PartialReflect, fields: &[Field], spot: &Spot) -> Option<Patch> {
         let mut patches = Vec::new();
         for field in fields.iter().filter(|field| field.tunability() != Some(Tunability::Hidden)) {
-            let (value, spot) = (field.read(whole)?, spot.of_field(field, fields.len()));
+            let value = field.read(whole)?;
+            let spot = spot.of_field(field, fields.len());
             let edited =
                 ui.add_enabled_ui(field.tunability() != Some(Tunability::ReadOnly), |ui| self.value(ui, value, &spot));
             patches.extend(edited.inner.map(|patch| (*field, patch)));
@@ -141,8 +145,10 @@ impl Editor<'_> {
 
     /// An `Option` is a checkbox, and any other enum a menu.
     fn choice(&mut self, ui: &mut Ui, choice: &dyn Enum, info: &'static EnumInfo, spot: &Spot) -> Option<Patch> {
-        let (current, is_option) = (choice.variant_index(), info.ty().ident() == Some("Option"));
-        let (fields, mut chosen) = (Field::of_variant(info.variant_at(current)?), current);
+        let current = choice.variant_index();
+        let is_option = info.ty().ident() == Some("Option");
+        let fields = Field::of_variant(info.variant_at(current)?);
+        let mut chosen = current;
         let inline = choice.field_at(0).filter(|&only| fields.len() == 1 && is_one_line(only) && is_option);
         let mut edited = spot.row(ui, |ui| {
             if is_option {
@@ -178,7 +184,8 @@ impl Editor<'_> {
     /// A variant's lone field needs no heading of its own.
     fn payload(&mut self, ui: &mut Ui, choice: &dyn PartialReflect, fields: &[Field], spot: &Spot) -> Option<Patch> {
         let &[only @ Field { name: "", .. }] = fields else { return self.fields(ui, choice, fields, spot) };
-        let (value, spot) = (only.read(choice)?, spot.of_field(&only, 1));
+        let value = only.read(choice)?;
+        let spot = spot.of_field(&only, 1);
         let patch = match only.info.and_then(fields_of).filter(|_| !is_one_line(value)) {
             Some(inner) => self.fields(ui, value, &inner, &spot),
             None => self.value(ui, value, &Spot { label: " ".into(), ..spot }),

@@ -57,8 +57,8 @@ impl Editor<'_> {
     }
 
     fn slider(&self, ui: &mut Ui, number: Number, spot: &Spot) -> Option<f64> {
-        let ([least, most], scale) =
-            (spot.quantity.usual?.map(f64::from), f64::from(spot.quantity.scale(self.units_per_meter)));
+        let [least, most] = spot.quantity.usual?.map(f64::from);
+        let scale = f64::from(spot.quantity.scale(self.units_per_meter));
         ui.spacing_mut().slider_width = (ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x).max(20.0);
         let mut shown = Some(number.value / scale).filter(|shown| !shown.is_nan()).unwrap_or(least).clamp(least, most);
         let slider = Slider::new(&mut shown, least..=most)
@@ -70,9 +70,10 @@ impl Editor<'_> {
     }
 
     fn field(&self, ui: &mut Ui, number: Number, spot: &Spot, width: f32) -> Option<f64> {
-        let ([least, most], scale) =
-            (spot.quantity.range.map(f64::from), f64::from(spot.quantity.scale(self.units_per_meter)));
-        let (old, unit) = (number.value / scale, spot.quantity.unit);
+        let [least, most] = spot.quantity.range.map(f64::from);
+        let scale = f64::from(spot.quantity.scale(self.units_per_meter));
+        let old = number.value / scale;
+        let unit = spot.quantity.unit;
         let mut shown = old;
         let speed = if number.is_whole { 0.1 } else { 0.01_f64.max(0.005 * old.abs().min(1e6)) };
         let field = DragValue::new(&mut shown).speed(speed).range(least..=most).clamp_existing_to_range(false);

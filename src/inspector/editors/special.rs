@@ -32,8 +32,9 @@ impl Editor<'_> {
     }
 
     fn transform(&mut self, ui: &mut Ui, old: &Transform, spot: &Spot) -> Option<Patch> {
-        let (mut position, mut scale, old_angle) =
-            (old.translation.xy(), old.scale.xy(), (old.rotation * Vec3::X).xy().to_angle());
+        let mut position = old.translation.xy();
+        let mut scale = old.scale.xy();
+        let old_angle = (old.rotation * Vec3::X).xy().to_angle();
         let mut angle = old_angle;
         self.typed(ui, &mut position, spot, ("position", Quantity::LENGTH));
         let is_turned = self.typed(ui, &mut angle, spot, ("angle", Quantity::ANGLE));
@@ -61,8 +62,11 @@ impl Editor<'_> {
     }
 
     fn tiles(&mut self, ui: &mut Ui, map: &TileCollider, spot: &Spot) -> Option<Patch> {
-        let (mut cell_size, mut size, mut cell) = (map.cell_size, map.size(), self.selected_cell.unwrap_or_default());
-        let (count, last) = (Quantity::NUMBER.within(1.0, 1e9), size.as_vec2() - 1.0);
+        let mut cell_size = map.cell_size;
+        let mut size = map.size();
+        let mut cell = self.selected_cell.unwrap_or_default();
+        let count = Quantity::NUMBER.within(1.0, 1e9);
+        let last = size.as_vec2() - 1.0;
         let is_scaled = self.typed(ui, &mut cell_size, spot, ("cell size", Quantity::SIZE));
         let is_resized =
             self.typed(ui, &mut size.x, spot, ("columns", count)) | self.typed(ui, &mut size.y, spot, ("rows", count));
@@ -99,7 +103,8 @@ fn layers(ui: &mut Ui, old: Layers, spot: &Spot) -> Option<Layers> {
     let side = (ui.available_width() / LAYERS_IN_A_ROW as f32).floor();
     for start in [0, LAYERS_IN_A_ROW] {
         ui.horizontal(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding) = (1.0, egui::Vec2::ZERO);
+            ui.spacing_mut().item_spacing.x = 1.0;
+            ui.spacing_mut().button_padding = egui::Vec2::ZERO;
             for layer in start..start + LAYERS_IN_A_ROW {
                 let square = egui::Button::new(egui::RichText::new(layer.to_string()).small())
                     .selected(old & Layers::bit(layer) != Layers::NONE);

@@ -25,7 +25,8 @@ impl Case<'_> {
     fn check_shapes(&mut self, pair: [Entity; 2]) -> bool {
         let world = self.world;
         let is_out = pair.map(|entity| self.check_presence(entity)).contains(&true);
-        let (bodies, noted) = (pair.map(|entity| body_above(world, entity)), self.findings.len());
+        let bodies = pair.map(|entity| body_above(world, entity));
+        let noted = self.findings.len();
         if let [Some(first), Some(second)] = bodies
             && first == second
         {
@@ -38,7 +39,8 @@ impl Case<'_> {
     }
 
     fn check_meeting(&mut self, pair: [Entity; 2], links: &[LinkState]) {
-        let (world, titles) = (self.world, pair.map(|entity| self.title(entity)));
+        let world = self.world;
+        let titles = pair.map(|entity| self.title(entity));
         let Some((colliders, met)) = diagnose_pair(world, pair) else {
             return self.say("Neither has a shape that moves, or the next step has yet to take it in.", None);
         };
@@ -118,7 +120,8 @@ impl Case<'_> {
             let holder = self.holder_of::<CollisionLayers>(entity).unwrap_or(entity);
             (holder, self.world.get::<CollisionLayers>(holder).copied().unwrap_or_default())
         };
-        let ((own, own_layers), (other, other_layers)) = (layers_of(own), layers_of(other));
+        let (own, own_layers) = layers_of(own);
+        let (other, other_layers) = layers_of(other);
         let layer = Layers::bit(other_layers.member_of.0.trailing_zeros() % u32::BITS);
         let wanted = [
             (own, own_layers, CollisionLayers { collides_with: own_layers.collides_with | layer, ..own_layers }),

@@ -55,7 +55,8 @@ impl<'w> Case<'w> {
     }
 
     fn remove<T: Typical>(&self, entity: Entity) -> Option<(String, Changes)> {
-        let (kind, holder) = (Kind::of::<T>(), self.holder_of::<T>(entity)?);
+        let kind = Kind::of::<T>();
+        let holder = self.holder_of::<T>(entity)?;
         Some((format!("Remove {}", kind.name()), vec![(Target::Entity(holder), kind, Change::Remove)]))
     }
 
@@ -66,7 +67,9 @@ impl<'w> Case<'w> {
 
     /// Returns whether it is out of the physics altogether.
     fn check_presence(&mut self, entity: Entity) -> bool {
-        let (world, title, count) = (self.world, self.title(entity), self.findings.len());
+        let world = self.world;
+        let title = self.title(entity);
+        let count = self.findings.len();
         if let Some(flaw) = flaw_in(world, entity) {
             let kinds =
                 Kind::all(&world.resource::<AppTypeRegistry>().read()).into_iter().chain([Kind::of::<Transform>()]);

@@ -44,7 +44,9 @@ pub(in crate::inspector) fn stillness(world: &mut World, entity: Entity) -> Vec<
 
 impl Case<'_> {
     fn check_body(&mut self, body: Entity, links: &[LinkState]) {
-        let (world, meter, count) = (self.world, self.settings.units_per_meter, self.findings.len());
+        let world = self.world;
+        let meter = self.settings.units_per_meter;
+        let count = self.findings.len();
         let speed = world.get::<PriorPosition>(body).map_or(0.0, |prior| prior.velocity().length()) / meter;
         if speed > STILL {
             return self.say(format!("It does move, at {} m/s.", figure(speed)), None);

@@ -25,7 +25,8 @@ const PHASES: [&str; 6] = ["prepare", "integrate", "collide", "solve", "writebac
 type Series = (&'static str, Vec<[f64; 2]>);
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &World, inspector: &Inspector) {
-    let (timeline, meter) = (world.resource::<Timeline>(), settings_of(world).units_per_meter);
+    let timeline = world.resource::<Timeline>();
+    let meter = settings_of(world).units_per_meter;
     if timeline.is_empty() {
         hint(ui, "The charts show what is recorded. Turn Record on.");
         return;
@@ -61,7 +62,8 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &World, inspector: &Inspect
 }
 
 fn track_of(world: &World, body: Entity) -> Vec<(f64, BodyState)> {
-    let (timeline, slot) = (world.resource::<Timeline>(), body_state(world, body).map(|(slot, _)| slot));
+    let timeline = world.resource::<Timeline>();
+    let slot = body_state(world, body).map(|(slot, _)| slot);
     let seen = timeline.frames.iter().filter_map(|frame| Some((frame.time, frame.snapshot.body_state(slot?)?)));
     seen.filter(|&(_, (then, _))| timeline.current_id(then) == body)
         .map(|(time, (_, sighting))| (time, sighting))
@@ -78,14 +80,16 @@ fn energies(readings: impl Iterator<Item = (f64, [f32; 2])> + Clone, meter: f32)
 
 /// Two or three. The plot's own fade out in so low a chart.
 fn round_marks(GridInput { bounds: (least, most), .. }: GridInput) -> Vec<GridMark> {
-    let (range, decade) = (most - least, 10_f64.powf(((most - least) / 3.5).log10().floor()));
+    let range = most - least;
+    let decade = 10_f64.powf(((most - least) / 3.5).log10().floor());
     let step = [1.0, 2.0, 5.0, 10.0].into_iter().map(|it| it * decade).find(|&it| 3.5 * it >= range).unwrap_or(range);
     let values = (0..4_u8).map(|index| ((least / step).ceil() + f64::from(index)) * step);
     values.filter(|&value| value <= most).map(|value| GridMark { value, step_size: 5.0 * range }).collect()
 }
 
 fn chart(ui: &mut Ui, timeline: &Timeline, (name, unit): (&str, &str), series: Vec<Series>) {
-    let (now, end) = (timeline.now(), timeline.end());
+    let now = timeline.now();
+    let end = timeline.end();
     let at_now = |points: &[[f64; 2]]| points.iter().rfind(|point| point[0] <= now).map_or(0.0, |point| point[1]);
     let is_a_sum = series.len() == PHASES.len();
     let value: f64 =
@@ -110,16 +114,17 @@ fn chart(ui: &mut Ui, timeline: &Timeline, (name, unit): (&str, &str), series: V
             let points: Vec<[f64; 2]> = points.into_iter().map(|[time, value]| [time - end, value]).collect();
             plot.line(Line::new(name, points).color(color));
         }
-        timeline.cursor.into_iter().for_each(|_| plot.vline(VLine::new("now", now - end).color(egui::Color32::GRAY)));
+        if timeline.cursor.is_some() {
+            plot.vline(VLine::new("now", now - end).color(egui::Color32::GRAY));
+        }
     };
     plot.set_margin_fraction(egui::vec2(0.0, 0.1)).show(ui, lines).response.named(&format!("Chart of {name}"));
     if names.len() > 1 {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 0.0;
-            names
-                .into_iter()
-                .zip(SERIES)
-                .for_each(|(name, color)| _ = ui.label(egui::RichText::new(name).small().color(color)));
+            for (name, color) in names.into_iter().zip(SERIES) {
+                ui.label(egui::RichText::new(name).small().color(color));
+            }
         });
     }
 }

@@ -46,8 +46,10 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     let toolbar = |ui: &mut Ui| {
         let lacking = kinds.iter().zip(&counts).filter(|&(_, &count)| count < selected.len()).map(|(kind, _)| kind);
         let added = add_menu(ui, world, selected[0], lacking);
-        if selected.len() > 1 || world.get::<PriorPosition>(selected[0]).is_some() {
-            join::menu(ui, world, &selected).into_iter().for_each(|link| inspector.selected = vec![link]);
+        if (selected.len() > 1 || world.get::<PriorPosition>(selected[0]).is_some())
+            && let Some(link) = join::menu(ui, world, &selected)
+        {
+            inspector.selected = vec![link];
         }
         if selected.len() == 1
             && ui.button("Copy as Rust").on_hover_text("Its components, as a bundle to spawn").clicked()
@@ -58,8 +60,10 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     };
     let mut request = ui.horizontal(toolbar).inner;
 
-    let (registry, units_per_meter) = (world.resource::<AppTypeRegistry>().clone(), settings_of(world).units_per_meter);
-    let (registry, selected_cell) = (registry.read(), &mut inspector.selected_cell);
+    let registry = world.resource::<AppTypeRegistry>().clone();
+    let units_per_meter = settings_of(world).units_per_meter;
+    let registry = registry.read();
+    let selected_cell = &mut inspector.selected_cell;
     let mut editor = Editor { world, registry: &registry, units_per_meter, selected_cell, refusal: None };
     for (kind, &count) in kinds.iter().zip(&counts).filter(|&(_, &count)| count > 0) {
         let asked = ui
@@ -68,7 +72,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     }
     let refusal = editor.refusal;
     drop(registry);
-    refusal.into_iter().for_each(|refusal| world.resource_mut::<History>().refusal = Some(refusal));
+    if let Some(refusal) = refusal {
+        world.resource_mut::<History>().refusal = Some(refusal);
+    }
     if let Some((label, kind, change)) = request {
         let is_addition = matches!(change, Change::Ensure(_));
         let targets = selected.iter().filter(|&&entity| kind.read(world, entity).is_none() == is_addition);
@@ -80,9 +86,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
 /// By archetype, since thousands may be selected.
 fn count_holders(world: &World, selected: &[Entity], kinds: &[Kind]) -> Vec<usize> {
     let mut groups: HashMap<bevy::ecs::archetype::ArchetypeId, (Entity, usize)> = default();
-    selected
-        .iter()
-        .for_each(|&entity| groups.entry(world.entity(entity).archetype().id()).or_insert((entity, 0)).1 += 1);
+    for &entity in selected.iter() {
+        groups.entry(world.entity(entity).archetype().id()).or_insert((entity, 0)).1 += 1;
+    }
     let count =
         |kind: &Kind| groups.values().filter(|&&(entity, _)| kind.read(world, entity).is_some()).map(|it| it.1).sum();
     kinds.iter().map(count).collect()
@@ -130,7 +136,9 @@ fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterato
 }
 
 fn component(ui: &mut Ui, editor: &mut Editor, kind: &Kind, selected: &[Entity], count: usize) -> Option<Request> {
-    let (world, name, is_read_only) = (editor.world, kind.name(), kind.tunability() == Some(Tunability::ReadOnly));
+    let world = editor.world;
+    let name = kind.name();
+    let is_read_only = kind.tunability() == Some(Tunability::ReadOnly);
     let mut values = selected.iter().filter_map(|&entity| kind.read(world, entity));
     let value = values.next()?;
     let has_values = fields_of(kind.info).is_none_or(|fields| !fields.is_empty());

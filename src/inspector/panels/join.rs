@@ -20,7 +20,8 @@ pub(super) fn menu(ui: &mut Ui, world: &mut World, selected: &[Entity]) -> Optio
         offers.filter(|(kind, _)| ui.button(kind.name()).with_docs(kind.info.docs()).clicked()).last()
     };
     let (kind, patch) = ui.menu_button("Join", list).inner??;
-    let (link, label) = (world.spawn_empty().id(), format!("adding {}", kind.name()));
+    let link = world.spawn_empty().id();
+    let label = format!("adding {}", kind.name());
     if !history::commit(world, label, None, &vec![(Target::Entity(link), kind, Change::Ensure(patch))]) {
         world.despawn(link);
         return None;

@@ -38,7 +38,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
         }
     });
     let id = ui.id().with("outcome");
-    outcome.into_iter().for_each(|outcome| _ = ui.data_mut(|data| data.insert_temp(id, outcome)));
+    if let Some(outcome) = outcome {
+        ui.data_mut(|data| data.insert_temp(id, outcome));
+    }
     match ui.data(|data| data.get_temp::<Outcome>(id)) {
         Some(Ok(news)) => _ = ui.label(news),
         Some(Err(cause)) => _ = ui.colored_label(ui.visuals().warn_fg_color, cause),
@@ -88,8 +90,8 @@ mod files {
 
     pub fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) -> Option<Outcome> {
         ui.add(egui::TextEdit::singleline(&mut inspector.preset_path).desired_width(f32::INFINITY)).named("File");
-        let (name, path) =
-            (inspector.preset_path.trim(), FileAssetReader::get_base_path().join(inspector.preset_path.trim()));
+        let name = inspector.preset_path.trim();
+        let path = FileAssetReader::get_base_path().join(inspector.preset_path.trim());
         let buttons = |ui: &mut Ui| {
             let saves =
                 ui.button("Save").on_hover_text("What the file has, and you have not changed, is kept").clicked();

@@ -14,7 +14,8 @@ use crate::{
 };
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
-    let (settings, kind) = (settings_of(world), Kind::of::<VerletSettings>());
+    let settings = settings_of(world);
+    let kind = Kind::of::<VerletSettings>();
     let units_per_meter =
         Some(settings.units_per_meter).filter(|it| VerletSettings::SCALES.contains(it)).unwrap_or(100.0);
     let mut patch = card(ui, |ui| {

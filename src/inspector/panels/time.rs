@@ -33,8 +33,11 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
 
 fn scrubber(ui: &mut Ui, world: &mut World) {
     let timeline = world.resource::<Timeline>();
-    let (end, reach, now) = (timeline.end(), f64::from(timeline.seconds()), timeline.now() - timeline.end());
-    let (mut slid, mut typed) = (now, now);
+    let end = timeline.end();
+    let reach = f64::from(timeline.seconds());
+    let now = timeline.now() - timeline.end();
+    let mut slid = now;
+    let mut typed = now;
     ui.add_enabled_ui(timeline.frames.len() > 1, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().slider_width = ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x;
@@ -51,9 +54,11 @@ fn scrubber(ui: &mut Ui, world: &mut World) {
 }
 
 fn buttons(ui: &mut Ui, world: &mut World) {
-    let (timeline, is_paused) = (world.resource::<Timeline>(), clock::looks_paused(world));
+    let timeline = world.resource::<Timeline>();
+    let is_paused = clock::looks_paused(world);
     let before = timeline.cursor.or(timeline.frames.len().checked_sub(1)).and_then(|here| here.checked_sub(1));
-    let (before, can_replay) = (before.map(|index| timeline.frames[index].time), timeline.frames.len() > 1);
+    let before = before.map(|index| timeline.frames[index].time);
+    let can_replay = timeline.frames.len() > 1;
     let pause = ui.add(
         Button::new(if is_paused { "Resume" } else { "Pause" }).selected(is_paused).min_size(egui::vec2(62.0, 0.0)),
     );
@@ -66,8 +71,10 @@ fn buttons(ui: &mut Ui, world: &mut World) {
     {
         clock::toggle(world);
     }
-    if ui.add_enabled(before.is_some(), Button::new("Back")).on_hover_text("Rewinds by one step").clicked() {
-        before.into_iter().for_each(|time| time::seek(world, time));
+    if ui.add_enabled(before.is_some(), Button::new("Back")).on_hover_text("Rewinds by one step").clicked()
+        && let Some(time) = before
+    {
+        time::seek(world, time);
     }
     if ui
         .add_enabled(!is_netcode_in_charge(world), Button::new("Step"))
@@ -84,13 +91,16 @@ fn buttons(ui: &mut Ui, world: &mut World) {
 
 fn speed(ui: &mut Ui, world: &mut World) {
     let Some(mut time) = world.get_resource_mut::<Time<Virtual>>() else { return };
-    let (current, label) = (time.relative_speed(), |speed: f32| format!("{}×", figure(speed)));
+    let current = time.relative_speed();
+    let label = |speed: f32| format!("{}×", figure(speed));
     let list = |ui: &mut Ui| {
         SPEEDS.into_iter().filter(|&speed| ui.selectable_label(speed == current, label(speed)).clicked()).last()
     };
     let menu = egui::ComboBox::from_id_salt("speed").selected_text(label(current)).width(FIELD_WIDTH).show_ui(ui, list);
     menu.response.named("Speed of time").on_hover_text("Slow motion, for the whole game");
-    menu.inner.flatten().into_iter().for_each(|speed| time.set_relative_speed(speed));
+    if let Some(speed) = menu.inner.flatten() {
+        time.set_relative_speed(speed);
+    }
 }
 
 fn status(ui: &mut Ui, world: &mut World) {

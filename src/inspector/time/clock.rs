@@ -30,7 +30,9 @@ pub(in crate::inspector) fn looks_paused(world: &World) -> bool {
 pub(in crate::inspector) fn set_paused(world: &mut World, paused: bool) {
     // In a rollback session the setting is part of the game's state.
     if !is_netcode_in_charge(world) {
-        world.get_resource_mut::<VerletSettings>().into_iter().for_each(|mut settings| settings.paused = paused);
+        if let Some(mut settings) = world.get_resource_mut::<VerletSettings>() {
+            settings.paused = paused;
+        }
         world.insert_resource(Clock { holds_virtual_time: paused, stop_at: None });
     }
     if let Some(mut time) = world.get_resource_mut::<Time<Virtual>>() {
@@ -55,10 +57,10 @@ pub(super) fn steps(world: &World) -> u64 {
 pub(super) fn stop_if_due(world: &mut World) {
     if world.resource::<Clock>().stop_at.is_some_and(|stop_at| steps(world) >= stop_at) {
         set_paused(world, true);
-        world.get_resource_mut::<Time<Fixed>>().into_iter().for_each(|mut time| {
+        if let Some(mut time) = world.get_resource_mut::<Time<Fixed>>() {
             let overstep = time.overstep();
             time.discard_overstep(overstep);
-        });
+        }
     }
 }
 

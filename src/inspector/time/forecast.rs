@@ -57,7 +57,8 @@ pub(in crate::inspector) fn update(world: &mut World) {
 
 fn look_ahead(world: &mut World, bodies: &[Entity]) -> (Vec<Vec<Vec2>>, f32) {
     let step = world.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep();
-    let (start, mut seconds) = (Instant::now(), 0.0);
+    let start = Instant::now();
+    let mut seconds = 0.0;
     let mut paths: Vec<Vec<Vec2>> =
         bodies.iter().map(|&it| crate::bridge::position_of(world, it).into_iter().collect()).collect();
     while seconds + 0.5 * step.as_secs_f32() < SECONDS && start.elapsed() < BUDGET && world.step_physics(step).is_ok() {

@@ -45,7 +45,8 @@ pub(super) fn summon(world: &mut World) {
     let mut paths: EntityHashMap<Path> = selected.into_iter().take(MAX_BODIES).map(|body| (body, default())).collect();
     for (index, frame) in timeline.frames.iter().enumerate() {
         for (entity, sighting) in frame.snapshot.all_body_states() {
-            let (entity, has_room) = (timeline.current_id(entity), paths.len() < MAX_BODIES);
+            let entity = timeline.current_id(entity);
+            let has_room = paths.len() < MAX_BODIES;
             let Some(path) = (if has_room { Some(paths.entry(entity).or_default()) } else { paths.get_mut(&entity) })
             else {
                 continue;

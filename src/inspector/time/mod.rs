@@ -129,7 +129,8 @@ impl Timeline {
     fn push(&mut self, snapshot: VerletSnapshot, time: f64, serial: u64) {
         let bytes = with_overhead(snapshot.bytes_beside(self.frames.back().map(|last| &last.snapshot)));
         self.frames.push_back(Frame { snapshot, time, serial, bytes });
-        let (mut bytes, oldest) = (self.bytes(), time - f64::from(self.max_seconds));
+        let mut bytes = self.bytes();
+        let oldest = time - f64::from(self.max_seconds);
         // The oldest frame is the last that is not after that time.
         while self.frames.get(1).is_some_and(|second| second.time <= oldest || bytes > self.max_bytes) {
             bytes -= self.frames.pop_front().map_or(0, |first| first.bytes) + self.frames[0].bytes;
@@ -170,7 +171,8 @@ fn before_steps(world: &mut World) {
 }
 
 fn after_steps(world: &mut World, bodies: &mut QueryState<Weighed>) {
-    let (timeline, steps) = (world.resource::<Timeline>(), clock::steps(world));
+    let timeline = world.resource::<Timeline>();
+    let steps = clock::steps(world);
     let here = timeline.cursor.map_or(timeline.frames.back(), |cursor| timeline.frames.get(cursor));
     let known = here.map(|frame| frame.snapshot.stats().steps);
     if !timeline.recording || is_netcode_in_charge(world) {
@@ -187,7 +189,8 @@ fn after_steps(world: &mut World, bodies: &mut QueryState<Weighed>) {
 
 fn record(world: &mut World, bodies: &mut QueryState<Weighed>, steps_taken: u64) {
     let Ok(snapshot) = VerletSnapshot::capture(world) else { return };
-    let (serial, energies) = (world.resource::<History>().serial, total_energies(world, bodies));
+    let serial = world.resource::<History>().serial;
+    let energies = total_energies(world, bodies);
     let laps = world.get_resource::<Stopwatch>().map(|it| it.last_step).unwrap_or_default();
     let seconds = steps_taken as f64 * f64::from(step_seconds(world).unwrap_or_default());
     let timeline = world.resource_mut::<Timeline>().into_inner();
@@ -248,10 +251,12 @@ pub(super) fn seek(world: &mut World, time: f64) {
         defer_despawns(world);
     }
     let timeline = world.resource_mut::<Timeline>().into_inner();
-    (timeline.was_paused, timeline.is_deferring) = (true, true);
+    timeline.was_paused = true;
+    timeline.is_deferring = true;
     let Some(index) = timeline.frame_nearest(time).filter(|&index| timeline.cursor != Some(index)) else { return };
     timeline.cursor = Some(index);
-    let (snapshot, serial) = (timeline.frames[index].snapshot.clone(), timeline.frames[index].serial);
+    let snapshot = timeline.frames[index].snapshot.clone();
+    let serial = timeline.frames[index].serial;
     let mut reborn: Vec<(Entity, Entity)> = Vec::new();
     for (old, new) in stand_in::restore_around_the_panel(world, &snapshot) {
         let latest = world.resource::<Timeline>().current_id(old);
@@ -262,7 +267,9 @@ pub(super) fn seek(world: &mut World, time: f64) {
     }
     archive::hand_on(world, &reborn);
     world.resource_scope(|world, mut inspector: Mut<Inspector>| {
-        inspector.selected.iter_mut().for_each(|entity| *entity = world.resource::<Timeline>().current_id(*entity));
+        for entity in inspector.selected.iter_mut() {
+            *entity = world.resource::<Timeline>().current_id(*entity);
+        }
     });
     history::catch_up(world, serial);
 }

@@ -42,7 +42,8 @@ fn match_ends_to_starts(
         assert!(named.iter().all(|&it| alive.contains(it)), "a start names a dead entity");
         let sides = [(hit.first_collider, hit.first_cell), (hit.second_collider, hit.second_cell)];
         let (count, gone_for) = open.pairs.entry(key(&trace, sides)).or_default();
-        (*count, *gone_for) = (*count + 1, 0);
+        *count += 1;
+        *gone_for = 0;
     }
     for hit in ended.read() {
         let key = key(&trace, [(hit.first_collider, hit.first_cell), (hit.second_collider, hit.second_cell)]);

@@ -92,7 +92,8 @@ proptest! {
         if let Ok(polygon) = PolygonCollider::new(points.clone()) {
             bodies.push(scene.spawn(0.0, 3.0, (RigidBody, Gravity::default(), polygon)));
             scene.run(1);
-            let (area, size) = (shoelace_area(&points), points.iter().map(|it| it.as_dvec2().length_squared()).sum::<f64>());
+            let area = shoelace_area(&points);
+            let size = points.iter().map(|it| it.as_dvec2().length_squared()).sum::<f64>();
             let mass = f64::from(scene.get::<ComputedMass>(bodies[bodies.len() - 1]).mass());
             prop_assert!((mass - area).abs() < 1e-5 * size || !scene.warnings().is_empty(), "it weighs {mass}, not {area}");
         }
@@ -100,7 +101,8 @@ proptest! {
         prop_assert!(scene.bits(&bodies).into_iter().map(f32::from_bits).all(f32::is_finite));
 
         let ask = |In([from, along]): In<[Vec2; 2]>, space: SpatialQuery| {
-            let (all, probe) = (SpatialFilter::default(), BoxCollider::new(along.x, along.y));
+            let all = SpatialFilter::default();
+            let probe = BoxCollider::new(along.x, along.y);
             let casts = [space.cast_ray_all(from, along, 1e4, &all), space.cast_shape_all(probe, from, along, 1e4, &all)];
             [casts.concat(), space.overlap_shape(probe, from, &all), space.nearest_point(from, 1e4, &all).into_iter().collect()].concat()
         };

@@ -38,7 +38,8 @@ impl Pauses {
     }
 
     fn apply(&self, scene: &mut TestScene) {
-        (scene.settings().paused, scene.settings().single_step) = (self.of_physics, self.single_step);
+        scene.settings().paused = self.of_physics;
+        scene.settings().single_step = self.single_step;
         let mut clock = scene.world().resource_mut::<Time<Virtual>>();
         if self.of_clock { clock.pause() } else { clock.unpause() }
     }
@@ -58,7 +59,9 @@ fn play(scene: &mut TestScene, seed: u64, frame: u32) -> Vec<String> {
 }
 
 fn assert_nothing_is_left(mut scene: TestScene) {
-    scene.tagged().into_iter().for_each(|entity| _ = scene.world().try_despawn(entity));
+    for entity in scene.tagged() {
+        _ = scene.world().try_despawn(entity);
+    }
     *scene.settings() = default();
     scene.world().resource_mut::<Time<Virtual>>().unpause();
     scene.set_rate(60.0);
@@ -70,7 +73,8 @@ fn assert_nothing_is_left(mut scene: TestScene) {
 
 /// Returns the number of operations in the straight run.
 fn abuse(seed: u64) -> u32 {
-    let (mut straight, mut operations) = (yard(), 0);
+    let mut straight = yard();
+    let mut operations = 0;
     let play_once = |frame: u32| {
         operations += meddle(&mut straight, seed, frame);
         play(&mut straight, seed, frame)
@@ -78,10 +82,12 @@ fn abuse(seed: u64) -> u32 {
     let expected: Vec<Vec<String>> = (0..FRAMES).map(play_once).collect();
     assert_nothing_is_left(straight);
 
-    let (mut scene, mut random) = (yard(), Rng::with_seed(seed));
+    let mut scene = yard();
+    let mut random = Rng::with_seed(seed);
     // Each with its frame, and whether that frame's meddling is in it.
     let mut snapshots: Vec<(VerletSnapshot, u32, bool, Pauses)> = Vec::new();
-    let (mut frame, mut has_meddled) = (0, false);
+    let mut frame = 0;
+    let mut has_meddled = false;
     while frame < FRAMES {
         if random.u32(..6) == 0 {
             snapshots.push((scene.capture(), frame, has_meddled, Pauses::of(&mut scene)));
@@ -99,11 +105,13 @@ fn abuse(seed: u64) -> u32 {
             scene.restore(snapshot);
             assert_same(&scene.trace(0), &[], "on restoring");
             assert_eq!(scene.capture().checksum(), snapshot.checksum(), "back at frame {then}");
-            (frame, has_meddled) = (*then, *had_meddled);
+            frame = *then;
+            has_meddled = *had_meddled;
         } else if has_meddled {
             let seen = play(&mut scene, seed, frame);
             assert_same(&seen, &expected[frame as usize], &format!("in frame {frame}"));
-            (frame, has_meddled) = (frame + 1, false);
+            frame += 1;
+            has_meddled = false;
         } else {
             meddle(&mut scene, seed, frame);
             has_meddled = true;
@@ -122,7 +130,8 @@ fn seeds() -> Result<Range<u64>> {
 
 #[test]
 fn whatever_a_game_does_the_world_stays_sound_and_replays_the_same_bits() -> Result {
-    let (mut operations, mut failed) = (0, Vec::new());
+    let mut operations = 0;
+    let mut failed = Vec::new();
     for seed in seeds()? {
         match catch_unwind(|| abuse(seed)) {
             Ok(count) => operations += count,

@@ -51,7 +51,9 @@ pub fn meddle(scene: &mut TestScene, seed: u64, frame: u32) -> u32 {
                 let spawned = spawn(scene, random, [any, other]);
                 last = spawned.first().copied();
                 // Whatever it loses later, it is to stay in the snapshots.
-                spawned.iter().for_each(|&it| _ = scene.entity(it).insert(InSnapshots));
+                for &it in spawned.iter() {
+                    scene.entity(it).insert(InSnapshots);
+                }
                 scene.tag(spawned, 100 * (10 * frame + turn + 1));
             }
             (Some(target), 0..4) => remove(scene.entity(target), random),
@@ -73,7 +75,8 @@ fn somewhere(random: &mut Rng) -> Vec2 {
 }
 
 fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) -> Vec<Entity> {
-    let (at, kind) = (somewhere(random), random.u32(..34));
+    let at = somewhere(random);
+    let kind = random.u32(..34);
     let one = match kind {
         0 => return scene.assemble(|commands| Rope::new(at, at + 2.0).with_segments(5).pinned().spawn(commands)),
         1 => return scene.assemble(|commands| SoftBody::new(at, 0.5).spawn(commands)),
@@ -161,7 +164,8 @@ fn change_components(entity: &mut EntityWorldMut, random: &mut Rng, other: Entit
 }
 
 fn move_about(entity: &mut EntityWorldMut, random: &mut Rng) {
-    let (amount, place) = (2.0 * random.f32() - 1.0, somewhere(random));
+    let amount = 2.0 * random.f32() - 1.0;
+    let place = somewhere(random);
     match random.u32(..13) {
         0 | 1 => edit(entity, |it: &mut Transform| it.translation.x += 0.05 * amount),
         2 => edit(entity, |it: &mut Transform| it.translation = place.extend(0.0)),
@@ -218,9 +222,11 @@ fn change_settings(settings: &mut VerletSettings, random: &mut Rng) {
         4 => settings.teleport_distance = random.bool().then_some(1.0),
         5 => BAD_SETTINGS[random.usize(..BAD_SETTINGS.len())].0(settings),
         _ => {
-            let (paused, single_step) = (settings.paused, settings.single_step);
+            let paused = settings.paused;
+            let single_step = settings.single_step;
             *settings = VerletSettings::for_units_per_meter(1.0);
-            (settings.paused, settings.single_step) = (paused, single_step);
+            settings.paused = paused;
+            settings.single_step = single_step;
             settings.bounds = Some(Rect::new(-12.0, -5.0, 12.0, 30.0));
         }
     }
@@ -230,7 +236,8 @@ fn change_the_level(scene: &mut TestScene, random: &mut Rng, map: Entity) {
     if random.u32(..4) == 0 {
         scene.world().commands().queue(Explosion::new(somewhere(random), 2.0, 3.0));
     } else {
-        let (cell, tile) = (IVec2::new(random.i32(1..15), 0), Tile::ALL[random.usize(..Tile::ALL.len())]);
+        let cell = IVec2::new(random.i32(1..15), 0);
+        let tile = Tile::ALL[random.usize(..Tile::ALL.len())];
         scene.get_mut::<TileCollider>(map).set(cell, tile);
     }
 }

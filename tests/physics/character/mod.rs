@@ -185,7 +185,9 @@ fn characters_on_one_raft_give_the_same_bits_in_any_order_of_their_tables() {
         let raft = scene.spawn(0.0, 0.0, (RigidBody, Gravity::default(), BoxCollider::new(6.0, 1.0), Density(0.3)));
         let crew = [-1.5, 0.1, 1.0, 2.0]
             .map(|x| scene.spawn(x, 1.0, (Character::for_units_per_meter(1.0), BoxCollider::new(0.3, 0.5))));
-        [crew[marked], pools[marked]].into_iter().for_each(|it| _ = scene.entity(it).insert(Other));
+        for it in [crew[marked], pools[marked]] {
+            scene.entity(it).insert(Other);
+        }
         scene.run(200);
         assert!(crew.iter().all(|&it| scene.get::<CharacterState>(it).ground.is_some_and(|it| it.entity == raft)));
         scene.bits(&[&crew[..], &[raft]].concat())

@@ -68,7 +68,8 @@ fn a_script_of_key_presses_finishes_the_level() -> Result {
 
 #[test]
 fn a_map_that_is_wrong_gets_its_cause() -> Result {
-    let (folder, text) = (scratch_folder("maps")?, fs::read_to_string("assets/platformer/level.tmx")?);
+    let folder = scratch_folder("maps")?;
+    let text = fs::read_to_string("assets/platformer/level.tmx")?;
     for (old, new, cause) in
         [("\"Hook\"", "\"Hok\"", "has the class \"Hok\""), ("\"mass\"", "\"mas\"", "needs a float property named mass")]
     {

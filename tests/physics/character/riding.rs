@@ -5,7 +5,8 @@ use super::*;
 impl Hero {
     /// A lift of 4 × 0.3 m, whose top is at `path` of the time.
     fn lift(&mut self, path: fn(f32) -> Vec2) -> Entity {
-        let (lift, units) = (self.scene.wall(0.0, -0.15, 4.0, 0.3), self.scene.units);
+        let lift = self.scene.wall(0.0, -0.15, 4.0, 0.3);
+        let units = self.scene.units;
         self.scene.entity(lift).insert(Kinematic);
         let drive = move |stats: Res<VerletStats>, mut lift: Single<&mut Transform, With<Kinematic>>| {
             lift.translation = ((path(stats.steps as f32 * STEP) - Vec2::Y * 0.15) * units).extend(0.0);
@@ -51,7 +52,8 @@ fn a_jump_from_a_moving_lift_comes_down_on_the_same_spot() {
 #[test]
 fn a_conveyor_carries_it_and_it_walks_on_top_of_that() {
     for_each_hero(|mut hero| {
-        let (floor, units) = (hero.scene.floor(), hero.scene.units);
+        let floor = hero.scene.floor();
+        let units = hero.scene.units;
         hero.scene.entity(floor).insert(SurfaceSpeed(2.0 * units));
         for (direction, speed) in [(0.0, 2.0), (-1.0, -3.0), (1.0, 7.0)] {
             hero.walk(direction, 30);

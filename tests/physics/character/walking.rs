@@ -39,7 +39,8 @@ fn it_takes_the_stated_times_to_speed_up_and_to_stop() {
 fn it_lands_and_stands_still_on_slopes_up_to_its_limit() {
     for_each_hero(|hero| {
         for (degrees, stands) in [(10.0_f32, true), (-30.0, true), (45.0, true), (50.0, true), (-55.0, false)] {
-            let (mut hero, slope) = (hero.twin(), degrees.to_radians().tan());
+            let mut hero = hero.twin();
+            let slope = degrees.to_radians().tan();
             hero.hill(&[(-20.0, -20.0 * slope), (20.0, 20.0 * slope)]);
             hero.put(0.0, 3.0);
             hero.run(80);
@@ -66,9 +67,11 @@ fn over_200_tiles_with_slopes_it_is_always_grounded_and_never_slowed() {
             hero.put(if direction > 0.0 { 1.0 } else { 219.0 }, 0.0);
             hero.walk(direction, (0.25 * hertz) as u32);
             for _ in 0..(200.0 / speed * hertz) as u32 {
-                let (before, was_level) = (hero.feet(), hero.state().ground.is_some_and(|it| it.normal.y > 0.999));
+                let before = hero.feet();
+                let was_level = hero.state().ground.is_some_and(|it| it.normal.y > 0.999);
                 hero.run_grounded(1);
-                let (moved, is_flat) = (hero.feet() - before, was_level && before.y.max(hero.feet().y) < 0.002);
+                let moved = hero.feet() - before;
+                let is_flat = was_level && before.y.max(hero.feet().y) < 0.002;
                 assert_near!(hero.velocity().x * direction, speed, if is_flat { 0.002 } else { 0.02 } * speed);
                 assert_near!(moved.x * direction * hertz, speed, if is_flat { 0.005 } else { 0.1 } * speed);
                 let ground = hero.state().ground.expect("it is grounded");
@@ -116,7 +119,9 @@ fn it_walks_up_and_down_stairs_at_any_pace_and_stops_at_a_higher_step() {
         for pace in [0.1, 1.0] {
             let mut hero = hero.twin();
             hero.scene.floor();
-            (1..=4_u8).map(f32::from).for_each(|it| _ = hero.scene.wall(3.0 + 0.4 * it, 0.125 * it, 5.0, 0.25 * it));
+            for it in (1..=4_u8).map(f32::from) {
+                hero.scene.wall(3.0 + 0.4 * it, 0.125 * it, 5.0, 0.25 * it);
+            }
             hero.scene.wall(5.0, 0.64, 1.0, 1.28);
             hero.run(2);
             hero.input().walk(pace);

@@ -31,7 +31,9 @@ impl TestScene {
     }
 
     fn with_no_camera(mut self) -> Self {
-        self.cameras().into_iter().for_each(|camera| _ = self.world().despawn(camera));
+        for camera in self.cameras() {
+            self.world().despawn(camera);
+        }
         self
     }
 
@@ -165,7 +167,9 @@ fn a_click_goes_through_the_viewport_that_it_is_in_and_not_through_a_hud() {
 #[test]
 fn the_panel_follows_the_only_camera_to_a_second_window() {
     let mut scene = inspected();
-    let (body, camera, first): (Entity, Entity, Entity) = (scene.float(0.0, 0.0), scene.cameras()[0], scene.window());
+    let body: Entity = scene.float(0.0, 0.0);
+    let camera: Entity = scene.cameras()[0];
+    let first: Entity = scene.window();
     let second: Entity = scene.world().spawn(Window::default()).id();
     scene.entity(camera).insert((RenderTarget::Window(WindowRef::Entity(second)), RenderLayers::layer(3)));
     scene.get_mut::<Window>(first).set_cursor_position(None);
@@ -217,8 +221,12 @@ fn act(scene: &mut TestScene, random: &mut Rng) {
         10 if windows.len() < 2 => _ = scene.world().spawn(Window::default()),
         10 => {
             let primary: Entity = scene.window();
-            cameras.into_iter().for_each(|camera| _ = scene.entity(camera).insert(RenderTarget::default()));
-            windows.into_iter().filter(|&it| it != primary).for_each(|window| _ = scene.world().despawn(window));
+            for camera in cameras {
+                scene.entity(camera).insert(RenderTarget::default());
+            }
+            for window in windows.into_iter().filter(|&it| it != primary) {
+                scene.world().despawn(window);
+            }
         }
         11 => scene.tap(if random.u8(..4) == 0 { KeyCode::F1 } else { KeyCode::F2 }, ""),
         12 => scene.click(Vec2::new(1280.0 * random.f32(), 600.0 * random.f32())),

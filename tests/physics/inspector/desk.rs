@@ -102,8 +102,8 @@ impl TestScene {
 
     pub fn tap(&mut self, key_code: KeyCode, text: &str) {
         for state in [ButtonState::Pressed, ButtonState::Released] {
-            let (window, logical_key) =
-                (self.window(), if text.is_empty() { Key::F1 } else { Key::Character(text.into()) });
+            let window = self.window();
+            let logical_key = if text.is_empty() { Key::F1 } else { Key::Character(text.into()) };
             self.send(KeyboardInput { key_code, logical_key, state, text: Some(text.into()), repeat: false, window });
             self.run(2);
         }
@@ -121,8 +121,8 @@ impl TestScene {
 
     /// The ends of all the lines that gizmos drew in the last frame, in metres.
     pub fn drawn_points(&self) -> Vec<Vec2> {
-        let (handles, assets) =
-            (self.app.world().resource::<GizmoHandles>(), self.app.world().resource::<Assets<GizmoAsset>>());
+        let handles = self.app.world().resource::<GizmoHandles>();
+        let assets = self.app.world().resource::<Assets<GizmoAsset>>();
         let buffers =
             handles.handles().values().flatten().filter_map(|handle| assets.get(handle)).map(GizmoAsset::buffer);
         let points = buffers.flat_map(|buffer| buffer.list_positions.iter().chain(&buffer.strip_positions));

@@ -60,7 +60,8 @@ fn each_overlay_works_with_no_panel_and_draws_only_what_is_in_view() {
     ];
     let mut scene = game(|app| _ = app.add_plugins(VerletOverlayPlugin::default()));
     for x in [0.0, 100.0] {
-        let (floor, _) = (scene.wall(x, -0.5, 4.0, 1.0), scene.block(x, 0.5, 1.0, 1.0));
+        let floor = scene.wall(x, -0.5, 4.0, 1.0);
+        let _ = scene.block(x, 0.5, 1.0, 1.0);
         let bob = scene.point(x + 2.0, -3.0, 1.0);
         scene.entity(bob).insert(NoSleep);
         scene.link(Link::rope(floor, bob, 330.0));
@@ -68,7 +69,9 @@ fn each_overlay_works_with_no_panel_and_draws_only_what_is_in_view() {
     scene.run(70);
     for (index, switch) in switches.into_iter().enumerate() {
         let mut overlays = scene.world().resource_mut::<Overlays>();
-        switches.into_iter().for_each(|other| *other(&mut overlays) = false);
+        for other in switches {
+            *other(&mut overlays) = false;
+        }
         *switch(&mut overlays) = true;
         scene.run(2);
         let points = scene.drawn_points();
@@ -90,7 +93,8 @@ fn the_hide_key_wipes_the_overlays_and_brings_them_back() {
 #[test]
 fn the_selection_is_drawn_even_if_the_games_own_overlays_are_hidden() {
     let mut scene = game(|app| _ = app.add_plugins((VerletInspectorPlugin::default(), VerletOverlayPlugin::default())));
-    let (selected, _) = (scene.float(0.0, 0.0), scene.float(1.0, 0.0));
+    let selected = scene.float(0.0, 0.0);
+    let _ = scene.float(1.0, 0.0);
     scene.world().resource_mut::<Inspector>().selected = vec![selected];
     scene.world().resource_mut::<Overlays>().visible = false;
     scene.run(1);

@@ -49,7 +49,9 @@ fn the_anchors_of_links_and_joints_can_be_edited_and_undone() {
     let anchors = [Vec2::ZERO, Vec2::Y * 200.0];
     assert_eq!(panel.scene().get::<Link>(rod).anchors, anchors);
     assert_eq!(panel.scene().get::<HingeJoint>(hinge).pivot, Pivot::Local { anchors, rest_angle: 0.0 });
-    ["Undo"; 2].into_iter().for_each(|button| panel.click(button));
+    for button in ["Undo"; 2] {
+        panel.click(button);
+    }
     assert_eq!(panel.scene().get::<Link>(rod).anchors, [Vec2::ZERO; 2]);
 }
 
@@ -69,7 +71,9 @@ fn values_are_shown_and_entered_in_meters() {
         ("Transform position x", "0.25"),
         ("Transform angle", "90"),
     ];
-    entries.into_iter().for_each(|(field, text)| panel.enter(field, text));
+    for (field, text) in entries {
+        panel.enter(field, text);
+    }
     let scene = panel.scene();
     assert_eq!((scene.velocity(body), scene.spin(body), scene.position(body)), (Vec2::X * 2.0, -1.0, Vec2::X * 0.25));
     assert_eq!((scene.get(body), scene.get(body)), (Acceleration(Vec2::Y * 300.0), LinearDrag(0.5)));
@@ -79,7 +83,9 @@ fn values_are_shown_and_entered_in_meters() {
 
     panel.choose("Gravity", "Custom");
     assert_eq!(panel.scene().get::<Gravity>(body), Gravity::custom(Vec2::Y * -983.0));
-    ["Reset Gravity", "Reset BoxCollider"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Reset Gravity", "Reset BoxCollider"] {
+        panel.click(button);
+    }
     assert_eq!((panel.scene().get(body), panel.scene().get(body)), (Gravity::default(), BoxCollider::new(50.0, 50.0)));
 }
 
@@ -87,9 +93,9 @@ fn values_are_shown_and_entered_in_meters() {
 fn placing_a_running_body_gives_it_no_velocity() {
     let (mut panel, body) = Panel::on(RigidBody);
     panel.run(2);
-    [("Transform position y", "0.5"), ("Transform angle", "10")]
-        .into_iter()
-        .for_each(|(it, text)| panel.enter(it, text));
+    for (it, text) in [("Transform position y", "0.5"), ("Transform angle", "10")] {
+        panel.enter(it, text);
+    }
     panel.run(2);
     let scene = panel.scene();
     assert_eq!((scene.position(body), scene.velocity(body), scene.spin(body)), (Vec2::Y * 0.5, Vec2::ZERO, 0.0));
@@ -100,7 +106,9 @@ fn the_settings_act_at_once_and_can_be_reset() {
     let (mut panel, body) = Panel::on((RigidBody, Gravity::default()));
     panel.click("World");
     panel.enter("VerletSettings gravity y", "4");
-    ["VerletSettings bounds", "VerletSettings teleport distance"].into_iter().for_each(|it| panel.click(it));
+    for it in ["VerletSettings bounds", "VerletSettings teleport distance"] {
+        panel.click(it);
+    }
     panel.run(60);
     assert_near!(panel.scene().position(body), Vec2::Y * 2.0, 1e-3);
     let settings = panel.scene().settings().clone();
@@ -122,7 +130,9 @@ fn an_edit_to_several_sets_that_field_alone_and_is_undone_as_one() {
     panel.add("Friction");
     assert_eq!([small, ball].map(|it| panel.scene().get::<Friction>(it)), [Friction(0.6), Friction(0.1)]);
     assert_eq!(sizes(&mut panel), [[200.0, 10.0], [200.0, 30.0]]);
-    (0..2).for_each(|_| panel.click("Undo"));
+    for _ in 0..2 {
+        panel.click("Undo");
+    }
     assert_eq!((sizes(&mut panel), has(&mut panel, small, "Friction")), ([[10.0, 10.0], [30.0, 30.0]], false));
     panel.0.key_press_modifiers(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     panel.0.run();
@@ -143,7 +153,9 @@ fn undo_takes_away_what_a_component_brought_along() {
 
     let (mut panel, body) = Panel::on((RigidBody, PriorPosition::moving(Vec2::X * 100.0)));
     panel.run(60);
-    ["Remove RigidBody", "Undo"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Remove RigidBody", "Undo"] {
+        panel.click(button);
+    }
     panel.run(60);
     assert_near!(panel.scene().position(body), Vec2::X * 2.0, 1e-4);
 }
@@ -195,7 +207,9 @@ fn a_tile_map_can_be_resized_and_its_cells_set() -> Result {
         ("at row", "1"),
         ("cell size x", "2"),
     ];
-    entries.into_iter().for_each(|(field, text)| panel.enter(&format!("TileCollider {field}"), text));
+    for (field, text) in entries {
+        panel.enter(&format!("TileCollider {field}"), text);
+    }
     panel.click("SlopeUp");
     assert_eq!(
         panel.scene().get::<TileCollider>(body),
@@ -217,7 +231,9 @@ fn every_joint_that_the_menu_offers_starts_with_good_values_and_so_do_servos_and
         }
         panel.choose("Join", kind);
         if kind == "HingeJoint" {
-            ["HingeJoint servo", "HingeJoint spring rate"].into_iter().for_each(|name| panel.click(name));
+            for name in ["HingeJoint servo", "HingeJoint spring rate"] {
+                panel.click(name);
+            }
             panel.enter("HingeJoint servo target", "90");
             let joint: Entity = panel.inspector().selected[0];
             assert_eq!(
@@ -254,9 +270,13 @@ fn two_bodies_can_be_joined_and_the_link_edited() {
     );
 
     let joint = join(&mut panel, "SliderJoint");
-    ["SliderJoint limits", "SliderJoint motor"].into_iter().for_each(|name| panel.click(name));
+    for name in ["SliderJoint limits", "SliderJoint motor"] {
+        panel.click(name);
+    }
     let entries = [("limits max", "3"), ("limits min", "5"), ("motor speed", "2"), ("motor strength", "7")];
-    entries.into_iter().for_each(|(field, text)| panel.enter(&format!("SliderJoint {field}"), text));
+    for (field, text) in entries {
+        panel.enter(&format!("SliderJoint {field}"), text);
+    }
     assert_eq!(
         panel.scene().get::<SliderJoint>(joint),
         SliderJoint::new(a, b).with_limits(-100.0, 300.0).with_motor(200.0, 700.0)
@@ -266,9 +286,9 @@ fn two_bodies_can_be_joined_and_the_link_edited() {
 #[test]
 fn layers_are_toggled_one_by_one() {
     let (mut panel, body) = Panel::on(CollisionLayers::default());
-    ["member of 31", "collides with none", "collides with 2"]
-        .into_iter()
-        .for_each(|it| panel.click(&format!("CollisionLayers {it}")));
+    for it in ["member of 31", "collides with none", "collides with 2"] {
+        panel.click(&format!("CollisionLayers {it}"));
+    }
     assert_eq!(panel.scene().get::<CollisionLayers>(body), CollisionLayers::new(Layers(1 << 31 | 1), Layers(4)));
 }
 
@@ -286,7 +306,9 @@ fn a_games_own_component_needs_only_an_attribute() {
     let body = panel.scene().spawn(0.0, 0.0, ());
     panel.select([body]);
     panel.add("Jump");
-    [("Jump speed", "70"), ("Jump extra jumps", "2.2")].into_iter().for_each(|(field, text)| panel.enter(field, text));
+    for (field, text) in [("Jump speed", "70"), ("Jump extra jumps", "2.2")] {
+        panel.enter(field, text);
+    }
     assert_eq!(panel.scene().get::<Jump>(body), Jump { speed: 5000.0, extra_jumps: 2 });
 }
 
@@ -335,9 +357,12 @@ fn looking_changes_nothing_even_where_values_are_odd_or_out_of_range() {
     panel.0.run_steps(2);
     panel.0.key_press(Key::Enter);
     panel.0.run();
-    ["World", "Why", "See", "Keep", "Find"].into_iter().for_each(|tab| panel.click(tab));
+    for tab in ["World", "Why", "See", "Keep", "Find"] {
+        panel.click(tab);
+    }
     let world = panel.scene().world();
-    let (holder, now) = (world.entity(body), world.read_change_tick());
+    let holder = world.entity(body);
+    let now = world.read_change_tick();
     let mut ticks = holder.archetype().components().iter().filter_map(|&id| holder.get_change_ticks_by_id(id));
     assert!(!ticks.any(|ticks| ticks.is_changed(before, now)));
     assert_eq!(world.resource::<VerletSettings>().gravity, Vec2::new(12.345_67, -9e4));

@@ -33,7 +33,8 @@ fn a_body_that_does_not_move_gets_the_cause_and_a_fix_that_works() {
 fn a_sleeper_names_what_it_rests_on_and_can_be_woken() {
     let mut panel = Panel::new();
     panel.scene().settings().sleeping = true;
-    let (floor, block) = (panel.scene().floor(), panel.scene().block(0.0, 0.5, 1.0, 1.0));
+    let floor = panel.scene().floor();
+    let block = panel.scene().block(0.0, 0.5, 1.0, 1.0);
     panel.scene().entity(floor).insert(Name::new("Floor"));
     panel.run(90);
     panel.select([block]);

@@ -12,10 +12,9 @@ use crate::support::*;
 #[test]
 fn a_key_hides_it_in_an_app_that_has_its_own_egui() {
     let own_window = |mut contexts: EguiContexts| {
-        contexts
-            .ctx_mut()
-            .into_iter()
-            .for_each(|context| _ = egui::Window::new("Physics").show(context, |ui| ui.label("Mine")));
+        if let Ok(context) = contexts.ctx_mut() {
+            egui::Window::new("Physics").show(context, |ui| ui.label("Mine"));
+        }
     };
     let mut scene = game(|app| {
         app.add_plugins((VerletInspectorPlugin::default(), EguiPlugin::default()))
@@ -25,7 +24,9 @@ fn a_key_hides_it_in_an_app_that_has_its_own_egui() {
     for (is_visible, clicks) in [(false, 2), (true, 3)] {
         scene.tap(KeyCode::F1, "");
         scene.run(2);
-        [TITLE, MIDDLE].into_iter().for_each(|spot| scene.click(spot));
+        for spot in [TITLE, MIDDLE] {
+            scene.click(spot);
+        }
         assert_eq!((scene.selected() == [body], scene.draws_at(Vec2::splat(0.25))), (is_visible, is_visible));
         assert_eq!(scene.world().resource::<Heard>().clicks, clicks);
     }
@@ -58,7 +59,9 @@ fn a_click_while_it_is_hidden_selects_nothing_later() {
     let mut scene = inspected();
     let body = scene.float(0.0, 0.0);
     // With no fixed steps, Bevy keeps its messages for as long as the pause lasts.
-    [KeyCode::F2, KeyCode::F1].into_iter().for_each(|key| scene.tap(key, ""));
+    for key in [KeyCode::F2, KeyCode::F1] {
+        scene.tap(key, "");
+    }
     scene.click(MIDDLE);
     scene.tap(KeyCode::F1, "");
     assert_eq!((scene.selected(), scene.world().resource::<Heard>().clicks), (vec![], 1));
@@ -73,7 +76,9 @@ fn on_showing_again_it_knows_where_the_pointer_is_and_that_shift_was_let_go() {
     scene.click(MIDDLE - Vec2::X * 100.0);
     assert_eq!(scene.selected(), [first]);
     let shift = |scene: &mut TestScene, state: ButtonState| {
-        let (window, key_code, logical_key) = (scene.window(), KeyCode::ShiftLeft, Key::Shift);
+        let window = scene.window();
+        let key_code = KeyCode::ShiftLeft;
+        let logical_key = Key::Shift;
         scene.send(KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window });
         scene.run(10);
     };
@@ -84,7 +89,9 @@ fn on_showing_again_it_knows_where_the_pointer_is_and_that_shift_was_let_go() {
     scene.point_at(MIDDLE);
     scene.run(10);
     scene.tap(KeyCode::F1, "");
-    [ButtonState::Pressed, ButtonState::Released].into_iter().for_each(|state| scene.button(state));
+    for state in [ButtonState::Pressed, ButtonState::Released] {
+        scene.button(state);
+    }
     assert_eq!(scene.selected(), [second]);
 }
 
@@ -99,6 +106,8 @@ fn a_camera_that_is_replaced_while_it_is_hidden_gets_the_panel() {
     scene.run(10);
     assert_eq!(scene.egui_passes_in(10), 0);
     scene.tap(KeyCode::F1, "");
-    [MIDDLE, TITLE].into_iter().for_each(|spot| scene.click(spot));
+    for spot in [MIDDLE, TITLE] {
+        scene.click(spot);
+    }
     assert_eq!((scene.selected(), scene.world().resource::<Heard>().clicks), (vec![body], 1));
 }

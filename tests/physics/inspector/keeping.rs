@@ -15,22 +15,30 @@ fn what_was_tuned_is_saved_and_comes_back_after_a_restart() -> Result {
     let file = scratch_folder("restart")?.join("new/tuning.verlet.ron");
     let (mut panel, _) = game(&file);
     panel.enter("Friction", "0.9");
-    ["Remove Gravity", "World"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Remove Gravity", "World"] {
+        panel.click(button);
+    }
     panel.enter("VerletSettings substep hz", "480");
-    ["Keep", "Save"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Keep", "Save"] {
+        panel.click(button);
+    }
     assert!(panel.says("Saved") && !fs::read_to_string(&file)?.contains("Mass"));
 
     // A later save keeps what this run did not touch.
     let (mut panel, _) = game(&file);
     panel.enter("Mass", "5");
-    ["Keep", "Save"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Keep", "Save"] {
+        panel.click(button);
+    }
 
     let (mut panel, ball) = game(&file);
     let state = |panel: &mut Panel| {
         let scene = panel.scene();
         (scene.get(ball), scene.get(ball), scene.entity(ball).contains::<Gravity>(), scene.settings().substep_hz)
     };
-    ["Keep", "Load"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Keep", "Load"] {
+        panel.click(button);
+    }
     assert_eq!(state(&mut panel), (Friction(0.9), Mass(5.0), false, 480.0));
     panel.click("Undo");
     assert_eq!(state(&mut panel), (Friction(0.1), Mass(2.0), true, 240.0));
@@ -43,12 +51,18 @@ fn a_body_that_was_made_a_point_is_one_after_a_restart_and_partial_files_add_up(
     fs::write(&file, r#"(entities: {"Ball": (BoxCollider: (width: 40))})"#)?;
     let (mut panel, _) = game(&file);
     panel.click("Remove RigidBody");
-    ["PriorPosition", "BoxCollider"].into_iter().for_each(|component| panel.add(component));
+    for component in ["PriorPosition", "BoxCollider"] {
+        panel.add(component);
+    }
     panel.enter("BoxCollider height", "3");
-    ["Keep", "Load", "Save"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Keep", "Load", "Save"] {
+        panel.click(button);
+    }
 
     let (mut panel, ball) = game(&file);
-    ["Keep", "Load"].into_iter().for_each(|button| panel.click(button));
+    for button in ["Keep", "Load"] {
+        panel.click(button);
+    }
     let ball = panel.scene().entity(ball);
     assert_eq!(ball.get(), Some(&BoxCollider::new(40.0, 300.0)));
     assert!(ball.contains::<PriorPosition>() && !ball.contains::<PriorRotation>());
@@ -79,8 +93,8 @@ fn the_games_own_preset_outlasts_a_replay_from_before_it_loaded() -> Result {
 
 #[test]
 fn a_file_that_cannot_be_read_is_neither_loaded_nor_replaced() -> Result {
-    let (file, text) =
-        (scratch_folder("unreadable")?.join("tuning.verlet.ron"), "(\nentities: {\"Ball\": (Mass: 3,\nFriction: -1)})");
+    let file = scratch_folder("unreadable")?.join("tuning.verlet.ron");
+    let text = "(\nentities: {\"Ball\": (Mass: 3,\nFriction: -1)})";
     fs::write(&file, text)?;
     let (mut panel, ball) = game(&file);
     panel.click("Keep");

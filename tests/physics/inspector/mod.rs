@@ -117,7 +117,9 @@ fn every_tab_survives_the_selection_being_despawned() {
     for tab in ["Edit", "Find", "Why", "World", "See", "Keep"] {
         let (mut panel, body) = Panel::on((RigidBody, Gravity::default(), CircleCollider::new(5.0)));
         panel.run(5);
-        ["Pause", tab].into_iter().for_each(|button| panel.click(button));
+        for button in ["Pause", tab] {
+            panel.click(button);
+        }
         panel.scene().entity(body).despawn();
         panel.run(2);
         assert_eq!(panel.inspector().selected, []);

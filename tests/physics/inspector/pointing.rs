@@ -18,8 +18,11 @@ use crate::support::*;
 fn what_is_done_on_the_panel_reaches_neither_the_world_nor_the_game() {
     let mut scene = inspected();
     let under_the_title = (TITLE - MIDDLE) * Vec2::new(0.01, -0.01);
-    let (covered, open) = (scene.float(under_the_title.x, under_the_title.y), scene.float(0.0, 0.0));
-    (0..10).for_each(|_| scene.click(TITLE));
+    let covered = scene.float(under_the_title.x, under_the_title.y);
+    let open = scene.float(0.0, 0.0);
+    for _ in 0..10 {
+        scene.click(TITLE);
+    }
     scene.drag(TITLE, MIDDLE + 100.0, 10);
     scene.point_at(TITLE);
     let window = scene.window();
@@ -53,7 +56,9 @@ fn what_is_typed_into_a_field_walks_nobody_and_pauses_nothing() {
     scene.point_at(MIDDLE);
     let keys =
         [(KeyCode::KeyA, "a"), (KeyCode::KeyD, "d"), (KeyCode::KeyW, "w"), (KeyCode::Space, " "), (KeyCode::KeyP, "p")];
-    keys.into_iter().for_each(|(key, text)| scene.tap(key, text));
+    for (key, text) in keys {
+        scene.tap(key, text);
+    }
     assert_eq!(
         (scene.position(player), scene.settings().paused, scene.world().resource::<Heard>().keys),
         (Vec2::ZERO, false, 0)
@@ -85,7 +90,9 @@ fn a_box_selects_bodies_and_a_drag_throws_them_all() {
         scene.run(1);
     }
     scene.button(ButtonState::Released);
-    [left, right].into_iter().for_each(|body| assert_near!(scene.velocity(body), Vec2::Y * 1.8, 0.05));
+    for body in [left, right] {
+        assert_near!(scene.velocity(body), Vec2::Y * 1.8, 0.05);
+    }
 }
 
 #[test]
@@ -117,7 +124,8 @@ fn a_moving_body_that_is_dragged_during_a_pause_is_left_at_rest_unless_that_is_u
         scene.get_mut::<PriorRotation>(body).set_spin(1.0);
         scene.run(2);
         scene.tap(KeyCode::F2, "");
-        let (start, angle) = (scene.position(body), scene.angle(body));
+        let start = scene.position(body);
+        let angle = scene.angle(body);
         scene.drag(MIDDLE, MIDDLE + Vec2::NEG_Y * 100.0, 4);
         if is_undone {
             scene.click(UNDO_BUTTON);
@@ -140,7 +148,8 @@ fn a_moving_body_that_is_dragged_during_a_pause_is_left_at_rest_unless_that_is_u
 fn where_a_link_lies_over_a_body_a_click_selects_the_link_and_a_drag_takes_the_body() {
     for is_paused in [false, true] {
         let mut scene = inspected();
-        let (bob, other) = (scene.float(0.0, 0.0), scene.float(-2.0, 0.0));
+        let bob = scene.float(0.0, 0.0);
+        let other = scene.float(-2.0, 0.0);
         let rope = scene.link(Link::rope(bob, other, 1e4));
         scene.run(2);
         if is_paused {
@@ -171,7 +180,9 @@ fn a_drag_does_not_tear_a_chain_and_leaves_no_joint_behind_even_after_a_rewind()
     scene.point_at(MIDDLE + Vec2::NEG_Y * 300.0);
     for _ in 0..60 {
         scene.run(1);
-        hinges.into_iter().for_each(|hinge| assert!(scene.state_of(hinge).stretch < 1.0));
+        for hinge in hinges {
+            assert!(scene.state_of(hinge).stretch < 1.0);
+        }
     }
     // It is stretched straight from the first hinge towards the pointer.
     assert_near!(scene.position(parts[2]), Vec2::X * -1.75 + Vec2::new(1.75, 3.0).normalize() * 1.75, 0.02);
@@ -212,7 +223,10 @@ fn drawn_into_an_apps_own_panel_it_still_guards_and_selects() {
     let mut scene = inspected();
     scene.app.add_systems(EguiPrimaryContextPass, own_panel).world_mut().resource_mut::<Inspector>().own_windows =
         false;
-    let (_, open) = (scene.float(-5.0, -3.0), scene.float(0.0, 0.0));
-    [MIDDLE, MIDDLE + Vec2::new(-500.0, 300.0)].into_iter().for_each(|spot| scene.click(spot));
+    let _ = scene.float(-5.0, -3.0);
+    let open = scene.float(0.0, 0.0);
+    for spot in [MIDDLE, MIDDLE + Vec2::new(-500.0, 300.0)] {
+        scene.click(spot);
+    }
     assert_eq!((scene.world().resource::<Heard>().clicks, scene.selected()), (1, vec![open]));
 }

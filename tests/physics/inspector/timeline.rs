@@ -181,7 +181,8 @@ fn a_camera_is_back_on_its_body_after_a_look_at_the_time_before_that() {
 #[test]
 fn a_link_that_was_made_here_holds_in_a_replay() {
     let mut panel = Panel::new();
-    let (hook, bob) = (panel.scene().wall(0.0, 0.0, 0.1, 0.1), panel.scene().point(0.0, -1.0, 1.0));
+    let hook = panel.scene().wall(0.0, 0.0, 0.1, 0.1);
+    let bob = panel.scene().point(0.0, -1.0, 1.0);
     panel.run(60);
     panel.select([hook, bob]);
     panel.choose("Join", "Link");
@@ -196,7 +197,8 @@ fn a_link_that_was_made_here_holds_in_a_replay() {
 /// The bytes that the timeline holds after 11 s, and what it says of them.
 fn record(panel: &mut Panel) -> (usize, usize, f32) {
     panel.scene().run(660);
-    let (claimed, seconds) = (panel.timeline().bytes(), panel.timeline().seconds());
+    let claimed = panel.timeline().bytes();
+    let seconds = panel.timeline().seconds();
     let freed = allocation_counter::measure(|| panel.timeline().clear());
     (freed.bytes_current.unsigned_abs() as usize, claimed, seconds)
 }
@@ -234,7 +236,9 @@ fn a_larger_scene_of_any_kind_keeps_less_and_says_so() {
             panel.scene().app.add_systems(FixedUpdate, dig);
         },
         |panel| {
-            (0..3000_u16).for_each(|index| _ = panel.scene().wall(f32::from(index), 0.0, 0.5, 0.5));
+            for index in 0..3000_u16 {
+                panel.scene().wall(f32::from(index), 0.0, 0.5, 0.5);
+            }
             let creep = |mut walls: Query<&mut Transform>| {
                 walls.iter_mut().step_by(100).for_each(|mut it| it.translation.y += 20.0)
             };

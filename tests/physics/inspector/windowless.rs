@@ -16,7 +16,8 @@ pub fn app(add: impl FnOnce(&mut App)) -> App {
     let no_gpu = RenderPlugin { render_creation: WgpuSettings { backends: None, ..default() }.into(), ..default() };
     let no_watcher = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
     let plugins = DefaultPlugins.set(no_gpu).set(no_watcher).disable::<WinitPlugin>().disable::<LogPlugin>();
-    let (mut app, step) = (App::new(), Duration::from_secs_f64(1.0 / 60.0));
+    let mut app = App::new();
+    let step = Duration::from_secs_f64(1.0 / 60.0);
     app.add_plugins(plugins.disable::<TerminalCtrlCHandlerPlugin>());
     // Despawning a camera needs it, and only a GPU would bring it.
     app.add_plugins(SyncWorldPlugin);
@@ -25,6 +26,8 @@ pub fn app(add: impl FnOnce(&mut App)) -> App {
     app.finish();
     app.cleanup();
     app.world_mut().spawn(Camera2d);
-    (0..3).for_each(|_| app.update());
+    for _ in 0..3 {
+        app.update();
+    }
     app
 }

@@ -97,7 +97,8 @@ fn take_census(world: &mut World) {
         let parent: Option<Tag> = world.get::<ChildOf>(entity).and_then(|it| world.get(it.parent()).copied());
         (tag, world.get::<Disabled>(entity).is_some(), parent)
     };
-    let (census, now): (Census, (u32, i32)) = (living.into_iter().map(entry).collect(), now(world));
+    let census: Census = living.into_iter().map(entry).collect();
+    let now: (u32, i32) = now(world);
     let mut play: Mut<Play> = world.resource_mut();
     assert_eq!(play.censuses.entry(now).or_insert(census.clone()), &census, "in a replay of {now:?}");
 }
@@ -120,7 +121,9 @@ fn play(script: &Script, lengths: &[i32], depth: usize) -> App {
     for &length in lengths {
         let session = SessionBuilder::<Config>::new().with_check_distance(depth).start_synctest_session();
         app.insert_resource(Session::SyncTest(session.expect("the depth is allowed")));
-        (0..length).for_each(|_| app.update());
+        for _ in 0..length {
+            app.update();
+        }
         app.world_mut().remove_resource::<Session<Config>>();
         app.update();
         app.world_mut().resource_mut::<Play>().session += 1;
@@ -133,7 +136,9 @@ fn assert_replays_agree(script: &Script, lengths: &[i32], depth: usize) -> Vec<u
     let [mut replayed, plain]: [App; 2] = [depth, 0].map(|depth| play(script, lengths, depth));
     let [censuses, expected] = [&replayed, &plain].map(|app| &app.world().resource::<Play>().censuses);
     assert_eq!(expected.len(), lengths.iter().sum::<i32>() as usize);
-    expected.iter().for_each(|(frame, census)| assert_eq!(&censuses[frame], census, "in {frame:?}"));
+    for (frame, census) in expected.iter() {
+        assert_eq!(&censuses[frame], census, "in {frame:?}");
+    }
     let left: Vec<u32> = living(replayed.world_mut()).keys().map(|tag| tag.0).collect();
     let is_ours = |entity: &EntityRef| entity.contains::<Tag>() || entity.contains::<Rollback>();
     assert_eq!(replayed.world().iter_entities().filter(is_ours).count(), left.len(), "the dead are despawned");

@@ -28,7 +28,9 @@ fn what_is_moved_by_the_frame_throws_nothing_at_any_frame_rate_or_after_a_hitch(
     for seed in seeds(120) {
         let mut random = Rng::with_seed(seed);
         let (mut scene, rate) = void(&mut random);
-        let (units, speed, is_a_lift) = (scene.units, between(&mut random, 1.0, 5.0), random.bool());
+        let units = scene.units;
+        let speed = between(&mut random, 1.0, 5.0);
+        let is_a_lift = random.bool();
         scene.settings().smoothing = random.bool();
         let heading: Vec2 = if is_a_lift { Vec2::Y } else { Vec2::X };
         let moved =
@@ -47,13 +49,16 @@ fn what_is_moved_by_the_frame_throws_nothing_at_any_frame_rate_or_after_a_hitch(
             _ => scene.app.add_systems(Update, move_by_the_frame),
         };
 
-        let (frame_rate, mut fastest, mut seconds) = (between(&mut random, 30.0, 144.0), 0.0f32, 0.0);
+        let frame_rate = between(&mut random, 30.0, 144.0);
+        let mut fastest = 0.0f32;
+        let mut seconds = 0.0;
         let hitch: (u32, f32) = (random.u32(5..30), between(&mut random, 0.05, 0.25));
         for frame in 0..(3.0 * frame_rate) as u32 {
             let length: f32 = if frame == hitch.0 { hitch.1 } else { between(&mut random, 0.9, 1.1) / frame_rate };
             scene.set_frame_rate(f64::from(1.0 / length));
             scene.run(1);
-            (fastest, seconds) = (fastest.max(scene.velocity(load).length()), seconds + length);
+            fastest = fastest.max(scene.velocity(load).length());
+            seconds += length;
         }
         let [mover_gone, load_gone]: [f32; 2] =
             [mover, load].map(|body| scene.position(body).dot(heading) / (speed * seconds));
@@ -77,8 +82,9 @@ fn a_bank_shot_ends_in_the_same_place_at_any_rate_and_phase() {
     for seed in seeds(200) {
         let mut random = Rng::with_seed(seed);
         let (mut scene, rate) = void(&mut random);
-        let (units, radius, room): (f32, f32, Vec2) =
-            (scene.units, between(&mut random, 0.02, 0.2), Vec2::new(2.0, 1.0));
+        let units: f32 = scene.units;
+        let radius: f32 = between(&mut random, 0.02, 0.2);
+        let room: Vec2 = Vec2::new(2.0, 1.0);
         scene.line([room, room * Vec2::new(-1.0, 1.0), -room, room * Vec2::new(1.0, -1.0), room]);
         let velocity: Vec2 = Vec2::from_angle(7.0 * random.f32()) * 200f32.powf(random.f32());
         let start = Vec2::new(between(&mut random, -1.5, 1.5), between(&mut random, -0.5, 0.5));

@@ -53,7 +53,9 @@ impl Mechanism {
         let (mut scene, rate) = stage(&mut random);
         let mirror = Vec2::new(if random.u8(..4) == 0 { -1.0 } else { 1.0 }, 1.0);
         let root: Entity = scene.world().spawn(Transform::from_scale(mirror.extend(1.0))).id();
-        let (bodies, parts, promises) = (Vec::new(), Vec::new(), Vec::new());
+        let bodies = Vec::new();
+        let parts = Vec::new();
+        let promises = Vec::new();
         let mut mechanism = Self { scene, rate, bodies, has_springs: false, root, mirror, parts, promises, random };
         mechanism.build();
         mechanism
@@ -65,7 +67,8 @@ impl Mechanism {
 
     fn build(&mut self) {
         let mass_ratio: f32 = [1.0, 10.0, 100.0, 1000.0, 1000.0][self.random.usize(..5)];
-        let (count, is_chain) = (self.random.usize(2..=14), self.random.bool());
+        let count = self.random.usize(2..=14);
+        let is_chain = self.random.bool();
         let start = Vec2::Y * self.between(1.0, 6.0);
         self.add_part(start, mass_ratio);
         for index in 1..count {
@@ -96,7 +99,8 @@ impl Mechanism {
 
     /// Somewhere around `near`, clear of the floor and of the other parts.
     fn add_part(&mut self, near: Vec2, mass_ratio: f32) -> Part {
-        let (radius, mut distance) = (self.between(0.1, 0.6), self.between(0.3, 1.5));
+        let radius = self.between(0.1, 0.6);
+        let mut distance = self.between(0.3, 1.5);
         let center: Vec2 = loop {
             let center: Vec2 = near + Vec2::from_angle(self.between(-PI, PI)) * distance;
             if center.y > radius && self.parts.iter().all(|it| it.center.distance(center) > it.radius + radius) {
@@ -105,8 +109,10 @@ impl Mechanism {
             distance += 0.05;
         };
         let mass = Mass(mass_ratio.powf([0.0, 1.0, self.random.f32(), self.random.f32()][self.random.usize(..4)]));
-        let (size, aspect) = (2.0 * radius * self.scene.units, self.between(0.2, 0.75));
-        let (angle, shape) = (self.between(-PI, PI), self.random.u8(..3));
+        let size = 2.0 * radius * self.scene.units;
+        let aspect = self.between(0.2, 0.75);
+        let angle = self.between(-PI, PI);
+        let shape = self.random.u8(..3);
         let entity: Entity =
             self.scene.spawn(center.x, center.y, (RigidBody, Gravity::default(), mass, ChildOf(self.root)));
         self.scene.get_mut::<Transform>(entity).rotate_z(angle);
@@ -139,14 +145,18 @@ impl Mechanism {
             part.center + Vec2::from_angle(self.between(-PI, PI)) * off_center
         });
         let anchors: [Anchor; 2] = [self.anchor(first, points[0]), self.anchor(second, points[1])];
-        let (a, b, length, units) = (first.entity, second.entity, points[0].distance(points[1]), self.scene.units);
+        let a = first.entity;
+        let b = second.entity;
+        let length = points[0].distance(points[1]);
+        let units = self.scene.units;
         let slack: f32 = self.between(0.5, 1.5).max(1.0);
         let (link, promise) = match self.random.u8(..5) {
             0 | 1 => (Link::rod(a, b, length * units), Some(Promise::Distance(length))),
             2 | 3 => (Link::rope(a, b, slack * length * units), Some(Promise::AtMost(slack * length))),
             _ if self.random.bool() => {
                 self.has_springs = true;
-                let (stiffness, damping) = (10f32.powf(self.between(1.0, 6.0)), self.between(-20.0, 50.0).max(0.0));
+                let stiffness = 10f32.powf(self.between(1.0, 6.0));
+                let damping = self.between(-20.0, 50.0).max(0.0);
                 (Link::spring_with_stiffness(a, b, length * units, stiffness, damping), None)
             }
             _ => {
@@ -159,7 +169,10 @@ impl Mechanism {
     }
 
     fn add_transmission(&mut self, first: Part, second: Part) {
-        let (a, b, units, ratio) = (first.entity, second.entity, self.scene.units, 3f32.powf(self.between(-1.0, 1.0)));
+        let a = first.entity;
+        let b = second.entity;
+        let units = self.scene.units;
+        let ratio = 3f32.powf(self.between(-1.0, 1.0));
         match self.random.u8(..3) {
             0 => _ = self.scene.link(GearJoint::new(a, b, if self.random.bool() { ratio } else { -ratio })),
             1 => {
@@ -179,7 +192,8 @@ impl Mechanism {
     }
 
     fn add_friction(&mut self) {
-        let (part, units) = (self.parts[self.random.usize(..self.parts.len())], self.scene.units);
+        let part = self.parts[self.random.usize(..self.parts.len())];
+        let units = self.scene.units;
         let [force, sideways, torque] = [(); 3].map(|()| 10f32.powf(self.between(0.0, 4.0)) * units);
         let joint = FrictionJoint::new(part.entity, force, 0.1 * torque * units).with_sideways_force(sideways);
         self.scene.link(joint.with_anchor(Vec2::X * 0.5 * part.radius * units));
@@ -192,8 +206,11 @@ impl Mechanism {
 
     fn add_joint(&mut self, first: Part, second: Part) {
         let point: Vec2 = first.center.lerp(second.center, self.between(-0.2, 1.2).clamp(0.0, 1.0));
-        let (a, b, units) = (first.entity, second.entity, self.scene.units);
-        let (pivot, axis) = (point * units * self.mirror, Vec2::from_angle(self.between(-PI, PI)));
+        let a = first.entity;
+        let b = second.entity;
+        let units = self.scene.units;
+        let pivot = point * units * self.mirror;
+        let axis = Vec2::from_angle(self.between(-PI, PI));
         let range = Limits { min: self.between(-1.0, 0.2).min(0.0), max: self.between(-0.2, 1.0).max(0.0) };
         let travel = Some(Limits { min: 0.5 * range.min * units, max: 0.5 * range.max * units });
         let spring: Option<Spring> = (self.random.u8(..6) == 0).then(|| self.spring());
@@ -202,8 +219,9 @@ impl Mechanism {
         let promise: Promise = match self.random.u8(..7) {
             0..=3 => {
                 let mut hinge = HingeJoint::new(a, b).at(pivot);
-                (hinge.limits, hinge.motor, hinge.spring) =
-                    (self.random.bool().then_some(range), turning_brake, spring);
+                hinge.limits = self.random.bool().then_some(range);
+                hinge.motor = turning_brake;
+                hinge.spring = spring;
                 self.scene.link(hinge);
                 Promise::Distance(0.0)
             }
@@ -216,13 +234,16 @@ impl Mechanism {
             5 => {
                 let mut slider = SliderJoint::new(a, b).at(pivot).along(axis);
                 slider.motor = brake.map(|strength| Motor { speed: 0.0, strength });
-                (slider.limits, slider.spring) = (travel, spring);
+                slider.limits = travel;
+                slider.spring = spring;
                 self.scene.link(slider);
                 Promise::OnLine(axis)
             }
             _ => {
                 let mut wheel = WheelJoint::new(a, b).at(pivot).along(axis);
-                (wheel.limits, wheel.motor, wheel.spring) = (travel, turning_brake, Some(self.spring()));
+                wheel.limits = travel;
+                wheel.motor = turning_brake;
+                wheel.spring = Some(self.spring());
                 self.scene.link(wheel);
                 Promise::OnLine(axis)
             }

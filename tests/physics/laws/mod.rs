@@ -52,6 +52,8 @@ fn advance(scene: &mut TestScene, rate: u32, steps: u32) {
 /// Fails if more than `allowed_share` of the `tried` seeds have a fault.
 fn assert_few(faults: &[String], tried: usize, allowed_share: f32, what: &str) {
     println!("{} of {tried} {what}", faults.len());
-    faults.iter().take(20).for_each(|fault| println!("  {fault}"));
+    for fault in faults.iter().take(20) {
+        println!("  {fault}");
+    }
     assert!(faults.len() as f32 <= allowed_share * tried as f32, "{} of {tried} {what}", faults.len());
 }

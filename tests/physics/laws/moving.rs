@@ -36,7 +36,9 @@ fn watch(mechanism: &mut Mechanism, seconds: u32) -> Record {
 
 #[test]
 fn mechanisms_gain_no_energy_stay_joined_and_stay_above_the_floor() {
-    let (mut gained, mut opened, mut sunk) = (Vec::new(), Vec::new(), Vec::new());
+    let mut gained = Vec::new();
+    let mut opened = Vec::new();
+    let mut sunk = Vec::new();
     let mut worst: [f32; 2] = [0.0; 2];
     for seed in seeds(300) {
         let Record { energy_gain, widest_gap, lowest_center } = watch(&mut Mechanism::new(seed), 6);
@@ -65,7 +67,8 @@ fn falls_asleep(scene: &mut TestScene, rate: u32, seconds: u32) -> bool {
 /// Hinges and wheels have no friction of their own, so the air stands in for it.
 #[test]
 fn damped_mechanisms_fall_asleep_with_their_joints_closed() {
-    let (mut awake, mut open) = (Vec::new(), Vec::new());
+    let mut awake = Vec::new();
+    let mut open = Vec::new();
     for seed in seeds(100) {
         let mut mechanism = Mechanism::new(seed);
         for &body in &mechanism.bodies {
@@ -95,12 +98,15 @@ fn heaps_of_ragdolls_gain_no_energy_and_fall_asleep() {
             let place = Vec2::new(2.5 * (index % columns) as f32, 0.3 + 2.0 * (index / columns) as f32);
             let mut one = doll(place + Vec2::X * between(&mut random, -0.7, 0.7));
             if seed % 2 == 0 {
-                one.joints.iter_mut().for_each(|joint| joint.spring = None);
+                for joint in one.joints.iter_mut() {
+                    joint.spring = None;
+                }
             }
             bodies.extend(scene.load(&one));
         }
         let weight: f32 = bodies.iter().map(|&body| scene.get::<Mass>(body).0 * GRAVITY).sum();
-        let (mut least, mut gain) = (f32::MAX, 0.0f32);
+        let mut least = f32::MAX;
+        let mut gain = 0.0f32;
         for _ in 0..4 * rate {
             advance(&mut scene, rate, 1);
             let height: f32 = energy(&scene, &bodies) / weight;

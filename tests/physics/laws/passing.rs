@@ -46,7 +46,8 @@ impl Trial {
 
     /// Round, thin or compound. It reaches at most 1.5 times `size` from its origin.
     fn projectile(&mut self, at: Vec2, size: f32, velocity: Vec2) -> Entity {
-        let (units, spin) = (self.scene.units, self.pick(&[0.0, 50.0]) * between(&mut self.random, -1.0, 1.0));
+        let units = self.scene.units;
+        let spin = self.pick(&[0.0, 50.0]) * between(&mut self.random, -1.0, 1.0);
         let motion = (PriorPosition::moving(velocity * units), PriorRotation::spinning(spin), Gravity::default());
         let parts = (motion, self.material(), Mass(self.spread(0.1, 10.0)));
         let figures = [Figure::Ball, Figure::Ball, Figure::Box, Figure::Capsule, Figure::Wedge, Figure::Compound];
@@ -71,7 +72,8 @@ impl Trial {
             Drive::Kinematic => _ = self.scene.entity(wall).insert((Kinematic, PriorRotation::spinning(spin))),
             Drive::Edited => _ = self.scene.entity(wall).insert((Kinematic, RigidBody)),
             Drive::Motor => {
-                let (at, strength) = (self.scene.position(wall), 1e6 * self.scene.units * self.scene.units);
+                let at = self.scene.position(wall);
+                let strength = 1e6 * self.scene.units * self.scene.units;
                 let post: Entity = self.scene.spawn(at.x, at.y, ());
                 self.scene.entity(wall).insert((RigidBody, mass));
                 self.scene.link(HingeJoint::new(post, wall).with_motor(spin, strength));
@@ -88,7 +90,8 @@ impl Trial {
         self.scene.world().sync_physics().expect("the plugin is added");
         let weight: f32 = self.bodies.iter().map(|&body| self.scene.get::<ComputedMass>(body).mass() * GRAVITY).sum();
         let start: f32 = energy(&self.scene, &self.bodies) / weight;
-        let (mut record, mut least) = (Record { start, ..default() }, start);
+        let mut record = Record { start, ..default() };
+        let mut least = start;
         for step in 0..(SECONDS * self.rate as f32) as u32 {
             advance(&mut self.scene, self.rate, 1);
             record.passed = each_step(self).map(|what| format!("{what}, at step {step}"));
@@ -97,8 +100,8 @@ impl Trial {
             } else if !self.is_driven {
                 let height: f32 = energy(&self.scene, &self.bodies) / weight;
                 least = least.min(height);
-                (record.gained, record.regained) =
-                    (record.gained.max(height - start), record.regained.max(height - least));
+                record.gained = record.gained.max(height - start);
+                record.regained = record.regained.max(height - least);
             }
         }
         record
@@ -111,10 +114,12 @@ impl Trial {
     /// Bodies in a closed drum with thin walls.
     fn drum(&mut self) -> Record {
         let units: f32 = self.scene.units;
-        let (radius, sides): (f32, u32) = (between(&mut self.random, 1.5, 4.0), self.pick(&[4, 7, 16, 48]));
+        let radius: f32 = between(&mut self.random, 1.5, 4.0);
+        let sides: u32 = self.pick(&[4, 7, 16, 48]);
         let corners: Vec<Vec2> =
             (0..sides).map(|it| Vec2::from_angle(TAU * it as f32 / sides as f32) * radius).collect();
-        let (drum, is_a_line) = (self.scene.spawn(0.0, 0.0, ()), self.random.bool());
+        let drum = self.scene.spawn(0.0, 0.0, ());
+        let is_a_line = self.random.bool();
         if is_a_line {
             let outline = PolylineCollider::closed(corners.iter().map(|&corner| corner * units));
             self.scene.entity(drum).insert(outline.expect("it is a polygon"));
@@ -127,7 +132,8 @@ impl Trial {
             self.scene.entity(drum).with_child((pose, BoxCollider::new(from.distance(to) * units, 0.06 * units)));
         }
         let drive: Drive = self.pick(&[Drive::Static, Drive::Free, Drive::Kinematic, Drive::Edited, Drive::Motor]);
-        let (spin, speed): (f32, f32) = (self.spread(2.0, 40.0), self.spread(2.0, 200.0));
+        let spin: f32 = self.spread(2.0, 40.0);
+        let speed: f32 = self.spread(2.0, 200.0);
         self.drive(drum, drive, spin);
         let count: usize = self.random.usize(1..=16);
         let riders: Vec<Entity> = (0..count)
@@ -152,8 +158,10 @@ impl Trial {
 
     /// Thin planks that can't turn, in a row with bodies between them, and something that strikes the first.
     fn row(&mut self) -> Record {
-        let (units, speed): (f32, f32) = (self.scene.units, self.spread(5.0, 200.0));
-        let (mut x, mut row): (f32, Vec<Entity>) = (-1.0 - speed / 30.0 * self.random.f32(), Vec::new());
+        let units: f32 = self.scene.units;
+        let speed: f32 = self.spread(5.0, 200.0);
+        let mut x: f32 = -1.0 - speed / 30.0 * self.random.f32();
+        let mut row: Vec<Entity> = Vec::new();
         let kind: u32 = self.random.u32(..4);
         let hammer: Entity =
             self.scene.spawn(x, 0.0, (PriorPosition::default(), BoxCollider::new(0.3 * units, 900.0 * units)));
@@ -170,10 +178,12 @@ impl Trial {
                 self.bodies.push(hammer);
             }
         }
-        (self.is_driven, x) = (kind < 2, 0.0);
+        self.is_driven = kind < 2;
+        x = 0.0;
         row.push(hammer);
         for _ in 0..self.random.u32(2..8) {
-            let (thickness, gap): (f32, f32) = (self.spread(0.02, 0.2), self.spread(0.01, 1.0));
+            let thickness: f32 = self.spread(0.02, 0.2);
+            let gap: f32 = self.spread(0.01, 1.0);
             if self.random.bool() {
                 let size: f32 = self.spread(0.03, 0.3);
                 row.push(self.projectile(Vec2::new(x + 1.5 * size, 0.0), size, Vec2::ZERO));
@@ -205,7 +215,8 @@ impl Trial {
     /// A thin blade that turns about its middle, and bodies that lie by it or fly at it.
     fn blade(&mut self) -> Record {
         let units: f32 = self.scene.units;
-        let (half_length, thickness): (f32, f32) = (between(&mut self.random, 1.0, 3.0), self.spread(0.02, 0.2));
+        let half_length: f32 = between(&mut self.random, 1.0, 3.0);
+        let thickness: f32 = self.spread(0.02, 0.2);
         let blade: Entity = self.scene.spawn(0.0, 0.0, ());
         if self.random.bool() {
             self.scene.entity(blade).insert(BoxCollider::new(2.0 * half_length * units, thickness * units));
@@ -216,11 +227,13 @@ impl Trial {
                 .with_child((lying, CapsuleCollider::new(0.5 * thickness * units, 2.0 * half_length * units)));
         }
         let drive: Drive = self.pick(&[Drive::Free, Drive::Kinematic, Drive::Edited, Drive::Motor]);
-        let (spin, speed): (f32, f32) = (self.spread(5.0, 50.0).min(1.5 * self.rate as f32), self.spread(0.1, 200.0));
+        let spin: f32 = self.spread(5.0, 50.0).min(1.5 * self.rate as f32);
+        let speed: f32 = self.spread(0.1, 200.0);
         self.drive(blade, drive, spin);
         let riders: Vec<Entity> = [-0.7, -0.3, 0.3, 0.7]
             .map(|share| {
-                let (size, side): (f32, f32) = (self.spread(0.03, 0.1), self.pick(&[-1.0, 1.0]));
+                let size: f32 = self.spread(0.03, 0.1);
+                let side: f32 = self.pick(&[-1.0, 1.0]);
                 let height: f32 = 0.5 * thickness + 1.5 * size + self.random.f32() * (0.4 + speed / 30.0);
                 self.projectile(Vec2::new(share * half_length, side * height), size, Vec2::Y * (-side * speed))
             })

@@ -31,17 +31,21 @@ impl Site {
 
     /// Every centre is over every face below it, so it stands whatever the masses.
     fn stack(&mut self) {
-        let (width, mut top) = (self.between(0.3, 2.0), 0.0);
+        let width = self.between(0.3, 2.0);
+        let mut top = 0.0;
         for _ in 0..self.random.u32(2..=30) {
             let size = Vec2::new(self.between(1.0, 1.5), self.between(0.2, 1.2)) * width;
-            let (x, mass) = (self.between(-0.1, 0.1) * width, self.any_mass());
+            let x = self.between(-0.1, 0.1) * width;
+            let mass = self.any_mass();
             self.block(x, top, size, mass);
             top += size.y;
         }
     }
 
     fn posts_and_lintels(&mut self) {
-        let (thickness, height, span) = (self.between(0.1, 0.3), self.between(0.5, 1.5), self.between(0.8, 2.0));
+        let thickness = self.between(0.1, 0.3);
+        let height = self.between(0.5, 1.5);
+        let span = self.between(0.8, 2.0);
         for floor in 0..self.random.u32(1..=12) {
             let bottom: f32 = floor as f32 * (height + thickness);
             for side in [-0.5, 0.5] {
@@ -53,7 +57,9 @@ impl Site {
     }
 
     fn pyramid(&mut self) {
-        let (base, size, pitch) = (self.random.u32(2..=10), self.between(0.3, 2.0), self.between(0.9, 1.2).max(1.0));
+        let base = self.random.u32(2..=10);
+        let size = self.between(0.3, 2.0);
+        let pitch = self.between(0.9, 1.2).max(1.0);
         for row in 0..base {
             for column in 0..base - row {
                 let mass: f32 = if row + 1 == base { self.mass_ratio } else { 1.0 };
@@ -71,7 +77,8 @@ impl Site {
         let size = Vec2::new(self.between(0.3, 1.0), self.between(0.1, 0.5));
         let mut last: Entity = self.scene.spawn(0.0, 3.0, ());
         for index in 0..self.random.u32(2..=20) {
-            let (left, mass) = (index as f32 * size.x, self.any_mass());
+            let left = index as f32 * size.x;
+            let mass = self.any_mass();
             let next: Entity = self.block(left + 0.5 * size.x, 3.0 - 0.5 * size.y, size, mass);
             self.scene.link(WeldJoint::new(last, next).at(Vec2::new(left, 3.0) * self.scene.units));
             last = next;
@@ -80,11 +87,13 @@ impl Site {
 
     /// Triangles of rods between two pins.
     fn truss(&mut self) {
-        let (last, bay) = (2 * self.random.usize(1..=10), Vec2::new(self.between(0.4, 1.0), self.between(0.5, 1.5)));
+        let last = 2 * self.random.usize(1..=10);
+        let bay = Vec2::new(self.between(0.4, 1.0), self.between(0.5, 1.5));
         let place = |index: usize| Vec2::new(index as f32, (index % 2) as f32) * bay + Vec2::Y * 2.0;
         let mut nodes: Vec<Entity> = Vec::new();
         for index in 0..=last {
-            let (at, mass) = (place(index), self.any_mass());
+            let at = place(index);
+            let mass = self.any_mass();
             let is_pin: bool = index % last == 0;
             nodes.push(if is_pin { self.scene.spawn(at.x, at.y, ()) } else { self.scene.point(at.x, at.y, mass) });
             self.blocks.push((nodes[index], at));

@@ -7,9 +7,10 @@ use crate::{links::energy, support::*};
 
 /// A pyramid or a wall of up to 200 bricks, and a ball or a box of up to 1,000 times their mass that flies at it.
 fn struck_pile(random: &mut Rng, scene: &mut TestScene) -> Vec<Entity> {
-    let (size, base): (Vec2, u32) =
-        (Vec2::new(between(random, 0.4, 1.5), between(random, 0.3, 1.0)), random.u32(2..20));
-    let (is_pyramid, friction): (bool, f32) = (random.bool(), between(random, 0.1, 0.9));
+    let size: Vec2 = Vec2::new(between(random, 0.4, 1.5), between(random, 0.3, 1.0));
+    let base: u32 = random.u32(2..20);
+    let is_pyramid: bool = random.bool();
+    let friction: f32 = between(random, 0.1, 0.9);
     let rows: u32 = if is_pyramid { base } else { random.u32(2..10) };
     let mut bodies: Vec<Entity> = Vec::new();
     for row in 0..rows {
@@ -20,7 +21,8 @@ fn struck_pile(random: &mut Rng, scene: &mut TestScene) -> Vec<Entity> {
             bodies.push(scene.entity(brick).insert((Mass(1.0), Friction(friction))).id());
         }
     }
-    let (radius, heading): (f32, Vec2) = (between(random, 0.3, 1.5), Vec2::from_angle(-between(random, 0.0, 1.6)));
+    let radius: f32 = between(random, 0.3, 1.5);
+    let heading: Vec2 = Vec2::from_angle(-between(random, 0.0, 1.6));
     let extent: Vec2 = size * Vec2::new(base as f32, rows as f32);
     let start: Vec2 = 0.5 * extent - heading * (0.5 * extent.length() + 2.0 * radius + 0.5) + Vec2::Y * radius;
     let hammer: Entity = if random.bool() {
@@ -44,7 +46,9 @@ fn a_pile_that_something_heavy_strikes_gains_no_energy() {
         scene.world().sync_physics().expect("the plugin is added");
         let weight: f32 = bodies.iter().map(|&body| scene.get::<Mass>(body).0 * GRAVITY).sum();
         let start: f32 = energy(&scene, &bodies) / weight;
-        let (mut least, mut most, mut rebound): (f32, f32, f32) = (start, start, 0.0);
+        let mut least: f32 = start;
+        let mut most: f32 = start;
+        let mut rebound: f32 = 0.0;
         for _ in 0..3 * rate {
             advance(&mut scene, rate, 1);
             let height: f32 = energy(&scene, &bodies) / weight;

@@ -63,12 +63,18 @@ fn join(world: b2WorldId, joint: &Joint, pieces: &[Piece], bodies: &[b2BodyId]) 
         let mut hinge: b2RevoluteJointDef = b2DefaultRevoluteJointDef();
         place(&mut hinge.base);
         if let Some(limit) = joint.limit {
-            (hinge.enableLimit, hinge.lowerAngle, hinge.upperAngle) = (true, -limit, limit);
+            hinge.enableLimit = true;
+            hinge.lowerAngle = -limit;
+            hinge.upperAngle = limit;
         }
         if let Some(spring) = joint.spring {
-            (hinge.enableSpring, hinge.hertz, hinge.dampingRatio) = (true, spring.frequency, spring.damping_ratio);
+            hinge.enableSpring = true;
+            hinge.hertz = spring.frequency;
+            hinge.dampingRatio = spring.damping_ratio;
         }
-        (hinge.enableMotor, hinge.motorSpeed, hinge.maxMotorTorque) = (joint.torque > 0.0, joint.speed, joint.torque);
+        hinge.enableMotor = joint.torque > 0.0;
+        hinge.motorSpeed = joint.speed;
+        hinge.maxMotorTorque = joint.torque;
         b2CreateRevoluteJoint(world, &hinge);
     }
 }
@@ -85,7 +91,8 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
         let body = b2CreateBody(world, &body);
 
         let mut shape = b2DefaultShapeDef();
-        (shape.material.friction, shape.material.restitution) = (piece.friction, piece.restitution);
+        shape.material.friction = piece.friction;
+        shape.material.restitution = piece.restitution;
         if !piece.collides {
             shape.filter.maskBits = 0;
         }
@@ -122,7 +129,8 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
                         continue;
                     }
                     shape.density = mass / (sides as f32 * length * thickness);
-                    let (center, turn) = (to_box2d(from.midpoint(to)), b2Rot { c: way.x, s: way.y });
+                    let center = to_box2d(from.midpoint(to));
+                    let turn = b2Rot { c: way.x, s: way.y };
                     b2CreatePolygonShape(body, &shape, &b2MakeOffsetBox(0.5 * length, 0.5 * thickness, center, turn));
                 }
                 return body;

@@ -9,7 +9,9 @@ struct Moves;
 pub fn build(scene: &Scene, threads: usize) -> Headless {
     let mut app = Headless::app(threads);
     app.add_systems(FixedPostUpdate, |mut transforms: Query<&mut Transform, With<Moves>>| {
-        transforms.iter_mut().for_each(|mut transform| transform.translation.x += 0.001);
+        for mut transform in transforms.iter_mut() {
+            transform.translation.x += 0.001;
+        }
     });
     Headless::new(app, scene, spawn, |_| None)
 }

@@ -52,7 +52,9 @@ impl Headless {
     }
 
     pub fn with_rods(mut self, scene: &Scene, spawn: fn(&Rod, &[Entity], &mut World)) -> Self {
-        scene.rods.iter().for_each(|rod| spawn(rod, &self.pieces, self.app.world_mut()));
+        for rod in scene.rods.iter() {
+            spawn(rod, &self.pieces, self.app.world_mut());
+        }
         self
     }
 

@@ -19,7 +19,9 @@ pub fn measure(threads: usize) -> Vec<f64> {
         let balls = (0..20).map(|index| Piece::new(Shape::Ball { radius: 0.5 }, 2.2 + 4.9 * index as f32, 0.5));
         let scene: Scene = Scene::in_the_air(Rect::EMPTY).with(tiles.chain(balls));
         let mut simulation = verlet::build(&scene, threads);
-        (0..2).for_each(|_| simulation.step());
+        for _ in 0..2 {
+            simulation.step();
+        }
         simulation
     });
     let mut times = vec![0.0; 2];

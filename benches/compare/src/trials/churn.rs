@@ -17,9 +17,11 @@ pub fn measure(threads: usize) -> Result<Vec<f64>, String> {
     let scene = scene_named(SCENE)?;
     let ball = *scene.bodies().next().ok_or("the scene has no bodies")?;
     let mut simulation = verlet::build(&scene, threads);
-    let (mut bodies, mut random) = (simulation.bodies.clone(), fastrand::Rng::with_seed(1));
+    let mut bodies = simulation.bodies.clone();
+    let mut random = fastrand::Rng::with_seed(1);
     Ok(vec![milliseconds_per_step(|| {
-        let (world, count) = (simulation.world_mut(), bodies.len());
+        let world = simulation.world_mut();
+        let count = bodies.len();
         for _ in 0..count / 100 {
             let body = &mut bodies[random.usize(..count)];
             let position = world.get::<Transform>(*body).map_or(ball.position, |it| it.translation.xy());

@@ -30,7 +30,8 @@ pub fn report(bench: &Bench) -> Result<(), String> {
     println!("\nGrowth, threads {}:\n", bench.threads);
     print_header(["For each grain", "Of 10,000", "Of 100,000", "Ratio"].into_iter());
     for (index, label) in ["Nanoseconds a step", "Bytes"].into_iter().enumerate() {
-        let (few, many) = (figures[index], figures[index + 2]);
+        let few = figures[index];
+        let many = figures[index + 2];
         print_row([label.to_owned()].into_iter().chain([few, many, many / few].map(cell)));
     }
     Ok(())

@@ -27,7 +27,9 @@ pub fn report(bench: &Bench) -> Result<(), String> {
     print_header(["Scene", "verlet", "box2d", "empty", "verlet / (box2d + empty)"].into_iter());
     for scene in LARGE_SCENES.into_iter().chain(["small"]) {
         let peak = |engine: Engine| bench.trial(engine, Some(scene)).map(|figures| figures[0]);
-        let (ours, box2d, empty) = (peak(Engine::Verlet)?, peak(Engine::Box2d)?, peak(Engine::Empty)?);
+        let ours = peak(Engine::Verlet)?;
+        let box2d = peak(Engine::Box2d)?;
+        let empty = peak(Engine::Empty)?;
         print_row([scene.to_owned()].into_iter().chain([ours, box2d, empty, ours / (box2d + empty)].map(cell)));
     }
     Ok(())

@@ -40,9 +40,11 @@ pub fn measure(threads: usize) -> Result<Vec<f64>, String> {
     let mut simulation = verlet::build(&scene, threads);
     let alone: f64 = milliseconds_per_step(|| simulation.step());
 
-    let ((begin, begun), (end, ended)) = (mpsc::channel::<()>(), mpsc::channel::<Duration>());
+    let (begin, begun) = mpsc::channel::<()>();
+    let (end, ended) = mpsc::channel::<Duration>();
     thread::spawn(move || begun.iter().try_for_each(|()| end.send(run_the_chain())));
-    let (mut simulation, mut chains) = (verlet::build(&scene, threads), Vec::<f64>::new());
+    let mut simulation = verlet::build(&scene, threads);
+    let mut chains = Vec::<f64>::new();
     let together: f64 = milliseconds_per_step(|| {
         _ = begin.send(());
         simulation.step();

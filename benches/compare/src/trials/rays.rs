@@ -19,14 +19,18 @@ const REPEATS: u32 = 50;
 /// The milliseconds and the mean distance to a hit: among the boxes as they start, and onto their pile.
 pub fn measure(engine: Engine, threads: usize) -> Result<Vec<f64>, String> {
     let scene = scenes::named("box_pile").ok_or("there is no box_pile")?;
-    let (mut simulation, mut random, width) = (engine.build(&scene, threads)?, Rng::with_seed(1), scene.arena.width());
+    let mut simulation = engine.build(&scene, threads)?;
+    let mut random = Rng::with_seed(1);
+    let width = scene.arena.width();
     simulation.step();
     // No ray starts within a box, where the engines differ on what counts as a hit.
     let among = time(&mut *simulation, || {
         let between_rows = Vec2::new(width * random.f32(), 1.6 * random.u32(1..50) as f32);
         (between_rows, Vec2::from_angle(std::f32::consts::TAU * random.f32()) * 100.0)
     });
-    (1..STEPS).for_each(|_| simulation.step());
+    for _ in 1..STEPS {
+        simulation.step();
+    }
     let onto = time(&mut *simulation, || {
         let above = Vec2::new(width * random.f32(), 60.0);
         (above, Vec2::new(width * random.f32(), 0.0) - above)
@@ -38,7 +42,9 @@ fn time(simulation: &mut dyn Simulation, ray: impl FnMut() -> (Vec2, Vec2)) -> [
     let rays: Vec<(Vec2, Vec2)> = std::iter::repeat_with(ray).take(RAYS).collect();
     let distances: Vec<f32> = simulation.cast_rays(&rays).into_iter().flatten().collect();
     let start = Instant::now();
-    (0..REPEATS).for_each(|_| drop(std::hint::black_box(simulation.cast_rays(&rays))));
+    for _ in 0..REPEATS {
+        drop(std::hint::black_box(simulation.cast_rays(&rays)));
+    }
     let milliseconds = start.elapsed().as_secs_f64() * 1000.0 / f64::from(REPEATS);
     [milliseconds, f64::from(distances.iter().sum::<f32>()) / distances.len().max(1) as f64]
 }

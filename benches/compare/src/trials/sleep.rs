@@ -39,7 +39,8 @@ pub fn report(bench: &Bench) -> Result<(), String> {
     print_header(["Scene", "Asleep after, s", "Awake, ms", "Asleep, ms", "Idle, ms", "Asleep / awake"].into_iter());
     for scene in SLEEPERS {
         let [awake, seconds, asleep, idle] = bench.medians(|| {
-            let (awake, asleep) = (bench.scene(Engine::Verlet, scene)?, bench.trial(Engine::Verlet, Some(scene))?);
+            let awake = bench.scene(Engine::Verlet, scene)?;
+            let asleep = bench.trial(Engine::Verlet, Some(scene))?;
             Ok([awake, asleep[0], asleep[1], asleep[2]])
         })?;
         let times = [awake, asleep, idle].map(|time| format!("{time:.3}"));

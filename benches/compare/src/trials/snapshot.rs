@@ -21,7 +21,8 @@ const STEPS_BETWEEN_RESTORES: u32 = 20;
 /// The mean milliseconds of a step, a capture and a restore, then the bytes that a snapshot adds for each body.
 pub fn measure(name: &str, threads: usize) -> Result<Vec<f64>, Box<dyn Error>> {
     let mut simulation = verlet::build(&scene_named(name)?, threads);
-    let (mut kept, mut times) = (VecDeque::<VerletSnapshot>::new(), <[Vec<f64>; 3]>::default());
+    let mut kept = VecDeque::<VerletSnapshot>::new();
+    let mut times = <[Vec<f64>; 3]>::default();
     let mut note = |kind: usize, start: Instant| times[kind].push(1e3 * start.elapsed().as_secs_f64());
     for step in 1..=STEPS {
         let start = Instant::now();

@@ -21,7 +21,9 @@ pub fn measure(threads: usize) -> f64 {
             (Vec2::from_angle(time.elapsed_secs()) * survivors::PLAYER_SPEED * time.delta_secs()).extend(0.0);
     };
     app.add_plugins((plugin, survivors::plugin)).add_systems(Update, walk);
-    (0..STEPS).for_each(|_| app.update());
+    for _ in 0..STEPS {
+        app.update();
+    }
     milliseconds_per_step(|| app.update())
 }
 

@@ -90,7 +90,8 @@ impl State for TouchHistory {
     }
 
     fn load(&mut self, saved: &SavedHistory) {
-        (self.steps, self.count) = (saved.steps.clone(), saved.count);
+        self.steps = saved.steps.clone();
+        self.count = saved.count;
         for reader in &self.readers {
             let state = saved.readers.iter().find(|(then, _)| then.ptr_eq(reader)).map(|(_, state)| state);
             reader.upgrade().inspect(|reader| lock(reader).load(state));

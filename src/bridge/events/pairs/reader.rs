@@ -135,9 +135,12 @@ impl Reader {
     fn take_step(&mut self, changes: &[TouchChange], matched: impl Fn(&TouchChange) -> Option<Pair>) {
         let mut ends = Vec::new();
         for change in changes {
-            let (key, touches) = (history::key(change.labels), &self.state.touches);
+            let key = history::key(change.labels);
+            let touches = &self.state.touches;
             if change.touching {
-                matched(change).into_iter().for_each(|pair| self.start(key, pair));
+                if let Some(pair) = matched(change) {
+                    self.start(key, pair);
+                }
             } else if touches.by_key.contains_key(&key) {
                 ends.extend(self.touches_mut().by_key.remove(&key));
             } else if let Some(pair) = matched(change).filter(|pair| !touches.counts.contains_key(&pair.key())) {
@@ -146,13 +149,19 @@ impl Reader {
                 ends.push(pair);
             }
         }
-        ends.into_iter().for_each(|pair| self.count_end(pair));
+        for pair in ends {
+            self.count_end(pair);
+        }
     }
 
     fn take_net_change(&mut self, now: impl Iterator<Item = (TouchKey, Pair)>) {
         let before = core::mem::take(&mut self.touches_mut().by_key);
-        now.for_each(|(key, pair)| self.start(key, pair));
-        before.into_values().for_each(|pair| self.count_end(pair));
+        for (key, pair) in now {
+            self.start(key, pair);
+        }
+        for pair in before.into_values() {
+            self.count_end(pair);
+        }
     }
 
     fn start(&mut self, key: TouchKey, pair: Pair) {

@@ -44,16 +44,24 @@ impl SpatialQuery<'_, '_> {
     ///
     /// The [bare points](Self::is_a_bare_point) within it come last. They have no area, and count as on the default layers.
     pub fn bodies_within(&self, entity: Entity) -> Vec<BodyWithin> {
-        let (engine, mut overlap_areas) = (&self.store.engine, Vec::new());
+        let engine = &self.store.engine;
+        let mut overlap_areas = Vec::new();
         if let Some(record) = self.store.records.get(entity).filter(|_| self.alive.contains(entity)) {
-            record.colliders.iter().for_each(|&(_, id)| engine.overlap_areas_in(id, &mut overlap_areas));
-            if record.colliders.is_empty() {
-                self.store.colliders_of(entity).for_each(|id| engine.overlap_areas_in(id, &mut overlap_areas));
+            for &(_, id) in record.colliders.iter() {
+                engine.overlap_areas_in(id, &mut overlap_areas);
             }
-            record.map.iter().for_each(|map| engine.overlap_areas_in_map(map.id, &mut overlap_areas));
+            if record.colliders.is_empty() {
+                for id in self.store.colliders_of(entity) {
+                    engine.overlap_areas_in(id, &mut overlap_areas);
+                }
+            }
+            for map in record.map.iter() {
+                engine.overlap_areas_in_map(map.id, &mut overlap_areas);
+            }
         }
         overlap_areas.sort_unstable_by_key(|overlap_area| overlap_area.labels.map(|label| label.order));
-        let (mut overlaps, mut places) = (Vec::new(), EntityHashMap::new());
+        let mut overlaps = Vec::new();
+        let mut places = EntityHashMap::new();
         for overlap_area in overlap_areas.into_iter().filter(|overlap_area| self.is_alive(overlap_area.labels[0])) {
             let entity = overlap_area.labels[0].body;
             let place: usize = *places.entry(entity).or_insert_with(|| {
@@ -88,7 +96,8 @@ impl SpatialQuery<'_, '_> {
     }
 
     fn bare_points_within(&self, entity: Entity) -> Vec<(Entity, Vec2)> {
-        let (store, mut points) = (&self.store, Vec::new());
+        let store = &self.store;
+        let mut points = Vec::new();
         let Some(record) = store.records.get(entity).filter(|_| self.alive.contains(entity)) else {
             return Vec::new();
         };
@@ -105,7 +114,9 @@ impl SpatialQuery<'_, '_> {
         for id in record.colliders.iter().map(|&(_, id)| id).chain(of_its_parts) {
             store.engine.bare_points_in(id, &mut add);
         }
-        record.map.iter().for_each(|map| store.engine.bare_points_in_map(map.id, &mut add));
+        for map in record.map.iter() {
+            store.engine.bare_points_in_map(map.id, &mut add);
+        }
         self.oldest_first(points)
     }
 

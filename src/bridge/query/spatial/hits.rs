@@ -45,13 +45,15 @@ impl Find {
     #[inline]
     pub fn keep_if_nearer(self, best: &mut Option<Self>, limit: &mut f32) {
         if best.is_none_or(|best| self.cmp(&best).is_lt()) {
-            (*best, *limit) = (Some(self), self.query_hit.distance);
+            *best = Some(self);
+            *limit = self.query_hit.distance;
         }
     }
 
     #[inline]
     pub fn hit(self) -> Hit {
-        let (side, QueryHit { point, normal, distance }) = (self.label, self.query_hit);
+        let side = self.label;
+        let QueryHit { point, normal, distance } = self.query_hit;
         Hit {
             entity: side.body,
             collider: side.collider,

@@ -131,7 +131,8 @@ impl SpatialQuery<'_, '_> {
     /// The nearest point of any collider. A point that is within one is its own nearest, at distance 0.
     pub fn nearest_point(&self, point: Vec2, max_distance: f32, filter: &SpatialFilter) -> Option<Hit> {
         let limit = self.checked(finite_vector("the point", point).and(reach(max_distance)))?;
-        let (mut best, mut radius) = (None, min(FIRST_SEARCH * self.settings().units_per_meter, limit));
+        let mut best = None;
+        let mut radius = min(FIRST_SEARCH * self.settings().units_per_meter, limit);
         loop {
             self.surround(QueryShape::point(), point.into(), radius, filter, |find| {
                 find.keep_if_nearer(&mut best, &mut 0.0)
@@ -233,7 +234,8 @@ impl SpatialQuery<'_, '_> {
 /// A unit direction, and a finite distance. A cast of no length needs no direction.
 #[inline]
 fn course(direction: Vec2, max_distance: f32) -> Result<(Vec2, f32), Fault> {
-    let (direction, limit) = (finite_vector("the direction", direction)?, reach(max_distance)?);
+    let direction = finite_vector("the direction", direction)?;
+    let limit = reach(max_distance)?;
     if direction == Vec2::ZERO && limit == 0.0 {
         return Ok((Vec2::X, limit));
     }

@@ -30,7 +30,8 @@ impl QueryShape {
         let axis = axis / positive("the rotation's length", axis.length())?;
         let mut pieces = self.0?;
         for piece in &mut pieces {
-            (piece.center, piece.axis) = (position + axis.rotate(piece.center), axis.rotate(piece.axis));
+            piece.center = position + axis.rotate(piece.center);
+            piece.axis = axis.rotate(piece.axis);
         }
         Ok(pieces)
     }

@@ -79,7 +79,9 @@ impl InputReader {
             if is_edited { self.take_edit(&mut access, inputs.transform, inputs.prior) } else { Edit::default() };
         let pushes = inputs.forces.filter(|forces| !forces.pushes.is_empty());
         let Some(step) = &self.step else {
-            pushes.into_iter().for_each(|forces| forces.pushes.retain(|push| push.is_impulse));
+            if let Some(forces) = pushes {
+                forces.pushes.retain(|push| push.is_impulse);
+            }
             follow_ups.extend(is_edited.then_some(FollowUp::Index(access.id)));
             return access.pose.forget_lag();
         };
@@ -87,7 +89,8 @@ impl InputReader {
         let (kick, forced) =
             pushes.map_or((Vec3::ZERO, None), |forces| self.take_pushes(&mut access, forces, follow_ups));
 
-        let (body, prior) = (access.body, inputs.prior);
+        let body = access.body;
+        let prior = inputs.prior;
         let rate = if is_edited { edit.moved.extend(edit.turned) / step.seconds } else { Vec3::ZERO };
         let (added, steer) = if body.kind() == BodyKind::Plain { (rate, Vec3::ZERO) } else { (Vec3::ZERO, rate) };
         let request = core::mem::replace(&mut prior.request, Request::None);

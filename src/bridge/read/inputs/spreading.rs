@@ -97,7 +97,8 @@ fn note_edits(length: Duration, bodies: &Steered, placings: &Placings, store: &S
     let old: HashMap<u64, Backlog> = core::mem::take(&mut backlogs.all);
     for (tracked, transform) in bodies {
         let Some(slot) = tracked.body else { continue };
-        let (pose, body) = (&store.bodies.poses[slot as usize], store.engine.body(BodyId(slot)));
+        let pose = &store.bodies.poses[slot as usize];
+        let body = store.engine.body(BodyId(slot));
         if !pose.is_edited(transform) || body.is_new() {
             continue;
         }
@@ -118,7 +119,8 @@ fn note_edits(length: Duration, bodies: &Steered, placings: &Placings, store: &S
             && turn.abs() <= LONGEST_SWEEP;
         let edit: Vec3 = (transform.translation.xy() - translation).extend(if sweeps { turn } else { 0.0 });
         if edit != Vec3::ZERO {
-            (backlog.motion, backlog.owed) = (backlog.motion + edit, backlog.owed + length);
+            backlog.motion += edit;
+            backlog.owed += length;
         }
         if backlog.motion.is_finite() && (!length.is_zero() || (translation, rotation) == backlog.left) {
             backlogs.all.insert(tracked.key, backlog);
@@ -138,13 +140,17 @@ pub(crate) fn hold_back(world: &mut World, params: &mut SystemState<Params>) {
     else {
         return;
     };
-    let (frame, step, overstep): (Duration, Duration, Duration) = (frame.delta(), fixed.timestep(), fixed.overstep());
+    let frame: Duration = frame.delta();
+    let step: Duration = fixed.timestep();
+    let overstep: Duration = fixed.overstep();
     let is_stepping: bool = Mode::of(world).fixed_rate && !is_paused(world);
     let frame: Duration = if is_stepping { frame } else { Duration::ZERO };
     let Ok((mut bodies, mut store, mut backlogs, placings)) = params.get_mut(world) else { return };
     note_edits(frame, &bodies, &placings, &store, &mut backlogs);
     let steps = ((overstep + frame).as_nanos() / step.as_nanos()) as u32;
-    (backlogs.frame, backlogs.steps_left, backlogs.are_held_back) = (frame, steps, is_stepping && steps > 0);
+    backlogs.frame = frame;
+    backlogs.steps_left = steps;
+    backlogs.are_held_back = is_stepping && steps > 0;
     // One step that takes all of it needs no help.
     backlogs.all.retain(|_, backlog| !(is_stepping && steps == 1 && backlog.owed <= step));
     if !backlogs.are_held_back || backlogs.all.is_empty() {
@@ -169,7 +175,8 @@ pub(crate) fn release_a_share(world: &mut World, params: &mut SystemState<Params
         let Some(backlog) = backlogs.all.get_mut(&tracked.key) else { continue };
         let taken: Duration = if backlog.owed > in_this_frame + step { step.mul_f64(CATCH_UP) } else { step };
         let share: Vec3 = backlog.motion * taken.div_duration_f32(backlog.owed.max(in_this_frame));
-        (backlog.motion, backlog.owed) = (backlog.motion - share, backlog.owed.saturating_sub(taken));
+        backlog.motion -= share;
+        backlog.owed = backlog.owed.saturating_sub(taken);
         add(share, &mut transform, tracked, &mut store);
     }
 }
@@ -225,7 +232,8 @@ pub(super) fn put_back(world: &mut World, poses: impl IntoIterator<Item = (Entit
     for (entity, (translation, rotation)) in poses {
         let Some(mut transform) = world.get_mut::<Transform>(entity) else { continue };
         let transform: &mut Transform = transform.bypass_change_detection();
-        (transform.translation, transform.rotation) = (translation.extend(transform.translation.z), rotation);
+        transform.translation = translation.extend(transform.translation.z);
+        transform.rotation = rotation;
     }
 }
 

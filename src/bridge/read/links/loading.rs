@@ -37,7 +37,9 @@ fn load<L: Component<Mutability = Mutable> + Clone + FromReflect + Struct + Type
     let (Some(mut link), Ok(saved)) = (entity.get::<L>().cloned(), saved.reflect_ref().as_struct()) else { return };
     let faults: Vec<String> = untie_unknown_ends(entity.world(), saved, &mut link);
     if !faults.is_empty() {
-        entity.get_mut::<L>().into_iter().for_each(|mut loaded| *loaded = link.clone());
+        if let Some(mut loaded) = entity.get_mut::<L>() {
+            *loaded = link.clone();
+        }
         let report = (entity.id(), format!("its {} {}", L::short_type_path(), faults.join(", and ")));
         entity.world_scope(|world| world.get_resource_or_init::<Unreported>().0.push(report));
     }
@@ -61,7 +63,9 @@ fn untie_unknown_ends(world: &World, saved: &dyn Struct, link: &mut dyn Struct) 
             check(saved.try_downcast_ref(), end);
         } else if let (Some(ends), Ok(saved)) = (field.try_downcast_mut::<Vec<Entity>>(), saved.reflect_ref().as_list())
         {
-            saved.iter().zip(ends).for_each(|(saved, end)| check(saved.try_downcast_ref(), end));
+            for (saved, end) in saved.iter().zip(ends) {
+                check(saved.try_downcast_ref(), end);
+            }
         }
     }
     // A ring may name thousands.

@@ -52,7 +52,8 @@ pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
 
 fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
     let ends = rules::ends_of(world.entity(link));
-    let (reading, count) = (rules::read(world, store, (link, key), &ends), ends.len());
+    let reading = rules::read(world, store, (link, key), &ends);
+    let count = ends.len();
     if !store.links.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
         warn!(
             "{}: its link or joint will despawn it, on breaking or losing an end. Spawn the link as an entity of its own.",
@@ -60,11 +61,13 @@ fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
         );
     }
     let record = store.links.by_link.get_or_insert_with(link, || LinkRecord { key, ..default() });
-    let (known, fault) = (record.id, reading.as_ref().err().copied());
+    let known = record.id;
+    let fault = reading.as_ref().err().copied();
     if let Some(fault) = fault.filter(|fault| !record.fault.as_ref().is_some_and(|known| known.has_same_cause(fault))) {
         warn!("{}: {fault}. The link is left out of the physics until {}.", describe(world, link), fault.cure());
     }
-    (record.ends, record.fault) = (ends, fault.map(Box::new));
+    record.ends = ends;
+    record.fault = fault.map(Box::new);
     let Ok(Some((spec, is_steady))) = reading else {
         store.release_link(link);
         store.links.watched.insert((key, link));
@@ -77,10 +80,13 @@ fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
         // The first end of a joint that has only one entity is the world.
         let held = spec.ends.iter().skip(spec.ends.len() - count);
         let owners: SmallVec<[Entity; 2]> = held.map(|end| end.owner).collect();
-        owners.iter().for_each(|&owner| store.links.by_owner.get_or_insert_with(owner, default).push(link));
+        for &owner in owners.iter() {
+            store.links.by_owner.get_or_insert_with(owner, default).push(link);
+        }
         let id = store.engine.add_link(spec);
         let record = store.links.by_link.get_or_insert_with(link, default);
-        (record.id, record.owners) = (Some(id), owners);
+        record.id = Some(id);
+        record.owners = owners;
     }
     if is_steady {
         store.links.watched.remove(&(key, link));

@@ -72,7 +72,8 @@ impl Segment {
         self.ropes.set(lane, kind == DistanceKind::Rope);
         self.springs.set(lane, matches!(kind, DistanceKind::Spring(_)));
         if let DistanceKind::Spring(spring) = kind {
-            (self.stiffness.0[lane], self.damping.0[lane]) = (spring.stiffness, spring.damping);
+            self.stiffness.0[lane] = spring.stiffness;
+            self.damping.0[lane] = spring.damping;
             self.per_mass.set(lane, spring.is_per_mass);
         }
     }
@@ -93,8 +94,10 @@ impl Segment {
 
     pub fn set_tension(&mut self, lane: usize, tension: &DistanceState) {
         self.unsolved.set(lane, tension.length.is_none());
-        (self.last_length.0[lane], self.excess.0[lane]) = (tension.length.unwrap_or_default(), tension.excess);
-        (self.force.0[lane], self.mean_force.0[lane]) = (tension.force, tension.mean_force);
+        self.last_length.0[lane] = tension.length.unwrap_or_default();
+        self.excess.0[lane] = tension.excess;
+        self.force.0[lane] = tension.force;
+        self.mean_force.0[lane] = tension.mean_force;
         (self.gap[0].0[lane], self.gap[1].0[lane]) = (tension.gap * self.heading(lane)).into();
     }
 }
@@ -142,7 +145,9 @@ impl ChainBatches {
         let mut chain_batches = Self::default();
         for same_color in colored.chunk_by(|a, b| a.0 == b.0) {
             let start = chain_batches.all.len();
-            same_color.chunks(LANES).for_each(|chains| chain_batches.add(chains, self, links, bodies));
+            for chains in same_color.chunks(LANES) {
+                chain_batches.add(chains, self, links, bodies);
+            }
             chain_batches.colors.push(start..chain_batches.all.len());
         }
         debug_assert!(chain_batches.is_properly_colored());
@@ -152,7 +157,8 @@ impl ChainBatches {
     /// The longest chain is first.
     fn add(&mut self, chains: &[(usize, Vec<ChainLink>)], old: &Self, links: &mut Slab<Option<Link>>, bodies: &Bodies) {
         let longest = chains[0].1.len();
-        let (segments, nodes) = (vec![Segment::default(); longest], vec![NodeBodies::default(); longest + 1]);
+        let segments = vec![Segment::default(); longest];
+        let nodes = vec![NodeBodies::default(); longest + 1];
         let mut batch = ChainBatch { segments, nodes, counts: [0; LANES] };
         for (lane, (_, chain)) in chains.iter().enumerate() {
             batch.counts[lane] = chain.len();
@@ -172,7 +178,8 @@ impl ChainBatches {
                     Place::Chain(ChainPlace { batch: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
                 for (node, side) in batch.nodes[index..].iter_mut().zip([flipped, !flipped]) {
                     let body = link.spec.ends[usize::from(side)].body;
-                    (node.bodies.0[lane], node.rows.0[lane]) = (body.0, body.0);
+                    node.bodies.0[lane] = body.0;
+                    node.rows.0[lane] = body.0;
                     node.movers.0[lane] = if bodies[body].is_pinned() { BodyId::WORLD.0 } else { body.0 };
                 }
             }

@@ -16,12 +16,15 @@ pub(crate) type ChainLink = (u32, bool);
 
 /// `links` are distance links with their slots, in order. In each chain, only neighbours share a body.
 pub(crate) fn find_chains(links: &[(u32, &Link)], bodies: &Bodies) -> Vec<Vec<ChainLink>> {
-    let (mut graph, mut chains) = (LinkGraph::new(links, bodies), Vec::new());
+    let mut graph = LinkGraph::new(links, bodies);
+    let mut chains = Vec::new();
     for start in 0..links.len() {
         if core::mem::replace(&mut graph.used[start], true) {
             continue;
         }
-        graph.ends[start].into_iter().for_each(|body| graph.visited_by[body.0 as usize] = start);
+        for body in graph.ends[start] {
+            graph.visited_by[body.0 as usize] = start;
+        }
         let backwards = graph.follow(start, (start, true));
         let forwards = graph.follow(start, (start, false));
         let reversed = backwards.into_iter().rev().map(|(link, flipped)| (link, !flipped));
@@ -53,7 +56,8 @@ impl<'a> LinkGraph<'a> {
         let mut meetings: Vec<(BodyId, usize, usize)> =
             ends.iter().enumerate().flat_map(|(link, ends)| [0, 1].map(|side| (ends[side], link, side))).collect();
         meetings.sort_unstable();
-        let (used, visited_by) = (vec![false; links.len()], vec![usize::MAX; bodies.slot_count()]);
+        let used = vec![false; links.len()];
+        let visited_by = vec![usize::MAX; bodies.slot_count()];
         Self { bodies, ends, directions: links.iter().map(direction).collect(), meetings, used, visited_by }
     }
 

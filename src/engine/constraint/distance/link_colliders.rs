@@ -14,11 +14,13 @@ use crate::{
 
 /// The half on `side`. A fixed anchor has none, so the other end's reaches all the way.
 pub(crate) fn aim_half(half: &mut ColliderSpec, spec: &LinkSpec, side: usize, bodies: &Bodies) {
-    let (own, other) = (&spec.ends[side], &spec.ends[1 - side]);
+    let own = &spec.ends[side];
+    let other = &spec.ends[1 - side];
     let way = bodies[own.body].rotor.inverse().rotate(other.in_world(bodies).0 - own.in_world(bodies).0);
     let to_center = way * if other.body == BodyId::WORLD { 0.5 } else { 0.25 };
     half.shape = Shape::Capsule { half_length: to_center.length(), radius: half.shape.rolling_radius() };
-    (half.position, half.axis) = (own.position + to_center, way.normalize_or(Vec2::X));
+    half.position = own.position + to_center;
+    half.axis = way.normalize_or(Vec2::X);
 }
 
 /// Returns the halves that moved.

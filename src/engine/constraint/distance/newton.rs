@@ -51,13 +51,14 @@ impl<S: Simd> Span<S> {
     /// Ends on one spot part downwards.
     #[inline(always)]
     fn direction(&self) -> [Wide<S>; 2] {
-        let (apart, down) = (self.distance.simd_gt(0.0), splat(self.distance.simd, -1.0));
+        let apart = self.distance.simd_gt(0.0);
+        let down = splat(self.distance.simd, -1.0);
         [only(apart, self.gap[0] / self.distance), apart.select(self.gap[1] / self.distance, down)]
     }
 }
 
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn solve_links(&mut self, elapsed: f32) {
         let mut active = self.link_rows.awake;
         for newton_step in 0..NEWTON_STEPS {
@@ -78,11 +79,15 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// Returns each chain's worst strain, and the sum of its strains.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn prepare_equations(&mut self, is_first: bool, elapsed: f32) -> (Wide<S>, Wide<S>) {
-        let (simd, seconds, zero) = (self.simd, self.step.substep_seconds, splat(self.simd, 0.0));
-        let (rate, touching) = (1.0 / seconds, self.link_rows.touching & self.link_rows.awake);
-        let (mut worst, mut strain_sum) = (zero, zero);
+        let simd = self.simd;
+        let seconds = self.step.substep_seconds;
+        let zero = splat(self.simd, 0.0);
+        let rate = 1.0 / seconds;
+        let touching = self.link_rows.touching & self.link_rows.awake;
+        let mut worst = zero;
+        let mut strain_sum = zero;
         let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
         for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
             let ends = [&chain_nodes[0], &chain_nodes[1]];
@@ -94,7 +99,8 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let along = if is_first { Self::first_reach(link_row, &ahead, ends, seconds) } else { ahead };
             let inverse_mass = equation.aim::<S, ARMS>(along.direction(), &along.arms, ends);
 
-            let (goal, goal_speed) = (link_row.goal.load(simd), link_row.goal_speed.load(simd));
+            let goal = link_row.goal.load(simd);
+            let goal_speed = link_row.goal_speed.load(simd);
             let standing = link_row.distance.load(simd) - (goal + goal_speed * elapsed);
             let full_error = ahead.distance - (goal + goal_speed * (elapsed + seconds));
             let kept = if touching.any() {
@@ -110,7 +116,8 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let mut strained = rigid;
             if link_row.ropes.any() {
                 let idle = link_row.ropes.mask(simd) & link_row.impulse.load(simd).simd_le(zero) & strain.simd_le(zero);
-                (rigid, strained) = (rigid & !(idle & strain.simd_lt(-SLACK)), strained & !idle);
+                rigid &= !(idle & strain.simd_lt(-SLACK));
+                strained &= !idle;
             }
             equation.hold_rigidly(rigid, error * rate);
             if link_row.springs.any() {
@@ -127,14 +134,16 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
                 );
             }
             let strain = only(strained, strain);
-            (worst, strain_sum) = (max(worst, strain.abs()), strain_sum + strain);
+            worst = max(worst, strain.abs());
+            strain_sum += strain;
         }
         (worst, strain_sum)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn relax(&mut self) {
-        let (simd, mut strain_sum) = (self.simd, splat(self.simd, 0.0));
+        let simd = self.simd;
+        let mut strain_sum = splat(self.simd, 0.0);
         let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
         for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
             let ends = [&chain_nodes[0], &chain_nodes[1]];
@@ -155,7 +164,8 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[inline(always)]
     fn measure(simd: S, link_row: &mut LinkRow, ends: [&ChainNode; 2]) -> Span<S> {
         let now = Self::reach(simd, link_row, ends, 0.0);
-        (link_row.gap, link_row.distance) = ([now.gap[0].into(), now.gap[1].into()], now.distance.into());
+        link_row.gap = [now.gap[0].into(), now.gap[1].into()];
+        link_row.distance = now.distance.into();
         if ARMS {
             let [first, second] = now.arms;
             link_row.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
@@ -164,10 +174,11 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// After the move so far in this step, and `ahead` seconds more.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn reach(simd: S, link_row: &LinkRow, ends: [&ChainNode; 2], ahead: f32) -> Span<S> {
         let zero = splat(simd, 0.0);
-        let (mut moves, mut arms) = ([[zero; 3]; 2], [[zero; 2]; 2]);
+        let mut moves = [[zero; 3]; 2];
+        let mut arms = [[zero; 2]; 2];
         for side in 0..2 {
             for (way, moved) in moves[side].iter_mut().enumerate() {
                 *moved = ends[side].moved[way].load(simd) + ends[side].velocity[way].load(simd) * ahead;
@@ -185,14 +196,17 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// What to pull along in the first Newton step. It starts the substep's impulse afresh.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn first_reach(link_row: &mut LinkRow, ahead: &Span<S>, ends: [&ChainNode; 2], seconds: f32) -> Span<S> {
-        let (simd, zero) = (ahead.distance.simd, splat(ahead.distance.simd, 0.0));
-        let (distance, mut gap) = (link_row.distance.load(simd), load_both(simd, &link_row.gap));
+        let simd = ahead.distance.simd;
+        let zero = splat(ahead.distance.simd, 0.0);
+        let distance = link_row.distance.load(simd);
+        let mut gap = load_both(simd, &link_row.gap);
         let mut arms = [load_both(simd, &link_row.turned_arms[0]), load_both(simd, &link_row.turned_arms[1])];
         let mut inverse_mass = zero;
         for side in 0..2 {
-            let (inverse_masses, [x, y]) = (&ends[side].inverse_mass, arms[side]);
+            let inverse_masses = &ends[side].inverse_mass;
+            let [x, y] = arms[side];
             inverse_mass += max(inverse_masses[0].load(simd), inverse_masses[1].load(simd));
             if ARMS {
                 let square = x * x + y * y;
@@ -219,7 +233,8 @@ fn towards<S: Simd>(from: Wide<S>, to: Wide<S>, share: Wide<S>) -> Wide<S> {
 
 #[inline(always)]
 fn error_to_keep<S: Simd>(link_row: &LinkRow, standing: Wide<S>, step: &Step) -> Wide<S> {
-    let (simd, most) = (standing.simd, step.meters(TOUCHING_SPEED) * step.substep_seconds);
+    let simd = standing.simd;
+    let most = step.meters(TOUCHING_SPEED) * step.substep_seconds;
     let standing = link_row.ropes.mask(simd).select(max(standing, splat(simd, 0.0)), standing);
     standing - clamp(standing * TOUCHING_SHARE, splat(simd, -most), splat(simd, most))
 }

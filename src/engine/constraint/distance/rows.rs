@@ -93,7 +93,8 @@ impl LinkRows {
     }
 
     pub fn lend(&mut self, batch: &ChainBatch, index: usize, lane: usize) -> LentLink {
-        let (link_row, number) = (&mut self.all[index], |lanes: &Lanes| f64::read(lane, lanes));
+        let link_row = &mut self.all[index];
+        let number = |lanes: &Lanes| f64::read(lane, lanes);
         let vector = |[x, y]: &[Lanes; 2]| Vector { x: number(x), y: number(y) };
         let Gains { stiffness, damping } = &link_row.gains;
         let lent = LentLink {
@@ -124,7 +125,9 @@ impl LinkRows {
         let set = |lanes: &mut [Lanes; 2], value: Vec2| (lanes[0].0[lane], lanes[1].0[lane]) = value.into();
         let link_row = &mut self.all[index];
         set(&mut link_row.span, link_ends.span);
-        link_row.arms.iter_mut().zip(link_ends.arms).for_each(|(lanes, arm)| set(lanes, arm));
+        for (lanes, arm) in link_row.arms.iter_mut().zip(link_ends.arms) {
+            set(lanes, arm);
+        }
         self.has_arms |= link_ends.arms != [Vec2::ZERO; 2];
     }
 }
@@ -143,7 +146,8 @@ fn places<S: Simd>(simd: S, indices: &RowIndices, bodies: &Bodies) -> [Wide<S>; 
 #[inline(always)]
 fn reduced_mass<S: Simd>(inverse_masses: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2]; 2]) -> Wide<S> {
     let simd: S = inverse_masses[0][0].simd;
-    let (mut moving, mut turning) = (splat(simd, 0.0), splat(simd, 0.0));
+    let mut moving = splat(simd, 0.0);
+    let mut turning = splat(simd, 0.0);
     for (inverse_masses, arm) in inverse_masses.iter().zip(arms) {
         let [x, y] = load_both(simd, arm);
         moving += max(inverse_masses[0], inverse_masses[1]);
@@ -153,18 +157,22 @@ fn reduced_mass<S: Simd>(inverse_masses: &[[Wide<S>; 4]; 2], arms: &[[Lanes; 2];
 }
 
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn load(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
         self.survey(bodies, contacts);
-        let (simd, step, zero) = (self.simd, self.step, splat(self.simd, 0.0));
+        let simd = self.simd;
+        let step = self.step;
+        let zero = splat(self.simd, 0.0);
         let counts = Lanes(self.batch.counts.map(|count| count.max(1) as f32)).load(simd);
-        let (slowest_closing, jump) = (splat(simd, step.settings.push_out_speed) / counts, longest_move(step));
+        let slowest_closing = splat(simd, step.settings.push_out_speed) / counts;
+        let jump = longest_move(step);
         let mut near = places(simd, &self.batch.nodes[0].bodies, bodies);
         self.link_rows.has_ropes = false;
         let links = self.batch.segments.iter_mut().zip(&mut self.link_rows.all).zip(self.batch.nodes.windows(2));
         for ((segment, link_row), nodes) in links {
             link_row.live = segment.present & self.link_rows.awake;
-            (link_row.ropes, link_row.springs) = (segment.ropes & link_row.live, segment.springs & link_row.live);
+            link_row.ropes = segment.ropes & link_row.live;
+            link_row.springs = segment.springs & link_row.live;
             self.link_rows.has_ropes |= link_row.ropes.any();
             if link_row.springs.any() {
                 let inverse_masses = [
@@ -179,7 +187,8 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             }
 
             let far = places(simd, &nodes[1].bodies, bodies);
-            let (live, regular) = (link_row.live.mask(simd), (!segment.irregular).mask(simd));
+            let live = link_row.live.mask(simd);
+            let regular = (!segment.irregular).mask(simd);
             for axis in 0..2 {
                 link_row.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
                 let arms =
@@ -193,17 +202,21 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let [x, y] = load_both(simd, &link_row.gap);
             let distance = (x * x + y * y).sqrt();
 
-            let (length, is_new) = (segment.length.load(simd), segment.unsolved.mask(simd));
-            let (lengthened, old_excess) = (length - segment.last_length.load(simd), segment.excess.load(simd));
+            let length = segment.length.load(simd);
+            let is_new = segment.unsolved.mask(simd);
+            let lengthened = length - segment.last_length.load(simd);
+            let old_excess = segment.excess.load(simd);
             let reeled = only(!(is_new | lengthened.abs().simd_gt(jump)), lengthened);
             let error = distance - (length - reeled);
             let excess = (is_new | (error - old_excess).abs().simd_gt(jump)).select(error, old_excess);
             let excess = link_row.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
             let excess = only((!link_row.springs).mask(simd), excess);
             let closing = max(slowest_closing, excess.abs() * EXCESS_DECAY) * step.seconds;
-            let (closed, goal) = (clamp(excess, -closing, closing), length - reeled + excess);
+            let closed = clamp(excess, -closing, closing);
+            let goal = length - reeled + excess;
 
-            (link_row.distance, link_row.goal) = (distance.into(), goal.into());
+            link_row.distance = distance.into();
+            link_row.goal = goal.into();
             link_row.goal_speed = ((reeled - closed) / step.seconds).into();
             link_row.reel_speed = (reeled / step.seconds).into();
             link_row.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
@@ -228,9 +241,10 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn store(&mut self, strained: &mut Vec<Strain>) {
-        let (simd, mut failed) = (self.simd, [LaneSet::NONE; 2]);
+        let simd = self.simd;
+        let mut failed = [LaneSet::NONE; 2];
         for ((segment, link_row), chain_node) in
             self.batch.segments.iter_mut().zip(&self.link_rows.all).zip(&self.system.chain_nodes)
         {

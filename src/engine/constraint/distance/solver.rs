@@ -56,15 +56,20 @@ impl ChainSolver {
         workers: &Workers,
     ) {
         self.link_rows.resize_with(chain_batches.all.len(), LinkRows::default);
-        self.link_rows.iter_mut().zip(&chain_batches.all).for_each(|(link_rows, batch)| link_rows.begin(batch, bodies));
+        for (link_rows, batch) in self.link_rows.iter_mut().zip(&chain_batches.all) {
+            link_rows.begin(batch, bodies);
+        }
         for &slot in &chain_batches.irregular {
             let Some(link) = slab[slot].as_mut() else { continue };
             let Place::Chain(place) = link.place else { continue };
-            let (batch, index, lane) =
-                (&mut chain_batches.all[place.batch as usize], place.segment as usize, place.lane.into());
+            let batch = &mut chain_batches.all[place.batch as usize];
+            let index = place.segment as usize;
+            let lane = place.lane.into();
             if !link.bodies().any(|body| bodies.is_awake(body)) {
                 // The row of an anchor that moved lasts only for one step.
-                batch.nodes[index..index + 2].iter_mut().for_each(|node| node.rows.0[lane] = node.bodies.0[lane]);
+                for node in batch.nodes[index..index + 2].iter_mut() {
+                    node.rows.0[lane] = node.bodies.0[lane];
+                }
                 continue;
             }
             let flipped = batch.segments[index].flipped.has(lane);
@@ -121,11 +126,12 @@ impl ChainSolver {
         let shared: Disjoint<(BodyCells, ChainTask)> = unsafe { Disjoint::new((BodyCells::new(rows), task)) };
         let mut strained: Vec<Strain> = Vec::new();
         for color in &chain_batches.colors {
-            let (chain_batches, link_rows) =
-                (&mut chain_batches.all[color.clone()], &mut self.link_rows[color.clone()]);
+            let chain_batches = &mut chain_batches.all[color.clone()];
+            let link_rows = &mut self.link_rows[color.clone()];
             let parts = workers.parts(link_rows.iter().map(LinkRows::work).sum(), GRAIN).min(chain_batches.len());
             self.systems.resize_with(self.systems.len().max(parts), ChainSystem::default);
-            let (ranges, mut rest) = (even_ranges(chain_batches.len(), parts), (chain_batches, link_rows));
+            let ranges = even_ranges(chain_batches.len(), parts);
+            let mut rest = (chain_batches, link_rows);
             let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
             workers.share(parts, &mut strained, |((chain_batches, link_rows), system), strained| {
                 let &(ref rows, task) = shared.get();
@@ -153,7 +159,7 @@ pub(super) struct ChainPass<'a, S: Simd, const ARMS: bool> {
 }
 
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run(mut self, task: ChainTask, strained: &mut Vec<Strain>) {
         match task {
             ChainTask::Load(bodies, contacts) => self.load(bodies, contacts),

@@ -44,7 +44,7 @@ pub(super) struct ChainEquation {
 
 impl ChainEquation {
     /// Returns the closing speed that an impulse of 1 gives.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn aim<S: Simd, const ARMS: bool>(
         &mut self,
         [x, y]: [Wide<S>; 2],
@@ -52,7 +52,8 @@ impl ChainEquation {
         ends: [&ChainNode; 2],
     ) -> Wide<S> {
         let simd = x.simd;
-        let ([a, b], mut inverse_mass) = ([&ends[0].inverse_mass, &ends[1].inverse_mass], splat(simd, 0.0));
+        let [a, b] = [&ends[0].inverse_mass, &ends[1].inverse_mass];
+        let mut inverse_mass = splat(simd, 0.0);
         if ARMS {
             for side in 0..2 {
                 let lever = arms[side][0] * y - arms[side][1] * x;
@@ -61,13 +62,16 @@ impl ChainEquation {
             }
         }
         inverse_mass += (a[0].load(simd) + b[0].load(simd)) * (x * x) + (a[1].load(simd) + b[1].load(simd)) * (y * y);
-        (self.direction, self.inverse_mass) = ([x.into(), y.into()], inverse_mass.into());
+        self.direction = [x.into(), y.into()];
+        self.inverse_mass = inverse_mass.into();
         inverse_mass
     }
 
     #[inline(always)]
     pub fn parting_speed<S: Simd, const ARMS: bool>(&self, simd: S, [first, second]: [&ChainNode; 2]) -> Wide<S> {
-        let ([x, y], a, b) = (load_both(simd, &self.direction), &first.velocity, &second.velocity);
+        let [x, y] = load_both(simd, &self.direction);
+        let a = &first.velocity;
+        let b = &second.velocity;
         let straight = (b[0].load(simd) - a[0].load(simd)) * x + (b[1].load(simd) - a[1].load(simd)) * y;
         let levers = load_both(simd, &self.levers);
         if ARMS { straight + (b[2].load(simd) * levers[1] - a[2].load(simd) * levers[0]) } else { straight }
@@ -77,8 +81,9 @@ impl ChainEquation {
     #[inline(always)]
     pub fn hold_rigidly<S: Simd>(&mut self, rigid: Mask<S>, demand: Wide<S>) {
         let one = splat(demand.simd, 1.0);
-        (self.mass_scale, self.impulse_scale, self.demand) =
-            (only(rigid, one).into(), only(!rigid, one).into(), only(rigid, demand).into());
+        self.mass_scale = only(rigid, one).into();
+        self.impulse_scale = only(!rigid, one).into();
+        self.demand = only(rigid, demand).into();
     }
 
     #[inline(always)]
@@ -98,9 +103,10 @@ pub(super) struct ChainSystem {
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     const WAYS: usize = if ARMS { 3 } else { 2 };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn gather(&mut self) {
-        let (ChainSystem { chain_nodes, equations }, nodes) = (&mut *self.system, &self.batch.nodes);
+        let ChainSystem { chain_nodes, equations } = &mut *self.system;
+        let nodes = &self.batch.nodes;
         chain_nodes.resize(chain_nodes.len().max(nodes.len()), ChainNode::default());
         equations.resize(chain_nodes.len(), ChainEquation::default());
         for (chain_node, node) in chain_nodes.iter_mut().zip(nodes) {
@@ -109,23 +115,26 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let moved = self.rows.moves.gather(self.simd, &node.rows);
             chain_node.velocity = [velocity[0].into(), velocity[1].into(), velocity[2].into(), velocity[3].into()];
             for way in 0..Self::WAYS {
-                (chain_node.inverse_mass[way], chain_node.moved[way]) = (inverse_mass[way].into(), moved[way].into());
+                chain_node.inverse_mass[way] = inverse_mass[way].into();
+                chain_node.moved[way] = moved[way].into();
             }
         }
     }
 
     /// Unlike a contact's, these impulses are not repeated in the next substep. `is_last` also marks
     /// the bodies that are held as not being in free flight.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn scatter(&mut self, is_last: bool) {
-        let (simd, rows, mut held_before) = (self.simd, self.rows, LaneSet::NONE);
+        let simd = self.simd;
+        let rows = self.rows;
+        let mut held_before = LaneSet::NONE;
         let is_touching = (self.link_rows.touching & self.link_rows.awake).any();
         for (index, (chain_node, node)) in self.system.chain_nodes.iter().zip(&self.batch.nodes).enumerate() {
             let [x, y, spin, pressure] = &chain_node.velocity;
             let mut velocity = [x.load(simd), y.load(simd), spin.load(simd), pressure.load(simd)];
             if is_touching {
-                let (old, mut without_contacts) =
-                    (rows.velocities.gather(simd, &node.movers), rows.without_contacts.gather(simd, &node.movers));
+                let old = rows.velocities.gather(simd, &node.movers);
+                let mut without_contacts = rows.without_contacts.gather(simd, &node.movers);
                 for way in 0..Self::WAYS {
                     without_contacts[way] += velocity[way] - old[way];
                 }
@@ -144,7 +153,7 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// Finds and applies the impulses of the `active` chains, with no rope pushing.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn solve(&mut self, active: LaneSet, strain_sum: Wide<S>) {
         let simd = self.simd;
         let strain = (strain_sum / Lanes(self.batch.counts.map(|count| count.max(1) as f32)).load(simd)).abs();
@@ -160,11 +169,16 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// Thomas's algorithm.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn eliminate(&mut self, softening: Wide<S>) {
-        let (simd, zero, count) = (self.simd, splat(self.simd, 0.0), self.link_rows.all.len());
-        let (equations, chain_nodes) = (&mut self.system.equations[..count], &self.system.chain_nodes[1..=count]);
-        let (mut below, mut ratio, mut change) = (zero, zero, zero);
+        let simd = self.simd;
+        let zero = splat(self.simd, 0.0);
+        let count = self.link_rows.all.len();
+        let equations = &mut self.system.equations[..count];
+        let chain_nodes = &self.system.chain_nodes[1..=count];
+        let mut below = zero;
+        let mut ratio = zero;
+        let mut change = zero;
         for index in 0..count {
             let mut above = zero;
             if let [this, next, ..] = &equations[index..] {
@@ -184,7 +198,9 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let pivot = diagonal - coupling * ratio;
             ratio = mass_scale * above / pivot;
             change = (equation.demand.load(simd) - coupling * change) / pivot;
-            (equation.ratio, equation.change, below) = (ratio.into(), change.into(), above);
+            equation.ratio = ratio.into();
+            equation.change = change.into();
+            below = above;
         }
         let mut next = zero;
         for equation in equations.iter_mut().rev() {
@@ -194,9 +210,10 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     }
 
     /// Returns whether any rope would have pushed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn release_ropes(&mut self, active: LaneSet) -> bool {
-        let (simd, mut any) = (self.simd, false);
+        let simd = self.simd;
+        let mut any = false;
         for (link_row, equation) in self.link_rows.all.iter().zip(&mut self.system.equations) {
             let impulse = link_row.impulse.load(simd);
             let pushes =
@@ -211,10 +228,12 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         any
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn apply(&mut self, active: LaneSet) {
-        let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
-        let (zero, active) = (splat(simd, 0.0), active.mask(simd));
+        let simd = self.simd;
+        let most = top_speeds(self.step.settings.max_speed).to_array();
+        let zero = splat(simd, 0.0);
+        let active = active.mask(simd);
         let mut pulled_back = [zero; 3];
         let (chain_nodes, last) = self.system.chain_nodes.split_at_mut(self.link_rows.all.len());
         for ((link_row, equation), chain_node) in

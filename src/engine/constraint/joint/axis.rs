@@ -56,8 +56,10 @@ impl Axis<Lanes> {
         let limits: [f32; 2] = freedom.limits.unwrap_or([-UNBOUNDED, UNBOUNDED]);
         [self.limits[0].0[lane], self.limits[1].0[lane]] = limits.map(|limit| clamp(limit, -UNBOUNDED, UNBOUNDED));
         let motor: MotorDef = freedom.motor.unwrap_or_default();
-        (self.speed.0[lane], self.strength.0[lane]) = (motor.speed, min(motor.strength, UNBOUNDED));
-        (self.target.0[lane], self.is_servo.0[lane]) = (motor.target.unwrap_or(0.0), motor.target.is_some().into());
+        self.speed.0[lane] = motor.speed;
+        self.strength.0[lane] = min(motor.strength, UNBOUNDED);
+        self.target.0[lane] = motor.target.unwrap_or(0.0);
+        self.is_servo.0[lane] = motor.target.is_some().into();
         [self.spring[0].0[lane], self.spring[1].0[lane], self.is_per_mass.0[lane]] =
             freedom.spring.map_or([0.0; 3], |it| [it.stiffness, it.damping, it.is_per_mass.into()]);
     }
@@ -91,7 +93,8 @@ impl<T: Real> Axis<T> {
     /// The speed that the motor or the servo wants.
     #[inline(always)]
     pub fn motor_speed(&self, position: T, mass: T, seconds: f32) -> T {
-        let (zero, error) = (position.zero(), self.target - position);
+        let zero = position.zero();
+        let error = self.target - position;
         // From this speed it can still stop at the target: v² = 2 a s.
         let stoppable: T = (self.strength.times(2.0 * SERVO_BRAKING) * mass.inverse() * error.magnitude()).root();
         let fastest: T = stoppable.at_most(self.speed);
@@ -132,7 +135,7 @@ impl<T: Real> Axis<T> {
 ///
 /// It takes a step of projected gradient descent in the space where the ellipse is a circle. That leads to the
 /// impulse that takes the most energy out of the `slips`, which is how anisotropic friction acts.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn share_strength<T: Real>(most: [T; 2], impulses: [T; 2], slips: [T; 2], masses: [T; 2]) -> [T; 2] {
     let (zero, one) = (most[0].zero(), most[0].constant(1.0));
     let scale: T = most[0].at_least(most[1]).inverse();
@@ -144,6 +147,7 @@ pub(crate) fn share_strength<T: Real>(most: [T; 2], impulses: [T; 2], slips: [T;
         squares[axis] = (trial * trial).at_most(one.constant(UNBOUNDED));
     }
     let sum: T = squares[0] + squares[1];
-    let (spare, shrink) = ((one - sum).at_least(zero).times(0.5), sum.at_least(one).inverse());
+    let spare = (one - sum).at_least(zero).times(0.5);
+    let shrink = sum.at_least(one).inverse();
     [most[0] * (squares[0] * shrink + spare).root(), most[1] * (squares[1] * shrink + spare).root()]
 }

@@ -72,8 +72,12 @@ pub(crate) struct JointState {
 impl JointState {
     fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
         let copy = |(to, from): (&mut Lanes, &Lanes)| to.0[lane] = from.0[from_lane];
-        [(&mut self.angle, &from.angle), (&mut self.slip, &from.slip)].into_iter().for_each(copy);
-        self.load.iter_mut().zip(&from.load).for_each(copy);
+        for item in [(&mut self.angle, &from.angle), (&mut self.slip, &from.slip)] {
+            copy(item);
+        }
+        for item in self.load.iter_mut().zip(&from.load) {
+            copy(item);
+        }
         self.forces.as_flattened_mut().iter_mut().zip(from.forces.as_flattened()).for_each(copy);
     }
 
@@ -105,11 +109,13 @@ impl Joints {
         }
         colored.sort_by_key(|&(color, kind, _)| (color, kind));
 
-        let (mut joints, mut batches) = (Self::default(), Vec::new());
+        let mut joints = Self::default();
+        let mut batches = Vec::new();
         for same_color in colored.chunk_by(|a, b| a.0 == b.0) {
             let start: usize = batches.len();
             for members in same_color.chunk_by(|a, b| a.1 == b.1).flat_map(|same_kind| same_kind.chunks(LANES)) {
-                let (mut batch, mut state) = (JointBatch::default(), JointState::default());
+                let mut batch = JointBatch::default();
+                let mut state = JointState::default();
                 for (lane, &(.., slot)) in members.iter().enumerate() {
                     let Some(link) = &mut links[slot] else { continue };
                     match link.place {
@@ -153,7 +159,8 @@ impl Joints {
 
     /// For a joint that has been flipped over.
     pub fn mirror(&mut self, place: JointPlace) {
-        let (state, lane) = (&mut self.states[place.batch as usize], usize::from(place.lane));
+        let state = &mut self.states[place.batch as usize];
+        let lane = usize::from(place.lane);
         let angle: f32 = state.angle.0[lane];
         state.copy_lane(lane, &JointState::default(), 0);
         state.angle.0[lane] = -angle;

@@ -20,9 +20,11 @@ use crate::engine::{
 const OWN_SHARE: f32 = 0.5;
 
 impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn raise_inertias(&mut self, measure: &Measure<Wide<S>>) {
-        let (simd, impulses, one) = (self.simd, self.axis_impulses(), splat(self.simd, 1.0));
+        let simd = self.simd;
+        let impulses = self.axis_impulses();
+        let one = splat(self.simd, 1.0);
         let mut force: Vector<Wide<S>> = Vector { x: one.zero(), y: one.zero() };
         for (jacobian, &impulse) in measure.jacobians.iter().zip(&impulses).take(self.kind().axes()) {
             force = force + Vector { x: jacobian[1][0], y: jacobian[1][1] } * impulse;

@@ -101,13 +101,15 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn linearize(&mut self) {
-        let (kind, measure) = (self.kind(), self.measure(&sides(&self.gather(self.rows.moves))));
+        let kind = self.kind();
+        let measure = self.measure(&sides(&self.gather(self.rows.moves)));
         self.raise_inertias(&measure);
         let coupling = Coupling::new(kind, &measure.jacobians, &self.raised_inverse_masses());
         let work = &mut *self.work;
-        (work.travel, work.coupling.masses) = (written(&measure.travel), written(&coupling.masses));
+        work.travel = written(&measure.travel);
+        work.coupling.masses = written(&coupling.masses);
         for axis in 0..kind.axes() {
             for side in 0..2 {
                 for way in if HINGES { 2 } else { 0 }..3 {
@@ -140,16 +142,18 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// Before a move these are the speeds along the curves that the anchors are about to follow, as in SHAKE.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn speeds(&self, velocities: &Sides<Wide<S>>, is_relaxing: bool) -> [Wide<S>; 3] {
-        let (kind, seconds) = (self.kind(), self.step.substep_seconds);
+        let kind = self.kind();
+        let seconds = self.step.substep_seconds;
         let mut speeds: [Wide<S>; 3] = [splat(self.simd, 0.0); 3];
         for (axis, speed) in speeds.iter_mut().enumerate().take(kind.axes()) {
             *speed = dot(&self.jacobian(axis), velocities);
         }
         if !is_relaxing && !matches!(kind, JointKind::Friction | JointKind::Gear) {
             let moves = add_scaled(&sides(&self.gather(self.rows.moves)), velocities, splat(self.simd, seconds));
-            let (ahead, now) = (self.measure(&moves).travel, read(self.simd, &self.work.travel));
+            let ahead = self.measure(&moves).travel;
+            let now = read(self.simd, &self.work.travel);
             let is_slow = (velocities[0][2].abs().at_least(velocities[1][2].abs()) * seconds).simd_lt(LONGEST_TURN);
             for axis in 0..kind.axes() {
                 speeds[axis] = is_slow.select((ahead[axis] - now[axis]) * (1.0 / seconds), speeds[axis]);
@@ -159,9 +163,10 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// For an axis that moves `mass`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn softness(&self, axis: usize, mass: Wide<S>, is_relaxing: bool) -> Softness<Wide<S>> {
-        let (step, phase) = (self.step, TAU / SUBSTEPS_PER_SWING);
+        let step = self.step;
+        let phase = TAU / SUBSTEPS_PER_SWING;
         let resistance: f32 = 2.0 * DAMPING_RATIO + phase;
         let lever: f32 = if self.kind().angular_axis() == Some(axis) { step.meters(LEVER) } else { 1.0 };
         let correction_rate: f32 = phase / (resistance * step.substep_seconds);
@@ -198,10 +203,13 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     ///
     /// The locks are solved as one block, by substitution with the factors in [`Coupling`]. Softening them one at a
     /// time instead would launch a body on a long arm, whose rows are nearly parallel.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn meet_rows(&mut self, velocities: &Columns<S>, is_relaxing: bool) -> [Wide<S>; 3] {
-        let (simd, kind, zero) = (self.simd, self.kind(), splat(self.simd, 0.0));
-        let (layout, travel): (Layout<Wide<S>>, _) = (self.work.layout.read(simd), read(simd, &self.work.travel));
+        let simd = self.simd;
+        let kind = self.kind();
+        let zero = splat(self.simd, 0.0);
+        let layout: Layout<Wide<S>> = self.work.layout.read(simd);
+        let travel = read(simd, &self.work.travel);
         let masses: [Wide<S>; 3] = read(simd, &self.work.coupling.masses);
         let mut speeds: [Wide<S>; 3] = self.speeds(&sides(velocities), is_relaxing);
         let mut changes: [Wide<S>; 3] = [zero; 3];
@@ -225,7 +233,8 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
 
         let mut wanted: [Wide<S>; 3] = [zero; 3];
         if kind == JointKind::Drag {
-            let (fastest, seconds) = (self.step.meters(DRAG_SPEED), self.step.seconds);
+            let fastest = self.step.meters(DRAG_SPEED);
+            let seconds = self.step.seconds;
             [wanted[0], wanted[1]] = self.batch.axes[0].read(simd).drag_velocity(layout.gap, &masses, fastest, seconds);
         }
         let strengths: [Wide<S>; 3] = self.strengths([speeds[0] - wanted[0], speeds[1] - wanted[1]], &masses);
@@ -252,10 +261,13 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// The factor by which the locks are stiffer for being open. It also notes whether the batch needs more sweeps.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn stiffening(&mut self, layout: &Layout<Wide<S>>, travel: &[Wide<S>; 3], speeds: &[Wide<S>; 3]) -> Wide<S> {
-        let (simd, kind, step) = (self.simd, self.kind(), self.step);
-        let (mut square, mut parting) = (splat(simd, 0.0), splat(simd, 0.0));
+        let simd = self.simd;
+        let kind = self.kind();
+        let step = self.step;
+        let mut square = splat(simd, 0.0);
+        let mut parting = splat(simd, 0.0);
         for (lock, speed) in speeds.iter().enumerate().take(kind.locks()) {
             let lever: f32 = if kind.angular_axis() == Some(lock) { step.meters(LEVER) } else { 1.0 };
             let error: Wide<S> = layout.position(kind, lock, travel) * lever;
@@ -271,9 +283,11 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// The most impulse of each axis's motor.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn strengths(&self, slips: [Wide<S>; 2], masses: &[Wide<S>; 3]) -> [Wide<S>; 3] {
-        let (simd, seconds, axes) = (self.simd, self.step.substep_seconds, &self.batch.axes);
+        let simd = self.simd;
+        let seconds = self.step.substep_seconds;
+        let axes = &self.batch.axes;
         let mut most: [Wide<S>; 3] = [splat(simd, 0.0); 3];
         for axis in self.kind().locks()..self.kind().axes() {
             most[axis] = axes[axis].strength.load(simd) * seconds;
@@ -286,16 +300,18 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// Meets the rows of a free axis in turn, and returns the change in its impulse.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn solve_axis(
         &mut self,
         index: usize,
         [position, speed, mass, strength]: [Wide<S>; 4],
         is_relaxing: bool,
     ) -> Wide<S> {
-        let (simd, seconds) = (self.simd, self.step.substep_seconds);
+        let simd = self.simd;
+        let seconds = self.step.substep_seconds;
         let axis: Axis<Wide<S>> = self.batch.axes[index].read(simd);
-        let (inverse_mass, mut change) = (self.response(index, index), splat(simd, 0.0));
+        let inverse_mass = self.response(index, index);
+        let mut change = splat(simd, 0.0);
         for slot in [HOLD, MOTOR, LOW, HIGH] {
             if !self.batch.slots[index][slot] || (slot == HOLD && is_relaxing) {
                 continue;
@@ -343,9 +359,10 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// Unlike a contact's, these changes are not repeated in the next substep.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn scatter(&self, before: &Columns<S>, after: Columns<S>) {
-        let (simd, most) = (self.simd, top_speeds(self.step.settings.max_speed).to_array());
+        let simd = self.simd;
+        let most = top_speeds(self.step.settings.max_speed).to_array();
         for (side, movers) in self.work.movers.iter().enumerate() {
             let mut velocity: [Wide<S>; 4] = after[side];
             for way in 0..3 {

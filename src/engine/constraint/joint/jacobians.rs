@@ -86,9 +86,10 @@ impl<T: Real> Layout<T> {
     }
 
     /// Anchors within `near` of each other, or of a sheave, have no direction between them.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn measure(&self, kind: JointKind, moves: &Sides<T>, near: f32) -> Measure<T> {
-        let ((arms, gap), turn) = (self.reach(moves), moves[1][2] - moves[0][2]);
+        let (arms, gap) = self.reach(moves);
+        let turn = moves[1][2] - moves[0][2];
         let (zero, one) = (turn.zero(), turn.constant(1.0));
         let mut travel: [T; 3] = [zero; 3];
         let mut jacobians: [Sides<T>; 3] = [turning(zero); 3];
@@ -100,9 +101,11 @@ impl<T: Real> Layout<T> {
             }
             JointKind::Slider | JointKind::Wheel | JointKind::Rack => {
                 // The line turns with the first body, so that body is pushed where the second's anchor is.
-                let (axis, levers) = (Vector::from_angle(moves[0][2]).rotate(self.axis), [arms[0] + gap, arms[1]]);
+                let axis = Vector::from_angle(moves[0][2]).rotate(self.axis);
+                let levers = [arms[0] + gap, arms[1]];
                 travel = [axis.cross(gap), turn, axis.dot(gap)];
-                (jacobians[0], jacobians[2]) = (along(axis.perp(), levers), along(axis, levers));
+                jacobians[0] = along(axis.perp(), levers);
+                jacobians[2] = along(axis, levers);
                 if kind == JointKind::Rack {
                     let radius: T = self.pinion_radius();
                     travel[0] = (travel[2] - self.axis.dot(self.gap)) + turn * radius;
@@ -111,11 +114,13 @@ impl<T: Real> Layout<T> {
             }
             JointKind::Friction => {
                 let forward: Vector<T> = Vector::from_angle(moves[1][2]).rotate(self.axis);
-                (jacobians[0], jacobians[1]) = (along(forward, arms), along(forward.perp(), arms));
+                jacobians[0] = along(forward, arms);
+                jacobians[1] = along(forward.perp(), arms);
             }
             JointKind::Gear => {
                 // Willis's equation: each gear's turn counts from the line between the axles, which may itself turn.
-                let (square, least) = (gap.dot(gap), one.constant(near * near));
+                let square = gap.dot(gap);
+                let least = one.constant(near * near);
                 let carried: T = least.if_below(self.gap.dot(self.gap).at_most(square), one - self.ratio, zero);
                 let swing: Vector<T> = self.gap.unrotate(gap);
                 let swing = Vector { x: swing.x.magnitude(), y: swing.y } * swing.length().inverse();
@@ -164,7 +169,7 @@ impl<T: Real> Layout<T> {
 }
 
 /// What `impulses` along the axes come to for the second end: along x and y, about its anchor, and in a pulley's rope.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn load_of<T: Real>(
     kind: JointKind,
     layout: &Layout<T>,
@@ -195,7 +200,7 @@ pub(crate) struct Coupling<T> {
 }
 
 impl<T: Real> Coupling<T> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn new(kind: JointKind, jacobians: &[Sides<T>; 3], inverse_masses: &Sides<T>) -> Self {
         let zero: T = inverse_masses[0][0].zero();
         let mut response: [[T; 3]; 3] = [[zero; 3]; 3];
@@ -211,7 +216,8 @@ impl<T: Real> Coupling<T> {
                 for lock in 0..kind.locks().min(axis) {
                     speed = speed - response[lock][axis] * masses[lock] * response[lock][other];
                 }
-                (response[axis][other], response[other][axis]) = (speed, speed);
+                response[axis][other] = speed;
+                response[other][axis] = speed;
             }
             masses[axis] = least.if_below(response[axis][axis], zero.constant(1.0) / response[axis][axis], zero);
         }

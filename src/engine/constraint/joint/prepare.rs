@@ -22,9 +22,10 @@ use crate::{
 };
 
 impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn pose(&self, side: usize, bodies: &Bodies) -> BodyPose<Wide<S>> {
-        let (indices, anchors) = (&self.batch.bodies[side].0, &self.work.anchors[side]);
+        let indices = &self.batch.bodies[side].0;
+        let anchors = &self.work.anchors[side];
         let [x, y, cos, sin] = columns(self.simd, |lane| {
             let body = &bodies[BodyId(indices[lane])];
             if indices[lane] == BodyId::WORLD.0 { anchors[lane] } else { Vec4::from((body.position, body.rotor.0)) }
@@ -41,14 +42,19 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn load(&mut self, bodies: &Bodies, contacts: &ContactCounts) {
         self.lay_out([self.pose(0, bodies), self.pose(1, bodies)]);
-        let (simd, kind, seconds) = (self.simd, self.kind(), self.step.substep_seconds);
-        let (batch, work) = (self.batch, &mut *self.work);
+        let simd = self.simd;
+        let kind = self.kind();
+        let seconds = self.step.substep_seconds;
+        let batch = self.batch;
+        let work = &mut *self.work;
         work.movers = batch.movers;
         for lane in (batch.filled & !work.awake).lanes() {
-            work.movers.iter_mut().for_each(|movers| movers.0[lane] = BodyId::WORLD.0);
+            for movers in work.movers.iter_mut() {
+                movers.0[lane] = BodyId::WORLD.0;
+            }
         }
         let mut movers = work.movers.iter().flat_map(|movers| movers.0);
         work.is_touching = contacts.total > 0 && movers.any(|body| contacts.of(BodyId(body)) > 0);
@@ -72,9 +78,11 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn lay_out(&mut self, poses: [BodyPose<Wide<S>>; 2]) {
-        let (simd, kind, batch) = (self.simd, self.kind(), self.batch);
+        let simd = self.simd;
+        let kind = self.kind();
+        let batch = self.batch;
         let layout = &mut self.work.layout;
         let turns = [poses[0].rotor.rotate(poses[0].rotor), poses[1].rotor.rotate(poses[1].rotor)];
         let mut offsets = [poses[0].carry, poses[1].carry];
@@ -108,11 +116,17 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     }
 
     /// Also marks the bodies as not being in free flight.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn store(&mut self, velocities: &mut Columns<S>) {
-        let (simd, kind, step, swept) = (self.simd, self.kind(), self.step, self.work.swept.mask(self.simd));
-        let (moves, layout) = (self.gather(self.rows.moves), self.work.layout.read::<Wide<S>>(simd));
-        let (batch, work, state) = (self.batch, &*self.work, &mut *self.state);
+        let simd = self.simd;
+        let kind = self.kind();
+        let step = self.step;
+        let swept = self.work.swept.mask(self.simd);
+        let moves = self.gather(self.rows.moves);
+        let layout = self.work.layout.read::<Wide<S>>(simd);
+        let batch = self.batch;
+        let work = &*self.work;
+        let state = &mut *self.state;
         let travel = read(simd, &work.travel);
         let angle: Wide<S> = work.angle.load(simd) + (moves[1][2] - moves[0][2]);
         state.angle.update(swept, only(angle.abs().simd_lt(f32::INFINITY), angle));
@@ -130,13 +144,19 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
                 }
             }
         }
-        (velocities[0][3], velocities[1][3]) = (splat(simd, 1.0), splat(simd, 1.0));
+        velocities[0][3] = splat(simd, 1.0);
+        velocities[1][3] = splat(simd, 1.0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn find_strained(&self, velocities: &Columns<S>, strained: &mut Vec<Strain>) {
-        let (simd, kind, step, batch, work) = (self.simd, self.kind(), self.step, self.batch, &*self.work);
-        let (layout, travel) = (work.layout.read::<Wide<S>>(simd), read(simd, &work.travel));
+        let simd = self.simd;
+        let kind = self.kind();
+        let step = self.step;
+        let batch = self.batch;
+        let work = &*self.work;
+        let layout = work.layout.read::<Wide<S>>(simd);
+        let travel = read(simd, &work.travel);
         let mut worst: Wide<S> = splat(simd, 0.0);
         for axis in 0..kind.axes() {
             let position: Wide<S> = layout.position(kind, axis, &travel);

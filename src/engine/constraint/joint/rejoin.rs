@@ -19,9 +19,11 @@ const SLACK: f32 = 0.004;
 impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     /// A body with a fourth number above 0 in `shifts` stays where it is, and one with a number below has been moved.
     /// Returns whether any was shifted.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn rejoin(&mut self, shifts: RowCells) -> bool {
-        let (simd, kind, zero) = (self.simd, self.kind(), splat(self.simd, 0.0));
+        let simd = self.simd;
+        let kind = self.kind();
+        let zero = splat(self.simd, 0.0);
         let mut columns: Columns<S> = self.gather(shifts);
         let mut inverse_masses: Sides<Wide<S>> = read_sides(simd, &self.work.inverse_masses);
         let mut is_disturbed = zero.simd_gt(zero);
@@ -36,8 +38,10 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
 
         let moves: Sides<Wide<S>> =
             add_scaled(&sides(&self.gather(self.rows.moves)), &sides(&columns), splat(simd, 1.0));
-        let (measure, solved) = (self.measure(&moves), read(simd, &self.work.travel));
-        let (slack, mut is_open) = (splat(simd, self.step.meters(SLACK)), zero.simd_gt(zero));
+        let measure = self.measure(&moves);
+        let solved = read(simd, &self.work.travel);
+        let slack = splat(simd, self.step.meters(SLACK));
+        let mut is_open = zero.simd_gt(zero);
         let mut changes: Sides<Wide<S>> = [[zero; 3]; 2];
         for lock in 0..kind.point_locks() {
             let allowed: Wide<S> = solved[lock].abs() + slack;

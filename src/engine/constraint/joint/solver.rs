@@ -115,7 +115,8 @@ impl JointSolver {
                 work.awake.set(lane, is_awake);
                 self.count += usize::from(is_awake);
             }
-            (work.swept, work.rows) = (work.awake, batch.bodies);
+            work.swept = work.awake;
+            work.rows = batch.bodies;
             for lane in (work.awake & batch.anchored).lanes() {
                 let Some(link) = &mut slab[batch.links[lane]] else { continue };
                 // A drag's target has no velocity. The pointer that sets it moves by frames and not by steps.
@@ -124,8 +125,8 @@ impl JointSolver {
                 }
                 for side in (0..2).filter(|&side| link.spec.ends[side].body == BodyId::WORLD) {
                     let end_pose = rows.end_pose(link, side, bodies, step);
-                    (work.rows[side].0[lane], work.anchors[side][lane]) =
-                        (end_pose.row, (end_pose.base, end_pose.rotor.0).into());
+                    work.rows[side].0[lane] = end_pose.row;
+                    work.anchors[side][lane] = (end_pose.base, end_pose.rotor.0).into();
                 }
                 link.remember_ends();
             }
@@ -141,7 +142,9 @@ impl JointSolver {
     pub fn lend(&mut self, batch: usize, lane: usize) -> &Workspace {
         let work: &mut Workspace = &mut self.workspaces[batch];
         work.swept.set(lane, false);
-        work.movers.iter_mut().for_each(|movers| movers.0[lane] = BodyId::WORLD.0);
+        for movers in work.movers.iter_mut() {
+            movers.0[lane] = BodyId::WORLD.0;
+        }
         self.count -= 1;
         work
     }
@@ -197,7 +200,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         if HINGES { JointKind::Hinge } else { self.batch.kind }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run(mut self, task: JointTask, strained: &mut Vec<Strain>) {
         match task {
             JointTask::Load(bodies, contacts) => self.load(bodies, contacts),

@@ -179,7 +179,8 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
 
     #[inline(always)]
     pub fn pair(&self, lane: usize) -> ContactPair {
-        let (Self { core, spin, rare, tracking, color }, flags) = (*self, &self.core.flags);
+        let Self { core, spin, rare, tracking, color } = *self;
+        let flags = &self.core.flags;
         let both = |lanes: &[Lanes; 2]| [lanes[0].0[lane], lanes[1].0[lane]];
         let marked = |set: LaneSet, lanes: &Lanes| if set.has(lane) { lanes.0[lane] } else { 0.0 };
         let point = |index: usize| ContactPoint {
@@ -251,20 +252,25 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
 
     #[inline(always)]
     pub fn put(&mut self, lane: usize, pair: &ContactPair) {
-        let (Self { core, spin, rare, tracking, .. }, contact) = (self, &pair.contact);
+        let Self { core, spin, rare, tracking, .. } = self;
+        let contact = &pair.contact;
         let set_both = |lanes: &mut [Lanes; 2], values: [f32; 2]| [lanes[0].0[lane], lanes[1].0[lane]] = values;
         for side in 0..2 {
-            (core.bodies[side].0[lane], tracking.colliders[side][lane]) = (pair.bodies[side].0, pair.colliders[side]);
+            core.bodies[side].0[lane] = pair.bodies[side].0;
+            tracking.colliders[side][lane] = pair.colliders[side];
         }
         set_both(&mut core.normal, contact.normal.into());
         for (solved, point) in core.points.iter_mut().zip(&contact.points) {
-            (solved.separation.0[lane], solved.impulse.0[lane]) = (point.separation, point.impulse);
+            solved.separation.0[lane] = point.separation;
+            solved.impulse.0[lane] = point.impulse;
         }
         core.total_impulse.0[lane] = pair.touch.impulse;
         set_both(&mut spin.friction_levers, contact.friction_levers);
-        (spin.friction.0[lane], spin.friction_impulse.0[lane]) = (contact.friction, contact.friction_impulse);
+        spin.friction.0[lane] = contact.friction;
+        spin.friction_impulse.0[lane] = contact.friction_impulse;
         set_both(&mut tracking.found_at, pair.found_at.into());
-        (tracking.swung.0[lane], tracking.approach_speed.0[lane]) = (pair.swung, pair.touch.approach_speed);
+        tracking.swung.0[lane] = pair.swung;
+        tracking.approach_speed.0[lane] = pair.touch.approach_speed;
 
         // A lane with no mark holds zeros, which need not be written again.
         let flags = &mut core.flags;
@@ -272,7 +278,9 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         let is_levered = POINTS > 1 || contact.points[0].levers != [0.0; 2];
         if reflag(&mut flags.has_lever, is_levered) {
             let points = spin.levers.iter_mut().zip(&contact.points);
-            points.for_each(|(levers, point)| set_both(levers, if is_levered { point.levers } else { [0.0; 2] }));
+            for (levers, point) in points {
+                set_both(levers, if is_levered { point.levers } else { [0.0; 2] });
+            }
         }
         if reflag(&mut flags.bouncy, contact.restitution > 0.0) {
             rare.restitution.0[lane] = contact.restitution;
@@ -282,9 +290,10 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         }
         let rolls = (contact.rolling_limit > 0.0) | (contact.rolling_impulse != 0.0);
         if reflag(&mut flags.slipping, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
-            (rare.surface_speed.0[lane], rare.steered_slip.0[lane]) = (contact.surface_speed, contact.steered_slip);
-            (rare.rolling_limit.0[lane], rare.rolling_impulse.0[lane]) =
-                (contact.rolling_limit, contact.rolling_impulse);
+            rare.surface_speed.0[lane] = contact.surface_speed;
+            rare.steered_slip.0[lane] = contact.steered_slip;
+            rare.rolling_limit.0[lane] = contact.rolling_limit;
+            rare.rolling_impulse.0[lane] = contact.rolling_impulse;
         }
         flags.has_friction.set(lane, rolls | (contact.friction > 0.0) | (contact.friction_impulse != 0.0));
         flags.filled.set(lane, pair.point_count > 0);

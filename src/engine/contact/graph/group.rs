@@ -80,7 +80,8 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
 
     #[inline]
     pub fn view(&self, index: usize, color: u8) -> BatchView<'_, POINTS> {
-        let (core, spin) = (&self.cores[index], &self.angulars[index]);
+        let core = &self.cores[index];
+        let spin = &self.angulars[index];
         BatchView { core, spin, rare: &self.rares[index], tracking: &self.trackings[index], color }
     }
 
@@ -90,8 +91,10 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
 
     #[inline]
     pub fn batch(&mut self, index: usize) -> Batch<'_, POINTS> {
-        let (core, spin) = (&mut self.cores[index], &mut self.angulars[index]);
-        let (rare, tracking) = (&mut self.rares[index], &mut self.trackings[index]);
+        let core = &mut self.cores[index];
+        let spin = &mut self.angulars[index];
+        let rare = &mut self.rares[index];
+        let tracking = &mut self.trackings[index];
         Batch { core, spin, rare, tracking, color: 0, index: index as u32 }
     }
 
@@ -101,8 +104,8 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
 
     /// Lanes the arrivals and closes the holes, with contacts `spacing` places apart.
     pub fn rearrange(&mut self, unbatched: &[ContactPair], spacing: usize) {
-        let (mut holes, mut arrivals) =
-            (core::mem::take(&mut self.occupancy.holes), core::mem::take(&mut self.arrivals));
+        let mut holes = core::mem::take(&mut self.occupancy.holes);
+        let mut arrivals = core::mem::take(&mut self.arrivals);
         self.occupancy.disorder += holes.len().max(arrivals.len());
         holes.sort_unstable();
         let (filled, open) = holes.split_at(holes.len().min(arrivals.len()));
@@ -122,7 +125,8 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
         self.fit();
         holes.clear();
         arrivals.clear();
-        (self.occupancy.holes, self.arrivals) = (holes, arrivals);
+        self.occupancy.holes = holes;
+        self.arrivals = arrivals;
     }
 
     /// Contacts in the order of their bodies make every pass walk through memory in order.

@@ -89,7 +89,7 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     ///
     /// In an impact two points are solved at once, or they would tip a box that lands flat. Under a
     /// steady load they take turns, which keeps a tall pyramid from swaying.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn share_out<S: Simd>(&self, simd: S, demands: [PointTarget<S>; POINTS]) -> [Wide<S>; POINTS] {
         let zero = lanes::splat(simd, 0.0);
         let mut impulses = [zero; POINTS];
@@ -128,7 +128,7 @@ pub(crate) struct InverseMasses<S: Simd>([[Wide<S>; 2]; 3]);
 
 impl<S: Simd> InverseMasses<S> {
     /// The speed that an impulse of 1 along one line gives along another of the same direction.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn coupling<const LEVERS: bool>(
         &self,
         pushed: &Jacobian<S, LEVERS>,
@@ -172,14 +172,15 @@ impl<S: Simd> BodyColumns<S> {
     }
 
     /// Pushes the second body along `line`, and the first the other way.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn apply<const LEVERS: bool>(
         &mut self,
         impulse: Wide<S>,
         line: &Jacobian<S, LEVERS>,
         inverse_masses: &InverseMasses<S>,
     ) {
-        let ([first, second], [along_x, along_y, turn]) = (&mut self.0, &inverse_masses.0);
+        let [first, second] = &mut self.0;
+        let [along_x, along_y, turn] = &inverse_masses.0;
         let (x, y) = (impulse * line.x, impulse * line.y);
         first[0] -= x * along_x[0];
         first[1] -= y * along_y[0];

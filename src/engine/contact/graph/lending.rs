@@ -22,7 +22,8 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
 impl ContactGraph {
     /// Counts an impulse along the normal towards the contact's total for the step.
     pub fn add_to_total(&mut self, id: ContactId, impulse: f32) {
-        let ((singles, doubles), batch) = (&mut self.groups[usize::from(id.color)], id.batch as usize);
+        let (singles, doubles) = &mut self.groups[usize::from(id.color)];
+        let batch = id.batch as usize;
         let totals = match id.points {
             1 => &mut singles.batch(batch).core.total_impulse,
             _ => &mut doubles.batch(batch).core.total_impulse,
@@ -52,7 +53,8 @@ impl ContactGraph {
     }
 
     pub fn contact(&self, id: ContactId) -> ContactLane<'_> {
-        let ((singles, doubles), batch) = (&self.groups[usize::from(id.color)], id.batch as usize);
+        let (singles, doubles) = &self.groups[usize::from(id.color)];
+        let batch = id.batch as usize;
         match id.points {
             1 => ContactLane::Single(singles.view(batch, id.color), id.lane.into()),
             _ => ContactLane::Double(doubles.view(batch, id.color), id.lane.into()),
@@ -80,11 +82,14 @@ impl ContactGraph {
             total: f32,
         ) {
             batch.core.flags.lent.set(lane, is_lent);
-            batch.core.points.iter_mut().zip(points).for_each(|(point, impulse)| point.impulse.0[lane] = impulse);
+            for (point, impulse) in batch.core.points.iter_mut().zip(points) {
+                point.impulse.0[lane] = impulse;
+            }
             [batch.spin.friction_impulse.0[lane], batch.rare.rolling_impulse.0[lane]] = frictions;
             batch.core.total_impulse.0[lane] = total;
         }
-        let ((singles, doubles), batch) = (&mut self.groups[usize::from(id.color)], id.batch as usize);
+        let (singles, doubles) = &mut self.groups[usize::from(id.color)];
+        let batch = id.batch as usize;
         match id.points {
             1 => set(singles.batch(batch), id.lane.into(), is_lent, [points, frictions], total),
             _ => set(doubles.batch(batch), id.lane.into(), is_lent, [points, frictions], total),

@@ -123,14 +123,16 @@ impl ContactGraph {
     pub fn arrange(&mut self, unbatched: &mut Vec<ContactPair>, bodies: &Bodies, step: &Step, workers: &Workers) {
         self.taken.resize(bodies.slot_count(), 0);
         self.degrees.resize(bodies.slot_count(), 0);
-        let (deep, mut staying) = (step.meters(DEEP_OVERLAP), Vec::new());
+        let deep = step.meters(DEEP_OVERLAP);
+        let mut staying = Vec::new();
         for (index, pair) in (0..).zip(unbatched.iter_mut()) {
             let is_batched = pair.pushes() && bodies.is_awake(pair.bodies[1]) && self.assign_color(pair, index, deep);
             staying.extend((!is_batched).then_some(index as usize));
         }
 
         self.sorting_turn = (self.sorting_turn + 1) % SORTING_ROUND;
-        let (in_use, turn) = (self.in_use, self.sorting_turn);
+        let in_use = self.in_use;
+        let turn = self.sorting_turn;
         let rearrange = |(color, (singles, doubles)): (u8, &mut (ColorGroup<1>, ColorGroup<2>))| {
             let spacing = if color == OVERFLOW { LANES } else { 1 };
             singles.rearrange(unbatched, spacing);
@@ -142,7 +144,9 @@ impl ContactGraph {
         };
         let groups = (0..).zip(&mut self.groups).filter(|&(color, _)| in_use >> color & 1 != 0);
         if unbatched.len() < SHARED_TRAFFIC {
-            groups.for_each(rearrange);
+            for item in groups {
+                rearrange(item);
+            }
         } else {
             // The lowest colours are the largest, so they are dealt out to the threads in turn.
             let (odd, even): (Vec<_>, Vec<_>) = groups.partition(|(color, _)| color % 2 == 1);
@@ -287,8 +291,12 @@ impl ContactGraph {
             let parts = workers.parts(work, K::GRAIN);
             let mut found_in_doubles = Vec::new();
             if parts == 1 {
-                singles.runs(1).for_each(|batches| run(kernel, batches, color, step, &mut found));
-                doubles.runs(1).for_each(|batches| run(kernel, batches, color, step, &mut found));
+                for batches in singles.runs(1) {
+                    run(kernel, batches, color, step, &mut found);
+                }
+                for batches in doubles.runs(1) {
+                    run(kernel, batches, color, step, &mut found);
+                }
                 continue;
             }
             // Each part has some of both, and their findings are kept apart to stay in one order.

@@ -81,8 +81,12 @@ impl ContactGraph {
     }
 
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
-        saved.groups.singles.iter().for_each(|(_, group)| group.add_to(checksum));
-        saved.groups.doubles.iter().for_each(|(_, group)| group.add_to(checksum));
+        for (_, group) in saved.groups.singles.iter() {
+            group.add_to(checksum);
+        }
+        for (_, group) in saved.groups.doubles.iter() {
+            group.add_to(checksum);
+        }
     }
 }
 
@@ -138,16 +142,22 @@ impl<const POINTS: usize> SavedGroup<POINTS> {
 #[inline(always)]
 fn visit_lasting<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
     let Batch { core, spin, tracking, .. } = batch;
-    core.points.iter_mut().for_each(|point| visit(&mut point.impulse));
+    for point in core.points.iter_mut() {
+        visit(&mut point.impulse);
+    }
     visit(&mut spin.friction_impulse);
-    core.points.iter_mut().for_each(|point| visit(&mut point.separation));
-    [&mut core.total_impulse, &mut spin.friction, &mut tracking.swung, &mut tracking.approach_speed]
-        .into_iter()
-        .for_each(&mut visit);
+    for point in core.points.iter_mut() {
+        visit(&mut point.separation);
+    }
+    for item in [&mut core.total_impulse, &mut spin.friction, &mut tracking.swung, &mut tracking.approach_speed] {
+        visit(item);
+    }
     [&mut core.normal, &mut spin.friction_levers, &mut tracking.found_at].into_iter().flatten().for_each(&mut visit);
     // Balls keep their masses as their normals turn, and weighing them again would round otherwise.
     if POINTS == 1 {
-        [&mut core.points[0].mass, &mut spin.friction_mass].into_iter().for_each(&mut visit);
+        for item in [&mut core.points[0].mass, &mut spin.friction_mass] {
+            visit(item);
+        }
         [&mut core.inverse_mass, &mut spin.inverse_mass].into_iter().flatten().for_each(&mut visit);
     }
     visit_marked(batch, visit);
@@ -155,7 +165,8 @@ fn visit_lasting<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl
 
 #[inline(always)]
 fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
-    let (flags, rare) = (batch.core.flags, &mut *batch.rare);
+    let flags = batch.core.flags;
+    let rare = &mut *batch.rare;
     if flags.has_lever.any() {
         batch.spin.levers.as_flattened_mut().iter_mut().for_each(&mut visit);
     }
@@ -166,9 +177,11 @@ fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl 
         visit(&mut rare.overlap);
     }
     if flags.slipping.any() {
-        [&mut rare.surface_speed, &mut rare.steered_slip, &mut rare.rolling_limit, &mut rare.rolling_impulse]
-            .into_iter()
-            .for_each(visit);
+        for item in
+            [&mut rare.surface_speed, &mut rare.steered_slip, &mut rare.rolling_limit, &mut rare.rolling_impulse]
+        {
+            visit(item);
+        }
     }
 }
 

@@ -31,7 +31,7 @@ unsafe impl Kernel for UpdateContacts<'_> {
 
     const GRAIN: usize = 6;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, removed: &mut Vec<RemovedContact>) {
         let pairs_summary =
             PairSummaries::gather(simd, self.0.view.colliders, |side, lane| batch.tracking.colliders[side][lane]);
@@ -52,7 +52,8 @@ unsafe impl Kernel for UpdateContacts<'_> {
         }
         let moved: Mask<S> = steady & !pairs_summary.are_balls & (!settled).mask(simd);
         if moved.any_true() {
-            let (colliders, ids) = (self.0.view.colliders, &batch.tracking.colliders);
+            let colliders = self.0.view.colliders;
+            let ids = &batch.tracking.colliders;
             let boxes = BoxPairs::gather(simd, pairs_summary.offset, |side, lane| colliders.plain_box(ids[side][lane]));
             if (moved & boxes.are_boxes).any_true() {
                 settled = settled | self.clip_boxes(simd, batch, &pairs_summary, &boxes, moved);
@@ -67,7 +68,7 @@ unsafe impl Kernel for UpdateContacts<'_> {
 
 impl UpdateContacts<'_> {
     /// The levers of balls never change, so the normal and the gap are all that is new.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn update_circles<S: Simd, const POINTS: usize>(
         &self,
         simd: S,
@@ -75,9 +76,12 @@ impl UpdateContacts<'_> {
         pairs_summary: &PairSummaries<S>,
         balls: Mask<S>,
     ) -> LaneSet {
-        let (skin, zero) = (self.0.step.skin(), splat(simd, 0.0));
-        let (circles, [old_x, old_y]) = (pairs_summary.circles(skin), load_both(simd, &batch.core.normal));
-        let ([x, y], gap) = (circles.normal, circles.gap);
+        let skin = self.0.step.skin();
+        let zero = splat(simd, 0.0);
+        let circles = pairs_summary.circles(skin);
+        let [old_x, old_y] = load_both(simd, &batch.core.normal);
+        let [x, y] = circles.normal;
+        let gap = circles.gap;
         // The normal turns on the way to an impact, by the share of the move across it that comes before.
         let [first, second] = pairs_summary.motions;
         let across = ((second[1] - first[1]) * x - (second[0] - first[0]) * y).abs();
@@ -104,7 +108,7 @@ impl UpdateContacts<'_> {
         LaneSet::of(settled)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn keep_unchanged<S: Simd, const POINTS: usize>(
         &self,
         simd: S,
@@ -112,7 +116,8 @@ impl UpdateContacts<'_> {
         pairs_summary: &PairSummaries<S>,
         steady: Mask<S>,
     ) -> LaneSet {
-        let (found_at, [first, second]) = (load_both(simd, &batch.tracking.found_at), pairs_summary.motions);
+        let found_at = load_both(simd, &batch.tracking.found_at);
+        let [first, second] = pairs_summary.motions;
         let drift_x = (pairs_summary.offset[0] - found_at[0]).abs() + (second[0] - first[0]).abs();
         let drift_y = (pairs_summary.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
         let swung = batch.tracking.swung.load(simd) + pairs_summary.swung;
@@ -132,7 +137,7 @@ impl UpdateContacts<'_> {
     }
 
     /// Renews the contacts of boxes that stay on the same face, with as many points.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn clip_boxes<S: Simd, const POINTS: usize>(
         &self,
         simd: S,
@@ -141,7 +146,8 @@ impl UpdateContacts<'_> {
         boxes: &BoxPairs<S>,
         moved: Mask<S>,
     ) -> LaneSet {
-        let (skin, zero) = (self.0.step.skin(), splat(simd, 0.0));
+        let skin = self.0.step.skin();
+        let zero = splat(simd, 0.0);
         let BoxContact { is_found, normal, distance, separations, alongs, heights } =
             boxes.contact(min(splat(simd, self.0.step.seam()), pairs_summary.min_extent * 0.25));
         let advances: Vector<S> = [dot(pairs_summary.motions[0], normal), -dot(pairs_summary.motions[1], normal)];
@@ -190,7 +196,8 @@ impl UpdateContacts<'_> {
             batch.tracking.found_at[axis].update(settled, pairs_summary.offset[axis]);
         }
         batch.tracking.swung.update(settled, zero);
-        let (flags, settled) = (&mut batch.core.flags, LaneSet::of(settled));
+        let flags = &mut batch.core.flags;
+        let settled = LaneSet::of(settled);
         flags.has_lever = flags.has_lever | settled;
         flags.has_stale_masses |= settled.any();
         settled
@@ -203,7 +210,9 @@ impl UpdateContacts<'_> {
         lanes: LaneSet,
         removed: &mut Vec<RemovedContact>,
     ) {
-        lanes.lanes().for_each(|lane| self.0.view.colliders.prefetch(batch.view().colliders(lane)));
+        for lane in lanes.lanes() {
+            self.0.view.colliders.prefetch(batch.view().colliders(lane));
+        }
         for lane in lanes.lanes() {
             let mut pair = batch.view().pair(lane);
             pair.update(self.0);
@@ -218,5 +227,6 @@ impl UpdateContacts<'_> {
 
 #[inline(always)]
 fn set_overlap<S: Simd, const POINTS: usize>(batch: &mut Batch<POINTS>, overlap: Wide<S>) {
-    (batch.rare.overlap, batch.core.flags.overlapped) = (overlap.into(), LaneSet::of(overlap.simd_gt(0.0)));
+    batch.rare.overlap = overlap.into();
+    batch.core.flags.overlapped = LaneSet::of(overlap.simd_gt(0.0));
 }

@@ -46,7 +46,8 @@ struct Side<S: Simd> {
 impl<S: Simd> Side<S> {
     #[inline(always)]
     fn new(own: [Wide<S>; 4], other: [Wide<S>; 4], offset: Vector<S>) -> Self {
-        let (axis, other_axis): (Vector<S>, Vector<S>) = ([own[0], own[1]], [other[0], other[1]]);
+        let axis: Vector<S> = [own[0], own[1]];
+        let other_axis: Vector<S> = [other[0], other[1]];
         let (cos, sin): (Wide<S>, Wide<S>) = (dot(axis, other_axis).abs(), dot(perp(axis), other_axis).abs());
         let distances: Vector<S> = [
             dot(axis, offset).abs() - (own[2] + (cos * other[2] + sin * other[3])),
@@ -67,7 +68,8 @@ impl<S: Simd> Side<S> {
     /// The same box, with its y axis for its x axis where `mask` is set.
     #[inline(always)]
     fn quarter_turned(&self, mask: Mask<S>) -> Self {
-        let (half_size, distances) = ([self.half_size[1], self.half_size[0]], [self.distances[1], self.distances[0]]);
+        let half_size = [self.half_size[1], self.half_size[0]];
+        let distances = [self.distances[1], self.distances[0]];
         Self::choose(mask, &Self { axis: perp(self.axis), half_size, distances }, self)
     }
 
@@ -114,9 +116,11 @@ impl<S: Simd> BoxPairs<S> {
     }
 
     /// Corners that overlap by less than `seam` have none.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn contact(&self, seam: Wide<S>) -> BoxContact<S> {
-        let ([first, second], offset, zero) = (&self.sides, self.offset, splat(seam.simd, 0.0));
+        let [first, second] = &self.sides;
+        let offset = self.offset;
+        let zero = splat(seam.simd, 0.0);
         let on_second: Mask<S> = second.distance().simd_gt(first.distance() + seam * FIRST_FACE_BIAS);
         // The reference box has the face, and the incident one the edge. Each is turned to have that across its x axis.
         let reference: Side<S> = Side::choose(on_second, second, first);
@@ -129,20 +133,24 @@ impl<S: Simd> BoxPairs<S> {
         let incident: Side<S> = incident.quarter_turned(is_sideways);
 
         // All is measured from the second box, so that a vast first one costs no precision.
-        let (tangent, first_center): (Vector<S>, Vector<S>) = (perp(normal), [-offset[0], -offset[1]]);
+        let tangent: Vector<S> = perp(normal);
+        let first_center: Vector<S> = [-offset[0], -offset[1]];
         let face_origin: Vector<S> = choose(on_second, [zero; 2], first_center);
         let edge_origin: Vector<S> = choose(on_second, first_center, [zero; 2]);
         let to_edge: Wide<S> = negated_if(dot(incident.axis, outward).simd_ge(zero), incident.half_size[0]);
         let edge_center: Vector<S> =
             [edge_origin[0] + incident.axis[0] * to_edge, edge_origin[1] + incident.axis[1] * to_edge];
-        let (run, rise): (Wide<S>, Wide<S>) = (dot(perp(incident.axis), tangent), dot(perp(incident.axis), outward));
-        let (face_middle, edge_middle): (Wide<S>, Wide<S>) = (dot(tangent, face_origin), dot(tangent, edge_center));
+        let run: Wide<S> = dot(perp(incident.axis), tangent);
+        let rise: Wide<S> = dot(perp(incident.axis), outward);
+        let face_middle: Wide<S> = dot(tangent, face_origin);
+        let edge_middle: Wide<S> = dot(tangent, edge_center);
         let edge_half: Wide<S> = incident.half_size[1] * run.abs();
         let low: Wide<S> = max(face_middle - reference.half_size[1], edge_middle - edge_half);
         let high: Wide<S> = min(face_middle + reference.half_size[1], edge_middle + edge_half);
 
         let face_height: Wide<S> = dot(outward, face_origin) + reference.half_size[0];
-        let (middle_height, slope): (Wide<S>, Wide<S>) = (dot(outward, edge_center), rise / run);
+        let middle_height: Wide<S> = dot(outward, edge_center);
+        let slope: Wide<S> = rise / run;
         let edge_heights: [Wide<S>; 2] =
             [middle_height + (low - edge_middle) * slope, middle_height + (high - edge_middle) * slope];
         let are_engaged: Mask<S> =
@@ -168,7 +176,8 @@ mod tests {
 
     /// Returns whether the lanes found a contact.
     fn compare<S: Simd>(simd: S, boxes: [(Vec2, Vec2); 2], offset: Vec2) -> bool {
-        let (seam, shapes) = (0.01, boxes.map(|(_, half_size)| Shape::Box { half_size }));
+        let seam = 0.01;
+        let shapes = boxes.map(|(_, half_size)| Shape::Box { half_size });
         let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: 100.0, skin: 0.02, seam };
         let expected = geometry::manifold((&shapes[0], boxes[0].0), (&shapes[1], boxes[1].0), &approach);
         let wide_offset: Vector<S> = [splat(simd, offset.x), splat(simd, offset.y)];
@@ -190,7 +199,8 @@ mod tests {
 
     #[test]
     fn lanes_find_the_contact_that_the_scalar_clipping_finds() {
-        let (mut random, mut found) = (fastrand::Rng::with_seed(3), 0);
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut found = 0;
         for _ in 0..5000 {
             let mut vector = || Vec2::new(random.f32(), random.f32());
             let boxes: [(Vec2, Vec2); 2] = [(); 2].map(|()| (Vec2::from_angle(7.0 * vector().x), vector() + 0.1));

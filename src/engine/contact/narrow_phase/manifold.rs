@@ -31,11 +31,15 @@ pub(crate) const FAST_APPROACH: f32 = 2.0;
 
 impl ContactPair {
     pub fn update(&mut self, filter: &ContactFilter) {
-        let (colliders, step) = (filter.view.colliders, filter.step);
+        let colliders = filter.view.colliders;
+        let step = filter.step;
         let (first, second) = (&colliders[self.colliders[0]], &colliders[self.colliders[1]]);
-        (self.disturbed, self.hooked, self.is_fast) = (first.displaced | second.displaced, false, false);
+        self.disturbed = first.displaced | second.displaced;
+        self.hooked = false;
+        self.is_fast = false;
         if self.parted | !first.proxy.meets(&second.proxy) {
-            (self.parted, self.point_count) = (true, 0);
+            self.parted = true;
+            self.point_count = 0;
             return;
         }
         let mut offset = (second.base - first.base) + (second.offset - first.offset);
@@ -47,7 +51,9 @@ impl ContactPair {
         let has_materials = self.color.is_some()
             & (self.swung < f32::INFINITY)
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some());
-        (self.found_at, self.swung, self.clearance) = (offset, 0.0, 0.0);
+        self.found_at = offset;
+        self.swung = 0.0;
+        self.clearance = 0.0;
         if offset == Vec2::ZERO {
             offset = self.scattered_direction() * (0.01 * step.skin());
         }
@@ -71,7 +77,8 @@ impl ContactPair {
             _ => None,
         };
         let Some((manifold, is_borrowed)) = standing else {
-            (self.point_count, self.prevents_sleep) = (0, false);
+            self.point_count = 0;
+            self.prevents_sleep = false;
             return;
         };
         self.set_manifold(&manifold, sides, arms, step);
@@ -173,17 +180,22 @@ impl ContactPair {
         let on_first = on_second - (grip.separation - manifold.lead);
         let contact = &mut self.contact;
         if old_count == 0 {
-            (contact.friction_impulse, contact.rolling_impulse) = (0.0, 0.0);
+            contact.friction_impulse = 0.0;
+            contact.rolling_impulse = 0.0;
         }
         contact.friction_levers = [first_arm.dot(normal) + on_first, arms[1].dot(normal) + on_second];
-        (contact.normal, contact.overlap, contact.points) = (normal, overlap, points);
+        contact.normal = normal;
+        contact.overlap = overlap;
+        contact.points = points;
         self.point_count = manifold.count as u8;
     }
 
     /// Gives the contact the colliders' materials and roles.
     #[inline]
     fn apply_materials(&mut self, first: &Collider, second: &Collider) {
-        let (a, b, contact) = (&first.spec, &second.spec, &mut self.contact);
+        let a = &first.spec;
+        let b = &second.spec;
+        let contact = &mut self.contact;
         (contact.friction, contact.restitution) = a.material.blended(&b.material);
         contact.surface_speed = a.material.surface_speed + b.material.surface_speed;
         contact.rolling_limit = max(a.material.rolling_resistance, b.material.rolling_resistance)
@@ -209,7 +221,8 @@ impl ContactPair {
 /// a fast one would seem to reach beyond the circle that it stays in.
 fn spins_clear(manifold: &Manifold, sides: [&Collider; 2], step: &Step) -> bool {
     let advance = |side: usize| {
-        let (collider, ahead) = (sides[side], manifold.normal_from(side));
+        let collider = sides[side];
+        let ahead = manifold.normal_from(side);
         let now = collider.arm.dot(ahead) + collider.spec.shape.extent(collider.axis, ahead);
         let farthest = collider.arm.length() + collider.spec.shape.outer_radius();
         max(collider.motion.dot(ahead), 0.0) + min(farthest - now, collider.slack)

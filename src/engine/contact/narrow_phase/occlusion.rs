@@ -26,5 +26,7 @@ pub(crate) fn drop_occluded(pairs: &mut [ContactPair], colliders: &Colliders, st
             occluded.extend(contacts.iter().filter(is_behind).map(|&(index, _)| index));
         }
     }
-    occluded.into_iter().for_each(|index| pairs[index].point_count = 0);
+    for index in occluded {
+        pairs[index].point_count = 0;
+    }
 }

@@ -73,14 +73,15 @@ impl SeparatedPairs {
 }
 
 /// Returns how many of `pairs` stay, which it has moved to the front.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn check_pairs<S: Simd>(
     simd: S,
     pairs: &mut [SeparatedPair],
     met: &mut Vec<ContactPair>,
     filter: &ContactFilter,
 ) -> usize {
-    let (mut kept, skin) = (0, filter.step.skin());
+    let mut kept = 0;
+    let skin = filter.step.skin();
     for start in (0..pairs.len()).step_by(LANES) {
         let count = LANES.min(pairs.len() - start);
         let mut batch = [pairs[start]; LANES];
@@ -110,17 +111,22 @@ fn check_pairs<S: Simd>(
                     colliders.plain_box(batch[lane].ids[side])
                 });
                 let are_clear: Mask<S> = unsure & boxes.are_boxes & boxes.clearance().simd_gt(widest);
-                (are_apart, clearance) = (are_apart | are_clear, are_clear.select(boxes.clearance(), clearance));
+                are_apart |= are_clear;
+                clearance = are_clear.select(boxes.clearance(), clearance);
                 let [x, y]: [Lanes; 2] = [pairs_summary.offset[0].into(), pairs_summary.offset[1].into()];
                 for lane in LaneSet::of(are_clear).lanes() {
                     batch[lane].found_at = Vec2::new(x.0[lane], y.0[lane]);
                 }
             }
-            batch.iter_mut().zip(Lanes::from(clearance).0).for_each(|(near, clearance)| near.clearance = clearance);
+            for (near, clearance) in batch.iter_mut().zip(Lanes::from(clearance).0) {
+                near.clearance = clearance;
+            }
         }
         let mut stays = LaneSet::of(pairs_summary.proxies_meet);
         let doubtful = stays & !LaneSet::of(pairs_summary.are_calm() & are_apart);
-        doubtful.lanes().for_each(|lane| filter.view.colliders.prefetch(batch[lane].ids));
+        for lane in doubtful.lanes() {
+            filter.view.colliders.prefetch(batch[lane].ids);
+        }
         for lane in doubtful.lanes().take_while(|&lane| lane < count) {
             stays.set(lane, look_closer(&mut batch[lane], met, filter));
         }
@@ -137,7 +143,8 @@ fn check_pairs<S: Simd>(
 fn look_closer(near: &mut SeparatedPair, met: &mut Vec<ContactPair>, filter: &ContactFilter) -> bool {
     let mut pair = ContactPair::new(near.ids, filter.view.colliders);
     pair.update(filter);
-    (near.found_at, near.clearance) = (pair.found_at, pair.clearance);
+    near.found_at = pair.found_at;
+    near.clearance = pair.clearance;
     let stays = pair.point_count == 0 && !pair.parted;
     if pair.point_count > 0 {
         met.push(pair);

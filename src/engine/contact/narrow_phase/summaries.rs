@@ -25,22 +25,26 @@ pub(super) struct PairSummaries<S: Simd> {
 }
 
 impl<S: Simd> PairSummaries<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gather(simd: S, colliders: &Colliders, id: impl Fn(usize, usize) -> ColliderId) -> Self {
         let [mut first, mut second] = [[colliders.summary(id(0, 0)); LANES]; 2];
         for lane in 0..LANES {
-            (first[lane], second[lane]) = (colliders.summary(id(0, lane)), colliders.summary(id(1, lane)));
+            first[lane] = colliders.summary(id(0, lane));
+            second[lane] = colliders.summary(id(1, lane));
         }
         let (a, b) = (columns(simd, |lane| first[lane].place), columns(simd, |lane| second[lane].place));
         let offset = [(b[0] - a[0]) + (b[2] - a[2]), (b[1] - a[1]) + (b[3] - a[3])];
         let (a, b) = (columns(simd, |lane| first[lane].proxy), columns(simd, |lane| second[lane].proxy));
         let proxies_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
         let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
-        let (radius_sum, min_extent, are_balls) =
-            (a[0] + b[0], min(a[1].abs(), b[1].abs()), max(a[1], b[1]).simd_lt(0.0));
+        let radius_sum = a[0] + b[0];
+        let min_extent = min(a[1].abs(), b[1].abs());
+        let are_balls = max(a[1], b[1]).simd_lt(0.0);
         let shift = [b[2] - a[2], b[3] - a[3]];
         let (a, b) = (columns(simd, |lane| first[lane].trajectory), columns(simd, |lane| second[lane].trajectory));
-        let (motions, slack, swung) = ([[a[0], a[1]], [b[0], b[1]]], a[2] + b[2], a[3] + b[3]);
+        let motions = [[a[0], a[1]], [b[0], b[1]]];
+        let slack = a[2] + b[2];
+        let swung = a[3] + b[3];
         Self { offset, shift, motions, slack, swung, proxies_meet, radius_sum, min_extent, are_balls }
     }
 
@@ -53,7 +57,9 @@ impl<S: Simd> PairSummaries<S> {
     /// The pair as the circles around its shapes.
     #[inline(always)]
     pub fn circles(&self, skin: f32) -> Circles<S> {
-        let ([x, y], [first, second], zero) = (self.offset, self.motions, splat(self.slack.simd, 0.0));
+        let [x, y] = self.offset;
+        let [first, second] = self.motions;
+        let zero = splat(self.slack.simd, 0.0);
         let distance = (x * x + y * y).sqrt();
         let normal = [x / distance, y / distance];
         let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];

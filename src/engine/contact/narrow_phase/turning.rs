@@ -42,11 +42,13 @@ pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> Tu
         return TurnForecast::Straight;
     }
     let trajectories: [Trajectory; 2] = sides.map(|side| {
-        let (id, lever) = (side.spec.body, filter.hinge_lever(side.spec.body).unwrap_or_default());
+        let id = side.spec.body;
+        let lever = filter.hinge_lever(side.spec.body).unwrap_or_default();
         let intent: Vec3 = filter.view.bodies[id].intended_motion(filter.step);
         Trajectory::new(lever, intent - (lever.perp() * intent.z).extend(0.0))
     });
-    let (sweeps, skin) = ([0, 1].map(|side| trajectories[side].sweep(sides[side], sides[1].base)), filter.step.skin());
+    let sweeps = [0, 1].map(|side| trajectories[side].sweep(sides[side], sides[1].base));
+    let skin = filter.step.skin();
     if sweeps.iter().all(|sweep| sweep.turn.abs() < LONG_TURN) {
         return TurnForecast::Straight;
     }
@@ -75,7 +77,9 @@ pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> Tu
     if leads.iter().any(|&lead| lead < 0.0) {
         return TurnForecast::Miss;
     }
-    manifold.points.iter_mut().zip(leads).for_each(|(point, lead)| point.separation += lead);
+    for (point, lead) in manifold.points.iter_mut().zip(leads) {
+        point.separation += lead;
+    }
     manifold.lead = leads[usize::from(manifold.points[1].separation < manifold.points[0].separation)];
     TurnForecast::Impact(manifold, arms)
 }

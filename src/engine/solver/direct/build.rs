@@ -44,7 +44,8 @@ pub(super) struct Builder {
 impl Builder {
     /// Returns whether the group can be solved within the bound on work.
     pub fn build(&mut self, group: &mut Group, members: &Members, inputs: &mut SolverInputs) -> bool {
-        let (mechanisms, slab) = (&inputs.links.mechanisms, &inputs.links.slab);
+        let mechanisms = &inputs.links.mechanisms;
+        let slab = &inputs.links.slab;
         let slots = members.mechanisms.iter().flat_map(|&index| &mechanisms.links[mechanisms.all[index].links.clone()]);
         let links = slots.flat_map(|&slot| &slab[slot]);
         self.node_of.resize(inputs.bodies.slot_count(), 0);
@@ -144,7 +145,8 @@ impl Builder {
     fn borrow_link(&mut self, group: &mut Group, link: &Link, inputs: &mut SolverInputs) {
         match link.place {
             Place::Joint(place) => {
-                let (batch, lane) = (place.batch as usize, usize::from(place.lane));
+                let batch = place.batch as usize;
+                let lane = usize::from(place.lane);
                 let work = inputs.sweeps.joints.lend(batch, lane);
                 let nodes: [u32; 2] = [0, 1].map(|side| self.node(group, work.rows[side].0[lane]));
                 group.joints.push(JointRows::new(
@@ -158,7 +160,8 @@ impl Builder {
             Place::Chain(place) => {
                 let lent = inputs.sweeps.chains.lend(&inputs.links.chain_batches, place);
                 let nodes: [u32; 2] = lent.rows.map(|row| self.node(group, row));
-                let (own_node, gap) = (|end: &End| self.movable_node(group, end.body.0), lent.layout.gap);
+                let own_node = |end: &End| self.movable_node(group, end.body.0);
+                let gap = lent.layout.gap;
                 if link.halves != [None; 2] && !link.has_arms(inputs.bodies) {
                     let owners: [Option<u32>; 2] = [0, 1].map(|side| own_node(&link.spec.ends[side]));
                     for (half, owner) in link.halves.into_iter().zip(owners).filter_map(|(half, owner)| half.zip(owner))
@@ -176,7 +179,8 @@ impl Builder {
 
 /// Gives the nodes their masses, and the group the stiffness that suits them.
 fn weigh(group: &mut Group, members: &Members, inputs: &SolverInputs) {
-    let (nodes, system) = (&mut group.nodes, &mut group.system);
+    let nodes = &mut group.nodes;
+    let system = &mut group.system;
     nodes.inverse_masses.clear();
     nodes.inverse_masses.extend(members.bodies.iter().map(|&body| inputs.bodies[body].inverse_mass.as_dvec3()));
     nodes.inverse_masses.resize(nodes.rows.len(), DVec3::ZERO);

@@ -28,7 +28,8 @@ const RECOVERY_SPEED: f32 = 0.003;
 /// A push on a solid link at under this sine of an angle to it is a push on its end.
 const MIN_SIDEWAYS: f64 = 0.01;
 
-pub(super) struct ContactRows { id: ContactId,
+pub(super) struct ContactRows {
+    id: ContactId,
     pub nodes: [u32; 2],
     /// The equations of its points.
     pub points: Range<usize>,
@@ -48,7 +49,9 @@ pub(super) struct ContactRows { id: ContactId,
 
 impl ContactRows {
     pub fn new(id: ContactId, pair: &ContactPair, nodes: [u32; 2], system: &mut System, step: &Step) -> Self {
-        let (contact, first, normal) = (&pair.contact, system.equations.len(), pair.contact.normal.as_dvec2());
+        let contact = &pair.contact;
+        let first = system.equations.len();
+        let normal = pair.contact.normal.as_dvec2();
         let mut add = |direction: DVec2, levers: [f32; 2], impulse: f32| {
             let index: usize = system.add_equation(nodes, impulse.into());
             system.equations[index].jacobian =
@@ -72,7 +75,9 @@ impl ContactRows {
         let kept: f32 =
             max(sink * (1.0 - RECOVERY_RATE * step.seconds) - step.meters(RECOVERY_SPEED) * step.seconds, 0.0);
         let separations: [f64; 2] = contact.points.map(|point| (point.separation + kept).into());
-        Self { id, nodes,
+        Self {
+            id,
+            nodes,
             points: first..first + usize::from(pair.point_count),
             limits,
             slip: (contact.steered_slip - contact.surface_speed).into(),
@@ -95,7 +100,8 @@ impl ContactRows {
         for index in self.points.start..self.points.end + self.friction_rows().filter(|&(kind, _)| kind == 0).count() {
             let mut push: DVec3 = system.equations[index].jacobian[1];
             if self.points.contains(&index) {
-                (share, push.z) = ((push.z / across).within(0.0, 1.0), 0.0);
+                share = (push.z / across).within(0.0, 1.0);
+                push.z = 0.0;
             }
             system.equations[index].jacobian = [push.with_z(0.0) * share, (push * (1.0 - share)).with_z(push.z)];
             system.connect(index, [far, self.nodes[1]]);
@@ -137,7 +143,8 @@ impl ContactRows {
     pub fn prepare_friction(&self, tuning: &Tuning, equations: &mut [Equation]) {
         let pressure: f64 = self.pressure(equations);
         for (kind, index) in self.friction_rows() {
-            let (equation, wanted) = (&mut equations[index], if kind == 0 { self.slip } else { 0.0 });
+            let equation = &mut equations[index];
+            let wanted = if kind == 0 { self.slip } else { 0.0 };
             equation.driven_speed = wanted;
             equation.row = tuning.friction(wanted, pressure * self.limits[kind], equation.impulse, kind == 1);
         }
@@ -166,7 +173,9 @@ impl ContactRows {
         let [first, last] =
             [self.points.start, self.points.end - 1].map(|index| equations[index].impulse.at_least(0.0) as f32);
         let mut friction_rows: [f32; 2] = [0.0; 2];
-        self.friction_rows().for_each(|(kind, index)| friction_rows[kind] = equations[index].impulse as f32);
+        for (kind, index) in self.friction_rows() {
+            friction_rows[kind] = equations[index].impulse as f32;
+        }
         graph.take_back(self.id, [first, last], friction_rows, self.total as f32);
     }
 }

@@ -44,7 +44,9 @@ impl Group {
             f64::from(step.settings.push_out_speed).at_least(LEAST_RATE * error).times(step.seconds).at_most(error);
 
         self.set_aside.clone_from(&self.system.equations);
-        self.system.equations.iter_mut().for_each(|equation| equation.impulse = 0.0);
+        for equation in self.system.equations.iter_mut() {
+            equation.impulse = 0.0;
+        }
         self.system.velocities.fill(DVec3::ZERO);
         self.resist_turning(closed);
         self.prepare_rows(SolvePhase::Correct { share: (closed / error) as f32, closed });

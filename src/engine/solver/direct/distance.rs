@@ -35,7 +35,8 @@ impl DistanceRows {
     pub fn new(place: ChainPlace, link: LentLink, nodes: [u32; 2], system: &mut System) -> Self {
         let first: usize = system.add_equation(nodes, -link.impulse);
         system.add_equation(nodes, 0.0);
-        let (arms, gap) = (link.layout.arms, link.layout.gap);
+        let arms = link.layout.arms;
+        let gap = link.layout.gap;
         Self {
             place,
             nodes,
@@ -54,7 +55,8 @@ impl DistanceRows {
     /// `elapsed` is the time in the step.
     pub fn linearize(&mut self, nodes: &Nodes, elapsed: f64, equations: &mut [Equation]) {
         (self.arms, self.gap) = self.link.layout.reach(&nodes.moves_of(self.nodes));
-        (self.length, self.curvature) = (self.gap.length(), 0.0);
+        self.length = self.gap.length();
+        self.curvature = 0.0;
         self.stretch = self.length - (self.link.goal + self.link.goal_speed * elapsed);
         // Ends on one spot part downwards.
         let direction = if self.length > 0.0 { self.gap * (1.0 / self.length) } else { Vector { x: 0.0, y: -1.0 } };
@@ -68,15 +70,16 @@ impl DistanceRows {
     /// Returns by how much the curvature has changed, as a distance.
     pub fn follow_curve(&mut self, nodes: &Nodes, system: &System, tuning: &Tuning) -> f64 {
         let ahead: f64 = self.link.layout.reach(&nodes.ahead(self.nodes, &system.velocities, tuning)).1.length();
-        let ([first, second], rates) =
-            (system.equations[self.first].jacobian, tuning.followed(self.nodes, &system.velocities));
+        let [first, second] = system.equations[self.first].jacobian;
+        let rates = tuning.followed(self.nodes, &system.velocities);
         let curvature: f64 =
             (ahead - self.length) / f64::from(tuning.seconds) - (first.dot(rates[0]) + second.dot(rates[1]));
         (core::mem::replace(&mut self.curvature, curvature) - curvature).abs().times(tuning.seconds)
     }
 
     pub fn prepare_rows(&self, phase: SolvePhase, tuning: &Tuning, equations: &mut [Equation]) {
-        let (impulse, softness) = (equations[self.first].impulse, tuning.softness(phase, false));
+        let impulse = equations[self.first].impulse;
+        let softness = tuning.softness(phase, false);
         let mut row: Row<f64> = match (self.link.spring, phase) {
             _ if self.masses[0] == 0.0 => Row::fixed(0.0),
             (Some(gains), SolvePhase::Solve) => gains.row(self.stretch, self.masses[0], tuning.seconds),
@@ -146,7 +149,8 @@ impl DistanceRows {
     }
 
     pub fn store(&self, chain_batches: &mut ChainBatches, tuning: &Tuning, equations: &[Equation]) {
-        let (segment, lane) = (chain_batches.segment_mut(self.place), usize::from(self.place.lane));
+        let segment = chain_batches.segment_mut(self.place);
+        let lane = usize::from(self.place.lane);
         let forces: [f32; 2] =
             [-equations[self.first].impulse as f32 / tuning.seconds, -self.total as f32 / tuning.step_seconds];
         [segment.force.0[lane], segment.mean_force.0[lane]] =

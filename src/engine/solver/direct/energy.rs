@@ -49,14 +49,17 @@ impl Group {
 
     /// Adds the work that is done over the move, and takes out the energy that the bodies have during it.
     pub fn credit_move(&mut self) {
-        let (velocities, equations, received) =
-            (&self.system.velocities, &self.system.equations, &mut self.budget.received);
+        let velocities = &self.system.velocities;
+        let equations = &self.system.equations;
+        let received = &mut self.budget.received;
         let joints = self.joints.iter().flat_map(|joint| joint.springs());
         for spring in
             joints.chain(self.distances.iter().filter_map(|link| link.spring())).map(|index| &equations[index])
         {
             for (node, jacobian) in spring.nodes.into_iter().zip(spring.jacobian) {
-                received.get_mut(node as usize).into_iter().for_each(|momentum| *momentum += jacobian * spring.impulse);
+                if let Some(momentum) = received.get_mut(node as usize) {
+                    *momentum += jacobian * spring.impulse;
+                }
             }
         }
         let outside: f64 = received.iter().zip(velocities).map(|(momentum, &velocity)| momentum.dot(velocity)).sum();
@@ -96,7 +99,8 @@ impl Group {
             self.budget.received.iter().zip(changes).map(|(momentum, change)| 0.5 * momentum.dot(change)).sum();
         self.budget.allowed += lag.at_least(0.0);
         let mass: DVec3 = (0..self.system.movable).map(|node| self.true_mass(node)).sum();
-        let (energy, slack) = (self.kinetic_energy(), TOLERATED_SPEED * self.tuning.meter);
+        let energy = self.kinetic_energy();
+        let slack = TOLERATED_SPEED * self.tuning.meter;
         let surplus: f64 = energy * (1.0 - TOLERATED_SHARE) - self.budget.allowed - 0.5 * mass.x * slack * slack;
         if surplus <= 0.0 {
             return;
@@ -111,13 +115,15 @@ impl Group {
             let momentum: DVec3 =
                 (0..self.system.movable).map(|node| self.system.velocities[node] * self.true_mass(node)).sum();
             let is_free = |way: usize| self.nodes.inverse_masses.iter().all(|inverse| inverse[way] > 0.0);
-            (0..2).filter(|&way| is_free(way)).for_each(|way| drift[way] = momentum[way] / mass[way]);
+            for way in (0..2).filter(|&way| is_free(way)) {
+                drift[way] = momentum[way] / mass[way];
+            }
         }
         let own: f64 = energy - 0.5 * (drift * mass).dot(drift);
         let kept: f64 = (1.0 - surplus * own.inverse()).within(0.0, 1.0).sqrt();
         let movable: usize = self.system.movable;
-        self.system.velocities[..movable]
-            .iter_mut()
-            .for_each(|velocity| *velocity = drift + (*velocity - drift) * kept);
+        for velocity in self.system.velocities[..movable].iter_mut() {
+            *velocity = drift + (*velocity - drift) * kept;
+        }
     }
 }

@@ -48,7 +48,9 @@ impl Pattern {
             (0..).zip(&neighbors).map(|(node, own)| Reverse((own.len(), node))).collect();
         self.ranks.clear();
         self.ranks.resize(nodes, u32::MAX);
-        [&mut self.order, &mut self.starts, &mut self.below].into_iter().for_each(Vec::clear);
+        self.order.clear();
+        self.starts.clear();
+        self.below.clear();
         let mut work: usize = 0;
         while let Some(Reverse((degree, node))) = queue.pop() {
             if self.ranks[node as usize] != u32::MAX || degree != neighbors[node as usize].len() {
@@ -168,7 +170,8 @@ fn backward([a, b, c]: &Block, vector: DVec3) -> DVec3 {
 fn cholesky([a, b, c]: &mut Block, mass: DVec3) {
     let inverse_root = |pivot: f64, least: f64| 1.0 / if pivot > least { pivot } else { least }.sqrt();
     a.x = inverse_root(a.x, mass.x);
-    (b.x, c.x) = (b.x * a.x, c.x * a.x);
+    b.x *= a.x;
+    c.x *= a.x;
     b.y = inverse_root(b.y - b.x * b.x, mass.y);
     c.y = (c.y - c.x * b.x) * b.y;
     c.z = inverse_root(c.z - c.x * c.x - c.y * c.y, mass.z);
@@ -186,7 +189,8 @@ impl Factor {
     pub fn factorize(&mut self, pattern: &Pattern, masses: &[DVec3]) {
         let mut updates = pattern.updates.iter();
         for (rank, &node) in pattern.order.iter().enumerate() {
-            let (column, pivot) = (pattern.column(rank), &mut self.diagonal[node as usize]);
+            let column = pattern.column(rank);
+            let pivot = &mut self.diagonal[node as usize];
             cholesky(pivot, masses[node as usize]);
             let (done, rest) = self.blocks.split_at_mut(column.end);
             let own: &mut [Block] = &mut done[column.start..];
@@ -203,14 +207,16 @@ impl Factor {
     /// Replaces the right-hand side in `values` with the solution.
     pub fn solve(&self, pattern: &Pattern, values: &mut [DVec3]) {
         for (rank, &node) in pattern.order.iter().enumerate() {
-            let (column, value) = (pattern.column(rank), forward(&self.diagonal[node as usize], values[node as usize]));
+            let column = pattern.column(rank);
+            let value = forward(&self.diagonal[node as usize], values[node as usize]);
             values[node as usize] = value;
             for (block, &other) in self.blocks[column.clone()].iter().zip(&pattern.below[column]) {
                 values[other as usize] -= times(block, value);
             }
         }
         for (rank, &node) in pattern.order.iter().enumerate().rev() {
-            let (column, mut value) = (pattern.column(rank), values[node as usize]);
+            let column = pattern.column(rank);
+            let mut value = values[node as usize];
             for (block, &other) in self.blocks[column.clone()].iter().zip(&pattern.below[column]) {
                 let known: DVec3 = values[other as usize];
                 value -= block[0] * known.x + block[1] * known.y + block[2] * known.z;
@@ -237,13 +243,15 @@ mod tests {
             let masses: Vec<DVec3> = (0..nodes).map(|_| vector()).collect();
             let expected: Vec<DVec3> = (0..nodes).map(|_| vector()).collect();
 
-            let (mut pattern, mut factor) = (Pattern::default(), Factor::default());
+            let mut pattern = Pattern::default();
+            let mut factor = Factor::default();
             assert!(pattern.analyze(nodes as usize, &edges, usize::MAX));
             factor.reset(&pattern, &masses);
             let mut values: Vec<DVec3> = masses.iter().zip(&expected).map(|(mass, value)| mass * value).collect();
             for edge in edges {
-                let (sides, ends, (block, later)) =
-                    ([vector(), -vector()], edge.map(|it| it as usize), pattern.block_of(edge));
+                let sides = [vector(), -vector()];
+                let ends = edge.map(|it| it as usize);
+                let (block, later) = pattern.block_of(edge);
                 add_outer(&mut factor.blocks[block as usize], sides[later], sides[1 - later]);
                 for side in 0..2 {
                     add_outer(&mut factor.diagonal[ends[side]], sides[side], sides[side]);

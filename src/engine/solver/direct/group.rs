@@ -81,16 +81,29 @@ impl Group {
         self.nodes.moves.clear();
         self.nodes.moves.extend(self.nodes.rows.iter().map(|&row| rows.moves.get(row).xyz().as_dvec3()));
         self.system.is_stale |= self.has_links();
-        let (nodes, equations) = (&self.nodes, &mut self.system.equations);
-        self.joints.iter_mut().for_each(|joint| joint.linearize(nodes, &self.tuning, equations));
-        self.distances.iter_mut().for_each(|link| link.linearize(nodes, self.elapsed, equations));
-        self.contacts.iter_mut().for_each(|contact| contact.measure(nodes, equations));
+        let nodes = &self.nodes;
+        let equations = &mut self.system.equations;
+        for joint in self.joints.iter_mut() {
+            joint.linearize(nodes, &self.tuning, equations);
+        }
+        for link in self.distances.iter_mut() {
+            link.linearize(nodes, self.elapsed, equations);
+        }
+        for contact in self.contacts.iter_mut() {
+            contact.measure(nodes, equations);
+        }
     }
 
     pub fn prepare_rows(&mut self, phase: SolvePhase) {
-        self.joints.iter().for_each(|joint| joint.prepare_rows(phase, &self.tuning, &mut self.system));
-        self.distances.iter().for_each(|link| link.prepare_rows(phase, &self.tuning, &mut self.system.equations));
-        self.contacts.iter().for_each(|contact| contact.prepare_rows(phase, &self.tuning, &mut self.system.equations));
+        for joint in self.joints.iter() {
+            joint.prepare_rows(phase, &self.tuning, &mut self.system);
+        }
+        for link in self.distances.iter() {
+            link.prepare_rows(phase, &self.tuning, &mut self.system.equations);
+        }
+        for contact in self.contacts.iter() {
+            contact.prepare_rows(phase, &self.tuning, &mut self.system.equations);
+        }
     }
 
     pub fn restore_masses(&mut self) {
@@ -107,12 +120,16 @@ impl Group {
         if !self.has_links() {
             return false;
         }
-        let (stiffnesses, System { equations, masses, velocities, movable, .. }) =
-            (&mut self.stiffnesses, &mut self.system);
+        let stiffnesses = &mut self.stiffnesses;
+        let System { equations, masses, velocities, movable, .. } = &mut self.system;
         stiffnesses.clear();
         stiffnesses.resize(masses.len(), DVec3::ZERO);
-        self.joints.iter().for_each(|joint| joint.add_stiffness(&self.nodes, &self.tuning, equations, stiffnesses));
-        self.distances.iter().for_each(|link| link.add_stiffness(equations, stiffnesses));
+        for joint in self.joints.iter() {
+            joint.add_stiffness(&self.nodes, &self.tuning, equations, stiffnesses);
+        }
+        for link in self.distances.iter() {
+            link.add_stiffness(equations, stiffnesses);
+        }
         let scale: f64 = DAMPED_SHARE.times(self.tuning.seconds);
         if !(0..*movable).any(|node| (stiffnesses[node] * scale).cmpgt(masses[node] * factor).any()) {
             return false;
@@ -160,7 +177,9 @@ impl Group {
             let is_damped: bool = self.damp(INERTIA_GROWTH);
             let mut change: f64 = 0.0;
             if !is_damped {
-                let (nodes, system, tuning) = (&self.nodes, &self.system, &self.tuning);
+                let nodes = &self.nodes;
+                let system = &self.system;
+                let tuning = &self.tuning;
                 let joints = self.joints.iter_mut().map(|joint| joint.follow_curve(nodes, &system.velocities, tuning));
                 let links = self.distances.iter_mut().map(|link| link.follow_curve(nodes, system, tuning));
                 change = joints.chain(links).fold(0.0, f64::at_least);
@@ -193,9 +212,15 @@ impl Group {
         self.write_velocities(rows, step);
 
         let equations: &[Equation] = &self.system.equations;
-        self.joints.iter_mut().for_each(|joint| joint.add_to_load(equations));
-        self.distances.iter_mut().for_each(|link| link.add_to_load(equations));
-        self.contacts.iter_mut().for_each(|contact| contact.total += contact.pressure(equations));
+        for joint in self.joints.iter_mut() {
+            joint.add_to_load(equations);
+        }
+        for link in self.distances.iter_mut() {
+            link.add_to_load(equations);
+        }
+        for contact in self.contacts.iter_mut() {
+            contact.total += contact.pressure(equations);
+        }
         if is_last {
             let joints = self.joints.iter().map(|joint| joint.nodes);
             let links = self.distances.iter().filter(|link| link.is_holding(equations)).map(|link| link.nodes);

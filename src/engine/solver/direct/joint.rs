@@ -44,7 +44,8 @@ pub(super) struct JointRows {
 
 impl JointRows {
     pub fn new(place: JointPlace, batch: &JointBatch, work: &Workspace, nodes: [u32; 2], system: &mut System) -> Self {
-        let (lane, first) = (usize::from(place.lane), system.equations.len());
+        let lane = usize::from(place.lane);
+        let first = system.equations.len();
         let mut joint = Self {
             place,
             nodes,
@@ -122,9 +123,12 @@ impl JointRows {
     }
 
     pub fn prepare_rows(&self, phase: SolvePhase, tuning: &Tuning, system: &mut System) {
-        let (seconds, strengths) = (tuning.seconds, self.strengths(tuning, system));
+        let seconds = tuning.seconds;
+        let strengths = self.strengths(tuning, system);
         for (axis, slot, index) in self.each() {
-            let (position, mass, impulse) = (self.position(axis), self.masses[axis], system.equations[index].impulse);
+            let position = self.position(axis);
+            let mass = self.masses[axis];
+            let impulse = system.equations[index].impulse;
             let softness = tuning.softness(phase, self.is_angular(axis));
             let mut row: Row<f64> = match (slot, phase) {
                 // Nothing can move along this axis.
@@ -185,7 +189,9 @@ impl JointRows {
 
     fn axis_impulses(&self, equations: &[Equation]) -> [f64; 3] {
         let mut sums: [f64; 3] = [0.0; 3];
-        self.each().for_each(|(axis, _, index)| sums[axis] += equations[index].impulse);
+        for (axis, _, index) in self.each() {
+            sums[axis] += equations[index].impulse;
+        }
         sums
     }
 
@@ -197,7 +203,8 @@ impl JointRows {
 
     /// Adds the geometric stiffness that its impulses give each body, times the substep.
     pub fn add_stiffness(&self, nodes: &Nodes, tuning: &Tuning, equations: &[Equation], stiffnesses: &mut [DVec3]) {
-        let (impulses, arms) = (self.axis_impulses(equations), self.arms(tuning));
+        let impulses = self.axis_impulses(equations);
+        let arms = self.arms(tuning);
         for side in 0..2 {
             let part = |axis: usize| DVec2::from_slice(&self.measure.jacobians[axis][side]) * impulses[axis];
             let force: f64 = (part(0) + part(1) + part(2)).length();
@@ -236,11 +243,14 @@ impl JointRows {
 
     pub fn add_to_load(&mut self, equations: &[Equation]) {
         let load: [f64; 4] = load_of(self.kind, &self.layout, &self.measure.jacobians, &self.axis_impulses(equations));
-        self.total.iter_mut().zip(load).for_each(|(total, part)| *total += part);
+        for (total, part) in self.total.iter_mut().zip(load) {
+            *total += part;
+        }
     }
 
     pub fn store(&self, state: &mut JointState, nodes: &Nodes, tuning: &Tuning, equations: &[Equation]) {
-        let (lane, [first, second]) = (usize::from(self.place.lane), nodes.moves_of(self.nodes));
+        let lane = usize::from(self.place.lane);
+        let [first, second] = nodes.moves_of(self.nodes);
         state.angle.0[lane] =
             Some((self.angle + second[2] - first[2]) as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
         if matches!(self.kind, JointKind::Gear | JointKind::Rack) {

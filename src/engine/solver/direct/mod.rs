@@ -67,7 +67,9 @@ impl DirectSolver {
     /// Follows the loading of links and contacts. `has_uneven` is whether any contact is between very unlike masses.
     /// `strained` has a body of each joint that the sweeps have failed to hold.
     pub fn load(&mut self, mut inputs: SolverInputs, has_uneven: bool, strained: Vec<Strain>) {
-        strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
+        for strain in strained {
+            self.requests.add_strain(strain);
+        }
         *self.count = 0;
         for members in self.selector.select(&mut self.requests, &inputs, has_uneven) {
             if self.groups.len() == *self.count {
@@ -132,14 +134,22 @@ impl DirectSolver {
 
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
     pub fn store(&mut self, graph: &mut ContactGraph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
-        strained.into_iter().for_each(|strain| self.requests.add_strain(strain));
+        for strain in strained {
+            self.requests.add_strain(strain);
+        }
         for group in &self.groups[..*self.count] {
-            let (nodes, tuning, equations) = (&group.nodes, &group.tuning, &group.system.equations);
+            let nodes = &group.nodes;
+            let tuning = &group.tuning;
+            let equations = &group.system.equations;
             for joint in &group.joints {
                 joint.store(&mut links.joints.states[joint.place.batch as usize], nodes, tuning, equations);
             }
-            group.distances.iter().for_each(|link| link.store(&mut links.chain_batches, tuning, equations));
-            group.contacts.iter().for_each(|contact| contact.store(graph, equations));
+            for link in group.distances.iter() {
+                link.store(&mut links.chain_batches, tuning, equations);
+            }
+            for contact in group.contacts.iter() {
+                contact.store(graph, equations);
+            }
 
             let joints = group.joints.iter().map(|joint| (joint.strain(tuning, equations), joint.nodes));
             let strains =

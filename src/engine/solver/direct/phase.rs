@@ -94,7 +94,8 @@ impl Tuning {
             SolvePhase::Correct { share, .. } => (1.0, share, f64::MAX),
             _ => (self.seconds, CORRECTION / self.seconds, SMALL_ERROR * self.meter / lever),
         };
-        let (max_correction, is_relaxing) = (max_error.times(correction_rate), phase == SolvePhase::Relax);
+        let max_correction = max_error.times(correction_rate);
+        let is_relaxing = phase == SolvePhase::Relax;
         Softness { correcting: stiffness, rigid: stiffness, correction_rate, max_correction, seconds, is_relaxing }
     }
 

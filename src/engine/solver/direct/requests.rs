@@ -60,9 +60,11 @@ impl Requests {
         self.age(inputs);
         wanted.clear();
         mechanisms.clear();
-        let (mut strain_work, mut spare_work): (usize, usize) = (0, 0);
+        let mut strain_work: usize = 0;
+        let mut spare_work: usize = 0;
         for (index, mechanism) in inputs.links.mechanisms.all.iter().enumerate() {
-            let (bodies, work): (&[BodyId], usize) = (inputs.bodies_of(index), GroupSize::of(mechanism).work());
+            let bodies: &[BodyId] = inputs.bodies_of(index);
+            let work: usize = GroupSize::of(mechanism).work();
             if !inputs.bodies.is_awake(bodies[0]) {
                 continue;
             }

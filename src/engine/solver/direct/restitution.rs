@@ -54,8 +54,8 @@ impl Group {
             for (index, wanted) in self.contacts[landing.contact].points.clone().zip(landing.speeds) {
                 let Some(wanted) = wanted else { continue };
                 let equation: &mut Equation = &mut self.system.equations[index];
-                (equation.row, equation.bound) =
-                    (Row { stiffness, wanted, high: f32::MAX.into(), ..Row::fixed(0.0) }, Bound::Within);
+                equation.row = Row { stiffness, wanted, high: f32::MAX.into(), ..Row::fixed(0.0) };
+                equation.bound = Bound::Within;
             }
         }
         self.system.solve();
@@ -70,12 +70,15 @@ impl Group {
                 } else {
                     equation.row.low = 0.0
                 }
-                (equation.row.stiffness, equation.bound) = (equation.row.stiffness * STIFFENING, Bound::Within);
+                equation.row.stiffness *= STIFFENING;
+                equation.bound = Bound::Within;
             }
         }
         self.system.solve();
 
-        self.contacts.iter_mut().for_each(|contact| contact.total += contact.pressure(&self.system.equations));
+        for contact in self.contacts.iter_mut() {
+            contact.total += contact.pressure(&self.system.equations);
+        }
         self.write_velocities(rows, step);
         // The whole substep will run at the new velocities, so take back the part before the impact.
         self.shift(before.iter().zip(&self.system.velocities).map(|(before, after)| (before - after) * seconds), rows);
@@ -87,13 +90,15 @@ impl Group {
 
     fn landing(&self, index: usize, rows: &BodyCells, step: &Step) -> Option<GroupLanding> {
         let contact: &ContactRows = Some(&self.contacts[index]).filter(|contact| contact.restitution > 0.0)?;
-        let (equations, substep) = (&self.system.equations, f64::from(step.substep_seconds));
+        let equations = &self.system.equations;
+        let substep = f64::from(step.substep_seconds);
         let [first, second]: [Vec4; 2] = contact.nodes.map(|node| rows.pulls.get(self.nodes.rows[node as usize]));
         let fall: f64 = (second * second.w - first * first.w).xyz().as_dvec3().dot(contact.normal(equations));
         let threshold: f64 = least_bounce(f64::from(first.xy().length()).at_least(second.xy().length().into()), step);
         let mut landing = GroupLanding { contact: index, seconds: substep, leeway: 0.0, speeds: [None; 2] };
         for (point, equation) in equations[contact.points.clone()].iter().enumerate() {
-            let (speed, separation) = (equation.along(&self.system.velocities), contact.separations[point]);
+            let speed = equation.along(&self.system.velocities);
+            let separation = contact.separations[point];
             let closing: f64 = -(speed + fall * substep);
             if separation < closing * substep && closing > threshold {
                 landing.seconds = landing.seconds.at_most((separation / closing).at_least(0.0));
@@ -113,7 +118,8 @@ impl Group {
         self.prepare_rows(SolvePhase::Relax);
         for equation in &mut self.system.equations {
             equation.guess_bound();
-            let (stiffness, wanted) = (equation.row.stiffness * STIFFENING, equation.along(&self.system.velocities));
+            let stiffness = equation.row.stiffness * STIFFENING;
+            let wanted = equation.along(&self.system.velocities);
             let holds: bool = equation.bound == Bound::Within;
             equation.row =
                 if holds { Row { preload: 0.0, stiffness, wanted, ..equation.row } } else { Row::fixed(0.0) };

@@ -136,9 +136,12 @@ impl SolverInputs<'_> {
 
 impl Selector {
     pub fn select(&mut self, requests: &mut Requests, inputs: &SolverInputs, has_uneven: bool) -> &[Members] {
-        (self.count, self.work, self.spare_work) = (0, 0, 0);
+        self.count = 0;
+        self.work = 0;
+        self.spare_work = 0;
         requests.list(inputs, &mut self.wanted, &mut self.mechanisms);
-        let (contacts, is_crushing) = (inputs.graph.contact_count, has_uneven && survey::is_any_crushing(inputs));
+        let contacts = inputs.graph.contact_count;
+        let is_crushing = has_uneven && survey::is_any_crushing(inputs);
         requests.was_fruitless &= is_crushing;
         let is_survey_due: bool =
             contacts > 0 && (requests.seconds_to_survey <= 0.0 || (is_crushing && !requests.was_fruitless));
@@ -147,7 +150,9 @@ impl Selector {
         }
 
         self.group_of.resize(inputs.bodies.slot_count(), NO_GROUP);
-        inputs.awake().for_each(|slot| self.group_of[slot] = NO_GROUP);
+        for slot in inputs.awake() {
+            self.group_of[slot] = NO_GROUP;
+        }
         // Among many contacts, islands are not worked out between surveys for mechanisms alone.
         if is_survey_due || requests.has_islands || contacts <= MANY_CONTACTS {
             self.find_contacts(inputs, |_| true);
@@ -200,7 +205,9 @@ impl Selector {
         let Self { sets, set_sizes, group_of, .. } = self;
         sets.reset(inputs.bodies.slot_count(), inputs.awake());
         for &index in &self.mechanisms {
-            inputs.bodies_of(index).windows(2).for_each(|pair| sets.join([pair[0], pair[1]]));
+            for pair in inputs.bodies_of(index).windows(2) {
+                sets.join([pair[0], pair[1]]);
+            }
         }
         let is_open = |body: BodyId| inputs.is_movable(body) && group_of[body.0 as usize] == NO_GROUP;
         let is_burden = |[part, other]: [BodyId; 2]| {
@@ -230,8 +237,8 @@ impl Selector {
         for &index in &self.mechanisms {
             let own = GroupSize::of(&inputs.links.mechanisms.all[index]);
             let size_of_set: &mut GroupSize = &mut set_sizes[sets.root(inputs.bodies_of(index)[0]).0 as usize];
-            (size_of_set.edges, size_of_set.constraints) =
-                (size_of_set.edges + own.edges, size_of_set.constraints + own.constraints);
+            size_of_set.edges += own.edges;
+            size_of_set.constraints += own.constraints;
             size_of_set.is_compound = size_of_set.bodies > own.bodies;
             size_of_set.is_anchored |= inputs.links.mechanisms.all[index].is_anchored;
         }
@@ -253,7 +260,8 @@ impl Selector {
     /// Returns whether any of those groups is more than one mechanism.
     fn admit(&mut self, reach: Grouping, inputs: &SolverInputs) -> bool {
         let mut is_compound: bool = false;
-        let (mut wanted, before) = (core::mem::take(&mut self.wanted), self.count);
+        let mut wanted = core::mem::take(&mut self.wanted);
+        let before = self.count;
         wanted.sort_unstable();
         for &(need, body) in &wanted {
             let root = self.sets.root(body).0 as usize;
@@ -300,16 +308,18 @@ impl Selector {
             members.mechanisms.clear();
             members.contacts.clear();
         }
-        let (groups, group_of) = (&mut self.groups[..self.count], &self.group_of);
+        let groups = &mut self.groups[..self.count];
+        let group_of = &self.group_of;
         for slot in inputs.awake() {
-            groups
-                .get_mut(group_of[slot] as usize)
-                .into_iter()
-                .for_each(|members| members.bodies.push(BodyId(slot as u32)));
+            if let Some(members) = groups.get_mut(group_of[slot] as usize) {
+                members.bodies.push(BodyId(slot as u32));
+            }
         }
         for &index in &self.mechanisms {
             let group: u32 = group_of[inputs.bodies_of(index)[0].0 as usize];
-            groups.get_mut(group as usize).into_iter().for_each(|members| members.mechanisms.push(index));
+            if let Some(members) = groups.get_mut(group as usize) {
+                members.mechanisms.push(index);
+            }
         }
         for &(contact, bodies) in &self.contacts {
             let group: u32 = match bodies.map(|body| inputs.is_movable(body).then(|| group_of[body.0 as usize])) {
@@ -317,7 +327,9 @@ impl Selector {
                 [Some(group), None] | [None, Some(group)] => group,
                 _ => NO_GROUP,
             };
-            groups.get_mut(group as usize).into_iter().for_each(|members| members.contacts.push((contact, bodies)));
+            if let Some(members) = groups.get_mut(group as usize) {
+                members.contacts.push((contact, bodies));
+            }
         }
     }
 }

@@ -171,11 +171,13 @@ fn is_blow(contact: ContactId, inputs: &SolverInputs) -> bool {
 
 /// Whether the contact would sink or buckle under its load, if that is at most the weight of `most_mass`.
 fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool {
-    let (contact, step) = (&pair.contact, inputs.step);
+    let contact = &pair.contact;
+    let step = inputs.step;
     let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| inputs.rows.inverse_mass(body.0));
     let light = usize::from(inverse_masses[1].y > inverse_masses[0].y);
     let pull: Vec2 = inputs.rows.pulls[pair.bodies[light].0 as usize].xy();
-    let (kick, points) = (pull.length() * step.substep_seconds, &contact.points[..pair.point_count.into()]);
+    let kick = pull.length() * step.substep_seconds;
+    let points = &contact.points[..pair.point_count.into()];
     // Only what is stacked counts. A heap of sticks or of ragdolls is thin too, but it leans on itself.
     if contact.normal.dot(pull).abs() <= UPRIGHT * pull.length() || inputs.bodies[pair.bodies[light]].links > 0 {
         return false;
@@ -185,7 +187,8 @@ fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool 
         |side: usize| inverse_masses[side].dot(contact.normal.extend(points[0].levers[side]).map(|it| it * it));
     let sink: f32 = impulse / points.len() as f32 * (response(0) + response(1)) * contact_compliance(step);
     let is_slender = |width: f32| {
-        let (count, height) = (impulse * inverse_masses[light].y / kick, 2.0 * contact.friction_levers[light].abs());
+        let count = impulse * inverse_masses[light].y / kick;
+        let height = 2.0 * contact.friction_levers[light].abs();
         inverse_masses[light].z > 0.0
             && sink * count * count * height > MAX_SLENDERNESS * max(width * width, step.skin() * step.skin())
     };

@@ -167,7 +167,9 @@ impl System {
 
     pub fn solve(&mut self) {
         let steps: usize = (WORK_PER_SOLVE / (self.pattern.work() + self.equations.len())).clamp(STEPS[0], STEPS[1]);
-        self.equations.iter_mut().for_each(|equation| equation.initial = equation.impulse);
+        for equation in self.equations.iter_mut() {
+            equation.initial = equation.impulse;
+        }
         for count in 0..steps {
             let is_searching: bool = count >= WHOLE_STEPS;
             let mut is_changed: bool = self.is_stale;
@@ -207,7 +209,8 @@ impl System {
             equation.apply(initial, &mut self.velocities[..self.movable], &self.masses);
             equation.slope = if equation.row.stiffness > 0.0 { reached - initial } else { 0.0 };
         }
-        let (mut descent, mut curvature): (f64, f64) = (0.0, 0.0);
+        let mut descent: f64 = 0.0;
+        let mut curvature: f64 = 0.0;
         self.push(|equation, velocities| {
             let compliance: f64 = equation.slope * equation.row.stiffness.inverse();
             descent += compliance * (equation.row.unbounded_impulse(equation.along(velocities)) - equation.impulse);
@@ -247,7 +250,9 @@ impl System {
         for node in 0..self.movable {
             self.velocities[node] -= self.step[node] / self.masses[node] * share;
         }
-        self.equations.iter_mut().for_each(|equation| equation.impulse *= 1.0 - share);
+        for equation in self.equations.iter_mut() {
+            equation.impulse *= 1.0 - share;
+        }
     }
 
     fn factorize(&mut self) {
@@ -301,7 +306,8 @@ impl System {
             let own: f64 = equation.slope * equation.slope / equation.row.stiffness;
             let [low, high] =
                 [equation.row.low, equation.row.high].map(|it| (it - equation.unbounded) / equation.slope);
-            let (enters, leaves) = (low.at_most(high), low.at_least(high));
+            let enters = low.at_most(high);
+            let leaves = low.at_least(high);
             if equation.bound == Bound::Within {
                 curvature += own;
             } else if (0.0..1.0).contains(&enters) {
@@ -313,13 +319,16 @@ impl System {
         }
         self.kinks.sort_by(|a, b| a.0.total_cmp(&b.0));
         // Newton's step ends where the derivative would be 0 if there were no kinks.
-        let (mut share, mut derivative) = (0.0, -curvature);
+        let mut share = 0.0;
+        let mut derivative = -curvature;
         for &(kink, change) in &self.kinks {
             let at_kink: f64 = derivative + curvature * (kink - share);
             if at_kink >= 0.0 {
                 break;
             }
-            (share, derivative, curvature) = (kink, at_kink, curvature + change);
+            share = kink;
+            derivative = at_kink;
+            curvature += change;
         }
         if curvature > 0.0 { (share - derivative / curvature).within(0.0, 1.0) } else { 1.0 }
     }
