@@ -24,7 +24,7 @@ use events::{Announced, HeldMessages, HookFault, TouchHistory};
 #[cfg(feature = "overlays")]
 pub(crate) use query::DebugView;
 #[cfg(feature = "inspector")]
-pub(crate) use query::{BodyState, Weighed, body_state, diagnose_pair, step_seconds, supports_of, total_energies};
+pub(crate) use query::{BodyState, EnergyData, body_state, diagnose_pair, step_seconds, supports_of, total_energies};
 pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use read::OMITTED_END;
 #[cfg(feature = "inspector")]

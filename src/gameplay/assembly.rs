@@ -67,7 +67,7 @@ pub(super) const fn at_least(least: u32) -> Requirement {
 }
 
 /// An assembly that is being spawned.
-pub(super) struct Workshop<'a, 'w, 's> {
+pub(super) struct AssemblyBuilder<'a, 'w, 's> {
     pub commands: &'a mut Commands<'w, 's>,
     pub assembly: Assembly,
     /// Of each point.
@@ -75,11 +75,11 @@ pub(super) struct Workshop<'a, 'w, 's> {
     drag: f32,
 }
 
-impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
+impl<'a, 'w, 's> AssemblyBuilder<'a, 'w, 's> {
     /// With a bad value it warns, and gives an assembly that is only a root.
-    pub fn open(
+    pub fn new(
         commands: &'a mut Commands<'w, 's>,
-        builder: &str,
+        name: &str,
         (count, mass, drag): (u64, f32, f32),
         checks: impl IntoIterator<Item = Check>,
     ) -> Result<Self, Assembly> {
@@ -87,14 +87,14 @@ impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
         #[cfg(any(feature = "mesh", feature = "inspector"))]
         commands.entity(root).insert(Visibility::default());
         let assembly = Assembly { root, points: Vec::new(), links: Vec::new() };
-        let workshop = Self { commands, assembly, mass: mass / count as f32, drag };
+        let builder = Self { commands, assembly, mass: mass / count as f32, drag };
         let common = [("mass", mass, Requirement::Positive), ("drag", drag, Requirement::NotNegative)];
         let count = [("number of points", count as f32, Requirement::Within(1.0, MAX_POINTS as f32))];
         if let Err(fault) = check_all(checks.into_iter().chain(common).chain(count)) {
-            warn!("{builder}: its {fault}. Only its root is spawned.");
-            return Err(workshop.close());
+            warn!("{name}: its {fault}. Only its root is spawned.");
+            return Err(builder.finish());
         }
-        Ok(workshop)
+        Ok(builder)
     }
 
     pub fn point(&mut self, at: Vec2) -> Entity {
@@ -111,7 +111,7 @@ impl<'a, 'w, 's> Workshop<'a, 'w, 's> {
         self.assembly.links.len() as u32 - 1
     }
 
-    pub fn close(self) -> Assembly {
+    pub fn finish(self) -> Assembly {
         self.commands.entity(self.assembly.root).insert(self.assembly.clone());
         self.assembly
     }

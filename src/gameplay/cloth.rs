@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::assembly::{Workshop, at_least};
+use super::assembly::{AssemblyBuilder, at_least};
 use crate::prelude::*;
 use crate::validation::Requirement::*;
 
@@ -67,24 +67,24 @@ impl Cloth {
             ("height", rect.height(), Positive),
         ];
         let count = u64::from(columns) * u64::from(rows);
-        let mut workshop = match Workshop::open(commands, "Cloth", (count, self.mass, self.drag), checks) {
-            Ok(workshop) => workshop,
+        let mut builder = match AssemblyBuilder::new(commands, "Cloth", (count, self.mass, self.drag), checks) {
+            Ok(builder) => builder,
             Err(empty) => return empty,
         };
         let cells = UVec2::new(columns - 1, rows - 1);
         let mut skin = Skin::default();
         for index in 0..columns * rows {
             let uv = UVec2::new(index % columns, index / columns).as_vec2() / cells.as_vec2();
-            let point = workshop.point(rect.min + Vec2::new(uv.x, 1.0 - uv.y) * rect.size());
+            let point = builder.point(rect.min + Vec2::new(uv.x, 1.0 - uv.y) * rect.size());
             let is_pinned = pin_interval > 0 && (index == cells.x || (index < columns && index % pin_interval == 0));
-            workshop.commands.entity(point).insert_if(Kinematic, || is_pinned);
+            builder.commands.entity(point).insert_if(Kinematic, || is_pinned);
             skin.uvs.push(uv);
         }
         // Columns come last, so that they have the last word on how far the cloth hangs.
         let pitch = rect.size() / cells.as_vec2();
-        let points = workshop.assembly.points.clone();
+        let points = builder.assembly.points.clone();
         let mut tie =
-            |a: u32, b: u32, length: f32| workshop.link(Link::rope(points[a as usize], points[b as usize], length));
+            |a: u32, b: u32, length: f32| builder.link(Link::rope(points[a as usize], points[b as usize], length));
         for index in (0..columns * rows).filter(|index| index % columns < cells.x) {
             tie(index, index + 1, pitch.x);
         }
@@ -99,7 +99,7 @@ impl Cloth {
             skin.triangles.extend([[corner, below, corner + 1], [corner + 1, below, below + 1]]);
             skin.edges.extend([[across, down], [across + cells.x, down + 1]]);
         }
-        workshop.commands.entity(workshop.assembly.root).insert(skin);
-        workshop.close()
+        builder.commands.entity(builder.assembly.root).insert(skin);
+        builder.finish()
     }
 }

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::stepping::Senses;
+use super::view::PhysicsView;
 use crate::{
     prelude::*,
     validation::{Requirement, check_all},
@@ -79,10 +79,10 @@ impl Explosion {
         Self { layers: layers.into(), ..self }
     }
 
-    fn reach(In(explosion): In<Self>, senses: Senses) -> Vec<Blasted> {
+    fn reach(In(explosion): In<Self>, view: PhysicsView) -> Vec<Blasted> {
         let mut blasts = Vec::<Blasted>::new();
         let mut places = EntityHashMap::<usize>::new();
-        for blast in explosion.sides(&senses).flat_map(|center| Self { center, ..explosion }.blasts(&senses)) {
+        for blast in explosion.sides(&view).flat_map(|center| Self { center, ..explosion }.blasts(&view)) {
             match *places.entry(blast.entity).or_insert(blasts.len()) {
                 place if place == blasts.len() => blasts.push(blast),
                 place if blast.share > blasts[place].share => blasts[place] = blast,
@@ -92,14 +92,14 @@ impl Explosion {
         blasts
     }
 
-    fn walls<'a>(&self, senses: &'a Senses) -> SpatialFilter<'a> {
-        SpatialFilter::default().in_layers(self.layers).matching(|it, _| senses.is_immovable(it))
+    fn walls<'a>(&self, view: &'a PhysicsView) -> SpatialFilter<'a> {
+        SpatialFilter::default().in_layers(self.layers).matching(|it, _| view.is_immovable(it))
     }
 
     /// Where it goes off, clear of walls. On a line, rounding would choose the side, so it goes off on both.
-    fn sides(&self, senses: &Senses) -> impl Iterator<Item = Vec2> + use<> {
-        let space = &senses.space;
-        let walls = self.walls(senses);
+    fn sides(&self, view: &PhysicsView) -> impl Iterator<Item = Vec2> + use<> {
+        let space = &view.space;
+        let walls = self.walls(view);
         let spark = Circle::new(CLEARANCE * space.settings().units_per_meter);
         let near: Vec2 = space.move_and_slide(spark, self.center, Vec2::ZERO, &walls).position;
         let wall: Option<Hit> = space.overlap_shape(spark, self.center, &walls).first().copied();
@@ -108,35 +108,34 @@ impl Explosion {
         [near].into_iter().chain(far.filter(|&far| space.overlap_shape(spark, far, &walls).is_empty()))
     }
 
-    fn blasts(&self, senses: &Senses) -> Vec<Blasted> {
-        let bodies = SpatialFilter::default().in_layers(self.layers).matching(|it, _| !senses.is_immovable(it));
+    fn blasts(&self, view: &PhysicsView) -> Vec<Blasted> {
+        let bodies = SpatialFilter::default().in_layers(self.layers).matching(|it, _| !view.is_immovable(it));
         let mut seen = EntityHashSet::new();
-        let nearest = senses.space.overlap_shape(Circle::new(self.radius), self.center, &bodies).into_iter();
+        let nearest = view.space.overlap_shape(Circle::new(self.radius), self.center, &bodies).into_iter();
         let mut blasts: Vec<Blasted> =
-            nearest.filter(|hit| seen.insert(hit.entity)).filter_map(|hit| self.blast(senses, &hit)).collect();
+            nearest.filter(|hit| seen.insert(hit.entity)).filter_map(|hit| self.blast(view, &hit)).collect();
         if self.layers.0 & Layers::DEFAULT.0 != 0 {
-            let points = senses.space.bare_points_near(self.center, self.radius).into_iter();
-            blasts.extend(points.filter_map(|(entity, point)| self.blast_point(senses, entity, point)));
+            let points = view.space.bare_points_near(self.center, self.radius).into_iter();
+            blasts.extend(points.filter_map(|(entity, point)| self.blast_point(view, entity, point)));
         }
         blasts
     }
 
-    fn blast_point(&self, senses: &Senses, entity: Entity, point: Vec2) -> Option<Blasted> {
-        let body = senses.bodies.get(entity).ok()?;
+    fn blast_point(&self, view: &PhysicsView, entity: Entity, point: Vec2) -> Option<Blasted> {
+        let body = view.bodies.get(entity).ok()?;
         let distance = point.distance(self.center);
         let way = (point - self.center).normalize_or(Vec2::Y);
         let share = 1.0 - distance / self.radius;
-        let speed: f32 =
-            self.strength * share / if self.ignores_mass { 1.0 } else { senses.pushed_mass(entity, &body) };
-        let is_exposed: bool = senses.space.cast_ray(self.center, way, distance, &self.walls(senses)).is_none();
+        let speed: f32 = self.strength * share / if self.ignores_mass { 1.0 } else { view.pushed_mass(entity, &body) };
+        let is_exposed: bool = view.space.cast_ray(self.center, way, distance, &self.walls(view)).is_none();
         (is_exposed && share > 0.0).then_some(Blasted { entity, share, impulse: way * speed * body.mass.mass(), point })
     }
 
-    fn blast(&self, senses: &Senses, nearest: &Hit) -> Option<Blasted> {
+    fn blast(&self, view: &PhysicsView, nearest: &Hit) -> Option<Blasted> {
         let entity = nearest.entity;
-        let space = &senses.space;
-        let mass = senses.bodies.get(entity).ok()?.mass;
-        let middle = senses.motion.center_of_mass(entity)?;
+        let space = &view.space;
+        let mass = view.bodies.get(entity).ok()?.mass;
+        let middle = view.motion.center_of_mass(entity)?;
         let toward = (middle - self.center).normalize_or(Vec2::Y);
         // That is half the length of a rod with its inertia.
         let across = toward.perp() * (3.0 * mass.inertia() / mass.mass()).sqrt() / f32::from(RAYS_TO_A_SIDE);
@@ -144,7 +143,7 @@ impl Explosion {
             (-RAYS_TO_A_SIDE..=RAYS_TO_A_SIDE).map(|ray| middle + across * f32::from(ray)).chain([nearest.point]);
 
         let itself = SpatialFilter::default().in_layers(self.layers).matching(|it, _| it == entity);
-        let walls = self.walls(senses);
+        let walls = self.walls(view);
         let mut rays = 0.0;
         let mut exposed = 0.0;
         let mut sum = Vec2::ZERO;

@@ -2,17 +2,20 @@
 
 mod assembly;
 mod character;
-mod checks;
+mod checked;
 mod cloth;
 mod explosion;
 mod fields;
+mod flaws;
 #[cfg(feature = "mesh")]
 mod mesh;
 mod preconditions;
+mod push;
 mod rope;
 mod slide;
 mod soft_body;
 mod stepping;
+mod view;
 
 use bevy::prelude::*;
 
@@ -20,11 +23,11 @@ use crate::{AddToSnapshots, PhysicsRemoved};
 
 pub use assembly::{Assembly, Skin};
 pub use character::{Character, CharacterContact, CharacterInput, CharacterState};
-#[cfg(feature = "presets")]
-pub(crate) use checks::flaw_in;
 pub use cloth::Cloth;
 pub use explosion::{Blasted, Explosion};
 pub use fields::{DirectionalField, Falloff, FieldEffect, RadialField, Water};
+#[cfg(feature = "presets")]
+pub(crate) use flaws::flaw_in;
 pub(crate) use preconditions::throw_unmet_preconditions;
 #[cfg(feature = "inspector")]
 pub(crate) use preconditions::unmet_needs;
@@ -36,7 +39,7 @@ pub use soft_body::SoftBody;
 pub(crate) use soft_body::cut_skin;
 pub(crate) use stepping::{after_step, before_step};
 
-/// Does a job for each component here that has values to tune, as `for_each_component` does. Each is [`checks::Checked`].
+/// Does a job for each component here that has values to tune, as `for_each_component` does. Each is [`checked::Checked`].
 macro_rules! for_each_tunable {
     ([$($component:ident),*] $alias:ident => $job:expr) => {
         $({
@@ -58,7 +61,7 @@ pub(crate) fn install(app: &mut App) {
     for_each_tunable!(C => app.register_type::<C>().add_to_snapshots::<C>());
     app.register_type::<CharacterInput>().add_to_snapshots::<CharacterInput>();
     app.register_type::<CharacterState>().add_to_snapshots::<CharacterState>();
-    app.init_resource::<checks::Flawed>();
+    app.init_resource::<flaws::Flawed>();
     app.add_observer(|removed: On<PhysicsRemoved>, mut commands: Commands| {
         let mut entity: EntityCommands = commands.entity(removed.entity);
         for_each_tunable!(C => entity.try_remove::<C>());

@@ -99,14 +99,14 @@ impl fmt::Display for UnmetPrecondition {
 impl core::error::Error for UnmetPrecondition {}
 
 #[derive(Clone, Copy)]
-struct Rule {
+struct PreconditionEntry {
     owner: TypeId,
     component: (ComponentId, &'static str),
     needs: (ComponentId, &'static str),
     on_fail: OnFail,
 }
 
-impl Rule {
+impl PreconditionEntry {
     fn is_broken_by(&self, entity: EntityRef) -> bool {
         entity.contains_id(self.component.0) && !entity.contains_id(self.needs.0)
     }
@@ -114,7 +114,7 @@ impl Rule {
 
 #[derive(Resource, Default)]
 struct Preconditions {
-    rules: Vec<Rule>,
+    rules: Vec<PreconditionEntry>,
     /// The entities that break a rule that throws, with the rule's index.
     lapses: HashSet<(Entity, usize)>,
     /// The lapses that began since the last check, in order.
@@ -130,7 +130,7 @@ impl AddPrecondition for App {
         match rules.iter_mut().find(|rule| (rule.component, rule.needs) == (component, needs)) {
             Some(rule) => rule.on_fail = on_fail,
             None => {
-                rules.push(Rule { owner: TypeId::of::<A>(), component, needs, on_fail });
+                rules.push(PreconditionEntry { owner: TypeId::of::<A>(), component, needs, on_fail });
                 world.add_observer(review_later::<Add, A, B>);
                 world.add_observer(review_later::<Remove, A, B>);
             }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::assembly::{Workshop, at_least};
+use super::assembly::{AssemblyBuilder, at_least};
 use crate::prelude::*;
 use crate::validation::Requirement::*;
 
@@ -96,23 +96,23 @@ impl Rope {
             ("length", length, Positive),
             ("thickness", thickness, NotNegative),
         ];
-        let mut workshop = match Workshop::open(commands, "Rope", (count, self.mass, self.drag), checks) {
-            Ok(workshop) => workshop,
+        let mut builder = match AssemblyBuilder::new(commands, "Rope", (count, self.mass, self.drag), checks) {
+            Ok(builder) => builder,
             Err(empty) => return empty,
         };
         let mut last = None;
         for index in 0..=self.segments {
             let end = [0, self.segments].iter().position(|&end| end == index);
             let (entity, anchor) = end.and_then(|end| self.ties[end]).unwrap_or_else(|| {
-                let point = workshop.point(self.start.lerp(self.end, index as f32 / self.segments as f32));
-                workshop.commands.entity(point).insert_if(Kinematic, || end.is_some_and(|end| self.pins[end]));
+                let point = builder.point(self.start.lerp(self.end, index as f32 / self.segments as f32));
+                builder.commands.entity(point).insert_if(Kinematic, || end.is_some_and(|end| self.pins[end]));
                 (point, Vec2::ZERO)
             });
             if let Some((before, its_anchor)) = last.replace((entity, anchor)) {
-                workshop
+                builder
                     .link(Link::rod(before, entity, length).with_anchors(its_anchor, anchor).with_thickness(thickness));
             }
         }
-        workshop.close()
+        builder.finish()
     }
 }

@@ -4,7 +4,7 @@ use core::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::assembly::{Workshop, at_least};
+use super::assembly::{AssemblyBuilder, at_least};
 use crate::prelude::*;
 use crate::validation::Requirement::*;
 
@@ -97,30 +97,31 @@ impl SoftBody {
             ("centre's distance from the origin", self.center.length(), NotNegative),
             ("firmness", self.firmness, Positive),
         ];
-        let mut workshop = match Workshop::open(commands, "SoftBody", (count.into(), self.mass, self.drag), checks) {
-            Ok(workshop) => workshop,
+        let mut builder = match AssemblyBuilder::new(commands, "SoftBody", (count.into(), self.mass, self.drag), checks)
+        {
+            Ok(builder) => builder,
             Err(empty) => return empty,
         };
         let way = |index: u32| Vec2::from(libm::sincosf(TAU * index as f32 / count as f32)).yx();
-        let points: Vec<Entity> = (0..count).map(|index| workshop.point(self.center + way(index) * radius)).collect();
+        let points: Vec<Entity> = (0..count).map(|index| builder.point(self.center + way(index) * radius)).collect();
         let side = radius * way(0).distance(way(1));
         let area = 0.5 * count as f32 * radius * radius * way(1).y;
-        let root = workshop.assembly.root;
-        let pressure = workshop.commands.spawn((Pressure { points: points.clone(), area }, ChildOf(root))).id();
+        let root = builder.assembly.root;
+        let pressure = builder.commands.spawn((Pressure { points: points.clone(), area }, ChildOf(root))).id();
 
         // The skin is stretched from the start, which is what makes the body round.
         let frequency = 0.5 * count as f32 * self.firmness.sqrt();
         let mut skin = Skin::default();
         for (index, next) in (0..count).map(|index| (index, (index + 1) % count)) {
             let link = Link::spring(points[index as usize], points[next as usize], 0.5 * side, frequency, 2.0);
-            workshop.link(link.with_thickness(THICKNESS * side));
-            workshop.commands.entity(workshop.assembly.links[index as usize]).insert(SkinOf(pressure));
+            builder.link(link.with_thickness(THICKNESS * side));
+            builder.commands.entity(builder.assembly.links[index as usize]).insert(SkinOf(pressure));
             skin.uvs.push(0.5 + way(index) * Vec2::new(0.5, -0.5));
             skin.triangles.push([count, index, next]);
             skin.edges.push([index; 2]);
         }
         skin.uvs.push(Vec2::splat(0.5));
-        workshop.commands.entity(root).insert(skin);
-        workshop.close()
+        builder.commands.entity(root).insert(skin);
+        builder.finish()
     }
 }

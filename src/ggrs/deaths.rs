@@ -35,7 +35,7 @@ pub(super) fn watch(app: &mut App) {
     });
 }
 
-pub(super) fn bury(world: &mut World, entity: Entity, _: Vec<(Entity, Entity)>) {
+pub(super) fn defer_despawn(world: &mut World, entity: Entity, _: Vec<(Entity, Entity)>) {
     world.commands().entity(entity).despawn_rollback();
     world.flush();
 }

@@ -17,7 +17,7 @@ use crate::{
     gameplay, plugin,
     prelude::*,
 };
-use deaths::bury;
+use deaths::defer_despawn;
 use disabled::Unseen;
 
 /// Steps the physics in `GgrsSchedule`, and has `bevy_ggrs` save, check and roll back all that a
@@ -47,7 +47,7 @@ impl Plugin for VerletGgrsPlugin {
     fn build(&self, app: &mut App) {
         let grave = DespawnPolicy {
             marker: app.world_mut().register_component::<RollbackDespawned>(),
-            despawn: bury,
+            despawn: defer_despawn,
             takes_newcomers: false,
         };
         bridge::join_netcode(app.world_mut(), grave);

@@ -8,7 +8,7 @@ use bevy::{
 use bevy_sprite::{Anchor, Sprite};
 use bevy_ui::{ComputedNode, UiGlobalTransform, widget::ImageNode};
 
-use super::cameras::Screens;
+use super::screens::Screens;
 use crate::overlays::{Eye, View};
 
 /// A pixel's size in the world is measured over this many.

@@ -3,51 +3,15 @@
 //! `bevy_egui` attaches to the first camera that it sees, once. A camera of the inspector's own would show up in the
 //! game's queries, so the context is moved between the game's. One that the app has placed itself is left alone.
 
-use bevy::{
-    camera::{CameraOutputMode, NormalizedRenderTarget, RenderTarget},
-    ecs::{
-        entity::ContainsEntity,
-        system::{SystemParam, SystemState},
-    },
-    prelude::*,
-    window::PrimaryWindow,
-};
+use bevy::{camera::CameraOutputMode, ecs::system::SystemState, prelude::*};
 use bevy_egui::{
     EguiContext, EguiContextSettings, EguiGlobalSettings, EguiInput, EguiManagedTextures, EguiOutput, EguiZoomFactor,
     PrimaryEguiContext,
     input::{EguiContextPointerPosition, WindowToEguiContextMap},
 };
 
-use super::{Timeline, time::stand_in};
+use super::{Timeline, screens::Screens, time::stand_in};
 use crate::hierarchy::unfiltered;
-
-/// Finds the windows that cameras draw to.
-#[derive(SystemParam)]
-pub(super) struct Screens<'w, 's> {
-    windows: Query<'w, 's, &'static Window>,
-    primary: Query<'w, 's, Entity, With<PrimaryWindow>>,
-    targets: Query<'w, 's, (&'static RenderTarget, Has<PrimaryEguiContext>)>,
-}
-
-impl Screens<'_, '_> {
-    pub fn window_of(&self, camera: Entity) -> Option<Entity> {
-        match self.targets.get(camera).ok()?.0.normalize(self.primary.single().ok())? {
-            NormalizedRenderTarget::Window(window) => Some(window.entity()).filter(|&it| self.windows.contains(it)),
-            _ => None,
-        }
-    }
-
-    /// The one that the panel is on.
-    pub fn panel_window(&self) -> Option<(Entity, &Window)> {
-        let (target, _) = self.targets.iter().find(|&(_, has_the_panel)| has_the_panel)?;
-        let NormalizedRenderTarget::Window(window) = target.normalize(self.primary.single().ok())? else { return None };
-        Some((window.entity(), self.windows.get(window.entity()).ok()?))
-    }
-
-    pub fn cursor(&self) -> Option<Vec2> {
-        self.panel_window()?.1.cursor_position()
-    }
-}
 
 /// A context that `bevy_egui` or the inspector has attached.
 #[derive(Component, Clone)]
@@ -140,7 +104,7 @@ fn best_camera(world: &World, (screens, cameras): &Cameras, holders: &[Entity]) 
         // `bevy_egui` may yet attach to one that has only just come, and the context of another is the app's.
         let is_free: bool = is_holder || !(camera.is_added() || world.get::<EguiContext>(entity).is_some());
         let is_whole: bool = camera.viewport.is_none();
-        let standing = (is_holder && stays, !stand_in::is_on_one(world, entity), screens.primary.contains(window));
+        let standing = (is_holder && stays, !stand_in::is_on_one(world, entity), screens.is_primary(window));
         (draws && is_free).then_some(((standing, is_whole, camera.order, is_holder, entity), window))
     });
     ranked.max().map(|((.., camera), window)| (camera, window))

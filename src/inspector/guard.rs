@@ -16,7 +16,7 @@ use bevy_picking::{
     pointer::{PointerId, PointerLocation},
 };
 
-use super::{Inspector, cameras::Screens, time::clock};
+use super::{Inspector, screens::Screens, time::clock};
 
 pub(super) fn has_work(inspector: Res<Inspector>, keys: Option<Res<ButtonInput<KeyCode>>>) -> bool {
     inspector.visible || inspector.hide_key.zip(keys).is_some_and(|(key, keys)| keys.just_pressed(key))

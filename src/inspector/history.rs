@@ -10,14 +10,14 @@ use crate::{
     components::Tunability,
     prelude::*,
     presets::Applied,
-    tuning::{Change, Kind, Record, Target, apply_all},
+    tuning::{Change, Record, Target, TunableType, apply_all},
 };
 
 /// Older edits are forgotten past either of these.
 const MAX_EDITS: usize = 500;
 const MAX_BYTES: usize = 64 << 20;
 
-pub(super) type Changes = Vec<(Target, Kind, Change)>;
+pub(super) type Changes = Vec<(Target, TunableType, Change)>;
 
 #[derive(Clone)]
 struct Edit {
@@ -165,7 +165,7 @@ fn repeat(world: &mut World, edit: &Edit) -> bool {
 
 /// For the entities under the ids that they have now.
 fn changes_of<'a>(world: &World, records: impl IntoIterator<Item = &'a Record>) -> Changes {
-    let current = |(target, kind, change): (Target, Kind, Change)| match target {
+    let current = |(target, kind, change): (Target, TunableType, Change)| match target {
         Target::Entity(entity) => (Target::Entity(world.resource::<Timeline>().current_id(entity)), kind, change),
         Target::Settings => (target, kind, change),
     };

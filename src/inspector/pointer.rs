@@ -18,7 +18,7 @@ use crate::{
     bridge::{local_point, position_of},
     overlays::MARKER,
     prelude::*,
-    tuning::{Change, Kind, Patch, Target},
+    tuning::{Change, Patch, Target, TunableType},
 };
 
 /// A press that moves this many pixels is a drag.
@@ -155,7 +155,7 @@ fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
     let change = |&(entity, offset): &(Entity, Vec2)| {
         let old = world.get::<Transform>(entity)?;
         let new = old.with_translation(local_point(world, entity, hand.cursor + offset)?.extend(old.translation.z));
-        Some((Target::Entity(entity), Kind::of::<Transform>(), Change::Edit(Patch::between(old, &new)?)))
+        Some((Target::Entity(entity), TunableType::of::<Transform>(), Change::Edit(Patch::between(old, &new)?)))
     };
     // The moves come last, where the history merges them with those of the next frame.
     let halts = grips.iter().flat_map(|&(entity, _)| halting_edits(world, entity));
@@ -166,12 +166,12 @@ fn place(world: &mut World, grips: &[(Entity, Vec2)], hand: &Hand) {
 }
 
 /// The edits that take away its velocity and its spin.
-fn halting_edits(world: &World, entity: Entity) -> impl Iterator<Item = (Target, Kind, Change)> {
+fn halting_edits(world: &World, entity: Entity) -> impl Iterator<Item = (Target, TunableType, Change)> {
     let moves: bool = world.get::<PriorPosition>(entity).is_some_and(|prior| prior.velocity() != Vec2::ZERO);
     let spins: bool = world.get::<PriorRotation>(entity).is_some_and(|prior| prior.spin() != 0.0);
-    let edits: [Option<(Kind, Patch)>; 2] = [
-        moves.then(|| (Kind::of::<PriorPosition>(), Patch::whole(PriorPosition::default()))),
-        spins.then(|| (Kind::of::<PriorRotation>(), Patch::whole(PriorRotation::default()))),
+    let edits: [Option<(TunableType, Patch)>; 2] = [
+        moves.then(|| (TunableType::of::<PriorPosition>(), Patch::whole(PriorPosition::default()))),
+        spins.then(|| (TunableType::of::<PriorRotation>(), Patch::whole(PriorRotation::default()))),
     ];
     edits.into_iter().flatten().map(move |(kind, patch)| (Target::Entity(entity), kind, Change::Edit(patch)))
 }

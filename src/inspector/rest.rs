@@ -17,7 +17,7 @@ use bevy_egui::{
     input::{EguiContextPointerPosition, ModifierKeysState},
 };
 
-use super::{Inspector, cameras::Screens};
+use super::{Inspector, screens::Screens};
 use crate::plugin::set_aside;
 
 /// egui takes this many empty passes to forget its windows and its focus.

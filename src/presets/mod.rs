@@ -24,7 +24,7 @@ pub(crate) use spelling::UnmatchedNames;
 
 use crate::{
     components::{Tunability, VerletSettings},
-    tuning::{Change, Kind, Patch, Target, apply_all, fields_of, settings_of},
+    tuning::{Change, Patch, Target, TunableType, apply_all, fields_of, settings_of},
 };
 
 /// Settings, and components for the entities of each `Name`. It needs the feature `presets`.
@@ -52,10 +52,10 @@ pub struct VerletPreset {
 }
 
 /// By the component's name. `None` removes it.
-type Entries = BTreeMap<&'static str, (Kind, Option<Patch>)>;
+type Entries = BTreeMap<&'static str, (TunableType, Option<Patch>)>;
 
 /// Removing `RigidBody` would take along a `PriorPosition` that had just been added.
-fn removals_first(entries: &Entries) -> impl Iterator<Item = &(Kind, Option<Patch>)> {
+fn removals_first(entries: &Entries) -> impl Iterator<Item = &(TunableType, Option<Patch>)> {
     [false, true].into_iter().flat_map(|is_kept| entries.values().filter(move |(_, patch)| patch.is_some() == is_kept))
 }
 
@@ -68,7 +68,7 @@ impl VerletPreset {
     /// The settings, and every component that can be tuned on those of `entities` that have a `Name`.
     pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let mut preset = Self::default();
-        let kinds = world.get_resource().map(|it: &AppTypeRegistry| Kind::all(&it.read()));
+        let kinds = world.get_resource().map(|it: &AppTypeRegistry| TunableType::all(&it.read()));
         preset.keep_settings(&settings_of(world));
         for (entity, name) in entities.into_iter().filter_map(|entity| Some((entity, world.get::<Name>(entity)?))) {
             for (kind, value) in kinds.iter().flatten().filter_map(|kind| Some((kind, kind.read(world, entity)?))) {
@@ -117,14 +117,14 @@ impl VerletPreset {
         Ok(())
     }
 
-    pub(crate) fn changes(&self, world: &mut World) -> Vec<(Target, Kind, Change)> {
-        let edit = |patch: &Patch| (Target::Settings, Kind::of::<VerletSettings>(), Change::Edit(patch.clone()));
+    pub(crate) fn changes(&self, world: &mut World) -> Vec<(Target, TunableType, Change)> {
+        let edit = |patch: &Patch| (Target::Settings, TunableType::of::<VerletSettings>(), Change::Edit(patch.clone()));
         let mut named = crate::hierarchy::unfiltered::<(Entity, &Name), ()>(world);
         let of_entities = named.iter(world).flat_map(|(entity, name)| self.changes_for(entity, name));
         self.settings.iter().map(edit).chain(of_entities).collect()
     }
 
-    fn changes_for(&self, entity: Entity, name: &str) -> impl Iterator<Item = (Target, Kind, Change)> {
+    fn changes_for(&self, entity: Entity, name: &str) -> impl Iterator<Item = (Target, TunableType, Change)> {
         self.entities.get(name).into_iter().flat_map(removals_first).map(move |(kind, patch)| {
             let change = match patch.clone() {
                 None => Change::Remove,
@@ -150,7 +150,7 @@ impl VerletPreset {
     }
 
     /// With no `value`, the preset removes the component.
-    pub(crate) fn keep(&mut self, name: &str, kind: &Kind, value: Option<&dyn Reflect>) {
+    pub(crate) fn keep(&mut self, name: &str, kind: &TunableType, value: Option<&dyn Reflect>) {
         let patch = match value {
             _ if !has_a_place(kind) => return,
             None => None,
@@ -191,7 +191,7 @@ impl fmt::Debug for VerletPreset {
 }
 
 /// Of the components that belong to a moment, only those that make a body can be added by a preset.
-fn has_a_place(kind: &Kind) -> bool {
+fn has_a_place(kind: &TunableType) -> bool {
     use crate::components::{PriorPosition, PriorRotation};
     kind.tunability().is_none() || kind.info.is::<PriorPosition>() || kind.info.is::<PriorRotation>()
 }

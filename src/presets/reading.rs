@@ -20,7 +20,7 @@ use super::{Entries, PresetError, VerletPreset, has_a_place, is_divided, spellin
 use crate::{
     bridge::{dry_run_world, flaw_in_settings},
     components::{PriorPosition, VerletSettings},
-    tuning::{Field, Kind, Patch, fields_of, flaw_in},
+    tuning::{Field, Patch, TunableType, fields_of, flaw_in},
 };
 
 pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPreset, PresetError> {
@@ -43,7 +43,7 @@ pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPre
     if let (Err(error), Some(version)) = (options.from_str_seed(&text, Fields(VersionCheck(&mut newer))), newer) {
         return Err(PresetError::Newer { line: error.span.end.line, version });
     }
-    let mut reader = Reader { registry, kinds: Kind::all(registry), ground: dry_run_world() };
+    let mut reader = Reader { registry, kinds: TunableType::all(registry), ground: dry_run_world() };
     options.from_str_seed(&text, Fields(File(&mut reader))).map_err(|error| {
         let line: usize = error.span.end.line.min(text.trim_end().lines().count().max(1));
         let has_too_many: bool = error.code.to_string().contains(&ron::Error::ExpectedStructLikeEnd.to_string());
@@ -54,12 +54,12 @@ pub(super) fn read(contents: &[u8], registry: &TypeRegistry) -> Result<VerletPre
 
 struct Reader<'a> {
     registry: &'a TypeRegistry,
-    kinds: Vec<Kind>,
+    kinds: Vec<TunableType>,
     ground: World,
 }
 
 impl Reader<'_> {
-    fn kind(&self, name: &str) -> Result<Kind, String> {
+    fn kind(&self, name: &str) -> Result<TunableType, String> {
         // The prelude has it under another name, since Bevy's has a `Drag` too.
         let name = if name == "LinearDrag" { "Drag" } else { name };
         match self.kinds.iter().find(|kind| kind.name() == name) {
@@ -74,7 +74,7 @@ impl Reader<'_> {
         }
     }
 
-    fn flaw_in(&mut self, kind: &Kind, patch: &Patch) -> Option<String> {
+    fn flaw_in(&mut self, kind: &TunableType, patch: &Patch) -> Option<String> {
         let mut value = kind.default_value()?;
         patch.apply(value.as_partial_reflect_mut());
         if let Some(pressure) = value.downcast_mut::<crate::components::Pressure>() {
@@ -177,7 +177,7 @@ impl<'de> Visitor<'de> for File<'_, '_> {
                     (version > 0).then_some(()).ok_or("the first version is 1".to_owned())
                 }))?,
                 "settings" => {
-                    let info = Kind::of::<VerletSettings>().info;
+                    let info = TunableType::of::<VerletSettings>().info;
                     preset.settings = Some(map.next_value_seed(Value { info, registry: self.0.registry })?);
                 }
                 "entities" => map.next_value_seed(Names(self.0, &mut preset))?,
@@ -222,7 +222,7 @@ impl<'de> Visitor<'de> for Components<'_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entries, A::Error> {
         let mut entries = Entries::new();
         let mut seen = BTreeSet::new();
-        let mut add = |kind: Kind, patch: Option<Patch>| match entries.insert(kind.name(), (kind, patch)) {
+        let mut add = |kind: TunableType, patch: Option<Patch>| match entries.insert(kind.name(), (kind, patch)) {
             Some((kind, _)) => Err(format!("{} is given twice", kind.name())),
             None => Ok(()),
         };

@@ -10,7 +10,7 @@ use bevy::{
 use super::{Entries, VerletPreset, removals_first};
 use crate::{
     components::{Drag, *},
-    tuning::{Field, Kind, Patch, fields_of},
+    tuning::{Field, Patch, TunableType, fields_of},
 };
 
 pub(super) fn system_of(preset: &VerletPreset) -> String {
@@ -41,13 +41,15 @@ pub(super) fn system_of(preset: &VerletPreset) -> String {
 pub(crate) fn bundle_of(world: &World, entity: Entity) -> String {
     /// Bevy's longest tuple of bundles.
     const LONGEST: usize = 15;
-    let kinds = Kind::all(&world.resource::<AppTypeRegistry>().read());
+    let kinds = TunableType::all(&world.resource::<AppTypeRegistry>().read());
     let is_rigid = world.get::<RigidBody>(entity).is_some();
-    let part =
-        |kind: &Kind| match kind.read(world, entity).filter(|_| super::has_a_place(kind) && !kind.names_entities())? {
-            _ if kind.tunability().is_some() => (!is_rigid).then(|| format!("{}::default()", name_of(kind.info))),
-            value => Some(expression(value.as_partial_reflect())),
-        };
+    let part = |kind: &TunableType| match kind
+        .read(world, entity)
+        .filter(|_| super::has_a_place(kind) && !kind.names_entities())?
+    {
+        _ if kind.tunability().is_some() => (!is_rigid).then(|| format!("{}::default()", name_of(kind.info))),
+        value => Some(expression(value.as_partial_reflect())),
+    };
     let name = world.get::<Name>(entity).map(|name| format!("Name::new({:?})", name.as_str()));
     let parts: Vec<String> = name.into_iter().chain(kinds.iter().filter_map(part)).collect();
     let per_line = parts.len().div_ceil(LONGEST).max(1);
@@ -57,7 +59,7 @@ pub(crate) fn bundle_of(world: &World, entity: Entity) -> String {
     format!("(\n{})", parts.chunks(per_line).map(line).collect::<String>())
 }
 
-fn command(kind: &Kind, patch: Option<&Patch>) -> String {
+fn command(kind: &TunableType, patch: Option<&Patch>) -> String {
     let name = name_of(kind.info);
     let (Some(patch), Some(mut value)) = (patch, kind.default_value()) else { return format!("remove::<{name}>()") };
     patch.apply(value.as_partial_reflect_mut());

@@ -4,7 +4,7 @@ use core::fmt;
 
 use bevy::prelude::*;
 
-use super::{Kind, Patch, copy_of, patch::Kept};
+use super::{Patch, TunableType, copy_of, patch::Kept};
 use crate::{
     bridge::{self, flaw_in_settings, position_of},
     prelude::*,
@@ -32,7 +32,7 @@ pub(crate) enum Change {
 #[derive(Clone)]
 pub(crate) struct Record {
     pub target: Target,
-    pub kind: Kind,
+    pub kind: TunableType,
     pub before: Option<Kept>,
     pub after: Option<Kept>,
 }
@@ -43,7 +43,7 @@ impl Record {
     }
 
     /// The same change again. It leaves alone the fields that it did not change.
-    pub fn again(&self) -> Option<(Target, Kind, Change)> {
+    pub fn again(&self) -> Option<(Target, TunableType, Change)> {
         let change = match (&self.before, &self.after) {
             (Some(old), Some(new)) => Change::Edit(Patch::between(old.as_partial_reflect(), new.as_partial_reflect())?),
             (None, Some(new)) => Change::Ensure(Patch::Whole(new.clone())),
@@ -76,7 +76,7 @@ pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {
 }
 
 impl Target {
-    fn read(self, world: &World, kind: &Kind) -> Option<Kept> {
+    fn read(self, world: &World, kind: &TunableType) -> Option<Kept> {
         match self {
             Self::Settings => Some(Kept::new(settings_of(world))),
             Self::Entity(entity) => copy_of(kind.read(world, entity)?.as_partial_reflect()).map(Kept::from),
@@ -96,7 +96,7 @@ impl Target {
 }
 
 /// A target that had a bad value already can be changed at will, so that it can be mended a step at a time.
-pub(crate) fn apply_all(world: &mut World, changes: &[(Target, Kind, Change)]) -> Result<Vec<Record>, Refusal> {
+pub(crate) fn apply_all(world: &mut World, changes: &[(Target, TunableType, Change)]) -> Result<Vec<Record>, Refusal> {
     if let Some(kind) = changes.iter().map(|(_, kind, _)| kind).find(|kind| !kind.can_be_copied()) {
         let flaw: String =
             "reflection can't clone one of its fields; derive Clone, and add Clone to its #[reflect(..)]".into();
@@ -107,17 +107,17 @@ pub(crate) fn apply_all(world: &mut World, changes: &[(Target, Kind, Change)]) -
     sound.retain(|target| target.flaw(world).is_none());
     let registry = world.resource::<AppTypeRegistry>().clone();
     let mut records = Vec::new();
-    let kinds = Kind::known(world);
+    let kinds = TunableType::known(world);
     for (target, kind, change) in changes {
         let is_there = |entity: Entity| kind.read(world, entity).is_some();
         // One component can bring others, or take them away.
-        let others: &[Kind] = match (*target, change) {
+        let others: &[TunableType] = match (*target, change) {
             (Target::Entity(entity), Change::Ensure(_)) if is_there(entity) => &[],
             (_, Change::Edit(_)) | (Target::Settings, _) => &[],
             _ => &kinds,
         };
         let watched = [kind].into_iter().chain(others.iter().filter(|&other| other != kind));
-        let before: Vec<(&Kind, Option<Kept>)> = watched.map(|it| (it, target.read(world, it))).collect();
+        let before: Vec<(&TunableType, Option<Kept>)> = watched.map(|it| (it, target.read(world, it))).collect();
         make(world, *target, kind, change, &registry);
         for (watched, before) in before {
             let after = target.read(world, watched);
@@ -137,7 +137,7 @@ pub(crate) fn apply_all(world: &mut World, changes: &[(Target, Kind, Change)]) -
     Err(refusal)
 }
 
-fn make(world: &mut World, target: Target, kind: &Kind, change: &Change, registry: &AppTypeRegistry) {
+fn make(world: &mut World, target: Target, kind: &TunableType, change: &Change, registry: &AppTypeRegistry) {
     let Target::Entity(entity) = target else {
         if let Change::Edit(patch) | Change::Ensure(patch) = change {
             let mut settings = settings_of(world);

@@ -15,19 +15,19 @@ const THIS_CRATE: Option<&str> = Some("bevy_verlet2d");
 
 /// A reflected type of component, or the settings.
 #[derive(Clone)]
-pub(crate) struct Kind {
+pub(crate) struct TunableType {
     pub info: &'static TypeInfo,
     pub reflect: ReflectComponent,
     default: Option<ReflectDefault>,
 }
 
-impl PartialEq for Kind {
+impl PartialEq for TunableType {
     fn eq(&self, other: &Self) -> bool {
         self.id() == other.id()
     }
 }
 
-impl Kind {
+impl TunableType {
     pub fn new(registration: &TypeRegistration) -> Option<Self> {
         let reflect = registration.data::<ReflectComponent>()?.clone();
         Some(Self { info: registration.type_info(), reflect, default: registration.data().cloned() })
@@ -57,7 +57,7 @@ impl Kind {
     /// As [`Self::all`], as of the first call.
     pub fn known(world: &mut World) -> Arc<[Self]> {
         #[derive(Resource)]
-        struct Known(Arc<[Kind]>);
+        struct Known(Arc<[TunableType]>);
         let registry = world.resource::<AppTypeRegistry>().clone();
         Arc::clone(&world.get_resource_or_insert_with(|| Known(Self::all(&registry.read()).into())).0)
     }

@@ -9,5 +9,5 @@ mod patch;
 pub(crate) use change::Record;
 pub(crate) use change::{Change, Target, apply_all, flaw_in, settings_of};
 pub(crate) use fields::{Field, fields_of};
-pub(crate) use kind::Kind;
+pub(crate) use kind::TunableType;
 pub(crate) use patch::{Patch, copy_of};

@@ -174,7 +174,11 @@ fn a_query_finds_the_platform_that_holds_a_body_with_a_part_hanging_beside_it() 
     let mut scene = TestScene::new();
     let platform: Entity = scene.spawn(0.0, -0.1, (BoxCollider::new(2.0, 0.2), OneWay::default()));
     let lantern = (BoxCollider::new(0.2, 0.2), Transform::from_xyz(2.0, -1.0, 0.0));
-    let body: Entity = scene.spawn(0.0, 0.6, (PriorPosition::default(), Gravity::default(), BoxCollider::new(1.0, 1.0), children![lantern]));
+    let body: Entity = scene.spawn(
+        0.0,
+        0.6,
+        (PriorPosition::default(), Gravity::default(), BoxCollider::new(1.0, 1.0), children![lantern]),
+    );
     scene.run(60);
     assert_near!(scene.position(body).y, 0.5, 0.01);
     let ground = |In(body): In<Entity>, space: SpatialQuery| {

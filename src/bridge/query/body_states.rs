@@ -51,10 +51,10 @@ pub(crate) fn body_state(world: &World, entity: Entity) -> Option<(Slot, BodySta
     store.body_of(entity).map(|id| (Slot(id.0 as usize), BodyState::of(store.engine.body(id))))
 }
 
-pub(crate) type Weighed = (&'static crate::components::Tracked, &'static ComputedMass);
+pub(crate) type EnergyData = (&'static crate::components::Tracked, &'static ComputedMass);
 
 /// As [`BodyState::energies`], for all bodies.
-pub(crate) fn total_energies(world: &World, bodies: &mut QueryState<Weighed>) -> [f32; 2] {
+pub(crate) fn total_energies(world: &World, bodies: &mut QueryState<EnergyData>) -> [f32; 2] {
     let engine = &world.resource::<Store>().engine;
     let mut totals = [0.0_f64; 2];
     for (slot, mass) in bodies.iter(world).filter_map(|(tracked, mass)| Some((tracked.body?, mass))) {

@@ -11,7 +11,7 @@ mod motion;
 mod spatial;
 
 #[cfg(feature = "inspector")]
-pub(crate) use body_states::{BodyState, Weighed, body_state, step_seconds, total_energies};
+pub(crate) use body_states::{BodyState, EnergyData, body_state, step_seconds, total_energies};
 #[cfg(feature = "overlays")]
 pub(crate) use debug_view::DebugView;
 #[cfg(feature = "inspector")]

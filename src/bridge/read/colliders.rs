@@ -95,7 +95,7 @@ pub(super) fn read_colliders(
     // A body's own `Mass` is its total, which is shared out once all its parts are known.
     let mass = read_mass(entity)?.filter(|_| body.is_none());
     let density = inherited.density()? / (units * units);
-    let part = owner.and_then(|_| weigh(&specs, (entity.id(), key), mass, density));
+    let part = owner.and_then(|_| part_mass(&specs, (entity.id(), key), mass, density));
     Ok(Some(CollidersReading { specs, map, owner: owner.map(|owner| owner.id()), part }))
 }
 
@@ -134,7 +134,7 @@ fn placed(id: PieceId, piece: Piece, common: &ColliderSpec) -> ColliderSpec {
 }
 
 /// `None` if there are no `specs`, as for an empty tile map.
-fn weigh(
+fn part_mass(
     specs: &[ColliderSpec],
     (entity, key): (Entity, u64),
     mass: Option<f32>,

@@ -82,8 +82,8 @@ impl LinkSpec {
         (!self.ends_collide).then(|| UnorderedPair::new([self.ends[0].owner, self.ends[1].owner]))
     }
 
-    /// Whether `other` can take its place with no change to the books.
-    pub fn is_rigged_like(&self, other: &Self) -> bool {
+    /// Whether `other` can take its place with no change to the graph or the rows.
+    pub fn has_same_layout(&self, other: &Self) -> bool {
         let ends = |spec: &Self| spec.ends.iter().map(|end| (end.body, end.owner)).collect::<SmallVec<[_; 2]>>();
         let is_same_kind: bool = match (&self.rule, &other.rule) {
             (LinkType::Joint(own), LinkType::Joint(other)) => own.kind == other.kind,

@@ -104,7 +104,7 @@ impl Links {
 
         self.chain_batches = self.chain_batches.rearranged(find_chains(&links, bodies), &mut self.slab, bodies);
         self.mechanisms = Arc::new(Mechanisms::find(&all, &self.slab, bodies));
-        suspension::weigh(&joints, &mut self.slab, bodies);
+        suspension::set_sprung_masses(&joints, &mut self.slab, bodies);
         self.joints = self.joints.rearranged(&joints, &mut self.slab, bodies);
         self.joints.take_extents(&self.mechanisms, &self.slab);
     }

@@ -32,7 +32,7 @@ struct Wheel {
 
 /// Sets [`Link::sprung_mass`] for the wheel joints among `slots`. A chassis is a wheel joint's first end, and all
 /// that is joined to it.
-pub(super) fn weigh(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodies) {
+pub(super) fn set_sprung_masses(slots: &[u32], links: &mut Slab<Option<Link>>, bodies: &Bodies) {
     let each = slots.iter().filter_map(|&slot| Some((slot, links[slot].as_ref()?)));
     if !each.clone().any(|(_, link)| is_wheel(link)) {
         return;

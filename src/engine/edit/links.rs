@@ -33,7 +33,7 @@ impl Engine {
         &self.links.get(id).spec
     }
 
-    /// `spec` must be [rigged like](LinkSpec::is_rigged_like) the link's own.
+    /// `spec` must [have the same layout as](LinkSpec::has_same_layout) the link's own.
     pub fn change_link(&mut self, id: LinkId, spec: LinkSpec) {
         if *self.link(id) == spec {
             return;

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
+    caster::{LIFT, ShapeCaster, greater, lesser},
     footing::Footing,
-    probe::{LIFT, Probe, greater, lesser},
 };
 use crate::Hit;
 
@@ -31,7 +31,7 @@ pub(super) struct Stride {
     pub shift: Vec2,
 }
 
-impl Probe<'_, '_, '_> {
+impl ShapeCaster<'_, '_, '_> {
     /// `distance` is to the right.
     pub fn stride(&self, from: &Footing, distance: f32) -> Stride {
         let sign = distance.signum();
@@ -49,7 +49,7 @@ impl Probe<'_, '_, '_> {
             let Some(hit) = self.obstacle(self.lifted(at), course * sight) else { break };
             let gap = hit.distance * sight;
             if gap > left {
-                if self.senses.is_lighter(hit.entity, self.entity) {
+                if self.view.is_lighter(hit.entity, self.entity) {
                     break;
                 } else if self.is_walkable(hit.normal) {
                     let bend = (self.course_on(hit.normal) * sign - course).dot(self.up);
@@ -63,7 +63,7 @@ impl Probe<'_, '_, '_> {
             left -= gap;
             let least = if from.is_on_an_edge() { 0.0 } else { FOOTHOLD * self.meter };
             let mut tries = [greater(left, least), FOOTHOLD * self.meter].into_iter();
-            if self.senses.is_lighter(hit.entity, self.entity) {
+            if self.view.is_lighter(hit.entity, self.entity) {
                 break;
             } else if self.is_walkable(hit.normal) {
                 at = self.lifted(at);
@@ -99,7 +99,7 @@ impl Probe<'_, '_, '_> {
     pub fn run_into_a_slope(&self, flight: Vec2, run: f32, seconds: f32) -> f32 {
         let is_a_ramp = |hit: &Hit| {
             let is_steep = hit.normal.dot(self.up) > LEANING && !self.is_walkable(hit.normal);
-            is_steep && hit.normal.dot(self.right) * run < 0.0 && self.senses.is_immovable(hit.entity)
+            is_steep && hit.normal.dot(self.right) * run < 0.0 && self.view.is_immovable(hit.entity)
         };
         let Some(ramp) = self.obstacle(self.position, 2.0 * seconds * flight).filter(is_a_ramp) else { return 0.0 };
         // It may close half of the gap.
@@ -111,7 +111,7 @@ impl Probe<'_, '_, '_> {
     /// is a real one, and it goes on pushing what can be pushed.
     fn excess_at(&self, wall: &Hit, gap: f32, left: f32) -> f32 {
         let stops = wall.normal.dot(self.up) > LEANING || gap < AT_THE_WALL * self.meter;
-        if stops && self.senses.is_immovable(wall.entity) { left } else { 0.0 }
+        if stops && self.view.is_immovable(wall.entity) { left } else { 0.0 }
     }
 
     /// How much farther a cast gets toward a wall that leans back, for each unit that it is lifted.

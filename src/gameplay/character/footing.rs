@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::probe::{LIFT, Probe};
+use super::caster::{LIFT, ShapeCaster};
 use crate::Hit;
 
 // These are in metres.
@@ -32,7 +32,7 @@ impl Footing {
     }
 }
 
-impl Probe<'_, '_, '_> {
+impl ShapeCaster<'_, '_, '_> {
     /// The ground within `reach` below `position`, unless something too steep comes first.
     pub fn footing(&self, position: Vec2, reach: f32, is_walking: bool) -> Option<Footing> {
         let start = self.lifted(position);
@@ -43,7 +43,7 @@ impl Probe<'_, '_, '_> {
         hits.retain(|hit| hit.distance <= nearest + together);
 
         // The coarse cast misses a tile of a slope that a corner is only just over.
-        let finer = self.senses.space.cast_shape_all(self.shape.clone(), start, -self.up, nearest, &self.fine);
+        let finer = self.view.space.cast_shape_all(self.shape.clone(), start, -self.up, nearest, &self.fine);
         let finer = finer.into_iter().find(|hit| hit.distance >= nearest - together && self.is_walkable(hit.normal));
         let stand_on = |mut hit: Hit| {
             let push = hit.normal;
@@ -62,7 +62,7 @@ impl Probe<'_, '_, '_> {
             return None;
         }
         let above = hit.point + (2.0 * self.up - self.right * lean.signum()) * inset;
-        let top = self.senses.space.cast_ray(above, -self.up, 4.0 * inset, &self.fine)?;
+        let top = self.view.space.cast_ray(above, -self.up, 4.0 * inset, &self.fine)?;
         let is_flatter = top.normal.dot(self.right).abs() < lean.abs() - 0.02;
         (top.distance > 0.0 && top.entity == hit.entity && is_flatter && self.is_walkable(top.normal))
             .then_some(top.normal)
@@ -74,7 +74,7 @@ impl Probe<'_, '_, '_> {
         let outward = self.right * footing.push.dot(self.right).signum();
         let beyond = footing.hit.point + (self.up + outward) * inset;
         let reach = self.tuning.step_height + 3.0 * inset;
-        footing.is_on_an_edge() && self.senses.space.cast_ray(beyond, -self.up, reach, &self.fine).is_none()
+        footing.is_on_an_edge() && self.view.space.cast_ray(beyond, -self.up, reach, &self.fine).is_none()
     }
 
     /// What stops its slide down the slope that it meets below `start`. Between two steep ones, it must be able to

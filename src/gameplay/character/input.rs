@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     Quantity, Tunability,
-    gameplay::checks::Checked,
+    gameplay::checked::Checked,
     validation::{Check, Requirement},
 };
 

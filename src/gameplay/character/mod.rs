@@ -1,10 +1,10 @@
 //! A platformer's hero: a plain body whose velocity is set before each step, and put right after it.
 
+mod caster;
 mod climbing;
 mod footing;
 mod input;
 mod pace;
-mod probe;
 mod reviewing;
 mod state;
 mod steering;
@@ -16,7 +16,7 @@ pub(super) use reviewing::review;
 pub use state::{CharacterContact, CharacterState};
 pub(super) use steering::steer;
 
-use super::checks::Checked;
+use super::checked::Checked;
 use crate::prelude::*;
 use crate::validation::{Check, Requirement};
 

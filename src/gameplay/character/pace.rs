@@ -5,7 +5,7 @@
 
 use super::{
     Character,
-    probe::{greater, lesser},
+    caster::{greater, lesser},
 };
 
 /// Sideways, against the ground that it is on or last left.

@@ -4,15 +4,12 @@ use bevy::prelude::*;
 
 use super::{
     Character, CharacterInput, CharacterState, Orders,
+    caster::{ShapeCaster, greater},
     footing::{Footing, UNDERFOOT},
     pace::Pace,
-    probe::{Probe, greater},
     state::{Intent, Memory},
 };
-use crate::gameplay::{
-    fields::Surroundings,
-    stepping::{Push, Senses},
-};
+use crate::gameplay::{fields::Surroundings, push::Push, view::PhysicsView};
 
 /// It has been thrown off the ground if it leaves faster than this, in m/s.
 pub(super) const PARTING: f32 = 0.05;
@@ -25,35 +22,37 @@ const SWING: f32 = 0.25;
 
 /// Adds the forces that keep it from slipping to `pushes`. `None` unless it is a character that is in the physics.
 pub(in crate::gameplay) fn steer(
-    senses: &Senses,
-    entity: Entity,
+    view: &PhysicsView,
+    character: EntityRef,
     around: &Surroundings,
     seconds: f32,
     pushes: &mut Vec<Push>,
 ) -> Option<Orders> {
-    let (tuning, &old_input, &old) = senses.characters.get(entity).ok()?;
-    let body = senses.bodies.get(entity).ok()?;
+    let entity: Entity = character.id();
+    let (tuning, &old_input, &old) =
+        character.get_components::<(&Character, &CharacterInput, &CharacterState)>().ok()?;
+    let body = view.bodies.get(entity).ok()?;
     let up = (-around.gravity).try_normalize().unwrap_or(old.up);
-    let probe = Probe::new(senses, entity, tuning, up)?;
+    let caster = ShapeCaster::new(view, entity, tuning, up)?;
     let velocity = body.prior.velocity();
     let gravity = around.gravity.length();
     let mass = body.mass.mass();
-    let right = probe.right;
+    let right = caster.right;
 
-    let was_on = old.ground.filter(|it| (velocity - it.velocity).dot(it.normal) <= PARTING * probe.meter);
+    let was_on = old.ground.filter(|it| (velocity - it.velocity).dot(it.normal) <= PARTING * caster.meter);
     let was_on = was_on.filter(|_| around.pull.dot(up) <= 0.0);
-    let footing = was_on.and_then(|_| probe.footing(probe.position, 2.0 * UNDERFOOT * probe.meter, true));
+    let footing = was_on.and_then(|_| caster.footing(caster.position, 2.0 * UNDERFOOT * caster.meter, true));
     let is_hanging =
-        footing.is_none() && senses.links.holding(entity).any(|it| it.force.length() > BORNE * mass * gravity);
+        footing.is_none() && view.links.holding(entity).any(|it| it.force.length() > BORNE * mass * gravity);
     let state =
         CharacterState { up, local_gravity: around.local_gravity, submerged: around.submerged, is_hanging, ..old };
     let mut orders = Orders::new(entity, state);
     let mut input = old_input;
     let memory = &mut orders.state.memory;
 
-    let ground_velocity = footing.map(|footing| senses.motion.next_surface_velocity(&footing.hit));
+    let ground_velocity = footing.map(|footing| view.motion.next_surface_velocity(&footing.hit));
     let speed = match was_on.filter(|_| footing.is_some()) {
-        Some(ground) => probe.speed_along(ground.normal, velocity - ground.velocity),
+        Some(ground) => caster.speed_along(ground.normal, velocity - ground.velocity),
         None => velocity.dot(right) - memory.carried,
     };
     if let Some(velocity) = ground_velocity {
@@ -64,7 +63,7 @@ pub(in crate::gameplay) fn steer(
     let pace = match old.wall {
         _ if is_hanging => pace.swung(tuning, direction * SWING * gravity * seconds),
         Some(wall)
-            if footing.is_none() && wall.normal.dot(right) * direction < 0.0 && senses.is_immovable(wall.entity) =>
+            if footing.is_none() && wall.normal.dot(right) * direction < 0.0 && view.is_immovable(wall.entity) =>
         {
             pace.steered(tuning, 0.0, false, seconds)
         }
@@ -87,18 +86,18 @@ pub(in crate::gameplay) fn steer(
 
     let mut flight = right * (memory.carried + pace.speed) + up * upward;
     if (footing.is_none() || jumps) && pace.run != 0.0 {
-        let excess = probe.run_into_a_slope(flight + around.pull * seconds, pace.run, seconds);
+        let excess = caster.run_into_a_slope(flight + around.pull * seconds, pace.run, seconds);
         flight -= right * excess;
         memory.run = pace.run - excess;
     }
-    let mut intent = Intent { position: probe.position, velocity: flight, pull: around.pull, ground: None };
+    let mut intent = Intent { position: caster.position, velocity: flight, pull: around.pull, ground: None };
     if let Some((footing, ground_velocity)) = footing.zip(ground_velocity).filter(|_| !jumps) {
-        let stride = probe.stride(&footing, pace.speed * seconds);
+        let stride = caster.stride(&footing, pace.speed * seconds);
         let speed = if stride.distance == pace.speed * seconds { pace.speed } else { stride.distance / seconds };
-        intent.velocity = ground_velocity + probe.course_on(footing.hit.normal) * speed;
+        intent.velocity = ground_velocity + caster.course_on(footing.hit.normal) * speed;
         intent.ground = Some([footing.push, ground_velocity]);
         orders.shift = stride.shift;
-        hold_fast(&probe, &footing, around.pull * mass, tuning.grip * mass, pushes);
+        hold_fast(&caster, &footing, around.pull * mass, tuning.grip * mass, pushes);
     }
     memory.intent = Some(intent);
     orders.state.jumps = old.jumps.wrapping_add(jumps.into());
@@ -122,11 +121,11 @@ fn takes_a_press(
 }
 
 /// Does what friction would for a body at rest: it hands the part of `load` that is along the ground on to that.
-fn hold_fast(probe: &Probe, footing: &Footing, load: Vec2, grip: f32, pushes: &mut Vec<Push>) {
-    let held = if load.dot(probe.right).abs() <= grip { load } else { load.project_onto_normalized(probe.up) };
+fn hold_fast(caster: &ShapeCaster, footing: &Footing, load: Vec2, grip: f32, pushes: &mut Vec<Push>) {
+    let held = if load.dot(caster.right).abs() <= grip { load } else { load.project_onto_normalized(caster.up) };
     let slip = held.reject_from_normalized(footing.push);
     if slip != Vec2::ZERO {
-        pushes.push(Push::force(probe.entity, -slip, None));
+        pushes.push(Push::force(caster.entity, -slip, None));
         pushes.push(Push::force(footing.hit.entity, slip, Some(footing.hit.point)));
     }
 }

@@ -2,8 +2,11 @@
 
 use bevy::{ecs::entity::EntityHashMap, math::Affine2, prelude::*};
 
-use super::FieldEffect;
-use crate::gameplay::stepping::{BodyItem, Push, Senses};
+use super::{DirectionalField, FieldEffect, RadialField, Water};
+use crate::gameplay::{
+    push::Push,
+    view::{BodyItem, PhysicsView},
+};
 
 /// A body is lifted by no more than this many times its weight. On stiffer water it would skip about for ever.
 const MAX_LIFT: f32 = 30.0;
@@ -32,18 +35,20 @@ pub(in crate::gameplay) struct Surroundings {
     pub submerged: f32,
 }
 
-pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityHashMap<Influence> {
+pub(in crate::gameplay) fn gather(view: &PhysicsView, fields: &[EntityRef]) -> EntityHashMap<Influence> {
     let mut parts = Vec::new();
-    let meter = senses.space.settings().units_per_meter;
-    for &field in fields {
-        let Some(((directional, radial, water), frame)) =
-            senses.fields.get(field).ok().zip(senses.motion.frame_of(field))
-        else {
+    let meter = view.space.settings().units_per_meter;
+    for entity in fields {
+        let field: Entity = entity.id();
+        let directional: Option<&DirectionalField> = entity.get();
+        let radial: Option<&RadialField> = entity.get();
+        let water: Option<&Water> = entity.get();
+        let Some(frame) = view.motion.frame_of(field) else {
             continue;
         };
-        for overlap in senses.space.bodies_within(field) {
-            let body = senses.bodies.get(overlap.entity).ok();
-            let Some((body, center)) = body.zip(senses.motion.center_of_mass(overlap.entity)) else { continue };
+        for overlap in view.space.bodies_within(field) {
+            let body = view.bodies.get(overlap.entity).ok();
+            let Some((body, center)) = body.zip(view.motion.center_of_mass(overlap.entity)) else { continue };
             let pulls = [
                 directional.map(|field| (field.effect, turned(frame, field.strength))),
                 radial.map(|field| (field.effect, field.strength_at(center - frame.translation))),
@@ -51,7 +56,7 @@ pub(in crate::gameplay) fn gather(senses: &Senses, fields: &[Entity]) -> EntityH
             let pulls = pulls.into_iter().flatten().map(|(effect, strength)| match effect {
                 FieldEffect::Acceleration => Influence { acceleration: strength, ..default() },
                 FieldEffect::Force => {
-                    Influence { acceleration: strength / senses.pushed_mass(overlap.entity, &body), ..default() }
+                    Influence { acceleration: strength / view.pushed_mass(overlap.entity, &body), ..default() }
                 }
                 FieldEffect::Gravity => Influence { gravity: Some(strength), ..default() },
             });

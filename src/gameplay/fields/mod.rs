@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 pub(super) use influence::{Influence, Surroundings, gather};
 
-use super::checks::Checked;
+use super::checked::Checked;
 use crate::prelude::*;
 use crate::validation::{Check, Requirement};
 

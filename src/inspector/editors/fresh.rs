@@ -14,11 +14,11 @@ use bevy::{
 use super::{Editor, Spot, numbers};
 use crate::{
     prelude::*,
-    tuning::{Field, Kind, Patch, fields_of, settings_of},
+    tuning::{Field, Patch, TunableType, fields_of, settings_of},
 };
 
 /// It leaves alone the fields that name entities.
-pub(in crate::inspector) fn fresh_component(world: &World, kind: &Kind) -> Option<Patch> {
+pub(in crate::inspector) fn fresh_component(world: &World, kind: &TunableType) -> Option<Patch> {
     let registry = world.resource::<AppTypeRegistry>().read();
     let units_per_meter = settings_of(world).units_per_meter;
     let editor = Editor { world, registry: &registry, units_per_meter, selected_cell: &mut None, refusal: None };

@@ -8,7 +8,7 @@ use crate::{
     components::has_collider,
     inspector::{history::Changes, picking::body_above, widgets::figure},
     prelude::*,
-    tuning::{Change, Kind, Patch, Target, fields_of},
+    tuning::{Change, Patch, Target, TunableType, fields_of},
 };
 
 pub(in crate::inspector) fn miss(world: &mut World, pair: [Entity; 2]) -> Vec<Finding> {
@@ -64,7 +64,7 @@ impl Case<'_> {
             let pardon = |&entity: &Entity| {
                 let kept = world.get::<IgnoreCollisions>(entity)?.iter().copied().filter(|it| !involved.contains(it));
                 let change = Change::Edit(Patch::whole(IgnoreCollisions(kept.collect())));
-                Some((Target::Entity(entity), Kind::of::<IgnoreCollisions>(), change))
+                Some((Target::Entity(entity), TunableType::of::<IgnoreCollisions>(), change))
             };
             self.say(
                 "One names the other in IgnoreCollisions.",
@@ -128,13 +128,17 @@ impl Case<'_> {
             (other, other_layers, CollisionLayers { member_of: other_layers.member_of | layer, ..other_layers }),
         ];
         let change = |(entity, old, new): (Entity, CollisionLayers, CollisionLayers)| {
-            Some((Target::Entity(entity), Kind::of::<CollisionLayers>(), Change::Ensure(Patch::between(&old, &new)?)))
+            Some((
+                Target::Entity(entity),
+                TunableType::of::<CollisionLayers>(),
+                Change::Ensure(Patch::between(&old, &new)?),
+            ))
         };
         wanted.into_iter().filter_map(change).collect()
     }
 
-    fn let_ends_collide(&self, link: Entity) -> Option<(Target, Kind, Change)> {
-        let kinds = Kind::all(&self.world.resource::<AppTypeRegistry>().read());
+    fn let_ends_collide(&self, link: Entity) -> Option<(Target, TunableType, Change)> {
+        let kinds = TunableType::all(&self.world.resource::<AppTypeRegistry>().read());
         kinds.into_iter().filter(|kind| kind.read(self.world, link).is_some()).find_map(|kind| {
             let field = fields_of(kind.info)?.into_iter().find(|field| field.name == "ends_collide")?;
             Some((Target::Entity(link), kind, Change::Edit(Patch::Fields(vec![(field, Patch::whole(true))]))))

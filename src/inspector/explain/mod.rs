@@ -13,7 +13,7 @@ use crate::{
     gameplay::unmet_needs,
     hierarchy::is_disabled,
     prelude::*,
-    tuning::{Change, Kind, Target, flaw_in, settings_of},
+    tuning::{Change, Target, TunableType, flaw_in, settings_of},
 };
 
 pub(super) struct Finding {
@@ -45,17 +45,17 @@ impl<'w> Case<'w> {
         title(self.world, entity)
     }
 
-    fn set(&self, verb: &str, entity: Entity, kind: Kind) -> Option<(String, Changes)> {
+    fn set(&self, verb: &str, entity: Entity, kind: TunableType) -> Option<(String, Changes)> {
         let change = Change::Ensure(fresh_component(self.world, &kind)?);
         Some((format!("{verb} {}", kind.name()), vec![(Target::Entity(entity), kind, change)]))
     }
 
     fn add<T: Typical>(&self, entity: Entity) -> Option<(String, Changes)> {
-        self.set("Add", entity, Kind::of::<T>())
+        self.set("Add", entity, TunableType::of::<T>())
     }
 
     fn remove<T: Typical>(&self, entity: Entity) -> Option<(String, Changes)> {
-        let kind = Kind::of::<T>();
+        let kind = TunableType::of::<T>();
         let holder = self.holder_of::<T>(entity)?;
         Some((format!("Remove {}", kind.name()), vec![(Target::Entity(holder), kind, Change::Remove)]))
     }
@@ -71,8 +71,9 @@ impl<'w> Case<'w> {
         let title = self.title(entity);
         let count = self.findings.len();
         if let Some(flaw) = flaw_in(world, entity) {
-            let kinds =
-                Kind::all(&world.resource::<AppTypeRegistry>().read()).into_iter().chain([Kind::of::<Transform>()]);
+            let kinds = TunableType::all(&world.resource::<AppTypeRegistry>().read())
+                .into_iter()
+                .chain([TunableType::of::<Transform>()]);
             let named = kinds.filter(|kind| {
                 kind.read(world, entity).is_some() && (flaw.contains(kind.name()) || kind.names_entities())
             });
@@ -89,7 +90,7 @@ impl<'w> Case<'w> {
         }
         let is_out = self.findings.len() > count;
         for (component, needs, id) in unmet_needs(world, entity) {
-            let kind = id.and_then(|id| Kind::new(world.resource::<AppTypeRegistry>().read().get(id)?));
+            let kind = id.and_then(|id| TunableType::new(world.resource::<AppTypeRegistry>().read().get(id)?));
             let fix = kind.and_then(|kind| self.set("Add", entity, kind));
             self.say(format!("{title} has {component}, whose precondition is not met: it needs {needs}."), fix);
         }

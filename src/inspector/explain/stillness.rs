@@ -8,7 +8,7 @@ use crate::{
     components::is_a_link,
     inspector::{picking::body_above, time::clock, widgets::figure},
     prelude::*,
-    tuning::{Change, Kind, Patch, Target},
+    tuning::{Change, Patch, Target, TunableType},
 };
 
 /// Slower than this is still, in m/s.
@@ -64,12 +64,13 @@ impl Case<'_> {
                 let normal =
                     VerletSettings { gravity: VerletSettings::for_units_per_meter(meter).gravity, ..self.settings };
                 let change = Patch::between(&self.settings, &normal).map(Change::Edit);
-                let fix = change
-                    .map(|it| ("Turn gravity on".into(), vec![(Target::Settings, Kind::of::<VerletSettings>(), it)]));
+                let fix = change.map(|it| {
+                    ("Turn gravity on".into(), vec![(Target::Settings, TunableType::of::<VerletSettings>(), it)])
+                });
                 self.say("The gravity in the settings is 0.", fix);
             }
             Some(Vec2::ZERO) if own == Vec2::ZERO => {
-                self.say("Its Gravity is 0.", self.set("Reset", body, Kind::of::<Gravity>()))
+                self.say("Its Gravity is 0.", self.set("Reset", body, TunableType::of::<Gravity>()))
             }
             Some(gravity) if gravity + own == Vec2::ZERO => self.say("Its Acceleration cancels its Gravity.", None),
             gravity => {

@@ -15,7 +15,7 @@ use crate::{
     },
     prelude::*,
     presets::bundle_of,
-    tuning::{Change, Kind, Target, fields_of, settings_of},
+    tuning::{Change, Target, TunableType, fields_of, settings_of},
 };
 
 /// No more of the selection than this is compared, to tell whether values differ.
@@ -23,7 +23,7 @@ const MAX_COMPARED: usize = 64;
 const MENU_HEIGHT: f32 = 420.0;
 
 /// What was asked for, in the words that undo shows.
-type Request = (String, Kind, Change);
+type Request = (String, TunableType, Change);
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
     let selected: Vec<Entity> = inspector.selected.iter().copied().filter(|&it| world.get_entity(it).is_ok()).collect();
@@ -33,8 +33,8 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
         hint(ui, "Drag a body to carry it, and let go to throw it.");
         return;
     }
-    let mut kinds = Kind::known(world).to_vec();
-    kinds.insert(0, Kind::of::<Transform>());
+    let mut kinds = TunableType::known(world).to_vec();
+    kinds.insert(0, TunableType::of::<Transform>());
     kinds.sort_by_key(|kind| {
         let order = [Some(Tunability::Momentary), None, Some(Tunability::ReadOnly)];
         // It comes and goes by itself, and would move the rows below it.
@@ -84,13 +84,14 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
 }
 
 /// By archetype, since thousands may be selected.
-fn count_holders(world: &World, selected: &[Entity], kinds: &[Kind]) -> Vec<usize> {
+fn count_holders(world: &World, selected: &[Entity], kinds: &[TunableType]) -> Vec<usize> {
     let mut groups: HashMap<bevy::ecs::archetype::ArchetypeId, (Entity, usize)> = default();
     for &entity in selected.iter() {
         groups.entry(world.entity(entity).archetype().id()).or_insert((entity, 0)).1 += 1;
     }
-    let count =
-        |kind: &Kind| groups.values().filter(|&&(entity, _)| kind.read(world, entity).is_some()).map(|it| it.1).sum();
+    let count = |kind: &TunableType| {
+        groups.values().filter(|&&(entity, _)| kind.read(world, entity).is_some()).map(|it| it.1).sum()
+    };
     kinds.iter().map(count).collect()
 }
 
@@ -114,17 +115,22 @@ fn heading(ui: &mut Ui, world: &World, inspector: &mut Inspector, selected: &[En
     });
 }
 
-fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterator<Item = &'a Kind>) -> Option<Request> {
+fn add_menu<'a>(
+    ui: &mut Ui,
+    world: &World,
+    first: Entity,
+    lacking: impl Iterator<Item = &'a TunableType>,
+) -> Option<Request> {
     // A link is an entity of its own, which has no place, and only the engine puts a body to sleep.
     let may_be_a_link = world.get::<Transform>(first).is_none() && !is_a_link(world.entity(first));
-    let is_a_link = |kind: &Kind| kind.names_entities() && !kind.info.is::<IgnoreCollisions>();
-    let is_offered = |kind: &&Kind| {
+    let is_a_link = |kind: &TunableType| kind.names_entities() && !kind.info.is::<IgnoreCollisions>();
+    let is_offered = |kind: &&TunableType| {
         kind.tunability() != Some(Tunability::ReadOnly)
             && !kind.info.is::<Sleeping>()
             && (may_be_a_link || !kind.is_built_in() || !is_a_link(kind))
     };
     let list = |ui: &mut Ui| {
-        let mut offered: Vec<&Kind> = lacking.filter(is_offered).collect();
+        let mut offered: Vec<&TunableType> = lacking.filter(is_offered).collect();
         offered.sort_by_key(|kind| kind.name());
         let rows = |ui: &mut Ui| {
             offered.into_iter().filter(|kind| ui.button(kind.name()).with_docs(kind.info.docs()).clicked()).last()
@@ -135,7 +141,13 @@ fn add_menu<'a>(ui: &mut Ui, world: &World, first: Entity, lacking: impl Iterato
     Some((format!("adding {}", kind.name()), kind.clone(), Change::Ensure(fresh_component(world, kind)?)))
 }
 
-fn component(ui: &mut Ui, editor: &mut Editor, kind: &Kind, selected: &[Entity], count: usize) -> Option<Request> {
+fn component(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    kind: &TunableType,
+    selected: &[Entity],
+    count: usize,
+) -> Option<Request> {
     let world = editor.world;
     let name = kind.name();
     let is_read_only = kind.tunability() == Some(Tunability::ReadOnly);

@@ -7,7 +7,7 @@ use crate::{
     bridge::position_of,
     inspector::{history, widgets::Described},
     prelude::*,
-    tuning::{Change, Kind, Patch, Target, settings_of},
+    tuning::{Change, Patch, Target, TunableType, settings_of},
 };
 
 /// The joints that hold one body start with forces in terms of its weight at this gravity, in m/s².
@@ -30,9 +30,9 @@ pub(super) fn menu(ui: &mut Ui, world: &mut World, selected: &[Entity]) -> Optio
 }
 
 /// Each holds them as they lie.
-fn offers(world: &World, selected: &[Entity]) -> Vec<(Kind, Patch)> {
-    fn offer<T: Component + FromReflect + bevy::reflect::Typed + Default>(link: T) -> (Kind, Patch) {
-        (Kind::of::<T>(), Patch::whole(link))
+fn offers(world: &World, selected: &[Entity]) -> Vec<(TunableType, Patch)> {
+    fn offer<T: Component + FromReflect + bevy::reflect::Typed + Default>(link: T) -> (TunableType, Patch) {
+        (TunableType::of::<T>(), Patch::whole(link))
     }
     let points: Vec<Vec2> = selected.iter().map(|&entity| position_of(world, entity).unwrap_or_default()).collect();
     let meter: f32 = settings_of(world).units_per_meter;

@@ -10,12 +10,12 @@ use crate::{
         widgets::{card, gesture, hint},
     },
     prelude::*,
-    tuning::{Change, Kind, Patch, Target, settings_of},
+    tuning::{Change, Patch, Target, TunableType, settings_of},
 };
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
     let settings = settings_of(world);
-    let kind = Kind::of::<VerletSettings>();
+    let kind = TunableType::of::<VerletSettings>();
     let units_per_meter =
         Some(settings.units_per_meter).filter(|it| VerletSettings::SCALES.contains(it)).unwrap_or(100.0);
     let mut patch = card(ui, |ui| {

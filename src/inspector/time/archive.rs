@@ -18,7 +18,7 @@ use super::Timeline;
 use crate::{
     bridge::{SnapshotDependency, is_in_snapshots},
     components::Tracked,
-    tuning::{Kind, copy_of},
+    tuning::{TunableType, copy_of},
 };
 
 /// The deepest descendant that is kept.
@@ -30,7 +30,7 @@ const SCENE_ROOTS: [&str; 2] = ["DynamicWorldRoot", "WorldAssetRoot"];
 struct ArchivedComponents {
     /// The id that they were on.
     entity: Entity,
-    components: Vec<(Kind, Box<dyn Reflect>)>,
+    components: Vec<(TunableType, Box<dyn Reflect>)>,
     /// Those with no physics in or below them. The others are in snapshots.
     children: Vec<Self>,
 }
@@ -70,7 +70,8 @@ pub(super) fn hand_on(world: &mut World, reborn: &[(Entity, Entity)]) {
 
 impl ArchivedComponents {
     fn of(world: &World, entity: Entity, registry: &TypeRegistry, depth: usize) -> Option<Self> {
-        let copy = |kind: Kind| copy_of(kind.read(world, entity)?.as_partial_reflect()).map(|value| (kind, value));
+        let copy =
+            |kind: TunableType| copy_of(kind.read(world, entity)?.as_partial_reflect()).map(|value| (kind, value));
         let children = world.get::<Children>(entity).filter(|_| depth < MAX_DEPTH).into_iter().flatten();
         let children = children.filter(|&&child| !has_physics(world, child, depth));
         Some(Self {
@@ -136,12 +137,12 @@ impl ArchivedComponents {
 }
 
 /// `None` if the entity is gone.
-fn archived_kinds(world: &World, entity: Entity, registry: &TypeRegistry) -> Option<impl Iterator<Item = Kind>> {
+fn archived_kinds(world: &World, entity: Entity, registry: &TypeRegistry) -> Option<impl Iterator<Item = TunableType>> {
     let can_travel = |info: &&ComponentInfo| {
         !matches!(info.clone_behavior(), ComponentCloneBehavior::Ignore) && info.relationship_accessor().is_none()
     };
     let kinds = world.inspect_entity(entity).ok()?.filter(can_travel);
-    let kinds = kinds.filter_map(|info| Kind::new(registry.get(info.type_id()?)?));
+    let kinds = kinds.filter_map(|info| TunableType::new(registry.get(info.type_id()?)?));
     Some(kinds.filter(|kind| !(kind.is_built_in() || kind.info.is::<Disabled>() || SCENE_ROOTS.contains(&kind.name()))))
 }
 

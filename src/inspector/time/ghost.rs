@@ -1,45 +1,19 @@
-//! The paths that bodies took before the last rewind.
+//! Makes the ghost from the timeline.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::Timeline;
-use crate::inspector::{Inspector, picking::selected_bodies};
+use crate::inspector::{
+    Inspector,
+    picking::selected_bodies,
+    timeline::{Ghost, Path},
+};
 
 /// The selected bodies come first, and then the oldest.
 const MAX_BODIES: usize = 500;
 
-/// It stays this long after the new run has passed its end, in seconds.
-const LINGER: f64 = 3.0;
-
-#[derive(Default)]
-pub(in crate::inspector) struct Ghost {
-    times: Vec<f64>,
-    /// By the id that each had when it was summoned.
-    pub paths: EntityHashMap<Path>,
-}
-
-#[derive(Default)]
-pub(in crate::inspector) struct Path {
-    /// The index of the first pose's time.
-    start: usize,
-    pub poses: Vec<Isometry2d>,
-}
-
-impl Ghost {
-    pub fn pose_at(&self, path: &Path, time: f64) -> Option<Isometry2d> {
-        let index = self.times.partition_point(|&other| other < time - 1e-6);
-        path.poses.get(index.checked_sub(path.start)?).copied()
-    }
-
-    pub(super) fn expire(&mut self, now: f64) {
-        if self.times.last().is_some_and(|&end| now > end + LINGER) {
-            *self = Self::default();
-        }
-    }
-}
-
 /// Makes the ghost of all that the timeline has.
-pub(super) fn summon(world: &mut World) {
+pub(super) fn build(world: &mut World) {
     let timeline = world.resource::<Timeline>();
     let selected = selected_bodies(world, world.resource::<Inspector>());
     let mut paths: EntityHashMap<Path> = selected.into_iter().take(MAX_BODIES).map(|body| (body, default())).collect();
@@ -69,6 +43,6 @@ pub(in crate::inspector) fn cover(world: &mut World, body: Entity) {
         && timeline.ghost.paths.len() == MAX_BODIES
         && !timeline.ghost.paths.contains_key(&body)
     {
-        summon(world);
+        build(world);
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     bridge::{SnapshotDependency, Spared},
     components::Tracked,
     hierarchy::ancestors,
-    inspector::cameras::Screens,
+    inspector::screens::Screens,
 };
 
 /// What a rewind would have taken away, had the panel not been on it or below it. By their entities, each with the

@@ -73,7 +73,7 @@ fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
         store.links.watched.insert((key, link));
         return;
     };
-    if let Some(id) = known.filter(|&id| store.engine.link(id).is_rigged_like(&spec)) {
+    if let Some(id) = known.filter(|&id| store.engine.link(id).has_same_layout(&spec)) {
         store.engine.change_link(id, spec);
     } else {
         store.release_link(link);

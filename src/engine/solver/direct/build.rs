@@ -86,7 +86,7 @@ impl Builder {
         let ends = members.bodies.iter().map(|&body| (inputs.graph.degree(body) + inputs.bodies[body].links) as usize);
         group.is_open = ends.sum::<usize>() > link_ends + contact_ends;
 
-        weigh(group, members, inputs);
+        set_inverse_masses(group, members, inputs);
         let rows = BodyCells::new(inputs.rows);
         undo_warm_start(group, first_contact, &rows);
         self.spread_contacts(group, members, inputs.graph);
@@ -178,7 +178,7 @@ impl Builder {
 }
 
 /// Gives the nodes their masses, and the group the stiffness that suits them.
-fn weigh(group: &mut Group, members: &Members, inputs: &SolverInputs) {
+fn set_inverse_masses(group: &mut Group, members: &Members, inputs: &SolverInputs) {
     let nodes = &mut group.nodes;
     let system = &mut group.system;
     nodes.inverse_masses.clear();

@@ -1,9 +1,9 @@
-//! Feels a character's way with its own shape.
+//! Casts a character's own shape, to find what is in its way.
 
 use bevy::prelude::*;
 
 use super::Character;
-use crate::{gameplay::stepping::Senses, prelude::*};
+use crate::{gameplay::view::PhysicsView, prelude::*};
 
 // These are in metres.
 /// The engine lets corners that overlap by less than this slide past each other, so casts must too.
@@ -18,8 +18,8 @@ const AGAINST: f32 = 0.01;
 /// A slope at the limit is walkable, whatever the rounding.
 const SPARE_DEGREES: f32 = 0.1;
 
-pub(super) struct Probe<'a, 'w, 's> {
-    pub senses: &'a Senses<'w, 's>,
+pub(super) struct ShapeCaster<'a, 'w, 's> {
+    pub view: &'a PhysicsView<'w, 's>,
     pub tuning: &'a Character,
     pub entity: Entity,
     pub shape: QueryShape,
@@ -35,18 +35,18 @@ pub(super) struct Probe<'a, 'w, 's> {
     coarse: SpatialFilter<'static>,
 }
 
-impl<'a, 'w, 's> Probe<'a, 'w, 's> {
+impl<'a, 'w, 's> ShapeCaster<'a, 'w, 's> {
     /// `None` unless it is in the physics.
-    pub fn new(senses: &'a Senses<'w, 's>, entity: Entity, tuning: &'a Character, up: Vec2) -> Option<Self> {
-        let (shape, position) = senses.space.shape_of(entity)?;
-        let meter = senses.space.settings().units_per_meter;
+    pub fn new(view: &'a PhysicsView<'w, 's>, entity: Entity, tuning: &'a Character, up: Vec2) -> Option<Self> {
+        let (shape, position) = view.space.shape_of(entity)?;
+        let meter = view.space.settings().units_per_meter;
         let (sine, flatness) = libm::sincosf((tuning.max_slope_degrees + SPARE_DEGREES).to_radians());
         let solids = || SpatialFilter::default().solid_to(entity);
         let right = -up.perp();
         let steepness = sine / flatness;
         let fine = solids();
         let coarse = solids().grazing(SEAM * meter);
-        Some(Self { senses, tuning, entity, shape, position, up, right, meter, flatness, steepness, fine, coarse })
+        Some(Self { view, tuning, entity, shape, position, up, right, meter, flatness, steepness, fine, coarse })
     }
 
     pub fn is_walkable(&self, normal: Vec2) -> bool {
@@ -69,7 +69,7 @@ impl<'a, 'w, 's> Probe<'a, 'w, 's> {
 
     /// All that is in the way from `start` along the unit vector `direction`. The nearest is first.
     pub fn obstacles(&self, start: Vec2, direction: Vec2, distance: f32) -> impl Iterator<Item = Hit> + use<> {
-        let hits = self.senses.space.cast_shape_all(self.shape.clone(), start, direction, distance, &self.coarse);
+        let hits = self.view.space.cast_shape_all(self.shape.clone(), start, direction, distance, &self.coarse);
         hits.into_iter().filter(move |hit| hit.normal.dot(direction) < -AGAINST)
     }
 

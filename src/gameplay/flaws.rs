@@ -2,19 +2,11 @@
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::{Character, CharacterInput, for_each_tunable};
+use super::{Character, CharacterInput, checked::Checked, for_each_tunable};
 use crate::{
     components::{Kinematic, PriorPosition, has_collider},
-    validation::{Check, check_all, describe},
+    validation::describe,
 };
-
-pub(super) trait Checked: Component + TypePath {
-    fn checks(&self) -> impl IntoIterator<Item = Check>;
-
-    fn flaw(&self) -> Option<String> {
-        check_all(self.checks()).err().map(|fault| format!("{} {fault}", Self::short_type_path()))
-    }
-}
 
 /// Why `entity` would be no character, or no field.
 pub(crate) fn flaw_in(entity: EntityRef) -> Option<String> {
