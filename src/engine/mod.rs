@@ -19,7 +19,7 @@ use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
 pub(crate) use body::{Accelerations, Body, BodyId, BodyKind, BodyLimits, Extents, SleepStates, StepInput};
-use body::{Bodies, BodyRows, charge_blocks_to_drives};
+use body::{Bodies, BodyRows, cancel_blocked_steering};
 use broad_phase::{BroadPhase, NewPairs, QueryView, TileMaps};
 pub(crate) use broad_phase::{CROWD_SIZE, CellKind, MapId, MapSpec};
 pub(crate) use ccd::Crush;
@@ -127,7 +127,7 @@ impl Engine {
             step,
             workers,
         ));
-        charge_blocks_to_drives(&mut self.bodies, blocks, rows);
+        cancel_blocked_steering(&mut self.bodies, blocks, rows);
         let strays =
             self.solver.store_bodies(&mut self.bodies, &self.colliders, &self.pairs.graph, &corrected, step, workers);
         sleep::wake_marked_islands(&mut self.bodies, &mut self.pairs);

@@ -114,12 +114,11 @@ impl Sleep {
         self.islands.clear();
         self.islands.resize(bodies.slot_count(), Island::default());
         let deep = step.meters(DEEP_OVERLAP);
-        let is_prevents_sleep =
-            |pair: &ContactPair| pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep);
+        let keeps_awake = |pair: &ContactPair| pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep);
         let batched =
             pairs.graph.contacts(|flags| flags.prevents_sleep | flags.overlapped).map(|contact| contact.pair());
-        let prevents_sleep_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(is_prevents_sleep);
-        for id in prevents_sleep_pairs.flat_map(|pair| pair.bodies).chain(links.prevents_sleep_bodies(bodies, step)) {
+        let restless_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(keeps_awake);
+        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step)) {
             let root = self.sets.root(id);
             self.islands[root.0 as usize].prevents_sleep = true;
         }

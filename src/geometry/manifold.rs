@@ -18,7 +18,7 @@ pub(crate) struct Approach {
     /// Each shape's intended move in this step.
     pub motions: [Vec2; 2],
     /// How much nearer the shapes may come by means that `motions` leaves out, such as turning.
-    pub slack: f32,
+    pub motion_margin: f32,
     /// The gap within which shapes count as touching.
     pub skin: f32,
     /// Corners that overlap by less than this slide past each other.
@@ -89,7 +89,7 @@ pub(crate) fn manifold(
 /// The contact of two shapes that are at most `distance` apart, as they lie.
 #[inline(never)]
 pub(crate) fn resting_manifold(shapes: [Turned; 2], offset: Vec2, distance: f32, skin: f32) -> Option<Manifold> {
-    let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: distance, skin, seam: 0.0 };
+    let approach = Approach { offset, motions: [Vec2::ZERO; 2], motion_margin: distance, skin, seam: 0.0 };
     manifold(shapes[0], shapes[1], &approach).ok()
 }
 
@@ -105,7 +105,7 @@ fn predict(pairing: &impl Pairing, shapes: [Turned; 2], approach: &Approach) -> 
     let [first_motion, second_motion] = approach.motions;
     // Each shape's own move counts: of two that fall together, the lower may be stopped.
     let margin = approach.skin
-        + approach.slack
+        + approach.motion_margin
         + max(first_motion.dot(gap.normal), 0.0)
         + max(-second_motion.dot(gap.normal), 0.0);
     if gap.distance > margin {
@@ -171,7 +171,7 @@ fn contact_at_impact(pairing: &impl Pairing, approach: &Approach, mut gap: Gap, 
             break;
         }
     }
-    if gap.distance > approach.skin + approach.slack {
+    if gap.distance > approach.skin + approach.motion_margin {
         return None;
     }
     Some(pairing.contact(approach.offset + motion * time, gap, motion * (1.0 - time))?.seen_from(approach.offset))
@@ -254,7 +254,7 @@ mod tests {
     }
 
     fn still(offset: Vec2) -> Approach {
-        Approach { offset, motions: [Vec2::ZERO; 2], slack: 0.0, skin: 0.02, seam: 0.0 }
+        Approach { offset, motions: [Vec2::ZERO; 2], motion_margin: 0.0, skin: 0.02, seam: 0.0 }
     }
 
     proptest! {

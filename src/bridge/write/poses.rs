@@ -79,7 +79,7 @@ impl PoseWriter {
             tables.collect(),
             |entities, (tracked, mut transforms, mut priors, mut rotations), news| {
                 for (row, &entity) in entities.iter().enumerate() {
-                    // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
+                    // SAFETY: An entity is in one row of one table, and this is the only pass over these slots.
                     #[expect(unsafe_code)]
                     let Some(access) = (unsafe { shared_bodies.lend_row(entity, tracked, row) }) else { continue };
                     let tracked = &tracked[row];

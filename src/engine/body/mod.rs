@@ -14,7 +14,7 @@ use macro_rules_attribute::macro_rules_derive;
 pub(crate) use disjoint_sets::DisjointSets;
 pub(crate) use rows::{BODY_GRAIN, BodyRows};
 pub(crate) use spans::Spans;
-pub(crate) use steering::{BlockingImpulse, charge_blocks_to_drives};
+pub(crate) use steering::{BlockingImpulse, cancel_blocked_steering};
 pub(crate) use stepping::{Accelerations, SolvedMotion, StepInput};
 pub(crate) use store::{Bodies, BodyId, SleepStates};
 

@@ -30,7 +30,7 @@ pub(crate) struct BodyRows {
     /// Inverse mass along x and y, inverse inertia, and dominance.
     pub inverse_masses: Vec<Vec4>,
     /// Acceleration along x and y and about z, and 1 if the body is free.
-    pub pulls: Vec<Vec4>,
+    pub accelerations: Vec<Vec4>,
     /// Velocity x and y, spin, and the sum of the impulses that press on the body.
     pub velocities: Vec<Vec4>,
     /// What `velocities` would be without this substep's contacts. The difference starts the next
@@ -42,7 +42,7 @@ pub(crate) struct BodyRows {
     pub shifts: Vec<Vec4>,
     /// The move and the turn that the body intended.
     pub intents: Vec<Vec4>,
-    /// Its reach and its min extent.
+    /// Its max and min extents.
     sizes: Vec<Vec2>,
     /// Of the bodies that are awake and can be pushed.
     pub least_min_extent: f32,
@@ -55,7 +55,7 @@ impl BodyRows {
         let Self {
             spans,
             inverse_masses,
-            pulls,
+            accelerations,
             velocities,
             without_contacts,
             moves,
@@ -70,23 +70,24 @@ impl BodyRows {
         shifts.clear();
         sizes.resize(bodies.slot_count(), Vec2::ZERO);
         inverse_masses.resize(bodies.slot_count(), Vec4::W * f32::MAX);
-        let [pulls, velocities, without_contacts, moves, intents] =
-            [pulls, velocities, without_contacts, moves, intents].map(|rows| {
+        let [accelerations, velocities, without_contacts, moves, intents] =
+            [accelerations, velocities, without_contacts, moves, intents].map(|rows| {
                 rows.resize(bodies.slot_count(), Vec4::ZERO);
                 &mut rows[..]
             });
-        let columns = (&mut inverse_masses[..], &mut sizes[..], pulls, (velocities, without_contacts, moves, intents));
+        let columns =
+            (&mut inverse_masses[..], &mut sizes[..], accelerations, (velocities, without_contacts, moves, intents));
         let mut parts = Vec::new();
         workers.share_rows(columns, (bodies.slot_count(), BODY_GRAIN), &mut parts, |range, columns, parts| {
             let mut is_steered: bool = false;
             let mut least: f32 = f32::INFINITY;
-            let (inverse_masses, sizes, pulls, (velocities, without_contacts, moves, intents)) = columns;
+            let (inverse_masses, sizes, accelerations, (velocities, without_contacts, moves, intents)) = columns;
             let step = *step;
             for span in spans.within(range.clone()) {
                 let rows = span.start - range.start..span.end - range.start;
                 let inverse_masses = &mut inverse_masses[rows.clone()];
                 let sizes = &mut sizes[rows.clone()];
-                let pulls = &mut pulls[rows.clone()];
+                let accelerations = &mut accelerations[rows.clone()];
                 let velocities = &mut velocities[rows.clone()];
                 let intents = &mut intents[rows.clone()];
                 for (row, (body, &degree)) in bodies.slots()[span.clone()].iter().zip(&degrees[span]).enumerate() {
@@ -96,7 +97,7 @@ impl BodyRows {
                     // Leapfrog: a free body's velocity runs half a substep behind its position.
                     velocities[row] = speed - pull * (0.5 * step.substep_seconds * free);
                     intents[row] = (speed + pull * (0.5 * step.seconds * f32::from(body.free))) * step.seconds;
-                    pulls[row] = body.acceleration.extend(free);
+                    accelerations[row] = body.acceleration.extend(free);
                     let (dominance, min_extent) = match body.kind() {
                         BodyKind::Kinematic => (f32::MAX, body.min_extent),
                         BodyKind::Driven => {
@@ -138,7 +139,7 @@ impl BodyRows {
     /// Returns its row.
     pub fn add_anchor(&mut self, velocity: Vec3) -> u32 {
         self.spans.push(self.moves.len());
-        for rows in [&mut self.inverse_masses, &mut self.pulls, &mut self.moves] {
+        for rows in [&mut self.inverse_masses, &mut self.accelerations, &mut self.moves] {
             rows.push(Vec4::ZERO);
         }
         for rows in [&mut self.velocities, &mut self.without_contacts] {
@@ -158,7 +159,7 @@ impl BodyRows {
                 let rows = velocities[skipped..]
                     .iter_mut()
                     .zip(&mut without_contacts[skipped..])
-                    .zip(&self.pulls[span.clone()]);
+                    .zip(&self.accelerations[span.clone()]);
                 // Anchors, which have no degree, keep their speed.
                 for (((velocity, without_contacts), &pull), &degree) in
                     rows.zip(degrees.get(span.start..).unwrap_or_default())

@@ -32,7 +32,7 @@ impl BlockingImpulse {
 
 /// Finds the shares that leave the least steering. What is left of the kicks is real: weight on a
 /// floor, or a blow.
-pub(crate) fn charge_blocks_to_drives(bodies: &mut Bodies, mut blocks: Vec<BlockingImpulse>, rows: &BodyRows) {
+pub(crate) fn cancel_blocked_steering(bodies: &mut Bodies, mut blocks: Vec<BlockingImpulse>, rows: &BodyRows) {
     blocks.sort_by_key(|block| block.body);
     for blocks in blocks.chunk_by_mut(|a, b| a.body == b.body) {
         let body = &mut bodies[blocks[0].body];

@@ -233,10 +233,12 @@ impl Body {
             }
             self.rotor = turned;
         }
+        // What rounding drops from a small move is carried into the next (Kahan's summation).
         let position = self.position + motion;
         self.carry = motion - (position - self.position);
         self.position = position;
         let strayed = (outcome.motion - outcome.intent).abs().xy() + outcome.shift.abs();
+        // A turn of `θ` moves a point at `r` by a chord of at most `r·min(θ, 2)`.
         strayed.element_sum() + self.max_extent * min(turn.abs(), 2.0)
     }
 

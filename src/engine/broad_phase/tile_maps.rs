@@ -143,7 +143,7 @@ impl TileMaps {
         }
         let mut wanted = workers.collect(&mut seekers, 256, |_, seekers, found| {
             for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {
-                let bounds = seeker.bounds().grown(seeker.slack + step.skin());
+                let bounds = seeker.bounds().grown(seeker.motion_margin + step.skin());
                 self.cast(step.settings.level, bounds, seeker.motion, &mut 1.0, |id, index, cell, _| {
                     if cell.spec.filter.meets(seeker.spec.filter) && !self.map(id).lent.contains_key(&index) {
                         found.push((id.0, index, fresh.is_some_and(|fresh| fresh.overlaps(cell.bounds()))));

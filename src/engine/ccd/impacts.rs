@@ -1,6 +1,6 @@
 //! What happens at an impact within a step.
 //!
-//! A trajectory is the straight line between where the substeps took a body from and to, and the velocity is the one that
+//! A trajectory leads steadily from where a body began to where the substeps took it, and the velocity is the one that
 //! they left it. The two differ if it has been struck already. So the velocities get the impulse that they call for,
 //! which can't add energy, and the trajectories get whatever keeps the shapes apart.
 

@@ -118,9 +118,9 @@ pub(crate) struct Collider {
     /// How far the last step moved the body out of overlaps.
     pub shift: Vec2,
     /// How far the outline may stray from `motion`.
-    pub slack: f32,
+    pub motion_margin: f32,
     /// How far the last step's turn moved the outline.
-    pub swung: f32,
+    pub rotation_drift: f32,
     /// The speed that a driven body is steering with, if it is.
     pub steer: Option<Vec2>,
     pub proxy: Proxy,
@@ -152,8 +152,8 @@ impl Default for Collider {
             outer_radius: 0.0,
             motion: Vec2::ZERO,
             shift: Vec2::ZERO,
-            slack: 0.0,
-            swung: 0.0,
+            motion_margin: 0.0,
+            rotation_drift: 0.0,
             steer: None,
             proxy: Proxy::NONE,
             is_aligned: false,
@@ -244,9 +244,9 @@ impl Collider {
         self.displaced = body.displaced | core::mem::take(&mut self.edited);
 
         self.is_round = (swing == 0.0) & matches!(self.spec.shape, Shape::Circle { .. });
-        self.swung = if body.needs_new_contacts { f32::INFINITY } else { swing * body.turn.abs() };
+        self.rotation_drift = if body.needs_new_contacts { f32::INFINITY } else { swing * body.turn.abs() };
         let fall = body.acceleration.x.abs() + body.acceleration.y.abs();
-        self.slack = swing * min(motion.z.abs(), 2.0) + 0.5 * step.seconds * step.seconds * fall;
+        self.motion_margin = swing * min(motion.z.abs(), 2.0) + 0.5 * step.seconds * step.seconds * fall;
     }
 
     /// Returns the proxy that it had, if that no longer fits.
@@ -256,7 +256,7 @@ impl Collider {
         let outward = |low: Vec2, high: Vec2| Vec4::from((low, high)) * Vec4::new(1.0, 1.0, -1.0, -1.0);
         let own = self.spec.shape.bounds(self.axis);
         let center = self.base + self.offset;
-        let now = outward(own.min, own.max) + outward(center, center) - (self.slack + 0.5 * step.skin());
+        let now = outward(own.min, own.max) + outward(center, center) - (self.motion_margin + 0.5 * step.skin());
         let proxy = outward(self.proxy.bounds.min, self.proxy.bounds.max);
         let motion = outward(self.motion, self.motion);
         let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);

@@ -11,7 +11,7 @@ use crate::geometry::{Aabb, Shape};
 pub(crate) struct ColliderSummary {
     /// Its base and its offset.
     pub place: Vec4,
-    /// Its motion, its slack, and how far it swung. That is infinite if its pairs need a closer look.
+    /// Its motion, its motion margin, and how far it swung. That is infinite if its pairs need a closer look.
     pub trajectory: Vec4,
     pub proxy: Vec4,
     /// Its outer radius, its min extent, which is negated for a ball, and its shift.
@@ -28,8 +28,8 @@ impl ColliderSummary {
             trajectory: Vec4::new(
                 motion.x,
                 motion.y,
-                collider.slack,
-                if is_upset { f32::INFINITY } else { collider.swung },
+                collider.motion_margin,
+                if is_upset { f32::INFINITY } else { collider.rotation_drift },
             ),
             proxy: Vec4::new(proxy.bounds.min.x, proxy.bounds.min.y, proxy.bounds.max.x, proxy.bounds.max.y),
             size: Vec4::new(

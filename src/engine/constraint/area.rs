@@ -71,7 +71,7 @@ impl Area {
         }
     }
 
-    pub fn solve_links(&mut self, rows: &mut BodyRows, step: &Step) {
+    pub fn solve(&mut self, rows: &mut BodyRows, step: &Step) {
         let seconds = step.substep_seconds;
         let perimeter = self.gradients.iter().map(|way| way.length()).sum::<f32>();
         let most = perimeter * step.settings.push_out_speed * seconds;

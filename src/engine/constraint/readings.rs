@@ -74,7 +74,7 @@ impl Link {
 
 impl Links {
     /// The bodies that links may move however still they are.
-    pub fn prevents_sleep_bodies(&self, bodies: &Bodies, step: &Step) -> impl Iterator<Item = BodyId> {
+    pub fn restless_bodies(&self, bodies: &Bodies, step: &Step) -> impl Iterator<Item = BodyId> {
         self.iter()
             .filter(move |link| {
                 link.tension(&self.chain_batches).excess != 0.0 || link.is_driven(&self.joints, bodies, step)

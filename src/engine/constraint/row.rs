@@ -1,4 +1,4 @@
-//! The one form that every lock, limit, motor, spring, rod and contact takes in a substep.
+//! The one form that every lock, limit, motor and spring takes in a substep. In the direct solver, rods and contacts take it too.
 //!
 //! A row has a Jacobian, which turns the two bodies' velocities into one speed. Its impulse follows from the speed
 //! that the solve leaves: `clamp(preload + stiffness · (wanted − speed), low, high)`. This is Catto's soft
@@ -112,7 +112,8 @@ impl<T: Real> Row<T> {
         self.preload + self.stiffness * (self.wanted - speed)
     }
 
-    /// The impulse that meets this row alone, if each unit of it adds `inverse_mass` to `speed`.
+    /// The impulse that meets this row alone, if each unit of it adds `inverse_mass` to `speed`. The change `Δ` solves
+    /// `impulse + Δ = preload + stiffness · (wanted − speed − Δ · inverse_mass)`.
     #[inline(always)]
     pub fn solve(&self, speed: T, impulse: T, inverse_mass: T) -> T {
         let change: T =

@@ -69,17 +69,10 @@ impl LinkSolver {
     }
 
     /// `elapsed` is the time in the step at which this substep starts.
-    pub fn solve_links(
-        &mut self,
-        links: &mut Links,
-        rows: &mut BodyRows,
-        elapsed: f32,
-        step: &Step,
-        workers: &Workers,
-    ) {
-        self.chains.solve_links(&mut links.chain_batches, rows, elapsed, step, workers);
+    pub fn solve(&mut self, links: &mut Links, rows: &mut BodyRows, elapsed: f32, step: &Step, workers: &Workers) {
+        self.chains.solve(&mut links.chain_batches, rows, elapsed, step, workers);
         for area in self.areas.iter_mut() {
-            area.solve_links(rows, step);
+            area.solve(rows, step);
         }
         self.joints.sweep(JointTask::Solve, &mut links.joints, rows, step, workers);
     }

@@ -29,11 +29,12 @@ impl<T: Real> Gains<T> {
     pub fn new([stiffness, damping]: [T; 2], per_mass: T, seconds: f32) -> Self {
         let one = stiffness.constant(1.0);
         let square = stiffness.times(seconds * seconds);
-        // The stiffness at which the roots of the substep's recurrence turn by `tuned`.
+        // With `s = k·h²/m` and `e = EXPLICIT_LIMIT`, a substep's recurrence has the roots of `(1 + s − e)·z² − (2 − e)·z + 1`.
+        // They turn by `tuned` when `√(1 + s − e) = (1 − e/2) / cos(tuned)`, which gives `s`.
         let tuned = square.root().at_most(one.constant(TUNED_PHASE));
         let kept = 1.0 - 0.5 * EXPLICIT_LIMIT;
-        let decay: T = one.constant(kept) / Vector::from_angle(tuned).x;
-        let stiffening: T = (decay * decay + one.constant(1.0 - 2.0 * kept)) / (tuned * tuned);
+        let root: T = one.constant(kept) / Vector::from_angle(tuned).x;
+        let stiffening: T = (root * root + one.constant(1.0 - 2.0 * kept)) / (tuned * tuned);
         let factor: T = one.constant(EXPLICIT_LIMIT).if_below(square * per_mass, stiffening, one);
         Self { stiffness: (stiffness * factor).times(seconds), damping: damping.times(seconds) }
     }

@@ -45,7 +45,7 @@ pub(super) fn strained_lanes<S: Simd>(error: Wide<S>, speed: Wide<S>, step: &Ste
 #[derive(Clone, Copy)]
 pub(crate) struct BodyCells<'a> {
     pub inverse_masses: RowCells<'a>,
-    pub pulls: RowCells<'a>,
+    pub accelerations: RowCells<'a>,
     pub velocities: RowCells<'a>,
     pub without_contacts: RowCells<'a>,
     pub moves: RowCells<'a>,
@@ -53,10 +53,10 @@ pub(crate) struct BodyCells<'a> {
 
 impl<'a> BodyCells<'a> {
     pub fn new(rows: &'a mut BodyRows) -> Self {
-        let BodyRows { inverse_masses, pulls, velocities, without_contacts, moves, .. } = rows;
-        let [inverse_masses, pulls, velocities, without_contacts, moves] =
-            [inverse_masses, pulls, velocities, without_contacts, moves].map(|it| RowCells::new(it));
-        Self { inverse_masses, pulls, velocities, without_contacts, moves }
+        let BodyRows { inverse_masses, accelerations, velocities, without_contacts, moves, .. } = rows;
+        let [inverse_masses, accelerations, velocities, without_contacts, moves] =
+            [inverse_masses, accelerations, velocities, without_contacts, moves].map(|it| RowCells::new(it));
+        Self { inverse_masses, accelerations, velocities, without_contacts, moves }
     }
 }
 

@@ -111,7 +111,7 @@ pub(crate) struct ContactPair {
     pub color: Option<u8>,
     /// The colliders' offset when the contact was last worked out, and their swing since.
     pub found_at: Vec2,
-    pub swung: f32,
+    pub rotation_drift: f32,
     /// If they then had no contact, a distance that they were at least apart.
     pub clearance: f32,
 }

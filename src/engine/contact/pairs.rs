@@ -10,7 +10,7 @@ use macro_rules_attribute::macro_rules_derive;
 use super::{
     filter::ContactFilter,
     graph::ContactGraph,
-    narrow_phase::{SeparatedPair, SeparatedPairs, UpdateContacts, drop_occluded, release_slack},
+    narrow_phase::{SeparatedPair, SeparatedPairs, UpdateContacts, drop_occluded, shrink_if_oversized},
     pair::ContactPair,
 };
 use crate::{
@@ -79,7 +79,7 @@ impl ContactPairs {
             leaves
         });
         self.graph.arrange(&mut self.unbatched, bodies, step, workers);
-        release_slack(&mut self.unbatched);
+        shrink_if_oversized(&mut self.unbatched);
     }
 
     pub fn unbatch_sleepers(&mut self, bodies: &Bodies) {
@@ -103,7 +103,7 @@ impl ContactPairs {
         if self.sleeping.iter().any(&mut is_due) {
             let sleeping = Arc::make_mut(&mut self.sleeping);
             move_pairs(sleeping, &mut self.unbatched, is_due);
-            release_slack(sleeping);
+            shrink_if_oversized(sleeping);
         }
     }
 

@@ -177,12 +177,12 @@ unsafe impl Kernel for UpdateTouches<'_> {
         if arriving.any() {
             let intents = batch.gather(simd, self.intents);
             let mut parting = match batch.without_levers() {
-                Some(batch) => intents.along(&batch.normal_line(simd, 0)),
-                None => intents.along(&batch.normal_line(simd, 0)),
+                Some(batch) => intents.along(&batch.normal_jacobian(simd, 0)),
+                None => intents.along(&batch.normal_jacobian(simd, 0)),
             };
             if let [low, high] = &batch.core.points[..] {
                 let is_nearer = high.separation.load(simd).simd_lt(low.separation.load(simd));
-                parting = is_nearer.select(intents.along(&batch.normal_line(simd, 1)), parting);
+                parting = is_nearer.select(intents.along(&batch.normal_jacobian(simd, 1)), parting);
             }
             let closing_speed = -parting / step.seconds;
             touching = touching | (arriving & LaneSet::of(closing_speed.simd_lt(step.meters(GENTLE_APPROACH))));

@@ -3,7 +3,7 @@
 use super::rows::RowIndices;
 use crate::engine::simd::LANES;
 
-/// Shares a value that has [`SharedRows`](super::SharedRows) in it.
+/// Shares a value that has [`RowCells`](super::RowCells) in it.
 pub(crate) struct Disjoint<T> {
     value: T,
     #[cfg(test)]

@@ -33,18 +33,18 @@ struct PoolState {
 impl PoolState {
     /// A helper that `shares` its thread lets the pool's other tasks run between stages.
     async fn serve(&self, worker: usize, leader: ThreadId, shares: bool) {
-        let may_leave = |angulars: u32| match self.duty.load(SeqCst) {
-            LINGERING => angulars >= LINGERING_SPINS,
+        let may_leave = |spins: u32| match self.duty.load(SeqCst) {
+            LINGERING => spins >= LINGERING_SPINS,
             duty => duty == DISMISSED,
         };
         let mut seen: u64 = 0;
-        let mut angulars: u32 = 0;
-        // A pool with no threads runs its tasks on the spot, and a proxy runs any task while it waits.
+        let mut spins: u32 = 0;
+        // A pool with no threads runs its tasks on the spot, and a scope runs any task while it waits.
         let mut is_misplaced: bool = thread::current().id() == leader;
         while !is_misplaced {
-            let turn_ends: u32 = angulars.saturating_add(SPINS_PER_TURN);
-            let may_stop = |angulars: u32| may_leave(angulars) || (shares && angulars >= turn_ends);
-            if !self.queue.help(worker, &mut seen, &mut angulars, may_stop) && may_leave(angulars) {
+            let turn_ends: u32 = spins.saturating_add(SPINS_PER_TURN);
+            let may_stop = |spins: u32| may_leave(spins) || (shares && spins >= turn_ends);
+            if !self.queue.help(worker, &mut seen, &mut spins, may_stop) && may_leave(spins) {
                 self.enlisted.fetch_and(!(1 << worker), SeqCst);
                 // The leader may have counted on this helper just as it left.
                 if self.duty.load(SeqCst) != WORKING || !self.enlist(worker) {
@@ -88,7 +88,7 @@ impl WorkerPool {
             let state = Arc::clone(state);
             // The renderer's and the game's tasks must not wait for a whole step, so the pool's last thread is shared.
             let shares: bool = worker == pool.thread_num();
-            // Waiting for a helper, as a proxy does, could mean running someone else's long task.
+            // Waiting for a helper, as a scope does, could mean running someone else's long task.
             pool.spawn(async move { state.serve(worker, leader, shares).await }).detach();
         }
         lead(&Workers::on(&state.queue))

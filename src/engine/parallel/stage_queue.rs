@@ -74,16 +74,15 @@ impl StageQueue {
         assert!(!self.panicked.swap(false, Ordering::Relaxed), "a physics task panicked");
     }
 
-    /// Works on the stage after the one that it has `seen`, and returns true. Or, having spun `angulars` times already, it
+    /// Works on the stage after the one that it has `seen`, and returns true. Or, having spun `spins` times already, it
     /// returns false once none is posted and `may_stop` says so after that many spins.
-    pub fn help(&self, worker: usize, seen: &mut u64, angulars: &mut u32, may_stop: impl Fn(u32) -> bool) -> bool {
-        *angulars =
-            wait_until(*angulars, |angulars| self.posting.0.load(Ordering::Relaxed) != *seen || may_stop(angulars));
+    pub fn help(&self, worker: usize, seen: &mut u64, spins: &mut u32, may_stop: impl Fn(u32) -> bool) -> bool {
+        *spins = wait_until(*spins, |spins| self.posting.0.load(Ordering::Relaxed) != *seen || may_stop(spins));
         let posting = self.posting.0.load(Ordering::Acquire);
         let is_new: bool = core::mem::replace(seen, posting) != posting;
         if is_new {
             self.work(posting, worker);
-            *angulars = 0;
+            *spins = 0;
         }
         is_new
     }
@@ -136,11 +135,11 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-/// Counts on from `angulars`.
-fn wait_until(mut angulars: u32, ready: impl Fn(u32) -> bool) -> u32 {
-    while !ready(angulars) {
-        angulars = angulars.saturating_add(1);
-        if angulars < SPINS_BEFORE_YIELD { core::hint::spin_loop() } else { thread::yield_now() }
+/// Counts on from `spins`.
+fn wait_until(mut spins: u32, ready: impl Fn(u32) -> bool) -> u32 {
+    while !ready(spins) {
+        spins = spins.saturating_add(1);
+        if spins < SPINS_BEFORE_YIELD { core::hint::spin_loop() } else { thread::yield_now() }
     }
-    angulars
+    spins
 }

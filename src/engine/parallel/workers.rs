@@ -16,7 +16,7 @@ use super::{
 /// The calling thread, and the helpers that it leads.
 pub(crate) struct Workers<'a> {
     queue: Option<&'a StageQueue>,
-    /// A team is not `Sync`, so only its leader posts, and never from within a stage.
+    /// This is not `Sync`, so only the leader posts, and never from within a stage.
     leader_only: PhantomData<*const ()>,
 }
 

@@ -24,7 +24,7 @@ fn frequency(step: &Step) -> f32 {
     TAU * math::min(step.settings.substep_hz, 1.0 / step.substep_seconds) / SUBSTEPS_PER_SWING
 }
 
-/// How far a contact sinks, for each unit of speed that its impulse adds in a substep.
+/// How far a contact sinks, for each unit of speed that its impulse adds in a substep: `x = F / k = Δv / (h·ω²)`.
 pub(super) fn contact_compliance(step: &Step) -> f32 {
     1.0 / (step.substep_seconds * frequency(step) * frequency(step))
 }
@@ -43,6 +43,8 @@ pub(super) struct SolveContacts<'a> {
 }
 
 impl<'a> SolveContacts<'a> {
+    /// Implicit Euler on a spring with `k = m·ω²` and `c = 2·m·ζ·ω` asks for the speed `ω / (2ζ + hω)` for each unit of
+    /// depth, as a row that is `hω·(2ζ + hω)` times as stiff as its mass (Catto, "Soft Constraints", 2011).
     pub fn new(velocities: RowCells<'a>, moves: Option<RowCells<'a>>, step: &Step) -> Self {
         let seconds = step.substep_seconds;
         let frequency = frequency(step);
@@ -137,14 +139,14 @@ impl RelaxContacts<'_> {
             targets[index] =
                 point_target(simd, batch, index, &velocities, allowed, waiting.select(zero, splat(simd, 1.0)));
         }
-        let pressure = apply_targets(simd, batch, targets, &mut velocities);
-        batch.core.total_impulse = (batch.core.total_impulse.load(simd) + pressure).into();
+        let normal_impulse = apply_targets(simd, batch, targets, &mut velocities);
+        batch.core.total_impulse = (batch.core.total_impulse.load(simd) + normal_impulse).into();
         if batch.core.flags.has_friction.any() {
-            apply_friction(simd, batch, pressure, &mut velocities);
+            apply_friction(simd, batch, normal_impulse, &mut velocities);
         }
         if self.is_last {
-            velocities.0[0][3] += pressure;
-            velocities.0[1][3] += pressure;
+            velocities.0[0][3] += normal_impulse;
+            velocities.0[1][3] += normal_impulse;
         }
         batch.scatter(simd, &velocities, self.velocities);
     }
@@ -162,29 +164,29 @@ fn measure<S: Simd, const POINTS: usize, const LEVERS: bool>(
     }
 }
 
-/// Resists rolling and sliding, as far as `pressure` allows.
+/// Resists rolling and sliding, as far as `normal_impulse` allows.
 #[cfg_attr(not(unoptimized), inline(always))]
 fn apply_friction<S: Simd, const POINTS: usize, const LEVERS: bool>(
     simd: S,
     batch: &mut Batch<POINTS, LEVERS>,
-    pressure: Wide<S>,
+    normal_impulse: Wide<S>,
     velocities: &mut BodyColumns<S>,
 ) {
-    if batch.core.flags.slipping.any() {
+    if batch.core.flags.rolls_or_runs.any() {
         let line = Jacobian::rolling(simd);
         let inverse_masses = batch.inverse_masses(simd);
         let old = batch.rare.rolling_impulse.load(simd);
-        let limit = pressure * batch.rare.rolling_limit.load(simd);
+        let limit = normal_impulse * batch.rare.rolling_limit.load(simd);
         let mass = inverse_or_zero(inverse_masses.coupling(&line, &line));
         let impulse = clamp(old - mass * velocities.along(&line), -limit, limit);
         batch.rare.rolling_impulse = impulse.into();
         velocities.apply(impulse - old, &line, &inverse_masses);
     }
     let old = batch.spin.friction_impulse.load(simd);
-    let limit = pressure * batch.spin.friction.load(simd);
+    let limit = normal_impulse * batch.spin.friction.load(simd);
     let impulse = clamp(old - batch.spin.friction_mass.load(simd) * batch.sliding(simd, velocities), -limit, limit);
     batch.spin.friction_impulse = impulse.into();
-    velocities.apply(impulse - old, &batch.surface_line(simd), &batch.inverse_masses(simd));
+    velocities.apply(impulse - old, &batch.tangent_jacobian(simd), &batch.inverse_masses(simd));
 }
 
 /// What a point asks for if it may approach no faster than `allowed`.
@@ -199,7 +201,7 @@ fn point_target<S: Simd, const POINTS: usize, const LEVERS: bool>(
 ) -> PointTarget<S> {
     let axis = &batch.core.points[point];
     let old = axis.impulse.load(simd);
-    let rigid = old - axis.mass.load(simd) * (velocities.along(&batch.normal_line(simd, point)) + allowed);
+    let rigid = old - axis.mass.load(simd) * (velocities.along(&batch.normal_jacobian(simd, point)) + allowed);
     let lent = batch.core.flags.lent;
     PointTarget { old, rigid, mass_scale: if lent.any() { only((!lent).mask(simd), mass_scale) } else { mass_scale } }
 }
@@ -212,12 +214,12 @@ fn apply_targets<S: Simd, const POINTS: usize, const LEVERS: bool>(
     targets: [PointTarget<S>; POINTS],
     velocities: &mut BodyColumns<S>,
 ) -> Wide<S> {
-    let impulses = batch.share_out(simd, targets);
+    let impulses = batch.solve_normal_block(simd, targets);
     let inverse_masses = batch.inverse_masses(simd);
     let mut sum = splat(simd, 0.0);
     for index in 0..POINTS {
         batch.core.points[index].impulse = impulses[index].into();
-        velocities.apply(impulses[index] - targets[index].old, &batch.normal_line(simd, index), &inverse_masses);
+        velocities.apply(impulses[index] - targets[index].old, &batch.normal_jacobian(simd, index), &inverse_masses);
         sum += impulses[index];
     }
     sum

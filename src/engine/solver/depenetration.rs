@@ -9,7 +9,7 @@ use crate::engine::{
     time_step::Step,
 };
 
-/// The overlap that they leave, in metres. It is well under [`DEEP_OVERLAP`], so that they end.
+/// The overlap that depenetration leaves, in metres. It is well under [`DEEP_OVERLAP`], so that it comes to an end.
 pub(super) const SLOP: f32 = 0.0025;
 
 /// The share of an overlap that one sweep removes. Taking it all makes a crowd overshoot.

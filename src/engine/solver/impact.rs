@@ -114,7 +114,7 @@ impl Impact {
     fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
         let old: [f32; 2] = self.impulses;
         let coupling: f32 = self.points[0].along(self.points[1].responses);
-        // Each impulse is what the point would take alone, less a share of the other's.
+        // Each impulse is what the point would take alone, less a share of the other's, as in `solve_normal_block`.
         let point_target = |point: usize| {
             let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
             let mass: f32 = 1.0 / line.along(line.responses);
@@ -167,7 +167,7 @@ pub(crate) fn solve_together(impacts: &mut [Impact], velocities: &mut [Vec4]) {
 }
 
 /// The share of the impulses that leaves the least energy. It is 1 if the sweeps have converged, and otherwise keeps
-/// the restitution from adding any.
+/// the restitution from adding any. A share `s` changes the energy by `−s·approach + ½·s²·change`.
 fn stopping_share(impacts: &[Impact], velocities: &[Vec4]) -> f32 {
     let mut approach: f32 = 0.0;
     let mut change: f32 = 0.0;

@@ -65,8 +65,8 @@ pub(super) struct Solver {
     direct: DirectSolver,
     bounces: Scratch<Bounces>,
     last_substep_seconds: f32,
-    /// The one that the contacts were marked by.
-    uneven_ratio: f32,
+    /// The one by which the contacts were flagged as having a high mass ratio.
+    mass_ratio_limit: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
     pub has_new_masses: bool,
 }
@@ -87,7 +87,7 @@ impl Solver {
         let bounces = passes.bounces.into_inner();
         let has_overlaps = passes.has_overlaps.into_inner();
         let scene = SolverInputs { bodies, graph, links, sweeps: &mut self.links, rows: &mut self.rows, step };
-        self.direct.load(scene, passes.uneven.into_inner(), open_joints);
+        self.direct.load(scene, passes.high_mass_ratio.into_inner(), open_joints);
         let (mut strained, mut deep): (Vec<Strain>, Vec<ContactId>) = Default::default();
         let depths: [f32; 2] =
             [min(step.meters(SQUEEZED_DEPTH), 0.25 * self.rows.least_min_extent), 0.5 * self.rows.least_min_extent];
@@ -99,7 +99,7 @@ impl Solver {
             rows.kick(&graph.degrees, step, workers);
             self.links.warm_start(links, rows, bounced, step, workers);
             self.direct.solve(rows, step, workers);
-            self.links.solve_links(links, rows, (substep - 1) as f32 * step.substep_seconds, step, workers);
+            self.links.solve(links, rows, (substep - 1) as f32 * step.substep_seconds, step, workers);
             let moves = bounced.then_some(RowCells::new(&mut rows.moves));
             graph.sweep(&SolveContacts::new(RowCells::new(&mut rows.velocities), moves, step), step, workers);
             self.links.refine(links, rows, step, workers);
@@ -133,16 +133,16 @@ impl Solver {
     fn load_contacts(&mut self, graph: &mut ContactGraph, step: &Step, workers: &Workers) -> ExtraPasses {
         let passes = ExtraPasses::default();
         let last_seconds = core::mem::replace(&mut self.last_substep_seconds, step.substep_seconds);
-        let uneven_ratio: f32 = direct::uneven_ratio(graph.contact_count);
-        self.has_new_masses |= core::mem::replace(&mut self.uneven_ratio, uneven_ratio) != uneven_ratio;
+        let mass_ratio_limit: f32 = direct::mass_ratio_limit(graph.contact_count);
+        self.has_new_masses |= core::mem::replace(&mut self.mass_ratio_limit, mass_ratio_limit) != mass_ratio_limit;
         let rows: &mut BodyRows = &mut self.rows;
         let load = PrepareContacts {
             inverse_masses: RowCells::new(&mut rows.inverse_masses),
-            pulls: RowCells::new(&mut rows.pulls),
+            accelerations: RowCells::new(&mut rows.accelerations),
             without_contacts: RowCells::new(&mut rows.without_contacts),
             has_new_masses: core::mem::take(&mut self.has_new_masses),
             warm_start_scale: min(step.substep_seconds / last_seconds, MAX_IMPULSE_GROWTH),
-            uneven_ratio,
+            mass_ratio_limit,
             passes: &passes,
             step,
         };

@@ -17,7 +17,7 @@ use crate::engine::{
 pub(super) struct ExtraPasses {
     pub bounces: AtomicBool,
     pub has_overlaps: AtomicBool,
-    pub uneven: AtomicBool,
+    pub high_mass_ratio: AtomicBool,
 }
 
 /// Sets a flag that threads share, with no write if it is set already.
@@ -31,12 +31,12 @@ pub(super) fn raise(flag: &AtomicBool) {
 /// Works out the masses that are not known, and starts the bodies off with last step's impulses.
 pub(super) struct PrepareContacts<'a> {
     pub inverse_masses: RowCells<'a>,
-    pub pulls: RowCells<'a>,
+    pub accelerations: RowCells<'a>,
     pub without_contacts: RowCells<'a>,
     /// Whether the weight of any body has changed.
     pub has_new_masses: bool,
     pub warm_start_scale: f32,
-    pub uneven_ratio: f32,
+    pub mass_ratio_limit: f32,
     pub passes: &'a ExtraPasses,
     pub step: &'a Step,
 }
@@ -49,17 +49,17 @@ unsafe impl Kernel for PrepareContacts<'_> {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, _: &mut Vec<()>) {
         let flags = batch.core.flags;
-        // A lopsided mass depends on the normal, which turns with no mark of it.
-        if flags.has_stale_masses | flags.lopsided | self.has_new_masses {
+        // With a locked axis the mass depends on the normal, and no flag says when that turns.
+        if flags.has_stale_masses | flags.axis_locked | self.has_new_masses {
             self.take_inverse_masses(simd, batch);
             in_quickest_form!(self.find_masses(simd, batch));
         }
-        if batch.core.flags.uneven.any() {
-            raise(&self.passes.uneven);
+        if batch.core.flags.high_mass_ratio.any() {
+            raise(&self.passes.high_mass_ratio);
         }
         if flags.bouncy.any() {
             raise(&self.passes.bounces);
-            prepare_bounces(simd, batch, self.pulls, self.step);
+            prepare_bounces(simd, batch, self.accelerations, self.step);
         }
         if flags.overlapped.any() && batch.overlap(simd).simd_gt(self.step.meters(DEEP_OVERLAP)).any_true() {
             raise(&self.passes.has_overlaps);
@@ -76,16 +76,16 @@ impl PrepareContacts<'_> {
         let first_yields = first[3].simd_le(second[3]);
         let second_yields = second[3].simd_le(first[3]);
         let flags = &mut batch.core.flags;
-        flags.lopsided = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
+        flags.axis_locked = (first[0].simd_ne(first[1]) | second[0].simd_ne(second[1])).any_true();
         flags.has_stale_masses = false;
         let heavier = min(first[0], second[0]);
         let lighter = max(first[0], second[0]);
-        flags.uneven = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.uneven_ratio));
+        flags.high_mass_ratio = LaneSet::of(heavier.simd_gt(0.0) & lighter.simd_gt(heavier * self.mass_ratio_limit));
         batch.core.inverse_mass = [only(first_yields, first[0]).into(), only(second_yields, second[0]).into()];
-        if flags.lopsided {
+        if flags.axis_locked {
             batch.rare.inverse_mass = [only(first_yields, first[1]).into(), only(second_yields, second[1]).into()];
         }
-        if flags.lopsided || (flags.has_lever | flags.has_friction).any() {
+        if flags.axis_locked || (flags.has_lever | flags.has_friction).any() {
             batch.spin.inverse_mass = [only(first_yields, first[2]).into(), only(second_yields, second[2]).into()];
         }
     }
@@ -97,15 +97,15 @@ impl PrepareContacts<'_> {
         batch: &mut Batch<POINTS, LEVERS>,
     ) {
         for index in 0..POINTS {
-            let line = batch.normal_line(simd, index);
+            let line = batch.normal_jacobian(simd, index);
             batch.core.points[index].mass = inverse_or_zero(batch.inverse_masses(simd).coupling(&line, &line)).into();
         }
         if POINTS == 2 {
-            let lines = [batch.normal_line(simd, 0), batch.normal_line(simd, 1)];
+            let lines = [batch.normal_jacobian(simd, 0), batch.normal_jacobian(simd, 1)];
             batch.spin.coupling = batch.inverse_masses(simd).coupling(&lines[0], &lines[1]).into();
         }
         if batch.core.flags.has_friction.any() {
-            let line = batch.surface_line(simd);
+            let line = batch.tangent_jacobian(simd);
             batch.spin.friction_mass = inverse_or_zero(batch.inverse_masses(simd).coupling(&line, &line)).into();
         }
     }
@@ -117,13 +117,13 @@ impl PrepareContacts<'_> {
             let point = &mut batch.core.points[index];
             point.start_separation = point.separation;
             let impulse = self.rescale(simd, &mut point.impulse);
-            without_contacts.apply(-impulse, &batch.normal_line(simd, index), &batch.inverse_masses(simd));
+            without_contacts.apply(-impulse, &batch.normal_jacobian(simd, index), &batch.inverse_masses(simd));
         }
         batch.core.total_impulse = Lanes::default();
         if batch.core.flags.has_friction.any() {
             let impulse = self.rescale(simd, &mut batch.spin.friction_impulse);
-            without_contacts.apply(-impulse, &batch.surface_line(simd), &batch.inverse_masses(simd));
-            if batch.core.flags.slipping.any() {
+            without_contacts.apply(-impulse, &batch.tangent_jacobian(simd), &batch.inverse_masses(simd));
+            if batch.core.flags.rolls_or_runs.any() {
                 let impulse = self.rescale(simd, &mut batch.rare.rolling_impulse);
                 without_contacts.apply(-impulse, &Jacobian::rolling(simd), &batch.inverse_masses(simd));
             }

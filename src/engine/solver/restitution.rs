@@ -37,14 +37,15 @@ pub(crate) fn least_bounce<T: Real>(pull: T, step: &Step) -> T {
 pub(super) fn prepare_bounces<S: Simd, const POINTS: usize>(
     simd: S,
     batch: &mut Batch<POINTS>,
-    pulls: RowCells,
+    accelerations: RowCells,
     step: &Step,
 ) {
-    let [first, second] = batch.gather(simd, pulls).0;
+    let [first, second] = batch.gather(simd, accelerations).0;
     let [x, y] = load_both(simd, &batch.core.normal);
-    let fall = (second[0] * second[3] - first[0] * first[3]) * x + (second[1] * second[3] - first[1] * first[3]) * y;
+    let normal_acceleration =
+        (second[0] * second[3] - first[0] * first[3]) * x + (second[1] * second[3] - first[1] * first[3]) * y;
     let pull = max(first[0] * first[0] + first[1] * first[1], second[0] * second[0] + second[1] * second[1]).sqrt();
-    batch.rare.fall = fall.into();
+    batch.rare.normal_acceleration = normal_acceleration.into();
     batch.rare.least_bounce = least_bounce(pull, step).into();
 }
 
@@ -147,15 +148,15 @@ impl FindLandings<'_> {
         let bouncy = (batch.core.flags.bouncy & !batch.core.flags.lent).mask(simd);
         let velocities = batch.gather(simd, self.velocities);
         let moves = batch.gather(simd, self.moves);
-        let fall = batch.rare.fall.load(simd);
+        let normal_acceleration = batch.rare.normal_acceleration.load(simd);
         let threshold = batch.rare.least_bounce.load(simd);
         let mut time = seconds;
         let mut fastest = zero;
         let mut lands = [LaneSet::NONE; POINTS];
         for (index, lanes) in lands.iter_mut().enumerate() {
-            let speed = velocities.along(&batch.normal_line(simd, index));
+            let speed = velocities.along(&batch.normal_jacobian(simd, index));
             let separation = batch.separation(simd, index, &moves);
-            let closing = -(speed + fall * seconds);
+            let closing = -(speed + normal_acceleration * seconds);
             let lands = bouncy & separation.simd_lt(closing * seconds) & closing.simd_gt(threshold);
             *lanes = LaneSet::of(lands);
             if lanes.any() {
@@ -185,7 +186,8 @@ impl FindLandings<'_> {
                     Vec3::ZERO
                 }
             });
-            let bias: f32 = batch.rare.fall.0[lane] * (0.5 * self.step.substep_seconds + seconds);
+            // A free body's velocity runs half a substep behind, so at the impact it is `v + a·(h/2 + t)`.
+            let bias: f32 = batch.rare.normal_acceleration.0[lane] * (0.5 * self.step.substep_seconds + seconds);
             let biases = [0, 1].map(|point| forecast.lands.get(point).is_some_and(|it| it.has(lane)).then_some(bias));
             found.push(Landing {
                 contact: batch.contact_id(lane),

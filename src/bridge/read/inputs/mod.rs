@@ -119,7 +119,7 @@ impl InputQueries {
         Some(share_tables(workers, tables.collect(), |entities, mut run, follow_ups| {
             let reader = *reader;
             for (row, &entity) in entities.iter().enumerate() {
-                // SAFETY: An entity is in one row of one table, and this is the only pass that the lender is used for.
+                // SAFETY: An entity is in one row of one table, and this is the only pass over these slots.
                 #[expect(unsafe_code)]
                 let Some(mut access) = (unsafe { shared_bodies.lend_row(entity, run.0, row) }) else { continue };
                 // Put together afresh for the slow way, the inputs stay in registers for the quick one.

@@ -59,7 +59,7 @@ impl<S: Simd> Span<S> {
 
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub(super) fn solve_links(&mut self, elapsed: f32) {
+    pub(super) fn solve(&mut self, elapsed: f32) {
         let mut active = self.link_rows.awake;
         for newton_step in 0..NEWTON_STEPS {
             if newton_step == SPANNING_NEWTON_STEPS {
@@ -89,49 +89,39 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         let mut worst = zero;
         let mut strain_sum = zero;
         let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
-        for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
+        for ((row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
             let ends = [&chain_nodes[0], &chain_nodes[1]];
             if is_first && self.link_rows.skipped_relax {
-                Self::measure(simd, link_row, ends);
-                link_row.total_impulse = (link_row.total_impulse.load(simd) + link_row.impulse.load(simd)).into();
+                Self::measure(simd, row, ends);
+                row.total_impulse = (row.total_impulse.load(simd) + row.impulse.load(simd)).into();
             }
-            let ahead = Self::reach(simd, link_row, ends, seconds);
-            let along = if is_first { Self::first_reach(link_row, &ahead, ends, seconds) } else { ahead };
+            let ahead = Self::reach(simd, row, ends, seconds);
+            let along = if is_first { Self::first_reach(row, &ahead, ends, seconds) } else { ahead };
             let inverse_mass = equation.aim::<S, ARMS>(along.direction(), &along.arms, ends);
 
-            let goal = link_row.goal.load(simd);
-            let goal_speed = link_row.goal_speed.load(simd);
-            let standing = link_row.distance.load(simd) - (goal + goal_speed * elapsed);
+            let goal = row.goal.load(simd);
+            let goal_speed = row.goal_speed.load(simd);
+            let standing = row.distance.load(simd) - (goal + goal_speed * elapsed);
             let full_error = ahead.distance - (goal + goal_speed * (elapsed + seconds));
-            let kept = if touching.any() {
-                only(touching.mask(simd), error_to_keep(link_row, standing, self.step))
-            } else {
-                zero
-            };
+            let kept =
+                if touching.any() { only(touching.mask(simd), error_to_keep(row, standing, self.step)) } else { zero };
             let error = full_error - kept;
-            let strain = error * link_row.strain_scale.load(simd);
+            let strain = error * row.strain_scale.load(simd);
 
             let movable = inverse_mass.simd_gt(zero);
-            let mut rigid = (link_row.live & !link_row.springs).mask(simd) & movable;
+            let mut rigid = (row.live & !row.springs).mask(simd) & movable;
             let mut strained = rigid;
-            if link_row.ropes.any() {
-                let idle = link_row.ropes.mask(simd) & link_row.impulse.load(simd).simd_le(zero) & strain.simd_le(zero);
+            if row.ropes.any() {
+                let idle = row.ropes.mask(simd) & row.impulse.load(simd).simd_le(zero) & strain.simd_le(zero);
                 rigid &= !(idle & strain.simd_lt(-SLACK));
                 strained &= !idle;
             }
             equation.hold_rigidly(rigid, error * rate);
-            if link_row.springs.any() {
-                let gains = Gains {
-                    stiffness: link_row.gains.stiffness.load(simd),
-                    damping: link_row.gains.damping.load(simd),
-                };
-                let row = gains.row(standing, inverse_mass.inverse(), seconds);
-                let pull = -row.unbounded_impulse((full_error - standing) * rate);
-                equation.hold_softly(
-                    link_row.springs.mask(simd) & movable,
-                    row.stiffness,
-                    pull - link_row.impulse.load(simd),
-                );
+            if row.springs.any() {
+                let gains = Gains { stiffness: row.gains.stiffness.load(simd), damping: row.gains.damping.load(simd) };
+                let spring = gains.row(standing, inverse_mass.inverse(), seconds);
+                let pull = -spring.unbounded_impulse((full_error - standing) * rate);
+                equation.hold_softly(row.springs.mask(simd) & movable, spring.stiffness, pull - row.impulse.load(simd));
             }
             let strain = only(strained, strain);
             worst = max(worst, strain.abs());
@@ -145,37 +135,37 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         let simd = self.simd;
         let mut strain_sum = splat(self.simd, 0.0);
         let links = self.link_rows.all.iter_mut().zip(&mut self.system.equations);
-        for ((link_row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
+        for ((row, equation), chain_nodes) in links.zip(self.system.chain_nodes.windows(2)) {
             let ends = [&chain_nodes[0], &chain_nodes[1]];
-            let now = Self::measure(simd, link_row, ends);
+            let now = Self::measure(simd, row, ends);
             let inverse_mass = equation.aim::<S, ARMS>(now.direction(), &now.arms, ends);
-            let rigid = (link_row.holding(simd) & !link_row.springs).mask(simd);
-            let demand = equation.parting_speed::<S, ARMS>(simd, ends) - link_row.reel_speed.load(simd);
+            let rigid = (row.holding(simd) & !row.springs).mask(simd);
+            let demand = equation.parting_speed::<S, ARMS>(simd, ends) - row.reel_speed.load(simd);
             equation.hold_rigidly(rigid & inverse_mass.simd_gt(0.0), demand);
-            strain_sum += only(rigid, now.distance * link_row.end_scale.load(simd) - 1.0);
+            strain_sum += only(rigid, now.distance * row.end_scale.load(simd) - 1.0);
         }
         self.solve(self.link_rows.awake, strain_sum);
-        for link_row in &mut self.link_rows.all {
-            link_row.total_impulse = (link_row.total_impulse.load(simd) + link_row.impulse.load(simd)).into();
+        for row in &mut self.link_rows.all {
+            row.total_impulse = (row.total_impulse.load(simd) + row.impulse.load(simd)).into();
         }
     }
 
     /// Stores where the links are after the bodies' last move.
     #[inline(always)]
-    fn measure(simd: S, link_row: &mut LinkRow, ends: [&ChainNode; 2]) -> Span<S> {
-        let now = Self::reach(simd, link_row, ends, 0.0);
-        link_row.gap = [now.gap[0].into(), now.gap[1].into()];
-        link_row.distance = now.distance.into();
+    fn measure(simd: S, row: &mut LinkRow, ends: [&ChainNode; 2]) -> Span<S> {
+        let now = Self::reach(simd, row, ends, 0.0);
+        row.gap = [now.gap[0].into(), now.gap[1].into()];
+        row.distance = now.distance.into();
         if ARMS {
             let [first, second] = now.arms;
-            link_row.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
+            row.turned_arms = [[first[0].into(), first[1].into()], [second[0].into(), second[1].into()]];
         }
         now
     }
 
     /// After the move so far in this step, and `ahead` seconds more.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn reach(simd: S, link_row: &LinkRow, ends: [&ChainNode; 2], ahead: f32) -> Span<S> {
+    fn reach(simd: S, row: &LinkRow, ends: [&ChainNode; 2], ahead: f32) -> Span<S> {
         let zero = splat(simd, 0.0);
         let mut moves = [[zero; 3]; 2];
         let mut arms = [[zero; 2]; 2];
@@ -184,10 +174,10 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
                 *moved = ends[side].moved[way].load(simd) + ends[side].velocity[way].load(simd) * ahead;
             }
             if ARMS {
-                arms[side] = load_both(simd, &turned(&link_row.arms[side], &moves[side][2].into()));
+                arms[side] = load_both(simd, &turned(&row.arms[side], &moves[side][2].into()));
             }
         }
-        let mut gap = load_both(simd, &link_row.span);
+        let mut gap = load_both(simd, &row.span);
         for axis in 0..2 {
             let parted = moves[1][axis] - moves[0][axis];
             gap[axis] += if ARMS { parted + (arms[1][axis] - arms[0][axis]) } else { parted };
@@ -197,12 +187,13 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
 
     /// What to pull along in the first Newton step. It starts the substep's impulse afresh.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn first_reach(link_row: &mut LinkRow, ahead: &Span<S>, ends: [&ChainNode; 2], seconds: f32) -> Span<S> {
+    fn first_reach(row: &mut LinkRow, ahead: &Span<S>, ends: [&ChainNode; 2], seconds: f32) -> Span<S> {
         let simd = ahead.distance.simd;
         let zero = splat(ahead.distance.simd, 0.0);
-        let distance = link_row.distance.load(simd);
-        let mut gap = load_both(simd, &link_row.gap);
-        let mut arms = [load_both(simd, &link_row.turned_arms[0]), load_both(simd, &link_row.turned_arms[1])];
+        let distance = row.distance.load(simd);
+        let mut gap = load_both(simd, &row.gap);
+        let mut arms = [load_both(simd, &row.turned_arms[0]), load_both(simd, &row.turned_arms[1])];
+        // A tension `T` resists a sideways move with the stiffness `T / L`, and a turn of an arm `r` with `T·(r + r² / L)`.
         let mut inverse_mass = zero;
         for side in 0..2 {
             let inverse_masses = &ends[side].inverse_mass;
@@ -214,7 +205,7 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
                     only(square.simd_gt(zero), inverse_masses[2].load(simd) * (square + square.sqrt() * distance));
             }
         }
-        let stiffness = inverse_mass * core::mem::take(&mut link_row.impulse).load(simd).abs() * seconds;
+        let stiffness = inverse_mass * core::mem::take(&mut row.impulse).load(simd).abs() * seconds;
         let share = stiffness / (max(distance, splat(simd, f32::MIN_POSITIVE / STIFF)) * STIFF) - 1.0;
         let share = clamp(share, zero, splat(simd, 1.0));
         for axis in 0..2 {
@@ -232,10 +223,10 @@ fn towards<S: Simd>(from: Wide<S>, to: Wide<S>, share: Wide<S>) -> Wide<S> {
 }
 
 #[inline(always)]
-fn error_to_keep<S: Simd>(link_row: &LinkRow, standing: Wide<S>, step: &Step) -> Wide<S> {
+fn error_to_keep<S: Simd>(row: &LinkRow, standing: Wide<S>, step: &Step) -> Wide<S> {
     let simd = standing.simd;
     let most = step.meters(TOUCHING_SPEED) * step.substep_seconds;
-    let standing = link_row.ropes.mask(simd).select(max(standing, splat(simd, 0.0)), standing);
+    let standing = row.ropes.mask(simd).select(max(standing, splat(simd, 0.0)), standing);
     standing - clamp(standing * TOUCHING_SHARE, splat(simd, -most), splat(simd, most))
 }
 

@@ -93,28 +93,21 @@ impl LinkRows {
     }
 
     pub fn lend(&mut self, batch: &ChainBatch, index: usize, lane: usize) -> LentLink {
-        let link_row = &mut self.all[index];
+        let row = &mut self.all[index];
         let number = |lanes: &Lanes| f64::read(lane, lanes);
         let vector = |[x, y]: &[Lanes; 2]| Vector { x: number(x), y: number(y) };
-        let Gains { stiffness, damping } = &link_row.gains;
+        let Gains { stiffness, damping } = &row.gains;
         let lent = LentLink {
             rows: [index, index + 1].map(|node| batch.nodes[node].rows.0[lane]),
-            layout: Layout {
-                arms: link_row.arms.each_ref().map(vector),
-                gap: vector(&link_row.gap),
-                ..Layout::default()
-            },
-            is_rope: link_row.ropes.has(lane),
-            spring: link_row
-                .springs
-                .has(lane)
-                .then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
-            goal: number(&link_row.goal),
-            goal_speed: number(&link_row.goal_speed),
-            reel_speed: number(&link_row.reel_speed),
-            impulse: number(&link_row.impulse),
+            layout: Layout { arms: row.arms.each_ref().map(vector), gap: vector(&row.gap), ..Layout::default() },
+            is_rope: row.ropes.has(lane),
+            spring: row.springs.has(lane).then(|| Gains { stiffness: number(stiffness), damping: number(damping) }),
+            goal: number(&row.goal),
+            goal_speed: number(&row.goal_speed),
+            reel_speed: number(&row.reel_speed),
+            impulse: number(&row.impulse),
         };
-        for lanes in [&mut self.awake, &mut link_row.live, &mut link_row.ropes, &mut link_row.springs] {
+        for lanes in [&mut self.awake, &mut row.live, &mut row.ropes, &mut row.springs] {
             lanes.set(lane, false);
         }
         lent
@@ -123,9 +116,9 @@ impl LinkRows {
     /// Places an irregular link.
     pub fn tie(&mut self, index: usize, lane: usize, link_ends: &LinkEnds) {
         let set = |lanes: &mut [Lanes; 2], value: Vec2| (lanes[0].0[lane], lanes[1].0[lane]) = value.into();
-        let link_row = &mut self.all[index];
-        set(&mut link_row.span, link_ends.span);
-        for (lanes, arm) in link_row.arms.iter_mut().zip(link_ends.arms) {
+        let row = &mut self.all[index];
+        set(&mut row.span, link_ends.span);
+        for (lanes, arm) in row.arms.iter_mut().zip(link_ends.arms) {
             set(lanes, arm);
         }
         self.has_arms |= link_ends.arms != [Vec2::ZERO; 2];
@@ -169,12 +162,12 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         let mut near = places(simd, &self.batch.nodes[0].bodies, bodies);
         self.link_rows.has_ropes = false;
         let links = self.batch.segments.iter_mut().zip(&mut self.link_rows.all).zip(self.batch.nodes.windows(2));
-        for ((segment, link_row), nodes) in links {
-            link_row.live = segment.present & self.link_rows.awake;
-            link_row.ropes = segment.ropes & link_row.live;
-            link_row.springs = segment.springs & link_row.live;
-            self.link_rows.has_ropes |= link_row.ropes.any();
-            if link_row.springs.any() {
+        for ((segment, row), nodes) in links {
+            row.live = segment.present & self.link_rows.awake;
+            row.ropes = segment.ropes & row.live;
+            row.springs = segment.springs & row.live;
+            self.link_rows.has_ropes |= row.ropes.any();
+            if row.springs.any() {
                 let inverse_masses = [
                     self.rows.inverse_masses.gather(simd, &nodes[0].rows),
                     self.rows.inverse_masses.gather(simd, &nodes[1].rows),
@@ -182,24 +175,23 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
                 let per_mass = segment.per_mass.mask(simd);
                 let rates = [segment.stiffness.load(simd), segment.damping.load(simd)];
                 let gains = Gains::new(rates, only(per_mass, splat(simd, 1.0)), step.substep_seconds)
-                    .scaled(per_mass.select(reduced_mass(&inverse_masses, &link_row.arms), splat(simd, 1.0)));
-                link_row.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
+                    .scaled(per_mass.select(reduced_mass(&inverse_masses, &row.arms), splat(simd, 1.0)));
+                row.gains = Gains { stiffness: gains.stiffness.into(), damping: gains.damping.into() };
             }
 
             let far = places(simd, &nodes[1].bodies, bodies);
-            let live = link_row.live.mask(simd);
+            let live = row.live.mask(simd);
             let regular = (!segment.irregular).mask(simd);
             for axis in 0..2 {
-                link_row.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
-                let arms =
-                    if ARMS { link_row.arms[1][axis].load(simd) - link_row.arms[0][axis].load(simd) } else { zero };
-                link_row.gap[axis] = (link_row.span[axis].load(simd) + arms).into();
+                row.span[axis].update(regular, (far[axis] - near[axis]) + (far[axis + 2] - near[axis + 2]));
+                let arms = if ARMS { row.arms[1][axis].load(simd) - row.arms[0][axis].load(simd) } else { zero };
+                row.gap[axis] = (row.span[axis].load(simd) + arms).into();
             }
             near = far;
             if ARMS {
-                link_row.turned_arms = link_row.arms;
+                row.turned_arms = row.arms;
             }
-            let [x, y] = load_both(simd, &link_row.gap);
+            let [x, y] = load_both(simd, &row.gap);
             let distance = (x * x + y * y).sqrt();
 
             let length = segment.length.load(simd);
@@ -209,23 +201,23 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             let reeled = only(!(is_new | lengthened.abs().simd_gt(jump)), lengthened);
             let error = distance - (length - reeled);
             let excess = (is_new | (error - old_excess).abs().simd_gt(jump)).select(error, old_excess);
-            let excess = link_row.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
-            let excess = only((!link_row.springs).mask(simd), excess);
+            let excess = row.ropes.mask(simd).select(clamp(excess, zero, max(error, zero)), excess);
+            let excess = only((!row.springs).mask(simd), excess);
             let closing = max(slowest_closing, excess.abs() * EXCESS_DECAY) * step.seconds;
             let closed = clamp(excess, -closing, closing);
             let goal = length - reeled + excess;
 
-            link_row.distance = distance.into();
-            link_row.goal = goal.into();
-            link_row.goal_speed = ((reeled - closed) / step.seconds).into();
-            link_row.reel_speed = (reeled / step.seconds).into();
-            link_row.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
-            link_row.end_scale = (splat(simd, 1.0) / (length + (excess - closed))).into();
-            link_row.impulse = only(live, segment.force.load(simd) * step.substep_seconds).into();
-            link_row.total_impulse = Lanes::default();
+            row.distance = distance.into();
+            row.goal = goal.into();
+            row.goal_speed = ((reeled - closed) / step.seconds).into();
+            row.reel_speed = (reeled / step.seconds).into();
+            row.strain_scale = (splat(simd, 1.0) / max(length, goal)).into();
+            row.end_scale = (splat(simd, 1.0) / (length + (excess - closed))).into();
+            row.impulse = only(live, segment.force.load(simd) * step.substep_seconds).into();
+            row.total_impulse = Lanes::default();
             segment.excess.update(live, excess - closed);
             segment.last_length.update(live, length);
-            segment.unsolved = segment.unsolved & !link_row.live;
+            segment.unsolved = segment.unsolved & !row.live;
         }
     }
 
@@ -245,19 +237,19 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     pub(super) fn store(&mut self, strained: &mut Vec<Strain>) {
         let simd = self.simd;
         let mut failed = [LaneSet::NONE; 2];
-        for ((segment, link_row), chain_node) in
+        for ((segment, row), chain_node) in
             self.batch.segments.iter_mut().zip(&self.link_rows.all).zip(&self.system.chain_nodes)
         {
-            let live = link_row.live.mask(simd);
-            let error: Wide<S> = link_row.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
+            let live = row.live.mask(simd);
+            let error: Wide<S> = row.distance.load(simd) - (segment.length.load(simd) + segment.excess.load(simd));
             let speed: Wide<S> = chain_node.velocity[0].load(simd).abs() + chain_node.velocity[1].load(simd).abs();
-            let [all, severe] = strained_lanes(link_row.ropes.mask(simd).select(error, error.abs()), speed, self.step);
-            let rigid: LaneSet = link_row.live & !link_row.springs;
+            let [all, severe] = strained_lanes(row.ropes.mask(simd).select(error, error.abs()), speed, self.step);
+            let rigid: LaneSet = row.live & !row.springs;
             failed = [failed[0] | (all & rigid), failed[1] | (severe & rigid)];
-            segment.force.update(live, link_row.impulse.load(simd) / self.step.substep_seconds);
-            segment.mean_force.update(live, link_row.total_impulse.load(simd) / self.step.seconds);
-            segment.gap[0].update(live, link_row.gap[0].load(simd));
-            segment.gap[1].update(live, link_row.gap[1].load(simd));
+            segment.force.update(live, row.impulse.load(simd) / self.step.substep_seconds);
+            segment.mean_force.update(live, row.total_impulse.load(simd) / self.step.seconds);
+            segment.gap[0].update(live, row.gap[0].load(simd));
+            segment.gap[1].update(live, row.gap[1].load(simd));
         }
         for lane in failed[0].lanes() {
             let body = BodyId(self.batch.nodes[0].movers.0[lane].max(self.batch.nodes[1].movers.0[lane]));

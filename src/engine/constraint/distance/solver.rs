@@ -84,7 +84,7 @@ impl ChainSolver {
         self.sweep(ChainTask::Load(bodies, contacts), chain_batches, rows, step, workers);
     }
 
-    pub fn solve_links(
+    pub fn solve(
         &mut self,
         chain_batches: &mut ChainBatches,
         rows: &mut BodyRows,
@@ -165,7 +165,7 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             ChainTask::Load(bodies, contacts) => self.load(bodies, contacts),
             ChainTask::Solve(elapsed) => {
                 self.gather();
-                self.solve_links(elapsed);
+                self.solve(elapsed);
                 self.scatter(false);
             }
             ChainTask::Relax { is_last } => {

@@ -142,7 +142,7 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             }
             if is_last {
                 let held_after = match self.link_rows.all.get(index) {
-                    Some(link_row) => link_row.holding(simd),
+                    Some(row) => row.holding(simd),
                     None => LaneSet::NONE,
                 };
                 velocity[3] = (held_before | held_after).mask(simd).select(splat(simd, 1.0), velocity[3]);
@@ -214,11 +214,11 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     fn release_ropes(&mut self, active: LaneSet) -> bool {
         let simd = self.simd;
         let mut any = false;
-        for (link_row, equation) in self.link_rows.all.iter().zip(&mut self.system.equations) {
-            let impulse = link_row.impulse.load(simd);
+        for (row, equation) in self.link_rows.all.iter().zip(&mut self.system.equations) {
+            let impulse = row.impulse.load(simd);
             let pushes =
                 equation.mass_scale.load(simd).simd_gt(0.0) & (impulse + equation.change.load(simd)).simd_lt(0.0);
-            let released = (link_row.ropes & active).mask(simd) & pushes;
+            let released = (row.ropes & active).mask(simd) & pushes;
             if released.any_true() {
                 equation.hold_softly(released, splat(simd, 0.0), -impulse);
                 equation.change.update(released, -impulse);
@@ -236,12 +236,11 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
         let active = active.mask(simd);
         let mut pulled_back = [zero; 3];
         let (chain_nodes, last) = self.system.chain_nodes.split_at_mut(self.link_rows.all.len());
-        for ((link_row, equation), chain_node) in
-            self.link_rows.all.iter_mut().zip(&self.system.equations).zip(chain_nodes)
+        for ((row, equation), chain_node) in self.link_rows.all.iter_mut().zip(&self.system.equations).zip(chain_nodes)
         {
             let change = equation.change.load(simd);
             let acts = active & change.abs().simd_lt(f32::INFINITY);
-            link_row.impulse = (link_row.impulse.load(simd) + only(acts, change)).into();
+            row.impulse = (row.impulse.load(simd) + only(acts, change)).into();
             let [x, y] = load_both(simd, &equation.direction);
             let [first, second] = load_both(simd, &equation.levers);
             let (x, y) = (only(acts, x * change), only(acts, y * change));

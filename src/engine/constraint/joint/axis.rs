@@ -31,7 +31,7 @@ const SERVO_BRAKING: f32 = 0.25;
 /// It stands for no limit, and its products stay finite.
 const UNBOUNDED: f32 = 1e24;
 
-/// A [`AxisDef`] as numbers. What it lacks has values that do nothing.
+/// An [`AxisDef`] as numbers. What it lacks has values that do nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Axis<T> {
     pub limits: [T; 2],

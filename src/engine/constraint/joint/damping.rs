@@ -79,6 +79,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         }
     }
 
+    /// The inertia was raised to `I / share`, so the damper took the momentum `ω·(I − I / share)`.
     #[inline(always)]
     pub(super) fn note_dampers(&mut self, velocities: &Columns<S>) {
         for (side, velocity) in velocities.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Meets the rows of a batch of joints, each joint by itself.
+//! Solves the rows of a batch of joints, each joint by itself.
 
 use core::f32::consts::TAU;
 
@@ -52,7 +52,7 @@ const LONGEST_TURN: f32 = 0.2;
 /// The rows of both bodies: x, y, angle and one more.
 pub(super) type Columns<S> = [[Wide<S>; 4]; 2];
 
-/// How far a swept lock gives, for each unit of speed that its impulse adds in a substep.
+/// How far a swept lock gives, for each unit of speed that its impulse adds in a substep: `x = Δv / (h·ω²)`.
 pub(crate) fn joint_compliance(step: &Step) -> f32 {
     step.substep_seconds * (SUBSTEPS_PER_SWING / TAU) * (SUBSTEPS_PER_SWING / TAU)
 }
@@ -162,7 +162,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         speeds
     }
 
-    /// For an axis that moves `mass`.
+    /// For an axis that moves `mass`. As for a contact, the stiffness is `m·hω·(2ζ + hω)` and the rate `ω / (2ζ + hω)`.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn softness(&self, axis: usize, mass: Wide<S>, is_relaxing: bool) -> Softness<Wide<S>> {
         let step = self.step;
@@ -186,13 +186,14 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         self.repeat_dampers(velocities);
     }
 
+    /// One sweep: solves the rows of each joint, and applies their impulses to `velocities`.
     #[inline(always)]
     pub(super) fn solve(&mut self, velocities: &mut Columns<S>, is_relaxing: bool) {
         let is_damped: bool = self.work.is_damped && !is_relaxing;
         if is_damped {
             self.spread_momentum(velocities);
         }
-        let changes: [Wide<S>; 3] = self.meet_rows(velocities, is_relaxing);
+        let changes: [Wide<S>; 3] = self.solve_rows(velocities, is_relaxing);
         self.apply(&changes, &self.raised_inverse_masses(), velocities);
         if is_damped {
             self.note_dampers(velocities);
@@ -204,7 +205,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     /// The locks are solved as one block, by substitution with the factors in [`Coupling`]. Softening them one at a
     /// time instead would launch a body on a long arm, whose rows are nearly parallel.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn meet_rows(&mut self, velocities: &Columns<S>, is_relaxing: bool) -> [Wide<S>; 3] {
+    fn solve_rows(&mut self, velocities: &Columns<S>, is_relaxing: bool) -> [Wide<S>; 3] {
         let simd = self.simd;
         let kind = self.kind();
         let zero = splat(self.simd, 0.0);
@@ -224,6 +225,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
                 speeds[later] += self.response(lock, later) * rigid;
                 applied += self.response(lock, later) * masses[lock] * self.work.impulses[later][HOLD].load(simd);
             }
+            // A row of `a` masses ends at `a / (1 + a)` of the rigid total, `applied + rigid`.
             changes[lock] =
                 if is_relaxing { rigid } else { rigid - (rigid + applied) / (row.stiffness * stiffening + 1.0) };
             for free in kind.locks()..kind.axes() {
@@ -299,7 +301,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         most
     }
 
-    /// Meets the rows of a free axis in turn, and returns the change in its impulse.
+    /// Solves the rows of a free axis in turn, and returns the change in its impulse.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn solve_axis(
         &mut self,

@@ -184,7 +184,7 @@ impl JointSolver {
     }
 }
 
-/// A batch at work. Hinges are by far the most numerous, so they have a copy of the code that knows their kind.
+/// A batch at work. Hinges are by far the most numerous, so with `HINGES` they have a copy of the code that knows their kind.
 pub(super) struct JointPass<'a, S: Simd, const HINGES: bool> {
     pub simd: S,
     pub batch: &'a JointBatch,

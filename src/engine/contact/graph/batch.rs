@@ -25,7 +25,7 @@ pub(crate) struct LaneFlags {
     /// It has friction, or resists rolling.
     pub has_friction: LaneSet,
     /// Its surfaces run, or it resists rolling.
-    pub slipping: LaneSet,
+    pub rolls_or_runs: LaneSet,
     pub bouncy: LaneSet,
     pub overlapped: LaneSet,
     pub grounded: LaneSet,
@@ -35,13 +35,13 @@ pub(crate) struct LaneFlags {
     pub wanted: LaneSet,
     pub announced: LaneSet,
     /// One body is far heavier than the other.
-    pub uneven: LaneSet,
+    pub high_mass_ratio: LaneSet,
     /// The direct solver has it for this step.
     pub lent: LaneSet,
     /// Whether the masses must be worked out again.
     pub has_stale_masses: bool,
     /// Whether a body is locked along one axis, and so not as light along the other.
-    pub lopsided: bool,
+    pub axis_locked: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,7 +89,7 @@ pub(crate) struct Angular<const POINTS: usize> {
 pub(crate) struct Rare {
     pub restitution: Lanes,
     /// The acceleration that parts free bodies, and the least speed that bounces.
-    pub fall: Lanes,
+    pub normal_acceleration: Lanes,
     pub least_bounce: Lanes,
     pub overlap: Lanes,
     /// Each body's inverse mass along y.
@@ -106,7 +106,7 @@ pub(crate) struct Rare {
 pub(crate) struct Tracking {
     pub colliders: [[ColliderId; LANES]; 2],
     pub found_at: [Lanes; 2],
-    pub swung: Lanes,
+    pub rotation_drift: Lanes,
     pub approach_speed: Lanes,
 }
 
@@ -139,7 +139,7 @@ impl<const POINTS: usize> Default for Angular<POINTS> {
     }
 }
 
-/// With `LEVERS` false, it is known to be neither levered nor lopsided.
+/// With `LEVERS` false, it is known to have no lever and no locked axis.
 pub(crate) struct Batch<'a, const POINTS: usize, const LEVERS: bool = true> {
     pub core: &'a mut Core<POINTS>,
     pub spin: &'a mut Angular<POINTS>,
@@ -182,7 +182,7 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
         let Self { core, spin, rare, tracking, color } = *self;
         let flags = &self.core.flags;
         let both = |lanes: &[Lanes; 2]| [lanes[0].0[lane], lanes[1].0[lane]];
-        let marked = |set: LaneSet, lanes: &Lanes| if set.has(lane) { lanes.0[lane] } else { 0.0 };
+        let flagged = |set: LaneSet, lanes: &Lanes| if set.has(lane) { lanes.0[lane] } else { 0.0 };
         let point = |index: usize| ContactPoint {
             levers: if flags.has_lever.has(lane) { both(&spin.levers[index]) } else { [0.0; 2] },
             separation: core.points[index].separation.0[lane],
@@ -191,15 +191,15 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
         let contact = Contact {
             normal: both(&core.normal).into(),
             friction: spin.friction.0[lane],
-            restitution: marked(flags.bouncy, &rare.restitution),
+            restitution: flagged(flags.bouncy, &rare.restitution),
             friction_levers: both(&spin.friction_levers),
             friction_impulse: spin.friction_impulse.0[lane],
-            overlap: marked(flags.overlapped, &rare.overlap),
+            overlap: flagged(flags.overlapped, &rare.overlap),
             points: [point(0), point(POINTS - 1)],
-            surface_speed: marked(flags.slipping, &rare.surface_speed),
-            steered_slip: marked(flags.slipping, &rare.steered_slip),
-            rolling_limit: marked(flags.slipping, &rare.rolling_limit),
-            rolling_impulse: marked(flags.slipping, &rare.rolling_impulse),
+            surface_speed: flagged(flags.rolls_or_runs, &rare.surface_speed),
+            steered_slip: flagged(flags.rolls_or_runs, &rare.steered_slip),
+            rolling_limit: flagged(flags.rolls_or_runs, &rare.rolling_limit),
+            rolling_impulse: flagged(flags.rolls_or_runs, &rare.rolling_impulse),
         };
         let touch = TouchState {
             touching: flags.touching.has(lane),
@@ -219,7 +219,7 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
             touch,
             color: Some(color),
             found_at: Vec2::from(both(&tracking.found_at)),
-            swung: tracking.swung.0[lane],
+            rotation_drift: tracking.rotation_drift.0[lane],
             ..ContactPair::default()
         }
     }
@@ -243,7 +243,7 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
     /// The batch in the form that is quicker to solve, if it can take that.
     #[inline(always)]
     pub fn without_levers(&mut self) -> Option<Batch<'_, POINTS, false>> {
-        if POINTS > 1 || self.core.flags.has_lever.any() || self.core.flags.lopsided {
+        if POINTS > 1 || self.core.flags.has_lever.any() || self.core.flags.axis_locked {
             return None;
         }
         let Self { core, spin, rare, tracking, color, index } = self;
@@ -269,10 +269,10 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         spin.friction.0[lane] = contact.friction;
         spin.friction_impulse.0[lane] = contact.friction_impulse;
         set_both(&mut tracking.found_at, pair.found_at.into());
-        tracking.swung.0[lane] = pair.swung;
+        tracking.rotation_drift.0[lane] = pair.rotation_drift;
         tracking.approach_speed.0[lane] = pair.touch.approach_speed;
 
-        // A lane with no mark holds zeros, which need not be written again.
+        // A lane whose flag is clear holds zeros, which need not be written again.
         let flags = &mut core.flags;
         let reflag = |set: &mut LaneSet, value: bool| (set.has(lane) | value, set.set(lane, value)).0;
         let is_levered = POINTS > 1 || contact.points[0].levers != [0.0; 2];
@@ -289,7 +289,7 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
             rare.overlap.0[lane] = contact.overlap;
         }
         let rolls = (contact.rolling_limit > 0.0) | (contact.rolling_impulse != 0.0);
-        if reflag(&mut flags.slipping, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
+        if reflag(&mut flags.rolls_or_runs, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {
             rare.surface_speed.0[lane] = contact.surface_speed;
             rare.steered_slip.0[lane] = contact.steered_slip;
             rare.rolling_limit.0[lane] = contact.rolling_limit;
@@ -306,7 +306,7 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         flags.has_stale_masses = true;
     }
 
-    /// Leaves a hole, which [`Graph::note_removed`](super::Graph::note_removed) must be told of.
+    /// Leaves a hole, which [`ContactGraph::note_removed`](super::ContactGraph::note_removed) must be told of.
     #[inline]
     pub fn remove(&mut self, lane: usize, pair: ContactPair) -> RemovedContact {
         self.core.flags.filled.set(lane, false);

@@ -102,7 +102,7 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
         self.batch(place / LANES).put(place % LANES, pair);
     }
 
-    /// Lanes the arrivals and closes the holes, with contacts `spacing` places apart.
+    /// Gives the arrivals their lanes and closes the holes, with contacts `spacing` places apart.
     pub fn rearrange(&mut self, unbatched: &[ContactPair], spacing: usize) {
         let mut holes = core::mem::take(&mut self.occupancy.holes);
         let mut arrivals = core::mem::take(&mut self.arrivals);
@@ -143,7 +143,7 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
         self.occupancy.disorder = 0;
     }
 
-    /// Gives it as many batches as its seating needs.
+    /// Gives it as many batches as its contacts need.
     pub fn fit(&mut self) {
         fn resize<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
             // Doubling would waste much of the engine's largest lists.

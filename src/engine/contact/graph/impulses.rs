@@ -37,7 +37,7 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     #[inline(always)]
     pub fn inverse_masses<S: Simd>(&self, simd: S) -> InverseMasses<S> {
         let along_y =
-            if LEVERS && self.core.flags.lopsided { &self.rare.inverse_mass } else { &self.core.inverse_mass };
+            if LEVERS && self.core.flags.axis_locked { &self.rare.inverse_mass } else { &self.core.inverse_mass };
         InverseMasses([
             load_both(simd, &self.core.inverse_mass),
             load_both(simd, along_y),
@@ -46,13 +46,13 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     }
 
     #[inline(always)]
-    pub fn normal_line<S: Simd>(&self, simd: S, point: usize) -> Jacobian<S, LEVERS> {
+    pub fn normal_jacobian<S: Simd>(&self, simd: S, point: usize) -> Jacobian<S, LEVERS> {
         let [x, y] = load_both(simd, &self.core.normal);
         Jacobian { x, y, levers: load_both(simd, &self.spin.levers[point]) }
     }
 
     #[inline(always)]
-    pub fn surface_line<S: Simd>(&self, simd: S) -> Jacobian<S, true> {
+    pub fn tangent_jacobian<S: Simd>(&self, simd: S) -> Jacobian<S, true> {
         let [x, y] = load_both(simd, &self.core.normal);
         Jacobian { x: -y, y: x, levers: load_both(simd, &self.spin.friction_levers) }
     }
@@ -60,8 +60,8 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     /// How much faster the surfaces slide than friction wants them to.
     #[inline(always)]
     pub fn sliding<S: Simd>(&self, simd: S, velocities: &BodyColumns<S>) -> Wide<S> {
-        let speed = velocities.along(&self.surface_line(simd));
-        if self.core.flags.slipping.any() {
+        let speed = velocities.along(&self.tangent_jacobian(simd));
+        if self.core.flags.rolls_or_runs.any() {
             speed - (self.rare.steered_slip.load(simd) - self.rare.surface_speed.load(simd))
         } else {
             speed
@@ -71,7 +71,7 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
     /// The gap at `point` after `moves`, taken as linear in them.
     #[inline(always)]
     pub fn separation<S: Simd>(&self, simd: S, point: usize, moves: &BodyColumns<S>) -> Wide<S> {
-        self.core.points[point].start_separation.load(simd) + moves.along(&self.normal_line(simd, point))
+        self.core.points[point].start_separation.load(simd) + moves.along(&self.normal_jacobian(simd, point))
     }
 
     /// The least separation, as of the bodies' last move.
@@ -85,18 +85,19 @@ impl<const POINTS: usize, const LEVERS: bool> Batch<'_, POINTS, LEVERS> {
         if self.core.flags.overlapped.any() { self.rare.overlap.load(simd) } else { splat(simd, 0.0) }
     }
 
-    /// The impulses that meet the points' demands, with none of them pulling.
+    /// The impulses that meet the points' targets, with none of them pulling.
     ///
     /// In an impact two points are solved at once, or they would tip a box that lands flat. Under a
     /// steady load they take turns, which keeps a tall pyramid from swaying.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn share_out<S: Simd>(&self, simd: S, demands: [PointTarget<S>; POINTS]) -> [Wide<S>; POINTS] {
+    pub fn solve_normal_block<S: Simd>(&self, simd: S, targets: [PointTarget<S>; POINTS]) -> [Wide<S>; POINTS] {
         let zero = lanes::splat(simd, 0.0);
         let mut impulses = [zero; POINTS];
-        let ([low, high], [low_impulse, high_impulse]) = (&demands[..], &mut impulses[..]) else {
-            return [lanes::max(demands[0].rigid * demands[0].mass_scale, zero); POINTS];
+        let ([low, high], [low_impulse, high_impulse]) = (&targets[..], &mut impulses[..]) else {
+            return [lanes::max(targets[0].rigid * targets[0].mass_scale, zero); POINTS];
         };
-        // Each impulse is what the point would take alone, less a share of the other's.
+        // Each impulse is what the point would take alone, less a share of the other's: `λ₁ = a₁ − s₁λ₂` and
+        // `λ₂ = a₂ − s₂λ₁`. If both push, `λ₂ = (a₂ − s₂a₁) / (1 − s₁s₂)`.
         let coupling = self.spin.coupling.load(simd);
         let low_share = coupling * self.core.points[0].mass.load(simd) * low.mass_scale;
         let high_share = coupling * self.core.points[1].mass.load(simd) * high.mass_scale;

@@ -54,7 +54,7 @@ const SHARED_TRAFFIC: usize = 64;
 /// # Safety
 ///
 /// Batches of one colour are run on several threads. So `run` must touch no row but those of its batch's bodies, and the
-/// kernel must be `Sync` but for its [`SharedRows`](crate::engine::parallel::SharedRows).
+/// kernel must be `Sync` but for its [`RowCells`](crate::engine::parallel::RowCells).
 #[expect(unsafe_code)]
 pub(crate) unsafe trait Kernel {
     type Found: Send;
@@ -236,7 +236,7 @@ impl ContactGraph {
         self.note_removed(removed, unbatched);
     }
 
-    /// The contacts in the lanes that `pick` chooses by their marks.
+    /// The contacts in the lanes that `pick` chooses by their flags.
     #[inline]
     pub fn contacts(&self, pick: impl Fn(&LaneFlags) -> LaneSet + Copy) -> impl Iterator<Item = ContactLane<'_>> {
         self.contacts_among(self.in_use, pick)
@@ -332,7 +332,7 @@ impl ContactGraph {
         color
     }
 
-    /// For a unbatched pair.
+    /// For an unbatched pair.
     #[inline]
     pub fn release_color(&mut self, pair: &mut ContactPair) {
         let Some(color) = pair.color.take() else { return };

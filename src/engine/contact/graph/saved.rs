@@ -117,8 +117,8 @@ impl<const POINTS: usize> SavedGroup<POINTS> {
         group.fit();
         let mut lanes = self.lanes.iter();
         for (mut batch, &(flags, ids)) in group.runs(1).flat_map(|run| run.batches(0)).zip(&self.batches) {
-            // A lane with no mark must hold zeros.
-            visit_marked(&mut batch, |marked| *marked = Lanes::default());
+            // A lane whose flag is clear must hold zeros.
+            visit_flagged(&mut batch, |flagged| *flagged = Lanes::default());
             batch.core.flags = LaneFlags { has_stale_masses: flags.has_stale_masses || POINTS > 1, ..flags };
             batch.tracking.colliders = ids;
             visit_lasting(&mut batch, |lasting| *lasting = lanes.next().copied().unwrap_or_default());
@@ -149,7 +149,9 @@ fn visit_lasting<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl
     for point in core.points.iter_mut() {
         visit(&mut point.separation);
     }
-    for item in [&mut core.total_impulse, &mut spin.friction, &mut tracking.swung, &mut tracking.approach_speed] {
+    for item in
+        [&mut core.total_impulse, &mut spin.friction, &mut tracking.rotation_drift, &mut tracking.approach_speed]
+    {
         visit(item);
     }
     [&mut core.normal, &mut spin.friction_levers, &mut tracking.found_at].into_iter().flatten().for_each(&mut visit);
@@ -160,11 +162,11 @@ fn visit_lasting<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl
         }
         [&mut core.inverse_mass, &mut spin.inverse_mass].into_iter().flatten().for_each(&mut visit);
     }
-    visit_marked(batch, visit);
+    visit_flagged(batch, visit);
 }
 
 #[inline(always)]
-fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
+fn visit_flagged<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl FnMut(&mut Lanes)) {
     let flags = batch.core.flags;
     let rare = &mut *batch.rare;
     if flags.has_lever.any() {
@@ -176,7 +178,7 @@ fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl 
     if flags.overlapped.any() {
         visit(&mut rare.overlap);
     }
-    if flags.slipping.any() {
+    if flags.rolls_or_runs.any() {
         for item in
             [&mut rare.surface_speed, &mut rare.steered_slip, &mut rare.rolling_limit, &mut rare.rolling_impulse]
         {
@@ -187,7 +189,7 @@ fn visit_marked<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl 
 
 /// How many [`visit_lasting`] visits.
 fn count_lasting<const POINTS: usize>(flags: &LaneFlags) -> usize {
-    let marked = [(flags.has_lever, 2 * POINTS), (flags.bouncy, 1), (flags.overlapped, 1), (flags.slipping, 4)];
+    let flagged = [(flags.has_lever, 2 * POINTS), (flags.bouncy, 1), (flags.overlapped, 1), (flags.rolls_or_runs, 4)];
     let always = 2 * POINTS + if POINTS == 1 { 17 } else { 11 };
-    always + marked.into_iter().map(|(lanes, count)| usize::from(lanes.any()) * count).sum::<usize>()
+    always + flagged.into_iter().map(|(lanes, count)| usize::from(lanes.any()) * count).sum::<usize>()
 }

@@ -1,6 +1,6 @@
 //! Brings batched contacts up to date where they are.
 //!
-//! Three common cases of `Pair::update` are settled in lanes: a contact that has
+//! Three common cases of `ContactPair::update` are settled in lanes: a contact that has
 //! barely moved, one between balls, and one between boxes. Any other lane goes through that function itself.
 
 use fearless_simd::{Simd, prelude::*};
@@ -33,30 +33,29 @@ unsafe impl Kernel for UpdateContacts<'_> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn run<S: Simd, const POINTS: usize>(&self, simd: S, batch: &mut Batch<POINTS>, removed: &mut Vec<RemovedContact>) {
-        let pairs_summary =
+        let summaries =
             PairSummaries::gather(simd, self.0.view.colliders, |side, lane| batch.tracking.colliders[side][lane]);
         let flags = batch.core.flags;
-        let steady =
-            (flags.filled & !flags.volatile).mask(simd) & pairs_summary.proxies_meet & pairs_summary.are_calm();
+        let steady = (flags.filled & !flags.volatile).mask(simd) & summaries.proxies_meet & summaries.are_calm();
         let mut settled = LaneSet::NONE;
-        if POINTS == 1 && (steady & pairs_summary.are_balls).any_true() {
+        if POINTS == 1 && (steady & summaries.are_balls).any_true() {
             settled = self.update_circles(
                 simd,
                 batch,
-                &pairs_summary,
-                steady & pairs_summary.are_balls & (!flags.has_lever).mask(simd),
+                &summaries,
+                steady & summaries.are_balls & (!flags.has_lever).mask(simd),
             );
         }
-        if (steady & !pairs_summary.are_balls).any_true() {
-            settled = settled | self.keep_unchanged(simd, batch, &pairs_summary, steady & !pairs_summary.are_balls);
+        if (steady & !summaries.are_balls).any_true() {
+            settled = settled | self.keep_unchanged(simd, batch, &summaries, steady & !summaries.are_balls);
         }
-        let moved: Mask<S> = steady & !pairs_summary.are_balls & (!settled).mask(simd);
+        let moved: Mask<S> = steady & !summaries.are_balls & (!settled).mask(simd);
         if moved.any_true() {
             let colliders = self.0.view.colliders;
             let ids = &batch.tracking.colliders;
-            let boxes = BoxPairs::gather(simd, pairs_summary.offset, |side, lane| colliders.plain_box(ids[side][lane]));
+            let boxes = BoxPairs::gather(simd, summaries.offset, |side, lane| colliders.plain_box(ids[side][lane]));
             if (moved & boxes.are_boxes).any_true() {
-                settled = settled | self.clip_boxes(simd, batch, &pairs_summary, &boxes, moved);
+                settled = settled | self.clip_boxes(simd, batch, &summaries, &boxes, moved);
             }
         }
         let unsettled = flags.filled & !settled;
@@ -73,30 +72,30 @@ impl UpdateContacts<'_> {
         &self,
         simd: S,
         batch: &mut Batch<POINTS>,
-        pairs_summary: &PairSummaries<S>,
+        summaries: &PairSummaries<S>,
         balls: Mask<S>,
     ) -> LaneSet {
         let skin = self.0.step.skin();
         let zero = splat(simd, 0.0);
-        let circles = pairs_summary.circles(skin);
+        let circles = summaries.circles(skin);
         let [old_x, old_y] = load_both(simd, &batch.core.normal);
         let [x, y] = circles.normal;
         let gap = circles.gap;
         // The normal turns on the way to an impact, by the share of the move across it that comes before.
-        let [first, second] = pairs_summary.motions;
+        let [first, second] = summaries.motions;
         let across = ((second[1] - first[1]) * x - (second[0] - first[0]) * y).abs();
-        let turns = (across * gap).simd_gt(circles.closing * pairs_summary.radius_sum * NEGLIGIBLE_TURN);
+        let turns = (across * gap).simd_gt(circles.closing * summaries.radius_sum * NEGLIGIBLE_TURN);
         let will_strike = gap.simd_lt(circles.closing) & (gap.simd_gt(skin) | (turns & gap.simd_gt(zero)));
         let settled = balls
             & gap.simd_le(circles.margin)
             & !will_strike
-            & pairs_summary.slack.simd_le(skin)
-            & circles.closing.simd_le(pairs_summary.min_extent * FAST_APPROACH)
+            & summaries.motion_margin.simd_le(skin)
+            & circles.closing.simd_le(summaries.min_extent * FAST_APPROACH)
             & (x * old_x + y * old_y).simd_gt(SAME_NORMAL);
         batch.core.normal[0].update(settled, x);
         batch.core.normal[1].update(settled, y);
         let mut separation = gap;
-        let parted = old_x * pairs_summary.shift[0] + old_y * pairs_summary.shift[1];
+        let parted = old_x * summaries.shift[0] + old_y * summaries.shift[1];
         if batch.core.flags.overlapped.any() || parted.simd_lt(zero).any_true() {
             let old = batch.overlap(simd);
             let left = old - parted;
@@ -113,18 +112,18 @@ impl UpdateContacts<'_> {
         &self,
         simd: S,
         batch: &mut Batch<POINTS>,
-        pairs_summary: &PairSummaries<S>,
+        summaries: &PairSummaries<S>,
         steady: Mask<S>,
     ) -> LaneSet {
         let found_at = load_both(simd, &batch.tracking.found_at);
-        let [first, second] = pairs_summary.motions;
-        let drift_x = (pairs_summary.offset[0] - found_at[0]).abs() + (second[0] - first[0]).abs();
-        let drift_y = (pairs_summary.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
-        let swung = batch.tracking.swung.load(simd) + pairs_summary.swung;
-        let tolerance = min(splat(simd, self.0.step.meters(MAX_DRIFT)), pairs_summary.min_extent * MAX_DRIFT_SHARE);
-        let is_unshifted = pairs_summary.shift[0].simd_eq(0.0) & pairs_summary.shift[1].simd_eq(0.0);
-        let settled = steady & is_unshifted & (drift_x + drift_y + swung).simd_lt(tolerance);
-        batch.tracking.swung.update(settled, swung);
+        let [first, second] = summaries.motions;
+        let drift_x = (summaries.offset[0] - found_at[0]).abs() + (second[0] - first[0]).abs();
+        let drift_y = (summaries.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
+        let rotation_drift = batch.tracking.rotation_drift.load(simd) + summaries.rotation_drift;
+        let tolerance = min(splat(simd, self.0.step.meters(MAX_DRIFT)), summaries.min_extent * MAX_DRIFT_SHARE);
+        let is_unshifted = summaries.shift[0].simd_eq(0.0) & summaries.shift[1].simd_eq(0.0);
+        let settled = steady & is_unshifted & (drift_x + drift_y + rotation_drift).simd_lt(tolerance);
+        batch.tracking.rotation_drift.update(settled, rotation_drift);
         if batch.core.flags.overlapped.any() {
             let overlap = batch.overlap(simd);
             let released = only(settled, clamp(batch.gap(simd), splat(simd, 0.0), overlap));
@@ -142,42 +141,42 @@ impl UpdateContacts<'_> {
         &self,
         simd: S,
         batch: &mut Batch<POINTS>,
-        pairs_summary: &PairSummaries<S>,
+        summaries: &PairSummaries<S>,
         boxes: &BoxPairs<S>,
         moved: Mask<S>,
     ) -> LaneSet {
         let skin = self.0.step.skin();
         let zero = splat(simd, 0.0);
         let BoxContact { is_found, normal, distance, separations, alongs, heights } =
-            boxes.contact(min(splat(simd, self.0.step.seam()), pairs_summary.min_extent * 0.25));
-        let advances: Vector<S> = [dot(pairs_summary.motions[0], normal), -dot(pairs_summary.motions[1], normal)];
+            boxes.contact(min(splat(simd, self.0.step.seam()), summaries.min_extent * 0.25));
+        let advances: Vector<S> = [dot(summaries.motions[0], normal), -dot(summaries.motions[1], normal)];
         let closing: Wide<S> = advances[0] + advances[1];
-        let margin: Wide<S> = pairs_summary.slack + skin + max(advances[0], zero) + max(advances[1], zero);
+        let margin: Wide<S> = summaries.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
         let is_high_deeper: Mask<S> = separations[1].simd_lt(separations[0]);
         let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
         let has_both: Mask<S> = max(separations[0], separations[1]).simd_le(margin);
         let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
         let is_turning_gently: Mask<S> =
-            pairs_summary.slack.simd_lt(pairs_summary.min_extent * LONG_TURN) & deepest.simd_le(skin);
-        // A forecast is needed for an impact that is still to come, and another mark for a lone point with no lever.
+            summaries.motion_margin.simd_lt(summaries.min_extent * LONG_TURN) & deepest.simd_le(skin);
+        // A forecast is needed for an impact that is still to come, and another flag for a lone point with no lever.
         let settled: Mask<S> = moved
             & is_found
             & (if POINTS == 2 { has_both } else { !has_both & (alongs[0] * alongs[1]).simd_ne(zero) })
             & distance.simd_le(margin)
             & (distance.simd_le(skin) | distance.simd_ge(closing))
-            & (pairs_summary.slack.simd_le(skin) | deepest.simd_lt(zero) | is_turning_gently)
-            & closing.simd_le(pairs_summary.min_extent * FAST_APPROACH)
-            & dot(pairs_summary.offset, pairs_summary.offset).simd_gt(zero)
+            & (summaries.motion_margin.simd_le(skin) | deepest.simd_lt(zero) | is_turning_gently)
+            & closing.simd_le(summaries.min_extent * FAST_APPROACH)
+            & dot(summaries.offset, summaries.offset).simd_gt(zero)
             & dot(normal, old_normal).simd_gt(SAME_NORMAL);
 
         let mut overlap: Wide<S> = zero;
-        let parted: Wide<S> = dot(old_normal, pairs_summary.shift);
+        let parted: Wide<S> = dot(old_normal, summaries.shift);
         if batch.core.flags.overlapped.any() || parted.simd_lt(zero).any_true() {
             let old: Wide<S> = batch.overlap(simd);
             overlap = settled.select(clamp(old - parted, zero, max(-deepest, zero)), old);
             set_overlap(batch, overlap);
         }
-        let offset_lever: Wide<S> = -dot(perp(normal), pairs_summary.offset);
+        let offset_lever: Wide<S> = -dot(perp(normal), summaries.offset);
         for index in 0..POINTS {
             let (along, separation): (Wide<S>, Wide<S>) = if POINTS == 2 {
                 (alongs[index], separations[index])
@@ -189,13 +188,13 @@ impl UpdateContacts<'_> {
             batch.spin.levers[index][1].update(settled, -along);
         }
         let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
-        batch.spin.friction_levers[0].update(settled, dot(pairs_summary.offset, normal) + (height - deepest));
+        batch.spin.friction_levers[0].update(settled, dot(summaries.offset, normal) + (height - deepest));
         batch.spin.friction_levers[1].update(settled, height);
         for (axis, &part) in normal.iter().enumerate() {
             batch.core.normal[axis].update(settled, part);
-            batch.tracking.found_at[axis].update(settled, pairs_summary.offset[axis]);
+            batch.tracking.found_at[axis].update(settled, summaries.offset[axis]);
         }
-        batch.tracking.swung.update(settled, zero);
+        batch.tracking.rotation_drift.update(settled, zero);
         let flags = &mut batch.core.flags;
         let settled = LaneSet::of(settled);
         flags.has_lever = flags.has_lever | settled;

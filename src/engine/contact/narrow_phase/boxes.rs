@@ -178,7 +178,7 @@ mod tests {
     fn compare<S: Simd>(simd: S, boxes: [(Vec2, Vec2); 2], offset: Vec2) -> bool {
         let seam = 0.01;
         let shapes = boxes.map(|(_, half_size)| Shape::Box { half_size });
-        let approach = Approach { offset, motions: [Vec2::ZERO; 2], slack: 100.0, skin: 0.02, seam };
+        let approach = Approach { offset, motions: [Vec2::ZERO; 2], motion_margin: 100.0, skin: 0.02, seam };
         let expected = geometry::manifold((&shapes[0], boxes[0].0), (&shapes[1], boxes[1].0), &approach);
         let wide_offset: Vector<S> = [splat(simd, offset.x), splat(simd, offset.y)];
         let pairs: BoxPairs<S> = BoxPairs::gather(simd, wide_offset, |side, _| PlainBox(Vec4::from(boxes[side])));

@@ -30,6 +30,7 @@ pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 pub(crate) const FAST_APPROACH: f32 = 2.0;
 
 impl ContactPair {
+    /// Creates, renews or drops the contact, for the poses and intended moves of this step.
     pub fn update(&mut self, filter: &ContactFilter) {
         let colliders = filter.view.colliders;
         let step = filter.step;
@@ -43,16 +44,16 @@ impl ContactPair {
             return;
         }
         let mut offset = (second.base - first.base) + (second.offset - first.offset);
-        self.swung += first.swung + second.swung;
+        self.rotation_drift += first.rotation_drift + second.rotation_drift;
         if self.is_unchanged(offset, first, second, step) {
             return self.contact.release_overlap(self.point_count);
         }
         // Whatever may change the materials or roles also shows as one of these.
         let has_materials = self.color.is_some()
-            & (self.swung < f32::INFINITY)
+            & (self.rotation_drift < f32::INFINITY)
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some());
         self.found_at = offset;
-        self.swung = 0.0;
+        self.rotation_drift = 0.0;
         self.clearance = 0.0;
         if offset == Vec2::ZERO {
             offset = self.scattered_direction() * (0.01 * step.skin());
@@ -60,15 +61,18 @@ impl ContactPair {
         let approach = Approach {
             offset,
             motions: [first.motion, second.motion],
-            slack: first.slack + second.slack,
+            motion_margin: first.motion_margin + second.motion_margin,
             skin: step.skin(),
             seam: step.seam(),
         };
         let sides: [&Collider; 2] = [first, second];
-        let forecast_turn: TurnForecast =
-            if approach.slack > approach.skin { turning::forecast_turn(sides, filter) } else { TurnForecast::Straight };
+        let forecast_turn: TurnForecast = if approach.motion_margin > approach.skin {
+            turning::forecast_turn(sides, filter)
+        } else {
+            TurnForecast::Straight
+        };
         let mut arms: [Vec2; 2] = [first.arm, second.arm];
-        let standing = match forecast_turn {
+        let found = match forecast_turn {
             TurnForecast::Straight => self.find_contact(sides, &approach, filter),
             TurnForecast::Impact(manifold, at_impact) if !filter.ignores(second, &first.spec) => {
                 arms = at_impact;
@@ -76,7 +80,7 @@ impl ContactPair {
             }
             _ => None,
         };
-        let Some((manifold, is_borrowed)) = standing else {
+        let Some((manifold, is_volatile)) = found else {
             self.point_count = 0;
             self.prevents_sleep = false;
             return;
@@ -85,7 +89,7 @@ impl ContactPair {
         if !has_materials {
             self.apply_materials(first, second);
         }
-        self.volatile |= is_borrowed;
+        self.volatile |= is_volatile;
         self.is_fast = manifold.normal.dot(first.motion - second.motion)
             > FAST_APPROACH * min(first.min_extent, second.min_extent);
     }
@@ -105,7 +109,7 @@ impl ContactPair {
                 None
             }
             Ok(_) if filter.ignores(second, &first.spec) => None,
-            Ok(found) if approach.slack > approach.skin && spins_clear(&found, sides, filter.step) => None,
+            Ok(found) if approach.motion_margin > approach.skin && spins_clear(&found, sides, filter.step) => None,
             Ok(found) if first.needs_filtering() | second.needs_filtering() => {
                 filter.filter_contact(self, sides, found, approach)
             }
@@ -123,7 +127,7 @@ impl ContactPair {
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
             & !(first.is_ball() & second.is_ball())
             & (first.shift == second.shift)
-            & (drift.element_sum() + self.swung < tolerance)
+            & (drift.element_sum() + self.rotation_drift < tolerance)
     }
 
     /// Bodies spawned on one spot spread in all directions, where one normal would line them up.
@@ -225,7 +229,7 @@ fn spins_clear(manifold: &Manifold, sides: [&Collider; 2], step: &Step) -> bool 
         let ahead = manifold.normal_from(side);
         let now = collider.arm.dot(ahead) + collider.spec.shape.extent(collider.axis, ahead);
         let farthest = collider.arm.length() + collider.spec.shape.outer_radius();
-        max(collider.motion.dot(ahead), 0.0) + min(farthest - now, collider.slack)
+        max(collider.motion.dot(ahead), 0.0) + min(farthest - now, collider.motion_margin)
     };
     manifold.deepest().separation > step.skin() + advance(0) + advance(1)
 }

@@ -11,4 +11,4 @@ mod turning;
 pub(crate) use batched::UpdateContacts;
 pub(crate) use manifold::FAST_APPROACH;
 pub(crate) use occlusion::drop_occluded;
-pub(crate) use separated::{SeparatedPair, SeparatedPairs, release_slack};
+pub(crate) use separated::{SeparatedPair, SeparatedPairs, shrink_if_oversized};

@@ -68,7 +68,7 @@ impl SeparatedPairs {
             unbatched.append(&mut met);
         }
         self.list.truncate(end);
-        release_slack(&mut self.list);
+        shrink_if_oversized(&mut self.list);
     }
 }
 
@@ -89,31 +89,28 @@ fn check_pairs<S: Simd>(
             Some(whole) => batch = *whole,
             None => batch[..count].copy_from_slice(&pairs[start..]),
         }
-        let pairs_summary = PairSummaries::gather(simd, filter.view.colliders, |side, lane| batch[lane].ids[side]);
-        let circles = pairs_summary.circles(skin);
+        let summaries = PairSummaries::gather(simd, filter.view.colliders, |side, lane| batch[lane].ids[side]);
+        let circles = summaries.circles(skin);
         let mut are_apart = circles.gap.simd_gt(circles.margin);
-        if !pairs_summary.are_balls.all_true() {
+        if !summaries.are_balls.all_true() {
             let [x, y, clearance, _] =
                 columns(simd, |lane| Vec4::from((batch[lane].found_at, batch[lane].clearance, 0.0)));
-            let mut clearance = clearance - pairs_summary.swung;
-            let gap =
-                max(circles.gap, clearance - (pairs_summary.offset[0] - x).abs() - (pairs_summary.offset[1] - y).abs());
+            let mut clearance = clearance - summaries.rotation_drift;
+            let gap = max(circles.gap, clearance - (summaries.offset[0] - x).abs() - (summaries.offset[1] - y).abs());
             // Other shapes may meet along any normal.
-            let [first, second] = pairs_summary.motions;
+            let [first, second] = summaries.motions;
             let widest =
-                pairs_summary.slack + skin + first[0].abs() + first[1].abs() + second[0].abs() + second[1].abs();
-            are_apart = (pairs_summary.are_balls & are_apart) | gap.simd_gt(widest) & !pairs_summary.are_balls;
-            let unsure: Mask<S> =
-                pairs_summary.proxies_meet & pairs_summary.are_calm() & !are_apart & !pairs_summary.are_balls;
+                summaries.motion_margin + skin + first[0].abs() + first[1].abs() + second[0].abs() + second[1].abs();
+            are_apart = (summaries.are_balls & are_apart) | gap.simd_gt(widest) & !summaries.are_balls;
+            let unsure: Mask<S> = summaries.proxies_meet & summaries.are_calm() & !are_apart & !summaries.are_balls;
             if unsure.any_true() {
                 let colliders = filter.view.colliders;
-                let boxes = BoxPairs::gather(simd, pairs_summary.offset, |side, lane| {
-                    colliders.plain_box(batch[lane].ids[side])
-                });
+                let boxes =
+                    BoxPairs::gather(simd, summaries.offset, |side, lane| colliders.plain_box(batch[lane].ids[side]));
                 let are_clear: Mask<S> = unsure & boxes.are_boxes & boxes.clearance().simd_gt(widest);
                 are_apart |= are_clear;
                 clearance = are_clear.select(boxes.clearance(), clearance);
-                let [x, y]: [Lanes; 2] = [pairs_summary.offset[0].into(), pairs_summary.offset[1].into()];
+                let [x, y]: [Lanes; 2] = [summaries.offset[0].into(), summaries.offset[1].into()];
                 for lane in LaneSet::of(are_clear).lanes() {
                     batch[lane].found_at = Vec2::new(x.0[lane], y.0[lane]);
                 }
@@ -122,8 +119,8 @@ fn check_pairs<S: Simd>(
                 near.clearance = clearance;
             }
         }
-        let mut stays = LaneSet::of(pairs_summary.proxies_meet);
-        let doubtful = stays & !LaneSet::of(pairs_summary.are_calm() & are_apart);
+        let mut stays = LaneSet::of(summaries.proxies_meet);
+        let doubtful = stays & !LaneSet::of(summaries.are_calm() & are_apart);
         for lane in doubtful.lanes() {
             filter.view.colliders.prefetch(batch[lane].ids);
         }
@@ -153,7 +150,7 @@ fn look_closer(near: &mut SeparatedPair, met: &mut Vec<ContactPair>, filter: &Co
 }
 
 /// Gives back the memory of a passing crush.
-pub(crate) fn release_slack<T>(items: &mut Vec<T>) {
+pub(crate) fn shrink_if_oversized<T>(items: &mut Vec<T>) {
     if items.capacity() > 8 * items.len() + 8192 {
         items.shrink_to(2 * items.len() + 4096);
     }

@@ -14,8 +14,8 @@ pub(super) struct PairSummaries<S: Simd> {
     /// How the last step's moves out of overlaps changed that.
     pub shift: [Wide<S>; 2],
     pub motions: [[Wide<S>; 2]; 2],
-    pub slack: Wide<S>,
-    pub swung: Wide<S>,
+    pub motion_margin: Wide<S>,
+    pub rotation_drift: Wide<S>,
     pub proxies_meet: Mask<S>,
     /// The sum of the outer radii.
     pub radius_sum: Wide<S>,
@@ -43,15 +43,15 @@ impl<S: Simd> PairSummaries<S> {
         let shift = [b[2] - a[2], b[3] - a[3]];
         let (a, b) = (columns(simd, |lane| first[lane].trajectory), columns(simd, |lane| second[lane].trajectory));
         let motions = [[a[0], a[1]], [b[0], b[1]]];
-        let slack = a[2] + b[2];
-        let swung = a[3] + b[3];
-        Self { offset, shift, motions, slack, swung, proxies_meet, radius_sum, min_extent, are_balls }
+        let motion_margin = a[2] + b[2];
+        let rotation_drift = a[3] + b[3];
+        Self { offset, shift, motions, motion_margin, rotation_drift, proxies_meet, radius_sum, min_extent, are_balls }
     }
 
     /// Whether nothing but their motion has happened to the colliders.
     #[inline(always)]
     pub fn are_calm(&self) -> Mask<S> {
-        self.swung.simd_lt(f32::INFINITY)
+        self.rotation_drift.simd_lt(f32::INFINITY)
     }
 
     /// The pair as the circles around its shapes.
@@ -59,11 +59,11 @@ impl<S: Simd> PairSummaries<S> {
     pub fn circles(&self, skin: f32) -> Circles<S> {
         let [x, y] = self.offset;
         let [first, second] = self.motions;
-        let zero = splat(self.slack.simd, 0.0);
+        let zero = splat(self.motion_margin.simd, 0.0);
         let distance = (x * x + y * y).sqrt();
         let normal = [x / distance, y / distance];
         let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];
-        let margin = self.slack + skin + max(advances[0], zero) + max(advances[1], zero);
+        let margin = self.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
         Circles { normal, gap: distance - self.radius_sum, closing: advances[0] + advances[1], margin }
     }
 }

@@ -32,8 +32,9 @@ pub(super) enum TurnForecast {
 #[inline(never)]
 pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> TurnForecast {
     let is_plain = |side: &&Collider| side.spec.body != BodyId::WORLD && !side.is_piece && side.spec.up.is_none();
-    // A collider's slack has its turn in it, and is nearer at hand than its body.
-    let may_turn = |side: &&Collider| !side.is_round && side.slack >= LONG_TURN * side.spec.shape.swing_radius();
+    // A collider's motion margin has its turn in it, and is nearer at hand than its body.
+    let may_turn =
+        |side: &&Collider| !side.is_round && side.motion_margin >= LONG_TURN * side.spec.shape.swing_radius();
     if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
         return TurnForecast::Straight;
     }

@@ -145,7 +145,7 @@ impl Group {
     }
 
     /// Takes in what gravity and the sweeps have done. They push on the true masses, and move raised ones less.
-    fn note_removed_changes(&mut self, rows: &BodyCells) {
+    fn take_in_changes(&mut self, rows: &BodyCells) {
         for node in 0..self.system.movable {
             let change: DVec3 =
                 rows.velocities.get(self.nodes.rows[node]).xyz().as_dvec3() - self.system.velocities[node];
@@ -158,7 +158,7 @@ impl Group {
     /// The first solve of a substep, after gravity and before the sweeps.
     pub fn solve(&mut self, rows: &BodyCells, step: &Step) {
         self.open_budget();
-        self.note_removed_changes(rows);
+        self.take_in_changes(rows);
         self.damp(1.0);
         self.prepare_rows(SolvePhase::Solve);
         self.system.warm_start();
@@ -171,7 +171,7 @@ impl Group {
     /// Takes in what the sweeps did, and what depends on the first solve: friction, damping and the curves.
     pub fn refine(&mut self, rows: &BodyCells, step: &Step) {
         if self.is_open {
-            self.note_removed_changes(rows);
+            self.take_in_changes(rows);
         }
         for count in 0..REFINEMENTS {
             let is_damped: bool = self.damp(INERTIA_GROWTH);

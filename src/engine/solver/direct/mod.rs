@@ -29,7 +29,7 @@ use build::Builder;
 use group::Group;
 use requests::Requests;
 use select::Selector;
-pub(crate) use survey::uneven_ratio;
+pub(crate) use survey::mass_ratio_limit;
 
 use crate::{
     engine::{

@@ -92,7 +92,8 @@ impl Group {
         let contact: &ContactRows = Some(&self.contacts[index]).filter(|contact| contact.restitution > 0.0)?;
         let equations = &self.system.equations;
         let substep = f64::from(step.substep_seconds);
-        let [first, second]: [Vec4; 2] = contact.nodes.map(|node| rows.pulls.get(self.nodes.rows[node as usize]));
+        let [first, second]: [Vec4; 2] =
+            contact.nodes.map(|node| rows.accelerations.get(self.nodes.rows[node as usize]));
         let fall: f64 = (second * second.w - first * first.w).xyz().as_dvec3().dot(contact.normal(equations));
         let threshold: f64 = least_bounce(f64::from(first.xy().length()).at_least(second.xy().length().into()), step);
         let mut landing = GroupLanding { contact: index, seconds: substep, leeway: 0.0, speeds: [None; 2] };

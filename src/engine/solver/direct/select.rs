@@ -226,21 +226,21 @@ impl Selector {
         for slot in inputs.awake() {
             // A root comes before the rest of its set.
             set_sizes[slot] = GroupSize::default();
-            let size_of_set: &mut GroupSize = &mut set_sizes[sets.root(BodyId(slot as u32)).0 as usize];
+            let stats: &mut GroupSize = &mut set_sizes[sets.root(BodyId(slot as u32)).0 as usize];
             let velocity = inputs.rows.velocities[slot].abs();
-            size_of_set.top_speed = max(size_of_set.top_speed, max(velocity.x, velocity.y));
-            size_of_set.speed_sum += max(velocity.x, velocity.y);
-            size_of_set.bodies += 1;
+            stats.top_speed = max(stats.top_speed, max(velocity.x, velocity.y));
+            stats.speed_sum += max(velocity.x, velocity.y);
+            stats.bodies += 1;
             // The rows are far less memory to read than the bodies.
-            size_of_set.mass += mass_of(inputs.rows.inverse_mass(slot as u32));
+            stats.mass += mass_of(inputs.rows.inverse_mass(slot as u32));
         }
         for &index in &self.mechanisms {
             let own = GroupSize::of(&inputs.links.mechanisms.all[index]);
-            let size_of_set: &mut GroupSize = &mut set_sizes[sets.root(inputs.bodies_of(index)[0]).0 as usize];
-            size_of_set.edges += own.edges;
-            size_of_set.constraints += own.constraints;
-            size_of_set.is_compound = size_of_set.bodies > own.bodies;
-            size_of_set.is_anchored |= inputs.links.mechanisms.all[index].is_anchored;
+            let stats: &mut GroupSize = &mut set_sizes[sets.root(inputs.bodies_of(index)[0]).0 as usize];
+            stats.edges += own.edges;
+            stats.constraints += own.constraints;
+            stats.is_compound = stats.bodies > own.bodies;
+            stats.is_anchored |= inputs.links.mechanisms.all[index].is_anchored;
         }
         for &(_, bodies) in &self.contacts {
             match bodies.map(|body| inputs.is_movable(body).then(|| sets.root(body).0 as usize)) {

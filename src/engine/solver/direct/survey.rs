@@ -71,34 +71,30 @@ pub(super) fn find_loaded(
     let mut findings = Findings::default();
     let is_busy: bool = inputs.graph.is_busy(inputs.bodies);
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
-    let is_thin = |size_of_set: &GroupSize| {
-        size_of_set.bodies > 1 && size_of_set.edges as f32 <= THIN * size_of_set.bodies as f32
-    };
-    let is_tumbling = |size_of_set: &GroupSize| is_busy && size_of_set.top_speed > inputs.step.meters(TUMBLING_SPEED);
-    let thin = inputs.awake().map(|slot| &set_sizes[slot]).filter(|size_of_set| is_thin(size_of_set));
+    let is_thin = |stats: &GroupSize| stats.bodies > 1 && stats.edges as f32 <= THIN * stats.bodies as f32;
+    let is_tumbling = |stats: &GroupSize| is_busy && stats.top_speed > inputs.step.meters(TUMBLING_SPEED);
+    let thin = inputs.awake().map(|slot| &set_sizes[slot]).filter(|stats| is_thin(stats));
     let thin_work: usize = thin.map(GroupSize::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
     for &(contact, bodies) in contacts {
         let Some(body) = bodies.into_iter().find(|&body| inputs.is_movable(body)) else { continue };
         let root: BodyId = sets.root(body);
-        let size_of_set: &GroupSize = &set_sizes[root.0 as usize];
-        if has_crushing && is_hammering(&inputs.graph.contact(contact), inputs) && size_of_set.work() <= MAX_GROUP_WORK
-        {
+        let stats: &GroupSize = &set_sizes[root.0 as usize];
+        if has_crushing && is_hammering(&inputs.graph.contact(contact), inputs) && stats.work() <= MAX_GROUP_WORK {
             findings.islands.push((Need::Blow, root));
         }
         if findings.islands.last() == Some(&(Need::Load, root)) {
             continue;
         }
         let is_crushed: bool = has_crushing && is_crushing(bodies, CRUSHING_RATIO, inputs);
-        let matters = |&body: &BodyId| {
-            inputs.bodies[body].links > 0 || inputs.bodies[body].mass() > DOMINANT_SHARE * size_of_set.mass
-        };
+        let matters =
+            |&body: &BodyId| inputs.bodies[body].links > 0 || inputs.bodies[body].mass() > DOMINANT_SHARE * stats.mass;
         let is_rubble = || {
             is_busy
                 && bodies.iter().all(|&body| inputs.bodies[body].links == 0)
                 && !is_crushing(bodies, RUBBLE_RATIO, inputs)
         };
-        let is_taken: bool = is_crushed && (is_thin(size_of_set) || bodies.iter().any(matters)) && !is_rubble();
-        let work: usize = size_of_set.work();
+        let is_taken: bool = is_crushed && (is_thin(stats) || bodies.iter().any(matters)) && !is_rubble();
+        let work: usize = stats.work();
         findings.is_any_refused |= is_crushed && (!is_taken || work > MAX_GROUP_WORK);
         if work > MAX_GROUP_WORK {
             continue;
@@ -110,11 +106,10 @@ pub(super) fn find_loaded(
                 && is_blow(contact, inputs))
         {
             findings.islands.push((Need::Load, root));
-        } else if is_thin(size_of_set) && thin_work <= THIN_WORK && !is_tumbling(size_of_set) {
+        } else if is_thin(stats) && thin_work <= THIN_WORK && !is_tumbling(stats) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
             findings.islands.extend(
-                gives_way(&inputs.graph.contact(contact).pair(), size_of_set.mass, inputs)
-                    .then_some((Need::Load, root)),
+                gives_way(&inputs.graph.contact(contact).pair(), stats.mass, inputs).then_some((Need::Load, root)),
             );
         }
     }
@@ -124,14 +119,14 @@ pub(super) fn find_loaded(
 }
 
 /// The ratio of masses from which a contact is marked as uneven.
-pub(crate) fn uneven_ratio(contacts: usize) -> f32 {
+pub(crate) fn mass_ratio_limit(contacts: usize) -> f32 {
     if contacts > MANY_CONTACTS { CRUSHING_RATIO } else { HAMMERING_RATIO }
 }
 
 pub(super) fn is_any_crushing(inputs: &SolverInputs) -> bool {
     inputs
         .graph
-        .contacts(|flags| flags.uneven)
+        .contacts(|flags| flags.high_mass_ratio)
         .any(|contact| is_crushing(contact.bodies(), CRUSHING_RATIO, inputs) || is_hammering(&contact, inputs))
 }
 
@@ -175,7 +170,7 @@ fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool 
     let step = inputs.step;
     let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| inputs.rows.inverse_mass(body.0));
     let light = usize::from(inverse_masses[1].y > inverse_masses[0].y);
-    let pull: Vec2 = inputs.rows.pulls[pair.bodies[light].0 as usize].xy();
+    let pull: Vec2 = inputs.rows.accelerations[pair.bodies[light].0 as usize].xy();
     let kick = pull.length() * step.substep_seconds;
     let points = &contact.points[..pair.point_count.into()];
     // Only what is stacked counts. A heap of sticks or of ragdolls is thin too, but it leans on itself.
