@@ -59,7 +59,7 @@ impl<S: Simd> Span<S> {
 
 impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub(super) fn solve(&mut self, elapsed: f32) {
+    pub(super) fn run_newton(&mut self, elapsed: f32) {
         let mut active = self.link_rows.awake;
         for newton_step in 0..NEWTON_STEPS {
             if newton_step == SPANNING_NEWTON_STEPS {

@@ -165,7 +165,7 @@ impl<S: Simd, const ARMS: bool> ChainPass<'_, S, ARMS> {
             ChainTask::Load(bodies, contacts) => self.load(bodies, contacts),
             ChainTask::Solve(elapsed) => {
                 self.gather();
-                self.solve(elapsed);
+                self.run_newton(elapsed);
                 self.scatter(false);
             }
             ChainTask::Relax { is_last } => {
