@@ -10,7 +10,7 @@ use super::pose::WrittenPose;
 use crate::{
     engine::{BodyId, BodyLimits},
     geometry::MassProperties,
-    state::{Paged, Saved, impl_plain_value, impl_state, impl_value},
+    state::{Paged, impl_plain_value, impl_state, impl_value},
 };
 
 /// One entity's colliders, as a piece of a body.
@@ -108,7 +108,7 @@ impl BodyTable {
     }
 
     #[cfg(feature = "inspector")]
-    pub fn saved_entity(saved: &Saved<Self>, slot: usize) -> Option<Entity> {
+    pub fn saved_entity(saved: &crate::state::Saved<Self>, slot: usize) -> Option<Entity> {
         saved.entities.item(slot).copied().filter(|&entity| entity != Entity::PLACEHOLDER)
     }
 
