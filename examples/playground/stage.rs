@@ -47,8 +47,12 @@ fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
         let highest = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
         stage.arena = in_units(Rect { max: scene.arena.max.min(Vec2::new(f32::MAX, highest)), ..scene.arena });
         // Only the overlays draw points, capsules and polygons.
-        let is_unseen =
-            |piece: &Piece| matches!(piece.shape, Shape::Capsule { .. } | Shape::Polygon { .. } | Shape::Ring { .. });
+        let is_unseen = |piece: &Piece| {
+            matches!(
+                piece.shape,
+                Shape::Capsule { .. } | Shape::Polygon { .. } | Shape::Tee { .. } | Shape::Ring { .. }
+            )
+        };
         world.resource_mut::<Overlays>().shapes = !scene.rods.is_empty() || scene.pieces.iter().any(is_unseen);
         let mut settings = world.resource_mut::<VerletSettings>();
         settings.gravity = scene.gravity * METER;

@@ -3,22 +3,25 @@
 use bevy::prelude::*;
 use fastrand::Rng;
 
-use super::{Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, drums, grid, mechanisms, pyramid_of, within};
+use super::{
+    Entry, Piece, Rod, Scene, Shape, UNIT_BALL, UNIT_BOX, drums, generated::generated, grid, mechanisms, pyramid_of,
+    within,
+};
 
 pub const BENCHMARKS: [Entry; 25] = [
     ("pyramid", pyramid),
-    ("box_pile", || pile(200, 50, 1.6, |_| UNIT_BOX)),
-    ("ball_pile", || pile(400, 50, 1.2, |_| UNIT_BALL)),
-    ("grains", || grains(1000)),
-    ("swarm", swarm),
+    ("box_pile", || box_pile(1)),
+    ("ball_pile", || ball_pile(1)),
+    ("grains", || grains(1000, 1)),
+    ("swarm", || swarm(1)),
     ("tiles", tiles),
     ("cloth", cloth),
-    ("mixed", mixed),
+    ("mixed", || mixed(1)),
     ("stacks", stacks),
     ("rope", rope),
-    ("tower", tower),
+    ("tower", || tower(1)),
     ("heavy", heavy),
-    ("small", || pile(10, 5, 1.2, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
+    ("small", || pile(10, 5, 1.2, 1, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
     ("ragdolls", mechanisms::ragdolls),
     ("joint_grid", mechanisms::joint_grid),
     ("tumbler", drums::tumbler),
@@ -33,26 +36,47 @@ pub const BENCHMARKS: [Entry; 25] = [
     ("cart", mechanisms::cart),
 ];
 
+pub fn seeded(name: &str, seed: u64) -> Option<Scene> {
+    Some(match name {
+        "box_pile" => box_pile(seed),
+        "ball_pile" => ball_pile(seed),
+        "grains" => grains(1000, seed),
+        "swarm" => swarm(seed),
+        "mixed" => mixed(seed),
+        "tower" => tower(seed),
+        "generated" => generated(seed),
+        _ => return None,
+    })
+}
+
 const WALL: f32 = 10.0;
 
 fn pyramid() -> Scene {
     Scene::on_floor(140.0, 105.0, WALL).with(pyramid_of(100, 20.0))
 }
 
-fn pile(columns: u32, rows: u32, pitch: f32, shape: fn(usize) -> Shape) -> Scene {
-    let mut random = Rng::with_seed(1);
+fn pile(columns: u32, rows: u32, pitch: f32, seed: u64, shape: fn(usize) -> Shape) -> Scene {
+    let mut random = Rng::with_seed(seed);
     let place =
         |(index, at): (usize, Vec2)| Piece::new(shape(index), at.x + within(&mut random, 0.45 * (pitch - 1.0)), at.y);
     Scene::in_tank(columns as f32 * pitch, 200.0, WALL).with(grid(columns, rows, pitch).enumerate().map(place))
 }
 
-pub fn grains(columns: u32) -> Scene {
-    slippery(pile(columns, 50, 1.2, |_| UNIT_BALL))
+fn box_pile(seed: u64) -> Scene {
+    pile(200, 50, 1.6, seed, |_| UNIT_BOX)
+}
+
+fn ball_pile(seed: u64) -> Scene {
+    pile(400, 50, 1.2, seed, |_| UNIT_BALL)
+}
+
+pub fn grains(columns: u32, seed: u64) -> Scene {
+    slippery(pile(columns, 50, 1.2, seed, |_| UNIT_BALL))
 }
 
 /// Every kind of shape, from 0.4 to 2 across and of one density.
-fn mixed() -> Scene {
-    let mut random = Rng::with_seed(1);
+fn mixed(seed: u64) -> Scene {
+    let mut random = Rng::with_seed(seed);
     let piece = |at: Vec2| {
         let size = 0.4 + 1.6 * random.f32();
         let shape = match random.u8(..4) {
@@ -79,8 +103,8 @@ fn slippery(mut scene: Scene) -> Scene {
     scene
 }
 
-fn swarm() -> Scene {
-    let mut random = Rng::with_seed(1);
+fn swarm(seed: u64) -> Scene {
+    let mut random = Rng::with_seed(seed);
     let ball = |at: Vec2| Piece {
         velocity: Vec2::new(within(&mut random, 10.0), within(&mut random, 10.0)),
         restitution: 1.0,
@@ -121,8 +145,8 @@ fn rope() -> Scene {
     hanging(points, (0..50).map(|index| [index, index + 1]), Rect::new(-13.0, -13.0, 13.0, 1.0))
 }
 
-fn tower() -> Scene {
-    let mut random = Rng::with_seed(1);
+fn tower(seed: u64) -> Scene {
+    let mut random = Rng::with_seed(seed);
     Scene::on_floor(20.0, 22.0, WALL)
         .with((0..20).map(|row| Piece::new(UNIT_BOX, 10.0 + within(&mut random, 0.01), row as f32 + 0.5)))
 }

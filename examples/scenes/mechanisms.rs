@@ -124,10 +124,7 @@ pub fn doll(feet: Vec2) -> Scene {
 pub fn ragdolls() -> Scene {
     let mut scene = Scene { steps: 500, ..Scene::on_floor(300.0, 30.0, WALL) };
     for cell in grid(100, 8, 1.0) {
-        let one: Scene = doll(cell * Vec2::new(2.0, 2.2) + Vec2::new(50.0, -0.8));
-        let first: usize = scene.pieces.len();
-        scene.joints.extend(one.joints.iter().map(|joint| Joint { ends: joint.ends.map(|end| first + end), ..*joint }));
-        scene.pieces.extend(one.pieces);
+        scene.add(&doll(cell * Vec2::new(2.0, 2.2) + Vec2::new(50.0, -0.8)), Vec2::ZERO);
     }
     scene
 }

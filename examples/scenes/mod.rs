@@ -2,6 +2,7 @@
 
 pub mod benchmarks;
 pub mod drums;
+mod generated;
 pub mod mechanisms;
 mod showcase;
 
@@ -21,8 +22,12 @@ pub fn all() -> impl Iterator<Item = Entry> {
     SHOWCASE.into_iter().chain(BENCHMARKS)
 }
 
+/// A scene that has chance in it can be given another seed, as in `box_pile:3`.
 pub fn named(name: &str) -> Option<Scene> {
-    all().find(|&(known, _)| known == name).map(|(_, build)| build())
+    match name.split_once(':') {
+        Some((name, seed)) => benchmarks::seeded(name, seed.parse().ok()?),
+        None => all().find(|&(known, _)| known == name).map(|(_, build)| build()),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +39,9 @@ pub struct Scene {
     /// How many steps a benchmark runs it for.
     #[allow(dead_code, reason = "the playground runs a scene for as long as it is open")]
     pub steps: u32,
+    /// Whether a benchmark lets its bodies sleep.
+    #[allow(dead_code, reason = "the playground has settings of its own")]
+    pub sleeps: bool,
     /// Where the bodies are meant to stay.
     pub arena: Rect,
 }
@@ -112,12 +120,21 @@ pub enum Shape {
         sides: u32,
         radius: f32,
     },
+    /// Two boxes on one body, in a square `size` wide.
+    Tee {
+        size: f32,
+    },
     /// A regular outline of boxes or, with no thickness, of lines. Their middles are `apothem` from the centre.
     Ring {
         sides: u32,
         apothem: f32,
         thickness: f32,
     },
+}
+
+/// The centre and the size of each box of a [`Shape::Tee`].
+pub fn tee_parts(size: f32) -> [(Vec2, Vec2); 2] {
+    [(Vec2::Y * 0.3 * size, Vec2::new(1.0, 0.4) * size), (Vec2::Y * -0.2 * size, Vec2::new(0.4, 0.6) * size)]
 }
 
 /// The two ends of each side of a [`Shape::Ring`].
@@ -145,6 +162,7 @@ pub struct Piece {
     pub mass: Option<f32>,
     pub turns: bool,
     pub collides: bool,
+    pub is_sensor: bool,
     pub friction: f32,
     pub restitution: f32,
 }
@@ -161,6 +179,7 @@ impl Piece {
             mass: Some(1.0),
             turns: true,
             collides: true,
+            is_sensor: false,
             friction: 0.6,
             restitution: 0.0,
         }
@@ -192,6 +211,13 @@ impl Piece {
                 let polygon = PolygonCollider::new(corners(sides, radius * units_per_meter));
                 world.spawn((common, polygon.expect("a regular polygon is valid")))
             }
+            Shape::Tee { size } => {
+                let mut tee = world.spawn(common);
+                for (center, size) in tee_parts(size * units_per_meter) {
+                    tee.with_child((Transform::from_translation(center.extend(0.0)), BoxCollider::new(size.x, size.y)));
+                }
+                tee
+            }
             Shape::Ring { sides, apothem, thickness: 0.0 } => {
                 let outline = ring_sides(sides, apothem * units_per_meter).into_iter().map(|[from, _]| from);
                 world.spawn((common, PolylineCollider::closed(outline).expect("a ring is valid")))
@@ -211,6 +237,9 @@ impl Piece {
         if !self.collides {
             entity.insert(CollisionLayers::new(Layers::NONE, Layers::NONE));
         }
+        if self.is_sensor {
+            entity.insert(Sensor);
+        }
         if let Some(mass) = self.mass {
             entity.insert((PriorPosition::moving(self.velocity * units_per_meter), Gravity::default(), Mass(mass)));
             if self.turns {
@@ -224,7 +253,7 @@ impl Piece {
 impl Scene {
     pub fn in_the_air(arena: Rect) -> Self {
         let gravity = Vec2::new(0.0, -10.0);
-        Self { gravity, pieces: Vec::new(), rods: Vec::new(), joints: Vec::new(), steps: STEPS, arena }
+        Self { gravity, pieces: Vec::new(), rods: Vec::new(), joints: Vec::new(), steps: STEPS, sleeps: false, arena }
     }
 
     /// A floor with its top at y = 0, from x = 0 to `width`.
@@ -246,6 +275,25 @@ impl Scene {
 
     pub fn with(mut self, pieces: impl IntoIterator<Item = Piece>) -> Self {
         self.pieces.extend(pieces);
+        self
+    }
+
+    /// Adds the contents of `other`, moved by `offset`.
+    fn add(&mut self, other: &Self, offset: Vec2) {
+        let first: usize = self.pieces.len();
+        let renumbered = |ends: [usize; 2]| ends.map(|end| first + end);
+        self.pieces.extend(other.pieces.iter().map(|piece| Piece { position: piece.position + offset, ..*piece }));
+        self.rods.extend(other.rods.iter().map(|rod| Rod { ends: renumbered(rod.ends), ..*rod }));
+        for joint in &other.joints {
+            self.joints.push(Joint { ends: renumbered(joint.ends), pivot: joint.pivot + offset, ..*joint });
+        }
+    }
+
+    /// With a copy of `other` to its right, clear of both their walls.
+    pub fn beside(mut self, other: &Self) -> Self {
+        let offset = Vec2::X * (self.arena.max.x - other.arena.min.x + 25.0);
+        self.add(other, offset);
+        self.arena = self.arena.union(Rect::from_corners(other.arena.min + offset, other.arena.max + offset));
         self
     }
 

@@ -50,6 +50,7 @@ impl Figure {
 
 /// `bodies` are in the order of `scene.bodies()`.
 pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
+    let name: &str = name.split_once(':').map_or(name, |(name, _seed)| name);
     let at_most =
         |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit), is_final: false };
     let moves: Vec<Vec2> = scene.bodies().zip(bodies).map(|(start, end)| end.position - start.position).collect();

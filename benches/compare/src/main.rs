@@ -2,6 +2,7 @@
 //!
 //! Each run is a process of its own, since Bevy's task pools can be sized only once.
 
+mod chart;
 mod engines;
 mod heap;
 #[path = "../../../examples/scenes/quality.rs"]
@@ -14,18 +15,21 @@ mod scenes;
 mod survivors;
 mod trials;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, ValueEnum, builder::PossibleValuesParser, value_parser};
+use clap::{Parser, ValueEnum, value_parser};
 
 use engines::Engine;
 use trials::{Bench, Trial};
 
+/// The seeds that a whole run gives the generator.
+const GENERATED: std::ops::RangeInclusive<u64> = 1..=6;
+
 #[derive(Parser)]
 #[command(about)]
 struct Options {
-    /// The scenes to run [default: all, unless --trials is given]
-    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(scenes::BENCHMARKS.map(|(name, _)| name)))]
+    /// The scenes to run, such as `pyramid` or, with a seed, `box_pile:3` and `generated:9` [default: all, unless --trials is given]
+    #[arg(long, value_delimiter = ',')]
     scenes: Vec<String>,
     /// The trials to run [default: all, unless --scenes is given]
     #[arg(long, value_delimiter = ',')]
@@ -39,6 +43,9 @@ struct Options {
     /// How often to run each engine; the median is reported
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
     rounds: u16,
+    /// Draws the large scenes' ratios to Box2D in this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
     /// Runs the first trial, or else the first scene on the first engine, in this process, and prints the result as JSON
     #[arg(long)]
     once: bool,
@@ -72,11 +79,18 @@ fn run(mut options: Options) -> Result<bool, String> {
     }
     if options.scenes.is_empty() && options.trials.is_empty() {
         options.scenes = scenes::BENCHMARKS.map(|(name, _)| name.to_owned()).into();
+        options.scenes.extend(GENERATED.map(|seed| format!("generated:{seed}")));
         options.trials = Trial::value_variants().into();
     }
     if options.engines.is_empty() {
         options.engines =
             Engine::ALL.into_iter().filter(|engine| cfg!(feature = "peers") || !engine.is_peer()).collect();
+    }
+    for scene in &options.scenes {
+        runner::scene_named(scene)?;
+    }
+    if options.chart.is_some() && ![Engine::Verlet, Engine::Box2d].iter().all(|it| options.engines.contains(it)) {
+        return Err("--chart needs the engines verlet and box2d, and so `--features peers`".to_owned());
     }
     let runner = runner::Runner::new(&options.engines)?;
     let mut rows = Vec::new();
@@ -87,6 +101,10 @@ fn run(mut options: Options) -> Result<bool, String> {
         }
     }
     let passed = rows.is_empty() || report::print(&options.engines, &rows);
+    if let Some(path) = &options.chart {
+        chart::draw(path, &options.engines, &rows)
+            .map_err(|error| format!("can't draw {}: {error}", path.display()))?;
+    }
     for &trial in &options.trials {
         for &threads in &options.threads {
             Bench { trial, runner: &runner, engines: &options.engines, threads, rounds: options.rounds }.report()?;

@@ -41,7 +41,8 @@ pub fn milliseconds_per_step(mut step: impl FnMut()) -> f64 {
 }
 
 pub fn scene_named(name: &str) -> Result<Scene, String> {
-    scenes::named(name).ok_or_else(|| format!("there is no scene named {name}"))
+    let known: String = scenes::BENCHMARKS.map(|(name, _)| name).join(", ");
+    scenes::named(name).ok_or_else(|| format!("there is no scene named {name}. There are {known} and generated:SEED"))
 }
 
 pub fn run_here(engine: Engine, name: &str, threads: usize) -> Result<Measurement, String> {

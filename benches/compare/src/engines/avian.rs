@@ -28,7 +28,7 @@ fn spawn(piece: &Piece, world: &mut World) -> Entity {
         Shape::Ball { radius } => Collider::circle(radius),
         Shape::Capsule { radius, length } => Collider::capsule(radius, length),
         Shape::Polygon { sides, radius } => Collider::convex_hull(corners(sides, radius)).expect("it is convex"),
-        Shape::Ring { .. } => unreachable!("the scenes with rings have joints, and are not run on this engine"),
+        Shape::Tee { .. } | Shape::Ring { .. } => unreachable!("this engine is given no compound shapes"),
     };
     let restitution = Restitution::new(piece.restitution).with_combine_rule(CoefficientCombine::Max);
     let common = (piece.transform(1.0), collider, Friction::new(piece.friction), restitution);

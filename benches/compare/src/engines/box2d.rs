@@ -8,7 +8,7 @@ use boxdd_sys::ffi::*;
 use super::Simulation;
 use crate::{
     quality::{Final, HERTZ},
-    scenes::{Joint, Piece, Scene, Shape, corners, ring_sides},
+    scenes::{Joint, Piece, Scene, Shape, corners, ring_sides, tee_parts},
 };
 
 const SUBSTEPS: i32 = 4;
@@ -23,7 +23,12 @@ pub fn build(scene: &Scene, threads: usize) -> Box2d {
     // SAFETY: The definition starts from Box2D's default, and outlives the call.
     let world = unsafe {
         let gravity = to_box2d(scene.gravity);
-        b2CreateWorld(&b2WorldDef { gravity, enableSleep: false, workerCount: threads as i32, ..b2DefaultWorldDef() })
+        b2CreateWorld(&b2WorldDef {
+            gravity,
+            enableSleep: scene.sleeps,
+            workerCount: threads as i32,
+            ..b2DefaultWorldDef()
+        })
     };
     let created: Vec<b2BodyId> = scene.pieces.iter().map(|piece| create(world, piece)).collect();
     for rod in &scene.rods {
@@ -93,6 +98,9 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
         let mut shape = b2DefaultShapeDef();
         shape.material.friction = piece.friction;
         shape.material.restitution = piece.restitution;
+        shape.isSensor = piece.is_sensor;
+        // Without this a sensor notices nothing.
+        shape.enableSensorEvents = true;
         if !piece.collides {
             shape.filter.maskBits = 0;
         }
@@ -120,6 +128,15 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
                 let polygon = b2MakePolygon(&b2ComputeHull(points.as_ptr(), sides as i32), 0.0);
                 shape.density = mass / b2ComputePolygonMass(&polygon, 1.0).mass;
                 b2CreatePolygonShape(body, &shape, &polygon)
+            }
+            Shape::Tee { size } => {
+                let parts: [(Vec2, Vec2); 2] = tee_parts(size);
+                shape.density = mass / parts.iter().map(|(_, size)| size.element_product()).sum::<f32>();
+                for (center, size) in parts {
+                    let part = b2MakeOffsetBox(0.5 * size.x, 0.5 * size.y, to_box2d(center), b2Rot { c: 1.0, s: 0.0 });
+                    b2CreatePolygonShape(body, &shape, &part);
+                }
+                return body;
             }
             Shape::Ring { sides, apothem, thickness } => {
                 for [from, to] in ring_sides(sides, apothem) {

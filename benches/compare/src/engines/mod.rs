@@ -15,7 +15,10 @@ use clap::ValueEnum;
 
 pub use headless::Headless;
 
-use crate::{quality::Final, scenes::Scene};
+use crate::{
+    quality::Final,
+    scenes::{Piece, Scene, Shape},
+};
 
 pub trait Simulation {
     fn step(&mut self);
@@ -59,9 +62,12 @@ impl Engine {
         !matches!(self, Self::Verlet | Self::Empty)
     }
 
-    /// Only this crate and Box2D are given joints.
+    /// Only this crate and Box2D are given joints, compounds, sensors and sleep.
     pub fn can_run(self, scene: &Scene) -> bool {
-        scene.joints.is_empty() || !matches!(self, Self::Rapier | Self::Avian)
+        let is_plain =
+            |piece: &Piece| !(piece.is_sensor || matches!(piece.shape, Shape::Tee { .. } | Shape::Ring { .. }));
+        (scene.joints.is_empty() && !scene.sleeps && scene.pieces.iter().all(is_plain))
+            || !matches!(self, Self::Rapier | Self::Avian)
     }
 
     pub fn build(self, scene: &Scene, threads: usize) -> Result<Box<dyn Simulation>, String> {

@@ -39,7 +39,7 @@ fn spawn(piece: &Piece, world: &mut World) -> Entity {
         Shape::Ball { radius } => Collider::ball(radius),
         Shape::Capsule { radius, length } => Collider::capsule_y(0.5 * length, radius),
         Shape::Polygon { sides, radius } => Collider::convex_hull(&corners(sides, radius)).expect("it is convex"),
-        Shape::Ring { .. } => unreachable!("the scenes with rings have joints, and are not run on this engine"),
+        Shape::Tee { .. } | Shape::Ring { .. } => unreachable!("this engine is given no compound shapes"),
     };
     let restitution = Restitution { coefficient: piece.restitution, combine_rule: CoefficientCombineRule::Max };
     let transform = piece.transform(1.0);

@@ -7,7 +7,7 @@ pub fn build(scene: &Scene, threads: usize) -> Headless {
     let mut app = Headless::app(threads);
     app.add_plugins(VerletPlugin::default().with_units_per_meter(1.0).with_settings(|settings| {
         settings.gravity = scene.gravity;
-        settings.sleeping = false;
+        settings.sleeping = scene.sleeps;
         settings.smoothing = false;
         settings.max_threads = threads;
     }));

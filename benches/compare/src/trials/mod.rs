@@ -3,6 +3,7 @@
 
 mod buried;
 mod churn;
+mod costs;
 mod growth;
 mod map;
 mod memory;
@@ -38,7 +39,7 @@ pub enum Trial {
     Buried,
     /// The most bytes in use on each scene
     Memory,
-    /// Time and memory for each body, from 10,000 grains to 100,000
+    /// Time and memory for each body, at ten times the bodies
     Growth,
     /// Replacing 1% of `ball_pile` in every step
     Churn,
@@ -48,6 +49,8 @@ pub enum Trial {
     Snapshot,
     /// A frame beside other tasks on the compute pool
     Neighbor,
+    /// Edits among sleepers, idle characters, sparks, explosions and water
+    Costs,
 }
 
 impl Trial {
@@ -61,7 +64,8 @@ impl Trial {
             Self::Map => map::measure(engine, threads),
             Self::Buried => Ok(buried::measure(threads)),
             Self::Memory => Ok(vec![memory::measure(engine, &scene_named(scene()?)?, threads)?]),
-            Self::Growth => growth::measure(threads),
+            Self::Growth => growth::measure(scene()?, threads),
+            Self::Costs => costs::measure(scene()?, threads),
             Self::Churn => churn::measure(threads),
             Self::Snapshot => snapshot::measure(scene()?, threads).map_err(|error| error.to_string()),
             Self::Neighbor => neighbor::measure(threads),
@@ -87,6 +91,7 @@ impl Bench<'_> {
             Trial::Map => map::report(self),
             Trial::Buried => buried::report(self),
             Trial::Memory => memory::report(self),
+            Trial::Costs => costs::report(self),
             Trial::Growth => growth::report(self),
             Trial::Churn => churn::report(self),
             Trial::Snapshot => snapshot::report(self),
