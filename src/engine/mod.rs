@@ -21,7 +21,7 @@ use macro_rules_attribute::macro_rules_derive;
 pub(crate) use body::{Accelerations, Body, BodyId, BodyKind, BodyLimits, Extents, SleepStates, StepInput};
 use body::{Bodies, BodyRows, cancel_blocked_steering};
 use broad_phase::{BroadPhase, NewPairs, QueryView, TileMaps};
-pub(crate) use broad_phase::{CROWD_SIZE, CellKind, MapId, MapSpec};
+pub(crate) use broad_phase::{CROWD_SIZE, CellKind, MapId, MapSpec, Wanted};
 pub(crate) use ccd::Crush;
 use ccd::{Corrections, SweptWorld};
 use collider::Colliders;
@@ -87,6 +87,7 @@ impl Engine {
     /// The first half of a step: finds the contacts that the bodies' intended moves may need. Returns a member of a crowd
     /// that has just formed.
     pub fn collide(&mut self, step: &Step, workers: &Workers) -> Option<ColliderLabel> {
+        self.links.arrange(&self.bodies);
         self.sleep.update(&mut self.bodies, &mut self.pairs, &self.colliders, &self.links, step);
         self.solver.rows.bring_to_rest(&self.sleep.fell_asleep);
         self.links.aim_colliders(&mut self.bodies, &mut self.colliders);
@@ -104,7 +105,7 @@ impl Engine {
 
     /// The second half: moves the bodies as far as their contacts and links allow.
     pub fn solve(&mut self, step: &Step, workers: &Workers) {
-        sleep::wake_touched(&mut self.bodies, &mut self.pairs);
+        sleep::wake_touched(&mut self.bodies, &mut self.pairs, &self.colliders);
         self.bodies.find_awake_spans();
         self.links.arrange(&self.bodies);
         self.pairs.arrange(&self.bodies, step, workers);
@@ -130,7 +131,7 @@ impl Engine {
         cancel_blocked_steering(&mut self.bodies, blocks, rows);
         let strays =
             self.solver.store_bodies(&mut self.bodies, &self.colliders, &self.pairs.graph, &corrected, step, workers);
-        sleep::wake_marked_islands(&mut self.bodies, &mut self.pairs);
+        sleep::wake_marked_islands(&mut self.bodies, &mut self.pairs, &self.colliders);
         self.refit_broad_phase(strays, workers);
         self.pairs.set_aside_sleeping(&self.bodies, &self.colliders);
         self.recall_idle_cells();
@@ -142,7 +143,11 @@ impl Engine {
         let NewPairs { pairs, crowded } = self.broad_phase.find_new_pairs(&self.colliders, step, workers);
         let BroadPhase { crowd, moving, .. } = &mut self.broad_phase;
         if !crowded.is_empty() {
-            self.pairs.purge(|ids| crowd.parts(ids), |pair| self.touches.cut(pair, &mut self.bodies, &self.colliders));
+            self.pairs.purge(
+                &crowded,
+                |ids| crowd.parts(ids),
+                |pair| self.touches.cut(pair, &mut self.bodies, &self.colliders),
+            );
         }
         self.pairs.near.add(pairs);
         self.pairs.near.add(crowd.admit(&mut self.bodies, &self.colliders, moving, step.settings.level));

@@ -5,7 +5,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use super::{
     body::{Bodies, Body, BodyId, DisjointSets},
-    collider::Colliders,
+    collider::{ColliderId, Colliders},
     constraint::Links,
     contact::{ContactPair, ContactPairs},
     time_step::{DEEP_OVERLAP, Step},
@@ -40,31 +40,25 @@ struct Island {
     velocity_sum: Vec2,
 }
 
-pub(super) fn wake_marked_islands(bodies: &mut Bodies, pairs: &mut ContactPairs) -> bool {
-    let any = bodies.wake_marked_islands();
-    if any {
-        pairs.reactivate(|pair| bodies.has_one_awake(pair.bodies));
-    }
-    any
+/// Returns whether any woke.
+pub(super) fn wake_marked_islands(bodies: &mut Bodies, pairs: &mut ContactPairs, colliders: &Colliders) -> bool {
+    let woken: Vec<BodyId> = bodies.wake_marked_islands();
+    pairs.reactivate(woken.iter().flat_map(|&body| colliders.of_body(body)).copied());
+    !woken.is_empty()
 }
 
 /// Wakes what rested on a static collider that has changed, and has its other pairs looked at.
 fn revive_edited_statics(colliders: &Colliders, bodies: &mut Bodies, pairs: &mut ContactPairs) {
-    if colliders.edited_statics.is_empty() {
-        return;
+    let edited =
+        colliders.edited_statics.iter().map(|&index| ColliderId::fixed(index)).filter(|&id| colliders[id].edited);
+    for pair in pairs.reactivate(edited).iter().filter(|pair| pair.pushes()) {
+        bodies.wake(pair.bodies[1]);
     }
-    pairs.reactivate(|pair| {
-        let edited = pair.colliders[0].is_static() && colliders[pair.colliders[0]].edited;
-        if edited && pair.pushes() {
-            bodies.wake(pair.bodies[1]);
-        }
-        edited
-    });
 }
 
 /// Afterwards no contact that pushes has one body awake and one asleep.
-pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut ContactPairs) {
-    wake_marked_islands(bodies, pairs);
+pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut ContactPairs, colliders: &Colliders) {
+    wake_marked_islands(bodies, pairs, colliders);
     while bodies.any_asleep() {
         for pair in pairs.unbatched.iter().filter(|pair| pair.pushes()) {
             if pair.disturbed || bodies.has_one_awake(pair.bodies) {
@@ -73,7 +67,7 @@ pub(super) fn wake_touched(bodies: &mut Bodies, pairs: &mut ContactPairs) {
                 }
             }
         }
-        if !wake_marked_islands(bodies, pairs) {
+        if !wake_marked_islands(bodies, pairs, colliders) {
             return;
         }
     }
@@ -90,7 +84,7 @@ impl Sleep {
         step: &Step,
     ) {
         revive_edited_statics(colliders, bodies, pairs);
-        wake_marked_islands(bodies, pairs);
+        wake_marked_islands(bodies, pairs, colliders);
         self.sleep_still_islands(bodies, pairs, links, step);
     }
 
@@ -106,34 +100,38 @@ impl Sleep {
             return;
         }
 
-        self.sets.reset(bodies.slot_count(), 0..bodies.slot_count());
-        let linked = links.iter().flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
-        for joined in pairs.pushing().chain(linked) {
+        let awake: Vec<BodyId> = bodies.awake().collect();
+        self.sets.reset(bodies.slot_count(), awake.iter().map(|id| id.0 as usize));
+        let linked =
+            links.awake(bodies).flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
+        for joined in pairs.pushing().chain(linked).filter(|ids| ids.iter().all(|&id| bodies.is_awake(id))) {
             self.sets.join(joined);
         }
-        self.islands.clear();
         self.islands.resize(bodies.slot_count(), Island::default());
+        for id in &awake {
+            self.islands[id.0 as usize] = Island::default();
+        }
         let deep = step.meters(DEEP_OVERLAP);
         let keeps_awake = |pair: &ContactPair| pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep);
         let batched =
             pairs.graph.contacts(|flags| flags.prevents_sleep | flags.overlapped).map(|contact| contact.pair());
         let restless_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(keeps_awake);
-        for id in restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step)) {
+        let restless = restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step));
+        for id in restless.filter(|&id| bodies.is_awake(id)) {
             let root = self.sets.root(id);
             self.islands[root.0 as usize].prevents_sleep = true;
         }
-        for id in bodies.awake() {
+        for &id in &awake {
             let root = self.sets.root(id);
             let island = &mut self.islands[root.0 as usize];
             island.prevents_sleep |= !is_ready_to_sleep(&bodies[id]);
             island.count += 1.0;
             island.velocity_sum += bodies[id].velocity.xy();
         }
-        for id in (1..bodies.slot_count() as u32).map(BodyId) {
+        for id in awake {
             let root = self.sets.root(id);
             let Island { prevents_sleep, count, velocity_sum } = self.islands[root.0 as usize];
-            if bodies.is_awake(id) && !prevents_sleep && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE)
-            {
+            if !prevents_sleep && velocity_sum.length() <= count * step.meters(STILL_AS_A_WHOLE) {
                 bodies.put_to_sleep(id, root);
                 self.fell_asleep.push(id);
             }

@@ -92,14 +92,14 @@ impl Explosion {
         blasts
     }
 
-    fn walls<'a>(&self, view: &'a PhysicsView) -> SpatialFilter<'a> {
-        SpatialFilter::default().in_layers(self.layers).matching(|it, _| view.is_immovable(it))
+    fn walls(&self) -> SpatialFilter<'static> {
+        SpatialFilter::default().in_layers(self.layers).immovable()
     }
 
     /// Where it goes off, clear of walls. On a line, rounding would choose the side, so it goes off on both.
     fn sides(&self, view: &PhysicsView) -> impl Iterator<Item = Vec2> + use<> {
         let space = &view.space;
-        let walls = self.walls(view);
+        let walls = self.walls();
         let spark = Circle::new(CLEARANCE * space.settings().units_per_meter);
         let near: Vec2 = space.move_and_slide(spark, self.center, Vec2::ZERO, &walls).position;
         let wall: Option<Hit> = space.overlap_shape(spark, self.center, &walls).first().copied();
@@ -127,7 +127,7 @@ impl Explosion {
         let way = (point - self.center).normalize_or(Vec2::Y);
         let share = 1.0 - distance / self.radius;
         let speed: f32 = self.strength * share / if self.ignores_mass { 1.0 } else { view.pushed_mass(entity, &body) };
-        let is_exposed: bool = view.space.cast_ray(self.center, way, distance, &self.walls(view)).is_none();
+        let is_exposed: bool = view.space.cast_ray(self.center, way, distance, &self.walls()).is_none();
         (is_exposed && share > 0.0).then_some(Blasted { entity, share, impulse: way * speed * body.mass.mass(), point })
     }
 
@@ -142,8 +142,8 @@ impl Explosion {
         let aims =
             (-RAYS_TO_A_SIDE..=RAYS_TO_A_SIDE).map(|ray| middle + across * f32::from(ray)).chain([nearest.point]);
 
-        let itself = SpatialFilter::default().in_layers(self.layers).matching(|it, _| it == entity);
-        let walls = self.walls(view);
+        let itself = SpatialFilter::default().in_layers(self.layers).only(entity);
+        let walls = self.walls();
         let mut rays = 0.0;
         let mut exposed = 0.0;
         let mut sum = Vec2::ZERO;

@@ -23,9 +23,9 @@ impl Push {
     }
 
     /// A sum depends on its order, and that of a query differs from run to run.
-    pub fn order(&self) -> (Entity, [u32; 5]) {
+    pub fn order(&self) -> [u32; 5] {
         let point = self.point.unwrap_or(Vec2::MAX);
-        (self.body, [self.force.x, self.force.y, point.x, point.y, self.torque].map(f32::to_bits))
+        [self.force.x, self.force.y, point.x, point.y, self.torque].map(f32::to_bits)
     }
 
     /// Nothing is given that would only keep the body awake.

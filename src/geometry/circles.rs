@@ -3,6 +3,7 @@
 use bevy::math::Vec2;
 
 use super::{
+    Shape, Turned,
     manifold::{Gap, Manifold, Pairing},
     math::{sign, unrotate},
 };
@@ -27,10 +28,27 @@ impl Pairing for CircleCircle {
     }
 }
 
+/// A capsule is a flat box, grown by `rounding`.
 pub(super) struct BoxCircle {
     pub half_size: Vec2,
+    pub rounding: f32,
     pub axis: Vec2,
     pub radius: f32,
+}
+
+impl BoxCircle {
+    /// `None` unless the shapes are a box or a capsule, and a circle.
+    #[inline(always)]
+    pub fn of((shape, axis): Turned, circle: &Shape) -> Option<Self> {
+        let &Shape::Circle { radius } = circle else { return None };
+        match *shape {
+            Shape::Box { half_size } => Some(Self { half_size, rounding: 0.0, axis, radius }),
+            Shape::Capsule { half_length, radius: rounding } => {
+                Some(Self { half_size: Vec2::new(half_length, 0.0), rounding, axis, radius })
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Pairing for BoxCircle {
@@ -47,7 +65,7 @@ impl Pairing for BoxCircle {
             (Vec2::Y, beyond.y)
         };
         let normal = self.axis.rotate(outward * Vec2::new(sign(center.x), sign(center.y)));
-        Gap { normal, distance: distance - self.radius }
+        Gap { normal, distance: distance - self.rounding - self.radius }
     }
 
     #[inline]

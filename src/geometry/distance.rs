@@ -25,12 +25,8 @@ pub(crate) fn nearest(first: Turned, second: Turned, offset: Vec2) -> Nearest {
         (&Shape::Circle { radius: first }, &Shape::Circle { radius: second }) => {
             by_contact(&CircleCircle { first, second }, offset)
         }
-        (&Shape::Box { half_size }, &Shape::Circle { radius }) => {
-            by_contact(&BoxCircle { half_size, axis: first.1, radius }, offset)
-        }
-        (&Shape::Circle { radius }, &Shape::Box { half_size }) => {
-            by_contact(&CircleBox(BoxCircle { half_size, axis: second.1, radius }), offset)
-        }
+        _ if let Some(pairing) = BoxCircle::of(first, second.0) => by_contact(&pairing, offset),
+        _ if let Some(pairing) = BoxCircle::of(second, first.0) => by_contact(&CircleBox(pairing), offset),
         _ => by_contact(&HullPair::exact(first, second), offset),
     }
 }

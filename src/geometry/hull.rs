@@ -87,6 +87,12 @@ impl Hull {
         Self { corners: SmallVec::from_buf_and_len(corners, 4), distinct, radius: shape.rolling_radius() }
     }
 
+    /// The direction and the half length of a core that is a line.
+    #[inline(always)]
+    pub fn as_line(&self) -> Option<(Vec2, f32)> {
+        (self.distinct == 2).then(|| (self.corners[3].normal, self.corners[3].normal.dot(self.corners[0].point)))
+    }
+
     #[inline]
     fn face(corners: &[Corner], index: usize) -> Face {
         let (start, end) = (corners[index], corners.get(index + 1).unwrap_or(&corners[0]));

@@ -6,7 +6,7 @@ use super::{
     Turned,
     hull::{Face, Hull},
     manifold::{Gap, Manifold, ManifoldPoint, Pairing},
-    math::{blur, max, min},
+    math::{blur, clamp, max, min, unrotate},
 };
 
 /// A contact whose normal is within this sine of a face's lies on that face, with two points.
@@ -82,6 +82,33 @@ impl HullPair {
         Gap { normal: if in_front.is_some() || distance == 0.0 { way } else { way / distance }, distance }
     }
 
+    /// The gap of two cores that are lines. Unless they cross, they are nearest at one of the four ends.
+    #[inline(always)]
+    fn gap_between_lines(&self, offset: Vec2) -> Option<Gap> {
+        let lines: [(Vec2, f32); 2] = [self.hulls[0].as_line()?, self.hulls[1].as_line()?];
+        // From a line to the nearer end of the other, along it and out from it, and whether the other's ends straddle it.
+        let measure = |(axis, half_length): (Vec2, f32), (other_axis, other_half): (Vec2, f32), offset: Vec2| {
+            let [low, high]: [Vec2; 2] = [-other_half, other_half].map(|along| {
+                let end: Vec2 = unrotate(axis, offset + other_axis * along);
+                Vec2::new(end.x - clamp(end.x, -half_length, half_length), end.y)
+            });
+            (if low.length_squared() < high.length_squared() { low } else { high }, low.y * high.y <= 0.0)
+        };
+        let (first, straddles_first) = measure(lines[0], lines[1], offset);
+        let (second, straddles_second) = measure(lines[1], lines[0], -offset);
+        let distances: [f32; 2] = [first.length(), second.length()];
+        let bias: f32 = if first.x == 0.0 { self.bias } else { 0.0 };
+        let (way, axis, distance): (Vec2, Vec2, f32) = if distances[1] < distances[0] - bias {
+            (second, -lines[1].0, distances[1])
+        } else {
+            (first, lines[0].0, distances[0])
+        };
+        // Between cores that all but touch, the direction is noise.
+        let is_clear: bool =
+            !(straddles_first && straddles_second) && distance > 8.0 * blur(offset.abs() + lines[0].1 + lines[1].1);
+        is_clear.then(|| Gap { normal: axis.rotate(way / distance), distance })
+    }
+
     /// The contact on `face` of the hull on `side`: the other's nearest edge, clipped to that face.
     /// All is measured from the second shape, so that a vast floor costs no precision.
     pub fn clip(&self, side: usize, face: Face, offset: Vec2) -> Manifold {
@@ -129,6 +156,9 @@ impl HullPair {
 impl Pairing for HullPair {
     /// It is the true distance.
     fn gap(&self, offset: Vec2) -> Gap {
+        if let Some(cores) = self.gap_between_lines(offset) {
+            return Gap { distance: cores.distance - self.hulls[0].radius - self.hulls[1].radius, ..cores };
+        }
         let (first, second) = (self.best_separation(0, offset), self.best_separation(1, -offset));
         let (best, rival, side, sign) = if second.distance > first.distance + self.bias {
             (second, first, 1, -1.0)

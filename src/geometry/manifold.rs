@@ -73,12 +73,8 @@ pub(crate) fn manifold(
         (&Shape::Circle { radius: first }, &Shape::Circle { radius: second }) => {
             predict(&CircleCircle { first, second }, shapes, approach)
         }
-        (&Shape::Box { half_size }, &Shape::Circle { radius }) => {
-            predict(&BoxCircle { half_size, axis: first_axis, radius }, shapes, approach)
-        }
-        (&Shape::Circle { radius }, &Shape::Box { half_size }) => {
-            predict(&CircleBox(BoxCircle { half_size, axis: second_axis, radius }), shapes, approach)
-        }
+        _ if let Some(pairing) = BoxCircle::of(shapes[0], second) => predict(&pairing, shapes, approach),
+        _ if let Some(pairing) = BoxCircle::of(shapes[1], first) => predict(&CircleBox(pairing), shapes, approach),
         (&Shape::Box { half_size: first }, &Shape::Box { half_size: second }) => {
             predict(&BoxBox::new((first, first_axis), (second, second_axis), approach.seam), shapes, approach)
         }

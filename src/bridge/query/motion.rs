@@ -7,7 +7,7 @@ use super::spatial::Hit;
 use crate::{
     bridge::{read::own_frame, schedule::StepClock, store::Store},
     components::{PriorPosition, PriorRotation},
-    engine::{Body, BodyKind},
+    engine::{Body, BodyId, BodyKind},
     geometry::{Frame, Rotor},
     hierarchy::MAX_DEPTH,
 };
@@ -53,6 +53,16 @@ impl MotionQuery<'_, '_> {
     /// In the world, where the last step left it.
     pub fn center_of_mass(&self, body: Entity) -> Option<Vec2> {
         self.body(body).map(Body::center_of_mass)
+    }
+
+    /// Whether `body` sleeps, and no command or change to its colliders or links has asked to wake it since. A controller
+    /// has nothing to do for such a body until it wants to move it.
+    pub fn is_undisturbed(&self, body: Entity) -> bool {
+        let is_still = |id: BodyId, (transform, prior, _): (&Transform, &PriorPosition, Option<&PriorRotation>)| {
+            prior.velocity() == Vec2::ZERO && self.store.bodies.poses[id.0 as usize].matches(transform)
+        };
+        let id: Option<BodyId> = self.store.body_of(body).filter(|&id| self.store.engine.stays_asleep(id));
+        id.is_some_and(|id| self.priors.get(body).is_ok_and(|parts| is_still(id, parts)))
     }
 
     /// How fast the surface moved at the hit's point in the last step. That includes the sweep of a

@@ -1,4 +1,4 @@
-//! Goes through all bodies on a team's threads, by cutting Bevy's tables into runs of rows.
+//! Goes through all bodies on the step's threads, by cutting Bevy's tables into runs of rows.
 
 use bevy::{
     ecs::{
@@ -113,7 +113,7 @@ impl SharedBodies<'_> {
 pub(crate) fn for_listed_or_all<D: IterQueryData>(
     world: &mut World,
     query: &mut QueryState<D>,
-    listed: Option<Vec<Entity>>,
+    listed: Option<&[Entity]>,
     mut visit: impl FnMut(QueryItem<D>),
 ) {
     let Some(listed) = listed else { return query.iter_mut(world).for_each(visit) };
@@ -124,10 +124,16 @@ pub(crate) fn for_listed_or_all<D: IterQueryData>(
 }
 
 impl Store {
-    /// Lets `work` change the bodies of a query, with helpers if it is given a `step` to share.
-    pub fn lend_bodies<R>(&mut self, step: Option<Step>, work: impl FnOnce(&mut SharedBodies, &Workers) -> R) -> R {
-        let threads: usize = step.map_or(1, |step| self.engine.threads(&step));
-        let (bodies, sleep_states) = self.engine.bodies_mut();
+    /// Lets `work` change the bodies of a query: those that are `listed`, or else all, with helpers if there is a `step`.
+    pub fn lend_bodies<R>(
+        &mut self,
+        listed: Option<&[Entity]>,
+        step: Option<Step>,
+        work: impl FnOnce(&mut SharedBodies, &Workers) -> R,
+    ) -> R {
+        let threads: usize = step.filter(|_| listed.is_none()).map_or(1, |step| self.engine.threads(&step));
+        let ids: Option<Vec<BodyId>> = listed.map(|listed| listed.iter().filter_map(|&it| self.body_of(it)).collect());
+        let (bodies, sleep_states) = self.engine.bodies_mut(ids.as_deref());
         let BodyTable { entities, poses, metas, .. } = &mut self.bodies;
         let mut shared_bodies =
             SharedBodies { slots: SharedSlots::new((bodies, poses, metas.edit_unnoticed()), entities), sleep_states };

@@ -35,9 +35,9 @@ pub(super) fn write_bodies(
     update_parent_frames(store);
     let writer = PoseWriter { seconds: step.seconds, bounds: ActiveSettings::of(world).bounds };
     let listed = store.few_recently_awake();
-    store.lend_bodies(listed.is_none().then_some(*step), |shared_bodies, workers| {
+    store.lend_bodies(listed.as_deref(), Some(*step), |shared_bodies, workers| {
         let shared = listed.is_none().then(|| writer.write_by_table(world, bodies, shared_bodies, workers)).flatten();
-        shared.unwrap_or_else(|| writer.write_singly(world, bodies, shared_bodies, listed))
+        shared.unwrap_or_else(|| writer.write_singly(world, bodies, shared_bodies, listed.as_deref()))
     })
 }
 
@@ -105,7 +105,7 @@ impl PoseWriter {
         world: &mut World,
         bodies: &mut QueryState<Outputs>,
         shared_bodies: &mut SharedBodies,
-        listed: Option<Vec<Entity>>,
+        listed: Option<&[Entity]>,
     ) -> Vec<News> {
         let mut news = Vec::new();
         for_listed_or_all(world, bodies, listed, |(entity, tracked, mut transform, mut prior, mut rotation)| {

@@ -27,6 +27,10 @@ impl Spans {
         }
     }
 
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().cloned().flatten()
+    }
+
     /// The runs, cut to `window`.
     #[inline]
     pub fn within(&self, window: Range<usize>) -> impl Iterator<Item = Range<usize>> {

@@ -5,7 +5,7 @@ use core::ops::{Index, IndexMut};
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{Body, spans::Spans};
-use crate::state::{Checksum, Saved, Slab, impl_plain_value, impl_state};
+use crate::state::{Checksum, PAGE, Saved, Slab, impl_plain_value, impl_state};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(pub u32);
@@ -17,6 +17,9 @@ impl BodyId {
 
 const AWAKE: u32 = u32::MAX;
 const VACANT: u32 = 0;
+
+/// This many states are tested at a time.
+const BLOCK: usize = 64;
 
 /// Tells which bodies are asleep.
 pub(crate) struct SleepStates<'a>(&'a [u32]);
@@ -117,9 +120,13 @@ impl Bodies {
         &self.awake_spans
     }
 
-    /// The bodies to change, beside a way to tell which are asleep.
-    pub fn split(&mut self) -> (&mut [Body], SleepStates<'_>) {
-        (self.slab.slots_mut(), SleepStates(&self.states))
+    /// The bodies to change, beside a way to tell which are asleep. If some are `listed`, only those may be changed.
+    pub fn split(&mut self, listed: Option<&[BodyId]>) -> (&mut [Body], SleepStates<'_>) {
+        for id in listed.into_iter().flatten() {
+            self.slab.note_change(id.0);
+        }
+        let slots: &mut [Body] = if listed.is_some() { self.slab.slots_unnoticed() } else { self.slab.slots_mut() };
+        (slots, SleepStates(&self.states))
     }
 
     pub fn count(&self) -> usize {
@@ -142,8 +149,14 @@ impl Bodies {
         self.slab.slots()
     }
 
-    pub fn slots_mut(&mut self) -> &mut [Body] {
-        self.slab.slots_mut()
+    /// Only those in [`Self::awake_spans`] may be changed.
+    pub fn awake_slots_mut(&mut self) -> &mut [Body] {
+        for span in self.awake_spans.within(0..usize::MAX) {
+            for slot in span.clone().step_by(PAGE).chain([span.end - 1]) {
+                self.slab.note_change(slot as u32);
+            }
+        }
+        self.slab.slots_unnoticed()
     }
 
     #[inline]
@@ -162,7 +175,24 @@ impl Bodies {
     }
 
     pub fn awake(&self) -> impl Iterator<Item = BodyId> {
-        (0..).zip(&self.states).filter(|&(_, &state)| state == AWAKE).map(|(slot, _)| BodyId(slot))
+        self.with_state_in(AWAKE, AWAKE)
+    }
+
+    /// Blocks of slots that have none are passed over in vector lanes.
+    fn with_state_in(&self, low: u32, high: u32) -> impl Iterator<Item = BodyId> {
+        let is_within = move |state: u32| state.wrapping_sub(low) <= high - low;
+        let blocks = (0..).step_by(BLOCK).zip(self.states.chunks(BLOCK));
+        blocks
+            .filter(move |(_, states)| states.iter().map(|&state| u32::from(is_within(state))).sum::<u32>() > 0)
+            .flat_map(move |(first, states)| (first..).zip(states).filter(move |&(_, &state)| is_within(state)))
+            .map(|(slot, _)| BodyId(slot))
+    }
+
+    /// Whether it sleeps, and its island is not about to wake.
+    pub fn stays_asleep(&self, id: BodyId) -> bool {
+        self.is_asleep(id)
+            && self.islands_to_wake.len() <= BLOCK
+            && !self.islands_to_wake.contains(&self.states[id.0 as usize])
     }
 
     pub fn put_to_sleep(&mut self, id: BodyId, island: BodyId) {
@@ -195,23 +225,21 @@ impl Bodies {
         }
     }
 
-    /// Returns whether any island was marked.
-    pub fn wake_marked_islands(&mut self) -> bool {
-        if self.islands_to_wake.is_empty() {
-            return false;
-        }
+    /// Returns the bodies that woke.
+    pub fn wake_marked_islands(&mut self) -> Vec<BodyId> {
         self.islands_to_wake.sort_unstable();
         self.islands_to_wake.dedup();
-        for (slot, state) in (0..).zip(&mut self.states) {
-            if self.islands_to_wake.binary_search(state).is_ok() {
-                *state = AWAKE;
-                self.slab[slot].still_seconds = 0.0;
-                self.asleep -= 1;
-            }
+        let islands: &[u32] = &self.islands_to_wake;
+        let (Some(&low), Some(&high)) = (islands.first(), islands.last()) else { return Vec::new() };
+        let is_marked = |id: &BodyId| islands.binary_search(&self.states[id.0 as usize]).is_ok();
+        let woken: Vec<BodyId> = self.with_state_in(low, high).filter(is_marked).collect();
+        for &id in &woken {
+            self.set_state(id, AWAKE);
+            self[id].still_seconds = 0.0;
         }
+        self.asleep -= woken.len();
         self.islands_to_wake.clear();
-        self.epoch += 1;
-        true
+        woken
     }
 }
 

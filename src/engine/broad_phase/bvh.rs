@@ -6,6 +6,7 @@ use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Level, Simd, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
+use super::categories::{Categories, Wanted};
 use crate::{
     engine::{
         parallel::Workers,
@@ -88,6 +89,8 @@ impl Default for SearchStack {
 pub(crate) struct Bvh {
     /// Lane `n` of level 0 bounds `items[n]`. On higher levels it bounds node `n` of the one below.
     levels: Vec<Vec<BvhNode>>,
+    /// For each node, what its items have, or have had since the last rebuild.
+    categories: Vec<Vec<Categories>>,
     items: Vec<u32>,
     /// Where each item is in `items`.
     places: Vec<u32>,
@@ -135,6 +138,16 @@ impl Bvh {
         is_near
     }
 
+    /// Tells the nodes above `item` of its categories, if it is here.
+    pub fn categorize(&mut self, item: u32, categories: Categories) {
+        let Some(&place) = self.places.get(item as usize).filter(|&&place| place != NOWHERE) else { return };
+        let mut node = place as usize;
+        for level in &mut self.categories {
+            node /= LANES;
+            level[node].add(categories);
+        }
+    }
+
     /// It counts those that were removed since the last rebuild.
     pub fn len(&self) -> usize {
         self.items.len()
@@ -151,10 +164,11 @@ impl Bvh {
         }
     }
 
-    pub fn refresh(&mut self, workers: &Workers) {
+    /// `categories` are by item.
+    pub fn refresh(&mut self, categories: &[Categories], workers: &Workers) {
         let count = self.items.len();
         if self.inserts > count / ITEMS_PER_INSERT + LANES || self.is_worn() {
-            self.rebuild_with(&mut Self::default(), workers);
+            self.rebuild_with(&mut Self::default(), categories, workers);
         } else if self.stale.is_empty() {
             return;
         } else if self.stale.len() * self.levels.len() * LANES > count {
@@ -177,6 +191,7 @@ impl Bvh {
     pub fn search<S: Simd>(
         &self,
         simd: S,
+        wanted: Wanted,
         region: Aabb,
         SearchStack(waiting): &mut SearchStack,
         mut visit: impl FnMut(u32) -> bool,
@@ -192,6 +207,9 @@ impl Bvh {
             count -= 1;
             let level = waiting[count] % MAX_LEVELS;
             let index = waiting[count] / MAX_LEVELS;
+            if !wanted.may_be_among(|| self.categories[level as usize][index as usize]) {
+                continue;
+            }
             let node = &self.levels[level as usize][index as usize];
             let overlap = node.min_x.load(simd).simd_le(max_x)
                 & node.min_y.load(simd).simd_le(max_y)
@@ -217,13 +235,14 @@ impl Bvh {
     pub fn cast(
         &self,
         level: Level,
+        wanted: Wanted,
         bounds: Aabb,
         motion: Vec2,
         limit: &mut f32,
         visit: &mut dyn FnMut(u32, &mut f32),
     ) {
         if !self.levels.is_empty() {
-            dispatch!(level, simd => self.cast_with(simd, bounds, motion, limit, visit));
+            dispatch!(level, simd => self.cast_with(simd, wanted, bounds, motion, limit, visit));
         }
     }
 
@@ -231,6 +250,7 @@ impl Bvh {
     fn cast_with<S: Simd>(
         &self,
         simd: S,
+        wanted: Wanted,
         bounds: Aabb,
         motion: Vec2,
         limit: &mut f32,
@@ -252,6 +272,9 @@ impl Bvh {
             }
             if height == 0 {
                 visit(self.items[index as usize], limit);
+                continue;
+            }
+            if !wanted.may_be_among(|| self.categories[height as usize - 1][index as usize]) {
                 continue;
             }
             let node = &self.levels[height as usize - 1][index as usize];
@@ -283,14 +306,18 @@ impl Bvh {
             let is_new = level == self.levels.len();
             if is_new {
                 self.levels.push(Vec::new());
+                self.categories.push(Vec::new());
             }
             lanes = lanes.div_ceil(LANES);
             self.levels[level].resize(lanes, BvhNode::EMPTY);
+            self.categories[level].resize(lanes, Categories::NONE);
             if is_new && level > 0 {
                 self.refit(level, 0);
+                self.categories[level][0] = self.categories[level - 1][0];
             }
             if lanes <= 1 {
                 self.levels.truncate(level + 1);
+                self.categories.truncate(level + 1);
                 return;
             }
         }
@@ -310,7 +337,7 @@ impl Bvh {
     }
 
     /// Takes over the items of `other`, and sorts all.
-    pub fn rebuild_with(&mut self, other: &mut Self, workers: &Workers) {
+    pub fn rebuild_with(&mut self, other: &mut Self, categories: &[Categories], workers: &Workers) {
         let mut sorting = Vec::with_capacity(self.len() + other.len());
         for tree in [&*self, &core::mem::take(other)] {
             let placed = tree.items.iter().enumerate();
@@ -331,14 +358,23 @@ impl Bvh {
         self.places.clear();
         self.places.resize(self.items.iter().max().map_or(0, |&item| item as usize + 1), NOWHERE);
         self.levels.iter_mut().for_each(Vec::clear);
+        self.categories.iter_mut().for_each(Vec::clear);
         if self.items.is_empty() {
             self.levels.clear();
+            self.categories.clear();
         } else {
             self.resize_levels();
         }
         for (place, &(bounds, item)) in sorting.iter().enumerate() {
             self.places[item as usize] = place as u32;
             self.levels[0][place / LANES].set(place % LANES, bounds);
+            self.categories[0][place / LANES].add(Categories::of(item, categories));
+        }
+        for level in 1..self.categories.len() {
+            for child in 0..self.categories[level - 1].len() {
+                let below: Categories = self.categories[level - 1][child];
+                self.categories[level][child / LANES].add(below);
+            }
         }
         self.moves = 0;
         self.inserts = 0;

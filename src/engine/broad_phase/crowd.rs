@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::index::SpatialIndex;
+use super::{categories::Wanted, index::SpatialIndex};
 use crate::{
     engine::{
         body::Bodies,
@@ -66,7 +66,7 @@ impl Crowd {
         let is_on_top = |other: Aabb| other.contains(center_of(bounds)) && spot.contains(center_of(other));
         let meets_its_like = |it: &Collider| it.proxy.may_meet(&it.proxy);
         let counts = |other: &Collider| own.may_pair_with(other) && (meets_its_like(other) || !meets_its_like(own));
-        moving.visit_while(level, center_of(bounds), &mut |index| {
+        moving.visit_while(level, Wanted::Meeting(own.proxy.filter), center_of(bounds), &mut |index| {
             let other =
                 Some(ColliderId::moving(index)).filter(|&other| !self.has(other)).map(|other| &colliders[other]);
             count += usize::from(other.is_some_and(|other| counts(other) && is_on_top(other.bounds())));

@@ -3,11 +3,16 @@
 //! An item that is new, or lands far from where it was, would spoil its node in a large tree. It
 //! waits in a small one until there are enough to repay sorting all.
 
+use std::sync::Arc;
+
 use bevy::math::Vec2;
 use fearless_simd::{Level, Simd};
 use macro_rules_attribute::macro_rules_derive;
 
-use super::bvh::{Bvh, SearchStack};
+use super::{
+    bvh::{Bvh, SearchStack},
+    categories::{Categories, Wanted},
+};
 use crate::{
     engine::{
         parallel::Workers,
@@ -29,6 +34,8 @@ const SEARCHES_PER_MERGE: usize = 4;
 pub(crate) struct SpatialIndex {
     settled: Bvh,
     recent: Bvh,
+    /// By item.
+    categories: Arc<Vec<Categories>>,
     /// How many items have been set since the last merge. Each is likely to search.
     traffic: usize,
 }
@@ -41,6 +48,17 @@ impl SpatialIndex {
         if !self.settled.nudge(item, bounds) {
             self.settled.remove(item);
             self.recent.set(item, bounds);
+            self.recent.categorize(item, Categories::of(item, &self.categories));
+        }
+    }
+
+    pub fn categorize(&mut self, item: u32, categories: Categories) {
+        if Categories::of(item, &self.categories) != categories {
+            let all: &mut Vec<Categories> = Arc::make_mut(&mut self.categories);
+            all.resize(all.len().max(item as usize + 1), Categories::default());
+            all[item as usize] = categories;
+            self.settled.categorize(item, categories);
+            self.recent.categorize(item, categories);
         }
     }
 
@@ -54,11 +72,11 @@ impl SpatialIndex {
         let recent = self.recent.len();
         let is_costly = recent > LANES && self.traffic > settled * SEARCHES_PER_MERGE;
         if recent > settled / SETTLED_PER_RECENT || is_costly || self.settled.is_worn() {
-            self.settled.rebuild_with(&mut self.recent, workers);
+            self.settled.rebuild_with(&mut self.recent, &self.categories, workers);
             self.traffic = 0;
         }
-        self.settled.refresh(workers);
-        self.recent.refresh(workers);
+        self.settled.refresh(&self.categories, workers);
+        self.recent.refresh(&self.categories, workers);
     }
 
     /// As [`Bvh::search`].
@@ -66,12 +84,13 @@ impl SpatialIndex {
     pub fn search<S: Simd>(
         &self,
         simd: S,
+        wanted: Wanted,
         region: Aabb,
         waiting: &mut SearchStack,
         mut visit: impl FnMut(u32) -> bool,
     ) -> bool {
         for tree in [&self.settled, &self.recent] {
-            if !tree.search(simd, region, waiting, &mut visit) {
+            if !tree.search(simd, wanted, region, waiting, &mut visit) {
                 return false;
             }
         }
@@ -79,13 +98,18 @@ impl SpatialIndex {
     }
 
     /// Like [`Self::search`], for one search on its own. It is not generic, so that it is compiled once.
-    pub fn visit_while(&self, level: Level, region: Aabb, visit: &mut dyn FnMut(u32) -> bool) {
-        dispatch!(level, simd => self.search(simd, region, &mut SearchStack::default(), visit));
+    pub fn visit_while(&self, level: Level, wanted: Wanted, region: Aabb, visit: &mut dyn FnMut(u32) -> bool) {
+        dispatch!(level, simd => self.search(simd, wanted, region, &mut SearchStack::default(), visit));
     }
 
     #[inline]
-    pub fn visit(&self, level: Level, region: Aabb, mut visit: impl FnMut(u32)) {
-        self.visit_while(level, region, &mut |item| {
+    pub fn visit(&self, level: Level, region: Aabb, visit: impl FnMut(u32)) {
+        self.visit_among(level, Wanted::All, region, visit);
+    }
+
+    #[inline]
+    pub fn visit_among(&self, level: Level, wanted: Wanted, region: Aabb, mut visit: impl FnMut(u32)) {
+        self.visit_while(level, wanted, region, &mut |item| {
             visit(item);
             true
         });
@@ -96,13 +120,14 @@ impl SpatialIndex {
     pub fn cast(
         &self,
         level: Level,
+        wanted: Wanted,
         bounds: Aabb,
         motion: Vec2,
         limit: &mut f32,
         mut visit: impl FnMut(u32, &mut f32),
     ) {
         for tree in [&self.settled, &self.recent] {
-            tree.cast(level, bounds, motion, limit, &mut visit);
+            tree.cast(level, wanted, bounds, motion, limit, &mut visit);
         }
     }
 }
@@ -110,6 +135,7 @@ impl SpatialIndex {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::collider::LayerFilter;
 
     #[test]
     fn an_endless_region_finds_each_item_once() {
@@ -122,6 +148,32 @@ mod tests {
         index.visit(Level::new(), Aabb::around(Vec2::ZERO, Vec2::INFINITY), |item| found.push(item));
         found.sort_unstable();
         assert_eq!(found, [0, 1, 2]);
+    }
+
+    #[test]
+    fn a_search_by_layers_misses_none_that_it_meets_and_passes_over_most_others() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let on = |layers: u32| Categories { filter: LayerFilter { layers, mask: u32::MAX }, is_kinematic: false };
+        let wanted = Wanted::Meeting(LayerFilter { layers: 1, mask: 2 });
+        let mut index = SpatialIndex::default();
+        let mut layers = vec![0; 3000];
+        for round in 0..6000 {
+            let item: usize = if round < layers.len() { round } else { random.usize(..layers.len()) };
+            layers[item] = if random.u8(..) == 0 { 2 } else { 1 };
+            index.categorize(item as u32, on(layers[item]));
+            if round < layers.len() || random.bool() {
+                index.set(item as u32, Aabb::around(Vec2::new(random.f32(), random.f32()) * 50.0, Vec2::ONE));
+            }
+            index.refresh(&Workers::ALONE);
+            if round % 20 == 0 {
+                let mut found: Vec<usize> = Vec::new();
+                index.visit_among(Level::new(), wanted, Aabb::around(Vec2::ZERO, Vec2::MAX), |it| {
+                    found.push(it as usize)
+                });
+                assert!((0..layers.len()).all(|item| layers[item] != 2 || found.contains(&item)), "round {round}");
+                assert!(found.len() < 300, "round {round}");
+            }
+        }
     }
 
     #[test]

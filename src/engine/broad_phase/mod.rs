@@ -5,6 +5,7 @@
 //! searches only the moving ones. Those in the [`Crowd`] are the one exception.
 
 mod bvh;
+mod categories;
 mod crowd;
 mod index;
 mod tile_maps;
@@ -16,6 +17,7 @@ use fearless_simd::Simd;
 use macro_rules_attribute::macro_rules_derive;
 
 use bvh::SearchStack;
+pub(crate) use categories::{Categories, Wanted};
 pub(crate) use crowd::CROWD_SIZE;
 use crowd::Crowd;
 pub(crate) use index::SpatialIndex;
@@ -144,16 +146,17 @@ impl BroadPhase {
             // A search that meets a great many is broken off, to see whether they are a crowd.
             let mut allowed = if id.is_static() { usize::MAX } else { CROWD_SIZE + 1 };
             while !self.crowd.has(id) {
-                let is_complete = self.moving.search(simd, new.bounds, &mut waiting, |index| {
-                    let other = &self.entries[0][index as usize];
-                    let other_id = ColliderId::moving(index);
-                    let other_reports_it = (other_id <= id) & (other.proxy_move != NOT_MOVED);
-                    if !other_reports_it && is_new(other) {
-                        found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
-                    }
-                    allowed -= usize::from(new.may_meet(&other.proxy));
-                    allowed > 0
-                });
+                let is_complete =
+                    self.moving.search(simd, Wanted::Meeting(new.filter), new.bounds, &mut waiting, |index| {
+                        let other = &self.entries[0][index as usize];
+                        let other_id = ColliderId::moving(index);
+                        let other_reports_it = (other_id <= id) & (other.proxy_move != NOT_MOVED);
+                        if !other_reports_it && is_new(other) {
+                            found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
+                        }
+                        allowed -= usize::from(new.may_meet(&other.proxy));
+                        allowed > 0
+                    });
                 if is_complete {
                     break;
                 }
@@ -165,7 +168,7 @@ impl BroadPhase {
                 allowed = usize::MAX;
             }
             if !id.is_static() {
-                self.statics.search(simd, new.bounds, &mut waiting, |index| {
+                self.statics.search(simd, Wanted::All, new.bounds, &mut waiting, |index| {
                     if is_new(&self.entries[1][index as usize]) {
                         found.push([ColliderId::fixed(index), id]);
                     }

@@ -7,7 +7,7 @@ use bevy::math::{UVec2, Vec2};
 use fearless_simd::Level;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{bvh::Bvh, index::SpatialIndex};
+use super::{bvh::Bvh, categories::Wanted, index::SpatialIndex};
 use crate::{
     engine::{
         collider::{ColliderId, ColliderLabel, ColliderSpec, Colliders, PieceId, Placed, SortKey},
@@ -100,7 +100,7 @@ impl TileMaps {
     }
 
     pub fn refresh(&mut self) {
-        self.tree.refresh(&Workers::ALONE);
+        self.tree.refresh(&[], &Workers::ALONE);
     }
 
     /// Visits the filled cells that `bounds` crosses, with their maps and indices.
@@ -113,7 +113,7 @@ impl TileMaps {
         limit: &mut f32,
         mut visit: impl FnMut(MapId, usize, Placed<'a>, &mut f32),
     ) {
-        self.tree.cast(level, bounds, motion, limit, &mut |id, limit| {
+        self.tree.cast(level, Wanted::All, bounds, motion, limit, &mut |id, limit| {
             let Some(TileMap { spec, cells, .. }) = &self.maps[id] else { return };
             let ColliderSpec { position, axis, .. } = spec.common;
             let half_size = Shape::Box { half_size: bounds.half_size() }.bounds(unrotate(axis, Vec2::X)).max;
@@ -134,12 +134,16 @@ impl TileMaps {
         if self.count() == 0 {
             return;
         }
-        let mut seekers: Vec<u32> =
-            colliders.active.within(0..usize::MAX).flatten().map(|index| index as u32).collect();
+        let mut seekers: Vec<u32> = colliders.moving.active.slots().map(|index| index as u32).collect();
         if let Some(fresh) = fresh {
-            moving.cast(step.settings.level, fresh.grown(step.skin()), Vec2::ZERO, &mut 1.0, |index, _| {
-                seekers.push(index)
-            });
+            moving.cast(
+                step.settings.level,
+                Wanted::All,
+                fresh.grown(step.skin()),
+                Vec2::ZERO,
+                &mut 1.0,
+                |index, _| seekers.push(index),
+            );
         }
         let mut wanted = workers.collect(&mut seekers, 256, |_, seekers, found| {
             for seeker in seekers.iter().map(|&index| &colliders.moving[index]) {

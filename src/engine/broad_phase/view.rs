@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use super::{BroadPhase, tile_maps::TileMaps};
+use super::{BroadPhase, Wanted, tile_maps::TileMaps};
 use crate::{
     engine::{
         body::{Bodies, BodyId, BodyKind},
@@ -48,7 +48,7 @@ impl<'a> QueryView<'a> {
         limit: &mut f32,
         mut visit: impl FnMut(Placed<'a>, &mut f32),
     ) {
-        self.broad_phase.statics.cast(self.level, bounds, motion, limit, |index, limit| {
+        self.broad_phase.statics.cast(self.level, Wanted::All, bounds, motion, limit, |index, limit| {
             if let Some(id) = self.unlent(index) {
                 visit(self.placed(id), limit);
             }
@@ -57,16 +57,23 @@ impl<'a> QueryView<'a> {
     }
 
     #[inline]
-    pub fn visit_all(&self, bounds: Aabb, motion: Vec2, limit: &mut f32, mut visit: impl FnMut(Placed<'a>, &mut f32)) {
-        self.broad_phase.moving.cast(self.level, bounds, motion, limit, |index, limit| {
+    pub fn visit_all(
+        &self,
+        wanted: Wanted,
+        bounds: Aabb,
+        motion: Vec2,
+        limit: &mut f32,
+        mut visit: impl FnMut(Placed<'a>, &mut f32),
+    ) {
+        self.broad_phase.moving.cast(self.level, wanted, bounds, motion, limit, |index, limit| {
             visit(self.placed(ColliderId::moving(index)), limit);
         });
         self.visit_statics(bounds, motion, limit, visit);
     }
 
-    pub fn visit_region(&self, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
+    pub fn visit_region(&self, wanted: Wanted, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
         let mut ids: SmallVec<[ColliderId; 16]> = SmallVec::new();
-        self.broad_phase.moving.visit(self.level, region, |index| ids.push(ColliderId::moving(index)));
+        self.broad_phase.moving.visit_among(self.level, wanted, region, |index| ids.push(ColliderId::moving(index)));
         self.broad_phase.statics.visit(self.level, region, |index| ids.extend(self.unlent(index)));
         for id in ids {
             visit(self.placed(id));

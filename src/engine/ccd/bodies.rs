@@ -164,7 +164,7 @@ impl<'a> SweptBodies<'a> {
     /// Whether a link ties it to another body or to the world.
     #[inline]
     pub fn is_tied(&self, id: BodyId) -> bool {
-        self.body(id).links > 0 && self.filter.links.mechanisms.untied.binary_search(&id).is_err()
+        self.body(id).links > 0 && !self.filter.links.mechanisms.role_of(id).is_untied
     }
 
     /// A motor that drives a body carries it through an impact, as would the inertia that it can bring up to speed in a step.

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     engine::{
         body::{BodyId, BodyRows},
-        broad_phase::SpatialIndex,
-        collider::{Collider, ColliderId},
+        broad_phase::{Categories, SpatialIndex, Wanted},
+        collider::{Collider, ColliderId, LayerFilter},
         contact::{ContactFilter, FAST_APPROACH},
         parallel::Workers,
         time_step::FARTHEST,
@@ -60,7 +60,7 @@ impl FastBody {
 /// The sweeps of the colliders that leave their proxies, where the broad phase can't find them.
 #[derive(Default)]
 pub(super) struct SweptBounds {
-    sweeps: Vec<(ColliderId, Aabb)>,
+    sweeps: Vec<(ColliderId, Aabb, LayerFilter)>,
     /// Of the first `indexed` sweeps.
     index: SpatialIndex,
     indexed: usize,
@@ -70,12 +70,17 @@ impl SweptBounds {
     pub fn add(&mut self, body: BodyId, time: f32, movers: &SweptBodies) {
         for (id, collider, sweep) in solid_sweeps(body, time, movers) {
             let bounds: Aabb = sweep.bounds(1.0 - time).shifted(collider.base);
-            self.sweeps.extend((!collider.proxy.bounds.contains(bounds)).then_some((id, bounds)));
+            self.sweeps.extend((!collider.proxy.bounds.contains(bounds)).then_some((
+                id,
+                bounds,
+                collider.proxy.filter,
+            )));
         }
     }
 
     pub fn index_all(&mut self, workers: &Workers) {
-        for (item, &(_, bounds)) in self.sweeps.iter().enumerate().skip(self.indexed) {
+        for (item, &(_, bounds, filter)) in self.sweeps.iter().enumerate().skip(self.indexed) {
+            self.index.categorize(item as u32, Categories { filter, is_kinematic: false });
             self.index.set(item as u32, bounds);
         }
         if core::mem::replace(&mut self.indexed, self.sweeps.len()) < self.sweeps.len() {
@@ -89,11 +94,11 @@ impl SweptBounds {
         }
     }
 
-    fn visit(&self, level: Level, region: Aabb, mut visit: impl FnMut(ColliderId)) {
+    fn visit(&self, level: Level, wanted: Wanted, region: Aabb, mut visit: impl FnMut(ColliderId)) {
         if self.indexed > 0 {
-            self.index.visit(level, region, |item| visit(self.sweeps[item as usize].0));
+            self.index.visit_among(level, wanted, region, |item| visit(self.sweeps[item as usize].0));
         }
-        for &(id, _) in self.sweeps[self.indexed..].iter().filter(|(_, bounds)| bounds.overlaps(region)) {
+        for &(id, ..) in self.sweeps[self.indexed..].iter().filter(|(_, bounds, _)| bounds.overlaps(region)) {
             visit(id);
         }
     }
@@ -148,14 +153,15 @@ pub(super) fn find_hits<'a>(
             let may_meet: bool = body != fast_body.body && !crowd.has(other) && !movers.is_rubble([id, other]);
             others.extend((may_meet && is_wanted(body)).then_some(other));
         };
-        view.broad_phase.moving.visit(view.level, region, |index| {
+        let wanted = Wanted::Meeting(collider.proxy.filter);
+        view.broad_phase.moving.visit_among(view.level, wanted, region, |index| {
             // The tree's bounds can be left over from earlier steps, which a restored one does not have.
             let other = ColliderId::moving(index);
             if view.colliders.summary(other).proxy().overlaps(region) {
                 add(other);
             }
         });
-        swept_bounds.visit(view.level, region, add);
+        swept_bounds.visit(view.level, wanted, region, add);
         others.sort_unstable();
         others.dedup();
         for other in others.into_iter().filter(|&other| view.colliders[other].proxy.may_meet(&collider.proxy)) {

@@ -73,7 +73,7 @@ impl ColliderId {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Proxy {
     pub bounds: Aabb,
-    filter: LayerFilter,
+    pub filter: LayerFilter,
 }
 
 impl Proxy {

@@ -3,30 +3,39 @@
 use core::ops::{Deref, DerefMut};
 
 use super::{Collider, Proxy};
-use crate::state::{EntityMap, Saved, Slab, State, Value};
+use crate::{
+    engine::body::Spans,
+    state::{EntityMap, Saved, Slab, State, Value},
+};
 
-/// Steps change these [unnoticed](Slab::slots_unnoticed).
 #[derive(Default)]
-pub(crate) struct MovingColliders(Slab<Collider>);
+pub(crate) struct MovingColliders {
+    pub(super) slab: Slab<Collider>,
+    /// Those that follow their bodies in this step, which changes them [unnoticed](Slab::slots_unnoticed). The slab must
+    /// be told of each that comes or goes.
+    pub active: Spans,
+}
 
 impl Deref for MovingColliders {
     type Target = Slab<Collider>;
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
-        &self.0
+        &self.slab
     }
 }
 
 impl DerefMut for MovingColliders {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+        &mut self.slab
     }
 }
 
 pub(crate) struct SavedMovingColliders {
     slab: Saved<Slab<Collider>>,
+    active: Spans,
+    /// Of the active ones.
     proxies: Vec<Proxy>,
     edited: Vec<usize>,
 }
@@ -35,21 +44,23 @@ impl State for MovingColliders {
     type Saved = SavedMovingColliders;
 
     fn save(&mut self) -> Self::Saved {
-        let mut proxies: Vec<Proxy> = Vec::with_capacity(self.slots().len());
+        let mut proxies: Vec<Proxy> = Vec::with_capacity(self.active.within(0..usize::MAX).map(|it| it.len()).sum());
         let mut edited: Vec<usize> = Vec::new();
-        for (index, collider) in self.slots().iter().enumerate() {
+        for index in self.active.slots() {
+            let collider: &Collider = &self.slab[index as u32];
             proxies.push(collider.proxy);
             edited.extend(collider.edited.then_some(index));
         }
-        SavedMovingColliders { slab: self.0.save(), proxies, edited }
+        SavedMovingColliders { slab: self.slab.save(), active: self.active.clone(), proxies, edited }
     }
 
     fn load(&mut self, saved: &Self::Saved) {
-        self.0.load(&saved.slab);
-        let colliders: &mut [Collider] = self.slots_unnoticed();
-        for (collider, &proxy) in colliders.iter_mut().zip(&saved.proxies) {
-            collider.proxy = proxy;
-            collider.edited = false;
+        self.slab.load(&saved.slab);
+        self.active.clone_from(&saved.active);
+        let colliders: &mut [Collider] = self.slab.slots_unnoticed();
+        for (index, &proxy) in saved.active.slots().zip(&saved.proxies) {
+            colliders[index].proxy = proxy;
+            colliders[index].edited = false;
         }
         for &index in &saved.edited {
             colliders[index].edited = true;
@@ -57,10 +68,11 @@ impl State for MovingColliders {
     }
 
     fn remap(&mut self, map: &EntityMap) {
-        self.0.remap(map);
+        self.slab.remap(map);
     }
 
     fn saved_size(saved: &Self::Saved, beside: Option<&Self::Saved>) -> usize {
-        Slab::saved_size(&saved.slab, beside.map(|it| &it.slab)) + saved.proxies.heap_size(None)
+        let slab: usize = Slab::saved_size(&saved.slab, beside.map(|it| &it.slab));
+        slab + saved.active.heap_size(None) + saved.proxies.heap_size(None)
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     engine::{
-        body::{Bodies, Body, BodyId, Spans},
+        body::{Bodies, Body, BodyId},
         parallel::{Workers, prefetch},
         time_step::Step,
     },
@@ -21,13 +21,16 @@ use crate::{
     state::{Paged, Scratch, Slab, impl_plain_value, impl_state},
 };
 
+/// Listing the colliders of a body takes as long as passing over this many.
+const LOOKUP_COST: usize = 8;
+
 /// What passes over all colliders need to know, in little memory.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Status {
     pub body: BodyId,
     live: bool,
-    /// Whether the collider has been brought up to date since its body last moved.
-    settled: bool,
+    /// Whether its body slept when it was last looked at, or `None` if it is new.
+    settled: Option<bool>,
 }
 
 #[derive(Default)]
@@ -56,9 +59,7 @@ pub(crate) struct Colliders {
     summaries: Scratch<[Vec<ColliderSummary>; 2]>,
     /// Of the moving ones.
     plain_boxes: Scratch<Vec<PlainBox>>,
-    /// The moving ones that follow their bodies in this step.
-    pub active: Spans,
-    /// The bodies' epoch for which that holds, if it holds for another step.
+    /// The bodies' epoch for which the active ones are known, if they are the same in the next step.
     active_as_of: Option<u64>,
     /// Those with new proxies in this step.
     pub moved_proxies: Scratch<Vec<ProxyMove>>,
@@ -88,7 +89,7 @@ impl Colliders {
         };
         let statuses = self.statuses.list_of(id);
         statuses.grow(id.index() as usize + 1, Status::default);
-        *statuses.edit(id.index() as usize) = Status { body, live: true, settled: false };
+        *statuses.edit(id.index() as usize) = Status { body, live: true, settled: None };
         self.summaries[usize::from(id.is_static())].resize(statuses.len(), ColliderSummary::default());
         self.plain_boxes.resize(self.summaries[0].len(), PlainBox::default());
         id
@@ -158,9 +159,9 @@ impl Colliders {
         if self.active_as_of != Some(bodies.epoch) {
             self.find_active(bodies);
         }
-        let active = &self.active;
+        let MovingColliders { slab, active } = &mut self.moving;
         let size = (self.summaries[0].len(), 128);
-        let columns = (self.moving.slots_unnoticed(), &mut self.summaries[0][..], &mut self.plain_boxes[..]);
+        let columns = (slab.slots_unnoticed(), &mut self.summaries[0][..], &mut self.plain_boxes[..]);
         workers.share_rows(
             columns,
             size,
@@ -208,17 +209,26 @@ impl Colliders {
     }
 
     fn find_active(&mut self, bodies: &Bodies) {
-        self.active.clear();
-        for index in 0..self.statuses.moving.len() {
+        let count: usize = self.statuses.moving.len();
+        let suspects: Vec<usize> = if bodies.awake_count() * LOOKUP_COST < count {
+            let of_the_awake = bodies.awake().flat_map(|body| self.of_body(body)).map(|id| id.index() as usize);
+            let mut suspects: Vec<usize> = self.moving.active.slots().chain(of_the_awake).collect();
+            suspects.sort_unstable();
+            suspects.dedup();
+            suspects
+        } else {
+            (0..count).collect()
+        };
+        self.moving.active.clear();
+        for index in suspects {
             let Status { body, live, settled } = self.statuses.moving[index];
             let asleep = !bodies.is_awake(body);
-            if live && !(asleep && settled) {
-                self.active.push(index);
+            if live && !(asleep && settled == Some(true)) {
+                self.moving.active.push(index);
                 self.falling_asleep.extend(asleep.then_some(index as u32));
             }
-            if live && asleep != settled {
-                self.statuses.moving.edit(index).settled = asleep;
-                // A settled one is saved whole, and following its body changes it unnoticed.
+            if live && Some(asleep) != settled {
+                self.statuses.moving.edit(index).settled = Some(asleep);
                 self.moving.note_change(index as u32);
             }
         }

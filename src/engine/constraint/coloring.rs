@@ -1,6 +1,17 @@
 //! Colours joints and chains, so that no two of one colour move the same body.
 
+use core::ops::Range;
+
 use crate::engine::body::{Bodies, BodyId};
+
+/// Cuts `colors` down to the first `count` batches, and adds those of some more batches that follow.
+pub(super) fn append_colors(colors: &mut Vec<Range<usize>>, count: usize, more: &[Range<usize>]) {
+    colors.retain_mut(|color| {
+        color.end = color.end.min(count);
+        color.start < color.end
+    });
+    colors.extend(more.iter().map(|color| color.start + count..color.end + count));
+}
 
 pub(super) struct Coloring<'a> {
     bodies: &'a Bodies,

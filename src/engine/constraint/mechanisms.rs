@@ -13,7 +13,7 @@ use crate::{
     engine::body::{Bodies, BodyId, DisjointSets},
     geometry::math::{max, min},
     joint_def::JointKind,
-    state::{Slab, impl_value},
+    state::{Slab, impl_plain_value, impl_value},
 };
 
 #[derive(Clone, Debug)]
@@ -22,9 +22,11 @@ pub(crate) struct Mechanism {
     /// Its parts of [`Mechanisms::bodies`] and [`Mechanisms::links`].
     pub bodies: Range<usize>,
     pub links: Range<usize>,
+    /// All of them sleep when this one does.
+    pub first_body: BodyId,
     /// Of its heaviest body to the least mass that any of its joints or links acts on.
     pub mass_ratio: f32,
-    /// The diagonal of the box that held it when it was found.
+    /// The diagonal of the box that held it when it was self.
     pub extent: f32,
     /// A load that reaches its sheave is held at a point, which is too stiff for sweeps.
     pub has_pulley: bool,
@@ -34,6 +36,18 @@ pub(crate) struct Mechanism {
     pub is_soft: bool,
     /// Whether it is one chain of links that pull on centres of mass, which the chain solver meets exactly.
     pub is_plain_chain: bool,
+    /// Whether any of its bodies has no solid collider.
+    pub has_bare_points: bool,
+}
+
+/// What the mechanisms make of one body.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Role {
+    mechanism: Option<u32>,
+    /// The slot of a hinge with the world that it turns about.
+    pub hinge: Option<u32>,
+    /// Whether only drags and ground friction hold it.
+    pub is_untied: bool,
 }
 
 #[derive(Clone, Default)]
@@ -43,25 +57,25 @@ pub(crate) struct Mechanisms {
     pub bodies: Vec<BodyId>,
     /// Slots, in the order of their keys within each mechanism.
     pub links: Vec<u32>,
-    /// The bodies that turn about a hinge with the world, in order, each with the slot of one such hinge.
-    pub hinges: Vec<(BodyId, u32)>,
-    /// The bodies that only drags and ground friction hold, in order.
-    pub untied: Vec<BodyId>,
-    /// The bodies that had no solid collider.
-    pub bare: Vec<BodyId>,
-    /// By slot, the lowest slot in the body's mechanism. It ends at the last body that has one.
-    roots: Vec<BodyId>,
+    /// The slots of the links that move no body.
+    pub idle_links: Vec<u32>,
+    /// By slot. It ends at the last body that has had one.
+    roles: Vec<Role>,
 }
 
 fn movers<'a>(link: &'a Link, bodies: &'a Bodies) -> impl Iterator<Item = BodyId> + Clone {
     link.bodies().filter(|&body| !bodies[body].is_pinned())
 }
 
-/// The sets of bodies that `links` hold together.
-pub(super) fn connect<'a>(links: impl Iterator<Item = &'a Link>, bodies: &Bodies) -> DisjointSets {
+/// The sets of the bodies of `links` that those which `holds` picks hold together.
+pub(super) fn connect<'a>(
+    links: impl Iterator<Item = &'a Link> + Clone,
+    holds: fn(&Link) -> bool,
+    bodies: &Bodies,
+) -> DisjointSets {
     let mut sets = DisjointSets::default();
-    sets.reset(bodies.slot_count(), 0..bodies.slot_count());
-    for link in links {
+    sets.reset(bodies.slot_count(), links.clone().flat_map(|link| &link.spec.ends).map(|end| end.body.0 as usize));
+    for link in links.filter(|link| holds(link)) {
         let ends = movers(link, bodies);
         for pair in ends.clone().zip(ends.skip(1)) {
             sets.join(pair.into());
@@ -73,19 +87,55 @@ pub(super) fn connect<'a>(links: impl Iterator<Item = &'a Link>, bodies: &Bodies
 impl Mechanisms {
     #[inline]
     pub fn holds_both(&self, bodies: [BodyId; 2]) -> bool {
-        let [first, second] = bodies.map(|body| self.roots.get(body.0 as usize));
+        let [first, second] = bodies.map(|body| self.role_of(body).mechanism);
         first.is_some() && first == second
     }
 
-    /// `slots` are those of the joints and distance links, in order.
-    pub(super) fn find(slots: &[u32], links: &Slab<Option<Link>>, bodies: &Bodies) -> Self {
+    #[inline]
+    pub fn role_of(&self, body: BodyId) -> Role {
+        self.roles.get(body.0 as usize).copied().unwrap_or_default()
+    }
+
+    pub fn links_of(&self, index: usize) -> &[u32] {
+        &self.links[self.all[index].links.clone()]
+    }
+
+    /// Of the mechanisms that have any of `bodies`, in order.
+    pub(super) fn indices_of(&self, bodies: &[BodyId]) -> Vec<usize> {
+        let mut indices: Vec<usize> =
+            bodies.iter().filter_map(|&body| Some(self.role_of(body).mechanism? as usize)).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        indices
+    }
+
+    /// `indices` must be in order.
+    pub(super) fn remove(&mut self, indices: &[usize]) {
+        for &index in indices.iter().rev() {
+            let removed: Mechanism = self.all.swap_remove(index);
+            for body in &self.bodies[removed.bodies.clone()] {
+                self.roles[body.0 as usize] = Role::default();
+            }
+            if removed.links.end == self.links.len() && removed.bodies.end == self.bodies.len() {
+                self.links.truncate(removed.links.start);
+                self.bodies.truncate(removed.bodies.start);
+            }
+            for body in self.all.get(index).into_iter().flat_map(|moved| &self.bodies[moved.bodies.clone()]) {
+                self.roles[body.0 as usize].mechanism = Some(index as u32);
+            }
+        }
+    }
+
+    /// `slots` are those of joints and distance links, in order. No mechanism may have a body that they move.
+    pub(super) fn add(&mut self, slots: &[u32], links: &Slab<Option<Link>>, bodies: &Bodies) {
         let each = slots.iter().filter_map(|&slot| Some((slot, links[slot].as_ref()?)));
-        let mut sets: DisjointSets = connect(each.clone().map(|(_, link)| link), bodies);
+        let mut sets: DisjointSets = connect(each.clone().map(|(_, link)| link), |_| true, bodies);
+        let idle = each.clone().filter(|(_, link)| movers(link, bodies).next().is_none());
+        self.idle_links.extend(idle.map(|(slot, _)| slot));
         let mut members: Vec<(BodyId, u32, &Link)> =
             each.filter_map(|(slot, link)| Some((sets.root(movers(link, bodies).next()?), slot, link))).collect();
         members.sort_by_key(|&(root, ..)| root);
 
-        let mut found = Self::default();
         let mut own = Vec::<BodyId>::new();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let own_links = members.iter().map(|&(.., link)| link);
@@ -98,9 +148,18 @@ impl Mechanisms {
             let is_spring =
                 |link: &Link| matches!(link.spec.rule, LinkType::Distance { kind: DistanceKind::Spring(_), .. });
             let first_chain: Option<(u32, u8)> = chain_of(members[0].2);
-            found.all.push(Mechanism {
-                bodies: found.bodies.len()..found.bodies.len() + own.len(),
-                links: found.links.len()..found.links.len() + members.len(),
+            let is_untied: bool = own_links
+                .clone()
+                .all(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind.has_one_end()));
+            self.roles.resize(self.roles.len().max(own[own.len() - 1].0 as usize + 1), Role::default());
+            for body in &own {
+                self.roles[body.0 as usize] = Role { mechanism: Some(self.all.len() as u32), hinge: None, is_untied };
+            }
+            self.all.push(Mechanism {
+                first_body: own[0],
+                has_bare_points: own.iter().any(|&body| bodies[body].min_extent == f32::INFINITY),
+                bodies: self.bodies.len()..self.bodies.len() + own.len(),
+                links: self.links.len()..self.links.len() + members.len(),
                 mass_ratio: heaviest * ends.map(|end| inverse_mass_at(end, bodies)).fold(0.0, max),
                 extent: extent_of(&own, own_links.clone(), bodies),
                 has_pulley: own_links
@@ -111,26 +170,16 @@ impl Mechanisms {
                 is_plain_chain: first_chain.is_some()
                     && own_links.clone().all(|link| chain_of(link) == first_chain && !link.has_arms(bodies)),
             });
-            if own_links.clone().all(|link| matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind.has_one_end()))
-            {
-                found.untied.extend(&own);
-            }
-            found.bare.extend(own.iter().filter(|&&body| bodies[body].min_extent == f32::INFINITY));
-            found.bodies.extend(&own);
-            found.links.extend(members.iter().map(|&(_, slot, _)| slot));
+            self.bodies.extend(&own);
+            self.links.extend(members.iter().map(|&(_, slot, _)| slot));
         }
         for &(_, slot, link) in &members {
             let is_hinge: bool = matches!(&link.spec.rule, LinkType::Joint(rule) if rule.kind == JointKind::Hinge);
             let only_body: Option<BodyId> = link.bodies().next().filter(|_| link.bodies().count() == 1);
-            found
-                .hinges
-                .extend(only_body.filter(|&it| is_hinge && bodies[it].inverse_mass.z > 0.0).map(|it| (it, slot)));
+            if let Some(body) = only_body.filter(|&it| is_hinge && bodies[it].inverse_mass.z > 0.0) {
+                self.roles[body.0 as usize].hinge.get_or_insert(slot);
+            }
         }
-        let end: u32 = found.bodies.iter().max().map_or(0, |body| body.0 + 1);
-        found.roots = (0..end).map(|slot| sets.root(BodyId(slot))).collect();
-        found.hinges.sort_by_key(|&(body, _)| body);
-        found.hinges.dedup_by_key(|&mut (body, _)| body);
-        found
     }
 }
 
@@ -163,3 +212,5 @@ fn extent_of<'a>(own: &[BodyId], links: impl Iterator<Item = &'a Link>, bodies: 
     }
     (high - low).length()
 }
+
+impl_plain_value!(Role);

@@ -1,6 +1,7 @@
 //! Links and joints, and what they remember from step to step.
 
 mod area;
+mod arrange;
 mod coloring;
 mod distance;
 mod ends;
@@ -15,13 +16,14 @@ mod spring;
 mod suspension;
 mod sweep;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use bevy::{ecs::entity::Entity, math::Vec2};
+use bevy::{ecs::entity::Entity, math::Vec2, platform::collections::HashMap};
 use macro_rules_attribute::macro_rules_derive;
 
+use arrange::LinkEdits;
+use distance::aim_halves;
 pub(crate) use distance::{ChainBatches, LentLink, aim_half};
-use distance::{aim_halves, find_chains};
 pub(crate) use ends::top_speeds;
 use joint::Joints;
 pub(crate) use joint::{
@@ -55,10 +57,12 @@ pub(super) struct Links {
     /// Their slots, in order.
     pub areas: Vec<u32>,
     pub mechanisms: Arc<Mechanisms>,
-    /// Whether those four must be made anew.
-    pub stale: bool,
+    /// What those four have yet to follow.
+    pub edits: LinkEdits,
+    /// How many batches there were when all were last arranged.
+    least_batches: usize,
     /// How many links keep each two owners from colliding.
-    pub apart: Arc<BTreeMap<UnorderedPair<Entity>, u32>>,
+    pub apart: Arc<HashMap<UnorderedPair<Entity>, u32>>,
     pub solid_count: usize,
 }
 
@@ -76,8 +80,7 @@ impl Links {
     /// speed is that of the body.
     #[inline]
     pub fn hinge_of(&self, body: BodyId) -> Option<(Vec2, Option<MotorDef>)> {
-        let hinges: &[(BodyId, u32)] = &self.mechanisms.hinges;
-        let slot: u32 = hinges[hinges.binary_search_by_key(&body, |&(body, _)| body).ok()?].1;
+        let slot: u32 = self.mechanisms.role_of(body).hinge?;
         let LinkSpec { ends, rule: LinkType::Joint(rule), .. } = &self.slab.slots().get(slot as usize)?.as_ref()?.spec
         else {
             return None;
@@ -87,35 +90,37 @@ impl Links {
         Some((ends[side].position, rule.freedoms[2].motor.map(own)))
     }
 
-    /// Finds the chains, the colours and the mechanisms anew, if they may have changed.
-    pub fn arrange(&mut self, bodies: &Bodies) {
-        if !core::mem::take(&mut self.stale) {
-            return;
-        }
-        let mut links: Vec<(u32, &Link)> =
-            (0..).zip(self.slab.slots()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))).collect();
-        links.sort_by_cached_key(|(_, link)| link.spec.key);
-        let slots_of = |(slot, _): (u32, &Link)| slot;
-        self.areas =
-            links.extract_if(.., |(_, link)| matches!(link.spec.rule, LinkType::Area(_))).map(slots_of).collect();
-        let all: Vec<u32> = links.iter().copied().map(slots_of).collect();
-        let joints: Vec<u32> =
-            links.extract_if(.., |(_, link)| matches!(link.spec.rule, LinkType::Joint(_))).map(slots_of).collect();
+    /// Those with a body that is awake, as of the last [`Self::arrange`].
+    pub fn awake<'a>(&'a self, bodies: &Bodies) -> impl Iterator<Item = &'a Link> {
+        let all = self.mechanisms.all.iter().enumerate();
+        let awake = all.filter(|(_, mechanism)| bodies.is_awake(mechanism.first_body));
+        let others = self.areas.iter().chain(&self.mechanisms.idle_links).flat_map(|&slot| &self.slab[slot]);
+        awake
+            .flat_map(|(index, _)| self.mechanisms.links_of(index))
+            .flat_map(|&slot| &self.slab[slot])
+            .chain(others.filter(|link| link.bodies().any(|body| bodies.is_awake(body))))
+    }
 
-        self.chain_batches = self.chain_batches.rearranged(find_chains(&links, bodies), &mut self.slab, bodies);
-        self.mechanisms = Arc::new(Mechanisms::find(&all, &self.slab, bodies));
-        suspension::set_sprung_masses(&joints, &mut self.slab, bodies);
-        self.joints = self.joints.rearranged(&joints, &mut self.slab, bodies);
-        self.joints.take_extents(&self.mechanisms, &self.slab);
+    /// Among these are all the linked bodies that have no solid collider. One may come twice.
+    pub fn possible_bare_points(&self) -> impl Iterator<Item = BodyId> {
+        let is_edited: bool = self.edits.any();
+        let known = self.mechanisms.all.iter().filter(move |mechanism| !is_edited && mechanism.has_bare_points);
+        let known = known.flat_map(|mechanism| &self.mechanisms.bodies[mechanism.bodies.clone()]).copied();
+        self.iter().take_while(move |_| is_edited).flat_map(Link::bodies).chain(known)
     }
 
     /// Turns the colliders of solid links along them, and returns those that moved.
     pub fn aim_colliders(&self, bodies: &mut Bodies, colliders: &mut Colliders) -> Vec<ColliderId> {
-        aim_halves(self.iter().take_while(|_| self.solid_count > 0), bodies, colliders)
+        if self.solid_count == 0 {
+            return Vec::new();
+        }
+        let solid: Vec<&Link> = self.awake(bodies).filter(|link| link.halves != [None; 2]).collect();
+        aim_halves(solid.into_iter(), bodies, colliders)
     }
 
     pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<BlockingImpulse> {
-        let ends = self.iter().flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
+        let ends =
+            self.awake(bodies).flat_map(|link| link.spec.ends.iter().zip([-1.0, 1.0]).map(move |end| (link, end)));
         let steered = ends.filter(|(_, (end, _))| bodies[end.body].extra().steer.truncate() != Vec2::ZERO);
         let block = |(link, (end, sign)): (&Link, (&End, f32))| {
             let impulse = link.load(&self.chain_batches, &self.joints).force * (sign * step.seconds);

@@ -75,7 +75,7 @@ impl Link {
 impl Links {
     /// The bodies that links may move however still they are.
     pub fn restless_bodies(&self, bodies: &Bodies, step: &Step) -> impl Iterator<Item = BodyId> {
-        self.iter()
+        self.awake(bodies)
             .filter(move |link| {
                 link.tension(&self.chain_batches).excess != 0.0 || link.is_driven(&self.joints, bodies, step)
             })

@@ -37,11 +37,15 @@ pub(super) fn set_sprung_masses(slots: &[u32], links: &mut Slab<Option<Link>>, b
     if !each.clone().any(|(_, link)| is_wheel(link)) {
         return;
     }
-    let mut sets: DisjointSets = connect(each.clone().map(|(_, link)| link).filter(|link| is_structural(link)), bodies);
+    let mut sets: DisjointSets = connect(each.clone().map(|(_, link)| link), is_structural, bodies);
     // For each chassis: its mass, and the moment of that about its root body.
     let mut totals: Vec<(f32, Vec2)> = vec![(0.0, Vec2::ZERO); bodies.slot_count()];
-    for (slot, body) in (0..).zip(bodies.slots()).filter(|(_, body)| body.links > 0) {
-        let root: BodyId = sets.root(BodyId(slot));
+    let mut members: Vec<BodyId> = each.clone().flat_map(|(_, link)| link.bodies()).collect();
+    members.sort_unstable();
+    members.dedup();
+    for id in members {
+        let body = &bodies[id];
+        let root: BodyId = sets.root(id);
         let total = &mut totals[root.0 as usize];
         *total = (total.0 + body.mass(), total.1 + (body.center_of_mass() - bodies[root].position) * body.mass());
     }

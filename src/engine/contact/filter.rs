@@ -11,8 +11,8 @@ use super::{
 use crate::{
     engine::{
         body::{BodyId, Dropping},
-        broad_phase::QueryView,
-        collider::{Collider, ColliderSpec, Colliders, Placed},
+        broad_phase::{QueryView, Wanted},
+        collider::{Collider, ColliderId, ColliderSpec, Colliders, Placed},
         constraint::Links,
         time_step::Step,
     },
@@ -22,6 +22,9 @@ use crate::{
     },
 };
 
+/// Up to this many pieces of a body are quicker to go through than to search for.
+const FEW_PIECES: usize = 16;
+
 #[derive(Clone, Copy)]
 pub(crate) struct ContactFilter<'a> {
     pub view: QueryView<'a>,
@@ -30,7 +33,7 @@ pub(crate) struct ContactFilter<'a> {
     pub step: &'a Step,
 }
 
-impl ContactFilter<'_> {
+impl<'a> ContactFilter<'a> {
     /// The contact that stands, and whether it depends on other colliders than the pair's own.
     pub fn filter_contact(
         &self,
@@ -91,12 +94,23 @@ impl ContactFilter<'_> {
 
         let neighbors_in = |region: Aabb| {
             let mut neighbors: SmallVec<[Neighbor; 8]> = SmallVec::new();
-            self.view.visit_region(region.shifted(center), |other| {
+            let mut add = |other: Placed<'a>| {
                 let is_other = other.label.order != ground.spec.label.order;
                 if is_other && self.moves_with(ground, other.spec.body) && self.is_solid_to(rider, &other) {
                     neighbors.push(Neighbor { shape: other.turned(), offset: other.center - center });
                 }
-            });
+            };
+            let region: Aabb = region.shifted(center);
+            let pieces: &[ColliderId] = self.view.colliders.of_body(ground.spec.body);
+            if ground.immovable {
+                self.view.visit_region(Wanted::Immovable, region, add);
+            } else if pieces.len() > FEW_PIECES {
+                self.view.visit_region(Wanted::All, region, add);
+            } else {
+                for &id in pieces.iter().filter(|&&id| self.view.colliders.summary(id).proxy().overlaps(region)) {
+                    add(self.view.placed(id));
+                }
+            }
             neighbors
         };
         // All along a large floor lie many bodies, which are looked at only if they must be.

@@ -6,6 +6,7 @@ mod narrow_phase;
 mod pair;
 mod pairs;
 mod rules;
+mod sleeping;
 mod swept_touches;
 mod touches;
 

@@ -3,8 +3,6 @@
 //! A pair is in the cheapest of four places that can hold its state, and most stay there from step
 //! to step.
 
-use std::sync::Arc;
-
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
@@ -12,6 +10,7 @@ use super::{
     graph::ContactGraph,
     narrow_phase::{SeparatedPair, SeparatedPairs, UpdateContacts, drop_occluded, shrink_if_oversized},
     pair::ContactPair,
+    sleeping::SleepingPairs,
 };
 use crate::{
     engine::{
@@ -33,13 +32,15 @@ pub(crate) struct ContactPairs {
     /// Those that only overlap, and those on their way from one place to another.
     pub unbatched: Vec<ContactPair>,
     /// Those with no body awake.
-    pub sleeping: Arc<Vec<ContactPair>>,
+    pub sleeping: SleepingPairs,
 }
 
 impl ContactPairs {
     pub fn add_to_checksum(saved: &Saved<Self>, checksum: &mut Checksum) {
         ContactGraph::add_to_checksum(&saved.graph, checksum);
-        for pair in saved.unbatched.iter().chain(saved.sleeping.iter()).filter(|pair| pair.point_count > 0) {
+        for pair in
+            saved.unbatched.iter().chain(SleepingPairs::saved(&saved.sleeping)).filter(|pair| pair.point_count > 0)
+        {
             let [first, last] = [0, pair.point_count - 1].map(|point| pair.contact.points[usize::from(point)].impulse);
             checksum.add(pair.colliders.map(ColliderId::to_bits), [first, last, pair.contact.friction_impulse]);
         }
@@ -91,37 +92,49 @@ impl ContactPairs {
             let is_idle = |near: &mut SeparatedPair| !bodies.has_one_awake(near.ids.map(|id| colliders.body_of(id)));
             let mut idle: Vec<ContactPair> =
                 self.near.list.extract_if(.., is_idle).map(|near| ContactPair::new(near.ids, colliders)).collect();
-            move_pairs(&mut self.unbatched, &mut idle, |pair| !pair.parted && !bodies.has_one_awake(pair.bodies));
-            if !idle.is_empty() {
-                Arc::make_mut(&mut self.sleeping).append(&mut idle);
+            swap_remove_if(&mut self.unbatched, |pair| {
+                pair.disturbed = false;
+                let is_idle: bool = !pair.parted && !bodies.has_one_awake(pair.bodies);
+                idle.extend(is_idle.then(|| pair.clone()));
+                is_idle
+            });
+            sort_by_colliders(&mut idle);
+            for pair in idle {
+                self.sleeping.insert(pair);
             }
         }
     }
 
-    /// `is_due` may be asked about a pair twice.
-    pub fn reactivate(&mut self, mut is_due: impl FnMut(&ContactPair) -> bool) {
-        if self.sleeping.iter().any(&mut is_due) {
-            let sleeping = Arc::make_mut(&mut self.sleeping);
-            move_pairs(sleeping, &mut self.unbatched, is_due);
-            shrink_if_oversized(sleeping);
+    /// Brings back the sleeping pairs of `ids`, and returns them.
+    pub fn reactivate(&mut self, ids: impl Iterator<Item = ColliderId>) -> &[ContactPair] {
+        let start: usize = self.unbatched.len();
+        for id in ids {
+            self.sleeping.take(id, |_| true, &mut self.unbatched);
         }
+        sort_by_colliders(&mut self.unbatched[start..]);
+        &self.unbatched[start..]
     }
 
-    /// Drops pairs, after `end` has seen those with a contact.
-    pub fn purge(&mut self, is_doomed: impl Fn([ColliderId; 2]) -> bool, mut end: impl FnMut(&mut ContactPair)) {
+    /// Drops pairs, after `end` has seen those with a contact. Each that `is_doomed` must have one of `ids`.
+    pub fn purge(
+        &mut self,
+        ids: &[ColliderId],
+        is_doomed: impl Fn([ColliderId; 2]) -> bool,
+        mut end: impl FnMut(&mut ContactPair),
+    ) {
         self.near.list.retain(|near| !is_doomed(near.ids));
         self.graph.unbatch(&mut self.unbatched, |_, ids| is_doomed(ids));
-        let any_sleeping = self.sleeping.iter().any(|pair| is_doomed(pair.colliders));
-        for pairs in [&mut self.unbatched].into_iter().chain(any_sleeping.then(|| Arc::make_mut(&mut self.sleeping))) {
-            swap_remove_if(pairs, |pair| {
-                let doomed = is_doomed(pair.colliders);
-                if doomed {
-                    end(pair);
-                    self.graph.release_color(pair);
-                }
-                doomed
-            });
+        for &id in ids {
+            self.sleeping.take(id, |pair| is_doomed(pair.colliders), &mut self.unbatched);
         }
+        swap_remove_if(&mut self.unbatched, |pair| {
+            let doomed = is_doomed(pair.colliders);
+            if doomed {
+                end(pair);
+                self.graph.release_color(pair);
+            }
+            doomed
+        });
     }
 
     /// The static colliders that are in a pair, each as often as it is.
@@ -143,16 +156,8 @@ impl ContactPairs {
     }
 }
 
-fn move_pairs(from: &mut Vec<ContactPair>, to: &mut Vec<ContactPair>, mut moves: impl FnMut(&ContactPair) -> bool) {
-    let start = to.len();
-    swap_remove_if(from, |pair| {
-        pair.disturbed = false;
-        moves(pair) && {
-            to.push(pair.clone());
-            true
-        }
-    });
-    to[start..].sort_unstable_by_key(|pair| (pair.colliders[1], pair.colliders[0]));
+fn sort_by_colliders(pairs: &mut [ContactPair]) {
+    pairs.sort_unstable_by_key(|pair| (pair.colliders[1], pair.colliders[0]));
 }
 
 /// Like `retain`, but it fills gaps from the end, and so moves few pairs.

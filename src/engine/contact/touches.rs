@@ -250,8 +250,8 @@ impl ContactPair {
 /// Where a touch is kept.
 #[derive(Clone, Copy)]
 pub(crate) enum TouchSource<'a> {
-    Seated(ContactLane<'a>),
-    Loose(&'a ContactPair),
+    Batched(ContactLane<'a>),
+    Unbatched(&'a ContactPair),
     Swept(&'a SweptTouch),
 }
 
@@ -264,9 +264,9 @@ impl ContactPairs {
         let batched = self
             .graph
             .contacts(|flags| flags.touching)
-            .map(|it| (it.bodies(), it.colliders(), TouchSource::Seated(it)));
+            .map(|it| (it.bodies(), it.colliders(), TouchSource::Batched(it)));
         let others = self.unbatched.iter().chain(self.sleeping.iter()).filter(|pair| pair.touch.touching);
-        let all = batched.chain(others.map(|pair| (pair.bodies, pair.colliders, TouchSource::Loose(pair))));
+        let all = batched.chain(others.map(|pair| (pair.bodies, pair.colliders, TouchSource::Unbatched(pair))));
         all.filter(move |(bodies, ..)| involved(bodies[0]) || involved(bodies[1])).map(|(_, ids, kept)| (ids, kept))
     }
 }

@@ -24,17 +24,23 @@ impl Engine {
         let body = &mut self.bodies[id];
         let as_an_end = |body: &Body| (body.inverse_mass, body.extra().center, body.min_extent == f32::INFINITY);
         let before = as_an_end(body);
+        let was_pinned: bool = body.is_pinned();
         if body.configure(mass, bulk, control) {
             body.needs_new_contacts = true;
             self.solver.has_new_masses |= !body.is_new();
-            self.links.stale |= body.links > 0 && before != as_an_end(body);
+            if body.links > 0 && before != as_an_end(body) {
+                self.links.edits.note_body(id, was_pinned || body.is_pinned());
+            }
             self.bodies.wake(id);
+            for place in 0..self.colliders.of_body(id).len() {
+                self.categorize(self.colliders.of_body(id)[place]);
+            }
         }
     }
 
-    /// The bodies to change by slot, beside a way to tell which are asleep.
-    pub fn bodies_mut(&mut self) -> (&mut [Body], SleepStates<'_>) {
-        self.bodies.split()
+    /// The bodies to change by slot, beside a way to tell which are asleep. If some are `listed`, only those may be changed.
+    pub fn bodies_mut(&mut self, listed: Option<&[BodyId]>) -> (&mut [Body], SleepStates<'_>) {
+        self.bodies.split(listed)
     }
 
     /// A change to a sleeping body must come with [`Self::wake`].

@@ -2,7 +2,8 @@
 
 use crate::engine::{
     Engine,
-    body::BodyId,
+    body::{BodyId, BodyKind},
+    broad_phase::Categories,
     collider::{ColliderId, ColliderSpec},
     parallel::Workers,
 };
@@ -12,6 +13,7 @@ impl Engine {
     pub fn add_collider(&mut self, spec: ColliderSpec) -> ColliderId {
         self.bodies.wake(spec.body);
         let id = self.colliders.insert(spec, true);
+        self.categorize(id);
         self.index_collider(id);
         id
     }
@@ -21,6 +23,7 @@ impl Engine {
         if self.colliders[id].spec != spec {
             self.bodies.wake(spec.body);
             self.colliders.change(id, spec);
+            self.categorize(id);
             self.index_collider(id);
         }
     }
@@ -38,7 +41,8 @@ impl Engine {
             let colliders = &self.colliders;
             let is_doomed =
                 |[first, second]: [ColliderId; 2]| colliders.is_retired(first) | colliders.is_retired(second);
-            self.pairs.purge(is_doomed, |pair| self.touches.cut(pair, &mut self.bodies, colliders));
+            self.pairs
+                .purge(&self.removed_colliders, is_doomed, |pair| self.touches.cut(pair, &mut self.bodies, colliders));
             self.broad_phase.crowd.forget_retired(colliders);
         }
         self.colliders.free(&mut self.removed_colliders);
@@ -57,6 +61,15 @@ impl Engine {
     pub fn index_body(&mut self, body: BodyId) {
         for place in 0..self.colliders.of_body(body).len() {
             self.index_collider(self.colliders.of_body(body)[place]);
+        }
+    }
+
+    /// Must follow a change to the collider's layers, or to its body's kind.
+    pub(super) fn categorize(&mut self, id: ColliderId) {
+        if !id.is_static() {
+            let spec: &ColliderSpec = &self.colliders[id].spec;
+            let is_kinematic: bool = self.bodies[spec.body].kind() == BodyKind::Kinematic;
+            self.broad_phase.moving.categorize(id.index(), Categories { filter: spec.filter, is_kinematic });
         }
     }
 

@@ -16,13 +16,11 @@ impl Engine {
     pub fn add_link(&mut self, spec: LinkSpec) -> LinkId {
         self.count_link(&spec, 1);
         let halves = self.add_link_collider(&spec);
-        LinkId(self.links.slab.insert(Some(Link {
-            spec,
-            last_ends: Vec::new(),
-            place: Place::Nowhere,
-            sprung_mass: 0.0,
-            halves,
-        })))
+        let link = Link { spec, last_ends: Vec::new(), place: Place::Nowhere, sprung_mass: 0.0, halves };
+        let slot: u32 = self.links.slab.insert(None);
+        self.links.edits.note_added(slot, &link, &self.bodies);
+        self.links.slab[slot] = Some(link);
+        LinkId(slot)
     }
 
     pub fn reserve_links(&mut self, count: usize) {
@@ -38,15 +36,16 @@ impl Engine {
         if *self.link(id) == spec {
             return;
         }
-        let Links { slab, chain_batches, joints, stale, .. } = &mut self.links;
+        let Links { slab, chain_batches, joints, edits, .. } = &mut self.links;
         let Some(link) = &mut slab[id.0] else { return };
         let had_arms: bool = link.has_arms(&self.bodies);
         let old: LinkSpec = core::mem::replace(&mut link.spec, spec);
+        let mut is_rearranged: bool = false;
         match (link.place, &old.rule, &link.spec.rule) {
             (Place::Chain(place), LinkType::Distance { kind: before, .. }, LinkType::Distance { kind, .. }) => {
                 let segment = chain_batches.segment_mut(place);
                 segment.set_rule(place.lane.into(), &link.spec.rule);
-                *stale |= segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies)
+                is_rearranged = segment.irregular.has(place.lane.into()) == link.is_regular(&self.bodies)
                     || had_arms != link.has_arms(&self.bodies)
                     || core::mem::discriminant(before) != core::mem::discriminant(kind);
             }
@@ -56,9 +55,13 @@ impl Engine {
                 }
                 joints.update(place, link, &self.bodies);
                 let chassis: &End = &link.spec.ends[0];
-                *stale |= rule.kind == JointKind::Wheel && chassis.body != BodyId::WORLD && *chassis != old.ends[0];
+                is_rearranged =
+                    rule.kind == JointKind::Wheel && chassis.body != BodyId::WORLD && *chassis != old.ends[0];
             }
             _ => {}
+        }
+        if is_rearranged {
+            edits.note_changed(link, &self.bodies);
         }
         for body in link.bodies() {
             self.bodies.wake(body);
@@ -68,12 +71,14 @@ impl Engine {
     pub fn remove_link(&mut self, id: LinkId) {
         let Some(link) = self.links.slab[id.0].take() else { return };
         self.links.slab.remove(id.0);
+        self.links.edits.note_removed(&link, &self.bodies);
         self.count_link(&link.spec, -1);
-        link.halves.into_iter().flatten().for_each(|half| self.remove_collider(half));
+        for half in link.halves.into_iter().flatten() {
+            self.remove_collider(half);
+        }
     }
 
     fn count_link(&mut self, spec: &LinkSpec, change: i32) {
-        self.links.stale = true;
         self.links.solid_count =
             self.links.solid_count.wrapping_add_signed(if spec.link_collider.is_some() { change as isize } else { 0 });
         for id in spec.bodies() {

@@ -16,6 +16,17 @@ impl Engine {
         self.bodies.is_asleep(id)
     }
 
+    /// Whether it sleeps, and nothing has asked to wake it.
+    pub fn stays_asleep(&self, id: BodyId) -> bool {
+        self.bodies.stays_asleep(id) && !self.bodies[id].displaced
+    }
+
+    /// Whether it is the static world, or kinematic.
+    #[inline]
+    pub fn is_immovable(&self, id: BodyId) -> bool {
+        self.view().is_immovable(id)
+    }
+
     /// The bodies that are awake, or fell asleep in the last step.
     pub fn recently_awake(&self) -> impl Iterator<Item = BodyId> {
         self.bodies.awake().chain(self.sleep.fell_asleep.iter().copied().filter(|&id| self.is_asleep(id)))

@@ -6,6 +6,7 @@ use crate::{
     engine::{
         Engine,
         body::{Body, Dropping},
+        broad_phase::Wanted,
         collider::{ColliderId, ColliderLabel, Placed},
         contact::{ContactReport, Platform, may_stop},
         time_step::FARTHEST,
@@ -27,6 +28,16 @@ pub(crate) struct QueryHit {
 }
 
 impl QueryHit {
+    /// For a ray with an origin and a direction.
+    #[inline]
+    pub fn of_ray(other: &Placed, [origin, direction]: [Vec2; 2], limit: f32) -> Option<Self> {
+        let slack = blur(origin.abs() + other.center.abs());
+        let (distance, normal) = geometry::cast_ray(other.turned(), origin - other.center, direction, slack)?;
+        let is_hit: bool =
+            distance <= limit && other.up.is_none_or(|up| distance > 0.0 && geometry::faces_up(normal, up));
+        is_hit.then(|| Self { point: origin + direction * distance, normal, distance })
+    }
+
     /// `near` is from the collider to a shape at `center`.
     fn of(near: Nearest, center: Vec2, distance: f32) -> Self {
         Self { point: center + near.on_second - near.normal * near.distance, normal: near.normal, distance }
@@ -38,20 +49,16 @@ impl Engine {
     #[inline]
     pub fn cast_ray(
         &self,
-        origin: Vec2,
-        direction: Vec2,
+        wanted: Wanted,
+        ray: [Vec2; 2],
         limit: &mut f32,
         mut found: impl FnMut(&Placed, QueryHit, &mut f32),
     ) {
+        let [origin, direction] = ray;
         let bounds = Aabb::around(origin, Vec2::splat(blur(origin)));
-        self.view().visit_all(bounds, direction, limit, |other, limit| {
-            let slack = blur(origin.abs() + other.center.abs());
-            if let Some((distance, normal)) =
-                geometry::cast_ray(other.turned(), origin - other.center, direction, slack)
-                && distance <= *limit
-                && other.up.is_none_or(|up| distance > 0.0 && geometry::faces_up(normal, up))
-            {
-                found(&other, QueryHit { point: origin + direction * distance, normal, distance }, limit);
+        self.view().visit_all(wanted, bounds, direction, limit, |other, limit| {
+            if let Some(hit) = QueryHit::of_ray(&other, ray, *limit) {
+                found(&other, hit, limit);
             }
         });
     }
@@ -66,7 +73,7 @@ impl Engine {
         mut found: impl FnMut(&Placed, QueryHit, &mut f32),
     ) {
         let bounds = shape.0.bounds(shape.1).shifted(center).grown(graze);
-        self.view().visit_all(bounds, direction, limit, |other, limit| {
+        self.view().visit_all(Wanted::All, bounds, direction, limit, |other, limit| {
             let offset = center - other.center;
             if let Some((distance, near)) =
                 geometry::cast_shape(other.turned(), shape, (offset, direction), *limit, graze)
@@ -86,7 +93,7 @@ impl Engine {
         mut found: impl FnMut(&Placed, QueryHit),
     ) {
         let region = shape.0.bounds(shape.1).shifted(center).grown(min(distance, FARTHEST) + blur(center));
-        self.view().visit_region(region, |other| {
+        self.view().visit_region(Wanted::All, region, |other| {
             if wanted(&other) {
                 let near = geometry::nearest(other.turned(), shape, center - other.center);
                 if near.distance <= distance {

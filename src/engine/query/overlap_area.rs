@@ -6,11 +6,11 @@ use crate::{
     engine::{
         Engine,
         body::BodyId,
-        broad_phase::MapId,
+        broad_phase::{MapId, Wanted},
         collider::{ColliderId, ColliderLabel, ColliderSpec, Placed},
         contact::can_meet,
     },
-    geometry::{self, Aabb},
+    geometry::{self, Aabb, math::unrotate},
 };
 
 /// The part of a body's solid collider that lies within another collider.
@@ -26,6 +26,10 @@ pub(crate) struct OverlapArea {
 impl Engine {
     pub fn placed(&self, id: ColliderId) -> Placed<'_> {
         self.view().placed(id)
+    }
+
+    pub fn placed_on(&self, body: BodyId) -> impl Iterator<Item = Placed<'_>> {
+        self.colliders.of_body(body).iter().map(|&id| self.placed(id))
     }
 
     /// In no fixed order.
@@ -55,11 +59,11 @@ impl Engine {
 
     /// The [bare points](Self::is_a_bare_point) in `region`, with their centres of mass. One may come twice.
     pub fn bare_points(&self, region: Aabb) -> impl Iterator<Item = (BodyId, Vec2)> {
-        let links = &self.links;
-        let known = if self.links.stale { &[] } else { &self.links.mechanisms.bare[..] };
-        let linked =
-            links.iter().take_while(|_| links.stale).flat_map(|link| link.bodies()).chain(known.iter().copied());
-        let points = linked.filter(|&id| self.is_a_bare_point(id)).map(|id| (id, self.bodies[id].center_of_mass()));
+        let points = self
+            .links
+            .possible_bare_points()
+            .filter(|&id| self.is_a_bare_point(id))
+            .map(|id| (id, self.bodies[id].center_of_mass()));
         points.filter(move |&(_, point)| region.overlaps(Aabb::around(point, Vec2::ZERO)))
     }
 
@@ -89,7 +93,7 @@ impl Engine {
     }
 
     fn visit_guests<'a>(&'a self, host: &ColliderSpec, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
-        self.broad_phase.moving.visit(self.level(), region, |index| {
+        self.broad_phase.moving.visit_among(self.level(), Wanted::Meeting(host.filter), region, |index| {
             let guest = self.placed(ColliderId::moving(index));
             if !guest.spec.roles.sensor
                 && host.label.body != guest.label.body
@@ -108,14 +112,18 @@ fn holds(host: &Placed, point: Vec2) -> bool {
 impl OverlapArea {
     fn of(guest: &Placed, host: &Placed) -> Option<Self> {
         let offset = host.center - guest.center;
-        let depth = -geometry::nearest(guest.turned(), host.turned(), offset).distance;
-        let is_round_host = matches!(host.shape, geometry::Shape::Circle { .. });
-        let (area, arm) = match depth {
-            ..0.0 => return None,
-            _ if is_round_host && offset.length() + guest.shape.outer_radius() < host.shape.outer_radius() => {
-                (guest.shape.area(), Vec2::ZERO)
-            }
-            _ => geometry::common_part(guest.turned(), host.turned(), offset),
+        let radius: f32 = guest.shape.outer_radius();
+        let is_within: bool = match *host.shape {
+            geometry::Shape::Circle { radius: room } => offset.length() + radius < room,
+            geometry::Shape::Box { half_size } => (unrotate(host.axis, offset).abs() + radius).cmplt(half_size).all(),
+            _ => false,
+        };
+        let (area, arm): (f32, Vec2) = if is_within {
+            (guest.shape.area(), Vec2::ZERO)
+        } else if geometry::nearest(guest.turned(), host.turned(), offset).distance > 0.0 {
+            return None;
+        } else {
+            geometry::common_part(guest.turned(), host.turned(), offset)
         };
         Some(Self { labels: [guest.label, host.label], area, centroid: guest.center + arm })
     }

@@ -20,8 +20,8 @@ impl Engine {
         pairs.chain(swept_touches.map(|swept_touch| (swept_touch.start.labels, TouchSource::Swept(swept_touch)))).map(
             move |(labels, kept)| {
                 let report = move || match kept {
-                    TouchSource::Seated(contact) => contact.pair().report(&self.bodies, 0.0),
-                    TouchSource::Loose(pair) => pair.report(&self.bodies, 0.0),
+                    TouchSource::Batched(contact) => contact.pair().report(&self.bodies, 0.0),
+                    TouchSource::Unbatched(pair) => pair.report(&self.bodies, 0.0),
                     TouchSource::Swept(swept_touch) => swept_touch.start.report,
                 };
                 (labels, report)

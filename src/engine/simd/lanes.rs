@@ -61,6 +61,11 @@ impl LaneSet {
     }
 
     #[inline(always)]
+    pub fn count(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    #[inline(always)]
     pub fn has(self, lane: usize) -> bool {
         self.0 >> lane & 1 != 0
     }

@@ -8,6 +8,7 @@ mod contacts;
 mod depenetration;
 mod direct;
 mod impact;
+mod pairwise_bounces;
 mod prepare;
 mod restitution;
 
@@ -63,7 +64,7 @@ pub(super) struct Solver {
     pub rows: Scratch<BodyRows>,
     links: Scratch<LinkSolver>,
     direct: DirectSolver,
-    bounces: Scratch<Bounces>,
+    bounces: Bounces,
     last_substep_seconds: f32,
     /// The one by which the contacts were flagged as having a high mass ratio.
     mass_ratio_limit: f32,
@@ -95,7 +96,7 @@ impl Solver {
         for substep in 1..=step.substeps {
             let rows = &mut *self.rows;
             let is_last = substep == step.substeps;
-            let bounced = bounces && bounce(graph, (&mut *self.bounces, &mut self.direct), rows, step, workers);
+            let bounced = bounces && bounce(graph, (&mut self.bounces, &mut self.direct), rows, step, workers);
             rows.kick(&graph.degrees, step, workers);
             self.links.warm_start(links, rows, bounced, step, workers);
             self.direct.solve(rows, step, workers);
@@ -193,7 +194,7 @@ impl Solver {
         workers: &Workers,
     ) -> Vec<(ColliderId, Aabb)> {
         let rows = &self.rows;
-        workers.collect(bodies.slots_mut(), BODY_GRAIN, |range, bodies, strays| {
+        workers.collect(bodies.awake_slots_mut(), BODY_GRAIN, |range, bodies, strays| {
             let step: Step = *step;
             let mut strayed: Vec<BodyId> = Vec::new();
             for span in rows.spans.within(range.clone()) {
@@ -236,7 +237,8 @@ fn bounce(
     workers: &Workers,
 ) -> bool {
     let passes: usize = (BOUNCE_WORK / graph.contact_count.max(1)).clamp(BOUNCE_PASSES[0], BOUNCE_PASSES[1]);
-    let fires = |_: &usize| bounces.take_next(graph, rows, step, workers) | direct.bounce(rows, step, workers);
+    let fires =
+        |&pass: &usize| bounces.take_pass(pass, graph, rows, step, workers) | direct.bounce(rows, step, workers);
     (0..passes).take_while(fires).count() > 0
 }
 

@@ -3,8 +3,12 @@
 
 use bevy::math::{Vec3, Vec4, Vec4Swizzles};
 use fearless_simd::{Simd, prelude::*};
+use macro_rules_attribute::macro_rules_derive;
 
-use super::impact::{Impact, solve_together};
+use super::{
+    impact::{Impact, solve_together},
+    pairwise_bounces::BouncePairs,
+};
 use crate::{
     engine::{
         body::{BodyId, BodyRows, DisjointSets},
@@ -14,6 +18,7 @@ use crate::{
         time_step::Step,
     },
     geometry::math,
+    state::{Scratch, impl_state},
 };
 
 /// Contacts of one body land together if the later one is then this near, in metres.
@@ -25,6 +30,11 @@ const SETTLING_TIME: f32 = 0.03;
 
 /// Nothing slower than this bounces, in m/s.
 const MIN_BOUNCE_SPEED: f32 = 0.001;
+
+/// With more landings than this in a substep, they are taken [pair by pair](super::pairwise_bounces). Then only those with
+/// more restitution than the second are passed on within it, since the rest would keep under a tenth of their energy.
+const HAIL: usize = 256;
+const PASSED_ON: f32 = 0.3;
 
 /// The least speed that bounces, for bodies with the acceleration `pull`.
 #[inline(always)]
@@ -50,7 +60,7 @@ pub(super) fn prepare_bounces<S: Simd, const POINTS: usize>(
 }
 
 /// A bouncy contact that closes within this substep.
-struct Landing {
+pub(super) struct Landing {
     contact: ContactId,
     /// The ones that it can move. The static world stands in for any other.
     bodies: [BodyId; 2],
@@ -67,16 +77,54 @@ impl Landing {
 }
 
 #[derive(Default)]
+#[macro_rules_derive(impl_state!)]
 pub(super) struct Bounces {
+    /// How many contacts landed in the first pass of the last substep that had bouncy ones.
+    last_count: usize,
+    in_order: Scratch<OrderedBounces>,
+}
+
+impl Bounces {
+    /// Takes one of a substep's passes, which count from 0. Returns whether anything bounced.
+    pub fn take_pass(
+        &mut self,
+        pass: usize,
+        graph: &mut ContactGraph,
+        rows: &mut BodyRows,
+        step: &Step,
+        workers: &Workers,
+    ) -> bool {
+        let count: usize = if self.last_count > HAIL {
+            let landings = FindLandings {
+                velocities: RowCells::new(&mut rows.velocities),
+                moves: RowCells::new(&mut rows.moves),
+                inverse_masses: RowCells::new(&mut rows.inverse_masses),
+                step,
+            };
+            let without_contacts = RowCells::new(&mut rows.without_contacts);
+            let least_restitution: f32 = if pass == 0 { 0.0 } else { PASSED_ON };
+            graph.sweep(&BouncePairs { landings, without_contacts, least_restitution }, step, workers).into_iter().sum()
+        } else {
+            self.in_order.take_next(graph, rows, step, workers)
+        };
+        if pass == 0 {
+            self.last_count = count;
+        }
+        count > 0
+    }
+}
+
+#[derive(Default)]
+struct OrderedBounces {
     /// By slot. They mean something only for the bodies that land.
     first_seconds: Vec<f32>,
     sets: DisjointSets,
     impacts: Vec<Impact>,
 }
 
-impl Bounces {
-    /// Gives each body its next bounce, together with any at the same moment. Returns whether there were any.
-    pub fn take_next(&mut self, graph: &mut ContactGraph, rows: &mut BodyRows, step: &Step, workers: &Workers) -> bool {
+impl OrderedBounces {
+    /// Gives each body its next bounce, together with any at the same moment. Returns how many contacts land.
+    fn take_next(&mut self, graph: &mut ContactGraph, rows: &mut BodyRows, step: &Step, workers: &Workers) -> usize {
         let [velocities, moves, inverse_masses] =
             [&mut rows.velocities, &mut rows.moves, &mut rows.inverse_masses].map(|it| RowCells::new(it));
         let landings: Vec<Landing> =
@@ -117,28 +165,28 @@ impl Bounces {
                 }
             }
         }
-        !landings.is_empty()
+        landings.len()
     }
 }
 
-struct FindLandings<'a> {
-    velocities: RowCells<'a>,
-    moves: RowCells<'a>,
+pub(super) struct FindLandings<'a> {
+    pub velocities: RowCells<'a>,
+    pub moves: RowCells<'a>,
     inverse_masses: RowCells<'a>,
-    step: &'a Step,
+    pub step: &'a Step,
 }
 
 /// What [`FindLandings`] works out for a batch.
-struct Forecast<const POINTS: usize> {
-    lands: [LaneSet; POINTS],
+pub(super) struct Forecast<const POINTS: usize> {
+    pub lands: [LaneSet; POINTS],
     /// When the first point lands, and how fast the fastest does.
-    seconds: Lanes,
+    pub seconds: Lanes,
     closing: Lanes,
 }
 
 impl FindLandings<'_> {
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn forecast<S: Simd, const POINTS: usize, const LEVERS: bool>(
+    pub(super) fn forecast<S: Simd, const POINTS: usize, const LEVERS: bool>(
         &self,
         simd: S,
         batch: &mut Batch<POINTS, LEVERS>,

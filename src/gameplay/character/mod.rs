@@ -16,7 +16,7 @@ pub(super) use reviewing::review;
 pub use state::{CharacterContact, CharacterState};
 pub(super) use steering::steer;
 
-use super::checked::Checked;
+use super::{checked::Checked, view::PhysicsView};
 use crate::prelude::*;
 use crate::validation::{Check, Requirement};
 
@@ -135,6 +135,16 @@ impl Checked for Character {
             ("grip", self.grip, Requirement::NotNegative),
         ]
     }
+}
+
+/// Whether steering would leave it as it is. Ground that can move may start to, which steering must foresee.
+pub(super) fn is_resting(view: &PhysicsView, entity: Entity, input: &CharacterInput, state: &CharacterState) -> bool {
+    let is_idle: bool = input.direction() == 0.0 && !input.jumps && !input.drops && state.memory.buffer.is_none();
+    is_idle
+        && state.local_gravity.is_none()
+        && state.submerged == 0.0
+        && state.ground.is_some_and(|ground| view.motion.center_of_mass(ground.entity).is_none())
+        && view.motion.is_undisturbed(entity)
 }
 
 /// What is to be done to a character. All are worked out before any is carried out, so that their order is no matter.

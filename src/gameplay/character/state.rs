@@ -62,6 +62,11 @@ impl CharacterState {
     pub fn is_grounded(&self) -> bool {
         self.ground.is_some()
     }
+
+    /// Whether it has set out on a step that has yet to be reviewed.
+    pub(in crate::gameplay) fn is_steered(&self) -> bool {
+        self.memory.intent.is_some()
+    }
 }
 
 /// Where a character touches a collider.

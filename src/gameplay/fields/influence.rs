@@ -36,7 +36,7 @@ pub(in crate::gameplay) struct Surroundings {
 }
 
 pub(in crate::gameplay) fn gather(view: &PhysicsView, fields: &[EntityRef]) -> EntityHashMap<Influence> {
-    let mut parts = Vec::new();
+    let mut parts: Vec<(Entity, Influence)> = Vec::new();
     let meter = view.space.settings().units_per_meter;
     for entity in fields {
         let field: Entity = entity.id();
@@ -73,8 +73,10 @@ pub(in crate::gameplay) fn gather(view: &PhysicsView, fields: &[EntityRef]) -> E
         }
     }
     // The order of the fields differs from run to run, and a sum depends on its order.
-    parts.sort_unstable_by_key(|(entity, part)| (*entity, part.bits()));
-    let mut sums: EntityHashMap<Influence> = default();
+    if fields.len() > 1 {
+        parts.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.bits().cmp(&b.1.bits())));
+    }
+    let mut sums = EntityHashMap::<Influence>::with_capacity(parts.len());
     for (entity, part) in parts {
         sums.entry(entity).or_default().add(part);
     }

@@ -59,9 +59,9 @@ impl SpatialQuery<'_, '_> {
                 engine.overlap_areas_in_map(map.id, &mut overlap_areas);
             }
         }
-        overlap_areas.sort_unstable_by_key(|overlap_area| overlap_area.labels.map(|label| label.order));
-        let mut overlaps = Vec::new();
-        let mut places = EntityHashMap::new();
+        overlap_areas.sort_by_cached_key(|overlap_area| overlap_area.labels.map(|label| label.order));
+        let mut overlaps = Vec::with_capacity(overlap_areas.len());
+        let mut places = EntityHashMap::with_capacity(overlap_areas.len());
         for overlap_area in overlap_areas.into_iter().filter(|overlap_area| self.is_alive(overlap_area.labels[0])) {
             let entity = overlap_area.labels[0].body;
             let place: usize = *places.entry(entity).or_insert_with(|| {

@@ -30,6 +30,8 @@ pub struct SpatialFilter<'a> {
     layers: Option<Layers>,
     excluded: SmallVec<[Entity; 2]>,
     sensors: bool,
+    pub(super) only: Option<Entity>,
+    pub(super) is_for_immovables: bool,
     pub(super) rider: Option<Entity>,
     pub(super) graze: Option<f32>,
     tests: Vec<Arc<dyn Fn(Entity, Entity) -> bool + Send + Sync + 'a>>,
@@ -45,6 +47,17 @@ impl<'a> SpatialFilter<'a> {
     pub fn excluding(mut self, entity: Entity) -> Self {
         self.excluded.push(entity);
         self
+    }
+
+    /// Finds only one collider, or those of one body. A ray then costs nothing for the other bodies on its way.
+    pub fn only(self, entity: Entity) -> Self {
+        Self { only: Some(entity), ..self }
+    }
+
+    /// Finds only static colliders, and those of [`Kinematic`](crate::Kinematic) bodies. A ray then costs nothing for the
+    /// other bodies on its way.
+    pub fn immovable(self) -> Self {
+        Self { is_for_immovables: true, ..self }
     }
 
     /// Finds [`Sensor`](crate::Sensor)s too.
@@ -74,6 +87,7 @@ impl<'a> SpatialFilter<'a> {
         let ColliderLabel { body, collider, .. } = placed.label;
         (self.sensors || !placed.spec.roles.sensor)
             && self.layers.is_none_or(|layers| layers.0 & placed.spec.filter.layers != 0)
+            && self.only.is_none_or(|entity| entity == body || entity == collider)
             && !self.excluded.iter().any(|&entity| entity == body || entity == collider)
             && self.tests.iter().all(|test| test(body, collider))
     }
@@ -83,6 +97,7 @@ impl core::fmt::Debug for SpatialFilter<'_> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
         let mut fields = formatter.debug_struct("SpatialFilter");
         fields.field("layers", &self.layers).field("excluded", &self.excluded).field("sensors", &self.sensors);
+        fields.field("only", &self.only).field("immovable", &self.is_for_immovables);
         fields.field("solid_to", &self.rider).field("grazing", &self.graze).finish_non_exhaustive()
     }
 }

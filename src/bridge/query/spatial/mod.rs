@@ -18,7 +18,7 @@ pub use shape::QueryShape;
 use crate::{
     bridge::{schedule::ActiveSettings, store::Store},
     components::{DeathFlag, VerletSettings},
-    engine::{ColliderLabel, FARTHEST, Placed, QueryHit},
+    engine::{ColliderLabel, Engine, FARTHEST, Placed, QueryHit, Wanted},
     geometry::math::{max, min},
     validation::{Fault, finite_vector, positive},
 };
@@ -163,11 +163,22 @@ impl SpatialQuery<'_, '_> {
     ) {
         let checked = finite_vector("the origin", origin).and(course(direction, max_distance));
         let Some((direction, mut limit)) = self.checked(checked) else { return };
-        self.store.engine.cast_ray(origin, direction, &mut limit, |other, query_hit, limit| {
+        let mut report = |other: &Placed, query_hit: QueryHit, limit: &mut f32| {
             if self.accepts(other, filter) {
                 found(Find::new(other, query_hit), limit);
             }
-        });
+        };
+        let engine: &Engine = &self.store.engine;
+        if let Some(body) = filter.only.and_then(|entity| self.store.body_of(entity)) {
+            for other in engine.placed_on(body) {
+                if let Some(query_hit) = QueryHit::of_ray(&other, [origin, direction], limit) {
+                    report(&other, query_hit, &mut limit);
+                }
+            }
+        } else {
+            let wanted: Wanted = if filter.is_for_immovables { Wanted::Immovable } else { Wanted::All };
+            engine.cast_ray(wanted, [origin, direction], &mut limit, report);
+        }
     }
 
     fn slide(
@@ -212,6 +223,7 @@ impl SpatialQuery<'_, '_> {
         let stops = |id| self.store.engine.is_solid_to(id, placed, self.settings().units_per_meter);
         self.is_alive(placed.label)
             && filter.accepts(placed)
+            && (!filter.is_for_immovables || self.store.engine.is_immovable(placed.spec.body))
             && filter.rider.is_none_or(|rider| self.store.colliders_of(rider).any(stops))
     }
 

@@ -94,9 +94,9 @@ impl InputQueries {
         listed: Option<Vec<Entity>>,
         reader: InputReader,
     ) -> Vec<FollowUp> {
-        store.lend_bodies(current_step(world).filter(|_| listed.is_none()), |shared_bodies, workers| {
+        store.lend_bodies(listed.as_deref(), current_step(world), |shared_bodies, workers| {
             let shared = listed.is_none().then(|| self.take_by_table(world, shared_bodies, &reader, workers)).flatten();
-            shared.unwrap_or_else(|| self.take_singly(world, shared_bodies, listed, &reader))
+            shared.unwrap_or_else(|| self.take_singly(world, shared_bodies, listed.as_deref(), &reader))
         })
     }
 
@@ -134,7 +134,7 @@ impl InputQueries {
         &mut self,
         world: &mut World,
         shared_bodies: &mut SharedBodies,
-        listed: Option<Vec<Entity>>,
+        listed: Option<&[Entity]>,
         reader: &InputReader,
     ) -> Vec<FollowUp> {
         let mut follow_ups = Vec::new();

@@ -10,7 +10,7 @@ use crate::{
     engine::{
         body::{Bodies, BodyId},
         constraint::{
-            coloring::Coloring,
+            coloring::{Coloring, append_colors},
             link::{ChainPlace, Link, Place},
             spec::{DistanceKind, LinkLoad, LinkType},
         },
@@ -78,6 +78,32 @@ impl Segment {
         }
     }
 
+    fn clear(&mut self, lane: usize) {
+        let Self {
+            present,
+            flipped,
+            ropes,
+            springs,
+            irregular,
+            unsolved,
+            per_mass,
+            stiffness,
+            damping,
+            length,
+            last_length,
+            excess,
+            force,
+            mean_force,
+            gap: [x, y],
+        } = self;
+        for set in [present, flipped, ropes, springs, irregular, unsolved, per_mass] {
+            set.set(lane, false);
+        }
+        for lanes in [stiffness, damping, length, last_length, excess, force, mean_force, x, y] {
+            lanes.0[lane] = 0.0;
+        }
+    }
+
     fn heading(&self, lane: usize) -> f32 {
         if self.flipped.has(lane) { -1.0 } else { 1.0 }
     }
@@ -121,6 +147,8 @@ pub(crate) struct ChainBatch {
     pub nodes: Vec<NodeBodies>,
     /// How many links each chain has.
     pub counts: [usize; LANES],
+    /// The lanes and the slots of the links that are not [regular](Link::is_regular).
+    pub irregular: Vec<(u8, u32)>,
 }
 
 #[derive(Clone, Default)]
@@ -129,8 +157,6 @@ pub(crate) struct ChainBatches {
     pub all: Vec<ChainBatch>,
     /// The batches of each colour, which move no body in common either.
     pub colors: Vec<Range<usize>>,
-    /// The slots of the links that are not [regular](Link::is_regular).
-    pub irregular: Vec<u32>,
 }
 
 impl ChainBatches {
@@ -159,7 +185,7 @@ impl ChainBatches {
         let longest = chains[0].1.len();
         let segments = vec![Segment::default(); longest];
         let nodes = vec![NodeBodies::default(); longest + 1];
-        let mut batch = ChainBatch { segments, nodes, counts: [0; LANES] };
+        let mut batch = ChainBatch { segments, nodes, ..ChainBatch::default() };
         for (lane, (_, chain)) in chains.iter().enumerate() {
             batch.counts[lane] = chain.len();
             for (index, &(slot, flipped)) in chain.iter().enumerate() {
@@ -173,7 +199,7 @@ impl ChainBatches {
                 } else {
                     segment.set_tension(lane, &DistanceState::default());
                 }
-                self.irregular.extend(segment.irregular.has(lane).then_some(slot));
+                batch.irregular.extend(segment.irregular.has(lane).then_some((lane as u8, slot)));
                 link.place =
                     Place::Chain(ChainPlace { batch: self.all.len() as u32, segment: index as u32, lane: lane as u8 });
                 for (node, side) in batch.nodes[index..].iter_mut().zip([flipped, !flipped]) {
@@ -185,6 +211,34 @@ impl ChainBatches {
             }
         }
         self.all.push(batch);
+    }
+
+    /// Empties the lane of the chain that has `place`.
+    pub fn vacate(&mut self, place: ChainPlace) {
+        let batch: &mut ChainBatch = &mut self.all[place.batch as usize];
+        let lane = usize::from(place.lane);
+        let count: usize = core::mem::take(&mut batch.counts[lane]);
+        if count == 0 {
+            return;
+        }
+        for segment in &mut batch.segments[..count] {
+            segment.clear(lane);
+        }
+        for node in &mut batch.nodes {
+            for indices in [&mut node.bodies, &mut node.rows, &mut node.movers] {
+                indices.0[lane] = BodyId::WORLD.0;
+            }
+        }
+        batch.irregular.retain(|&(other, _)| other != place.lane);
+    }
+
+    /// Puts `more` after the last batch that is in use, and returns where they start.
+    pub fn append(&mut self, mut more: Self) -> u32 {
+        let count: usize = self.all.iter().rposition(|batch| batch.counts != [0; LANES]).map_or(0, |last| last + 1);
+        self.all.truncate(count);
+        self.all.append(&mut more.all);
+        append_colors(&mut self.colors, count, &more.colors);
+        count as u32
     }
 
     pub fn segment(&self, place: ChainPlace) -> &Segment {

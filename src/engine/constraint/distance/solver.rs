@@ -37,6 +37,9 @@ enum ChainTask<'a> {
     },
 }
 
+/// Some batches of a colour.
+type Part<'a> = (&'a mut [ChainBatch], &'a mut [LinkRows]);
+
 #[derive(Default)]
 pub(crate) struct ChainSolver {
     /// For each batch.
@@ -56,10 +59,14 @@ impl ChainSolver {
         workers: &Workers,
     ) {
         self.link_rows.resize_with(chain_batches.all.len(), LinkRows::default);
+        let mut irregular: Vec<u32> = Vec::new();
         for (link_rows, batch) in self.link_rows.iter_mut().zip(&chain_batches.all) {
             link_rows.begin(batch, bodies);
+            if link_rows.awake.any() {
+                irregular.extend(batch.irregular.iter().map(|&(_, slot)| slot));
+            }
         }
-        for &slot in &chain_batches.irregular {
+        for slot in irregular {
             let Some(link) = slab[slot].as_mut() else { continue };
             let Place::Chain(place) = link.place else { continue };
             let batch = &mut chain_batches.all[place.batch as usize];
@@ -133,16 +140,17 @@ impl ChainSolver {
             let ranges = even_ranges(chain_batches.len(), parts);
             let mut rest = (chain_batches, link_rows);
             let parts = ranges.map(|range| rest.split_off(range.len())).zip(&mut self.systems);
-            workers.share(parts, &mut strained, |((chain_batches, link_rows), system), strained| {
+            let run = |((batches, all_rows), system): (Part, &mut ChainSystem), strained: &mut Vec<Strain>| {
                 let &(ref rows, task) = shared.get();
- for (batch, link_rows) in chain_batches.iter_mut().zip(link_rows).filter(|(_, link_rows)| link_rows.work() > 0) {
+                for (batch, link_rows) in batches.iter_mut().zip(all_rows).filter(|(_, it)| it.work() > 0) {
                     if link_rows.has_arms {
                         dispatch!(step.settings.level, simd => ChainPass::<_, true> { simd, batch, link_rows, system, rows, step }.run(task, strained));
                     } else {
                         dispatch!(step.settings.level, simd => ChainPass::<_, false> { simd, batch, link_rows, system, rows, step }.run(task, strained));
                     }
                 }
-            });
+            };
+            workers.share(parts, &mut strained, run);
         }
         strained
     }

@@ -11,7 +11,7 @@ use crate::{
     engine::{
         body::{Bodies, BodyId},
         constraint::{
-            coloring::Coloring,
+            coloring::{Coloring, append_colors},
             link::{JointPlace, Link, Place},
             mechanisms::Mechanisms,
             spec::{End, LinkLoad, LinkSpec, LinkType},
@@ -140,12 +140,40 @@ impl Joints {
         Self { batches: Arc::new(batches), ..joints }
     }
 
-    pub fn take_extents(&mut self, mechanisms: &Mechanisms, links: &Slab<Option<Link>>) {
-        let batches: &mut Vec<JointBatch> = Arc::make_mut(&mut self.batches);
-        for mechanism in &mechanisms.all {
+    /// Empties the lane of a joint.
+    pub fn vacate(&mut self, place: JointPlace) {
+        let batch: &mut JointBatch = &mut Arc::make_mut(&mut self.batches)[place.batch as usize];
+        let lane = usize::from(place.lane);
+        for indices in batch.bodies.iter_mut().chain(&mut batch.movers) {
+            indices.0[lane] = BodyId::WORLD.0;
+        }
+        for set in batch.users.as_flattened_mut().iter_mut().chain([&mut batch.filled, &mut batch.anchored]) {
+            set.set(lane, false);
+        }
+        self.states[place.batch as usize].copy_lane(lane, &JointState::default(), 0);
+    }
+
+    /// Puts `more` after the last batch that is in use, and returns where they start.
+    pub fn append(&mut self, mut more: Self) -> u32 {
+        let count: usize = self.batches.iter().rposition(|batch| batch.filled.any()).map_or(0, |last| last + 1);
+        if count < self.batches.len() || !more.batches.is_empty() {
+            let batches: &mut Vec<JointBatch> = Arc::make_mut(&mut self.batches);
+            batches.truncate(count);
+            batches.extend_from_slice(&more.batches);
+        }
+        self.states.truncate(count);
+        self.states.append(&mut more.states);
+        append_colors(&mut self.colors, count, &more.colors);
+        count as u32
+    }
+
+    /// From the mechanisms from `first` on.
+    pub fn take_extents(&mut self, mechanisms: &Mechanisms, first: usize, links: &Slab<Option<Link>>) {
+        for mechanism in &mechanisms.all[first..] {
             for link in mechanisms.links[mechanism.links.clone()].iter().flat_map(|&slot| &links[slot]) {
                 if let Place::Joint(place) = link.place {
-                    batches[place.batch as usize].extent.0[usize::from(place.lane)] = mechanism.extent;
+                    Arc::make_mut(&mut self.batches)[place.batch as usize].extent.0[usize::from(place.lane)] =
+                        mechanism.extent;
                 }
             }
         }

@@ -18,7 +18,7 @@ use crate::{
             sweep::{DRAG_SPEED, LEVER, NEAR},
         },
         parallel::RowCells,
-        simd::{Lanes, Real, Wide, only, splat},
+        simd::{LaneSet, Lanes, Real, Vector, Wide, only, splat},
         time_step::Step,
     },
     joint_def::JointKind,
@@ -47,7 +47,7 @@ const UNSETTLED_SPEED: f32 = 1.0;
 const MAX_ERROR: f32 = 1.0;
 
 /// Past this turn in a substep, in radians, following the curve of an arm would feed the spin.
-const LONGEST_TURN: f32 = 0.2;
+pub(super) const LONGEST_TURN: f32 = 0.2;
 
 /// The rows of both bodies: x, y, angle and one more.
 pub(super) type Columns<S> = [[Wide<S>; 4]; 2];
@@ -91,13 +91,12 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     #[inline(always)]
     fn jacobian(&self, axis: usize) -> Sides<Wide<S>> {
         let (zero, one) = (splat(self.simd, 0.0), splat(self.simd, 1.0));
-        let stored: Sides<Wide<S>> = read_sides(self.simd, &self.work.jacobians[axis]);
-        // Most of a hinge's is known, which saves reading it.
+        let [first, second] = &self.work.levers;
         match (HINGES, axis) {
-            (true, 0) => [[-one, zero, stored[0][2]], [one, zero, stored[1][2]]],
-            (true, 1) => [[zero, -one, stored[0][2]], [zero, one, stored[1][2]]],
+            (true, 0) => [[-one, zero, first.x.load(self.simd)], [one, zero, second.x.load(self.simd)]],
+            (true, 1) => [[zero, -one, first.y.load(self.simd)], [zero, one, second.y.load(self.simd)]],
             (true, _) => [[zero, zero, -one], [zero, zero, one]],
-            _ => stored,
+            _ => read_sides(self.simd, &self.work.jacobians[axis]),
         }
     }
 
@@ -107,14 +106,16 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         let measure = self.measure(&sides(&self.gather(self.rows.moves)));
         self.raise_inertias(&measure);
         let coupling = Coupling::new(kind, &measure.jacobians, &self.raised_inverse_masses());
+        self.stiffen(&measure.travel);
         let work = &mut *self.work;
         work.travel = written(&measure.travel);
         work.coupling.masses = written(&coupling.masses);
+        for side in 0..if HINGES { 2 } else { 0 } {
+            work.levers[side] = Vector { x: measure.jacobians[0][side][2], y: measure.jacobians[1][side][2] }.into();
+        }
         for axis in 0..kind.axes() {
-            for side in 0..2 {
-                for way in if HINGES { 2 } else { 0 }..3 {
-                    work.jacobians[axis][side][way] = measure.jacobians[axis][side][way].into();
-                }
+            if !HINGES {
+                work.jacobians[axis] = [written(&measure.jacobians[axis][0]), written(&measure.jacobians[axis][1])];
             }
             for other in axis..kind.axes() {
                 work.coupling.response[axis][other] = coupling.response[axis][other].into();
@@ -144,6 +145,9 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
     /// Before a move these are the speeds along the curves that the anchors are about to follow, as in SHAKE.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn speeds(&self, velocities: &Sides<Wide<S>>, is_relaxing: bool) -> [Wide<S>; 3] {
+        if HINGES {
+            return self.hinge_speeds(velocities, is_relaxing);
+        }
         let kind = self.kind();
         let seconds = self.step.substep_seconds;
         let mut speeds: [Wide<S>; 3] = [splat(self.simd, 0.0); 3];
@@ -168,13 +172,13 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         let step = self.step;
         let phase = TAU / SUBSTEPS_PER_SWING;
         let resistance: f32 = 2.0 * DAMPING_RATIO + phase;
-        let lever: f32 = if self.kind().angular_axis() == Some(axis) { step.meters(LEVER) } else { 1.0 };
+
         let correction_rate: f32 = phase / (resistance * step.substep_seconds);
         Softness {
             correcting: mass * (phase * resistance),
             rigid: mass * RIGID,
             correction_rate,
-            max_correction: splat(self.simd, correction_rate * step.meters(MAX_ERROR) / lever),
+            max_correction: splat(self.simd, correction_rate * step.meters(MAX_ERROR) / self.lever(axis)),
             seconds: step.substep_seconds,
             is_relaxing,
         }
@@ -215,7 +219,9 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         let mut speeds: [Wide<S>; 3] = self.speeds(&sides(velocities), is_relaxing);
         let mut changes: [Wide<S>; 3] = [zero; 3];
 
-        let stiffening: Wide<S> = if is_relaxing { zero } else { self.stiffening(&layout, &travel, &speeds) };
+        if !is_relaxing {
+            self.note_if_unsettled(&speeds);
+        }
         for lock in 0..kind.locks() {
             let error: Wide<S> = layout.position(kind, lock, &travel);
             let row = Row::lock(error, zero, &self.softness(lock, splat(simd, 1.0), is_relaxing));
@@ -227,7 +233,7 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
             }
             // A row of `a` masses ends at `a / (1 + a)` of the rigid total, `applied + rigid`.
             changes[lock] =
-                if is_relaxing { rigid } else { rigid - (rigid + applied) / (row.stiffness * stiffening + 1.0) };
+                if is_relaxing { rigid } else { rigid - (rigid + applied) * self.work.impulse_scale.load(simd) };
             for free in kind.locks()..kind.axes() {
                 speeds[free] += self.response(lock, free) * changes[lock];
             }
@@ -262,26 +268,41 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
         changes
     }
 
-    /// The factor by which the locks are stiffer for being open. It also notes whether the batch needs more sweeps.
+    /// An error in a lock counts as the gap that it makes at this distance.
+    #[inline(always)]
+    fn lever(&self, lock: usize) -> f32 {
+        if self.kind().angular_axis() == Some(lock) { self.step.meters(LEVER) } else { 1.0 }
+    }
+
+    /// Makes the locks stiffer for being open.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn stiffening(&mut self, layout: &Layout<Wide<S>>, travel: &[Wide<S>; 3], speeds: &[Wide<S>; 3]) -> Wide<S> {
+    fn stiffen(&mut self, travel: &[Wide<S>; 3]) {
         let simd = self.simd;
-        let kind = self.kind();
-        let step = self.step;
+        let one = splat(simd, 1.0);
+        let layout: Layout<Wide<S>> = self.work.layout.read(simd);
         let mut square = splat(simd, 0.0);
-        let mut parting = splat(simd, 0.0);
-        for (lock, speed) in speeds.iter().enumerate().take(kind.locks()) {
-            let lever: f32 = if kind.angular_axis() == Some(lock) { step.meters(LEVER) } else { 1.0 };
-            let error: Wide<S> = layout.position(kind, lock, travel) * lever;
+        for lock in 0..self.kind().locks() {
+            let error: Wide<S> = layout.position(self.kind(), lock, travel) * self.lever(lock);
             square += error * error;
-            parting += speed.abs() * lever;
         }
         let span: Wide<S> = layout.arms[0].length() + layout.arms[1].length();
         let opening: Wide<S> =
-            square.sqrt() / (span * STIFFENING_SHARE).at_least(splat(simd, step.meters(STIFFENING_GAP)));
-        let is_unsettled = opening.simd_gt(UNSETTLED_SHARE) | parting.simd_gt(step.meters(UNSETTLED_SPEED));
-        self.work.is_unsettled = (is_unsettled & self.work.swept.mask(simd)).any_true();
-        opening.within(splat(simd, 1.0), splat(simd, MAX_STIFFENING))
+            square.sqrt() / (span * STIFFENING_SHARE).at_least(splat(simd, self.step.meters(STIFFENING_GAP)));
+        let stiffness: Wide<S> =
+            self.softness(0, one, false).correcting * opening.within(one, splat(simd, MAX_STIFFENING));
+        self.work.open = LaneSet::of(opening.simd_gt(UNSETTLED_SHARE));
+        self.work.impulse_scale = (one / (stiffness + 1.0)).into();
+    }
+
+    /// Notes whether the batch needs more sweeps.
+    #[inline(always)]
+    fn note_if_unsettled(&mut self, speeds: &[Wide<S>; 3]) {
+        let mut parting = splat(self.simd, 0.0);
+        for (lock, speed) in speeds.iter().enumerate().take(self.kind().locks()) {
+            parting += speed.abs() * self.lever(lock);
+        }
+        let struck = LaneSet::of(parting.simd_gt(self.step.meters(UNSETTLED_SPEED)));
+        self.work.is_unsettled = ((self.work.open | struck) & self.work.swept).any();
     }
 
     /// The most impulse of each axis's motor.
@@ -349,6 +370,9 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
 
     #[inline(always)]
     fn apply(&self, impulses: &[Wide<S>; 3], inverse_masses: &Sides<Wide<S>>, velocities: &mut Columns<S>) {
+        if HINGES {
+            return self.apply_to_hinge(impulses, inverse_masses, velocities);
+        }
         let mut push: Sides<Wide<S>> = [[splat(self.simd, 0.0); 3]; 2];
         for (axis, &impulse) in impulses.iter().enumerate().take(self.kind().axes()) {
             push = add_scaled(&push, &self.jacobian(axis), impulse);

@@ -6,6 +6,7 @@
 mod axis;
 mod batches;
 mod damping;
+mod hinge;
 mod impulses;
 mod jacobians;
 mod prepare;

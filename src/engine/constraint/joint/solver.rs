@@ -1,5 +1,7 @@
 //! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
 
+use core::ops::Range;
+
 use bevy::math::Vec4;
 use fearless_simd::Simd;
 
@@ -17,8 +19,8 @@ use crate::{
             spring::Gains,
             sweep::{BodyCells, ContactCounts, Strain},
         },
-        parallel::{Disjoint, RowCells, RowIndices, Workers},
-        simd::{LANES, LaneSet, Lanes, dispatch},
+        parallel::{Disjoint, RowCells, RowIndices, Workers, prefetch},
+        simd::{LANES, LaneSet, Lanes, Vector, dispatch},
         time_step::Step,
     },
     joint_def::JointKind,
@@ -28,8 +30,9 @@ use crate::{
 /// The fewest batches worth handing to another thread.
 const GRAIN: usize = 16;
 
-/// A batch within a step.
+/// A batch within a step. All that a sweep over hinges reads comes first, so that it can be fetched ahead.
 #[derive(Clone, Default)]
+#[repr(C, align(64))]
 pub(crate) struct Workspace {
     pub(super) awake: LaneSet,
     /// Those of them that the direct solver has not taken.
@@ -38,17 +41,22 @@ pub(crate) struct Workspace {
     pub(super) is_touching: bool,
     /// Whether its last [`JointTask::Solve`] found it far from solved.
     pub(super) is_unsettled: bool,
+    /// Those whose locks are open far enough to need more sweeps.
+    pub(super) open: LaneSet,
+    pub(super) is_damped: bool,
     /// The bodies, with rows for the fixed anchors that move in this step.
     pub rows: [RowIndices; 2],
     pub(super) movers: [RowIndices; 2],
     pub(super) inverse_masses: Sides<Lanes>,
-    /// These three are as of the bodies' last move.
+    /// These four are as of the bodies' last move.
     pub(super) travel: [Lanes; 3],
-    pub(super) jacobians: [Sides<Lanes>; 3],
+    /// The share of their impulses that the locks let go.
+    pub(super) impulse_scale: Lanes,
+    /// For a hinge, how a turn of each body moves the second anchor from the first.
+    pub(super) levers: [Vector<Lanes>; 2],
     pub(super) coupling: Coupling<Lanes>,
     /// The inverse inertias that those are for, which tension may have lowered.
     pub(super) inverse_inertias: [Lanes; 2],
-    pub(super) is_damped: bool,
     /// In this substep: the angular impulse of each body's damper, and the impulse of each row.
     pub(super) dampers: [Lanes; 2],
     pub impulses: [[Lanes; SLOTS]; 3],
@@ -57,9 +65,14 @@ pub(crate) struct Workspace {
     pub layout: Layout<Lanes>,
     pub angle: Lanes,
     pub gains: [Gains<Lanes>; 3],
+    /// For all but hinges, as of the bodies' last move.
+    pub(super) jacobians: [Sides<Lanes>; 3],
     /// The position and the rotor of each fixed anchor.
     pub(super) anchors: [[Vec4; LANES]; 2],
 }
+
+/// The part of a [`Workspace`] that every pass reads.
+type HotPart = [u8; core::mem::offset_of!(Workspace, total)];
 
 #[derive(Clone, Copy)]
 pub(crate) enum JointTask<'a> {
@@ -168,17 +181,25 @@ impl JointSolver {
         let batches: &[JointBatch] = &joints.batches;
         for color in &joints.colors {
             let columns = (&mut self.workspaces[color.clone()], &mut joints.states[color.clone()]);
-            workers.share_rows(columns, (color.len(), GRAIN), &mut strained, |range, (workspaces, states), strained| {
+            let run = |range: Range<usize>,
+                       (workspaces, states): (&mut [Workspace], &mut [JointState]),
+                       strained: &mut Vec<Strain>| {
                 let &(ref rows, task) = shared.get();
- let batches: &[JointBatch] = &batches[color.start + range.start..];
-                for ((batch, work), state) in batches.iter().zip(workspaces).zip(states).filter(|it| task.concerns(it.0.1)) {
+                let all = batches[color.start + range.start..].iter().zip(workspaces).zip(states);
+                let mut due = all.filter(|((_, work), _)| task.concerns(work)).peekable();
+                while let Some(((batch, work), state)) = due.next() {
+                    if let Some(((next_batch, next_work), _)) = due.peek() {
+                        prefetch(&raw const next_batch.kind);
+                        prefetch((&raw const **next_work).cast::<HotPart>());
+                    }
                     if batch.kind == JointKind::Hinge {
                         dispatch!(step.settings.level, simd => JointPass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));
                     } else {
                         dispatch!(step.settings.level, simd => JointPass::<_, false> { simd, batch, work, state, rows, step }.run(task, strained));
                     }
                 }
-            });
+            };
+            workers.share_rows(columns, (color.len(), GRAIN), &mut strained, run);
         }
         strained
     }

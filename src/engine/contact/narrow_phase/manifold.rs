@@ -29,6 +29,9 @@ pub(super) const MAX_DRIFT_SHARE: f32 = 0.01;
 /// Shapes rush at each other if they close by this many of the smaller one's min extents in a step.
 pub(crate) const FAST_APPROACH: f32 = 2.0;
 
+/// The clearance of shapes that pass through each other. Whatever ends that has their pair looked at again.
+pub(super) const IGNORED: f32 = f32::MAX;
+
 impl ContactPair {
     /// Creates, renews or drops the contact, for the poses and intended moves of this step.
     pub fn update(&mut self, filter: &ContactFilter) {
@@ -108,7 +111,10 @@ impl ContactPair {
                 self.clearance = clearance;
                 None
             }
-            Ok(_) if filter.ignores(second, &first.spec) => None,
+            Ok(_) if filter.ignores(second, &first.spec) => {
+                self.clearance = IGNORED;
+                None
+            }
             Ok(found) if approach.motion_margin > approach.skin && spins_clear(&found, sides, filter.step) => None,
             Ok(found) if first.needs_filtering() | second.needs_filtering() => {
                 filter.filter_contact(self, sides, found, approach)

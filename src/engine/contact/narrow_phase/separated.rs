@@ -6,7 +6,7 @@ use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{boxes::BoxPairs, summaries::PairSummaries};
+use super::{boxes::BoxPairs, manifold::IGNORED, summaries::PairSummaries};
 use crate::{
     engine::{
         collider::ColliderId,
@@ -125,7 +125,9 @@ fn check_pairs<S: Simd>(
             filter.view.colliders.prefetch(batch[lane].ids);
         }
         for lane in doubtful.lanes().take_while(|&lane| lane < count) {
-            stays.set(lane, look_closer(&mut batch[lane], met, filter));
+            if !(batch[lane].clearance == IGNORED && LaneSet::of(summaries.are_calm()).has(lane)) {
+                stays.set(lane, look_closer(&mut batch[lane], met, filter));
+            }
         }
         for (lane, &near) in batch.iter().enumerate().take(count) {
             pairs[kept] = near;

@@ -46,7 +46,7 @@ impl Builder {
     pub fn build(&mut self, group: &mut Group, members: &Members, inputs: &mut SolverInputs) -> bool {
         let mechanisms = &inputs.links.mechanisms;
         let slab = &inputs.links.slab;
-        let slots = members.mechanisms.iter().flat_map(|&index| &mechanisms.links[mechanisms.all[index].links.clone()]);
+        let slots = members.mechanisms.iter().flat_map(|&index| mechanisms.links_of(index));
         let links = slots.flat_map(|&slot| &slab[slot]);
         self.node_of.resize(inputs.bodies.slot_count(), 0);
         group.nodes.rows.clear();

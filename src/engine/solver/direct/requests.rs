@@ -63,11 +63,12 @@ impl Requests {
         let mut strain_work: usize = 0;
         let mut spare_work: usize = 0;
         for (index, mechanism) in inputs.links.mechanisms.all.iter().enumerate() {
-            let bodies: &[BodyId] = inputs.bodies_of(index);
-            let work: usize = GroupSize::of(mechanism).work();
-            if !inputs.bodies.is_awake(bodies[0]) {
+            if !inputs.bodies.is_awake(mechanism.first_body) {
                 continue;
             }
+            let bodies: &[BodyId] = inputs.bodies_of(index);
+            let work: usize = GroupSize::of(mechanism).work();
+
             mechanisms.push(index);
             if work > MAX_GROUP_WORK || mechanism.is_soft {
                 continue;

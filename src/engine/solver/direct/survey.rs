@@ -85,7 +85,9 @@ pub(super) fn find_loaded(
         if findings.islands.last() == Some(&(Need::Load, root)) {
             continue;
         }
-        let is_crushed: bool = has_crushing && is_crushing(bodies, CRUSHING_RATIO, inputs);
+        let is_crushed: bool = has_crushing
+            && is_crushing(bodies, CRUSHING_RATIO, inputs)
+            && bears_on(&inputs.graph.contact(contact), inputs);
         let matters =
             |&body: &BodyId| inputs.bodies[body].links > 0 || inputs.bodies[body].mass() > DOMINANT_SHARE * stats.mass;
         let is_rubble = || {
@@ -124,10 +126,26 @@ pub(crate) fn mass_ratio_limit(contacts: usize) -> f32 {
 }
 
 pub(super) fn is_any_crushing(inputs: &SolverInputs) -> bool {
-    inputs
-        .graph
-        .contacts(|flags| flags.high_mass_ratio)
-        .any(|contact| is_crushing(contact.bodies(), CRUSHING_RATIO, inputs) || is_hammering(&contact, inputs))
+    inputs.graph.contacts(|flags| flags.high_mass_ratio).any(|contact| {
+        (is_crushing(contact.bodies(), CRUSHING_RATIO, inputs) && bears_on(&contact, inputs))
+            || is_hammering(&contact, inputs)
+    })
+}
+
+/// Whether the heavier body may press on the lighter. In a busy scene, much light rubble only lies on heavy bodies.
+fn bears_on(contact: &ContactLane, inputs: &SolverInputs) -> bool {
+    if !inputs.graph.is_busy(inputs.bodies) {
+        return true;
+    }
+    let pair: ContactPair = contact.pair();
+    let masses: [f32; 2] = pair.bodies.map(|body| inputs.bodies[body].mass());
+    let light = usize::from(masses[1] < masses[0]);
+    let toward_light: Vec2 = if light == 1 { pair.contact.normal } else { -pair.contact.normal };
+    let pull: Vec2 = inputs.rows.accelerations[pair.bodies[1 - light].0 as usize].xy();
+    let impulse: f32 = pair.contact.points[..pair.point_count.into()].iter().map(|point| point.impulse).sum();
+    inputs.bodies[pair.bodies[light]].links > 0
+        || toward_light.dot(pull) > 0.0
+        || impulse * contact_compliance(inputs.step) > masses[light] * inputs.step.meters(MAX_SINK)
 }
 
 /// Whether a heavy body strikes a light one within this step. A busy scene has too many such blows.
