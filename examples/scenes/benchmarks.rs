@@ -22,7 +22,7 @@ pub const BENCHMARKS: [Entry; 25] = [
     ("tower", || tower(1)),
     ("heavy", heavy),
     ("small", || pile(10, 5, 1.2, 1, |index| if index % 2 == 0 { UNIT_BOX } else { UNIT_BALL })),
-    ("ragdolls", mechanisms::ragdolls),
+    ("ragdolls", || mechanisms::ragdolls(1)),
     ("joint_grid", mechanisms::joint_grid),
     ("tumbler", drums::tumbler),
     ("spinner", drums::spinner),
@@ -44,6 +44,7 @@ pub fn seeded(name: &str, seed: u64) -> Option<Scene> {
         "swarm" => swarm(seed),
         "mixed" => mixed(seed),
         "tower" => tower(seed),
+        "ragdolls" => mechanisms::ragdolls(seed),
         "generated" => generated(seed),
         _ => return None,
     })

@@ -5,7 +5,7 @@ use core::f32::consts::FRAC_PI_2;
 use bevy::prelude::*;
 use bevy_verlet2d::prelude::*;
 
-use super::{Joint, Piece, Scene, Shape, UNIT_BOX, grid, pyramid_of};
+use super::{Joint, Piece, Scene, Shape, UNIT_BOX, grid, pyramid_of, within};
 
 const WALL: f32 = 10.0;
 
@@ -121,10 +121,13 @@ pub fn doll(feet: Vec2) -> Scene {
     scene
 }
 
-pub fn ragdolls() -> Scene {
+/// Seed 1 has them exactly over each other, and any other up to 1 cm aside.
+pub fn ragdolls(seed: u64) -> Scene {
+    let mut random = fastrand::Rng::with_seed(seed);
     let mut scene = Scene { steps: 500, ..Scene::on_floor(300.0, 30.0, WALL) };
     for cell in grid(100, 8, 1.0) {
-        scene.add(&doll(cell * Vec2::new(2.0, 2.2) + Vec2::new(50.0, -0.8)), Vec2::ZERO);
+        let aside: f32 = if seed == 1 { 0.0 } else { within(&mut random, 0.01) };
+        scene.add(&doll(cell * Vec2::new(2.0, 2.2) + Vec2::new(50.0 + aside, -0.8)), Vec2::ZERO);
     }
     scene
 }

@@ -15,7 +15,11 @@ pub const HERTZ: f64 = 60.0;
 
 /// Whether a scene has a figure that is judged by its worst step, and not by its last.
 pub fn is_watched_throughout(name: &str) -> bool {
-    ["rope", "ragdolls", "joint_grid", "crane", "truck", "cart"].contains(&name)
+    ["rope", "ragdolls", "joint_grid", "crane", "truck", "cart"].contains(&without_seed(name))
+}
+
+fn without_seed(name: &str) -> &str {
+    name.split_once(':').map_or(name, |(name, _)| name)
 }
 
 /// A body after the last step, in metres.
@@ -50,7 +54,7 @@ impl Figure {
 
 /// `bodies` are in the order of `scene.bodies()`.
 pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
-    let name: &str = name.split_once(':').map_or(name, |(name, _seed)| name);
+    let name: &str = without_seed(name);
     let at_most =
         |label: &'static str, value: f32, limit: f32| Figure { label, value, limits: (0.0, limit), is_final: false };
     let moves: Vec<Vec2> = scene.bodies().zip(bodies).map(|(start, end)| end.position - start.position).collect();

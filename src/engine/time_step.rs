@@ -16,6 +16,10 @@ pub(crate) const SQUEEZED_DEPTH: f32 = 0.0025;
 /// Depenetration runs while any overlap is deeper than this, in metres.
 pub(crate) const DEEP_OVERLAP: f32 = 0.005;
 
+/// In a busy scene, two colliders are rubble if neither is over this many times as long as it is thick, or as the other.
+/// Nobody can follow their impacts, which are left to their contacts.
+pub(super) const RUBBLE_RATIO: f32 = 3.0;
+
 /// The gap within which shapes at rest keep their contact, in metres.
 pub(super) const SKIN: f32 = 0.02;
 

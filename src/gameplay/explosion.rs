@@ -110,8 +110,8 @@ impl Explosion {
 
     fn blasts(&self, view: &PhysicsView) -> Vec<Blasted> {
         let bodies = SpatialFilter::default().in_layers(self.layers).matching(|it, _| !view.is_immovable(it));
-        let mut seen = EntityHashSet::new();
         let nearest = view.space.overlap_shape(Circle::new(self.radius), self.center, &bodies).into_iter();
+        let mut seen = EntityHashSet::with_capacity(nearest.len());
         let mut blasts: Vec<Blasted> =
             nearest.filter(|hit| seen.insert(hit.entity)).filter_map(|hit| self.blast(view, &hit)).collect();
         if self.layers.0 & Layers::DEFAULT.0 != 0 {

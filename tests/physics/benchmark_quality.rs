@@ -141,3 +141,8 @@ fn a_bridge_of_light_planks_carries_two_tonnes() {
 fn a_dropped_cart_keeps_its_light_wheels() {
     check("cart");
 }
+
+#[test]
+fn no_body_leaves_a_generated_scene() {
+    check("generated:5");
+}

@@ -291,3 +291,20 @@ fn a_query_finds_the_links_that_hold_a_body_oldest_first() {
     scene.entity(upper).despawn();
     assert_eq!(holding(&mut scene, weight), [lower]);
 }
+
+#[test]
+fn overlapping_ends_collide_once_their_joint_is_gone_even_if_they_slept() {
+    for (is_round, sleeping) in [(true, false), (false, false), (true, true), (false, true)] {
+        let mut scene = TestScene::new();
+        scene.settings().gravity = Vec2::ZERO;
+        scene.settings().sleeping = sleeping;
+        let [a, b]: [Entity; 2] =
+            [0.0, 0.8].map(|x| if is_round { scene.ball(x, 0.0, 0.5) } else { scene.block(x, 0.0, 1.0, 1.0) });
+        let hinge: Entity = scene.link(HingeJoint::new(a, b).at(Vec2::X * 0.4));
+        scene.run(60);
+        assert_near!(scene.position(b).x - scene.position(a).x, 0.8, 0.001);
+        scene.world().despawn(hinge);
+        scene.run(30);
+        assert_near!(scene.position(b).x - scene.position(a).x, 1.0, 0.01);
+    }
+}

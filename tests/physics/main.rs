@@ -5,6 +5,7 @@ mod bad_values;
 mod benchmark_quality;
 mod bouncing;
 mod builders;
+mod busy_scenes;
 mod by_hand;
 mod character;
 mod contacts;

@@ -388,3 +388,24 @@ fn a_bad_query_finds_nothing_and_says_why_once() {
         assert!(matches!(&warnings[..], [only] if only.contains(cause)), "{warnings:?}");
     }
 }
+
+#[test]
+fn a_ray_can_look_for_one_body_or_for_what_is_immovable() {
+    let mut scene = TestScene::new();
+    let balls: Vec<Entity> =
+        (1..200).map(|x| scene.spawn(x as f32, 0.0, (RigidBody, CircleCollider::new(0.25)))).collect();
+    let wall: Entity = scene.wall(300.0, 0.0, 1.0, 1.0);
+    scene.run(2);
+    let first_hit = |scene: &mut TestScene, filter: SpatialFilter<'static>| {
+        let cast = |In(filter): In<SpatialFilter<'static>>, space: SpatialQuery| {
+            space.cast_ray(Vec2::ZERO, Vec2::X, 1000.0, &filter).map(|hit| (hit.entity, (100.0 * hit.distance).round()))
+        };
+        scene.world().run_system_cached_with(cast, filter).expect("the plugin is added")
+    };
+    assert_eq!(first_hit(&mut scene, SpatialFilter::default().only(balls[49])), Some((balls[49], 4975.0)));
+    assert_eq!(first_hit(&mut scene, SpatialFilter::default().only(wall)), Some((wall, 29950.0)));
+    assert_eq!(first_hit(&mut scene, SpatialFilter::default().immovable()), Some((wall, 29950.0)));
+    scene.entity(balls[99]).insert(Kinematic);
+    scene.run(1);
+    assert_eq!(first_hit(&mut scene, SpatialFilter::default().immovable()), Some((balls[99], 9975.0)));
+}

@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_search_by_layers_misses_none_that_it_meets_and_passes_over_most_others() {
         let mut random = fastrand::Rng::with_seed(3);
-        let on = |layers: u32| Categories { filter: LayerFilter { layers, mask: u32::MAX }, is_kinematic: false };
+        let on = |layers: u32| Categories { filter: LayerFilter { layers, mask: u32::MAX }, ..Categories::NONE };
         let wanted = Wanted::Meeting(LayerFilter { layers: 1, mask: 2 });
         let mut index = SpatialIndex::default();
         let mut layers = vec![0; 3000];

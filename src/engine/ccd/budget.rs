@@ -5,16 +5,18 @@
 
 use super::{bodies::SweptBodies, search::FastBody};
 use crate::{
-    engine::{body::Bodies, collider::ColliderId, contact::ContactGraph},
+    engine::{
+        body::Bodies,
+        broad_phase::{Categories, Wanted},
+        collider::{Collider, ColliderId},
+        contact::ContactGraph,
+        time_step::RUBBLE_RATIO,
+    },
     geometry::math::{max, min},
 };
 
 /// A step is busy once it has this many searches, deep contacts or impacts between movable bodies.
 const BUSY: usize = 512;
-
-/// A collider is compact if it is at most this many times as long as it is thick. Two bodies are alike if their sizes
-/// are within the same ratio.
-const RATIO: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Workload {
@@ -32,6 +34,13 @@ impl Workload {
 }
 
 impl SweptBodies<'_> {
+    /// What a search for the hits of `collider` must find.
+    #[inline]
+    pub fn targets_of(&self, collider: &Collider) -> Wanted {
+        let own = Categories::of_collider(collider, self.body(collider.spec.body));
+        if self.load.work >= BUSY { own.unlike() } else { Wanted::Meeting(own.filter) }
+    }
+
     /// Whether two moving colliders are left to their contacts.
     #[inline]
     pub fn is_rubble(&self, ids: [ColliderId; 2]) -> bool {
@@ -43,9 +52,9 @@ impl SweptBodies<'_> {
         let bodies = ids.map(|id| colliders.body_of(id));
         let [first, second] = bodies.map(|body| self.body(body));
         let is_compact =
-            |id: ColliderId| colliders.summary(id).outer_radius() <= RATIO * colliders.summary(id).min_extent();
+            |id: ColliderId| colliders.summary(id).outer_radius() <= RUBBLE_RATIO * colliders.summary(id).min_extent();
         let are_alike: bool =
-            max(first.max_extent, second.max_extent) <= RATIO * min(first.max_extent, second.max_extent);
+            max(first.max_extent, second.max_extent) <= RUBBLE_RATIO * min(first.max_extent, second.max_extent);
         let are_limbs: bool = bodies.into_iter().all(|body| self.is_tied(body));
         !(first.is_pinned() || second.is_pinned())
             && (are_limbs || (is_busy && are_alike && ids.into_iter().all(is_compact)))

@@ -12,7 +12,7 @@ use crate::{
     engine::{
         body::{BodyId, BodyRows},
         broad_phase::{Categories, SpatialIndex, Wanted},
-        collider::{Collider, ColliderId, LayerFilter},
+        collider::{Collider, ColliderId},
         contact::{ContactFilter, FAST_APPROACH},
         parallel::Workers,
         time_step::FARTHEST,
@@ -60,7 +60,7 @@ impl FastBody {
 /// The sweeps of the colliders that leave their proxies, where the broad phase can't find them.
 #[derive(Default)]
 pub(super) struct SweptBounds {
-    sweeps: Vec<(ColliderId, Aabb, LayerFilter)>,
+    sweeps: Vec<(ColliderId, Aabb, Categories)>,
     /// Of the first `indexed` sweeps.
     index: SpatialIndex,
     indexed: usize,
@@ -70,17 +70,15 @@ impl SweptBounds {
     pub fn add(&mut self, body: BodyId, time: f32, movers: &SweptBodies) {
         for (id, collider, sweep) in solid_sweeps(body, time, movers) {
             let bounds: Aabb = sweep.bounds(1.0 - time).shifted(collider.base);
-            self.sweeps.extend((!collider.proxy.bounds.contains(bounds)).then_some((
-                id,
-                bounds,
-                collider.proxy.filter,
-            )));
+            if !collider.proxy.bounds.contains(bounds) {
+                self.sweeps.push((id, bounds, Categories::of_collider(collider, movers.body(body))));
+            }
         }
     }
 
     pub fn index_all(&mut self, workers: &Workers) {
-        for (item, &(_, bounds, filter)) in self.sweeps.iter().enumerate().skip(self.indexed) {
-            self.index.categorize(item as u32, Categories { filter, is_kinematic: false });
+        for (item, &(_, bounds, categories)) in self.sweeps.iter().enumerate().skip(self.indexed) {
+            self.index.categorize(item as u32, categories);
             self.index.set(item as u32, bounds);
         }
         if core::mem::replace(&mut self.indexed, self.sweeps.len()) < self.sweeps.len() {
@@ -153,7 +151,7 @@ pub(super) fn find_hits<'a>(
             let may_meet: bool = body != fast_body.body && !crowd.has(other) && !movers.is_rubble([id, other]);
             others.extend((may_meet && is_wanted(body)).then_some(other));
         };
-        let wanted = Wanted::Meeting(collider.proxy.filter);
+        let wanted: Wanted = movers.targets_of(collider);
         view.broad_phase.moving.visit_among(view.level, wanted, region, |index| {
             // The tree's bounds can be left over from earlier steps, which a restored one does not have.
             let other = ColliderId::moving(index);

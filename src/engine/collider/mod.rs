@@ -22,7 +22,7 @@ pub(crate) use trajectory::Trajectory;
 
 use super::{
     body::{Body, BodyId, BodyKind, Dropping},
-    time_step::Step,
+    time_step::{RUBBLE_RATIO, Step},
 };
 use crate::{
     geometry::{Aabb, Shape, Turned, math::min},
@@ -180,6 +180,12 @@ impl Collider {
 
     pub fn may_pair_with(&self, other: &Self) -> bool {
         self.proxy.meets(&other.proxy) && self.spec.body != other.spec.body
+    }
+
+    /// Whether it is at most [`RUBBLE_RATIO`] times as long as it is thick.
+    #[inline]
+    pub fn is_compact(&self) -> bool {
+        self.outer_radius <= RUBBLE_RATIO * self.min_extent
     }
 
     /// Whether it is round, and needs no filtering.

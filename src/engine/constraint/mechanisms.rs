@@ -43,7 +43,7 @@ pub(crate) struct Mechanism {
 /// What the mechanisms make of one body.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Role {
-    mechanism: Option<u32>,
+    pub mechanism: Option<u32>,
     /// The slot of a hinge with the world that it turns about.
     pub hinge: Option<u32>,
     /// Whether only drags and ground friction hold it.

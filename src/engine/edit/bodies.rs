@@ -32,9 +32,7 @@ impl Engine {
                 self.links.edits.note_body(id, was_pinned || body.is_pinned());
             }
             self.bodies.wake(id);
-            for place in 0..self.colliders.of_body(id).len() {
-                self.categorize(self.colliders.of_body(id)[place]);
-            }
+            self.categorize_body(id);
         }
     }
 

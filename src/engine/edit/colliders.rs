@@ -2,9 +2,9 @@
 
 use crate::engine::{
     Engine,
-    body::{BodyId, BodyKind},
+    body::BodyId,
     broad_phase::Categories,
-    collider::{ColliderId, ColliderSpec},
+    collider::{Collider, ColliderId, ColliderSpec},
     parallel::Workers,
 };
 
@@ -64,12 +64,19 @@ impl Engine {
         }
     }
 
-    /// Must follow a change to the collider's layers, or to its body's kind.
-    pub(super) fn categorize(&mut self, id: ColliderId) {
+    /// Must follow a change to the collider, or to its body's kind, size or links.
+    fn categorize(&mut self, id: ColliderId) {
         if !id.is_static() {
-            let spec: &ColliderSpec = &self.colliders[id].spec;
-            let is_kinematic: bool = self.bodies[spec.body].kind() == BodyKind::Kinematic;
-            self.broad_phase.moving.categorize(id.index(), Categories { filter: spec.filter, is_kinematic });
+            let collider: &Collider = &self.colliders[id];
+            self.broad_phase
+                .moving
+                .categorize(id.index(), Categories::of_collider(collider, &self.bodies[collider.spec.body]));
+        }
+    }
+
+    pub(super) fn categorize_body(&mut self, body: BodyId) {
+        for place in 0..self.colliders.of_body(body).len() {
+            self.categorize(self.colliders.of_body(body)[place]);
         }
     }
 

@@ -85,6 +85,9 @@ impl Engine {
             let body = &mut self.bodies[id];
             body.links = body.links.wrapping_add_signed(change);
             body.needs_new_contacts = true;
+            if body.links == u32::from(change > 0) {
+                self.categorize_body(id);
+            }
             self.bodies.wake(id);
         }
         if let Some(pair) = spec.pair_kept_apart() {

@@ -3,6 +3,7 @@
 mod jumping;
 mod meeting;
 mod platformer;
+mod resting;
 mod riding;
 mod walking;
 

@@ -3,6 +3,7 @@
 //! `LAW_SEEDS=0..10000 cargo test --test physics laws` runs other seeds than the usual ones.
 
 mod deaths;
+mod edits;
 mod frames;
 mod mechanism;
 mod moving;

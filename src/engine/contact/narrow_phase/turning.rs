@@ -9,9 +9,13 @@ use crate::{
     engine::{
         body::BodyId,
         collider::{Collider, Trajectory},
-        contact::filter::ContactFilter,
+        contact::{MANY_CONTACTS, filter::ContactFilter},
+        time_step::RUBBLE_RATIO,
     },
-    geometry::{self, Manifold, Nearest, Sweep},
+    geometry::{
+        self, Manifold, Nearest, Sweep,
+        math::{max, min},
+    },
 };
 
 /// Up to this turn in a step, in radians, a straight move is as good: it is off by a hundredth of the arm.
@@ -36,6 +40,14 @@ pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> Tu
     let may_turn =
         |side: &&Collider| !side.is_round && side.motion_margin >= LONG_TURN * side.spec.shape.swing_radius();
     if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
+        return TurnForecast::Straight;
+    }
+    let radii: [f32; 2] = sides.map(|side| side.outer_radius);
+    let is_loose = |side: &&Collider| side.is_compact() && !side.immovable && !side.is_linked;
+    if filter.view.bodies.awake_count() > MANY_CONTACTS
+        && sides.iter().all(is_loose)
+        && max(radii[0], radii[1]) <= RUBBLE_RATIO * min(radii[0], radii[1])
+    {
         return TurnForecast::Straight;
     }
     // Joints bend a limb's trajectory within the step, so a miss is no more than a guess.

@@ -60,6 +60,12 @@ impl Requests {
         self.age(inputs);
         wanted.clear();
         mechanisms.clear();
+        let mechanism_of = |&(body, need, _): &(BodyId, Need, f32)| {
+            Some((inputs.links.mechanisms.role_of(body).mechanism? as usize, need))
+        };
+        let mut strains: Vec<(usize, Need)> =
+            self.all.iter().filter(|it| it.1 > Need::Load).filter_map(mechanism_of).collect();
+        strains.sort_unstable();
         let mut strain_work: usize = 0;
         let mut spare_work: usize = 0;
         for (index, mechanism) in inputs.links.mechanisms.all.iter().enumerate() {
@@ -74,9 +80,9 @@ impl Requests {
                 continue;
             }
             let is_exact: bool = mechanism.is_plain_chain && bodies.iter().all(|&body| inputs.graph.degree(body) == 0);
-            let need: Need = match self.strain_of(bodies) {
+            let need: Need = match strains.get(strains.partition_point(|it| it.0 < index)).filter(|it| it.0 == index) {
                 _ if mechanism.has_pulley || (!is_exact && mechanism.mass_ratio > HEAVY_RATIO) => Need::Load,
-                Some(need) => need,
+                Some(&(_, need)) => need,
                 None if is_exact => continue,
                 None => Need::Spare,
             };
@@ -92,14 +98,6 @@ impl Requests {
             Need::Blow | Need::Load | Need::Failure => true,
         });
         wanted.extend(self.all.iter().filter(|it| it.1 <= Need::Load).map(|&(body, need, _)| (need, body)));
-    }
-
-    /// The most pressing strain among `bodies`.
-    fn strain_of(&self, bodies: &[BodyId]) -> Option<Need> {
-        let of = |&body: &BodyId| {
-            self.all[self.all.partition_point(|it| it.0 < body)..].iter().take_while(move |it| it.0 == body)
-        };
-        bodies.iter().flat_map(of).map(|it| it.1).filter(|&need| need > Need::Load).min()
     }
 
     fn age(&mut self, inputs: &SolverInputs) {

@@ -165,10 +165,10 @@ impl Selector {
             self.find_contacts(inputs, |body| inputs.bodies[body].links > 0);
             self.wanted.retain(|&(_, body)| inputs.bodies[body].links > 0);
         }
-        for reach in [Grouping::Burdens, Grouping::Mechanism] {
+        for grouping in [Grouping::Burdens, Grouping::Mechanism] {
             if !self.wanted.is_empty() {
-                self.connect(reach, inputs);
-                self.admit(reach, inputs);
+                self.connect(grouping, inputs);
+                self.admit(grouping, inputs);
             }
         }
         self.hand_out(inputs);
@@ -201,7 +201,7 @@ impl Selector {
     }
 
     /// Finds the sets of the bodies that have no group yet, and their sizes.
-    fn connect(&mut self, reach: Grouping, inputs: &SolverInputs) {
+    fn connect(&mut self, grouping: Grouping, inputs: &SolverInputs) {
         let Self { sets, set_sizes, group_of, .. } = self;
         sets.reset(inputs.bodies.slot_count(), inputs.awake());
         for &index in &self.mechanisms {
@@ -213,10 +213,10 @@ impl Selector {
         let is_burden = |[part, other]: [BodyId; 2]| {
             inputs.bodies[part].links > 0 && inputs.bodies[other].mass() > BURDEN_RATIO * inputs.bodies[part].mass()
         };
-        for &(_, [first, second]) in self.contacts.iter().take_while(|_| reach != Grouping::Mechanism) {
+        for &(_, [first, second]) in self.contacts.iter().take_while(|_| grouping != Grouping::Mechanism) {
             if is_open(first)
                 && is_open(second)
-                && (reach == Grouping::Island || is_burden([first, second]) || is_burden([second, first]))
+                && (grouping == Grouping::Island || is_burden([first, second]) || is_burden([second, first]))
             {
                 sets.join([first, second]);
             }
@@ -258,7 +258,7 @@ impl Selector {
 
     /// Gives a group to each wanted set that fits, and leaves the mechanisms of the others in `wanted`.
     /// Returns whether any of those groups is more than one mechanism.
-    fn admit(&mut self, reach: Grouping, inputs: &SolverInputs) -> bool {
+    fn admit(&mut self, grouping: Grouping, inputs: &SolverInputs) -> bool {
         let mut is_compound: bool = false;
         let mut wanted = core::mem::take(&mut self.wanted);
         let before = self.count;
@@ -270,8 +270,12 @@ impl Selector {
                 _ if self.set_sizes[root].is_in_a_heap(need) => 0,
                 Need::Load if self.set_sizes[root].is_collapsing(inputs.step.meters(COLLAPSE_SPEED)) => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
+                // In a busy scene a mechanism is held by itself, and the rubble on it is left to the sweeps.
+                Need::Failure | Need::Strain if grouping == Grouping::Island && inputs.graph.is_busy(inputs.bodies) => {
+                    0
+                }
                 // What is merely near a strained joint is not worth much.
-                Need::Failure | Need::Strain if reach == Grouping::Island => STRAIN_WORK,
+                Need::Failure | Need::Strain if grouping == Grouping::Island => STRAIN_WORK,
                 _ => MAX_GROUP_WORK,
             };
             if self.group_of[root] == NO_GROUP && work <= most.min(MAX_WORK - self.work) {
@@ -290,7 +294,7 @@ impl Selector {
             }
         }
         wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && inputs.bodies[body].links > 0);
-        if reach == Grouping::Burdens {
+        if grouping == Grouping::Burdens {
             // With less around it, a mechanism is only more open.
             wanted.retain(|&(need, body)| !self.set_sizes[self.sets.root(body).0 as usize].is_in_a_heap(need));
         }

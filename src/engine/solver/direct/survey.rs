@@ -43,6 +43,9 @@ const THIN_WORK: usize = 12_000;
 /// In a busy scene, a thin island counts as falling rubble if a body in it is faster than this, in m/s.
 const TUMBLING_SPEED: f32 = 1.0;
 
+/// A body weighs on another if their normal is within this cosine of gravity.
+const OVERHEAD: f32 = 0.5;
+
 /// A contact is level if its normal is within this cosine of gravity.
 const UPRIGHT: f32 = 0.995;
 
@@ -144,7 +147,7 @@ fn bears_on(contact: &ContactLane, inputs: &SolverInputs) -> bool {
     let pull: Vec2 = inputs.rows.accelerations[pair.bodies[1 - light].0 as usize].xy();
     let impulse: f32 = pair.contact.points[..pair.point_count.into()].iter().map(|point| point.impulse).sum();
     inputs.bodies[pair.bodies[light]].links > 0
-        || toward_light.dot(pull) > 0.0
+        || toward_light.dot(pull) > OVERHEAD * pull.length()
         || impulse * contact_compliance(inputs.step) > masses[light] * inputs.step.meters(MAX_SINK)
 }
 

@@ -1,0 +1,55 @@
+//! A character that sleeps is not steered, and must still answer at once.
+
+use super::*;
+
+/// Returns the floor.
+fn doze(hero: &mut Hero) -> Entity {
+    hero.scene.settings().sleeping = true;
+    let floor: Entity = hero.scene.floor();
+    hero.run(90);
+    assert!(hero.scene.is_asleep(hero.entity) && hero.state().is_grounded());
+    floor
+}
+
+#[test]
+fn one_that_slept_walks_and_jumps_as_one_that_did_not() {
+    for_each_hero(|mut hero| {
+        let mut twin: Hero = hero.twin();
+        twin.scene.floor();
+        twin.run(90);
+        doze(&mut hero);
+        for it in [&mut hero, &mut twin] {
+            it.input().walk(1.0).jump();
+            it.run(20);
+        }
+        assert!(hero.feet().y > 1.0);
+        assert_near!(hero.feet(), twin.feet(), 0.002);
+    });
+}
+
+#[test]
+fn one_that_sleeps_is_in_the_air_in_the_step_that_takes_its_ground() {
+    for loses_its_floor in [false, true] {
+        for_each_hero(|mut hero| {
+            let floor: Entity = doze(&mut hero);
+            if loses_its_floor {
+                hero.scene.world().despawn(floor);
+            } else {
+                hero.put(0.0, 3.0);
+            }
+            hero.run(1);
+            assert!(!hero.state().is_grounded());
+            assert_near!(hero.velocity().y, -GRAVITY * STEP, 0.01);
+        });
+    }
+}
+
+#[test]
+fn a_bad_value_on_one_that_sleeps_is_reported_once() {
+    for_each_hero(|mut hero| {
+        doze(&mut hero);
+        hero.tune(|tuning, _| tuning.top_speed = f32::NAN);
+        hero.run(10);
+        assert_eq!(hero.scene.warnings().iter().filter(|it| it.contains("top_speed")).count(), 1);
+    });
+}
