@@ -107,7 +107,11 @@ impl Engine {
     pub fn solve(&mut self, step: &Step, workers: &Workers) {
         sleep::wake_touched(&mut self.bodies, &mut self.pairs, &self.colliders);
         self.bodies.find_awake_spans();
-        self.links.arrange(&self.bodies);
+        // A hook has killed a link, too late for the narrow phase to hear of it.
+        if self.links.edits.any() {
+            self.pairs.near.forget_clearances();
+            self.links.arrange(&self.bodies);
+        }
         self.pairs.arrange(&self.bodies, step, workers);
         let Substeps { mut blocks, deep } =
             self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, workers);

@@ -16,10 +16,13 @@ use crate::prelude::*;
 
 type Field = Or<(With<DirectionalField>, With<RadialField>, With<Water>)>;
 
+type Steered =
+    (Entity, Ref<'static, Character>, &'static CharacterInput, &'static CharacterState, Option<&'static Forces>);
+
 pub(crate) fn before_step(
     world: &mut World,
     view: &mut SystemState<PhysicsView<'static, 'static>>,
-    characters: &mut QueryState<(Entity, Ref<'static, Character>, &'static CharacterInput, &'static CharacterState)>,
+    characters: &mut QueryState<Steered>,
     fields: &mut QueryState<Entity, Field>,
 ) {
     let mut fields: Vec<Entity> = fields.iter(world).collect();
@@ -31,10 +34,11 @@ pub(crate) fn before_step(
     let mut unchecked: Vec<Entity> = fields.clone();
     if let Ok(view) = view.get(world) {
         let flawed: &EntityHashSet = &world.resource::<Flawed>().0;
-        for (entity, tuning, input, state) in characters.iter(world) {
-            let rests: bool = !flawed.contains(&entity) && character::is_resting(&view, entity, input, state);
+        for (entity, tuning, input, state, forces) in characters.iter(world) {
+            let rests: bool =
+                forces.is_none_or(|it| it.pushes.is_empty()) && character::is_resting(&view, entity, input, state);
             if rests { &mut resting } else { &mut active }.push(entity);
-            unchecked.extend((!rests || tuning.is_changed()).then_some(entity));
+            unchecked.extend((!rests || tuning.is_changed() || flawed.contains(&entity)).then_some(entity));
         }
     }
     Flawed::renew(world, unchecked);

@@ -23,8 +23,11 @@ fn a_hail_of_balls_and_boxes_rebounds_to_restitution_squared_and_does_not_tip() 
         let x: f32 = index as f32 - 1500.0;
         // They land over two substeps, so the first ones make it a hail for the rest.
         let height: f32 = 2.0 + 0.052 * (index % 10) as f32 / 10.0;
-        let body: Entity =
-            if index % 3 == 0 { scene.block(x, height + 0.25, 0.5, 0.5) } else { scene.ball(x, height + 0.25, 0.25) };
+        let body: Entity = if index.is_multiple_of(3) {
+            scene.block(x, height + 0.25, 0.5, 0.5)
+        } else {
+            scene.ball(x, height + 0.25, 0.25)
+        };
         scene.entity(body).insert(Restitution(0.6));
         (body, height)
     };

@@ -294,7 +294,8 @@ fn a_query_finds_the_links_that_hold_a_body_oldest_first() {
 
 #[test]
 fn overlapping_ends_collide_once_their_joint_is_gone_even_if_they_slept() {
-    for (is_round, sleeping) in [(true, false), (false, false), (true, true), (false, true)] {
+    for case in 0..8 {
+        let [is_round, sleeping, is_mid_step]: [bool; 3] = [1, 2, 4].map(|bit| case & bit != 0);
         let mut scene = TestScene::new();
         scene.settings().gravity = Vec2::ZERO;
         scene.settings().sleeping = sleeping;
@@ -303,7 +304,12 @@ fn overlapping_ends_collide_once_their_joint_is_gone_even_if_they_slept() {
         let hinge: Entity = scene.link(HingeJoint::new(a, b).at(Vec2::X * 0.4));
         scene.run(60);
         assert_near!(scene.position(b).x - scene.position(a).x, 0.8, 0.001);
-        scene.world().despawn(hinge);
+        if is_mid_step {
+            let kill = move |mut commands: Commands| _ = commands.entity(hinge).try_insert(DeathFlag);
+            scene.app.add_systems(FixedPostUpdate, kill.after(VerletSystems::Collide).before(VerletSystems::Solve));
+        } else {
+            scene.world().despawn(hinge);
+        }
         scene.run(30);
         assert_near!(scene.position(b).x - scene.position(a).x, 1.0, 0.01);
     }

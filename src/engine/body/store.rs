@@ -1,6 +1,7 @@
 //! All the bodies, and which of them are awake.
 
 use core::ops::{Index, IndexMut};
+use std::collections::BTreeSet;
 
 use macro_rules_attribute::macro_rules_derive;
 
@@ -39,7 +40,7 @@ pub(crate) struct Bodies {
     states: Vec<u32>,
     asleep: usize,
     /// Islands that are to wake.
-    islands_to_wake: Vec<u32>,
+    islands_to_wake: BTreeSet<u32>,
     awake_spans: Spans,
     /// The epoch in which `awake_spans` was made.
     spans_as_of: u64,
@@ -72,7 +73,7 @@ impl Default for Bodies {
             slab,
             states: vec![VACANT],
             asleep: 0,
-            islands_to_wake: Vec::new(),
+            islands_to_wake: BTreeSet::new(),
             awake_spans: Spans::default(),
             spans_as_of: 0,
             epoch: 0,
@@ -190,9 +191,7 @@ impl Bodies {
 
     /// Whether it sleeps, and its island is not about to wake.
     pub fn stays_asleep(&self, id: BodyId) -> bool {
-        self.is_asleep(id)
-            && self.islands_to_wake.len() <= BLOCK
-            && !self.islands_to_wake.contains(&self.states[id.0 as usize])
+        self.is_asleep(id) && !self.islands_to_wake.contains(&self.states[id.0 as usize])
     }
 
     pub fn put_to_sleep(&mut self, id: BodyId, island: BodyId) {
@@ -208,14 +207,8 @@ impl Bodies {
     }
 
     pub fn wake_if_asleep(&mut self, id: BodyId) {
-        let island = self.states[id.0 as usize];
-        if self.is_asleep(id) && self.islands_to_wake.last() != Some(&island) {
-            self.islands_to_wake.push(island);
-            // Edits during a long pause would otherwise add to the list without end.
-            if self.islands_to_wake.len() > 2 * self.states.len() {
-                self.islands_to_wake.sort_unstable();
-                self.islands_to_wake.dedup();
-            }
+        if self.is_asleep(id) {
+            self.islands_to_wake.insert(self.states[id.0 as usize]);
         }
     }
 
@@ -227,11 +220,9 @@ impl Bodies {
 
     /// Returns the bodies that woke.
     pub fn wake_marked_islands(&mut self) -> Vec<BodyId> {
-        self.islands_to_wake.sort_unstable();
-        self.islands_to_wake.dedup();
-        let islands: &[u32] = &self.islands_to_wake;
+        let islands: &BTreeSet<u32> = &self.islands_to_wake;
         let (Some(&low), Some(&high)) = (islands.first(), islands.last()) else { return Vec::new() };
-        let is_marked = |id: &BodyId| islands.binary_search(&self.states[id.0 as usize]).is_ok();
+        let is_marked = |id: &BodyId| islands.contains(&self.states[id.0 as usize]);
         let woken: Vec<BodyId> = self.with_state_in(low, high).filter(is_marked).collect();
         for &id in &woken {
             self.set_state(id, AWAKE);

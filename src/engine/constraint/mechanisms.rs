@@ -26,7 +26,7 @@ pub(crate) struct Mechanism {
     pub first_body: BodyId,
     /// Of its heaviest body to the least mass that any of its joints or links acts on.
     pub mass_ratio: f32,
-    /// The diagonal of the box that held it when it was self.
+    /// The diagonal of the box that held it when it was found.
     pub extent: f32,
     /// A load that reaches its sheave is held at a point, which is too stiff for sweeps.
     pub has_pulley: bool,

@@ -45,6 +45,18 @@ fn one_that_sleeps_is_in_the_air_in_the_step_that_takes_its_ground() {
 }
 
 #[test]
+fn one_that_sleeps_is_in_the_air_in_the_step_that_throws_it() {
+    for_each_hero(|mut hero| {
+        doze(&mut hero);
+        let impulse: Vec2 = Vec2::Y * 5.0 * hero.scene.units * hero.scene.get::<ComputedMass>(hero.entity).mass();
+        hero.scene.get_mut::<Forces>(hero.entity).apply_impulse(impulse);
+        hero.run(1);
+        assert!(!hero.state().is_grounded());
+        assert_near!(hero.velocity().y, 5.0 - GRAVITY * STEP, 0.1);
+    });
+}
+
+#[test]
 fn a_bad_value_on_one_that_sleeps_is_reported_once() {
     for_each_hero(|mut hero| {
         doze(&mut hero);

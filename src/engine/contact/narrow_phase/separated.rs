@@ -49,6 +49,12 @@ impl SeparatedPairs {
         self.unsorted += self.list.len() - before;
     }
 
+    pub fn forget_clearances(&mut self) {
+        for near in &mut self.list {
+            near.clearance = 0.0;
+        }
+    }
+
     /// Drops the pairs that have parted, and moves to `unbatched` those that now have a contact.
     pub fn find_contacts(&mut self, unbatched: &mut Vec<ContactPair>, filter: &ContactFilter, workers: &Workers) {
         // Pairs in the order of their colliders make this pass walk through memory in order.

@@ -40,6 +40,9 @@ const LONGEST_WAIT: f32 = 0.3;
 const COLLAPSE_LOOPS: u32 = 110;
 const COLLAPSE_SPEED: f32 = 0.1;
 
+/// In a busy scene, a set of bodies tumbles if one of them is faster than this, in m/s.
+const TUMBLING_SPEED: f32 = 1.0;
+
 /// What goes into a group.
 #[derive(Default)]
 pub(super) struct Members {
@@ -54,7 +57,7 @@ pub(super) struct GroupSize {
     pub bodies: u32,
     pub mass: f32,
     /// Of their speeds along x or y.
-    pub top_speed: f32,
+    top_speed: f32,
     speed_sum: f32,
     /// The joints, links and contacts between two of them.
     pub edges: u32,
@@ -75,9 +78,15 @@ impl GroupSize {
         Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, ..Self::default() }
     }
 
-    /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it.
-    fn is_in_a_heap(&self, need: Need) -> bool {
-        need >= Need::Strain && self.is_open && !self.is_anchored
+    /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it. So is
+    /// one that tumbles against others in a busy scene, even if it has opened: held exactly, its limbs whip and it opens further.
+    fn is_in_a_heap(&self, need: Need, inputs: &SolverInputs) -> bool {
+        let is_tangled: bool = (self.is_open || self.contacts > 0) && self.is_tumbling(inputs);
+        !self.is_anchored && ((need >= Need::Strain && self.is_open) || (need >= Need::Failure && is_tangled))
+    }
+
+    pub fn is_tumbling(&self, inputs: &SolverInputs) -> bool {
+        inputs.graph.is_busy(inputs.bodies) && self.top_speed > inputs.step.meters(TUMBLING_SPEED)
     }
 
     /// So many contacts come and go in a large pile that moves that each solve would take all the steps that it may.
@@ -267,7 +276,7 @@ impl Selector {
             let root = self.sets.root(body).0 as usize;
             let work: usize = self.set_sizes[root].work();
             let most: usize = match need {
-                _ if self.set_sizes[root].is_in_a_heap(need) => 0,
+                _ if self.set_sizes[root].is_in_a_heap(need, inputs) => 0,
                 Need::Load if self.set_sizes[root].is_collapsing(inputs.step.meters(COLLAPSE_SPEED)) => 0,
                 Need::Spare => SPARE_WORK - self.spare_work,
                 // In a busy scene a mechanism is held by itself, and the rubble on it is left to the sweeps.
@@ -296,7 +305,7 @@ impl Selector {
         wanted.retain(|&(_, body)| self.group_of[body.0 as usize] == NO_GROUP && inputs.bodies[body].links > 0);
         if grouping == Grouping::Burdens {
             // With less around it, a mechanism is only more open.
-            wanted.retain(|&(need, body)| !self.set_sizes[self.sets.root(body).0 as usize].is_in_a_heap(need));
+            wanted.retain(|&(need, body)| !self.set_sizes[self.sets.root(body).0 as usize].is_in_a_heap(need, inputs));
         }
         self.wanted = wanted;
         is_compound

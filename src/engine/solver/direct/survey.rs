@@ -40,9 +40,6 @@ const THIN: f32 = 1.5;
 /// Past this much work in thin islands, none is taken. They are then columns of rubble that is still falling.
 const THIN_WORK: usize = 12_000;
 
-/// In a busy scene, a thin island counts as falling rubble if a body in it is faster than this, in m/s.
-const TUMBLING_SPEED: f32 = 1.0;
-
 /// A body weighs on another if their normal is within this cosine of gravity.
 const OVERHEAD: f32 = 0.5;
 
@@ -75,7 +72,7 @@ pub(super) fn find_loaded(
     let is_busy: bool = inputs.graph.is_busy(inputs.bodies);
     let is_sparse: bool = contacts.len() < SURVEYED_PER_STEP;
     let is_thin = |stats: &GroupSize| stats.bodies > 1 && stats.edges as f32 <= THIN * stats.bodies as f32;
-    let is_tumbling = |stats: &GroupSize| is_busy && stats.top_speed > inputs.step.meters(TUMBLING_SPEED);
+
     let thin = inputs.awake().map(|slot| &set_sizes[slot]).filter(|stats| is_thin(stats));
     let thin_work: usize = thin.map(GroupSize::work).filter(|&work| work <= MAX_GROUP_WORK).sum();
     for &(contact, bodies) in contacts {
@@ -111,7 +108,7 @@ pub(super) fn find_loaded(
                 && is_blow(contact, inputs))
         {
             findings.islands.push((Need::Load, root));
-        } else if is_thin(stats) && thin_work <= THIN_WORK && !is_tumbling(stats) {
+        } else if is_thin(stats) && thin_work <= THIN_WORK && !stats.is_tumbling(inputs) {
             // A blow is no load that lasts, so none counts for more than its island's weight.
             findings.islands.extend(
                 gives_way(&inputs.graph.contact(contact).pair(), stats.mass, inputs).then_some((Need::Load, root)),
