@@ -15,7 +15,7 @@ pub const HERTZ: f64 = 60.0;
 
 /// Whether a scene has a figure that is judged by its worst step, and not by its last.
 pub fn is_watched_throughout(name: &str) -> bool {
-    ["rope", "ragdolls", "joint_grid", "crane", "truck", "cart"].contains(&without_seed(name))
+    ["rope", "ragdolls", "joint_grid", "crane", "truck", "cart", "generated"].contains(&without_seed(name))
 }
 
 fn without_seed(name: &str) -> &str {
@@ -102,7 +102,7 @@ pub fn judge(name: &str, scene: &Scene, bodies: &[Final]) -> Vec<Figure> {
             vec![at_most("top box off its place, m", misses.fold(0.0, f32::max), 0.1)]
         }
         "welds" => vec![at_most("sag, m", moves[moves.len() - 1].length(), 0.24), speed(0.01)],
-        "ragdolls" | "crane" => vec![gap(0.05)],
+        "ragdolls" | "crane" | "generated" => vec![gap(0.05)],
         "joint_grid" => vec![gap(0.3)],
         "truck" => vec![gap(0.02)],
         "cart" => vec![gap(0.05), Figure { label: "gap at rest, m", is_final: true, ..gap(0.01) }],

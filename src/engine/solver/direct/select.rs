@@ -78,11 +78,11 @@ impl GroupSize {
         Self { bodies: mechanism.bodies.len() as u32, edges: links, constraints: links, ..Self::default() }
     }
 
-    /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it. So is
-    /// one that tumbles against others in a busy scene, even if it has opened: held exactly, its limbs whip and it opens further.
+    /// Such a figure is left to the sweeps. If it were rigid, it would bounce on the soft contacts around it. In a busy
+    /// scene that goes for one that has opened too, and for one that tumbles over its own limbs: either would open further.
     fn is_in_a_heap(&self, need: Need, inputs: &SolverInputs) -> bool {
-        let is_tangled: bool = (self.is_open || self.contacts > 0) && self.is_tumbling(inputs);
-        !self.is_anchored && ((need >= Need::Strain && self.is_open) || (need >= Need::Failure && is_tangled))
+        let least: Need = if inputs.graph.is_busy(inputs.bodies) { Need::Failure } else { Need::Strain };
+        need >= least && !self.is_anchored && (self.is_open || (self.contacts > 0 && self.is_tumbling(inputs)))
     }
 
     pub fn is_tumbling(&self, inputs: &SolverInputs) -> bool {
