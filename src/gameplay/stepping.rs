@@ -36,7 +36,7 @@ pub(crate) fn before_step(
         let flawed: &EntityHashSet = &world.resource::<Flawed>().0;
         for (entity, tuning, input, state, forces) in characters.iter(world) {
             let rests: bool =
-                forces.is_none_or(|it| it.pushes.is_empty()) && character::is_resting(&view, entity, input, state);
+                forces.is_none_or(|it| *it == Forces::default()) && character::is_resting(&view, entity, input, state);
             if rests { &mut resting } else { &mut active }.push(entity);
             unchecked.extend((!rests || tuning.is_changed() || flawed.contains(&entity)).then_some(entity));
         }

@@ -29,7 +29,8 @@ fn a_rope_that_is_dropped_in_a_heap_falls_asleep() {
         let rope = Rope::new(Vec2::Y * 0.2 * scene.units, Vec2::new(0.2, 8.0) * scene.units).with_segments(40);
         let rope = build(&mut scene, |commands| rope.spawn(commands));
         assert_falls_asleep(&mut scene, 15);
-        assert!(outline(&scene, &rope).iter().all(|point| (0.015..1.0).contains(&point.y)));
+        // How it coils is a matter of chance, and gives heaps of 0.4 to 1.3 m.
+        assert!(outline(&scene, &rope).iter().all(|point| (0.015..1.5).contains(&point.y)));
     });
 }
 

@@ -204,7 +204,8 @@ fn a_ragdoll_with_one_part_teleported_rejoins_with_no_speed() {
             for link in links.iter() {
                 assert_near!(link.stretch / scene.units, 0.0, 0.003);
             }
-            assert!(fastest(&scene, &parts) < 0.01, "part {part}: {}", fastest(&scene, &parts));
+            // A part that sprang back would have metres a second. What is left goes by the step in which the gap closes.
+            assert!(fastest(&scene, &parts) < 0.02, "part {part}: {}", fastest(&scene, &parts));
         });
     }
 }

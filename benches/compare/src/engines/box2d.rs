@@ -107,7 +107,10 @@ fn create(world: b2WorldId, piece: &Piece) -> b2BodyId {
         let mass = piece.mass.unwrap_or(1.0);
         match piece.shape {
             Shape::Point => {
-                b2Body_SetMassData(body, b2MassData { mass, center: to_box2d(Vec2::ZERO), rotationalInertia: 0.0 });
+                // Given a mass, a static body would soften its joints.
+                if piece.mass.is_some() {
+                    b2Body_SetMassData(body, b2MassData { mass, center: to_box2d(Vec2::ZERO), rotationalInertia: 0.0 });
+                }
                 return body;
             }
             Shape::Box { size } => {
