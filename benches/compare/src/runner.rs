@@ -140,7 +140,8 @@ fn run_child<T: DeserializeOwned>(program: &Path, arguments: &[&str], threads: u
         .output()
         .map_err(|error| failed(error.to_string()))?;
     // Box2D prints its warnings there too.
-    let json: Option<&[u8]> = output.stdout.split(|&byte| byte == b'\n').find(|line| line.starts_with(b"{"));
+    let json: Option<&[u8]> =
+        output.stdout.split(|&byte| byte == b'\n').find(|line| matches!(line.first(), Some(b'{' | b'[')));
     serde_json::from_slice(json.unwrap_or_default()).map_err(|_| failed(output.status.to_string()))
 }
 
