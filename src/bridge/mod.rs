@@ -34,9 +34,9 @@ use read::{Backlogs, Changes, LeftOut, SleeperInputs, SortedKeys, check_ends_in_
 pub(crate) use read::{dry_run_world, flaw_in, flaw_in_settings, position_of};
 #[cfg(feature = "ggrs")]
 pub(crate) use schedule::DespawnPolicy;
-#[cfg(feature = "inspector")]
-pub(crate) use schedule::Laps;
 use schedule::{ActiveSettings, Mode, StepClock, StepProgress};
+#[cfg(feature = "inspector")]
+pub(crate) use schedule::{Laps, is_stopped};
 pub(crate) use schedule::{Stopwatch, set_fixed_rate};
 pub use schedule::{VerletError, VerletStep, VerletSystems};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};

@@ -6,7 +6,7 @@
 use bevy::{camera::CameraOutputMode, ecs::system::SystemState, prelude::*};
 use bevy_egui::{
     EguiContext, EguiContextSettings, EguiGlobalSettings, EguiInput, EguiManagedTextures, EguiOutput, EguiZoomFactor,
-    PrimaryEguiContext,
+    PrimaryEguiContext, egui,
     input::{EguiContextPointerPosition, WindowToEguiContextMap},
 };
 
@@ -47,6 +47,7 @@ pub(super) fn keep_egui_on_top(
         host.holders.iter(world).partition(|&holder| is_roaming(world.entity(holder), is_automatic));
     let Ok(cameras) = cameras.get(world) else { return };
     let best: Option<(Entity, Entity)> = best_camera(world, &cameras, &roaming);
+    let cursor: Option<Vec2> = best.and_then(|(_, window)| world.get::<Window>(window)?.cursor_position());
     if best.is_some_and(|(camera, _)| !stand_in::is_on_one(world, camera)) {
         stand_in::dismiss_all(world);
     }
@@ -74,6 +75,10 @@ pub(super) fn keep_egui_on_top(
         }
         if let Some(belongings) = belongings {
             camera.insert(belongings);
+        } else if let Some(cursor) = cursor {
+            // `bevy_egui` puts a click where it last saw the pointer move.
+            let zoom: f32 = host.last.as_mut().map_or(1.0, |(_, context)| context.get_mut().zoom_factor());
+            camera.insert(EguiContextPointerPosition { position: egui::pos2(cursor.x, cursor.y) / zoom });
         }
     }
     if !camera.contains::<Roaming>() {

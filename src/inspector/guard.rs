@@ -9,14 +9,14 @@ use bevy::{
     },
     prelude::*,
 };
-use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+use bevy_egui::{EguiContext, EguiInput, PrimaryEguiContext, egui};
 use bevy_picking::{
     PickingSystems,
     hover::{HoverMap, generate_hovermap, update_interactions},
     pointer::{PointerId, PointerLocation},
 };
 
-use super::{Inspector, screens::Screens, time::clock};
+use super::{Inspector, rest, screens::Screens, time::clock};
 
 pub(super) fn has_work(inspector: Res<Inspector>, keys: Option<Res<ButtonInput<KeyCode>>>) -> bool {
     inspector.visible || inspector.hide_key.zip(keys).is_some_and(|(key, keys)| keys.just_pressed(key))
@@ -33,6 +33,8 @@ pub(super) fn take_input(
         let cursor = screens.get(world).ok().and_then(|screens| screens.cursor());
         if cursor.is_some_and(|cursor| is_on_a_panel(&context, cursor)) {
             swallow_pointer(world);
+        } else if context.memory(|memory| memory.focused().is_none()) && !rest::does_the_app_draw(world) {
+            _ = world.run_system_cached(leave_tab_to_the_game);
         }
         swallow_touches(world, &context);
         if context.text_edit_focused() {
@@ -52,6 +54,11 @@ pub(super) fn take_input(
     if pauses {
         clock::toggle(world);
     }
+}
+
+/// egui would focus a widget, which would then take the game's Space and Enter.
+fn leave_tab_to_the_game(mut input: Single<&mut EguiInput, With<PrimaryEguiContext>>) {
+    input.events.retain(|event| !matches!(event, egui::Event::Key { key: egui::Key::Tab, .. }));
 }
 
 pub(super) fn keep_from_picking(app: &mut App) {

@@ -20,14 +20,19 @@ pub(super) fn build(app: &mut App) {
 
 /// `add_tools` adds the inspector's systems to egui's pass. An app that has its own egui keeps its own theme, too.
 pub(super) fn finish(app: &mut App, add_tools: impl FnOnce(&mut App)) {
-    let app_draws_too: bool = rest::systems_in_the_pass(app.world().resource()) > 0;
+    let the_apps_systems: usize = rest::systems_in_the_pass(app.world().resource());
+    let has_egui: bool = app.is_plugin_added::<EguiPlugin>();
     add_tools(app);
     app.add_systems(PostUpdate, cameras::keep_egui_on_top.before(EguiPostUpdateSet::EndPass));
-    if app.is_plugin_added::<EguiPlugin>() {
+    if !has_egui {
+        app.add_systems(EguiPrimaryContextPass, theme::apply.before(windows::show));
+    }
+    let own_systems: usize = rest::systems_in_the_pass(app.world().resource()) - the_apps_systems;
+    app.insert_resource(rest::OwnSystems(own_systems));
+    if has_egui {
         return;
     }
-    app.add_systems(EguiPrimaryContextPass, theme::apply.before(windows::show));
-    if app_draws_too {
+    if the_apps_systems > 0 {
         app.add_plugins(EguiPlugin::default());
     } else {
         rest::add_egui_that_can_rest(app);

@@ -4,7 +4,7 @@ use bevy::{
     ecs::{entity::EntityHashSet, system::SystemState},
     prelude::*,
 };
-use bevy_egui::EguiContexts;
+use bevy_egui::{EguiContexts, egui};
 
 use super::{
     Inspector,
@@ -72,7 +72,12 @@ pub(super) struct Touch {
 /// A drag goes on through the `camera` that it began in.
 pub(super) fn sense(mut contexts: EguiContexts, aim: Aim, mut camera: Local<Option<Entity>>) -> Option<Touch> {
     let context = contexts.ctx_mut().ok()?;
-    let pixel = aim.screens.cursor();
+    let finger: Option<egui::Pos2> = context.input(|input| {
+        let is_touched: bool =
+            input.any_touches() || input.events.iter().any(|it| matches!(it, egui::Event::Touch { .. }));
+        input.pointer.interact_pos().filter(|_| is_touched)
+    });
+    let pixel: Option<Vec2> = finger.map(|it| Vec2::new(it.x, it.y) * context.zoom_factor()).or(aim.screens.cursor());
     let (is_pressed, is_down, adds) =
         context.input(|it| (it.pointer.primary_pressed(), it.pointer.primary_down(), it.modifiers.shift));
     let is_free = |&pixel: &Vec2| {

@@ -25,8 +25,6 @@ const PASSES_BEFORE_REST: u8 = 2;
 
 #[derive(Resource)]
 struct Rest {
-    /// How many of the systems in egui's pass are the inspector's.
-    own_systems: usize,
     empty_passes: u8,
     has_just_woken: bool,
 }
@@ -43,7 +41,7 @@ pub(super) fn add_egui_that_can_rest(app: &mut App) {
     let waking = catch_up_on_input.run_if(|rest: Res<Rest>| rest.has_just_woken);
     input.add_systems((rest_or_wake, waking).chain().after(EguiPreUpdateSet::ProcessInput));
     let read_input = (move |world: &mut World| input.run(world))
-        .run_if(|rest: Res<Rest>, users: Users| rest.is_awake() || users.want_egui(&rest));
+        .run_if(|rest: Res<Rest>, users: Users| rest.is_awake() || users.want_egui());
     let draw = (move |world: &mut World| {
         output.run(world);
         tidying.run(world);
@@ -51,12 +49,20 @@ pub(super) fn add_egui_that_can_rest(app: &mut App) {
     .run_if(|rest: Res<Rest>| rest.is_awake());
     app.add_systems(PreUpdate, read_input.in_set(EguiPreUpdateSet::ProcessInput).after(InputSystems));
     app.add_systems(PostUpdate, draw.in_set(EguiPostUpdateSet::EndPass));
-    let own_systems: usize = systems_in_the_pass(app.world().resource());
-    app.insert_resource(Rest { own_systems, empty_passes: 0, has_just_woken: false });
+    app.insert_resource(Rest { empty_passes: 0, has_just_woken: false });
 }
 
 pub(super) fn systems_in_the_pass(schedules: &Schedules) -> usize {
     schedules.get(EguiPrimaryContextPass).map_or(0, |pass| pass.graph().systems.len())
+}
+
+/// How many of the systems in egui's pass are the inspector's.
+#[derive(Resource)]
+pub(super) struct OwnSystems(pub usize);
+
+/// Whether the app has widgets of its own in egui.
+pub(super) fn does_the_app_draw(world: &World) -> bool {
+    systems_in_the_pass(world.resource()) > world.resource::<OwnSystems>().0
 }
 
 impl Rest {
@@ -69,14 +75,15 @@ impl Rest {
 struct Users<'w, 's> {
     inspector: Res<'w, Inspector>,
     schedules: Res<'w, Schedules>,
+    own_systems: Res<'w, OwnSystems>,
     contexts: Query<'w, 's, Option<Ref<'static, PrimaryEguiContext>>, With<EguiContext>>,
 }
 
 impl Users<'_, '_> {
-    fn want_egui(&self, rest: &Rest) -> bool {
+    fn want_egui(&self) -> bool {
         // `bevy_egui` must see contexts come and go. A second one is the app's.
         let is_settled: bool = matches!(self.contexts.single(), Ok(Some(primary)) if !primary.is_added());
-        self.inspector.visible || !is_settled || systems_in_the_pass(&self.schedules) > rest.own_systems
+        self.inspector.visible || !is_settled || systems_in_the_pass(&self.schedules) > self.own_systems.0
     }
 }
 
@@ -84,7 +91,7 @@ fn rest_or_wake(mut rest: ResMut<Rest>, users: Users, mut contexts: Query<&mut E
     // It would never hear of the release.
     let holds_a_button: bool = contexts.iter_mut().any(|mut it| it.get_mut().input(|input| input.pointer.any_down()));
     rest.has_just_woken = !rest.is_awake();
-    let is_wanted: bool = rest.has_just_woken || holds_a_button || users.want_egui(&rest);
+    let is_wanted: bool = rest.has_just_woken || holds_a_button || users.want_egui();
     rest.empty_passes = if is_wanted { 0 } else { rest.empty_passes + 1 };
 }
 

@@ -13,12 +13,12 @@ use bevy_egui::PrimaryEguiContext;
 pub(super) struct Screens<'w, 's> {
     windows: Query<'w, 's, &'static Window>,
     primary: Query<'w, 's, Entity, With<PrimaryWindow>>,
-    targets: Query<'w, 's, (&'static RenderTarget, Has<PrimaryEguiContext>)>,
+    targets: Query<'w, 's, (Entity, &'static RenderTarget, Has<PrimaryEguiContext>)>,
 }
 
 impl Screens<'_, '_> {
     pub fn window_of(&self, camera: Entity) -> Option<Entity> {
-        match self.targets.get(camera).ok()?.0.normalize(self.primary.single().ok())? {
+        match self.targets.get(camera).ok()?.1.normalize(self.primary.single().ok())? {
             NormalizedRenderTarget::Window(window) => Some(window.entity()).filter(|&it| self.windows.contains(it)),
             _ => None,
         }
@@ -30,9 +30,9 @@ impl Screens<'_, '_> {
 
     /// The one that the panel is on.
     pub fn panel_window(&self) -> Option<(Entity, &Window)> {
-        let (target, _) = self.targets.iter().find(|&(_, has_the_panel)| has_the_panel)?;
-        let NormalizedRenderTarget::Window(window) = target.normalize(self.primary.single().ok())? else { return None };
-        Some((window.entity(), self.windows.get(window.entity()).ok()?))
+        let (camera, ..) = self.targets.iter().find(|&(.., has_the_panel)| has_the_panel)?;
+        let window: Entity = self.window_of(camera)?;
+        Some((window, self.windows.get(window).ok()?))
     }
 
     pub fn cursor(&self) -> Option<Vec2> {

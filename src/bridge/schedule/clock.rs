@@ -55,7 +55,11 @@ pub(crate) fn is_paused(world: &World) -> bool {
 
 /// Whether the next frame will be, whatever the last one was.
 pub(crate) fn is_set_to_pause(world: &World) -> bool {
-    is_paused_by(world, Time::is_paused)
+    is_paused_by(world, is_stopped)
+}
+
+pub(crate) fn is_stopped(time: &Time<Virtual>) -> bool {
+    time.is_paused() || time.relative_speed() == 0.0
 }
 
 fn is_paused_by(world: &World, is_stopped: fn(&Time<Virtual>) -> bool) -> bool {

@@ -8,6 +8,8 @@ mod settings;
 mod systems;
 mod timing;
 
+#[cfg(feature = "inspector")]
+pub(crate) use clock::is_stopped;
 pub(crate) use clock::{Progress, StepClock, StepProgress, begin_step, current_step, is_paused, is_set_to_pause};
 pub use error::VerletError;
 pub(crate) use error::{check_between_steps, progress_in};

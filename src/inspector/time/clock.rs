@@ -2,13 +2,18 @@
 
 use bevy::prelude::*;
 
-use crate::{VerletSettings, VerletStats, bridge::is_netcode_in_charge};
+use crate::{
+    VerletSettings, VerletStats,
+    bridge::{is_netcode_in_charge, is_stopped},
+};
 
 #[derive(Resource, Default)]
 pub(super) struct Clock {
     holds_virtual_time: bool,
     /// The count of steps at which to pause again.
     stop_at: Option<u64>,
+    /// Whether the game had stopped its clock by a speed of 0, which a single step gives back.
+    had_no_speed: bool,
 }
 
 impl Clock {
@@ -19,7 +24,7 @@ impl Clock {
 
 pub(in crate::inspector) fn is_paused(world: &World) -> bool {
     world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
-        || world.get_resource::<Time<Virtual>>().is_some_and(Time::is_paused)
+        || world.get_resource::<Time<Virtual>>().is_some_and(is_stopped)
 }
 
 /// A single step counts as a pause, so that the buttons don't flicker.
@@ -33,10 +38,17 @@ pub(in crate::inspector) fn set_paused(world: &mut World, paused: bool) {
         if let Some(mut settings) = world.get_resource_mut::<VerletSettings>() {
             settings.paused = paused;
         }
-        world.insert_resource(Clock { holds_virtual_time: paused, stop_at: None });
+        world.insert_resource(Clock { holds_virtual_time: paused, ..default() });
     }
     if let Some(mut time) = world.get_resource_mut::<Time<Virtual>>() {
-        if paused { time.pause() } else { time.unpause() }
+        if paused {
+            time.pause()
+        } else {
+            time.unpause()
+        }
+        if !paused && time.relative_speed() == 0.0 {
+            time.set_relative_speed(1.0);
+        }
     }
 }
 
@@ -46,8 +58,9 @@ pub(in crate::inspector) fn toggle(world: &mut World) {
 
 /// It runs for one step, so that what the game's systems do in it is motion, as in any other.
 pub(in crate::inspector) fn step(world: &mut World) {
+    let had_no_speed: bool = world.get_resource::<Time<Virtual>>().is_some_and(|time| time.relative_speed() == 0.0);
     set_paused(world, false);
-    world.get_resource_or_init::<Clock>().stop_at = Some(steps(world) + 1);
+    world.insert_resource(Clock { stop_at: Some(steps(world) + 1), had_no_speed, ..default() });
 }
 
 pub(super) fn steps(world: &World) -> u64 {
@@ -56,7 +69,11 @@ pub(super) fn steps(world: &World) -> u64 {
 
 pub(super) fn stop_if_due(world: &mut World) {
     if world.resource::<Clock>().stop_at.is_some_and(|stop_at| steps(world) >= stop_at) {
-        set_paused(world, true);
+        let had_no_speed: bool = world.resource::<Clock>().had_no_speed;
+        set_paused(world, !had_no_speed);
+        if had_no_speed && let Some(mut time) = world.get_resource_mut::<Time<Virtual>>() {
+            time.set_relative_speed(0.0);
+        }
         if let Some(mut time) = world.get_resource_mut::<Time<Fixed>>() {
             let overstep = time.overstep();
             time.discard_overstep(overstep);

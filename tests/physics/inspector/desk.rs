@@ -19,6 +19,7 @@ pub const MIDDLE: Vec2 = Vec2::new(640.0, 360.0);
 pub const FIND_TAB: Vec2 = Vec2::new(1030.0, 50.0);
 pub const SEARCH_FIELD: Vec2 = Vec2::new(1100.0, 82.0);
 pub const UNDO_BUTTON: Vec2 = Vec2::new(1168.0, 26.0);
+pub const HIDE_BUTTON: Vec2 = Vec2::new(1253.0, 26.0);
 /// A part of the panel with nothing on it.
 pub const TITLE: Vec2 = Vec2::new(1060.0, 26.0);
 
@@ -103,7 +104,11 @@ impl TestScene {
     pub fn tap(&mut self, key_code: KeyCode, text: &str) {
         for state in [ButtonState::Pressed, ButtonState::Released] {
             let window = self.window();
-            let logical_key = if text.is_empty() { Key::F1 } else { Key::Character(text.into()) };
+            let logical_key: Key = match text {
+                "" => Key::F1,
+                "\t" => Key::Tab,
+                _ => Key::Character(text.into()),
+            };
             self.send(KeyboardInput { key_code, logical_key, state, text: Some(text.into()), repeat: false, window });
             self.run(2);
         }

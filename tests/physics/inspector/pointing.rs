@@ -230,3 +230,42 @@ fn drawn_into_an_apps_own_panel_it_still_guards_and_selects() {
     }
     assert_eq!((scene.world().resource::<Heard>().clicks, scene.selected()), (1, vec![open]));
 }
+
+#[test]
+fn the_games_tab_key_focuses_nothing_on_the_panel() {
+    let mut scene = inspected();
+    scene.point_at(MIDDLE);
+    for _ in 0..3 {
+        scene.tap(KeyCode::Tab, "\t");
+    }
+    let mut contexts = scene.world().query::<&mut EguiContext>();
+    let context: egui::Context = contexts.single_mut(scene.world()).expect("there is one").get_mut().clone();
+    assert_eq!((context.memory(|memory| memory.focused()), scene.world().resource::<Heard>().keys), (None, 6));
+}
+
+#[test]
+fn a_touch_selects_as_a_click_does() {
+    let mut scene = inspected();
+    let body: Entity = scene.float(1.0, 0.0);
+    for phase in [TouchPhase::Started, TouchPhase::Ended] {
+        let window: Entity = scene.window();
+        scene.send(TouchInput { phase, position: MIDDLE + Vec2::X * 100.0, window, force: None, id: 1 });
+        scene.run(2);
+    }
+    assert_eq!(scene.selected(), [body]);
+}
+
+#[test]
+fn a_click_lands_under_the_resting_pointer_after_the_panels_camera_is_replaced() {
+    let mut scene = inspected();
+    scene.point_at(HIDE_BUTTON);
+    scene.run(2);
+    let old = scene.world().query_filtered::<Entity, With<Camera>>().single(scene.app.world()).expect("there is one");
+    scene.world().despawn(old);
+    scene.world().spawn(Camera2d);
+    scene.run(5);
+    for state in [ButtonState::Pressed, ButtonState::Released] {
+        scene.button(state);
+    }
+    assert!(!scene.world().resource::<Inspector>().visible);
+}

@@ -27,6 +27,22 @@ fn pause_step_and_resume_control_the_games_time_too() {
 }
 
 #[test]
+fn a_clock_with_a_speed_of_0_counts_as_paused_and_is_so_again_after_a_step() {
+    let (mut panel, _) = Panel::on(RigidBody);
+    let set_speed = |panel: &mut Panel, speed: f32| {
+        panel.scene().world().resource_mut::<Time<Virtual>>().set_relative_speed(speed);
+        panel.run(5);
+    };
+    set_speed(&mut panel, 0.0);
+    assert!(panel.says("Resume"));
+    panel.click("Step");
+    panel.run(5);
+    assert_eq!(panel.scene().stats().steps, 1);
+    set_speed(&mut panel, 1.0);
+    assert_eq!(panel.scene().stats().steps, 6);
+}
+
+#[test]
 fn slow_motion_takes_fewer_steps() {
     let mut panel = Panel::new();
     panel.choose("Speed of time", "0.25×");
