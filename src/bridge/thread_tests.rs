@@ -10,7 +10,10 @@ use bevy::{
 use crate::{engine::SEEN_BY_HELPERS, prelude::*};
 
 /// A part of the name of what each shares.
-const SOLVERS: [&str; 10] = [
+const SOLVERS: [&str; 13] = [
+    "::take_by_table::",
+    "::write_by_table::",
+    "::BouncePairs<",
     "::UpdateContacts<",
     "::PrepareContacts<",
     "::FindLandings<",
@@ -27,11 +30,17 @@ fn body(world: &mut World, at: Vec2, extras: impl Bundle) -> Entity {
     world.spawn((RigidBody, Gravity::default(), Transform::from_translation(at.extend(0.0)), extras)).id()
 }
 
-/// A pile of bouncy boxes that overlap, a net of hinges, a cloth, and cranes that need the direct solver.
+/// A pile of bouncy boxes that overlap, a hail of balls, a net of hinges, a cloth, and cranes that need the direct solver.
 fn spawn_scene(world: &mut World) {
     for index in 0..4900 {
         let at = Vec2::new((index % 70) as f32, (index / 70) as f32) * 0.98;
         body(world, at, (BoxCollider::new(1.0, 1.0), Restitution(0.5)));
+    }
+    for index in 0..4000 {
+        let at =
+            Vec2::new(-200.0 + (index % 2) as f32 * 1.1 + (index / 2 % 40) as f32 * 4.0, (index / 80) as f32 * 2.0);
+        let towards_the_other = PriorPosition::moving(Vec2::X * if index % 2 == 0 { 2.0 } else { -2.0 });
+        body(world, at, (CircleCollider::new(0.5), Restitution(1.0), towards_the_other));
     }
     let net: Vec<Entity> =
         (0..1600).map(|index| body(world, Vec2::new((100 + index % 40) as f32, (index / 40) as f32), ())).collect();

@@ -3,7 +3,8 @@
 
 use bevy::{ecs::component::ComponentId, prelude::*};
 
-/// Does a job for each component of a group. The job is `Alias => expression`, or the name of a macro and a `!`.
+/// Does a job for each component of a group. The job is `Alias => expression`, or the name of a macro and a `!`. After `all`, the
+/// macro gets a group's names at once.
 macro_rules! for_each_component {
     // The engine does not read these.
     (unread, $($job:tt)*) => {
@@ -62,6 +63,9 @@ macro_rules! for_each_component {
             type $alias = $crate::components::$component;
             $job;
         })*
+    };
+    ([$($component:ident),*] all $job:ident!) => {
+        $job!($($component),*);
     };
     ([$($component:ident),*] $job:ident!) => {
         $($job!($crate::components::$component);)*

@@ -32,9 +32,9 @@ use constraint::Links;
 pub(crate) use constraint::{DistanceKind, End, LinkId, LinkSpec, LinkType};
 use contact::{ContactFilter, ContactPairs, DisabledContacts, TouchLog};
 pub(crate) use contact::{ContactMaterial, ContactReport, TouchChange};
-#[cfg(test)]
-pub(crate) use parallel::SEEN_BY_HELPERS;
 pub(crate) use parallel::{Columns, SharedSlots, WorkerPool, Workers};
+#[cfg(test)]
+pub(crate) use parallel::{SEEN_BY_HELPERS, note_if_a_helper};
 #[cfg(feature = "inspector")]
 pub(crate) use query::PairDiagnosis;
 pub(crate) use query::QueryHit;

@@ -3,32 +3,37 @@
 use bevy::{ecs::query::QueryData, math::Affine2, prelude::*};
 
 use super::{MARKER, OverlayGizmos, Sight, View, tile_edges};
-use crate::{hierarchy::MAX_DEPTH, prelude::*};
+use crate::{
+    components::{Figure, ShapeComponent, for_each_component},
+    hierarchy::MAX_DEPTH,
+    prelude::*,
+};
 
 const BODY: Color = Color::srgb(0.45, 0.9, 0.55);
 const STATIC: Color = Color::srgb(0.4, 0.65, 1.0);
 const SENSOR: Color = Color::srgb(0.8, 0.55, 1.0);
 const ASLEEP: Color = Color::srgb(0.5, 0.53, 0.6);
 
-pub(crate) type InPhysics = Or<(
-    With<BoxCollider>,
-    With<CircleCollider>,
-    With<CapsuleCollider>,
-    With<PolygonCollider>,
-    With<PolylineCollider>,
-    With<TileCollider>,
-    With<PriorPosition>,
-)>;
+macro_rules! shape_queries {
+    ($($shape:ident),*) => {
+        pub(crate) type InPhysics = Or<($(With<$shape>,)* With<TileCollider>, With<PriorPosition>)>;
+
+        type AnyShapes = ($(Option<&'static $shape>,)*);
+
+        #[expect(non_snake_case, reason = "each is bound to the name of its type")]
+        fn figures<'a>(($($shape,)*): ($(Option<&'a $shape>,)*)) -> impl Iterator<Item = Figure<'a>> {
+            [$($shape.map(ShapeComponent::figure)),*].into_iter().flatten()
+        }
+    };
+}
+
+for_each_component!(shapes, all shape_queries!);
 
 #[derive(QueryData)]
 pub(crate) struct Shapes {
     pub entity: Entity,
     transform: &'static GlobalTransform,
-    rectangle: Option<&'static BoxCollider>,
-    circle: Option<&'static CircleCollider>,
-    capsule: Option<&'static CapsuleCollider>,
-    polygon: Option<&'static PolygonCollider>,
-    polyline: Option<&'static PolylineCollider>,
+    shapes: AnyShapes,
     pub map: Option<&'static TileCollider>,
     one_way: Option<&'static OneWay>,
     ignores_scale: Has<IgnoreScale>,
@@ -57,15 +62,13 @@ impl ShapesItem<'_, '_> {
 
     /// The radius of a circle around all its colliders. It is 0 if it has none.
     pub fn reach(&self) -> f32 {
-        let points = self.polygon.map(PolygonCollider::points).into_iter().chain(self.polyline.map(|it| it.points()));
-        let reaches = [
-            self.rectangle.map(|rectangle| 0.5 * rectangle.size().length()),
-            self.circle.map(|circle| circle.radius),
-            self.capsule.map(|capsule| capsule.radius + 0.5 * capsule.length),
-            self.map.map(|map| 0.5 * (map.size().as_vec2() * map.cell_size).length()),
-        ];
-        let farthest = points.flatten().map(|point| point.length()).chain(reaches.into_iter().flatten());
-        farthest.fold(0.0, f32::max) * self.placement().1.abs().max_element()
+        let reaches = figures(self.shapes).map(|figure| match figure {
+            Figure::Rectangle(size) => 0.5 * size.length(),
+            Figure::Round { radius, length } => radius + 0.5 * length,
+            Figure::Line { points, .. } => points.iter().map(|point| point.length()).fold(0.0, f32::max),
+        });
+        let of_the_map: Option<f32> = self.map.map(|map| 0.5 * (map.size().as_vec2() * map.cell_size).length());
+        reaches.chain(of_the_map).fold(0.0, f32::max) * self.placement().1.abs().max_element()
     }
 
     pub fn is_in(&self, Sight { region, pixel }: Sight) -> bool {
@@ -84,24 +87,22 @@ impl ShapesItem<'_, '_> {
         let frame = Affine2::from(by) * self.frame();
         let round_scale = scale.abs().max_element();
         let place = |&point: &Vec2| frame.transform_point2(point);
-        if let Some(rectangle) = self.rectangle {
-            gizmos.rect_2d(pose, rectangle.size() * scale.abs(), color);
-        }
-        if let Some(radius) = self.circle.map(|circle| circle.radius * round_scale) {
-            gizmos.circle_2d(pose, radius, color).resolution((radius / pixel).clamp(8.0, 48.0) as u32);
-            // The spoke shows the turn.
-            gizmos.line_2d(pose.translation, pose * Vec2::new(radius, 0.0), color);
-        }
-        if let Some(capsule) = self.capsule {
-            gizmos.primitive_2d(
-                &Capsule2d::new(capsule.radius * round_scale, capsule.length * round_scale),
-                pose,
-                color,
-            );
-        }
-        let lines = [self.polygon.map(|it| (it.points(), true)), self.polyline.map(|it| (it.points(), it.is_closed()))];
-        for (points, closed) in lines.into_iter().flatten() {
-            gizmos.linestrip_2d(points.iter().chain(points.first().filter(|_| closed)).map(place), color);
+        for figure in figures(self.shapes) {
+            match figure {
+                Figure::Rectangle(size) => gizmos.rect_2d(pose, size * scale.abs(), color),
+                Figure::Round { radius, length: 0.0 } => {
+                    let radius: f32 = radius * round_scale;
+                    gizmos.circle_2d(pose, radius, color).resolution((radius / pixel).clamp(8.0, 48.0) as u32);
+                    // The spoke shows the turn.
+                    gizmos.line_2d(pose.translation, pose * Vec2::new(radius, 0.0), color);
+                }
+                Figure::Round { radius, length } => {
+                    gizmos.primitive_2d(&Capsule2d::new(radius * round_scale, length * round_scale), pose, color);
+                }
+                Figure::Line { points, is_closed } => {
+                    gizmos.linestrip_2d(points.iter().chain(points.first().filter(|_| is_closed)).map(place), color);
+                }
+            }
         }
         if let Some(map) = self.map {
             tile_edges::visit(map, frame, region, |start, end| gizmos.line_2d(start, end, color));

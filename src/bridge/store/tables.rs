@@ -62,7 +62,13 @@ pub(crate) fn share_tables<'a, C: Columns, F: Send>(
         entities.chunks(longest).map(move |entities| (entities, columns.split_off(entities.len())))
     });
     let mut found = Vec::new();
-    workers.share(runs, &mut found, |(entities, columns), found| job(entities, columns, found));
+    #[cfg(test)]
+    let leader: std::thread::ThreadId = std::thread::current().id();
+    workers.share(runs, &mut found, |(entities, columns), found| {
+        #[cfg(test)]
+        crate::engine::note_if_a_helper(leader, core::any::type_name_of_val(&job));
+        job(entities, columns, found);
+    });
     found
 }
 

@@ -42,6 +42,10 @@ impl Default for CapsuleCollider {
 impl ShapeComponent for CapsuleCollider {
     const NAME: &str = "Capsule";
 
+    fn figure(&self) -> Figure<'_> {
+        Figure::Round { radius: self.radius, length: self.length }
+    }
+
     fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {
         let radius = positive("CapsuleCollider radius", self.radius)? * round_scale(scale);
         let length = not_negative("CapsuleCollider length", self.length)? * round_scale(scale);

@@ -38,6 +38,10 @@ impl Default for CircleCollider {
 impl ShapeComponent for CircleCollider {
     const NAME: &str = "Circle";
 
+    fn figure(&self) -> Figure<'_> {
+        Figure::Round { radius: self.radius, length: 0.0 }
+    }
+
     fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {
         let radius = positive("CircleCollider radius", self.radius)? * round_scale(scale);
         let radius = positive("CircleCollider radius times the Transform's scale", radius)?;

@@ -8,6 +8,8 @@ mod rectangle;
 mod tile_text;
 mod tiles;
 
+use std::borrow::Cow;
+
 use bevy::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
@@ -35,6 +37,25 @@ pub(crate) trait ShapeComponent: Component {
     /// Checks its values, and returns its pieces in the order of their indices. A negative `scale` mirrors them. Lines get
     /// `line_radius` for half their thickness.
     fn define(&self, scale: Vec2, line_radius: f32) -> Result<Pieces, Fault>;
+
+    /// How it is drawn, before any scale.
+    #[cfg_attr(not(feature = "overlays"), expect(dead_code))]
+    fn figure(&self) -> Figure<'_>;
+}
+
+#[cfg_attr(not(feature = "overlays"), expect(dead_code))]
+pub(crate) enum Figure<'a> {
+    /// Of this size.
+    Rectangle(Vec2),
+    /// An upright capsule or, with no length, a circle. It takes the larger of the two scales.
+    Round {
+        radius: f32,
+        length: f32,
+    },
+    Line {
+        points: Cow<'a, [Vec2]>,
+        is_closed: bool,
+    },
 }
 
 /// A convex shape in its entity's frame, with the scale applied.

@@ -190,6 +190,10 @@ impl<T> core::fmt::Debug for Memo<T> {
 impl ShapeComponent for PolygonCollider {
     const NAME: &str = "Polygon";
 
+    fn figure(&self) -> Figure<'_> {
+        Figure::Line { points: self.points().into(), is_closed: true }
+    }
+
     fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {
         let outlines = self.pieces().map_err(|error| Fault::in_shape("PolygonCollider", error))?;
         check_scaled("PolygonCollider's size times the Transform's scale", self.points(), scale)?;
@@ -206,6 +210,10 @@ impl ShapeComponent for PolygonCollider {
 impl ShapeComponent for PolylineCollider {
     const NAME: &str = "Polyline";
     const IS_LINE: bool = true;
+
+    fn figure(&self) -> Figure<'_> {
+        Figure::Line { points: self.points().into(), is_closed: self.closed }
+    }
 
     fn define(&self, scale: Vec2, radius: f32) -> Result<Pieces, Fault> {
         let outline = self.outline().map_err(|error| Fault::in_shape("PolylineCollider", error))?;

@@ -53,6 +53,10 @@ impl Default for BoxCollider {
 impl ShapeComponent for BoxCollider {
     const NAME: &str = "Box";
 
+    fn figure(&self) -> Figure<'_> {
+        Figure::Rectangle(self.size())
+    }
+
     fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {
         let width = positive("BoxCollider width", self.width)? * scale.x.abs();
         let height = positive("BoxCollider height", self.height)? * scale.y.abs();

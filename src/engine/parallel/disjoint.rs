@@ -18,6 +18,13 @@ unsafe impl<T> Sync for Disjoint<T> {}
 pub(crate) static SEEN_BY_HELPERS: std::sync::Mutex<std::collections::BTreeSet<&str>> =
     std::sync::Mutex::new(std::collections::BTreeSet::new());
 
+#[cfg(test)]
+pub(crate) fn note_if_a_helper(leader: std::thread::ThreadId, work: &'static str) {
+    if std::thread::current().id() != leader {
+        SEEN_BY_HELPERS.lock().expect("no test panics with it").insert(work);
+    }
+}
+
 impl<T> Disjoint<T> {
     /// # Safety
     ///
@@ -33,9 +40,7 @@ impl<T> Disjoint<T> {
     #[inline(always)]
     pub fn get(&self) -> &T {
         #[cfg(test)]
-        if std::thread::current().id() != self.leader {
-            SEEN_BY_HELPERS.lock().expect("no test panics with it").insert(core::any::type_name::<T>());
-        }
+        note_if_a_helper(self.leader, core::any::type_name::<T>());
         &self.value
     }
 }

@@ -12,9 +12,9 @@ mod stage_queue;
 mod workers;
 
 pub(crate) use columns::Columns;
-#[cfg(test)]
-pub(crate) use disjoint::SEEN_BY_HELPERS;
 pub(crate) use disjoint::{Disjoint, RowUse, are_disjoint};
+#[cfg(test)]
+pub(crate) use disjoint::{SEEN_BY_HELPERS, note_if_a_helper};
 pub(crate) use pool::WorkerPool;
 pub(crate) use prefetch::prefetch;
 pub(crate) use rows::{RowCells, RowIndices};
