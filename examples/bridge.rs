@@ -10,7 +10,11 @@ const NEWTON: f32 = 100.0;
 const NEWTON_METER: f32 = 100.0 * NEWTON;
 
 #[derive(Component)]
-struct Level;
+pub(crate) struct Level;
+
+/// On a wheel that the keys drive.
+#[derive(Component)]
+pub(crate) struct Axle;
 
 fn main() {
     App::new()
@@ -18,7 +22,7 @@ fn main() {
         // Without this, the outlines would hide with the inspector.
         .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
-        .add_systems(Startup, (setup, build))
+        .add_systems(Startup, (setup, spawn_banks, build))
         .add_systems(
             Update,
             (
@@ -35,6 +39,9 @@ fn setup(mut commands: Commands) {
     commands.spawn((Camera2d, Transform::from_xyz(150.0, 0.0, 0.0)));
     commands
         .spawn((Text2d::new("A, D: drive.  Space: drop a weight.  R: rebuild."), Transform::from_xyz(0.0, 320.0, 0.0)));
+}
+
+pub(crate) fn spawn_banks(mut commands: Commands) {
     for (x, y, width, height) in [
         (-385.0, -197.0, 220.0, 400.0),
         (385.0, -197.0, 220.0, 400.0),
@@ -46,7 +53,7 @@ fn setup(mut commands: Commands) {
     }
 }
 
-fn build(mut commands: Commands, old: Query<Entity, With<Level>>) {
+pub(crate) fn build(mut commands: Commands, old: Query<Entity, With<Level>>) {
     // The beams and joints go with their ends.
     for entity in old.iter() {
         commands.entity(entity).despawn();
@@ -81,7 +88,7 @@ fn build(mut commands: Commands, old: Query<Entity, With<Level>>) {
         .id();
     for x in [-430.0, -350.0] {
         let wheel = commands.spawn((part_at(x, 22.0), CircleCollider::new(18.0), Mass(2.0), Friction(2.0))).id();
-        commands.spawn(WheelJoint::new(chassis, wheel).with_limits(-10.0, 10.0).with_spring(6.0, 0.8));
+        commands.spawn((WheelJoint::new(chassis, wheel).with_limits(-10.0, 10.0).with_spring(6.0, 0.8), Axle));
     }
 }
 
@@ -89,7 +96,7 @@ fn part_at(x: f32, y: f32) -> impl Bundle {
     (Level, RigidBody, Gravity::default(), Transform::from_xyz(x, y, 0.0))
 }
 
-fn drive(keys: Res<ButtonInput<KeyCode>>, mut wheels: Query<&mut WheelJoint>) {
+pub(crate) fn drive(keys: Res<ButtonInput<KeyCode>>, mut wheels: Query<&mut WheelJoint, With<Axle>>) {
     let direction = f32::from(keys.pressed(KeyCode::KeyA)) - f32::from(keys.pressed(KeyCode::KeyD));
     for mut wheel in &mut wheels {
         wheel.motor = Some(Motor { speed: 12.0 * direction, strength: 6.0 * NEWTON_METER });

@@ -15,6 +15,9 @@ use bevy_verlet2d::prelude::*;
 
 const TEXELS: u32 = 256;
 
+#[derive(Component, Clone)]
+pub(crate) struct InTheWind;
+
 fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), pointer::plugin))
@@ -33,7 +36,7 @@ fn setup(mut commands: Commands) {
     commands.spawn((Text2d::new("Left button: slash.  Right: tug.  R: reset."), Transform::from_xyz(0.0, 335.0, 0.0)));
 }
 
-fn hang_cloth(
+pub(crate) fn hang_cloth(
     mut commands: Commands,
     old: Query<Entity, With<Assembly>>,
     mut images: ResMut<Assets<Image>>,
@@ -43,7 +46,7 @@ fn hang_cloth(
         commands.entity(root).despawn();
     }
     let cloth = Cloth::new(Rect::new(-400.0, -160.0, 400.0, 290.0), 49, 28).pinned_every(6).spawn(&mut commands);
-    cloth.insert_on_all(&mut commands, Breakable::at_force(6000.0));
+    cloth.insert_on_all(&mut commands, (Breakable::at_force(6000.0), InTheWind));
     commands.entity(cloth.root).insert(MeshMaterial2d(materials.add(images.add(plaid()))));
 }
 
@@ -57,7 +60,7 @@ fn plaid() -> Image {
     Image::new(extent, TextureDimension::D2, texels, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::RENDER_WORLD)
 }
 
-fn blow(time: Res<Time>, mut points: Query<(&Transform, &ComputedMass, &mut Forces)>) {
+pub(crate) fn blow(time: Res<Time>, mut points: Query<(&Transform, &ComputedMass, &mut Forces), With<InTheWind>>) {
     for (transform, mass, mut forces) in &mut points {
         let phase = 0.012 * (transform.translation.x + transform.translation.y) - 3.0 * time.elapsed_secs();
         forces.apply(Vec2::new(60.0 + 140.0 * phase.sin(), 0.0) * mass.mass());

@@ -6,11 +6,11 @@ use bevy::{color::palettes::tailwind, prelude::*};
 use bevy_verlet2d::prelude::*;
 
 /// Units in a metre. The table is 0.6 m wide, and all lengths below are in units.
-const METER: f32 = 600.0;
+pub(crate) const METER: f32 = 600.0;
 const RADIUS: f32 = 8.0;
 const BALL_MASS: f32 = 0.08;
 /// The table slopes by about 9°.
-const SLOPE_GRAVITY: f32 = 1.5 * METER;
+pub(crate) const SLOPE_GRAVITY: f32 = 1.5 * METER;
 const BALL_START: Vec2 = Vec2::new(169.0, -220.0);
 
 /// From its hinge to its tip, how far it swings in radians, and how fast in rad/s.
@@ -30,6 +30,9 @@ struct Flipper {
     way: f32,
 }
 
+#[derive(Component)]
+struct Plunger;
+
 #[derive(Component, Default)]
 struct Score(u32);
 
@@ -40,8 +43,8 @@ fn main() {
     App::new()
         .add_plugins((DefaultPlugins, physics, VerletInspectorPlugin::default()))
         .insert_resource(ClearColor(tailwind::INDIGO_950.into()))
-        .add_systems(Startup, (spawn_table, spawn_moving_parts))
-        .add_systems(FixedUpdate, (flip, draw_the_plunger))
+        .add_systems(Startup, (setup, spawn_table, spawn_moving_parts))
+        .add_plugins(controls)
         .add_systems(Update, draw_rails)
         .run();
 }
@@ -70,15 +73,22 @@ fn at(place: Vec2) -> Transform {
     Transform::from_translation(place.extend(0.0))
 }
 
-fn spawn_table(
+fn setup(mut commands: Commands) {
+    // The inspector is on the right.
+    commands.spawn((Camera2d, Transform::from_xyz(120.0, 0.0, 0.0)));
+    commands.spawn((Text2d::new("S: plunger\nA, D: flippers"), at(Vec2::new(-350.0, 200.0))));
+}
+
+pub(crate) fn controls(app: &mut App) {
+    app.add_systems(FixedUpdate, (flip, draw_the_plunger));
+}
+
+pub(crate) fn spawn_table(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) -> Result {
-    // The inspector is on the right.
-    commands.spawn((Camera2d, Transform::from_xyz(120.0, 0.0, 0.0)));
-    commands.spawn((Text2d::new("S: plunger\nA, D: flippers"), at(Vec2::new(-350.0, 200.0))));
-    commands.spawn((Score::default(), Text2d::new("0"), at(Vec2::new(-350.0, 270.0))));
+    commands.spawn((Score::default(), InSnapshots, Text2d::new("0"), at(Vec2::new(-350.0, 270.0))));
     for rail in rails() {
         commands.spawn((PolylineCollider::open(rail)?, Friction(0.0), Transform::default()));
     }
@@ -92,7 +102,7 @@ fn spawn_table(
     Ok(())
 }
 
-fn spawn_moving_parts(
+pub(crate) fn spawn_moving_parts(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
@@ -123,7 +133,9 @@ fn spawn_moving_parts(
     let look = Sprite::from_color(tailwind::RED_500, size);
     let plunger: Entity = commands.spawn((look, at(rest), RigidBody, BoxCollider::new(size.x, size.y), Mass(0.3))).id();
     let post: Entity = commands.spawn(at(rest)).id();
-    commands.spawn(SliderJoint::new(post, plunger).along(Vec2::Y).with_limits(-STROKE, 0.0).with_spring(11.0, 0.0));
+    let spring: SliderJoint =
+        SliderJoint::new(post, plunger).along(Vec2::Y).with_limits(-STROKE, 0.0).with_spring(11.0, 0.0);
+    commands.spawn((spring, Plunger));
 }
 
 fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<(&Flipper, &mut HingeJoint)>) {
@@ -135,7 +147,7 @@ fn flip(keys: Res<ButtonInput<KeyCode>>, mut flippers: Query<(&Flipper, &mut Hin
 }
 
 /// The motor draws it back against its spring.
-fn draw_the_plunger(keys: Res<ButtonInput<KeyCode>>, mut plunger: Single<&mut SliderJoint>) {
+fn draw_the_plunger(keys: Res<ButtonInput<KeyCode>>, mut plunger: Single<&mut SliderJoint, With<Plunger>>) {
     let mut wanted: SliderJoint = **plunger;
     wanted.motor = keys.pressed(KeyCode::KeyS).then_some(Motor { speed: -STROKE, strength: f32::INFINITY });
     plunger.set_if_neq(wanted);

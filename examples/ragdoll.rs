@@ -30,28 +30,36 @@ fn main() {
         // Without this, the outlines would hide with the inspector.
         .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
-        .add_systems(Startup, (setup, throw_ragdoll))
+        .add_systems(Startup, (setup, spawn_stair, throw_ragdoll))
         .add_systems(Update, (drag, throw_ragdoll.run_if(input_just_pressed(KeyCode::Space))))
         .run();
 }
 
-fn setup(mut commands: Commands) -> Result {
+fn setup(mut commands: Commands) {
     // The inspector, which draws the bones, is on the right.
     commands.spawn((Camera2d, Transform::from_xyz(150.0, 0.0, 0.0)));
     commands.spawn((Text2d::new("Right button: drag.  Space: another."), Transform::from_xyz(0.0, -335.0, 0.0)));
+    commands.spawn((Hand, Transform::default()));
+}
+
+pub(crate) fn spawn_stair(mut commands: Commands) -> Result {
     let stair = (0..8)
         .flat_map(|step| [0, 1].map(|edge| Vec2::new(65.0 * (step + edge) as f32 - 470.0, 60.0 - 45.0 * step as f32)));
     let rest = [(50.0, -300.0), (470.0, -300.0), (470.0, 900.0), (-470.0, 900.0)].map(Vec2::from);
     commands.spawn(PolylineCollider::closed(stair.chain(rest))?);
-    commands.spawn((Hand, Transform::default()));
+
     Ok(())
 }
 
 fn throw_ragdoll(mut commands: Commands, mut count: Local<u32>) {
-    let neck = Vec2::new(-400.0, 290.0);
-    // A doll passes through itself, but not through most others.
     *count += 1;
-    let layer = Layers::bit(1 + *count % 31);
+    spawn_ragdoll(&mut commands, Vec2::new(-400.0, 290.0), *count);
+}
+
+/// Returns its head.
+pub(crate) fn spawn_ragdoll(commands: &mut Commands, neck: Vec2, number: u32) -> Entity {
+    // A doll passes through itself, but not through most others.
+    let layer = Layers::bit(1 + number % 31);
     let common = (
         RigidBody,
         PriorPosition::moving(Vec2::X * 330.0),
@@ -68,7 +76,7 @@ fn throw_ragdoll(mut commands: Commands, mut count: Local<u32>) {
             ))
             .id()
     };
-    let torso = spawn_bone(&mut commands, TORSO);
+    let torso = spawn_bone(commands, TORSO);
     let head =
         commands.spawn((common, CircleCollider::new(14.0), Transform::from_xyz(neck.x, neck.y + 26.0, 0.0))).id();
     commands.spawn(
@@ -77,7 +85,7 @@ fn throw_ragdoll(mut commands: Commands, mut count: Local<u32>) {
     for kick in [-6.0, 6.0] {
         let mut bones = vec![torso];
         for limb @ (parent, top, _, _, [min, max]) in LIMBS {
-            let bone = spawn_bone(&mut commands, limb);
+            let bone = spawn_bone(commands, limb);
             commands.entity(bone).insert(PriorRotation::spinning(kick));
             commands.spawn(
                 HingeJoint::new(bones[parent], bone)
@@ -88,6 +96,7 @@ fn throw_ragdoll(mut commands: Commands, mut count: Local<u32>) {
             bones.push(bone);
         }
     }
+    head
 }
 
 fn drag(

@@ -14,7 +14,7 @@ fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), pointer::plugin))
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
-        .add_systems(Startup, setup)
+        .add_systems(Startup, (setup, spawn_pegs_and_jellies))
         .add_systems(
             Update,
             (drop_jelly.run_if(input_just_pressed(MouseButton::Left)), slash.run_if(input_pressed(MouseButton::Right))),
@@ -22,9 +22,16 @@ fn main() {
         .run();
 }
 
-fn setup(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<ColorMaterial>>) {
+fn setup(mut commands: Commands) {
     commands.spawn(Camera2d);
     commands.spawn((Text2d::new("Left button: drop a jelly.  Right: slash."), Transform::from_xyz(0.0, -335.0, 1.0)));
+}
+
+pub(crate) fn spawn_pegs_and_jellies(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+) {
     for (x, y, width, height) in
         [(0.0, -350.0, 800.0, 80.0), (-380.0, 690.0, 40.0, 2000.0), (380.0, 690.0, 40.0, 2000.0)]
     {

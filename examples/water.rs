@@ -15,15 +15,18 @@ fn main() {
         // Without this, the outlines would hide with the inspector.
         .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(Color::srgb_u8(19, 22, 32)))
-        .add_systems(Startup, setup)
+        .add_systems(Startup, (setup, fill_the_tank))
         .add_systems(Update, blast)
         .run();
 }
 
-fn setup(mut commands: Commands) -> Result {
+fn setup(mut commands: Commands) {
     // The inspector is on the right.
     commands.spawn((Camera2d, Transform::from_xyz(165.0, 0.0, 0.0)));
     commands.spawn((Text2d::new("Drag things. The right button blasts."), Transform::from_xyz(0.0, 325.0, 0.0)));
+}
+
+pub(crate) fn fill_the_tank(mut commands: Commands) -> Result {
     let tank = PolylineCollider::closed([(-440.0, -270.0), (440.0, -270.0), (440.0, 300.0), (-440.0, 300.0)])?;
     commands.spawn((Name::new("Tank"), tank));
     let water = Water::default();

@@ -94,7 +94,7 @@ pub mod prelude {
     #[cfg(feature = "ggrs")]
     pub use crate::ggrs::VerletGgrsPlugin;
     #[cfg(feature = "inspector")]
-    pub use crate::inspector::VerletInspectorPlugin;
+    pub use crate::inspector::{AddToReplays, VerletInspectorPlugin};
     #[cfg(feature = "overlays")]
     pub use crate::overlays::{Overlays, VerletOverlayPlugin};
     #[cfg(feature = "picking")]

@@ -20,8 +20,8 @@ fn main() {
         // Without this, the rods and ropes would hide with the inspector.
         .add_plugins(VerletOverlayPlugin::default())
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
-        .add_systems(Startup, (setup, gears, pulley, crane::spawn, walker::spawn))
-        .add_systems(FixedUpdate, (reverse_gears, crane::operate, walker::turn_back))
+        .add_systems(Startup, (setup, spawn_machines))
+        .add_plugins(controls)
         .run();
 }
 
@@ -29,7 +29,18 @@ fn setup(mut commands: Commands) {
     // The inspector is on the right.
     commands.spawn((Camera2d, Transform::from_xyz(170.0, 0.0, 0.0)));
     commands.spawn((Text2d::new("W, S: winch.  A, D: jib.  Drag anything."), Transform::from_xyz(0.0, 330.0, 0.0)));
+}
+
+pub(crate) fn spawn_machines(mut commands: Commands) {
     commands.spawn(block(Vec2::new(0.0, GROUND - 50.0), Vec2::new(2000.0, 100.0), tailwind::SLATE_700));
+    commands.run_system_cached(gears);
+    commands.run_system_cached(pulley);
+    commands.run_system_cached(crane::spawn);
+    commands.run_system_cached(walker::spawn);
+}
+
+pub(crate) fn controls(app: &mut App) {
+    app.add_systems(FixedUpdate, (reverse_gears, crane::operate, walker::turn_back));
 }
 
 fn block(center: Vec2, size: Vec2, color: Srgba) -> impl Bundle {

@@ -12,6 +12,11 @@ fn main() -> AppExit {
     let mut app = App::new();
     app.add_plugins((DefaultPlugins.set(ImagePlugin::default_nearest()), VerletPlugin::default()))
         .add_plugins((VerletInspectorPlugin::default(), rules::plugin, looks::plugin))
+        // The inspector saves its preset to this file.
+        .add_plugins(VerletPresetPlugin::new("platformer/tuning.verlet.ron"))
+        // So that Replay runs and jumps as you did. The grapple reads its key in a fixed system.
+        .add_to_replays::<CharacterInput, With<rules::Hero>>()
+        .add_resource_to_replays::<ButtonInput<KeyCode>>()
         .add_systems(Startup, select_the_hero);
     let path = FileAssetReader::get_base_path().join("assets/platformer/level.tmx");
     if let Err(error) = level::load(app.world_mut(), &path) {

@@ -4,31 +4,43 @@ use bevy::{
     input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
     prelude::*,
 };
+use bevy_verlet2d::prelude::*;
 
-use crate::stage::Stage;
+use crate::stage::Backdrop;
 
 /// The pixels that the menu and the inspector take at the left and right.
 const PANELS: Vec2 = Vec2::new(180.0, 340.0);
 /// And the time bar, at the bottom.
 const BAR: f32 = 66.0;
+pub const NARROW: f32 = 860.0;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
-    app.add_systems(Update, (frame_the_arena, pan_and_zoom));
+    app.add_systems(Update, (frame_the_scene, pan_and_zoom));
 }
 
-fn frame_the_arena(
-    stage: Res<Stage>,
+type Solids<'w, 's> =
+    Query<'w, 's, (&'static Transform, Option<&'static BoxCollider>), (Without<Camera>, Without<ChildOf>)>;
+
+fn frame_the_scene(
+    (backdrop, solids): (Option<Single<&Backdrop>>, Solids),
     window: Single<&Window>,
     mut camera: Single<&mut Transform, With<Camera>>,
-    mut framed: Local<(Rect, Vec2)>,
+    mut framed: Local<(Option<Rect>, Vec2)>,
 ) {
-    if std::mem::replace(&mut *framed, (stage.arena, window.size())) == *framed {
+    let view: Option<Rect> = backdrop.map(|backdrop| backdrop.view);
+    if std::mem::replace(&mut *framed, (view, window.size())) == *framed {
         return;
     }
-    let room = (window.size() - Vec2::new(PANELS.element_sum(), BAR)).max(Vec2::splat(200.0));
-    let scale = 1.12 * (stage.arena.size() / room).max_element();
-    let center = stage.arena.center() + 0.5 * Vec2::new(PANELS.y - PANELS.x, -BAR) * scale;
+    let bounds_of = |(transform, shape): (&Transform, Option<&BoxCollider>)| {
+        Rect::from_center_size(transform.translation.xy(), shape.map_or(Vec2::splat(100.0), BoxCollider::size))
+    };
+    let Some(view) = view.or_else(|| solids.iter().map(bounds_of).reduce(|a, b| a.union(b))) else { return };
+    // In a narrow window the menu is folded.
+    let panels: Vec2 = if window.width() < NARROW { PANELS.with_x(0.0) } else { PANELS };
+    let room = (window.size() - Vec2::new(panels.element_sum(), BAR)).max(Vec2::splat(200.0));
+    let scale = 1.08 * (view.size() / room).max_element();
+    let center = view.center() + 0.5 * Vec2::new(panels.y - panels.x, -BAR) * scale;
     **camera = Transform::from_translation(center.extend(0.0)).with_scale(Vec3::new(scale, scale, 1.0));
 }
 

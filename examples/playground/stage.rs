@@ -1,11 +1,12 @@
 //! Loads scenes.
 
 use bevy::prelude::*;
-use bevy_verlet2d::{inspector::Timeline, prelude::*};
+use bevy_verlet2d::{inspector::replace_scene, prelude::*};
 
 use crate::{
     METER,
-    scenes::{self, Piece, Shape},
+    gallery::EXHIBITS,
+    scenes::{self, Scene},
 };
 
 /// Bodies that stray this many metres from the scene are despawned.
@@ -13,58 +14,80 @@ const OUT_OF_BOUNDS: f32 = 300.0;
 
 #[derive(Resource)]
 pub struct Stage {
+    /// The last that was opened.
     pub scene: String,
-    /// Set to build `scene` afresh.
-    pub reload: bool,
-    /// Where the action is.
-    pub arena: Rect,
-    loaded: Option<String>,
+    /// Set it to have a scene built afresh.
+    pub next: Option<String>,
 }
 
 impl Stage {
     pub fn opening(scene: String) -> Self {
-        Self { scene, reload: true, arena: Rect::default(), loaded: None }
+        Self { next: Some(scene.clone()), scene }
     }
 }
 
-/// Marks what goes when another scene is loaded.
-#[derive(Component, Clone)]
-pub struct OnStage;
+/// It is an entity of its scene, so that it comes back when a change of scene is undone. A loaded file has none.
+#[derive(Component)]
+#[require(InSnapshots)]
+pub struct Backdrop {
+    pub name: String,
+    pub hint: &'static str,
+    /// Where the action is.
+    pub view: Rect,
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    EXHIBITS.iter().map(|exhibit| exhibit.name).chain(scenes::all().map(|(name, _)| name))
+}
 
 pub fn plugin(app: &mut App) {
-    app.add_to_snapshots::<OnStage>().add_systems(PreUpdate, load.run_if(|stage: Res<Stage>| stage.reload));
+    app.add_systems(PreUpdate, (load.run_if(|stage: Res<Stage>| stage.next.is_some()), follow_undo).chain());
 }
 
-fn load(world: &mut World, cast: &mut QueryState<Entity, With<OnStage>>) {
+fn follow_undo(backdrop: Single<&Backdrop>, mut stage: ResMut<Stage>) {
+    stage.scene.clone_from(&backdrop.name);
+}
+
+fn load(world: &mut World, mut has_begun: Local<bool>) {
     let mut stage = world.resource_mut::<Stage>();
-    stage.reload = false;
-    let name = stage.scene.clone();
-    let Some(scene) = scenes::named(&name) else { return };
-    // A reset keeps the view and the settings, so that a change can be tried from the start.
-    if stage.loaded.replace(name.clone()) != Some(name) {
-        let in_units = |area: Rect| Rect { min: area.min * METER, max: area.max * METER };
-        // Tall tanks are mostly empty.
-        let highest = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
-        stage.arena = in_units(Rect { max: scene.arena.max.min(Vec2::new(f32::MAX, highest)), ..scene.arena });
-        // Only the overlays draw points, capsules and polygons.
-        let is_unseen = |piece: &Piece| {
-            matches!(
-                piece.shape,
-                Shape::Capsule { .. } | Shape::Polygon { .. } | Shape::Tee { .. } | Shape::Ring { .. }
-            )
-        };
-        world.resource_mut::<Overlays>().shapes = !scene.rods.is_empty() || scene.pieces.iter().any(is_unseen);
-        let mut settings = world.resource_mut::<VerletSettings>();
+    let Some(name) = stage.next.take() else { return };
+    // A restart keeps the settings, so that a change can be tried from the start.
+    if !std::mem::replace(&mut *has_begun, true) {
+        spawn(world, &name, true);
+    } else if name == stage.scene {
+        replace_scene(world, "the restart", |world| spawn(world, &name, false));
+    } else {
+        replace_scene(world, &format!("opening {name}"), |world| spawn(world, &name, true));
+    }
+}
+
+fn spawn(world: &mut World, name: &str, takes_its_settings: bool) {
+    let (mut settings, hint, view) = if let Some(exhibit) = EXHIBITS.iter().find(|exhibit| exhibit.name == name) {
+        (exhibit.spawn)(&mut world.commands());
+        ((exhibit.settings)(), exhibit.hint, exhibit.view)
+    } else if let Some(scene) = scenes::named(name) {
+        let mut settings = VerletSettings::default();
         settings.gravity = scene.gravity * METER;
-        settings.bounds = Some(in_units(scene.arena.inflate(OUT_OF_BOUNDS)));
+        (settings, "", spawn_pieces(world, &scene))
+    } else {
+        return;
+    };
+    world.spawn(Backdrop { name: name.to_owned(), hint, view });
+    if takes_its_settings {
+        settings.bounds = Some(view.inflate(OUT_OF_BOUNDS * settings.units_per_meter));
+        settings.paused = world.resource::<VerletSettings>().paused;
+        world.insert_resource(settings);
     }
-    world.resource_mut::<Timeline>().clear();
-    for entity in cast.iter(world).collect::<Vec<Entity>>() {
-        world.despawn(entity);
-    }
-    let pieces: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(world, METER).insert(OnStage).id()).collect();
-    world.spawn_batch(scene.rods.iter().map(|rod| (rod.link(&pieces, METER), OnStage)));
+}
+
+/// Returns the view.
+fn spawn_pieces(world: &mut World, scene: &Scene) -> Rect {
+    let pieces: Vec<Entity> = scene.pieces.iter().map(|piece| piece.spawn(world, METER).id()).collect();
+    world.spawn_batch(scene.rods.iter().map(|rod| rod.link(&pieces, METER)));
     for joint in &scene.joints {
-        joint.spawn(&pieces, world, METER).insert(OnStage);
+        joint.spawn(&pieces, world, METER);
     }
+    // Tall tanks are mostly empty.
+    let highest: f32 = scene.bodies().map(|body| body.position.y + 2.0).fold(0.3 * scene.arena.width(), f32::max);
+    Rect { min: scene.arena.min * METER, max: scene.arena.max.min(Vec2::new(f32::MAX, highest)) * METER }
 }

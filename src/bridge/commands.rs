@@ -12,7 +12,7 @@ use super::{
 use crate::{
     components::{Arrival, DeathFlag, InSnapshots, Lifetime, PriorPosition, Tracked, physics_component_ids},
     geometry::Frame,
-    hierarchy::ancestors,
+    hierarchy::{ancestors, with_descendants},
     validation::{Fault, describe, finite_vector},
 };
 
@@ -212,5 +212,19 @@ fn teleport(world: &mut World, entity: Entity, position: Vec2) -> Result<(), Fau
     if let Some(mut prior) = world.get_mut::<PriorPosition>(entity).filter(|_| from.is_finite()) {
         prior.point += position - from;
     }
+    if world.get::<PriorPosition>(entity).is_none() {
+        teleport_anchors(world, entity);
+    }
     Ok(())
+}
+
+/// A fixed end of a link that is merely moved takes the link's bodies along at its speed.
+fn teleport_anchors(world: &mut World, root: Entity) {
+    let ends: Vec<Entity> = with_descendants(world, vec![root]);
+    let Some(Store { engine, links, .. }) = world.get_resource_mut::<Store>().map(Mut::into_inner) else { return };
+    for &link in ends.into_iter().filter_map(|end| links.by_owner.get(end)).flatten() {
+        if let Some(id) = links.by_link.get(link).and_then(|record| record.id) {
+            engine.teleport_anchors(id);
+        }
+    }
 }

@@ -27,16 +27,18 @@ pub(crate) use query::DebugView;
 pub(crate) use query::{BodyState, EnergyData, body_state, diagnose_pair, step_seconds, supports_of, total_energies};
 pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use read::OMITTED_END;
-#[cfg(feature = "inspector")]
-pub(crate) use read::local_point;
+#[cfg(feature = "overlays")]
+pub(crate) use read::frame_of;
 use read::{Backlogs, Changes, LeftOut, SleeperInputs, SortedKeys, check_ends_in_files, watch_changes};
+#[cfg(feature = "inspector")]
+pub(crate) use read::{RelativeToRoot, local_point, parent_frame};
 #[cfg(feature = "presets")]
 pub(crate) use read::{dry_run_world, flaw_in, flaw_in_settings, position_of};
 #[cfg(feature = "ggrs")]
 pub(crate) use schedule::DespawnPolicy;
 use schedule::{ActiveSettings, Mode, StepClock, StepProgress};
 #[cfg(feature = "inspector")]
-pub(crate) use schedule::{Laps, is_stopped};
+pub(crate) use schedule::{Laps, is_gone, is_stopped};
 pub(crate) use schedule::{Stopwatch, set_fixed_rate};
 pub use schedule::{VerletError, VerletStep, VerletSystems};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};

@@ -8,8 +8,8 @@ use bevy::prelude::*;
 use super::{
     events::run_hooks,
     read::{
-        Changes, Flagged, InputQueries, LeftOut, SleeperInputs, read_settings, report_unknown_ends, sync_links,
-        take_inputs,
+        Changes, Flagged, InputQueries, LeftOut, SleeperInputs, place_in_roots, read_settings, report_unknown_ends,
+        sync_links, take_inputs,
     },
     schedule::{Lap, Phase, StepClock, begin_step, current_step, start_overrun_watch, warn_of_overruns},
     store::{Store, with_store},
@@ -21,6 +21,7 @@ pub(crate) fn prepare(world: &mut World, mut flagged: Local<Flagged>) {
     let lap = Lap::start(world, Phase::Prepare);
     start_overrun_watch(world);
     report_unknown_ends(world);
+    place_in_roots(world);
     let mut changes = Changes::take(world);
     changes.touched.extend(read_settings(world));
     // Nothing announces that a bad value has been mended, so those entities are read each time.

@@ -34,7 +34,7 @@ pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use joints::*;
 pub use lifecycle::{DeathFlag, Lifetime};
 pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring, SpringRate};
-pub(crate) use list::{count_links, for_each_component, has_collider, is_a_link, physics_component_ids};
+pub(crate) use list::{count_links, ends_of, for_each_component, has_collider, is_a_link, physics_component_ids};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;

@@ -34,6 +34,8 @@ pub(crate) use preconditions::unmet_needs;
 pub use preconditions::{AddPrecondition, OnFail, Satisfied, UnmetPrecondition};
 pub use rope::Rope;
 pub use slide::Slide;
+#[cfg(feature = "inspector")]
+pub(crate) use soft_body::SkinOf;
 pub use soft_body::SoftBody;
 #[cfg(feature = "ggrs")]
 pub(crate) use soft_body::cut_skin;

@@ -45,7 +45,7 @@ pub struct SoftBody {
 #[reflect(Component, Clone, Debug)]
 #[type_path = "bevy_verlet2d"]
 #[reflect(@crate::components::Tunability::Hidden)]
-pub(crate) struct SkinOf(#[entities] Entity);
+pub(crate) struct SkinOf(#[entities] pub Entity);
 
 pub(super) fn burst(cut: On<Remove, SkinOf>, skins: Query<&SkinOf>, mut commands: Commands) {
     if let Ok(mut pressure) =

@@ -20,7 +20,7 @@ type Nodes = (&'static ImageNode, &'static ComputedNode, &'static UiGlobalTransf
 
 #[derive(SystemParam)]
 pub(super) struct Aim<'w, 's> {
-    view: View<'w, 's>,
+    pub view: View<'w, 's>,
     pub screens: Screens<'w, 's>,
     sprites: Query<'w, 's, Sprites>,
     nodes: Query<'w, 's, Nodes>,

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_egui::egui::{self, Ui};
 
-use super::widgets::{Described, hint, sort_of, title};
+use super::{
+    presence::Deleted,
+    widgets::{Described, hint, sort_of, title},
+};
 use crate::{components::Tracked, prelude::*};
 
 /// The world is searched again this often, in seconds, and not in every frame.
@@ -59,7 +62,8 @@ impl Finder {
 /// Those with names come first, and then the oldest. Case does not count.
 fn search(world: &World, text: &str) -> Vec<Entity> {
     // One that the user wonders about may have no physics yet.
-    type Listed = (Or<(With<Tracked>, With<Gravity>, (With<Name>, With<Transform>))>, Allow<Disabled>);
+    type Listed =
+        (Or<(With<Tracked>, With<Gravity>, (With<Name>, With<Transform>))>, Allow<Disabled>, Without<Deleted>);
     let Some(mut entities) = world.try_query_filtered::<(EntityRef, Option<&Name>, Option<&Tracked>), Listed>() else {
         return Vec::new();
     };

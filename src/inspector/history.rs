@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::Timeline;
+use super::{
+    Timeline, apps_settings,
+    presence::{self, Turnover},
+};
 use crate::{
-    bridge::cancel_deferred_despawn,
     components::Tunability,
     prelude::*,
     presets::Applied,
@@ -16,15 +18,30 @@ use crate::{
 /// Older edits are forgotten past either of these.
 const MAX_EDITS: usize = 500;
 const MAX_BYTES: usize = 64 << 20;
+/// About what a deleted entity takes, in bytes.
+const ENTITY_BYTES: usize = 400;
 
 pub(super) type Changes = Vec<(Target, TunableType, Change)>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Edit {
     label: String,
     /// Tells one drag from the next. All that a drag changes is one edit.
     gesture: Option<u64>,
     records: Vec<Record>,
+    turnover: Turnover,
+    /// Whether it puts another scene in place of the open one.
+    replaces_scene: bool,
+}
+
+/// What the user would lose if the app ended now.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Unsaved {
+    #[default]
+    Nothing,
+    /// A preset could hold all of it.
+    Tuning,
+    Scene,
 }
 
 impl Edit {
@@ -46,11 +63,17 @@ impl Edit {
         None
     }
 
+    fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.turnover.count() == 0
+    }
+
     fn reversed(&self) -> Self {
         Self {
             label: self.label.clone(),
             gesture: None,
             records: self.records.iter().rev().map(Record::reversed).collect(),
+            turnover: self.turnover.reversed(),
+            replaces_scene: self.replaces_scene,
         }
     }
 
@@ -60,7 +83,8 @@ impl Edit {
             cells.or(value.downcast_ref::<PolylineCollider>().map(|line| size_of_val(line.points()))).unwrap_or(0)
         };
         let values = self.records.iter().flat_map(|record| [&record.before, &record.after]).flatten();
-        values.map(|value| size_of::<Record>() + size_of_val(&**value) + bulk(&**value)).sum()
+        values.map(|value| size_of::<Record>() + size_of_val(&**value) + bulk(&**value)).sum::<usize>()
+            + ENTITY_BYTES * self.turnover.count()
     }
 }
 
@@ -75,6 +99,13 @@ pub(super) struct History {
     pub tuned: VerletPreset,
     /// Why the last edit was refused.
     pub refusal: Option<String>,
+    pub unsaved: Unsaved,
+    /// Counts the user's edits, undoing included.
+    pub revision: u64,
+    /// The entities that those have touched in the open scene.
+    pub touched: EntityHashSet,
+    /// Counts the times that the scene was replaced.
+    pub scene: u64,
 }
 
 impl History {
@@ -90,7 +121,7 @@ impl History {
 
     fn note(&mut self, edit: &Edit, timeline: &Timeline) {
         self.serial += 1;
-        if !timeline.is_empty() && !edit.records.is_empty() {
+        if !timeline.is_empty() && !edit.is_empty() {
             match self.log.back_mut().map(|(logged, last)| (logged, last.absorb(edit.clone()))) {
                 Some((logged, None)) => *logged = self.serial,
                 _ => self.log.push_back((self.serial, edit.clone())),
@@ -102,22 +133,45 @@ impl History {
 /// The game's own preset is tuning too, which a rewind must keep and a save must not undo.
 pub(super) fn follow_the_preset(applied: On<Applied>, mut history: ResMut<History>, timeline: Res<Timeline>) {
     history.tuned.absorb(&applied.preset);
-    history.note(&Edit { label: default(), gesture: None, records: applied.records.clone() }, &timeline);
+    history.note(&Edit { records: applied.records.clone(), ..default() }, &timeline);
 }
 
 /// Returns whether the changes were made.
 pub(super) fn commit(world: &mut World, label: impl Into<String>, gesture: Option<u64>, changes: &Changes) -> bool {
-    let Some(edit) = perform(world, label.into(), gesture, changes) else { return false };
-    if !edit.records.is_empty() {
-        let History { done, undone, .. } = world.resource_mut::<History>().into_inner();
-        undone.clear();
-        let fresh = done.back_mut().map_or(Some(edit.clone()), |last| last.absorb(edit));
-        if let Some(fresh) = fresh {
-            let mut room = MAX_BYTES.saturating_sub(fresh.bytes());
-            let fits = |edit: &&Edit| room.checked_sub(edit.bytes()).inspect(|&left| room = left).is_some();
-            done.drain(..done.len() - done.iter().rev().take(MAX_EDITS - 1).take_while(fits).count());
-            done.push_back(fresh);
-        }
+    record(world, Edit { label: label.into(), gesture, ..default() }, changes)
+}
+
+/// The entities that it adds are there already.
+pub(super) fn commit_turnover(world: &mut World, label: impl Into<String>, turnover: Turnover) {
+    record(world, Edit { label: label.into(), turnover, ..default() }, &Changes::new());
+}
+
+/// As [`commit_turnover`], for a whole scene. Returns whether it was done.
+pub(super) fn commit_scene(world: &mut World, label: impl Into<String>, turnover: Turnover, changes: &Changes) -> bool {
+    record(world, Edit { label: label.into(), turnover, replaces_scene: true, ..default() }, changes)
+}
+
+pub(super) fn refuse(world: &mut World, cause: impl Into<String>) {
+    world.resource_mut::<History>().refusal = Some(cause.into());
+}
+
+fn record(world: &mut World, edit: Edit, changes: &Changes) -> bool {
+    let Some(edit) = perform(world, edit, changes) else { return false };
+    if edit.is_empty() {
+        return true;
+    }
+    let History { done, undone, .. } = world.resource_mut::<History>().into_inner();
+    let mut forgotten: Vec<Edit> = core::mem::take(undone);
+    if let Some(fresh) = done.back_mut().map_or(Some(edit.clone()), |last| last.absorb(edit)) {
+        let mut room = MAX_BYTES.saturating_sub(fresh.bytes());
+        let fits = |edit: &&Edit| room.checked_sub(edit.bytes()).inspect(|&left| room = left).is_some();
+        forgotten.extend(done.drain(..done.len() - done.iter().rev().take(MAX_EDITS - 1).take_while(fits).count()));
+        done.push_back(fresh);
+    }
+    if forgotten.iter().any(|edit| edit.turnover.count() > 0) {
+        let named = world.resource::<History>().done.iter().flat_map(|edit| edit.turnover.entities());
+        let needed: EntityHashSet = named.map(|entity| world.resource::<Timeline>().current_id(entity)).collect();
+        presence::purge(world, &needed);
     }
     true
 }
@@ -137,30 +191,28 @@ pub(super) fn redo(world: &mut World) {
     }
 }
 
-/// Makes the tuning since `serial` again, in a world that has been rewound to then.
+/// Makes the edits since `serial` again, in a world that has been rewound to then. It leaves out values of the moment.
 pub(super) fn catch_up(world: &mut World, serial: u64) {
-    let lasts = |record: &&Record| {
-        let is_a_prior = record.kind.info.is::<PriorPosition>() || record.kind.info.is::<PriorRotation>();
-        record.kind.tunability() != Some(Tunability::Momentary)
-            || record.kind.info.is::<IgnoreCollisions>()
-            || (is_a_prior && record.before.is_some() != record.after.is_some())
-    };
     let missed = world.resource::<History>().log.iter().filter(|&&(logged, _)| logged > serial);
-    let missed: Vec<Changes> = missed.map(|(_, edit)| changes_of(world, edit.records.iter().filter(lasts))).collect();
-    for changes in missed {
-        // A link that was made here is tuning, though no earlier frame has its entity.
-        for (target, kind, change) in &changes {
-            if let (&Target::Entity(link), true, Change::Ensure(_)) = (target, kind.names_entities(), change) {
-                cancel_deferred_despawn(world, link);
-            }
-        }
+    for edit in missed.map(|(_, edit)| edit.clone()).collect::<Vec<Edit>>() {
+        let changes: Changes = changes_of(world, edit.records.iter().filter(|record| outlasts_a_rewind(world, record)));
         drop(apply_all(world, &changes));
+        edit.turnover.apply(world);
     }
+}
+
+fn outlasts_a_rewind(world: &World, Record { target, kind, before, after }: &Record) -> bool {
+    let is_a_prior: bool = kind.info.is::<PriorPosition>() || kind.info.is::<PriorRotation>();
+    let is_a_body: bool = matches!(*target, Target::Entity(entity) if world.get::<PriorPosition>(entity).is_some());
+    kind.tunability() != Some(Tunability::Momentary)
+        || kind.info.is::<IgnoreCollisions>()
+        || (kind.info.is::<Transform>() && !is_a_body)
+        || (is_a_prior && before.is_some() != after.is_some())
 }
 
 fn repeat(world: &mut World, edit: &Edit) -> bool {
     let changes = changes_of(world, &edit.records);
-    perform(world, edit.label.clone(), None, &changes).is_some()
+    perform(world, Edit { gesture: None, ..edit.clone() }, &changes).is_some()
 }
 
 /// For the entities under the ids that they have now.
@@ -172,22 +224,57 @@ fn changes_of<'a>(world: &World, records: impl IntoIterator<Item = &'a Record>) 
     records.into_iter().filter_map(Record::again).map(current).collect()
 }
 
-fn perform(world: &mut World, label: String, gesture: Option<u64>, changes: &Changes) -> Option<Edit> {
+/// Returns `edit` with the records of `changes`.
+fn perform(world: &mut World, edit: Edit, changes: &Changes) -> Option<Edit> {
+    let the_apps: VerletSettings = apps_settings::get(world);
     let outcome = apply_all(world, changes);
-    world.resource_scope(|world, mut history: Mut<History>| {
-        history.refusal = outcome.as_ref().err().map(ToString::to_string);
-        let edit = Edit { label, gesture, records: outcome.ok()? };
+    world.resource_mut::<History>().refusal = outcome.as_ref().err().map(ToString::to_string);
+    let edit = Edit { records: outcome.ok()?, ..edit };
+    edit.turnover.apply(world);
+    if edit.turnover.count() > 0 || edit.records.iter().any(|record| record.kind.tunability().is_some()) {
+        presence::note_arrangement(world);
+    }
+    if edit.turnover.count() > 0 {
+        // During a pause no step would take them in, and they could not be picked.
+        _ = world.sync_physics();
+    }
+    if edit.replaces_scene {
+        world.resource_mut::<Timeline>().clear();
+        let mut history: Mut<History> = world.resource_mut();
+        history.scene += 1;
+        history.unsaved = Unsaved::Nothing;
+        history.touched.clear();
+    } else if !edit.is_empty() {
+        apps_settings::note_edit(world, the_apps);
+        world.resource_scope(|world, mut history: Mut<History>| history.note_work(world, &edit));
+    }
+    world.resource_scope(|world, mut history: Mut<History>| history.note(&edit, world.resource()));
+    Some(edit)
+}
+
+impl History {
+    /// Keeps what a preset can hold of `edit`, and notes whether that is all of it.
+    fn note_work(&mut self, world: &World, edit: &Edit) {
+        let mut is_all_tuning: bool = edit.turnover.count() == 0;
         for Record { target, kind, before, after } in &edit.records {
-            let is_momentary = kind.tunability().is_some() && before.is_some() == after.is_some();
-            if let &Target::Entity(entity) = target
-                && let Some(name) = world.get::<Name>(entity).filter(|_| !is_momentary)
-            {
-                history.tuned.keep(name, kind, after.as_deref());
-            } else if let (Target::Settings, Some(old), Some(new)) = (target, before, after) {
-                history.tuned.keep_edited_settings(old.as_partial_reflect(), new.as_partial_reflect());
+            match (*target, before, after) {
+                (Target::Settings, Some(old), Some(new)) => {
+                    self.tuned.keep_edited_settings(old.as_partial_reflect(), new.as_partial_reflect());
+                }
+                (Target::Settings, ..) => {}
+                (Target::Entity(entity), ..) => {
+                    let is_momentary: bool = kind.tunability().is_some() && before.is_some() == after.is_some();
+                    let name: Option<&Name> = world.get(entity).filter(|_| !is_momentary && !kind.info.is::<Name>());
+                    if let Some(name) = name {
+                        self.tuned.keep(name, kind, after.as_deref());
+                    }
+                    is_all_tuning &= name.is_some() && kind.tunability().is_none() && !kind.names_entities();
+                    self.touched.insert(entity);
+                }
             }
         }
-        history.note(&edit, world.resource());
-        Some(edit)
-    })
+        self.touched.extend(edit.turnover.entities());
+        self.unsaved = self.unsaved.max(if is_all_tuning { Unsaved::Tuning } else { Unsaved::Scene });
+        self.revision += 1;
+    }
 }

@@ -2,17 +2,24 @@
 
 use bevy::prelude::*;
 
-use super::{Inspector, Timeline, pointer::Hand, time::forecast::Forecast};
+use super::{
+    Inspector, Timeline,
+    build::{Palette, sketch::Stroke},
+    handles::{self, Look},
+    picking::is_a_bare_anchor,
+    pointer::Hand,
+    time::forecast::Forecast,
+};
 use crate::{
     overlays::{
-        MARKER, OverlayGizmos, View,
-        links::Links,
+        MARKER, OverlayGizmos, View, links,
         shapes::{InPhysics, Shapes},
     },
     prelude::*,
 };
 
 const SELECTED: Color = Color::srgb(1.0, 0.92, 0.45);
+const HANDLE: Color = Color::WHITE;
 const FORECAST: Color = Color::srgb(1.0, 0.75, 0.25);
 const JUMP: Color = Color::srgb(1.0, 0.55, 0.8);
 const GHOST: Color = Color::srgba(0.85, 0.88, 1.0, 0.22);
@@ -28,7 +35,7 @@ pub(super) fn draw_selection(
     (inspector, hand, forecast): (Res<Inspector>, Res<Hand>, Res<Forecast>),
     view: View,
     shapes: Query<Shapes, InPhysics>,
-    links: Links,
+    world: &World,
     mut gizmos: Gizmos<OverlayGizmos>,
 ) {
     let Some(sight) = view.sight() else { return };
@@ -40,8 +47,10 @@ pub(super) fn draw_selection(
             gizmos.linestrip_2d(corners.map(place), Color::WHITE);
         }
     }
-    for state in inspector.selected.iter().filter_map(|&entity| links.states.get(entity)) {
-        links.trace(&state, &mut gizmos, SELECTED, sight);
+    links::trace(world, inspector.selected.iter().map(|&entity| (entity, SELECTED)), &mut gizmos, sight);
+    let anchors = inspector.selected.iter().filter(|&&entity| is_a_bare_anchor(world, entity));
+    for anchor in anchors.filter_map(|&entity| world.get::<GlobalTransform>(entity)) {
+        gizmos.cross_2d(anchor.translation().xy(), MARKER * sight.pixel, SELECTED);
     }
     if let Some(area) = hand.selection_box() {
         gizmos.rect_2d(area.center(), area.size(), SELECTED);
@@ -50,6 +59,47 @@ pub(super) fn draw_selection(
         gizmos.linestrip_2d(path.iter().copied(), FORECAST);
         for &point in path.iter().step_by(STEPS_PER_DOT) {
             gizmos.circle_2d(point, 0.3 * MARKER * sight.pixel, FORECAST).resolution(6);
+        }
+    }
+}
+
+pub(super) fn draw_handles(world: &World, view: View, mut gizmos: Gizmos<OverlayGizmos>) {
+    let Some(sight) = view.sight() else { return };
+    for handle in handles::of_the_selection(world, sight) {
+        // Outlines within each other make it look solid.
+        for size in [0.25, 0.5, 0.75].map(|share| share * MARKER * sight.pixel) {
+            match handle.look {
+                Look::Square => gizmos.rect_2d(handle.at, Vec2::splat(1.8 * size), HANDLE),
+                Look::Round => _ = gizmos.circle_2d(handle.at, size, HANDLE).resolution(12),
+                Look::Dot => _ = gizmos.circle_2d(handle.at, 0.5 * size, HANDLE).resolution(8),
+                Look::Cross => {}
+            }
+        }
+        for way in [Vec2::X, Vec2::Y]
+            .map(|way| way * 1.6 * MARKER * sight.pixel)
+            .into_iter()
+            .filter(|_| handle.look == Look::Cross)
+        {
+            gizmos
+                .arrow_2d(handle.at - way, handle.at + way, HANDLE)
+                .with_double_end()
+                .with_tip_length(0.4 * way.length());
+        }
+    }
+}
+
+/// The stroke that is under way.
+pub(super) fn draw_sketch(palette: Res<Palette>, mut gizmos: Gizmos<OverlayGizmos>) {
+    let Palette { tool: Some(tool), sketch, .. } = &*palette else { return };
+    match tool.stroke() {
+        _ if sketch.points.is_empty() => {}
+        Stroke::Area => gizmos.rect_2d(sketch.area(Vec2::ZERO).center(), sketch.area(Vec2::ZERO).size(), HANDLE),
+        Stroke::Disc => _ = gizmos.circle_2d(sketch.disc(0.0).0, sketch.disc(0.0).1, HANDLE),
+        Stroke::Line | Stroke::Corners => {
+            gizmos.linestrip_2d(sketch.snapped(), HANDLE);
+            for corner in sketch.snapped() {
+                gizmos.circle_2d(corner, 0.7 * MARKER * sketch.snap.pixel, HANDLE).resolution(12);
+            }
         }
     }
 }

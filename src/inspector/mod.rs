@@ -1,20 +1,27 @@
-//! An egui tool for tuning the physics while the game runs.
+//! An egui tool for building and tuning the physics while the game runs.
 
 mod aim;
+mod apps_settings;
+mod build;
 mod cameras;
 mod carrying;
 mod editors;
 mod explain;
+mod extent;
 mod finder;
 mod guard;
+mod handles;
 mod history;
 mod host;
 mod marks;
 mod panels;
 mod picking;
 mod pointer;
+mod presence;
 mod rest;
+mod scene;
 mod screens;
+mod snapping;
 mod state;
 mod theme;
 mod time;
@@ -29,13 +36,15 @@ use bevy::{
 pub use bevy_egui;
 use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 
+pub use scene::editing::{add_to_scene, replace_scene};
 pub use state::Inspector;
+pub use time::input::AddToReplays;
 pub use timeline::Timeline;
 pub use windows::inspector_ui;
 
 use crate::{diagnostics::Publishing, overlays, prelude::*, presets::ActivePreset};
 
-/// Adds the inspector: select and edit anything, rewind and replay, ask why, and keep the result.
+/// Adds the inspector: select, edit and build anything, rewind and replay, ask why, and keep the result.
 ///
 /// It adds `EguiPlugin`, [`VerletOverlayPlugin`] and [`VerletDiagnosticsPlugin`] unless the app has them.
 ///
@@ -52,8 +61,8 @@ impl Plugin for VerletInspectorPlugin {
     fn build(&self, app: &mut App) {
         host::build(app);
         app.init_resource::<Inspector>().init_resource::<Timeline>().init_resource::<Overlays>();
-        app.init_resource::<history::History>().init_resource::<pointer::Hand>();
-        app.world_mut().register_bundle::<(Name, Transform, Gravity, Disabled)>();
+        app.init_resource::<history::History>().init_resource::<pointer::Hand>().init_resource::<build::Palette>();
+        app.world_mut().register_bundle::<(Name, Transform, Gravity, Disabled, presence::Deleted)>();
     }
 
     // Only now is it known which plugins the app adds for itself.
@@ -67,7 +76,7 @@ impl Plugin for VerletInspectorPlugin {
             app.add_plugins(VerletDiagnosticsPlugin::default()).configure_sets(Last, Publishing.run_if(is_in_use));
         }
         time::install(app);
-        app.add_to_snapshots::<carrying::Grip>();
+        app.add_to_snapshots::<carrying::Grip>().add_to_snapshots::<presence::Built>();
         app.add_observer(history::follow_the_preset);
         if !app.is_plugin_added::<RenderPlugin>() || !app.is_plugin_added::<WindowPlugin>() {
             app.world_mut().resource_mut::<Timeline>().recording = false;
@@ -75,6 +84,7 @@ impl Plugin for VerletInspectorPlugin {
                 "VerletInspectorPlugin has no window to draw in, so it is off. Add DefaultPlugins to use it."
             );
         }
+        scene::drafts::install(app);
         let own_windows = windows::show.run_if(|inspector: Res<Inspector>| inspector.own_windows);
         let tools = (own_windows, pointer::sense.pipe(pointer::follow)).chain();
         host::finish(app, |app| _ = app.add_systems(EguiPrimaryContextPass, tools.run_if(is_visible)));
@@ -117,7 +127,7 @@ fn add_gizmos(app: &mut App) {
         let follow = |inspector: Res<Inspector>, mut overlays: ResMut<Overlays>| overlays.visible = inspector.visible;
         app.add_systems(PostUpdate, follow.run_if(resource_changed::<Inspector>).before(TransformSystems::Propagate));
     }
-    let marks = (marks::draw_selection, marks::draw_jumps, marks::draw_ghost)
+    let marks = (marks::draw_selection, marks::draw_jumps, marks::draw_ghost, marks::draw_handles, marks::draw_sketch)
         .chain_ignore_deferred()
         .after(TransformSystems::Propagate);
     app.add_systems(

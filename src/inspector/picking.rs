@@ -7,7 +7,12 @@ use bevy::{
 
 use super::Inspector;
 use crate::{
-    overlays::shapes::{InPhysics, Shapes, body_of},
+    bridge::{frame_of, position_of},
+    components::{Tracked, ends_of},
+    overlays::{
+        figure::{Form, HasFigure, LinkFigure},
+        shapes::{InPhysics, Shapes, body_of},
+    },
     prelude::*,
 };
 
@@ -17,7 +22,8 @@ pub(super) type Pick = (Entity, Option<IVec2>);
 #[derive(SystemParam)]
 pub(super) struct Picker<'w, 's> {
     space: SpatialQuery<'w, 's>,
-    links: LinkQuery<'w, 's>,
+    world: &'w World,
+    links: Query<'w, 's, Entity, HasFigure>,
     shapes: Query<'w, 's, Shapes, InPhysics>,
     bodies: Query<'w, 's, (), With<PriorPosition>>,
 }
@@ -44,7 +50,23 @@ impl Picker<'_, '_> {
         best.filter(|&(entity, _)| Some(entity) != selected).or_else(empty_cell).or(best)
     }
 
-    /// The bodies that `area` touches or, if there are none, the static colliders.
+    /// The bodies and the static colliders that are solid within `reach` of `point`, the smallest first.
+    pub fn solids_at(&self, point: Vec2, reach: f32) -> Vec<Entity> {
+        let hits: Vec<Hit> = self.space.overlap_shape(Circle::new(reach), point, &default());
+        let sized = hits.iter().filter_map(|hit| Some((self.shapes.get(hit.collider).ok()?.reach(), hit.entity)));
+        let bare = self.shapes.iter().filter(|it| it.position().distance(point) <= 2.0 * reach && it.reach() == 0.0);
+        let mut sized: Vec<(f32, Entity)> = sized.chain(bare.map(|it| (0.0, it.entity))).collect();
+        sized.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut seen = EntityHashSet::new();
+        sized.into_iter().map(|(_, entity)| entity).filter(|&entity| seen.insert(entity)).collect()
+    }
+
+    /// The radius of a circle around its colliders.
+    pub fn reach_of(&self, entity: Entity) -> f32 {
+        self.shapes.get(entity).map_or(0.0, |shapes| shapes.reach())
+    }
+
+    /// The bodies and the fixed ends of links that `area` touches or, if there are none, the static colliders.
     pub fn within(&self, area: Rect) -> Vec<Entity> {
         let shape = Rectangle::from_size(area.size().max(Vec2::splat(f32::EPSILON)));
         let hits = self.space.overlap_shape(shape, area.center(), &SpatialFilter::default().with_sensors());
@@ -53,7 +75,14 @@ impl Picker<'_, '_> {
         let mut seen = EntityHashSet::new();
         let all = hits.into_iter().map(|hit| hit.entity).chain(origins).filter(|&entity| seen.insert(entity));
         let (bodies, statics): (Vec<Entity>, Vec<Entity>) = all.partition(|&entity| self.bodies.contains(entity));
-        if bodies.is_empty() { statics } else { bodies }
+        if bodies.is_empty() {
+            return statics;
+        }
+        let is_boxed = |&end: &Entity| {
+            is_a_bare_anchor(self.world, end) && position_of(self.world, end).is_some_and(|it| area.contains(it))
+        };
+        let ends = self.links.iter().flat_map(|link| ends_of(self.world.entity(link)));
+        bodies.into_iter().chain(ends.filter(is_boxed).filter(|&end| seen.insert(end))).collect()
     }
 
     /// The nearest link or joint within `reach`. The middle of a bare point hides it.
@@ -65,10 +94,33 @@ impl Picker<'_, '_> {
             let along = (point - first).dot(second - first) / first.distance_squared(second).max(f32::MIN_POSITIVE);
             point.distance(first.lerp(second, along.clamp(0.0, 1.0)))
         };
+        let to_line = |figure: LinkFigure| {
+            figure.path().zip(figure.path().skip(1)).map(|(from, to)| distance([from, to])).fold(f32::MAX, f32::min)
+        };
         let near =
-            self.links.iter().map(|it| (distance(it.points), it.link)).filter(|&(distance, _)| distance <= reach);
+            self.figures().map(|(link, figure)| (to_line(figure), link)).filter(|&(distance, _)| distance <= reach);
         near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| (link, None))
     }
+
+    /// A joint whose ring is within `reach`.
+    pub fn ring_at(&self, point: Vec2, reach: f32) -> Option<Entity> {
+        let is_hit = |(_, figure): &(Entity, LinkFigure)| {
+            matches!(figure.form, Form::Joint(joint) if joint.kind.point_locks() > 0)
+                && figure.points[1].distance(point) <= reach
+        };
+        self.figures().find(is_hit).map(|(link, _)| link)
+    }
+
+    fn figures(&self) -> impl Iterator<Item = (Entity, LinkFigure)> {
+        self.links.iter().filter_map(|link| Some((link, LinkFigure::of(self.world, link, frame_of)?)))
+    }
+}
+
+/// Whether a link's end is just a fixed point.
+pub(super) fn is_a_bare_anchor(world: &World, end: Entity) -> bool {
+    world
+        .get_entity(end)
+        .is_ok_and(|it| !it.contains::<Tracked>() && !it.contains::<Children>() && !it.contains::<Camera>())
 }
 
 /// The nearest body at or above `entity`.

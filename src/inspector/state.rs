@@ -34,6 +34,12 @@ pub struct Inspector {
     /// The file that presets are saved to and loaded from, seen from the folder above the assets. By default it
     /// is [`VerletPresetPlugin`](crate::VerletPresetPlugin)'s, or else `assets/tuning.verlet.ron`.
     pub preset_path: String,
+    /// Likewise, the file for the whole scene; `assets/scenes/built.scn.ron` by default.
+    pub scene_path: String,
+    /// Likewise, the file for a selection; `assets/prefabs/prefab.scn.ron` by default.
+    pub prefab_path: String,
+    /// Likewise, the folder in which unsaved work is kept; `.verlet-drafts` by default. With `None`, it is lost on quitting.
+    pub drafts_folder: Option<String>,
 }
 
 impl Default for Inspector {
@@ -47,6 +53,9 @@ impl Default for Inspector {
             hide_key: Some(KeyCode::F1),
             pause_key: Some(KeyCode::F2),
             preset_path: "assets/tuning.verlet.ron".into(),
+            scene_path: "assets/scenes/built.scn.ron".into(),
+            prefab_path: "assets/prefabs/prefab.scn.ron".into(),
+            drafts_folder: Some(".verlet-drafts".into()),
         }
     }
 }

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Response, Ui};
 
+use super::history::History;
 use crate::{
     components::{ShapeComponent, for_each_component, is_a_link},
     prelude::*,
@@ -102,6 +103,35 @@ pub(super) fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
 
 pub(super) fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(egui::Label::new(egui::RichText::new(text).weak()).wrap())
+}
+
+pub(super) fn code(ui: &mut Ui, text: String) {
+    ui.add(egui::Label::new(egui::RichText::new(text).monospace().size(10.5)).wrap());
+}
+
+/// A path that is seen from the folder above the assets, as the asset server wants it.
+pub(super) fn within_assets(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(_, rest)| rest)
+}
+
+/// Shows the last `outcome` of some buttons until the next edit, after which "Saved" would be untrue. An `Err` stands out.
+pub(super) fn report(
+    ui: &mut Ui,
+    world: &World,
+    buttons: impl core::hash::Hash + core::fmt::Debug,
+    outcome: Option<Result<String, String>>,
+) {
+    let id = egui::Id::new(("verlet outcome", buttons));
+    let &History { revision, scene, .. } = world.resource();
+    if let Some(outcome) = outcome {
+        ui.data_mut(|data| data.insert_temp(id, ([revision, scene], outcome)));
+    }
+    match ui.data(|data| data.get_temp::<([u64; 2], Result<String, String>)>(id)).filter(|it| it.0 == [revision, scene])
+    {
+        Some((_, Ok(news))) if !news.is_empty() => _ = ui.label(news),
+        Some((_, Err(cause))) => _ = ui.colored_label(ui.visuals().warn_fg_color, cause),
+        _ => {}
+    }
 }
 
 /// Tells the drag that is under way from all others.

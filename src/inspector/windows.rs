@@ -8,8 +8,10 @@ use bevy_egui::{
 
 use super::{
     Inspector, Timeline,
-    history::{self, History},
+    build::Palette,
+    history::{self, History, Unsaved},
     panels,
+    presence::Deleted,
     time::forecast,
     widgets::{Described, at_right, icon_button},
 };
@@ -21,11 +23,14 @@ const MARGIN: f32 = 10.0;
 /// A window's own margin and border, on both sides.
 const FRAME: f32 = 14.0;
 const WIDEST_BAR: f32 = 1000.0;
+/// With less room than this beside the panel, the time bar goes below it.
+const NARROWEST_BAR: f32 = 480.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Tab {
     #[default]
     Edit,
+    Build,
     Find,
     Why,
     World,
@@ -33,13 +38,14 @@ enum Tab {
     Keep,
 }
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Edit, "The selection's components"),
+    (Tab::Build, "Draw shapes, joints, ropes and fields"),
     (Tab::Find, "Search by name"),
     (Tab::Why, "Why isn't this moving? Why didn't these two collide?"),
     (Tab::World, "The settings"),
     (Tab::See, "Overlays and charts"),
-    (Tab::Keep, "Save, load and copy what you have tuned"),
+    (Tab::Keep, "Save and load scenes, prefabs and presets"),
 ];
 
 pub(super) fn show(world: &mut World, contexts: &mut QueryState<&mut EguiContext, With<PrimaryEguiContext>>) {
@@ -47,14 +53,19 @@ pub(super) fn show(world: &mut World, contexts: &mut QueryState<&mut EguiContext
     let screen = context.content_rect();
     let window =
         |name: &str| egui::Window::new(name).id(egui::Id::new(("verlet", name))).title_bar(false).resizable(false);
+    let beside: f32 = screen.width() - WIDTH - 3.0 * MARGIN - 2.0 * FRAME;
+    let is_below: bool = beside < NARROWEST_BAR;
+    let room: f32 = if is_below { screen.width() - 2.0 * MARGIN - FRAME } else { beside.min(WIDEST_BAR) };
+    let bar =
+        window("Time").anchor(egui::Align2::LEFT_BOTTOM, [MARGIN, -MARGIN]).default_width(room).show(&context, |ui| {
+            ui.set_width(room);
+            panels::time::show(ui, world);
+        });
+    let bottom: f32 =
+        bar.filter(|_| is_below).map_or(screen.bottom() - MARGIN, |bar| bar.response.rect.top() - 0.5 * MARGIN);
     window("Physics").anchor(egui::Align2::RIGHT_TOP, [-MARGIN, MARGIN]).default_width(WIDTH).show(&context, |ui| {
         ui.set_width(WIDTH);
-        tabs(ui, world, screen.bottom() - MARGIN - 0.5 * FRAME);
-    });
-    let room = (screen.width() - WIDTH - 3.0 * MARGIN - 2.0 * FRAME).clamp(WIDTH, WIDEST_BAR);
-    window("Time").anchor(egui::Align2::LEFT_BOTTOM, [MARGIN, -MARGIN]).default_width(room).show(&context, |ui| {
-        ui.set_width(room);
-        panels::time::show(ui, world);
+        tabs(ui, world, bottom - 0.5 * FRAME);
     });
     forecast::update(world);
 }
@@ -86,15 +97,16 @@ pub fn inspector_ui(ui: &mut Ui, world: &mut World) {
 fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
     let id = egui::Id::new("verlet tab");
     let mut inspector = world.resource::<Inspector>().clone();
-    // One that a rewind may bring back stays in the selection.
-    if world.resource::<Timeline>().cursor.is_none() {
-        inspector.selected.retain(|&entity| world.get_entity(entity).is_ok());
-    }
     ui.horizontal(|ui| title_bar(ui, world, &mut inspector));
+    panels::clipboard::obey_keys(ui, world, &mut inspector);
+    let is_rewound: bool = world.resource::<Timeline>().cursor.is_some();
+    // One that a rewind may bring back stays in the selection.
+    inspector.selected.retain(|&entity| world.get_entity(entity).map_or(is_rewound, |it| !it.contains::<Deleted>()));
     let mut tab: Tab = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let size = egui::vec2((ui.available_width().min(WIDTH) - 10.0) / TABS.len() as f32, 22.0);
+        ui.spacing_mut().button_padding.x = 2.0;
+        let size = egui::vec2((ui.available_width().min(WIDTH) - 12.0) / TABS.len() as f32, 22.0);
         for (other, hover) in TABS {
             if ui
                 .add_sized(size, Button::new(format!("{other:?}")).selected(tab == other))
@@ -102,6 +114,7 @@ fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
                 .clicked()
             {
                 tab = other;
+                world.resource_mut::<Palette>().take(None);
                 world.resource_mut::<History>().refusal = None;
             }
         }
@@ -109,13 +122,14 @@ fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
     ui.data_mut(|data| data.insert_temp(id, tab));
     ui.separator();
 
-    // It is below the rest, so that nothing moves under a drag.
-    let refusal = world.resource::<History>().refusal.clone();
-    let room = (bottom - ui.cursor().top() - if refusal.is_some() { 64.0 } else { 0.0 }).max(64.0);
+    // Notes are below the rest, so that nothing moves under a drag.
+    let notes_id = id.with("height of the notes");
+    let room: f32 = (bottom - ui.cursor().top() - ui.data(|data| data.get_temp(notes_id)).unwrap_or(0.0)).max(32.0);
     egui::ScrollArea::vertical().id_salt(tab as u8).max_height(room).min_scrolled_height(room).show(
         ui,
         |ui| match tab {
             Tab::Edit => panels::edit::show(ui, world, &mut inspector),
+            Tab::Build => panels::build::show(ui, world),
             Tab::Find => panels::find::show(ui, world, &mut inspector),
             Tab::Why => panels::why::show(ui, world, &inspector),
             Tab::World => panels::settings::show(ui, world),
@@ -124,12 +138,21 @@ fn tabs(ui: &mut Ui, world: &mut World, bottom: f32) {
                 ui.separator();
                 panels::charts::show(ui, world, &inspector);
             }
-            Tab::Keep => panels::keep::show(ui, world, &mut inspector),
+            Tab::Keep => {
+                panels::scenes::show(ui, world, &mut inspector);
+                panels::keep::show(ui, world, &mut inspector);
+            }
         },
     );
-    if let Some(refusal) = refusal {
-        ui.colored_label(ui.visuals().warn_fg_color, format!("Not changed. {refusal}."));
+    let top: f32 = ui.cursor().top();
+    if let Some(refusal) = &world.resource::<History>().refusal {
+        ui.colored_label(ui.visuals().warn_fg_color, format!("Not changed: {}.", refusal.trim_end_matches('.')));
     }
+    if tab != Tab::Keep {
+        panels::scenes::offer_a_draft(ui, world);
+    }
+    let height: f32 = ui.cursor().top() - top;
+    ui.data_mut(|data| data.insert_temp(notes_id, height));
     world.resource_mut::<Inspector>().set_if_neq(inspector);
 }
 
@@ -143,6 +166,10 @@ fn title_bar(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
     let mut redoes = is_hit(Modifiers::SHIFT, Key::Z) || is_hit(Modifiers::NONE, Key::Y);
     let mut undoes = is_hit(Modifiers::NONE, Key::Z);
     ui.label(egui::RichText::new("Physics").strong().size(15.0));
+    if world.resource::<History>().unsaved != Unsaved::Nothing {
+        ui.weak("unsaved")
+            .on_hover_text("Keep saves it. Until then a draft is kept, in case the game restarts or quits");
+    }
     at_right(ui, |ui| {
         if let Some(key) = inspector.hide_key {
             inspector.visible &= !icon_button(ui, "🗙", &format!("Hide ({key:?} shows it again)"));

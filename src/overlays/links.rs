@@ -1,42 +1,40 @@
 //! Links and joints as they are drawn.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 
-use super::{MARKER, OverlayGizmos, Sight, View};
+use super::{
+    OverlayGizmos, Sight, View,
+    figure::{Form, HasFigure, LinkFigure, drawn_frame},
+    joints::{Pen, RAIL},
+};
 use crate::prelude::*;
 
 const IDLE: Color = Color::srgb(0.55, 0.75, 0.85);
 const LOADED: Color = Color::srgb(1.0, 0.2, 0.15);
 
-#[derive(SystemParam)]
-pub(crate) struct Links<'w, 's> {
-    pub states: LinkQuery<'w, 's>,
-    distances: Query<'w, 's, &'static Link>,
-    pulleys: Query<'w, 's, &'static PulleyJoint>,
-    transforms: Query<'w, 's, &'static GlobalTransform>,
-}
+/// With more joints and springs than this in view, their limits, motors and coils would only be clutter.
+const MAX_DETAILED: usize = 150;
 
-impl Links<'_, '_> {
-    pub fn trace(&self, state: &LinkState, gizmos: &mut Gizmos<OverlayGizmos>, color: Color, sight: Sight) {
-        let link = self.distances.get(state.link).ok();
-        let margin = MARKER * sight.pixel;
-        // The drawn poses are smoothed, and a link must stay on them.
-        let drawn = |link: &Link, side: usize| {
-            Some(self.transforms.get(state.ends[side]).ok()?.transform_point(link.anchors[side].extend(0.0)).xy())
-        };
-        let [first, second] = [0, 1].map(|side| link.and_then(|link| drawn(link, side)).unwrap_or(state.points[side]));
-        // A pulley has rings at its sheaves, and any other joint one at its second point.
-        let sheaves: Option<[Vec2; 2]> = self.pulleys.get(state.link).ok().map(|pulley| pulley.sheaves);
-        let path = [first].into_iter().chain(sheaves.into_iter().flatten()).chain([second]);
-        let bounds: Rect = path.clone().fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
-        if !bounds.inflate(margin).intersect(sight.region).is_empty() {
-            for (from, to) in path.clone().zip(path.skip(1)) {
-                gizmos.line_2d(from, to, color);
-            }
-            for ring in sheaves.into_iter().flatten().chain((link.is_none() && sheaves.is_none()).then_some(second)) {
-                gizmos.circle_2d(ring, margin, color).resolution(12);
-            }
-        }
+/// Draws those of `links` that are in view.
+pub(crate) fn trace(
+    world: &World,
+    links: impl Iterator<Item = (Entity, Color)>,
+    gizmos: &mut Gizmos<OverlayGizmos>,
+    sight: Sight,
+) {
+    let region: Rect = sight.region.inflate(RAIL * sight.pixel);
+    let in_view = |(link, color): (Entity, Color)| {
+        let figure: LinkFigure = LinkFigure::of(world, link, drawn_frame)?;
+        let bounds: Rect = figure.path().fold(Rect::EMPTY, |bounds, point| bounds.union_point(point));
+        (bounds.min.cmple(region.max).all() && region.min.cmple(bounds.max).all()).then_some((figure, color))
+    };
+    let figures: Vec<(LinkFigure, Color)> = links.filter_map(in_view).collect();
+    let has_signs =
+        |(figure, _): &&(LinkFigure, Color)| !matches!(figure.form, Form::Distance(LinkKind::Rod | LinkKind::Rope));
+    let is_detailed: bool = figures.iter().filter(has_signs).count() <= MAX_DETAILED;
+    for (figure, color) in &figures {
+        let mut pen = Pen { gizmos, color: *color, pixel: sight.pixel };
+        if is_detailed { pen.detailed(figure) } else { pen.plain(figure) }
     }
 }
 
@@ -50,12 +48,18 @@ fn strain(state: &LinkState, breakable: Option<&Breakable>, heaviest: f32) -> f3
     if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
 }
 
-pub(crate) fn draw(view: View, links: Links, limits: Query<&Breakable>, mut gizmos: Gizmos<OverlayGizmos>) {
+pub(crate) fn draw(
+    world: &World,
+    view: View,
+    (links, states): (Query<(Entity, Option<&Breakable>), HasFigure>, LinkQuery),
+    mut gizmos: Gizmos<OverlayGizmos>,
+) {
     let Some(sight) = view.sight() else { return };
-    let states: Vec<LinkState> = links.states.iter().collect();
-    let heaviest = states.iter().map(|state| state.force.length()).fold(0.0, f32::max);
-    for state in states {
-        let color = IDLE.mix(&LOADED, strain(&state, limits.get(state.link).ok(), heaviest));
-        links.trace(&state, &mut gizmos, color, sight);
-    }
+    let links: Vec<(Entity, Option<&Breakable>, Option<LinkState>)> =
+        links.iter().map(|(link, breakable)| (link, breakable, states.get(link))).collect();
+    let heaviest: f32 = links.iter().filter_map(|(.., state)| *state).map(|it| it.force.length()).fold(0.0, f32::max);
+    let colored = links.iter().map(|&(link, breakable, state)| {
+        (link, IDLE.mix(&LOADED, state.map_or(0.0, |state| strain(&state, breakable, heaviest))))
+    });
+    trace(world, colored, &mut gizmos, sight);
 }

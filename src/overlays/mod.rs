@@ -1,5 +1,7 @@
 //! The physics, drawn with gizmos.
 
+pub(crate) mod figure;
+pub(crate) mod joints;
 pub(crate) mod links;
 mod motion;
 pub(crate) mod shapes;
@@ -43,7 +45,8 @@ pub struct Overlays {
     pub visible: bool,
     /// Bodies are green, static colliders blue and sensors violet. A cross is a body with no collider.
     pub shapes: bool,
-    /// Links and joints, redder as they near breaking or, if they can't break, the heaviest load.
+    /// Links and joints, redder as they near breaking or, if they can't break, the heaviest load. Limits are yellow, and
+    /// the way that a motor drives is orange.
     pub links: bool,
     /// Sleeping bodies are grey.
     pub sleep: bool,

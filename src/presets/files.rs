@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::{Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
@@ -30,12 +30,16 @@ impl VerletPreset {
     ///
     /// As for [`to_ron`](Self::to_ron), or if the file can't be written.
     pub fn save(&self, path: impl AsRef<Path>, registry: &TypeRegistry) -> Result<(), PresetError> {
-        // A symbolic link must be followed, not replaced.
-        let text = self.to_ron(registry)?;
-        let path = fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().into());
-        path.parent().map(fs::create_dir_all).transpose()?;
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(text.as_bytes())?;
-        Ok(file.commit()?)
+        Ok(write_atomically(path.as_ref(), &self.to_ron(registry)?)?)
     }
+}
+
+/// It makes the folders on the way.
+pub(crate) fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
+    // A symbolic link must be followed, not replaced.
+    let path: PathBuf = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
 }

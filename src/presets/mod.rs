@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 use bevy::{prelude::*, reflect::TypeRegistry};
 
 pub use error::PresetError;
+#[cfg(all(feature = "inspector", not(target_family = "wasm")))]
+pub(crate) use files::write_atomically;
 #[cfg(feature = "inspector")]
 pub(crate) use plugin::{ActivePreset, Applied};
 pub use plugin::{PresetApplied, VerletPresetPlugin};

@@ -150,6 +150,9 @@ fn make(world: &mut World, target: Target, kind: &TunableType, change: &Change, 
     let (new, was_there) = match (change, old) {
         (Change::Remove | Change::Retract, _) | (Change::Edit(_), None) => (None, false),
         (Change::Edit(patch) | Change::Ensure(patch), Some(old)) => (edited(old, patch), true),
+        (Change::Ensure(Patch::Whole(value)), None) if kind.default_value().is_none() => {
+            (copy_of(value.as_partial_reflect()), false)
+        }
         (Change::Ensure(patch), None) => (kind.default_value().and_then(|it| edited(&*it, patch)), false),
     };
     let is_unchanged = old.zip(new.as_deref()).is_some_and(|(old, new)| old.reflect_partial_eq(new) == Some(true));

@@ -62,6 +62,16 @@ impl TunableType {
         Arc::clone(&world.get_resource_or_insert_with(|| Known(Self::all(&registry.read()).into())).0)
     }
 
+    /// The reflected components of `entity` that another entity could be given.
+    #[cfg(feature = "inspector")]
+    pub fn portable_on(world: &World, entity: Entity, registry: &TypeRegistry) -> Option<impl Iterator<Item = Self>> {
+        /// Bevy spawns a whole scene under an entity that gets one of these.
+        const SCENE_ROOTS: [&str; 2] = ["DynamicWorldRoot", "WorldAssetRoot"];
+        let components = world.inspect_entity(entity).ok()?.filter(|info| is_portable(info));
+        let kinds = components.filter_map(|info| Self::new(registry.get(info.type_id()?)?));
+        Some(kinds.filter(|kind| !SCENE_ROOTS.contains(&kind.name())))
+    }
+
     pub fn id(&self) -> TypeId {
         self.info.type_id()
     }
@@ -103,4 +113,11 @@ impl TunableType {
     pub fn read<'w>(&self, world: &'w World, entity: Entity) -> Option<&'w dyn Reflect> {
         self.reflect.reflect(world.get_entity(entity).ok()?)
     }
+}
+
+/// Whether a copy of the component means the same on another entity.
+#[cfg(feature = "inspector")]
+pub(crate) fn is_portable(info: &bevy::ecs::component::ComponentInfo) -> bool {
+    !matches!(info.clone_behavior(), bevy::ecs::component::ComponentCloneBehavior::Ignore)
+        && info.relationship_accessor().is_none()
 }

@@ -65,7 +65,9 @@ impl Patch {
             return None;
         }
         // The fields of these make sense only together.
-        let info = new.get_represented_type_info().filter(|info| !info.is::<TileCollider>() && !info.is::<Quat>());
+        let info = new
+            .get_represented_type_info()
+            .filter(|info| !info.is::<TileCollider>() && !info.is::<Quat>() && !info.is::<Name>());
         let Some(fields) = info.and_then(fields_of) else { return Self::copying(new) };
         let differing = |field: Field| Some((field, Self::between(field.read(old)?, field.read(new)?)?));
         let patches: Vec<(Field, Self)> = fields.into_iter().filter_map(differing).collect();

@@ -210,3 +210,23 @@ fn the_ends_of_a_joint_collide_only_when_asked_to() {
         assert_eq!(scene.position(bar).y > -0.01, collide);
     }
 }
+
+#[test]
+fn a_fixed_anchor_that_is_teleported_with_its_body_or_a_pivot_that_is_put_elsewhere_throws_nothing() {
+    for is_teleported in [true, false] {
+        let mut scene = TestScene::new();
+        let post: Entity = scene.spawn(0.0, 0.0, ());
+        let bar: Entity = scene.spawn(1.0, 0.0, (RigidBody, BoxCollider::new(2.0, 0.2)));
+        let hinge: Entity = scene.link(HingeJoint::new(post, bar).at(Vec2::ZERO));
+        scene.run(5);
+        if is_teleported {
+            scene.entity(post).teleport(Vec2::new(0.0, 0.5));
+            scene.entity(bar).teleport(Vec2::new(1.0, 0.5));
+        } else {
+            scene.get_mut::<HingeJoint>(hinge).pivot = Pivot::World(Vec2::new(0.5, 0.1));
+        }
+        scene.run(5);
+        assert_near!(scene.position(bar), Vec2::new(1.0, if is_teleported { 0.5 } else { 0.0 }), 1e-4);
+        assert_near!(scene.spin(bar), 0.0, 1e-4);
+    }
+}

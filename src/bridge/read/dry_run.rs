@@ -2,19 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::{
-    bodies::{compose, read_body},
-    colliders::read_colliders,
-    links::check_values,
-};
+use super::{bodies::read_body, colliders::read_colliders, links::check_values};
 use crate::{
     bridge::{
         schedule::{ActiveSettings, mended},
         store::Store,
     },
     components::VerletSettings,
-    geometry::Frame,
-    hierarchy::ancestors,
     validation::Fault,
 };
 
@@ -41,18 +35,4 @@ pub(crate) fn dry_run_world() -> World {
     world.init_resource::<Store>();
     world.init_resource::<ActiveSettings>();
     world
-}
-
-/// Where `entity`'s `Transform` puts it in the world. A `GlobalTransform` can be stale, or smoothed.
-pub(crate) fn position_of(world: &World, entity: Entity) -> Option<Vec2> {
-    let entity = world.get_entity(entity).ok()?;
-    let parent = compose(Frame::IDENTITY, ancestors(world, entity)).ok()?;
-    Some(parent.point(entity.get::<Transform>()?.translation.xy())).filter(|position| position.is_finite())
-}
-
-/// The translation that would put `entity` at `position` in the world.
-#[cfg(feature = "inspector")]
-pub(crate) fn local_point(world: &World, entity: Entity, position: Vec2) -> Option<Vec2> {
-    let parent = compose(Frame::IDENTITY, ancestors(world, world.get_entity(entity).ok()?)).ok()?;
-    Some(parent.local_point(position)).filter(|point| point.is_finite())
 }

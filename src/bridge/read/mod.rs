@@ -9,6 +9,7 @@ mod colliders;
 #[cfg(feature = "presets")]
 mod dry_run;
 mod flagged;
+mod frames;
 pub(crate) mod inputs;
 mod links;
 mod mass;
@@ -21,14 +22,22 @@ mod tiles;
 
 pub(crate) use bodies::{compose, invertible, own_frame};
 pub(crate) use changes::{Changes, Scan, watch_changes};
-#[cfg(feature = "inspector")]
-pub(crate) use dry_run::local_point;
+
 #[cfg(feature = "presets")]
-pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings, position_of};
+pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings};
 pub(crate) use flagged::Flagged;
+#[cfg(feature = "overlays")]
+pub(crate) use frames::frame_of;
+#[cfg(feature = "presets")]
+pub(crate) use frames::position_of;
+#[cfg(feature = "inspector")]
+pub(crate) use frames::{local_point, parent_frame};
 pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInputs, take_inputs};
+#[cfg(feature = "inspector")]
+pub(crate) use links::RelativeToRoot;
 pub(crate) use links::{
-    OMITTED_END, check_ends_in_files, loose_ends, release_links_of_the_dead, report_unknown_ends, sync_links,
+    OMITTED_END, check_ends_in_files, loose_ends, place_in_roots, release_links_of_the_dead, report_unknown_ends,
+    sync_links,
 };
 pub(crate) use order::SortedKeys;
 pub(crate) use properties::layer_filter;

@@ -47,7 +47,11 @@ pub(crate) fn finish_deferred_despawns(world: &mut World) {
 pub(crate) fn cancel_deferred_despawn(world: &mut World, entity: Entity) {
     if let Some(mut entity) = world.get_entity_mut(entity).ok().filter(EntityWorldMut::contains::<DespawnDeferred>) {
         // A later entity may get the key that it had.
-        entity.remove::<(DespawnDeferred, Disabled, Tracked, Arrival)>().insert(Tracked::default());
+        let was_tracked: bool = entity.contains::<Tracked>();
+        entity.remove::<(DespawnDeferred, Disabled, Tracked, Arrival)>();
+        if was_tracked {
+            entity.insert(Tracked::default());
+        }
     }
 }
 

@@ -73,6 +73,10 @@ impl JointComponent for DragJoint {
         smallvec![self.body]
     }
 
+    fn carry(&mut self, frame: Frame) {
+        self.target = frame.point(self.target);
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Drag, true);
         let strength: f32 = unbounded("DragJoint max_force", self.max_force)?;

@@ -79,6 +79,9 @@ pub(crate) trait JointComponent: Component<Mutability = Mutable> + Copy + Partia
 
     /// Checks its values. It fills in whatever it leaves to the ends' poses, and that is written back to the component.
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault>;
+
+    /// Takes the points that it keeps in the world to be in `frame`, and puts them in the world again.
+    fn carry(&mut self, _frame: Frame) {}
 }
 
 pub(crate) struct JointEnds {

@@ -75,6 +75,10 @@ impl JointComponent for PulleyJoint {
         smallvec![self.first, self.second]
     }
 
+    fn carry(&mut self, frame: Frame) {
+        self.sheaves = self.sheaves.map(|sheave| frame.point(sheave));
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Pulley, self.ends_collide);
         joint.def.ratio = checked_ratio("the pulley's ratio", self.ratio)?;

@@ -45,6 +45,17 @@ impl Link {
         self.last_ends.extend(&self.spec.ends);
     }
 
+    /// Whether its pivot was put at another point of both a body and the world. The fixed anchor then takes nothing along.
+    pub fn is_seated_afresh(&self, old: &LinkSpec, bodies: &Bodies) -> bool {
+        let Some(fixed) = self.spec.ends.iter().take(2).position(|end| end.body == BodyId::WORLD) else { return false };
+        let [anchor, held] = [fixed, 1 - fixed].map(|side| &self.spec.ends[side]);
+        if held.body == BodyId::WORLD || held.position == old.ends[1 - fixed].position {
+            return false;
+        }
+        let on_the_body: Vec2 = bodies[held.body].position + bodies[held.body].rotor.rotate(held.position);
+        on_the_body.distance(anchor.position) < 0.5 * anchor.position.distance(old.ends[fixed].position)
+    }
+
     /// Whether it is tied to a body away from that body's centre of mass.
     pub fn has_arms(&self, bodies: &Bodies) -> bool {
         self.spec.ends.iter().any(|end| end.body != BodyId::WORLD && end.position != bodies[end.body].extra().center)

@@ -40,6 +40,9 @@ impl Engine {
         let Some(link) = &mut slab[id.0] else { return };
         let had_arms: bool = link.has_arms(&self.bodies);
         let old: LinkSpec = core::mem::replace(&mut link.spec, spec);
+        if link.is_seated_afresh(&old, &self.bodies) {
+            link.last_ends.clear();
+        }
         let mut is_rearranged: bool = false;
         match (link.place, &old.rule, &link.spec.rule) {
             (Place::Chain(place), LinkType::Distance { kind: before, .. }, LinkType::Distance { kind, .. }) => {
@@ -65,6 +68,13 @@ impl Engine {
         }
         for body in link.bodies() {
             self.bodies.wake(body);
+        }
+    }
+
+    /// Has the next step take its fixed anchors to have jumped to where they are, with no velocity.
+    pub fn teleport_anchors(&mut self, id: LinkId) {
+        if let Some(link) = &mut self.links.slab[id.0] {
+            link.last_ends.clear();
         }
     }
 

@@ -1,6 +1,6 @@
 //! Number editors. They show metres, and leave a value alone until it is edited.
 
-use core::time::Duration;
+use core::{cell::Cell, time::Duration};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{DragValue, Slider, SliderClamping, Ui};
@@ -13,6 +13,7 @@ use crate::{
 
 /// The field beside a slider, in points.
 const FIELD_WIDTH: f32 = 72.0;
+const NOISE: f64 = 1e-4;
 
 /// A number of any type.
 #[derive(Clone, Copy)]
@@ -44,7 +45,7 @@ pub(super) fn read(value: &dyn PartialReflect) -> Option<Number> {
 
 impl Editor<'_> {
     /// A number or a `Vec2`, across the rest of the line.
-    pub(super) fn numeric(&self, ui: &mut Ui, value: &dyn PartialReflect, spot: &Spot) -> Option<Patch> {
+    pub(super) fn numeric(&mut self, ui: &mut Ui, value: &dyn PartialReflect, spot: &Spot) -> Option<Patch> {
         if let Some(&old) = value.try_downcast_ref::<Vec2>() {
             let width = 0.5 * (ui.available_width() - ui.spacing().item_spacing.x);
             let [x, y] = [("x", old.x), ("y", old.y)]
@@ -69,7 +70,7 @@ impl Editor<'_> {
         ui.add(slider).named(&spot.path).changed().then_some(shown * scale)
     }
 
-    fn field(&self, ui: &mut Ui, number: Number, spot: &Spot, width: f32) -> Option<f64> {
+    fn field(&mut self, ui: &mut Ui, number: Number, spot: &Spot, width: f32) -> Option<f64> {
         let [least, most] = spot.quantity.range.map(f64::from);
         let scale = f64::from(spot.quantity.scale(self.units_per_meter));
         let old = number.value / scale;
@@ -77,17 +78,36 @@ impl Editor<'_> {
         let mut shown = old;
         let speed = if number.is_whole { 0.1 } else { 0.01_f64.max(0.005 * old.abs().min(1e6)) };
         let field = DragValue::new(&mut shown).speed(speed).range(least..=most).clamp_existing_to_range(false);
-        let format = |value: f64, _| if number.is_whole { format!("{value:.0}") } else { figure(value) };
+        let format = |value: f64| match value {
+            _ if number.is_whole => format!("{value:.0}"),
+            // Where a value can have either sign, this is what rounding leaves of 0.
+            _ if least < 0.0 && value.abs() < NOISE => "0".into(),
+            _ => figure(value),
+        };
+        let typed: Cell<Option<String>> = Cell::new(None);
+        let parse_in_range = |text: &str| {
+            let number: Option<f64> = parse(text).filter(|&it| (least as f32..=most as f32).contains(&(it as f32)));
+            typed.set(number.is_none().then(|| text.trim().to_owned()));
+            number
+        };
         // Typing 20 over 10 must not pass through 2.
-        let field = field.update_while_editing(false).custom_formatter(format).custom_parser(parse);
+        let field =
+            field.update_while_editing(false).custom_formatter(|value, _| format(value)).custom_parser(parse_in_range);
         let field = field.suffix(if matches!(unit, "" | "°") { unit.to_owned() } else { format!(" {unit}") });
         let response =
             ui.add_sized([width, ui.spacing().interact_size.y], field).named(&spot.path).with_docs(spot.docs);
+        if let Some(text) = typed.take().filter(|text| *text != format(old)) {
+            let wanted: String = match parse(&text) {
+                Some(_) => format!("from {} to {} {unit}", figure(least), figure(most)),
+                None => "a number, such as 0.5".into(),
+            };
+            self.refusal = Some(format!("{} can't be {text:?}; it must be {}", spot.path, wanted.trim_end()));
+        }
         // Leaving the field enters the text that it shows, which is rounded.
         let is_new = response.changed()
             && !shown.is_nan()
             && shown != old
-            && (response.dragged() || parse(&figure(old)) != Some(shown));
+            && (response.dragged() || parse(&format(old)) != Some(shown));
         let shown = if number.is_whole { shown.round() } else { shown };
         is_new.then_some(shown.clamp(least, most) * scale)
     }

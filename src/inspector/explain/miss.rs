@@ -6,14 +6,14 @@ use super::{Case, Finding, links_of};
 use crate::{
     bridge::diagnose_pair,
     components::has_collider,
-    inspector::{history::Changes, picking::body_above, widgets::figure},
+    inspector::{extent, history::Changes, picking::body_above, widgets::figure},
     prelude::*,
     tuning::{Change, Patch, Target, TunableType, fields_of},
 };
 
 pub(in crate::inspector) fn miss(world: &mut World, pair: [Entity; 2]) -> Vec<Finding> {
     let links = links_of(world, pair[0]);
-    let mut case = Case::open(world);
+    let mut case = Case::open(world, &pair);
     if case.check_shapes(pair) {
         case.check_meeting(pair, &links);
     }
@@ -45,10 +45,13 @@ impl Case<'_> {
             return self.say("Neither has a shape that moves, or the next step has yet to take it in.", None);
         };
         if met.are_both_immovable && !met.are_touching {
-            let fix = pair
+            // Of two static ones, the larger is likely to be the floor.
+            let size = |it: Entity| extent::of_entities(world, &[it]).map_or(0.0, |bounds| bounds.size().length());
+            let smaller: Entity = pair[usize::from(size(pair[1]) < size(pair[0]))];
+            let fix = [smaller]
                 .into_iter()
-                .find_map(|it| self.remove::<Kinematic>(it))
-                .or_else(|| self.add::<PriorPosition>(pair[0]));
+                .chain(pair.into_iter().filter(|&it| body_above(world, it).is_some()))
+                .find_map(|it| self.set_loose(it));
             self.say("Nothing can push either: each is Kinematic, or has no PriorPosition.", fix);
         }
         let barring = || (0..2).filter(|&side| !met.admits[side]);
@@ -56,7 +59,7 @@ impl Case<'_> {
             let sentence =
                 format!("{} is in none of the layers that {} collides with.", titles[1 - side], titles[side]);
             let changes = barring().flat_map(|side| self.admit(colliders[side], colliders[1 - side])).collect();
-            self.say(sentence, Some(("Let their layers meet".into(), changes)));
+            self.say(sentence, Some((format!("Let the layers of {} and {} meet", titles[0], titles[1]), changes)));
         }
         if met.are_ignored {
             let involved: Vec<Entity> =
@@ -68,7 +71,10 @@ impl Case<'_> {
             };
             self.say(
                 "One names the other in IgnoreCollisions.",
-                Some(("Stop ignoring".into(), involved.iter().filter_map(pardon).collect())),
+                Some((
+                    format!("Stop ignoring between {} and {}", titles[0], titles[1]),
+                    involved.iter().filter_map(pardon).collect(),
+                )),
             );
         }
         if met.are_linked {
@@ -78,7 +84,7 @@ impl Case<'_> {
             let changes = joining.filter_map(|state| self.let_ends_collide(state.link)).collect();
             self.say(
                 "They are the ends of a link or a joint, and those don't collide.",
-                Some(("Let its ends collide".into(), changes)),
+                Some((format!("Let {} and {} collide", titles[0], titles[1]), changes)),
             );
         }
         for (side, title) in titles.iter().enumerate() {

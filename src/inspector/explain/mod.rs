@@ -26,6 +26,8 @@ struct Case<'w> {
     world: &'w World,
     settings: VerletSettings,
     findings: Vec<Finding>,
+    /// Those that were asked about, and that a body touches or hangs from. No fix sets one of them loose.
+    supports: Vec<Entity>,
 }
 
 trait Typical: Component + FromReflect + Typed + Default + Clone {}
@@ -33,8 +35,27 @@ trait Typical: Component + FromReflect + Typed + Default + Clone {}
 impl<T: Component + FromReflect + Typed + Default + Clone> Typical for T {}
 
 impl<'w> Case<'w> {
-    fn open(world: &'w World) -> Self {
-        Self { world, settings: settings_of(world), findings: Vec::new() }
+    fn open(world: &'w mut World, subjects: &[Entity]) -> Self {
+        let bears = |In(it): In<Entity>, pairs: Pairs, links: LinkQuery, sensors: Query<(), With<Sensor>>| {
+            let is_solid =
+                |pair: &Pair| !sensors.contains(pair.first_collider) && !sensors.contains(pair.second_collider);
+            links.holding(it).next().is_some()
+                || pairs.touching().filter(is_solid).any(|pair| pair.first == it || pair.second == it)
+        };
+        let mut supports: Vec<Entity> = subjects.iter().map(|&it| body_above(world, it).unwrap_or(it)).collect();
+        supports.retain(|&entity| world.run_system_cached_with(bears, entity).unwrap_or(false));
+        Self { world, settings: settings_of(world), findings: Vec::new(), supports }
+    }
+
+    /// The fix that lets other bodies push it.
+    fn set_loose(&self, entity: Entity) -> Option<(String, Changes)> {
+        let is_a_level: bool =
+            self.world.get::<TileCollider>(entity).is_some() || self.world.get::<PolylineCollider>(entity).is_some();
+        match body_above(self.world, entity) {
+            body if is_a_level || self.supports.contains(&body.unwrap_or(entity)) => None,
+            Some(body) => self.remove::<Kinematic>(body),
+            None => self.add::<PriorPosition>(entity),
+        }
     }
 
     fn say(&mut self, sentence: impl Into<String>, fix: Option<(String, Changes)>) {
@@ -47,7 +68,11 @@ impl<'w> Case<'w> {
 
     fn set(&self, verb: &str, entity: Entity, kind: TunableType) -> Option<(String, Changes)> {
         let change = Change::Ensure(fresh_component(self.world, &kind)?);
-        Some((format!("{verb} {}", kind.name()), vec![(Target::Entity(entity), kind, change)]))
+        let preposition: &str = if verb == "Add" { "to" } else { "of" };
+        Some((
+            format!("{verb} {} {preposition} {}", kind.name(), self.title(entity)),
+            vec![(Target::Entity(entity), kind, change)],
+        ))
     }
 
     fn add<T: Typical>(&self, entity: Entity) -> Option<(String, Changes)> {
@@ -57,7 +82,10 @@ impl<'w> Case<'w> {
     fn remove<T: Typical>(&self, entity: Entity) -> Option<(String, Changes)> {
         let kind = TunableType::of::<T>();
         let holder = self.holder_of::<T>(entity)?;
-        Some((format!("Remove {}", kind.name()), vec![(Target::Entity(holder), kind, Change::Remove)]))
+        Some((
+            format!("Remove {} from {}", kind.name(), self.title(holder)),
+            vec![(Target::Entity(holder), kind, Change::Remove)],
+        ))
     }
 
     /// A collider inherits from its body.

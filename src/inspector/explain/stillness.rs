@@ -16,7 +16,8 @@ const STILL: f32 = 0.02;
 
 pub(in crate::inspector) fn stillness(world: &mut World, entity: Entity) -> Vec<Finding> {
     let links = links_of(world, entity);
-    let mut case = Case::open(world);
+    let mut case = Case::open(world, &[entity]);
+    let world: &World = case.world;
     match body_above(world, entity) {
         _ if case.check_presence(entity) => {}
         None if world.get_entity(entity).is_ok_and(is_a_link) => match links.first() {
@@ -26,7 +27,7 @@ pub(in crate::inspector) fn stillness(world: &mut World, entity: Entity) -> Vec<
             }
             None => case.say("It is a link, and may be waiting for an end. Only its ends move.", None),
         },
-        None => case.say("It has no PriorPosition, so it is no body and stays put.", case.add::<PriorPosition>(entity)),
+        None => case.say("It has no PriorPosition, so it is no body and stays put.", case.set_loose(entity)),
         Some(body) => {
             if body != entity {
                 case.say(format!("It is a part of {}, and moves with that.", case.title(body)), None);
@@ -35,6 +36,9 @@ pub(in crate::inspector) fn stillness(world: &mut World, entity: Entity) -> Vec<
                 case.check_body(body, &links);
             }
         }
+    }
+    if case.supports.contains(&entity) && world.get::<PriorPosition>(entity).is_none() {
+        case.say("Bodies rest on it or hang from it, and would fall with it.", None);
     }
     if clock::is_paused(world) {
         case.say("The physics is paused.", None);
@@ -53,7 +57,7 @@ impl Case<'_> {
         }
         if world.get::<Kinematic>(body).is_some() {
             let sentence = "It is Kinematic, so nothing pushes it. It moves when your code moves it.";
-            return self.say(sentence, self.remove::<Kinematic>(body));
+            return self.say(sentence, self.set_loose(body));
         }
         let own = world.get::<Acceleration>(body).map_or(Vec2::ZERO, |own| own.0);
         match world.get::<Gravity>(body).map(|gravity| gravity.acceleration(self.settings.gravity)) {
@@ -65,7 +69,10 @@ impl Case<'_> {
                     VerletSettings { gravity: VerletSettings::for_units_per_meter(meter).gravity, ..self.settings };
                 let change = Patch::between(&self.settings, &normal).map(Change::Edit);
                 let fix = change.map(|it| {
-                    ("Turn gravity on".into(), vec![(Target::Settings, TunableType::of::<VerletSettings>(), it)])
+                    (
+                        "Turn gravity on in the settings".into(),
+                        vec![(Target::Settings, TunableType::of::<VerletSettings>(), it)],
+                    )
                 });
                 self.say("The gravity in the settings is 0.", fix);
             }
@@ -93,7 +100,10 @@ impl Case<'_> {
             self.say(format!("It is held by {}.", self.title(state.link)), None);
         }
         if let Some((_, changes)) = self.remove::<Sleeping>(body) {
-            self.say("It is asleep, until something disturbs it.", Some(("Wake it".into(), changes)));
+            self.say(
+                "It is asleep, until something disturbs it.",
+                Some((format!("Wake {}", self.title(body)), changes)),
+            );
         }
         if self.findings.len() == count {
             self.say("Nothing holds it back. It is still just now.", None);

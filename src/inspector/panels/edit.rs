@@ -3,24 +3,24 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_egui::egui::{self, Ui, collapsing_header::CollapsingState};
 
-use super::join;
+use super::{add_menu, clipboard, join};
 use crate::{
-    components::{Tunability, is_a_link},
+    components::Tunability,
     inspector::{
         Inspector,
         editors::{Editor, Spot, fresh_component},
-        history::{self, Changes, History},
+        handles::Joint,
+        history::{self, Changes},
         picking::body_above,
         widgets::{Described, at_right, card, gesture, hint, icon_button, title},
     },
     prelude::*,
     presets::bundle_of,
-    tuning::{Change, Target, TunableType, fields_of, settings_of},
+    tuning::{Change, Patch, Target, TunableType, fields_of, settings_of},
 };
 
 /// No more of the selection than this is compared, to tell whether values differ.
 const MAX_COMPARED: usize = 64;
-const MENU_HEIGHT: f32 = 420.0;
 
 /// What was asked for, in the words that undo shows.
 type Request = (String, TunableType, Change);
@@ -30,7 +30,8 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     if selected.is_empty() {
         ui.label("Nothing is selected.");
         hint(ui, "Click a body, a collider or a link, or drag a box around several. Shift adds to the selection.");
-        hint(ui, "Drag a body to carry it, and let go to throw it.");
+        hint(ui, "Drag a body to carry it, and let go to throw it. Pause to move, turn and resize it.");
+        ui.horizontal(|ui| clipboard::buttons(ui, world, inspector));
         return;
     }
     let mut kinds = TunableType::known(world).to_vec();
@@ -45,7 +46,9 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     heading(ui, world, inspector, &selected);
     let toolbar = |ui: &mut Ui| {
         let lacking = kinds.iter().zip(&counts).filter(|&(_, &count)| count < selected.len()).map(|(kind, _)| kind);
-        let added = add_menu(ui, world, selected[0], lacking);
+        let added: Option<Request> = add_menu::show(ui, world.entity(selected[0]), lacking).and_then(|kind| {
+            Some((format!("adding {}", kind.name()), kind.clone(), Change::Ensure(fresh_component(world, kind)?)))
+        });
         if (selected.len() > 1 || world.get::<PriorPosition>(selected[0]).is_some())
             && let Some(link) = join::menu(ui, world, &selected)
         {
@@ -59,6 +62,7 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
         added
     };
     let mut request = ui.horizontal(toolbar).inner;
+    ui.horizontal(|ui| clipboard::buttons(ui, world, inspector));
 
     let registry = world.resource::<AppTypeRegistry>().clone();
     let units_per_meter = settings_of(world).units_per_meter;
@@ -73,14 +77,25 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
     let refusal = editor.refusal;
     drop(registry);
     if let Some(refusal) = refusal {
-        world.resource_mut::<History>().refusal = Some(refusal);
+        history::refuse(world, refusal);
     }
     if let Some((label, kind, change)) = request {
         let is_addition = matches!(change, Change::Ensure(_));
         let targets = selected.iter().filter(|&&entity| kind.read(world, entity).is_none() == is_addition);
-        let changes: Changes = targets.map(|&entity| (Target::Entity(entity), kind.clone(), change.clone())).collect();
+        let change_for =
+            |entity: Entity| with_the_pivot_in_place(world, entity, &change).unwrap_or_else(|| change.clone());
+        let changes: Changes =
+            targets.map(|&entity| (Target::Entity(entity), kind.clone(), change_for(entity))).collect();
         history::commit(world, label, gesture(ui), &changes);
     }
+}
+
+/// For an edit that gives a joint's pivot another variant. The editor knows only that variant's default, at the origin.
+fn with_the_pivot_in_place(world: &World, entity: Entity, change: &Change) -> Option<Change> {
+    let Change::Edit(Patch::Fields(fields)) = change else { return None };
+    let [(field, Patch::Whole(new))] = &fields[..] else { return None };
+    let pivot: Pivot = Joint::of(world, entity)?.pivot_in_place(*new.downcast_ref()?, world)?;
+    Some(Change::Edit(Patch::Fields(vec![(*field, Patch::whole(pivot))])))
 }
 
 /// By archetype, since thousands may be selected.
@@ -95,50 +110,44 @@ fn count_holders(world: &World, selected: &[Entity], kinds: &[TunableType]) -> V
     kinds.iter().map(count).collect()
 }
 
-fn heading(ui: &mut Ui, world: &World, inspector: &mut Inspector, selected: &[Entity]) {
-    let text = if let &[only] = selected { title(world, only) } else { format!("{} selected", selected.len()) };
+fn heading(ui: &mut Ui, world: &mut World, inspector: &mut Inspector, selected: &[Entity]) {
     ui.horizontal(|ui| {
         at_right(ui, |ui| {
             if icon_button(ui, "🗙", "Deselect") {
                 inspector.selected.clear();
             }
-            if let &[only] = selected
-                && let Some(body) = body_above(world, only).filter(|&body| body != only)
+            let &[only] = selected else {
+                let count = egui::RichText::new(format!("{} selected", selected.len())).strong().size(15.0);
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.label(count));
+                return;
+            };
+            if let Some(body) = body_above(world, only).filter(|&body| body != only)
                 && ui.button("Select its body").clicked()
             {
                 inspector.selected = vec![body];
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(egui::Label::new(egui::RichText::new(text).strong().size(15.0)).truncate());
-            });
+            if let Some(assembly) = world.get::<ChildOf>(only).and_then(|child| world.get::<Assembly>(child.parent()))
+                && ui.button("Select all of it").clicked()
+            {
+                inspector.selected = assembly.points.clone();
+            }
+            name_field(ui, world, only);
         });
     });
 }
 
-fn add_menu<'a>(
-    ui: &mut Ui,
-    world: &World,
-    first: Entity,
-    lacking: impl Iterator<Item = &'a TunableType>,
-) -> Option<Request> {
-    // A link is an entity of its own, which has no place, and only the engine puts a body to sleep.
-    let may_be_a_link = world.get::<Transform>(first).is_none() && !is_a_link(world.entity(first));
-    let is_a_link = |kind: &TunableType| kind.names_entities() && !kind.info.is::<IgnoreCollisions>();
-    let is_offered = |kind: &&TunableType| {
-        kind.tunability() != Some(Tunability::ReadOnly)
-            && !kind.info.is::<Sleeping>()
-            && (may_be_a_link || !kind.is_built_in() || !is_a_link(kind))
-    };
-    let list = |ui: &mut Ui| {
-        let mut offered: Vec<&TunableType> = lacking.filter(is_offered).collect();
-        offered.sort_by_key(|kind| kind.name());
-        let rows = |ui: &mut Ui| {
-            offered.into_iter().filter(|kind| ui.button(kind.name()).with_docs(kind.info.docs()).clicked()).last()
-        };
-        egui::ScrollArea::vertical().max_height(MENU_HEIGHT).show(ui, rows).inner
-    };
-    let kind = ui.menu_button("Add component", list).inner??;
-    Some((format!("adding {}", kind.name()), kind.clone(), Change::Ensure(fresh_component(world, kind)?)))
+/// Each letter is an edit, and all that is typed in one go is undone in one.
+fn name_field(ui: &mut Ui, world: &mut World, entity: Entity) {
+    let mut name: String = world.get::<Name>(entity).map(|name| name.as_str().to_owned()).unwrap_or_default();
+    let field = egui::TextEdit::singleline(&mut name).id_salt(entity).hint_text(title(world, entity));
+    let field = ui.add(field.font(egui::FontId::proportional(15.0)).desired_width(f32::INFINITY));
+    let field = field.named("Name").on_hover_text("Its Name. Type to rename it");
+    if field.changed() {
+        let change: Change =
+            if name.is_empty() { Change::Remove } else { Change::Ensure(Patch::whole(Name::new(name))) };
+        let changes: Changes = vec![(Target::Entity(entity), TunableType::of::<Name>(), change)];
+        history::commit(world, "the new name", Some(entity.to_bits()), &changes);
+    }
 }
 
 fn component(

@@ -1,4 +1,4 @@
-//! Saving, loading and copying what was tuned.
+//! Saving, loading and copying what was tuned, as a preset.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
@@ -7,7 +7,8 @@ use crate::{
     inspector::{
         Inspector,
         history::History,
-        widgets::{card, hint},
+        scene::files::Outcome,
+        widgets::{card, code, hint, report, within_assets},
     },
     prelude::*,
     tuning::settings_of,
@@ -16,12 +17,18 @@ use crate::{
 /// No more names than this are listed.
 const MAX_LISTED: usize = 12;
 
-/// What to say of the last button.
-type Outcome = Result<String, String>;
-
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
-    ui.label("A preset has the settings, and the components that you have changed on entities with a Name.");
-    card(ui, |ui| list(ui, &world.resource::<History>().tuned));
+    card(ui, |ui| controls(ui, world, inspector));
+    hint(ui, "A game loads a preset by adding");
+    code(ui, format!("VerletPresetPlugin::new({:?})", within_assets(&inspector.preset_path)));
+}
+
+fn controls(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
+    ui.horizontal(|ui| {
+        ui.strong("Preset");
+        ui.weak("settings, and edits to what has a Name");
+    });
+    list(ui, &world.resource::<History>().tuned);
     let mut outcome = files::show(ui, world, inspector);
     ui.horizontal(|ui| {
         if ui.button("Copy as Rust").on_hover_text("A system that sets the same values").clicked() {
@@ -37,28 +44,10 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
             );
         }
     });
-    let id = ui.id().with("outcome");
-    if let Some(outcome) = outcome {
-        ui.data_mut(|data| data.insert_temp(id, outcome));
-    }
-    match ui.data(|data| data.get_temp::<Outcome>(id)) {
-        Some(Ok(news)) => _ = ui.label(news),
-        Some(Err(cause)) => _ = ui.colored_label(ui.visuals().warn_fg_color, cause),
-        None => {}
-    }
-    ui.separator();
-    hint(ui, "A game loads the file, with no inspector, by adding");
-    let within_assets = inspector.preset_path.split_once('/').map_or(&*inspector.preset_path, |(_, rest)| rest);
-    ui.add(
-        egui::Label::new(
-            egui::RichText::new(format!("VerletPresetPlugin::new({within_assets:?})")).monospace().size(10.5),
-        )
-        .wrap(),
-    );
+    report(ui, world, "preset", outcome);
 }
 
 fn list(ui: &mut Ui, tuned: &VerletPreset) {
-    ui.strong("Settings");
     for (name, components) in tuned.contents().take(MAX_LISTED) {
         ui.add(egui::Label::new(egui::RichText::new(name.replace(char::is_control, " ")).strong()).truncate());
         hint(ui, components.join(", "));
@@ -84,18 +73,27 @@ mod files {
 
     use super::*;
     use crate::{
-        inspector::{history, widgets::Described},
+        inspector::{
+            history::{self, Unsaved},
+            scene::drafts,
+            widgets::Described,
+        },
         presets::UnmatchedNames,
     };
+
+    const THE_REST: &str =
+        "To keep what you have built, moved or deleted, and your edits to entities with no Name, press Save scene.";
 
     pub fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) -> Option<Outcome> {
         ui.add(egui::TextEdit::singleline(&mut inspector.preset_path).desired_width(f32::INFINITY)).named("File");
         let name = inspector.preset_path.trim();
         let path = FileAssetReader::get_base_path().join(inspector.preset_path.trim());
         let buttons = |ui: &mut Ui| {
-            let saves =
-                ui.button("Save").on_hover_text("What the file has, and you have not changed, is kept").clicked();
-            if ui.button("Load").clicked() {
+            let saves = ui
+                .button("Save preset")
+                .on_hover_text("What the file has, and you have not changed, is kept")
+                .clicked();
+            if ui.button("Load preset").clicked() {
                 return Some(load(world, &path).map_err(|error| format!("Not loaded. {name}: {error}.")).and_then(
                     |slip| match slip {
                         None => Ok(format!("Loaded {name}.")),
@@ -104,9 +102,12 @@ mod files {
                 ));
             }
             saves.then(|| {
-                save(world, &path)
-                    .map(|()| format!("Saved {name}."))
-                    .map_err(|error| format!("Not saved. {name}: {error}."))
+                save(world, &path).map_err(|error| format!("Not saved. {name}: {error}."))?;
+                if world.resource::<History>().unsaved == Unsaved::Scene {
+                    return Err(format!("Only the tuning is in {name}. {THE_REST}"));
+                }
+                drafts::note_saved(world);
+                Ok(format!("Saved {name}."))
             })
         };
         ui.horizontal(buttons).inner

@@ -5,6 +5,7 @@ use bevy_egui::egui::Ui;
 
 use crate::{
     inspector::{
+        apps_settings,
         editors::{Editor, Spot},
         history,
         widgets::{card, gesture, hint},
@@ -18,17 +19,17 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
     let kind = TunableType::of::<VerletSettings>();
     let units_per_meter =
         Some(settings.units_per_meter).filter(|it| VerletSettings::SCALES.contains(it)).unwrap_or(100.0);
-    let mut patch = card(ui, |ui| {
+    let (mut patch, refusal) = card(ui, |ui| {
         let registry = world.resource::<AppTypeRegistry>().read();
         let mut editor =
             Editor { world, registry: &registry, units_per_meter, selected_cell: &mut None, refusal: None };
-        editor.value(ui, &settings, &Spot::root(kind.info))
+        (editor.value(ui, &settings, &Spot::root(kind.info)), editor.refusal)
     });
-    if ui.button("Reset the settings").on_hover_text("To the defaults for this many units per metre").clicked() {
-        patch = Patch::between(
-            &settings,
-            &VerletSettings { paused: settings.paused, ..VerletSettings::for_units_per_meter(units_per_meter) },
-        );
+    if let Some(refusal) = refusal {
+        history::refuse(world, refusal);
+    }
+    if ui.button("Reset the settings").on_hover_text("To those that the app has set").clicked() {
+        patch = Patch::between(&settings, &VerletSettings { paused: settings.paused, ..apps_settings::get(world) });
     }
     if let Some(patch) = patch {
         history::commit(

@@ -7,7 +7,7 @@ use crate::{
     bridge::is_netcode_in_charge,
     inspector::{
         Inspector, Timeline,
-        time::{self, clock, forecast::Forecast},
+        time::{self, clock, forecast::Forecast, input},
         widgets::{Described, at_right, figure},
     },
 };
@@ -17,8 +17,9 @@ const SPEEDS: [f32; 6] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0];
 const FIELD_WIDTH: f32 = 58.0;
 
 const WHAT_IS_REWOUND: &str = "Rewound: the physics, and the components and resources that are registered with \
-    add_to_snapshots. Values that you have tuned here stay as they are now.\n\n\
-    Not rewound: any other component or resource, the game's clock, and input. A despawned entity comes back under a new id, \
+    add_to_snapshots. What you have tuned or built here stays as it is now.\n\n\
+    Not rewound: any other component or resource, and the game's clock. Replay feeds back the input that is registered \
+    with add_to_replays. A despawned entity comes back under a new id, \
     with only its registered and reflected components.";
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
@@ -81,7 +82,7 @@ fn buttons(ui: &mut Ui, world: &mut World) {
         .on_hover_text("Takes one step, and pauses")
         .clicked()
     {
-        clock::step(world);
+        time::step(world);
     }
     let hover = "Runs again from where you last rewound to, with the values that you have tuned since. The earlier run is the ghost";
     if ui.add_enabled(can_replay, Button::new("Replay")).on_hover_text(hover).clicked() {
@@ -107,6 +108,11 @@ fn status(ui: &mut Ui, world: &mut World) {
     if is_netcode_in_charge(world) {
         ui.weak("The rollback session has the say over time.");
         return;
+    }
+    if input::is_playing(world)
+        && ui.button("Take over").on_hover_text("Your recorded input is being replayed").clicked()
+    {
+        input::set_playing(world, false);
     }
     let ahead = world.get_resource::<Forecast>().filter(|it| !it.paths.is_empty()).map(|it| it.seconds);
     let mut timeline = world.resource_mut::<Timeline>();

@@ -1,7 +1,7 @@
 //! The explanations, with their fixes.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Ui;
+use bevy_egui::egui::{Button, Ui};
 
 use crate::inspector::{
     Inspector,
@@ -38,7 +38,7 @@ fn list(ui: &mut Ui, world: &mut World, findings: Vec<Finding>) {
         card(ui, |ui| {
             ui.label(sentence);
             if let Some((label, changes)) =
-                fix.filter(|(label, changes)| !changes.is_empty() && ui.button(label).clicked())
+                fix.filter(|(label, changes)| !changes.is_empty() && ui.add(Button::new(label).wrap()).clicked())
             {
                 history::commit(world, format!("\"{label}\""), None, &changes);
             }

@@ -3,29 +3,24 @@
 use core::any::TypeId;
 
 use bevy::{
-    ecs::{
-        component::{ComponentCloneBehavior, ComponentInfo},
-        entity::EntityHashMap,
-        entity_disabling::Disabled,
-        lifecycle::Despawn,
-        world::DeferredWorld,
-    },
+    camera::visibility::{NoFrustumCulling, RenderLayers},
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled, lifecycle::Despawn, world::DeferredWorld},
     prelude::*,
     reflect::TypeRegistry,
 };
+
+use bevy_sprite::{Anchor, Sprite};
 
 use super::Timeline;
 use crate::{
     bridge::{SnapshotDependency, is_in_snapshots},
     components::Tracked,
+    inspector::presence::Deleted,
     tuning::{TunableType, copy_of},
 };
 
 /// The deepest descendant that is kept.
 const MAX_DEPTH: usize = 8;
-
-/// Bevy spawns a whole scene under an entity that gets one of these, and the snapshot has brought that scene back.
-const SCENE_ROOTS: [&str; 2] = ["DynamicWorldRoot", "WorldAssetRoot"];
 
 struct ArchivedComponents {
     /// The id that they were on.
@@ -45,8 +40,16 @@ impl Archive {
     }
 }
 
+/// Only registered components can be copied, and without its feature `reflect_auto_register` Bevy registers none of these.
+pub(super) fn register_looks(app: &mut App) {
+    app.register_type::<(Sprite, Anchor, Mesh2d, Visibility, RenderLayers, NoFrustumCulling, Disabled)>();
+}
+
 pub(super) fn keep(despawn: On<Despawn, (Tracked, SnapshotDependency)>, mut world: DeferredWorld) {
     let Some(time) = world.get_resource::<Timeline>().filter(|it| !it.is_empty()).map(Timeline::end) else { return };
+    if world.get::<Deleted>(despawn.entity).is_some() {
+        return;
+    }
     let archived = ArchivedComponents::of(&world, despawn.entity, &world.resource::<AppTypeRegistry>().read(), 0);
     world.resource_mut::<Archive>().0.extend(archived.map(|archived| (despawn.entity, (time, archived))));
 }
@@ -138,12 +141,10 @@ impl ArchivedComponents {
 
 /// `None` if the entity is gone.
 fn archived_kinds(world: &World, entity: Entity, registry: &TypeRegistry) -> Option<impl Iterator<Item = TunableType>> {
-    let can_travel = |info: &&ComponentInfo| {
-        !matches!(info.clone_behavior(), ComponentCloneBehavior::Ignore) && info.relationship_accessor().is_none()
-    };
-    let kinds = world.inspect_entity(entity).ok()?.filter(can_travel);
-    let kinds = kinds.filter_map(|info| TunableType::new(registry.get(info.type_id()?)?));
-    Some(kinds.filter(|kind| !(kind.is_built_in() || kind.info.is::<Disabled>() || SCENE_ROOTS.contains(&kind.name()))))
+    Some(
+        TunableType::portable_on(world, entity, registry)?
+            .filter(|kind| !(kind.is_built_in() || kind.info.is::<Disabled>())),
+    )
 }
 
 fn has_physics(world: &World, entity: Entity, depth: usize) -> bool {

@@ -4,6 +4,7 @@ mod archive;
 pub(super) mod clock;
 pub(super) mod forecast;
 pub(super) mod ghost;
+pub(super) mod input;
 pub(super) mod stand_in;
 
 use bevy::prelude::*;
@@ -30,6 +31,8 @@ pub(super) fn install(app: &mut App) {
     app.add_systems(FixedFirst, before_steps.run_if(|timeline: Res<Timeline>| timeline.was_paused));
     app.add_systems(FixedLast, after_steps.run_if(has_work)).add_systems(Last, after_steps.run_if(has_work));
     app.add_observer(archive::keep);
+    archive::register_looks(app);
+    input::install(app);
 }
 
 /// A system that takes the whole world costs a frame some time even if it does nothing.
@@ -48,6 +51,7 @@ fn before_steps(world: &mut World) {
 }
 
 fn after_steps(world: &mut World, bodies: &mut QueryState<EnergyData>) {
+    input::give_back(world);
     let timeline = world.resource::<Timeline>();
     let steps = clock::steps(world);
     let here = timeline.cursor.map_or(timeline.frames.back(), |cursor| timeline.frames.get(cursor));
@@ -121,6 +125,7 @@ pub(super) fn seek(world: &mut World, time: f64) {
         return;
     }
     clock::set_paused(world, true);
+    input::set_playing(world, false);
     if world.resource::<Timeline>().cursor.is_none() {
         run_on(world);
         retake_last(world);
@@ -157,5 +162,14 @@ pub(super) fn replay(world: &mut World) {
     if timeline.now() == timeline.end() {
         seek(world, timeline.mark.unwrap_or(0.0));
     }
+    input::set_playing(world, true);
     clock::set_paused(world, false);
+}
+
+/// After a rewind, a step has the input that it had the first time.
+pub(super) fn step(world: &mut World) {
+    if world.resource::<Timeline>().cursor.is_some() {
+        input::set_playing(world, true);
+    }
+    clock::step(world);
 }

@@ -16,7 +16,7 @@ use crate::support::*;
 
 /// Of the world's origin.
 pub const MIDDLE: Vec2 = Vec2::new(640.0, 360.0);
-pub const FIND_TAB: Vec2 = Vec2::new(1030.0, 50.0);
+pub const FIND_TAB: Vec2 = Vec2::new(1063.0, 50.0);
 pub const SEARCH_FIELD: Vec2 = Vec2::new(1100.0, 82.0);
 pub const UNDO_BUTTON: Vec2 = Vec2::new(1168.0, 26.0);
 pub const HIDE_BUTTON: Vec2 = Vec2::new(1253.0, 26.0);
@@ -47,12 +47,17 @@ fn listen(
     heard.keys += keys.read().count() as u32;
 }
 
+/// It keeps no drafts, unless `add` gives them a folder.
 pub fn game(add: impl FnOnce(&mut App)) -> TestScene {
     // It sets up the task pool and the log.
     drop(TestScene::new());
     let app = windowless::app(|app| {
         app.add_plugins(VerletPlugin::default()).init_resource::<Heard>().add_systems(Update, listen);
         add(app);
+        if let Some(mut inspector) = app.world_mut().get_resource_mut::<Inspector>() {
+            inspector.drafts_folder =
+                inspector.drafts_folder.take().filter(|it| Some(it) != Inspector::default().drafts_folder.as_ref());
+        }
     });
     TestScene { app, units: 100.0 }
 }

@@ -102,8 +102,9 @@ fn placing_a_running_body_gives_it_no_velocity() {
 }
 
 #[test]
-fn the_settings_act_at_once_and_can_be_reset() {
+fn the_settings_act_at_once_and_can_be_reset_to_the_apps() {
     let (mut panel, body) = Panel::on((RigidBody, Gravity::default()));
+    let mut the_apps: VerletSettings = panel.scene().settings().clone();
     panel.click("World");
     panel.enter("VerletSettings gravity y", "4");
     for it in ["VerletSettings bounds", "VerletSettings teleport distance"] {
@@ -113,8 +114,11 @@ fn the_settings_act_at_once_and_can_be_reset() {
     assert_near!(panel.scene().position(body), Vec2::Y * 2.0, 1e-3);
     let settings = panel.scene().settings().clone();
     assert_eq!((settings.bounds.map(|it| it.max), settings.teleport_distance), (Some(Vec2::splat(1e5)), None));
+    // The app's own change counts, whenever it comes.
+    panel.scene().settings().substep_hz = 120.0;
+    the_apps.substep_hz = 120.0;
     panel.click("Reset the settings");
-    assert_eq!(*panel.scene().settings(), VerletSettings::default());
+    assert_eq!(*panel.scene().settings(), the_apps);
 }
 
 #[test]
@@ -306,7 +310,7 @@ fn a_games_own_component_needs_only_an_attribute() {
     let body = panel.scene().spawn(0.0, 0.0, ());
     panel.select([body]);
     panel.add("Jump");
-    for (field, text) in [("Jump speed", "70"), ("Jump extra jumps", "2.2")] {
+    for (field, text) in [("Jump speed", "50"), ("Jump speed", "70"), ("Jump extra jumps", "2.2")] {
         panel.enter(field, text);
     }
     assert_eq!(panel.scene().get::<Jump>(body), Jump { speed: 5000.0, extra_jumps: 2 });
@@ -366,4 +370,52 @@ fn looking_changes_nothing_even_where_values_are_odd_or_out_of_range() {
     let mut ticks = holder.archetype().components().iter().filter_map(|&id| holder.get_change_ticks_by_id(id));
     assert!(!ticks.any(|ticks| ticks.is_changed(before, now)));
     assert_eq!(world.resource::<VerletSettings>().gravity, Vec2::new(12.345_67, -9e4));
+}
+
+#[test]
+fn a_number_that_is_out_of_range_or_none_is_refused_with_the_reason() {
+    let (mut panel, body) = Panel::on(BoxCollider::new(50.0, 50.0));
+    for (text, reason) in
+        [("-1", "width can't be \"-1\"; it must be from 0.001 to 1000000 m"), ("0,7", "a number, such as 0.5")]
+    {
+        panel.enter("BoxCollider width", text);
+        assert!(panel.says(reason), "{text}");
+        assert_eq!(panel.scene().get::<BoxCollider>(body).width, 50.0);
+    }
+    panel.enter("BoxCollider width", "0.001");
+    assert_near!(panel.scene().get::<BoxCollider>(body).width, 0.1, 1e-6);
+}
+
+#[test]
+fn what_rounding_leaves_of_an_angle_reads_as_0() {
+    let (mut panel, body) = Panel::on(RigidBody);
+    panel.scene().get_mut::<Transform>(body).rotation = Quat::from_rotation_z(-2e-9);
+    panel.0.run();
+    let field = panel.0.get_by_role_and_label(Role::SpinButton, "Transform angle");
+    assert_eq!(field.value().as_deref(), Some("0°"));
+}
+
+#[test]
+fn a_pivot_stays_where_it_is_when_it_is_given_in_another_way() {
+    let mut panel = Panel::new();
+    let [a, b] = [3.0, 5.0].map(|x| panel.scene().spawn(x, 1.0, RigidBody));
+    let hinge: Entity = panel.scene().link(HingeJoint::new(a, b).at(Vec2::new(400.0, 150.0)));
+    panel.run(2);
+    let local: Pivot = panel.scene().get::<HingeJoint>(hinge).pivot;
+    panel.select([hinge]);
+    for (variant, pivot) in [("World", Pivot::World(Vec2::new(400.0, 150.0))), ("Local", local)] {
+        panel.choose("HingeJoint pivot", variant);
+        assert_eq!(panel.scene().get::<HingeJoint>(hinge).pivot, pivot);
+    }
+}
+
+#[test]
+fn components_are_listed_in_groups_and_found_by_name_or_by_description() {
+    let (mut panel, body) = Panel::on(());
+    panel.click("Add component");
+    assert!(panel.says("Material and mass") && panel.says("Shapes"));
+    panel.type_into_search("LIQUID");
+    assert!(panel.says("Water") && !panel.says("Shapes"));
+    panel.type_into(Role::TextInput, "Search components", "box coll");
+    assert!(has(&mut panel, body, "BoxCollider"));
 }

@@ -19,7 +19,7 @@ fn what_was_tuned_is_saved_and_comes_back_after_a_restart() -> Result {
         panel.click(button);
     }
     panel.enter("VerletSettings substep hz", "480");
-    for button in ["Keep", "Save"] {
+    for button in ["Keep", "Save preset"] {
         panel.click(button);
     }
     assert!(panel.says("Saved") && !fs::read_to_string(&file)?.contains("Mass"));
@@ -27,7 +27,7 @@ fn what_was_tuned_is_saved_and_comes_back_after_a_restart() -> Result {
     // A later save keeps what this run did not touch.
     let (mut panel, _) = game(&file);
     panel.enter("Mass", "5");
-    for button in ["Keep", "Save"] {
+    for button in ["Keep", "Save preset"] {
         panel.click(button);
     }
 
@@ -36,7 +36,7 @@ fn what_was_tuned_is_saved_and_comes_back_after_a_restart() -> Result {
         let scene = panel.scene();
         (scene.get(ball), scene.get(ball), scene.entity(ball).contains::<Gravity>(), scene.settings().substep_hz)
     };
-    for button in ["Keep", "Load"] {
+    for button in ["Keep", "Load preset"] {
         panel.click(button);
     }
     assert_eq!(state(&mut panel), (Friction(0.9), Mass(5.0), false, 480.0));
@@ -55,12 +55,12 @@ fn a_body_that_was_made_a_point_is_one_after_a_restart_and_partial_files_add_up(
         panel.add(component);
     }
     panel.enter("BoxCollider height", "3");
-    for button in ["Keep", "Load", "Save"] {
+    for button in ["Keep", "Load preset", "Save preset"] {
         panel.click(button);
     }
 
     let (mut panel, ball) = game(&file);
-    for button in ["Keep", "Load"] {
+    for button in ["Keep", "Load preset"] {
         panel.click(button);
     }
     let ball = panel.scene().entity(ball);
@@ -98,7 +98,7 @@ fn a_file_that_cannot_be_read_is_neither_loaded_nor_replaced() -> Result {
     fs::write(&file, text)?;
     let (mut panel, ball) = game(&file);
     panel.click("Keep");
-    for button in ["Load", "Save"] {
+    for button in ["Load preset", "Save preset"] {
         panel.click(button);
         assert!(panel.says("line 3: Friction is -1; it must be 0 or above"));
     }

@@ -1,13 +1,18 @@
 //! The inspector, driven as a user would.
 
+mod building;
 mod cameras;
 mod desk;
 mod drawing;
 mod editing;
 mod explaining;
+mod handling;
 mod hiding;
 mod keeping;
 mod pointing;
+mod random_edits;
+mod replaying;
+mod saving;
 mod shielding;
 mod timeline;
 mod windowless;
@@ -21,6 +26,9 @@ use egui_kittest::{Harness, kittest::Queryable};
 
 use crate::support::*;
 
+/// From one point of the world to another, in metres.
+type Stroke = [(f32, f32); 2];
+
 struct Panel(Harness<'static, TestScene>);
 
 impl Panel {
@@ -32,6 +40,22 @@ impl Panel {
         scene.app.cleanup();
         assert!(matches!(&scene.warnings()[..], [only] if only.contains("no window")));
         scene.world().resource_mut::<Timeline>().recording = true;
+        Self::over(scene)
+    }
+
+    /// Over a game with a window, whose pointer draws and drags in the world. It is paused.
+    fn at_a_desk(add: impl FnOnce(&mut App)) -> Self {
+        let mut panel = Self::over(desk::game(|app| {
+            app.add_plugins(VerletInspectorPlugin::default()).world_mut().resource_mut::<Inspector>().own_windows =
+                false;
+            add(app);
+        }));
+        panel.click("Pause");
+        panel.run(1);
+        panel
+    }
+
+    fn over(scene: TestScene) -> Self {
         let builder = Harness::builder().with_size([340.0, 4000.0]).with_step_dt(STEP).with_max_steps(100);
         Self(builder.build_ui_state(|ui, scene| inspector_ui(ui, scene.world()), scene))
     }
@@ -73,10 +97,50 @@ impl Panel {
         self.0.run();
     }
 
+    /// Returns the button's whole label.
+    fn click_starting_with(&mut self, start: &str) -> String {
+        let label = |node: egui_kittest::Node| egui_kittest::kittest::NodeT::accesskit_node(&node).label();
+        let found: Option<String> =
+            self.0.query_all_by_role(Role::Button).filter_map(label).find(|it| it.starts_with(start));
+        let found: String = found.unwrap_or_else(|| panic!("no button starts with {start}"));
+        self.click(&found);
+        found
+    }
+
+    fn clicks<const N: usize>(&mut self, labels: [&str; N]) {
+        for label in labels {
+            self.click(label);
+        }
+    }
+
+    /// Between two points of the world, in metres.
+    fn drag(&mut self, from: impl Into<Vec2>, to: impl Into<Vec2>) {
+        let [from, to] = [from.into(), to.into()].map(|point| desk::MIDDLE + point * Vec2::new(100.0, -100.0));
+        self.scene().drag(from, to, 2);
+        self.0.run();
+    }
+
+    /// Takes a tool, drags it along each stroke and puts it down. Returns the first that it made.
+    fn draw(&mut self, tool: &str, strokes: &[Stroke]) -> Option<Entity> {
+        self.select([]);
+        self.clicks(["Build", tool]);
+        for &[from, to] in strokes {
+            self.drag(from, to);
+        }
+        self.click("Select");
+        self.inspector().selected.first().copied()
+    }
+
     fn add(&mut self, component: &str) {
         self.click("Add component");
+        self.type_into_search(component);
         self.click(component);
         self.0.key_press(Key::Escape);
+        self.0.run();
+    }
+
+    fn type_into_search(&mut self, text: &str) {
+        self.0.event(bevy_verlet2d::inspector::bevy_egui::egui::Event::Text(text.into()));
         self.0.run();
     }
 
@@ -114,7 +178,7 @@ fn the_plugin_in_an_app_with_no_window_says_so_and_lets_it_run() {
 
 #[test]
 fn every_tab_survives_the_selection_being_despawned() {
-    for tab in ["Edit", "Find", "Why", "World", "See", "Keep"] {
+    for tab in ["Edit", "Build", "Find", "Why", "World", "See", "Keep"] {
         let (mut panel, body) = Panel::on((RigidBody, Gravity::default(), CircleCollider::new(5.0)));
         panel.run(5);
         for button in ["Pause", tab] {

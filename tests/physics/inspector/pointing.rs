@@ -157,6 +157,7 @@ fn where_a_link_lies_over_a_body_a_click_selects_the_link_and_a_drag_takes_the_b
         }
         scene.click(MIDDLE);
         assert_eq!(scene.selected(), [rope]);
+        scene.click(MIDDLE + 200.0);
 
         scene.point_at(MIDDLE);
         scene.button(ButtonState::Pressed);

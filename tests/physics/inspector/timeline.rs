@@ -131,7 +131,6 @@ fn looking_back_past_a_spawn_loses_nothing_and_running_on_takes_it_away() {
 #[test]
 fn a_body_that_a_rewind_brings_back_has_its_sprites_and_its_tuning() {
     let mut panel = Panel::new();
-    panel.scene().app.register_type::<Sprite>();
     let red = Sprite::from_color(Color::srgb(1.0, 0.0, 0.0), Vec2::ONE);
     let body = panel.scene().spawn(
         0.0,
@@ -310,4 +309,19 @@ fn what_comes_back_names_its_own_children_and_has_each_once() {
     let world = panel.scene().world();
     assert_eq!(world.query_filtered::<Entity, With<Sprite>>().iter(world).collect::<Vec<Entity>>(), [bar]);
     assert_eq!(world.query::<&DynamicWorldRoot>().iter(world).count(), 0, "Bevy would spawn its scene again");
+}
+
+#[test]
+fn a_coin_that_a_rewind_brings_back_has_its_mesh_though_the_game_registers_no_type() {
+    let mut panel = Panel::at_a_desk(|_| {});
+    let mesh = Mesh2d(panel.scene().world().resource_mut::<Assets<Mesh>>().add(Circle::new(9.0)));
+    let looks = (mesh.clone(), MeshMaterial2d::<ColorMaterial>::default());
+    panel.scene().spawn(0.0, 0.0, (PriorPosition::default(), Lifetime::seconds(0.5), looks));
+    panel.click("Resume");
+    panel.run(50);
+    panel.enter("Timeline", "-0.6");
+    panel.run(2);
+    let world = panel.scene().world();
+    let mut coins = world.query_filtered::<(&Mesh2d, &InheritedVisibility), With<MeshMaterial2d<ColorMaterial>>>();
+    assert_eq!(coins.iter(world).collect::<Vec<_>>(), [(&mesh, &InheritedVisibility::VISIBLE)]);
 }

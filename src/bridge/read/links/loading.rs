@@ -20,6 +20,7 @@ pub(crate) const OMITTED_END: Entity = Entity::from_bits(u64::MAX);
 struct Unreported(Vec<(Entity, String)>);
 
 pub(crate) fn check_ends_in_files(registry: &mut TypeRegistry) {
+    registry.register::<super::placing::RelativeToRoot>();
     for_each_component!(links, L => if let Some(registration) = registry.get_mut(TypeId::of::<L>()) {
         let functions = ReflectComponentFns { apply_or_insert_mapped: load::<L>, ..ReflectComponentFns::new::<L>() };
         registration.insert(ReflectComponent::new(functions));

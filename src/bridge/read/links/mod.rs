@@ -2,12 +2,16 @@
 
 mod ends;
 mod loading;
+mod placing;
 mod rules;
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 pub(crate) use loading::{OMITTED_END, check_ends_in_files, report_unknown_ends};
+#[cfg(feature = "inspector")]
+pub(crate) use placing::RelativeToRoot;
+pub(crate) use placing::place_in_roots;
 #[cfg(feature = "presets")]
 pub(crate) use rules::check_values;
 
@@ -17,7 +21,7 @@ use crate::{
         schedule::is_gone,
         store::{LinkRecord, LinkRecords, Store},
     },
-    components::{DeathFlag, PriorPosition, Tracked, is_a_link},
+    components::{DeathFlag, PriorPosition, Tracked, ends_of, is_a_link},
     hierarchy::is_disabled,
     validation::describe,
 };
@@ -51,7 +55,7 @@ pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
 }
 
 fn sync_link(world: &mut World, store: &mut Store, link: Entity, key: u64) {
-    let ends = rules::ends_of(world.entity(link));
+    let ends = ends_of(world.entity(link));
     let reading = rules::read(world, store, (link, key), &ends);
     let count = ends.len();
     if !store.links.knows(link) && (ends.contains(&link) || world.entity(link).contains::<PriorPosition>()) {
@@ -102,7 +106,7 @@ pub(crate) fn loose_ends(world: &World) -> Vec<Entity> {
     let links = unread.iter().filter_map(|&entity| world.get_entity(entity).ok()).filter(|&it| is_a_link(it));
     let owners = unread.iter().copied().filter(|&entity| records.by_owner.contains(entity));
     let watched = records.watched.iter().flat_map(|&(_, link)| records.known_ends(link));
-    links.flat_map(rules::ends_of).chain(owners).chain(watched).collect()
+    links.flat_map(ends_of).chain(owners).chain(watched).collect()
 }
 
 /// Catches up with bodies that were despawned since they were last read, so that their links are orphans.

@@ -12,17 +12,6 @@ use crate::{
     validation::{Fault, finite_vector, not_negative, positive, unbounded},
 };
 
-pub(super) fn ends_of(entity: EntityRef) -> SmallVec<[Entity; 2]> {
-    if let Some(link) = entity.get::<Link>() {
-        return smallvec![link.first, link.second];
-    }
-
-    for_each_component!(joints, J => if let Some(joint) = entity.get::<J>() {
-        return joint.ends();
-    });
-    entity.get::<Pressure>().into_iter().flat_map(|it| &it.points).copied().collect()
-}
-
 /// The link, and whether all changes to its ends are announced. `None` while it waits for an end.
 pub(super) fn read(
     world: &mut World,

@@ -1,0 +1,190 @@
+//! Random edits through the panels and the pointer. All of them can be undone, and a file has all of them.
+
+use bevy::ecs::entity::EntityHashMap;
+use fastrand::Rng;
+
+use super::{building::click_at, saving::keeping_in, *};
+use crate::laws::seeds;
+
+const TOOLS: &str = "Box, Circle, Capsule, Box, Circle, Tiles, Cloth, Soft body, Water, Wind, Attractor, Rope, Bridge, Hinge, Motor, \
+    Weld, Slider, Wheel, Driven wheel, Rod, Cord, Spring, Gear, Rack, Pulley, Drag, Friction";
+const ADDITIONS: [&str; 8] =
+    ["Mass", "Restitution", "Sensor", "Kinematic", "LockedAxes", "CircleCollider", "Breakable", "CollisionLayers"];
+
+impl Panel {
+    /// The scene's entities that have physics, in the order of their arrival.
+    fn in_order(&mut self) -> Vec<Entity> {
+        let world: &mut World = self.scene().world();
+        let all: Vec<Entity> = world.query::<Entity>().iter(world).collect();
+        let registry = world.resource::<AppTypeRegistry>().read();
+        let arrival: &ReflectComponent =
+            registry.get_with_short_type_path("Arrival").and_then(|it| it.data()).expect("it is registered");
+        let key = |entity: Entity| Some((*arrival.reflect(world.entity(entity))?.path::<u64>(".0").ok()?, entity));
+        let mut keyed: Vec<(u64, Entity)> = all.into_iter().filter_map(key).collect();
+        keyed.sort_unstable();
+        keyed.into_iter().map(|(_, entity)| entity).collect()
+    }
+
+    /// A line for each of those, and for each entity that they name. It has no ids in it.
+    pub(super) fn description(&mut self) -> Vec<String> {
+        let mut entities: Vec<Entity> = self.in_order();
+        let scene: &mut TestScene = self.scene();
+        let mut places = EntityHashMap::<Entity>::new();
+        let all: Vec<Entity> = scene.world().query::<Entity>().iter(scene.app.world()).collect();
+        for entity in entities.clone() {
+            let text: String =
+                format!("{:?} {:?}", scene.components(entity, &places), scene.app.world().get::<ChildOf>(entity));
+            let mut named: Vec<(usize, Entity)> =
+                all.iter().filter_map(|&it| Some((find_id(&text, it)?, it))).collect();
+            named.sort_unstable();
+            for (_, other) in named {
+                entities.extend((!entities.contains(&other)).then_some(other));
+            }
+        }
+        places.extend(entities.iter().copied().zip((1000..).filter_map(Entity::from_raw_u32)));
+        let line = |&entity: &Entity| {
+            let mut components: Vec<(&str, String)> = scene.components(entity, &places);
+            // A step works these out, and moving a body there and back leaves other rounding in its prior point.
+            components.retain(|(name, _)| !["ComputedMass", "PriorPosition", "Sleeping"].contains(name));
+            let it: EntityRef = scene.app.world().entity(entity);
+            let parent: Option<Entity> = it.get::<ChildOf>().map(|child| places[&child.parent()]);
+            let velocity: Option<Vec2> = it.get().map(PriorPosition::velocity);
+            let text: String =
+                format!("{:?} {:?} {parent:?} {velocity:?} {components:?}", it.get::<Name>(), it.get::<Transform>());
+            without_other_ids(&text).replace("-0.0,", "0.0,").replace("-0.0)", "0.0)")
+        };
+        entities.iter().map(line).collect()
+    }
+
+    fn offers(&self, button: &str) -> bool {
+        let is_enabled = |node: egui_kittest::Node| !egui_kittest::kittest::NodeT::accesskit_node(&node).is_disabled();
+        self.0.query_all_by_role_and_label(Role::Button, button).any(is_enabled)
+    }
+
+    fn edit_at_random(&mut self, random: &mut Rng) {
+        let entities: Vec<Entity> = self.in_order();
+        let places: Vec<Vec2> = entities
+            .iter()
+            .filter_map(|&it| Some(self.0.state().app.world().get::<GlobalTransform>(it)?.translation().xy() / 100.0))
+            .collect();
+        // Half of the points are on or beside something, so that joints find ends and drags find handles.
+        let spot = |random: &mut Rng| -> (f32, f32) {
+            let anywhere = Vec2::new(8.0 * random.f32() - 4.0, 3.0 * random.f32());
+            let beside: Vec2 =
+                Vec2::new(f32::from(random.i8(-1..=1)), f32::from(random.i8(-1..=1))) * 0.3 * f32::from(random.bool());
+            let near: Option<Vec2> =
+                random.choice(&places).map(|&it| it + beside).filter(|it| it.abs().cmplt(Vec2::new(6.0, 3.5)).all());
+            near.filter(|_| random.u8(..3) > 0).unwrap_or(anywhere).into()
+        };
+        if random.bool() {
+            let count: usize = random.usize(1..4);
+            self.select(random.choose_multiple(entities.iter().copied(), count));
+        }
+        self.click("Edit");
+        let has_one: bool = self.inspector().selected.len() == 1;
+        match random.u8(..16) {
+            0..6 => {
+                let tool: &str = random.choice(TOOLS.split(", ").collect::<Vec<&str>>()).unwrap_or_default();
+                let from: (f32, f32) = spot(random);
+                let (x, y) = spot(random);
+                // Most strokes are short, or the scene would be all cloth.
+                let to: Vec2 = Vec2::from(from).move_towards(Vec2::new(x, y), if tool == "Cloth" { 1.0 } else { 2.5 });
+                self.draw(tool, &[[from, if random.u8(..3) == 0 { from } else { to.into() }]]);
+            }
+            6 => {
+                let corners: [Stroke; 4] = [(); 4].map(|()| spot(random)).map(|(x, y)| click_at(x, y));
+                self.draw(if random.bool() { "Polygon" } else { "Polyline" }, &[&corners[..], &corners[..1]].concat());
+            }
+            7..10 => self.drag(spot(random), spot(random)),
+            10 if has_one => self.type_into(Role::TextInput, "Name", &format!("\"{}/", random.u8(..3))),
+            11 if self.offers("Add component") => {
+                self.click("Add component");
+                self.type_into(Role::TextInput, "Search components", ADDITIONS[random.usize(..ADDITIONS.len())]);
+                self.0.key_press(Key::Escape);
+            }
+            _ => {
+                let button: &str = ["Duplicate", "Copy", "Paste", "Delete", "Undo", "Undo", "Redo"][random.usize(..7)];
+                if self.offers(button) {
+                    self.click(button);
+                }
+            }
+        }
+        self.run(1);
+    }
+}
+
+fn find_id(text: &str, entity: Entity) -> Option<usize> {
+    let id: String = format!("{entity:?}");
+    text.match_indices(&id)
+        .map(|(place, _)| place)
+        .find(|&place| !text[..place].ends_with(|it: char| it.is_ascii_digit()))
+}
+
+/// An entity that is gone has no place, and any id.
+fn without_other_ids(text: &str) -> String {
+    let is_other = |word: &str| {
+        let word: &str = word.trim_end_matches(|it: char| !it.is_alphanumeric());
+        word == "PLACEHOLDER"
+            || word.split_once('v').is_some_and(|(index, age)| {
+                index.len() < 4 && index.parse::<u32>().is_ok() && age.parse::<u32>().is_ok()
+            })
+    };
+    text.split_inclusive(|it: char| !it.is_alphanumeric()).filter(|word| !is_other(word)).collect()
+}
+
+#[track_caller]
+fn assert_alike(first: &[String], second: &[String], context: &str) {
+    for (first, second) in first.iter().zip(second) {
+        assert_eq!(first, second, "{context}");
+    }
+    assert_eq!(first.len(), second.len(), "{context}");
+}
+
+#[test]
+fn undoing_all_edits_restores_the_start_and_a_saved_scene_is_the_same_and_moves_the_same() -> Result {
+    for seed in seeds(6) {
+        let mut random = Rng::with_seed(seed);
+        let folder = scratch_folder(&format!("random edits {seed}"))?;
+        let mut panel = Panel::in_a_workshop(keeping_in(&folder));
+        let [a, b] = [-2.0, 2.0].map(|x| panel.scene().block(x, 1.0, 0.6, 0.6));
+        panel
+            .scene()
+            .link(HingeJoint::new(a, b).with_anchors(Vec2::X * 200.0, Vec2::X * -200.0).with_limits(-1.0, 1.0));
+        panel.run(1);
+        let start: Vec<String> = panel.description();
+        for _ in 0..40 {
+            panel.edit_at_random(&mut random);
+        }
+        let built: Vec<String> = panel.description();
+        panel.clicks(["Keep", "Save scene"]);
+        assert!(panel.says("Saved"), "seed {seed}");
+
+        let mut undone: usize = 0;
+        while panel.offers("Undo") {
+            panel.click("Undo");
+            undone += 1;
+        }
+        assert_alike(&panel.description(), &start, &format!("undone, seed {seed}"));
+        for _ in 0..undone {
+            panel.click("Redo");
+        }
+        assert_alike(&panel.description(), &built, &format!("redone, seed {seed}"));
+
+        let mut loaded = Panel::at_a_desk(keeping_in(&folder));
+        loaded.clicks(["Keep", "Load scene"]);
+        assert_alike(&loaded.description(), &built, &format!("loaded, seed {seed}"));
+        let ends: [Vec<Vec2>; 2] = [&mut panel, &mut loaded].map(|panel| {
+            panel.select([]);
+            panel.resume_for(10);
+            let entities: Vec<Entity> = panel.in_order();
+            entities
+                .into_iter()
+                .filter_map(|it| Some(panel.scene().world().get::<Transform>(it)?.translation.xy()))
+                .collect()
+        });
+        // Within a centimetre. The edited bodies have other rounding in the engine than their `Transform`s show.
+        let widest: f32 = ends[0].iter().zip(&ends[1]).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        assert!(ends[0].len() == ends[1].len() && widest < 1.0, "seed {seed}: {widest}");
+    }
+    Ok(())
+}
