@@ -51,7 +51,7 @@
 //! Lengths are in `Transform` units, 100 to the metre unless
 //! [you say otherwise](VerletPlugin::with_units_per_meter). Angles are in radians and masses in kg.
 //!
-//! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for live tuning.
+//! The default feature `inspector` adds `VerletInspectorPlugin`, an egui panel for building scenes and live tuning.
 //! Without it the crate needs no renderer or window. It brings two features that also work alone: `overlays` for
 //! `VerletOverlayPlugin`, which draws the physics, and `presets` for `VerletPresetPlugin`, which loads what was tuned.
 //! The feature `picking` adds `VerletPickingPlugin`,
@@ -142,6 +142,6 @@ mod manual {
 
     #[doc = include_str!("../README.md")]
     mod readme {}
-    pages!(architecture bodies characters collisions control fields inspector levels limits links machines migrating model);
+    pages!(architecture bodies building characters collisions control fields inspector levels limits links machines migrating model);
     pages!(performance playground presets queries recipes rewinding rules scenes time web);
 }

@@ -13,7 +13,7 @@ use crate::{
 
 const WIDTH: f32 = 145.0;
 /// The points that the menu's title and the time bar take.
-const CLEARANCE: f32 = 135.0;
+const CLEARANCE: f32 = 150.0;
 
 const CONTROLS: [(&str, &str); 7] = [
     ("Drag", "throw a body"),
@@ -62,7 +62,7 @@ fn contents(ui: &mut egui::Ui, stage: &mut Stage, backdrop: Option<&Backdrop>) {
     }
     ui.separator();
     if let Some(backdrop) = backdrop.filter(|backdrop| !backdrop.hint.is_empty()) {
-        ui.label(backdrop.hint);
+        ui.vertical(|ui| ui.label(backdrop.hint));
     }
     if ui.button("Restart").on_hover_text("Undo brings back what you had").clicked() {
         stage.next = Some(stage.scene.clone());

@@ -1,6 +1,11 @@
 //! Meshes in the shapes of colliders.
 
-use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, platform::collections::HashMap, prelude::*};
+use bevy::{
+    asset::RenderAssetUsages,
+    mesh::{Indices, PrimitiveTopology},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use bevy_verlet2d::prelude::*;
 
 pub type Shape<'a> = (
@@ -36,7 +41,9 @@ impl Shared {
         };
         // The renderer can't take a mesh with no triangles.
         let corners: Vec<Vec3> = corners.into_iter().chain([Vec2::ZERO; 3]).map(|corner| corner.extend(0.0)).collect();
-        let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::all());
+        let indices = Indices::U32((0..corners.len() as u32).collect());
+        let mesh: Mesh =
+            Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::all()).with_inserted_indices(indices);
         Some(Mesh2d(meshes.add(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners))))
     }
 

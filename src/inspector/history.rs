@@ -2,14 +2,17 @@
 
 use std::collections::VecDeque;
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, lifecycle::Despawn},
+    prelude::*,
+};
 
 use super::{
     Timeline, apps_settings,
-    presence::{self, Turnover},
+    presence::{self, Built, Deleted, Turnover},
 };
 use crate::{
-    components::Tunability,
+    components::{Tracked, Tunability},
     prelude::*,
     presets::Applied,
     tuning::{Change, Record, Target, TunableType, apply_all},
@@ -30,8 +33,8 @@ struct Edit {
     gesture: Option<u64>,
     records: Vec<Record>,
     turnover: Turnover,
-    /// Whether it puts another scene in place of the open one.
-    replaces_scene: bool,
+    /// If it puts another scene in place of the open one, what is unsaved before it and after it.
+    replaces_scene: Option<[Unsaved; 2]>,
 }
 
 /// What the user would lose if the app ended now.
@@ -73,7 +76,7 @@ impl Edit {
             gesture: None,
             records: self.records.iter().rev().map(Record::reversed).collect(),
             turnover: self.turnover.reversed(),
-            replaces_scene: self.replaces_scene,
+            replaces_scene: self.replaces_scene.map(|[before, after]| [after, before]),
         }
     }
 
@@ -102,9 +105,10 @@ pub(super) struct History {
     pub unsaved: Unsaved,
     /// Counts the user's edits, undoing included.
     pub revision: u64,
-    /// The entities that those have touched in the open scene.
+    /// The entities that those have changed.
     pub touched: EntityHashSet,
-    /// Counts the times that the scene was replaced.
+    /// Counts the times that the scene was replaced, or lost something of the user's. No draft or file from before is then
+    /// overwritten without asking.
     pub scene: u64,
 }
 
@@ -136,6 +140,20 @@ pub(super) fn follow_the_preset(applied: On<Applied>, mut history: ResMut<Histor
     history.note(&Edit { records: applied.records.clone(), ..default() }, &timeline);
 }
 
+type Fate = (Has<Built>, Has<Deleted>, Has<DeathFlag>);
+
+/// The game may be restarting, or going on to another level. A lone body that the physics kills is not worth a draft.
+pub(super) fn notice_a_loss(
+    despawn: On<Despawn, (Built, Tracked)>,
+    fates: Query<Fate, Allow<Disabled>>,
+    mut history: ResMut<History>,
+) {
+    let was_changed: bool = history.touched.remove(&despawn.entity);
+    if let Ok((is_built, false, false)) = fates.get(despawn.entity) {
+        history.scene += u64::from(is_built || was_changed);
+    }
+}
+
 /// Returns whether the changes were made.
 pub(super) fn commit(world: &mut World, label: impl Into<String>, gesture: Option<u64>, changes: &Changes) -> bool {
     record(world, Edit { label: label.into(), gesture, ..default() }, changes)
@@ -148,7 +166,8 @@ pub(super) fn commit_turnover(world: &mut World, label: impl Into<String>, turno
 
 /// As [`commit_turnover`], for a whole scene. Returns whether it was done.
 pub(super) fn commit_scene(world: &mut World, label: impl Into<String>, turnover: Turnover, changes: &Changes) -> bool {
-    record(world, Edit { label: label.into(), turnover, replaces_scene: true, ..default() }, changes)
+    let replaces_scene: Option<[Unsaved; 2]> = Some([world.resource::<History>().unsaved, Unsaved::Nothing]);
+    record(world, Edit { label: label.into(), turnover, replaces_scene, ..default() }, changes)
 }
 
 pub(super) fn refuse(world: &mut World, cause: impl Into<String>) {
@@ -238,12 +257,12 @@ fn perform(world: &mut World, edit: Edit, changes: &Changes) -> Option<Edit> {
         // During a pause no step would take them in, and they could not be picked.
         _ = world.sync_physics();
     }
-    if edit.replaces_scene {
+    if let Some([_, unsaved]) = edit.replaces_scene {
         world.resource_mut::<Timeline>().clear();
         let mut history: Mut<History> = world.resource_mut();
         history.scene += 1;
-        history.unsaved = Unsaved::Nothing;
-        history.touched.clear();
+        history.unsaved = unsaved;
+        history.revision += u64::from(unsaved != Unsaved::Nothing);
     } else if !edit.is_empty() {
         apps_settings::note_edit(world, the_apps);
         world.resource_scope(|world, mut history: Mut<History>| history.note_work(world, &edit));
@@ -273,7 +292,7 @@ impl History {
                 }
             }
         }
-        self.touched.extend(edit.turnover.entities());
+
         self.unsaved = self.unsaved.max(if is_all_tuning { Unsaved::Tuning } else { Unsaved::Scene });
         self.revision += 1;
     }

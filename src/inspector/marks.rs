@@ -47,7 +47,7 @@ pub(super) fn draw_selection(
             gizmos.linestrip_2d(corners.map(place), Color::WHITE);
         }
     }
-    links::trace(world, inspector.selected.iter().map(|&entity| (entity, SELECTED)), &mut gizmos, sight);
+    links::trace(world, inspector.selected.iter().map(|&entity| (entity, SELECTED)), &mut gizmos, sight, true);
     let anchors = inspector.selected.iter().filter(|&&entity| is_a_bare_anchor(world, entity));
     for anchor in anchors.filter_map(|&entity| world.get::<GlobalTransform>(entity)) {
         gizmos.cross_2d(anchor.translation().xy(), MARKER * sight.pixel, SELECTED);

@@ -77,7 +77,7 @@ impl Plugin for VerletInspectorPlugin {
         }
         time::install(app);
         app.add_to_snapshots::<carrying::Grip>().add_to_snapshots::<presence::Built>();
-        app.add_observer(history::follow_the_preset);
+        app.add_observer(history::follow_the_preset).add_observer(history::notice_a_loss);
         if !app.is_plugin_added::<RenderPlugin>() || !app.is_plugin_added::<WindowPlugin>() {
             app.world_mut().resource_mut::<Timeline>().recording = false;
             return warn!(

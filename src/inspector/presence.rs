@@ -12,7 +12,7 @@ use bevy::{
 use super::Timeline;
 use crate::{
     bridge::{cancel_deferred_despawn, is_gone},
-    hierarchy::{detach_descendants, unfiltered},
+    hierarchy::{ancestors, detach_descendants, unfiltered},
     prelude::*,
 };
 
@@ -23,7 +23,13 @@ pub(super) struct Deleted;
 /// On what the user has added. A rewind to before then keeps it, as it was when the scene was last arranged.
 #[derive(Component, Clone, Copy, Default)]
 #[component(clone_behavior = Ignore)]
-pub(super) struct Built {
+#[require(Arrangement)]
+pub(super) struct Built;
+
+/// It is in no snapshot, so that all parts have theirs from the same moment.
+#[derive(Component, Clone, Copy, Default)]
+#[component(clone_behavior = Ignore)]
+struct Arrangement {
     transform: Option<Transform>,
     velocity: Option<Vec2>,
     spin: Option<f32>,
@@ -89,10 +95,10 @@ impl Turnover {
 fn bring_back(world: &mut World, entity: Entity, is_disabled: bool) {
     // A rewind has put it aside.
     if is_gone(world, entity)
-        && let Some(&built) = world.get::<Built>(entity)
+        && let Some(&arrangement) = world.get::<Arrangement>(entity)
     {
         cancel_deferred_despawn(world, entity);
-        built.restore(world.entity_mut(entity));
+        arrangement.restore(world.entity_mut(entity));
     }
     let stays_disabled: bool = is_disabled || is_gone(world, entity);
     let Ok(mut entity) = world.get_entity_mut(entity) else { return };
@@ -103,7 +109,7 @@ fn bring_back(world: &mut World, entity: Entity, is_disabled: bool) {
     }
 }
 
-impl Built {
+impl Arrangement {
     fn restore(self, mut entity: EntityWorldMut) {
         entity.remove::<Sleeping>();
         if let Some((mut now, then)) = entity.get_mut::<Transform>().zip(self.transform) {
@@ -120,9 +126,9 @@ impl Built {
 
 /// All at once, so that parts which were joined fit together.
 pub(super) fn note_arrangement(world: &mut World) {
-    type Part<'a> = (&'a mut Built, Option<&'a Transform>, Option<&'a PriorPosition>, Option<&'a PriorRotation>);
-    for (mut built, transform, position, rotation) in world.query::<Part>().iter_mut(world) {
-        *built = Built {
+    type Part<'a> = (&'a mut Arrangement, Option<&'a Transform>, Option<&'a PriorPosition>, Option<&'a PriorRotation>);
+    for (mut arrangement, transform, position, rotation) in world.query::<Part>().iter_mut(world) {
+        *arrangement = Arrangement {
             transform: transform.copied(),
             velocity: position.map(PriorPosition::velocity),
             spin: rotation.map(PriorRotation::spin),
@@ -132,8 +138,11 @@ pub(super) fn note_arrangement(world: &mut World) {
 
 /// Despawns the deleted entities, but for those that an edit can bring back.
 pub(super) fn purge(world: &mut World, needed: &EntityHashSet) {
-    let deleted: Vec<Entity> = unfiltered::<Entity, With<Deleted>>(world).iter(world).collect();
-    for entity in deleted.into_iter().filter(|entity| !needed.contains(entity)) {
+    let mut deleted: Vec<Entity> = unfiltered::<Entity, With<Deleted>>(world).iter(world).collect();
+    deleted.retain(|entity| !needed.contains(entity));
+    // Parents go first. A child that goes alone is searched for among all its siblings.
+    deleted.sort_by_cached_key(|&entity| ancestors(world, world.entity(entity)).count());
+    for entity in deleted {
         detach_descendants(world, entity, |world, it| world.get::<Deleted>(it).is_none() || needed.contains(&it));
         _ = world.try_despawn(entity);
     }

@@ -49,6 +49,17 @@ impl Pen<'_, '_, '_> {
         }
     }
 
+    /// Whether a spring is longer than its coils, and a limb than the arc of its hinge.
+    pub fn has_room_for_signs(&self, figure: &LinkFigure) -> bool {
+        match figure.form {
+            Form::Distance(_) => figure.points[0].distance(figure.points[1]) > RAIL * self.pixel,
+            Form::Joint(joint) => {
+                let arm: f32 = figure.points[1].distance(figure.frames[1].position) / self.pixel;
+                joint.kind != JointKind::Hinge || !(1.0..0.9 * ARC).contains(&arm)
+            }
+        }
+    }
+
     pub fn detailed(&mut self, figure: &LinkFigure) {
         let [first, second] = figure.points;
         let joint: JointDef = match figure.form {
@@ -129,12 +140,14 @@ impl Pen<'_, '_, '_> {
         let side: Vec2 = way.perp() * MARKER * self.pixel;
         let limits: [f32; 2] = axis.limits.unwrap_or([f32::NEG_INFINITY, f32::INFINITY]);
         let [from, to] = limits.map(|limit| zero + way * if limit.is_finite() { limit } else { rail.copysign(limit) });
-        self.gizmos.line_2d(from, to, self.color.with_alpha(0.5));
+        if axis.limits.is_some() || axis.spring.is_none() {
+            self.gizmos.line_2d(from, to, self.color.with_alpha(0.5));
+        }
         for stop in limits.into_iter().filter(|limit| limit.is_finite()) {
             self.gizmos.line_2d(zero + way * stop - side, zero + way * stop + side, LIMIT);
         }
         if axis.spring.is_some() {
-            self.coil(zero + way * rail, slider);
+            self.coil(zero + way * ARC * self.pixel, slider);
         }
         match axis.motor {
             Some(MotorDef { target: Some(target), .. }) => {

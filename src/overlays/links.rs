@@ -15,12 +15,13 @@ const LOADED: Color = Color::srgb(1.0, 0.2, 0.15);
 /// With more joints and springs than this in view, their limits, motors and coils would only be clutter.
 const MAX_DETAILED: usize = 150;
 
-/// Draws those of `links` that are in view.
+/// Draws those of `links` that are in view. Unless they `are_selected`, signs that would hide a small mechanism are left out.
 pub(crate) fn trace(
     world: &World,
     links: impl Iterator<Item = (Entity, Color)>,
     gizmos: &mut Gizmos<OverlayGizmos>,
     sight: Sight,
+    are_selected: bool,
 ) {
     let region: Rect = sight.region.inflate(RAIL * sight.pixel);
     let in_view = |(link, color): (Entity, Color)| {
@@ -34,7 +35,11 @@ pub(crate) fn trace(
     let is_detailed: bool = figures.iter().filter(has_signs).count() <= MAX_DETAILED;
     for (figure, color) in &figures {
         let mut pen = Pen { gizmos, color: *color, pixel: sight.pixel };
-        if is_detailed { pen.detailed(figure) } else { pen.plain(figure) }
+        if is_detailed && (are_selected || pen.has_room_for_signs(figure)) {
+            pen.detailed(figure)
+        } else {
+            pen.plain(figure)
+        }
     }
 }
 
@@ -61,5 +66,5 @@ pub(crate) fn draw(
     let colored = links.iter().map(|&(link, breakable, state)| {
         (link, IDLE.mix(&LOADED, state.map_or(0.0, |state| strain(&state, breakable, heaviest))))
     });
-    trace(world, colored, &mut gizmos, sight);
+    trace(world, colored, &mut gizmos, sight, false);
 }

@@ -9,6 +9,7 @@ mod colliders;
 #[cfg(feature = "presets")]
 mod dry_run;
 mod flagged;
+#[cfg(any(feature = "overlays", feature = "presets"))]
 mod frames;
 pub(crate) mod inputs;
 mod links;

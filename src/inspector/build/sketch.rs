@@ -64,7 +64,11 @@ impl Sketch {
         let center: Vec2 = self.snap.point(self.points[0]);
         (
             center,
-            if self.is_a_click() { radius * self.meter } else { self.snap.radius(center.distance(self.points[1])) },
+            if self.is_a_click() {
+                radius * self.meter
+            } else {
+                self.snap.radius(self.points[0].distance(self.points[1]))
+            },
         )
     }
 

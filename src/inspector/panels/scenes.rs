@@ -5,16 +5,13 @@ use bevy_egui::egui::{self, Button, Ui};
 
 use crate::inspector::{
     Inspector,
-    history::{self, History},
+    history::{self, History, Unsaved},
     scene::{
         drafts::{self, Drafts},
         files::{self, Contents, Outcome},
     },
     widgets::{at_right, card, code, hint, report, within_assets},
 };
-
-/// No more drafts than this are listed.
-const MAX_LISTED: usize = 4;
 
 pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
     for (contents, title) in [(Contents::Scene, "Scene"), (Contents::Prefab, "Prefab")] {
@@ -50,7 +47,7 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World, inspector: &mut
                     kept.iter().for_each(|&number| drafts::discard(world, number));
                 }
             });
-            for &number in kept.iter().rev().take(MAX_LISTED) {
+            for &number in kept.iter().rev() {
                 outcome = draft_row(ui, world, &format!("Draft {number}"), number).or(outcome.take());
             }
         });
@@ -73,7 +70,17 @@ fn draft_row(ui: &mut Ui, world: &mut World, label: &str, number: u32) -> Option
 }
 
 /// Points out the newest draft that an earlier run has left, until the user takes it up or starts on other work.
+/// It also says if none can be written.
 pub(in crate::inspector) fn offer_a_draft(ui: &mut Ui, world: &mut World) {
+    let is_at_risk: bool = world.resource::<History>().unsaved != Unsaved::Nothing;
+    if let Some(cause) =
+        world.get_resource::<Drafts>().and_then(|drafts| drafts.failure.as_ref()).filter(|_| is_at_risk)
+    {
+        ui.colored_label(
+            ui.visuals().warn_fg_color,
+            format!("No draft of your unsaved work could be written. {cause}."),
+        );
+    }
     let is_new = |drafts: &&Drafts| drafts.are_news && world.resource::<History>().revision == 0;
     if let Some(number) = world.get_resource::<Drafts>().filter(is_new).and_then(|drafts| drafts.kept.last().copied()) {
         let outcome: Option<Outcome> = card(ui, |ui| draft_row(ui, world, "Unsaved work from last time", number));
@@ -92,7 +99,8 @@ fn path_of(inspector: &mut Inspector, contents: Contents) -> &mut String {
 fn asks_to_save(ui: &mut Ui, inspector: &Inspector, contents: Contents, verb: &str) -> bool {
     let (subject, is_possible) =
         if contents == Contents::Scene { ("scene", true) } else { ("selection", !inspector.selected.is_empty()) };
-    ui.add_enabled(is_possible, Button::new(format!("{verb} {subject}"))).clicked()
+    let hover: &str = "A file holds only reflected components. Loading it keeps the others on those of the game's entities that are there";
+    ui.add_enabled(is_possible, Button::new(format!("{verb} {subject}"))).on_hover_text(hover).clicked()
 }
 
 fn asks_to_load(ui: &mut Ui, contents: Contents, verb: &str) -> bool {

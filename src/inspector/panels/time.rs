@@ -123,10 +123,10 @@ fn status(ui: &mut Ui, world: &mut World) {
         let hover = "The orange path. It has the physics alone, and none of your game's systems outside VerletStep";
         ui.colored_label(ui.visuals().warn_fg_color, format!("{seconds:.1} s predicted")).on_hover_text(hover);
     }
-    let note = |ui: &mut Ui| ui.weak("Rewinds only physics and registered state").on_hover_text(WHAT_IS_REWOUND);
     if ui.available_size_before_wrap().x > 260.0 {
-        at_right(ui, note)
+        at_right(ui, |ui| ui.weak("Rewinds only physics and registered state"))
     } else {
-        note(ui)
-    };
+        ui.add(egui::Label::new(egui::RichText::new("What rewinds?").weak()).extend())
+    }
+    .on_hover_text(WHAT_IS_REWOUND);
 }

@@ -5,27 +5,16 @@ use std::{
     thread::JoinHandle,
 };
 
-use bevy::{
-    ecs::{entity_disabling::Disabled, lifecycle::Despawn},
-    prelude::*,
-    window::ExitSystems,
-};
+use bevy::{prelude::*, window::ExitSystems};
 
 use super::{format, members, prefab::Prefab, storage};
-use crate::{
-    DeathFlag,
-    components::ends_of,
-    inspector::{
-        Inspector,
-        history::{History, Unsaved},
-        presence::{Built, Deleted},
-    },
+use crate::inspector::{
+    Inspector,
+    history::{History, Unsaved},
 };
 
-/// Of a scene with more entities than this, a draft has only what was edited.
-const MAX_ENTITIES: usize = 5000;
-/// While edits go on, a draft is written this often, in seconds.
-const INTERVAL: f64 = 1.0;
+/// While edits go on, a draft is written once a second, and once in as many more as it has this many entities.
+const ENTITIES_A_SECOND: f64 = 2000.0;
 
 pub(super) const EXTENSION: &str = ".scn.ron";
 
@@ -35,26 +24,36 @@ pub(in crate::inspector) struct Drafts {
     pub kept: Vec<u32>,
     /// Whether to point out that an earlier run left some.
     pub are_news: bool,
+    /// Why the last one could not be written.
+    pub failure: Option<String>,
     /// The one that follows the open scene.
     current: Option<u32>,
-    /// The history's, as of the last one written.
+    /// The history's counts, as of the last one written.
     revision: u64,
-    written_at: Option<f64>,
-    writer: Option<JoinHandle<()>>,
+    scene: u64,
+    /// In real seconds.
+    next_at: f64,
+    writer: Option<JoinHandle<Result<(), String>>>,
 }
 
 pub(in crate::inspector) fn install(app: &mut App) {
     let is_due = |drafts: Res<Drafts>, history: Res<History>, time: Res<Time<Real>>| {
-        drafts.revision != history.revision
-            && drafts.written_at.is_none_or(|then| time.elapsed_secs_f64() > then + INTERVAL)
-            && drafts.writer.as_ref().is_none_or(JoinHandle::is_finished)
+        let is_behind: bool = drafts.revision != history.revision && time.elapsed_secs_f64() >= drafts.next_at;
+        drafts.writer.as_ref().map_or(is_behind || drafts.scene != history.scene, JoinHandle::is_finished)
+    };
+    let tend = |world: &mut World| {
+        wait_for_the_writer(world);
+        set_aside_if_stale(world);
+        if world.resource::<Time<Real>>().elapsed_secs_f64() >= world.resource::<Drafts>().next_at {
+            keep_up(world);
+        }
     };
     let finish = |world: &mut World| {
         keep_up(world);
         wait_for_the_writer(world);
     };
-    app.init_resource::<Drafts>().add_observer(notice_a_loss).add_systems(PostStartup, find_earlier_ones);
-    app.add_systems(Last, (keep_up.run_if(is_due), finish.run_if(on_message::<AppExit>)).chain().after(ExitSystems));
+    app.init_resource::<Drafts>().add_systems(PostStartup, find_earlier_ones);
+    app.add_systems(Last, (tend.run_if(is_due), finish.run_if(on_message::<AppExit>)).chain().after(ExitSystems));
 }
 
 fn folder(world: &World) -> Option<PathBuf> {
@@ -80,22 +79,36 @@ fn find_earlier_ones(world: &mut World) {
     drafts.kept = kept;
 }
 
-type MeantToGo = (Or<(With<Deleted>, With<DeathFlag>)>, Allow<Disabled>);
-
-/// The game may be restarting, so the next draft must not replace the last one that had this entity.
-fn notice_a_loss(despawn: On<Despawn, Built>, expected: Query<(), MeantToGo>, drafts: ResMut<Drafts>) {
-    if !expected.contains(despawn.entity) {
-        let Drafts { kept, current, .. } = drafts.into_inner();
+/// The draft of a scene that has gone stays as it is.
+fn set_aside_if_stale(world: &mut World) {
+    let now: u64 = world.resource::<History>().scene;
+    if let Some(Drafts { kept, current, scene, .. }) = world.get_resource_mut::<Drafts>().map(Mut::into_inner)
+        && core::mem::replace(scene, now) != now
+    {
         kept.extend(current.take());
     }
 }
 
 fn wait_for_the_writer(world: &mut World) {
-    _ = world.resource_mut::<Drafts>().writer.take().map(JoinHandle::join);
+    if let Some(outcome) = world.resource_mut::<Drafts>().writer.take().and_then(|writer| writer.join().ok()) {
+        note_outcome(world, outcome);
+    }
+}
+
+fn note_outcome(world: &mut World, outcome: Result<(), String>) {
+    let stored: Vec<u32> = numbers_in_storage(world);
+    let Drafts { kept, current, failure, .. } = world.resource_mut::<Drafts>().into_inner();
+    if let Err(cause) = &outcome {
+        warn_once!("The inspector can't keep a draft of your unsaved work. {cause}.");
+        kept.retain(|number| stored.contains(number));
+        current.take_if(|number| !stored.contains(number));
+    }
+    *failure = outcome.err();
 }
 
 /// Writes the current draft, if there is unsaved work that it lacks.
 pub(super) fn keep_up(world: &mut World) {
+    set_aside_if_stale(world);
     let &History { revision, unsaved, .. } = world.resource();
     let Some(mut drafts) = world.get_resource_mut::<Drafts>() else { return };
     if core::mem::replace(&mut drafts.revision, revision) == revision || unsaved == Unsaved::Nothing {
@@ -105,7 +118,8 @@ pub(super) fn keep_up(world: &mut World) {
     let next = || numbers_in_storage(world).last().map_or(1, |last| last.saturating_add(1));
     let number: u32 = world.resource::<Drafts>().current.unwrap_or_else(next);
     let Some((folder, path)) = folder(world).zip(path_of(world, number)) else { return };
-    let prefab: Prefab = capture(world);
+    let entities: Vec<Entity> = members::of_the_scene(world).list;
+    let prefab: Prefab = Prefab::capture_scene(world, &entities);
     let registry: AppTypeRegistry = world.resource::<AppTypeRegistry>().clone();
     let write = move || {
         let store = |(text, _): (String, format::LeftOut)| {
@@ -113,38 +127,23 @@ pub(super) fn keep_up(world: &mut World) {
             _ = storage::read(&ignore).map(drop).or_else(|_| storage::write(&ignore, "*\n"));
             storage::write(&path, &text).map_err(|error| error.to_string())
         };
-        if let Err(cause) = format::write(&prefab, &registry.read()).and_then(store) {
-            warn_once!("The inspector can't keep your unsaved work in {}: {cause}.", path.display());
-        }
+        format::write(&prefab, &registry.read()).and_then(store).map_err(|cause| format!("{}: {cause}", path.display()))
     };
-    let now: Option<f64> = world.get_resource::<Time<Real>>().map(Time::elapsed_secs_f64);
+    let now: f64 = world.get_resource::<Time<Real>>().map_or(0.0, Time::elapsed_secs_f64);
     let mut drafts: Mut<Drafts> = world.resource_mut();
     drafts.current = Some(number);
-    drafts.written_at = now;
-    if cfg!(target_family = "wasm") { write() } else { drafts.writer = Some(std::thread::spawn(write)) }
-}
-
-fn capture(world: &mut World) -> Prefab {
-    let scene: members::Members = members::of_the_scene(world);
-    if scene.list.len() <= MAX_ENTITIES {
-        return Prefab::capture_scene(world, &scene.list);
-    }
-    let touched = world.resource::<History>().touched.iter().copied().filter(|&entity| scene.contains(entity));
-    let with_ends: Vec<Entity> = touched.flat_map(|it| ends_of(world.entity(it)).into_iter().chain([it])).collect();
-    let entities: Vec<Entity> = members::to_copy(world, &with_ends);
-    Prefab::capture(world, &entities)
-}
-
-/// For when the open scene goes. Its draft stays.
-pub(super) fn set_aside(world: &mut World) {
-    keep_up(world);
-    if let Some(Drafts { kept, current, .. }) = world.get_resource_mut::<Drafts>().map(Mut::into_inner) {
-        kept.extend(current.take());
+    drafts.next_at = now + 1.0 + (entities.len() as f64 / ENTITIES_A_SECOND).floor();
+    if cfg!(target_family = "wasm") {
+        note_outcome(world, write())
+    } else {
+        drafts.writer = Some(std::thread::spawn(write))
     }
 }
 
 /// For when all the work is in a file of the user's.
+#[cfg(not(target_family = "wasm"))]
 pub(in crate::inspector) fn note_saved(world: &mut World) {
+    set_aside_if_stale(world);
     world.resource_mut::<History>().unsaved = Unsaved::Nothing;
     if let Some(current) = world.get_resource_mut::<Drafts>().and_then(|mut drafts| drafts.current.take()) {
         discard(world, current);
@@ -166,9 +165,10 @@ pub(super) fn read(world: &mut World, number: u32) -> Result<String, String> {
 
 /// For when its work is in the scene again, still unsaved.
 pub(super) fn resume(world: &mut World, number: u32) {
+    set_aside_if_stale(world);
     world.resource_mut::<History>().unsaved = Unsaved::Scene;
     let Drafts { kept, current, are_news, .. } = world.resource_mut::<Drafts>().into_inner();
     kept.retain(|&kept| kept != number);
-    kept.extend(current.replace(number));
+    *current = Some(number);
     *are_news = false;
 }

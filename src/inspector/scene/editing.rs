@@ -56,7 +56,7 @@ pub fn replace_scene<R>(world: &mut World, label: &str, spawn: impl FnOnce(&mut 
         }
         return spawn(world);
     }
-    drafts::set_aside(world);
+    drafts::keep_up(world);
     let old_settings: VerletSettings = settings_of(world);
     let leaving = Turnover::new(world, &[], &old);
     // `spawn` must not find the old scene in its queries.
@@ -86,10 +86,14 @@ fn spawned_by<R>(world: &mut World, spawn: impl FnOnce(&mut World) -> R) -> (Vec
 }
 
 fn adopt(world: &mut World, label: &str, added: &[Entity]) {
-    for &entity in added {
-        _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert(Built::default()));
-    }
+    mark_as_built(world, added);
     history::commit_turnover(world, label, Turnover::new(world, added, &[]));
+}
+
+fn mark_as_built(world: &mut World, added: &[Entity]) {
+    for &entity in added {
+        _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert(Built));
+    }
 }
 
 fn discard(world: &mut World, entities: &[Entity]) {
@@ -138,11 +142,7 @@ pub(in crate::inspector) fn copy(world: &mut World, selection: &[Entity]) -> Res
 /// Returns what to select.
 pub(in crate::inspector) fn paste(world: &mut World, label: &str, prefab: &mut Prefab) -> Vec<Entity> {
     prefab.shift(free_offset(world, prefab));
-    add(world, label, prefab)
-}
 
-/// Adds a copy just where the prefab has it.
-pub(super) fn add(world: &mut World, label: &str, prefab: &Prefab) -> Vec<Entity> {
     let mut ids = EntityHashMap::<Entity>::new();
     let mut added: Vec<Entity> = prefab.spawn(world, &mut ids, |_| true);
     prefab::clone_the_unreflected(world, &ids);
@@ -204,7 +204,7 @@ pub(super) fn open(world: &mut World, label: &str, prefab: &Prefab) -> Result<Op
         discard(world, &added);
         return Err(world.resource_mut::<History>().refusal.take().unwrap_or_default());
     }
-    drafts::set_aside(world);
+    mark_as_built(world, &added);
     Ok(added.iter().find_map(|&it| {
         flaw_in(world, it).map(|flaw| format!("{} is left out of the physics: {flaw}", title(world, it)))
     }))

@@ -95,10 +95,7 @@ pub(in crate::inspector) fn restore_draft(world: &mut World, number: u32) -> Out
     let mut restore = || -> Result<(), String> {
         let text: String = drafts::read(world, number)?;
         let (prefab, _) = parse(world, &text)?;
-        match prefab.settings {
-            Some(_) => drop(editing::open(world, "restoring the draft", &prefab)?),
-            None => drop(editing::add(world, "restoring the draft", &prefab)),
-        }
+        editing::open(world, "restoring the draft", &prefab)?;
         drafts::resume(world, number);
         Ok(())
     };

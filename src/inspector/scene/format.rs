@@ -71,15 +71,19 @@ pub(super) fn write(prefab: &Prefab, registry: &TypeRegistry) -> Result<(String,
     // With nothing to see, a file names no type of the renderer's, and opens on a server too.
     let is_drawn = |kind: &TunableType| ["Sprite", "Mesh2d", "Text2d"].contains(&kind.name());
     let has_looks: bool = parts.iter().flat_map(|part| &part.components).any(|(kind, _)| is_drawn(kind));
+    let parents: EntityHashMap<Entity> = parts.iter().filter_map(|part| Some((part.id, part.parent?))).collect();
     let entity = |part: Part| {
         let has_world_points: bool = part.get::<PulleyJoint>().is_some() || part.get::<DragJoint>().is_some();
         let is_needed = |value: &dyn Reflect| has_looks || value.downcast_ref() != Some(&Visibility::Inherited);
         let mut components: Vec<Box<dyn Reflect>> =
             part.components.into_iter().map(|(_, value)| value).filter(|value| is_needed(&**value)).collect();
-        match part.parent {
-            Some(parent) => components.push(Box::new(ChildOf(parent))),
-            None if has_world_points => components.push(Box::new(RelativeToRoot)),
-            None => {}
+        if let Some(parent) = part.parent {
+            components.push(Box::new(ChildOf(parent)));
+        }
+        if has_world_points {
+            let depth: usize =
+                core::iter::successors(part.parent, |it| parents.get(it).copied()).take(MAX_DEPTH).count();
+            components.push(Box::new(RelativeToRoot { depth: depth as u32 }));
         }
         if let Some(children) = children.remove(&part.id) {
             components.push(Box::new(Children::from_collection_risky(children)));

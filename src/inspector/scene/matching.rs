@@ -47,12 +47,19 @@ pub(super) fn pair(world: &World, prefab: &Prefab, living: &[Entity]) -> EntityH
 fn by_order(world: &World, prefab: &Prefab, living: &[Entity]) -> Vec<(Entity, Entity)> {
     let ordered: HashMap<u64, Entity> =
         living.iter().filter_map(|&it| Some((world.get::<Arrival>(it)?.0, it))).collect();
-    let placed = prefab.parts.iter().filter_map(|part| Some((part, *ordered.get(&part.get::<Arrival>()?.0)?)));
-    let placed: Vec<(&Part, Entity)> = placed.collect();
-    let alike =
-        placed.iter().filter(|&&(part, it)| part.get::<Name>() == world.get(it) && are_of_a_sort(world, part, it));
-    let alike: Vec<(Entity, Entity)> = alike.map(|&(part, entity)| (part.id, entity)).collect();
-    if alike.len() as f32 >= AGREEMENT * placed.len() as f32 { alike } else { Vec::new() }
+    let arrivals = prefab.parts.iter().filter_map(|part| Some((part, part.get::<Arrival>()?.0)));
+    let alike_at = |offset: u64| {
+        let placed =
+            arrivals.clone().filter_map(|(part, arrival)| Some((part, *ordered.get(&arrival.wrapping_add(offset))?)));
+        let alike =
+            placed.clone().filter(|&(part, it)| part.get::<Name>() == world.get(it) && are_of_a_sort(world, part, it));
+        let alike: Vec<(Entity, Entity)> = alike.map(|(part, entity)| (part.id, entity)).collect();
+        if alike.len() as f32 >= AGREEMENT * placed.count() as f32 { alike } else { Vec::new() }
+    };
+    // After a restart of the level, the count has gone on.
+    let firsts: Option<(&u64, u64)> = ordered.keys().min().zip(arrivals.clone().map(|(_, arrival)| arrival).min());
+    let [as_they_are, restarted] = [0, firsts.map_or(0, |(living, saved)| living.wrapping_sub(saved))].map(alike_at);
+    if restarted.len() > as_they_are.len() { restarted } else { as_they_are }
 }
 
 /// Those whose name no other has, on either side.

@@ -12,10 +12,10 @@ use bevy::{
 };
 
 use crate::{
-    bridge::frame_of,
+    bridge::{frame_of, parent_frame},
     components::{Arrival, JointComponent, for_each_component},
     gameplay::SkinOf,
-    geometry::Frame,
+    geometry::{Frame, frame::with_rotor},
     hierarchy::{MAX_DEPTH, ancestors},
     inspector::{extent, presence::is_a_viewer},
     overlays::figure::LinkFigure,
@@ -86,8 +86,7 @@ impl Prefab {
             let copy = |kind: &TunableType| {
                 let mut value: Box<dyn Reflect> = copy_of(kind.read(world, entity.id())?.as_partial_reflect())?;
                 if let Some(transform) = value.downcast_mut::<Transform>().filter(|_| parent.is_none()) {
-                    let above = ancestors(world, entity).filter_map(|it| it.get::<Transform>());
-                    *transform = above.fold(*transform, |own, &above| above * own);
+                    *transform = in_the_world(world, entity, *transform);
                 }
                 settle(world, &mut *value);
                 // A piece of a skin must not burst the body that it was copied from.
@@ -216,6 +215,20 @@ pub(in crate::inspector) fn settle(world: &World, component: &mut dyn Reflect) {
     for_each_component!(joints, J => if let Some(joint) = component.downcast_mut::<J>() {
         LinkFigure::of_joint(world, joint, frame_of);
     });
+}
+
+/// Bevy's product of two `Transform`s turns the wrong way under a mirror.
+fn in_the_world(world: &World, entity: EntityRef, own: Transform) -> Transform {
+    let depth: f32 = ancestors(world, entity).filter_map(|it| it.get::<Transform>()).map(|it| it.translation.z).sum();
+    let Some(parent) = parent_frame(world, entity.id()).filter(|&it| it != Frame::IDENTITY) else {
+        return own.with_translation(own.translation + Vec3::Z * depth);
+    };
+    let Frame { position, rotor, scale } = parent.then(Frame::of(&own));
+    Transform {
+        translation: position.extend(own.translation.z + depth),
+        rotation: with_rotor(Quat::IDENTITY, rotor),
+        scale: scale.extend(own.scale.z),
+    }
 }
 
 fn kinds_to_keep(world: &World, entity: EntityRef, registry: &TypeRegistry) -> Vec<TunableType> {

@@ -197,3 +197,17 @@ fn a_games_restart_can_be_undone_with_all_that_was_built_and_the_settings() {
     }
     assert_eq!(panel.scene().settings().gravity, VerletSettings::default().gravity);
 }
+
+#[test]
+fn a_copy_from_under_a_mirrored_parent_lies_as_its_original_does() {
+    let mut panel = Panel::at_a_desk(|_| {});
+    let root: Entity = panel.scene().world().spawn(Transform::from_scale(Vec3::new(-2.0, 2.0, 1.0))).id();
+    let plank: Entity = panel.scene().spawn(0.5, 0.0, (BoxCollider::new(100.0, 10.0), ChildOf(root)));
+    panel.scene().get_mut::<Transform>(plank).rotate_z(0.5);
+    panel.select([plank]);
+    panel.click("Duplicate");
+    panel.run(1);
+    let copy: Entity = panel.inspector().selected[0];
+    let [original, copy] = [plank, copy].map(|it| panel.scene().get::<GlobalTransform>(it).affine().matrix3);
+    assert!(original.abs_diff_eq(copy, 1e-5), "{original} and {copy}");
+}

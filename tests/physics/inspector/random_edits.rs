@@ -56,6 +56,13 @@ impl Panel {
         entities.iter().map(line).collect()
     }
 
+    fn places_after(&mut self, steps: u32) -> Vec<Vec2> {
+        let world: &mut World = self.scene().world();
+        world.advance_physics(steps * core::time::Duration::from_secs_f32(STEP)).expect("no step is under way");
+        let place = |world: &World, entity: Entity| world.get::<Transform>(entity).map_or(Vec2::ZERO, |it| it.translation.xy());
+        self.in_order().into_iter().map(|entity| place(self.scene().world(), entity)).collect()
+    }
+
     fn offers(&self, button: &str) -> bool {
         let is_enabled = |node: egui_kittest::Node| !egui_kittest::kittest::NodeT::accesskit_node(&node).is_disabled();
         self.0.query_all_by_role_and_label(Role::Button, button).any(is_enabled)
@@ -173,18 +180,15 @@ fn undoing_all_edits_restores_the_start_and_a_saved_scene_is_the_same_and_moves_
         let mut loaded = Panel::at_a_desk(keeping_in(&folder));
         loaded.clicks(["Keep", "Load scene"]);
         assert_alike(&loaded.description(), &built, &format!("loaded, seed {seed}"));
-        let ends: [Vec<Vec2>; 2] = [&mut panel, &mut loaded].map(|panel| {
-            panel.select([]);
-            panel.resume_for(10);
-            let entities: Vec<Entity> = panel.in_order();
-            entities
-                .into_iter()
-                .filter_map(|it| Some(panel.scene().world().get::<Transform>(it)?.translation.xy()))
-                .collect()
-        });
-        // Within a centimetre. The edited bodies have other rounding in the engine than their `Transform`s show.
-        let widest: f32 = ends[0].iter().zip(&ends[1]).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-        assert!(ends[0].len() == ends[1].len() && widest < 1.0, "seed {seed}: {widest}");
+        loaded.click("Save scene");
+        let mut reloaded = Panel::at_a_desk(keeping_in(&folder));
+        reloaded.clicks(["Keep", "Load scene"]);
+        let [first, second, _] = [&mut panel, &mut loaded, &mut reloaded].map(|panel| panel.places_after(1));
+        // Within a millimetre. The engine has the edited bodies in another order, which random overlaps soon magnify.
+        let strays = first.iter().zip(&second).zip(&built).filter(|((a, b), _)| a.distance(**b) > 0.1);
+        let strays: Vec<String> = strays.map(|((a, b), line)| format!("{a} or {b}: {line}")).collect();
+        assert!(strays.is_empty(), "seed {seed}:\n{}", strays.join("\n"));
+        assert_eq!(loaded.places_after(30), reloaded.places_after(30), "seed {seed}");
     }
     Ok(())
 }

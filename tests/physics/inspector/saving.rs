@@ -259,3 +259,57 @@ fn a_name_stays_text_in_a_file_and_in_rust() -> Result {
     assert!(other.entity(copy).contains::<RigidBody>());
     Ok(())
 }
+
+#[test]
+fn a_draft_outlasts_undoing_its_restoration_and_undoing_a_restart_brings_back_unsaved_work_as_such() -> Result {
+    let folder = scratch_folder("undone drafts")?;
+    let mut panel = Panel::in_a_workshop(keeping_in(&folder));
+    panel.build_a_car();
+    bevy_verlet2d::inspector::replace_scene(panel.scene().world(), "the restart", |_| {});
+    panel.run(1);
+    assert!(!panel.says("unsaved"));
+    panel.click("Undo");
+    assert!(panel.says("unsaved"));
+    panel.scene().world().write_message(AppExit::Success);
+    panel.scene().run(1);
+
+    let mut panel = Panel::in_a_workshop(keeping_in(&folder));
+    panel.clicks(["Restore", "Undo"]);
+    panel.draw("Box", &[click_at(0.0, 2.0)]);
+    panel.clicks(["Keep", "Save scene"]);
+    assert!(panel.says("Draft 2"));
+    Ok(())
+}
+
+#[test]
+fn after_the_game_restarts_by_itself_saving_asks_first_and_loading_still_knows_its_entities() -> Result {
+    #[derive(Component)]
+    struct Flipper;
+    let folder = scratch_folder("own restart")?;
+    let level =
+        |panel: &mut Panel| [0.0, 1.0].map(|x| panel.scene().spawn(x, 2.0, (Flipper, BoxCollider::new(50.0, 10.0))));
+    let mut panel = Panel::at_a_desk(keeping_in(&folder));
+    let first: [Entity; 2] = level(&mut panel);
+    panel.select([first[1]]);
+    panel.enter("BoxCollider width", "0.8");
+    panel.clicks(["Keep", "Save scene"]);
+    for entity in first {
+        panel.scene().entity(entity).despawn();
+    }
+    let second: [Entity; 2] = level(&mut panel);
+    panel.clicks(["Save scene", "Cancel", "Load scene"]);
+    assert_eq!((panel.all_with::<Flipper>().len(), panel.scene().get::<BoxCollider>(second[1]).width), (2, 80.0));
+    Ok(())
+}
+
+#[test]
+fn a_draft_that_cannot_be_written_is_reported() -> Result {
+    let folder = scratch_folder("no drafts")?;
+    fs::write(folder.join("drafts"), "a file is in the way")?;
+    let mut panel = Panel::in_a_workshop(keeping_in(&folder));
+    panel.draw("Box", &[click_at(0.0, 2.0)]);
+    panel.scene().world().write_message(AppExit::Success);
+    panel.run(1);
+    assert!(panel.says("No draft of your unsaved work could be written"));
+    Ok(())
+}

@@ -6,16 +6,21 @@ use bevy::{
 };
 
 use crate::{
-    bridge::read::frames::parent_frame,
+    bridge::read::bodies::compose,
     components::{JointComponent, Tunability, for_each_component},
+    geometry::Frame,
+    hierarchy::ancestors,
 };
 
-/// On a joint whose points in the world are given in its parent's frame. The next step converts them, and removes it.
+/// On a joint whose points in the world are given in the frame of its scene's root. The next step converts them, and removes it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Clone, Debug, Default, @Tunability::Hidden)]
 #[type_path = "bevy_verlet2d"]
 #[component(on_add = note)]
-pub(crate) struct RelativeToRoot;
+pub(crate) struct RelativeToRoot {
+    /// How many of its ancestors are within the scene.
+    pub depth: u32,
+}
 
 /// A scene's entities get their root after their components.
 #[derive(Resource, Default)]
@@ -30,8 +35,10 @@ pub(crate) fn place_in_roots(world: &mut World) {
         return;
     }
     for link in world.remove_resource::<Unplaced>().into_iter().flat_map(|it| it.0) {
-        let Some(root) = parent_frame(world, link) else { continue };
-        if world.entity_mut(link).take::<RelativeToRoot>().is_some() {
+        let Some(RelativeToRoot { depth }) = world.get_entity_mut(link).ok().and_then(|mut it| it.take()) else {
+            continue;
+        };
+        if let Ok(root) = compose(Frame::IDENTITY, ancestors(world, world.entity(link)).skip(depth as usize)) {
             for_each_component!(joints, J => if let Some(mut joint) = world.get_mut::<J>(link) {
                 joint.carry(root);
             });
