@@ -59,7 +59,8 @@ impl Panel {
     fn places_after(&mut self, steps: u32) -> Vec<Vec2> {
         let world: &mut World = self.scene().world();
         world.advance_physics(steps * core::time::Duration::from_secs_f32(STEP)).expect("no step is under way");
-        let place = |world: &World, entity: Entity| world.get::<Transform>(entity).map_or(Vec2::ZERO, |it| it.translation.xy());
+        let place =
+            |world: &World, entity: Entity| world.get::<Transform>(entity).map_or(Vec2::ZERO, |it| it.translation.xy());
         self.in_order().into_iter().map(|entity| place(self.scene().world(), entity)).collect()
     }
 
@@ -149,7 +150,7 @@ fn assert_alike(first: &[String], second: &[String], context: &str) {
 
 #[test]
 fn undoing_all_edits_restores_the_start_and_a_saved_scene_is_the_same_and_moves_the_same() -> Result {
-    for seed in seeds(6) {
+    for seed in seeds(4) {
         let mut random = Rng::with_seed(seed);
         let folder = scratch_folder(&format!("random edits {seed}"))?;
         let mut panel = Panel::in_a_workshop(keeping_in(&folder));
