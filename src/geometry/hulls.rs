@@ -10,10 +10,10 @@ use super::{
 };
 
 /// A contact whose normal is within this sine of a face's lies on that face, with two points.
-const FLAT: f32 = 0.01;
+pub(crate) const FLAT: f32 = 0.01;
 
 /// A normal within this sine of a face's is that face's.
-pub(super) const ON_FACE: f32 = 1e-4;
+pub(crate) const ON_FACE: f32 = 1e-4;
 
 /// An edge that runs less than this share of its length along a face stands on end.
 const ON_END: f32 = 1e-3;

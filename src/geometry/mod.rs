@@ -29,6 +29,7 @@ pub(crate) use clip::common_part;
 pub(crate) use distance::{Nearest, nearest};
 pub(crate) use frame::Frame;
 pub(crate) use grid::Grid;
+pub(crate) use hulls::{FLAT, ON_FACE};
 pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold, resting_manifold};
 pub(crate) use mass::MassProperties;
 pub(crate) use one_way::{faces_up, height_above};

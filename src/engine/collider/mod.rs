@@ -17,7 +17,7 @@ pub(crate) use label::{ColliderLabel, PieceId, SortKey};
 pub(crate) use placed::Placed;
 pub(crate) use spec::{ColliderSpec, LayerFilter, Material, MixRule, Roles};
 pub(crate) use store::Colliders;
-pub(crate) use summary::PlainBox;
+pub(crate) use summary::CoreBox;
 pub(crate) use trajectory::Trajectory;
 
 use super::{
@@ -114,6 +114,8 @@ pub(crate) struct Collider {
     pub min_extent: f32,
     swing_radius: f32,
     pub outer_radius: f32,
+    /// Of a box about its origin, along its own axes.
+    half_extents: Vec2,
     pub motion: Vec2,
     /// How far the last step moved the body out of overlaps.
     pub shift: Vec2,
@@ -150,6 +152,7 @@ impl Default for Collider {
             min_extent: 0.0,
             swing_radius: 0.0,
             outer_radius: 0.0,
+            half_extents: Vec2::ZERO,
             motion: Vec2::ZERO,
             shift: Vec2::ZERO,
             motion_margin: 0.0,
@@ -176,6 +179,8 @@ impl Collider {
         self.min_extent = shape.min_extent();
         self.swing_radius = shape.swing_radius();
         self.outer_radius = shape.outer_radius();
+        let Aabb { min, max } = shape.bounds(Vec2::X);
+        self.half_extents = max.max(-min);
     }
 
     pub fn may_pair_with(&self, other: &Self) -> bool {
@@ -186,6 +191,12 @@ impl Collider {
     #[inline]
     pub fn is_compact(&self) -> bool {
         self.outer_radius <= RUBBLE_RATIO * self.min_extent
+    }
+
+    /// Whether it is compact, and nothing holds its body. Among many such, those of like size are rubble to each other.
+    #[inline]
+    pub fn is_loose(&self) -> bool {
+        self.is_compact() & !self.immovable & !self.is_linked
     }
 
     /// Whether it is round, and needs no filtering.

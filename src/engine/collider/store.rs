@@ -9,7 +9,7 @@ use super::{
     Collider, ColliderId, ProxyMove,
     saved::MovingColliders,
     spec::ColliderSpec,
-    summary::{ColliderSummary, PlainBox},
+    summary::{ColliderSummary, CoreBox},
 };
 use crate::{
     engine::{
@@ -17,7 +17,7 @@ use crate::{
         parallel::{Workers, prefetch},
         time_step::Step,
     },
-    geometry::{Aabb, Shape},
+    geometry::Aabb,
     state::{Paged, Scratch, Slab, impl_plain_value, impl_state},
 };
 
@@ -58,7 +58,7 @@ pub(crate) struct Colliders {
     /// Of the moving ones, and of the static ones.
     summaries: Scratch<[Vec<ColliderSummary>; 2]>,
     /// Of the moving ones.
-    plain_boxes: Scratch<Vec<PlainBox>>,
+    core_boxes: Scratch<Vec<CoreBox>>,
     /// The bodies' epoch for which the active ones are known, if they are the same in the next step.
     active_as_of: Option<u64>,
     /// Those with new proxies in this step.
@@ -91,7 +91,7 @@ impl Colliders {
         statuses.grow(id.index() as usize + 1, Status::default);
         *statuses.edit(id.index() as usize) = Status { body, live: true, settled: None };
         self.summaries[usize::from(id.is_static())].resize(statuses.len(), ColliderSummary::default());
-        self.plain_boxes.resize(self.summaries[0].len(), PlainBox::default());
+        self.core_boxes.resize(self.summaries[0].len(), CoreBox::default());
         id
     }
 
@@ -111,9 +111,9 @@ impl Colliders {
                 summaries[index] = ColliderSummary::of(&slab.slots()[index]);
             }
         }
-        self.plain_boxes.resize(self.summaries[0].len(), PlainBox::default());
+        self.core_boxes.resize(self.summaries[0].len(), CoreBox::default());
         for index in self.moving.loaded() {
-            self.plain_boxes[index] = PlainBox::of(&self.moving.slots()[index]);
+            self.core_boxes[index] = CoreBox::of(&self.moving.slots()[index]);
         }
     }
 
@@ -161,7 +161,7 @@ impl Colliders {
         }
         let MovingColliders { slab, active } = &mut self.moving;
         let size = (self.summaries[0].len(), 128);
-        let columns = (slab.slots_unnoticed(), &mut self.summaries[0][..], &mut self.plain_boxes[..]);
+        let columns = (slab.slots_unnoticed(), &mut self.summaries[0][..], &mut self.core_boxes[..]);
         workers.share_rows(
             columns,
             size,
@@ -172,7 +172,7 @@ impl Colliders {
                 for span in active.within(range.clone()) {
                     let skipped = span.start - range.start;
                     let summaries = summaries[skipped..].iter_mut().zip(&mut boxes[skipped..]);
-                    for ((collider, (summary, plain_box)), index) in
+                    for ((collider, (summary, core_box)), index) in
                         colliders[skipped..].iter_mut().zip(summaries).zip(span)
                     {
                         collider.follow(&bodies[collider.spec.body.0 as usize], &step);
@@ -182,10 +182,7 @@ impl Colliders {
                             moved_proxies.push(ProxyMove { id, body, old, new: collider.proxy });
                         }
                         *summary = ColliderSummary::of(collider);
-                        // Any other stays zero, and a change of shape is an edit.
-                        if collider.displaced | matches!(collider.spec.shape, Shape::Box { .. }) {
-                            *plain_box = PlainBox::of(collider);
-                        }
+                        *core_box = CoreBox::of(collider);
                     }
                 }
             },
@@ -281,9 +278,9 @@ impl Colliders {
     }
 
     #[inline(always)]
-    pub fn plain_box(&self, id: ColliderId) -> PlainBox {
+    pub fn core_box(&self, id: ColliderId) -> CoreBox {
         // The bits of a static one's id lie past the end.
-        self.plain_boxes.get(id.to_bits() as usize).copied().unwrap_or_default()
+        self.core_boxes.get(id.to_bits() as usize).copied().unwrap_or_default()
     }
 
     #[inline]

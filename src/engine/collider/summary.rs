@@ -14,7 +14,8 @@ pub(crate) struct ColliderSummary {
     /// Its motion, its motion margin, and how far it swung. That is infinite if its pairs need a closer look.
     pub trajectory: Vec4,
     pub proxy: Vec4,
-    /// Its outer radius, its min extent, which is negated for a ball, and its shift.
+    /// Its outer radius, which is negated if it [is loose](Collider::is_loose), its min extent, which is negated for a ball,
+    /// and its shift.
     pub size: Vec4,
 }
 
@@ -33,7 +34,7 @@ impl ColliderSummary {
             ),
             proxy: Vec4::new(proxy.bounds.min.x, proxy.bounds.min.y, proxy.bounds.max.x, proxy.bounds.max.y),
             size: Vec4::new(
-                collider.outer_radius,
+                if collider.is_loose() { -collider.outer_radius } else { collider.outer_radius },
                 if collider.is_ball() { -collider.min_extent } else { collider.min_extent },
                 collider.shift.x,
                 collider.shift.y,
@@ -48,7 +49,7 @@ impl ColliderSummary {
 
     #[inline]
     pub fn outer_radius(&self) -> f32 {
-        self.size.x
+        self.size.x.abs()
     }
 
     #[inline]
@@ -57,19 +58,24 @@ impl ColliderSummary {
     }
 }
 
-/// The x axis and the half size of a box about its body's centre of mass, whose contacts need no filtering. It is zero
-/// for any other collider.
+/// A collider's x axis and a half size, or zero for a static one.
+///
+/// A *plain* collider is a box, a capsule or a circle about its body's centre of mass, whose contacts need no filtering.
+/// This is then its core: with no height, the core is grown by the collider's min extent. For any other it is a box
+/// around the shape, with its width negated.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct PlainBox(pub Vec4);
+pub(crate) struct CoreBox(pub Vec4);
 
-impl PlainBox {
+impl CoreBox {
     #[inline(always)]
     pub fn of(collider: &Collider) -> Self {
-        match collider.spec.shape {
-            Shape::Box { half_size } if !collider.needs_filtering() & (collider.arm == Vec2::ZERO) => {
-                Self(Vec4::from((collider.axis, half_size)))
-            }
-            _ => Self::default(),
-        }
+        let may_be_plain: bool = !collider.needs_filtering() & (collider.arm == Vec2::ZERO);
+        let half_size: Vec2 = match collider.spec.shape {
+            Shape::Circle { .. } if may_be_plain => Vec2::ZERO,
+            Shape::Box { half_size } if may_be_plain => half_size,
+            Shape::Capsule { half_length, radius } if may_be_plain && radius > 0.0 => Vec2::new(half_length, 0.0),
+            _ => collider.half_extents * Vec2::new(-1.0, 1.0),
+        };
+        Self(Vec4::from((collider.axis, half_size)))
     }
 }

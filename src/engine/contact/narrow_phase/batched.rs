@@ -1,22 +1,25 @@
 //! Brings batched contacts up to date where they are.
 //!
-//! Three common cases of `ContactPair::update` are settled in lanes: a contact that has
-//! barely moved, one between balls, and one between boxes. Any other lane goes through that function itself.
+//! Four common cases of `ContactPair::update` are settled in lanes: a contact that has barely moved, one between balls, one
+//! between boxes, and one among capsules, balls and boxes. Any other lane goes through that function itself.
 
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    boxes::{BoxContact, BoxPairs, Vector, dot, perp},
+    boxes::{BoxPairs, CoreBoxes, LaneContact, Vector, dot, gather_cores, perp},
     manifold::{FAST_APPROACH, MAX_DRIFT, MAX_DRIFT_SHARE, SAME_NORMAL},
+    rounded::RoundedPairs,
     summaries::PairSummaries,
     turning::LONG_TURN,
 };
 use crate::engine::{
     contact::{
+        MANY_CONTACTS,
         filter::ContactFilter,
         graph::{Batch, Kernel, RemovedContact},
     },
     simd::{LaneSet, Mask, Wide, clamp, load_both, max, min, only, splat},
+    time_step::RUBBLE_RATIO,
 };
 
 /// In radians.
@@ -53,9 +56,14 @@ unsafe impl Kernel for UpdateContacts<'_> {
         if moved.any_true() {
             let colliders = self.0.view.colliders;
             let ids = &batch.tracking.colliders;
-            let boxes = BoxPairs::gather(simd, summaries.offset, |side, lane| colliders.plain_box(ids[side][lane]));
+            let cores: CoreBoxes<S> = gather_cores(simd, |side, lane| colliders.core_box(ids[side][lane]));
+            let boxes: BoxPairs<S> = BoxPairs::new(cores, summaries.offset);
             if (moved & boxes.are_boxes).any_true() {
                 settled = settled | self.clip_boxes(simd, batch, &summaries, &boxes, moved);
+            }
+            let shapes: RoundedPairs<S> = summaries.rounded(cores);
+            if (moved & shapes.are_rounded()).any_true() {
+                settled = settled | self.update_rounded(simd, batch, &summaries, &shapes, moved);
             }
         }
         let unsettled = flags.filled & !settled;
@@ -147,15 +155,13 @@ impl UpdateContacts<'_> {
     ) -> LaneSet {
         let skin = self.0.step.skin();
         let zero = splat(simd, 0.0);
-        let BoxContact { is_found, normal, distance, separations, alongs, heights } =
-            boxes.contact(min(splat(simd, self.0.step.seam()), summaries.min_extent * 0.25));
+        let contact: LaneContact<S> = boxes.contact(min(splat(simd, self.0.step.seam()), summaries.min_extent * 0.25));
+        let LaneContact { is_found, normal, distance, separations, alongs, .. } = contact;
         let advances: Vector<S> = [dot(summaries.motions[0], normal), -dot(summaries.motions[1], normal)];
         let closing: Wide<S> = advances[0] + advances[1];
         let margin: Wide<S> = summaries.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
-        let is_high_deeper: Mask<S> = separations[1].simd_lt(separations[0]);
-        let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
+        let deepest: Wide<S> = min(separations[0], separations[1]);
         let has_both: Mask<S> = max(separations[0], separations[1]).simd_le(margin);
-        let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
         let is_turning_gently: Mask<S> =
             summaries.motion_margin.simd_lt(summaries.min_extent * LONG_TURN) & deepest.simd_le(skin);
         // A forecast is needed for an impact that is still to come, and another flag for a lone point with no lever.
@@ -165,41 +171,48 @@ impl UpdateContacts<'_> {
             & distance.simd_le(margin)
             & (distance.simd_le(skin) | distance.simd_ge(closing))
             & (summaries.motion_margin.simd_le(skin) | deepest.simd_lt(zero) | is_turning_gently)
-            & closing.simd_le(summaries.min_extent * FAST_APPROACH)
-            & dot(summaries.offset, summaries.offset).simd_gt(zero)
-            & dot(normal, old_normal).simd_gt(SAME_NORMAL);
+            & closing.simd_le(summaries.min_extent * FAST_APPROACH);
+        renew(simd, batch, summaries, &contact, settled)
+    }
 
-        let mut overlap: Wide<S> = zero;
-        let parted: Wide<S> = dot(old_normal, summaries.shift);
-        if batch.core.flags.overlapped.any() || parted.simd_lt(zero).any_true() {
-            let old: Wide<S> = batch.overlap(simd);
-            overlap = settled.select(clamp(old - parted, zero, max(-deepest, zero)), old);
-            set_overlap(batch, overlap);
+    /// Renews the contacts among capsules, balls and boxes that keep their number of points.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn update_rounded<S: Simd, const POINTS: usize>(
+        &self,
+        simd: S,
+        batch: &mut Batch<POINTS>,
+        summaries: &PairSummaries<S>,
+        shapes: &RoundedPairs<S>,
+        moved: Mask<S>,
+    ) -> LaneSet {
+        let skin: f32 = self.0.step.skin();
+        let zero: Wide<S> = splat(simd, 0.0);
+        let (contact, is_on_a_face): (LaneContact<S>, Mask<S>) = shapes.contact();
+        let LaneContact { is_found, normal, distance, separations, .. } = contact;
+        let advances: Vector<S> = [dot(summaries.motions[0], normal), -dot(summaries.motions[1], normal)];
+        let closing: Wide<S> = advances[0] + advances[1];
+        let margin: Wide<S> = summaries.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
+        let has_both: Mask<S> = is_on_a_face & max(separations[0], separations[1]).simd_le(margin);
+        // As `forecast_turn` would find.
+        let [first, second] = summaries.sides;
+        let turns_gently: Mask<S> = (first.is_ball
+            | first.motion_margin.simd_lt(shapes.cores[0].swing_radius() * LONG_TURN))
+            & (second.is_ball | second.motion_margin.simd_lt(shapes.cores[1].swing_radius() * LONG_TURN));
+        let mut is_straight: Mask<S> = turns_gently | summaries.motion_margin.simd_le(skin) | distance.simd_lt(zero);
+        if self.0.view.bodies.awake_count() > MANY_CONTACTS {
+            let are_alike: Mask<S> = max(first.outer_radius, second.outer_radius)
+                .simd_le(min(first.outer_radius, second.outer_radius) * RUBBLE_RATIO);
+            is_straight |= first.is_loose & second.is_loose & are_alike;
         }
-        let offset_lever: Wide<S> = -dot(perp(normal), summaries.offset);
-        for index in 0..POINTS {
-            let (along, separation): (Wide<S>, Wide<S>) = if POINTS == 2 {
-                (alongs[index], separations[index])
-            } else {
-                (is_high_deeper.select(alongs[1], alongs[0]), deepest)
-            };
-            batch.core.points[index].separation.update(settled, separation + overlap);
-            batch.spin.levers[index][0].update(settled, offset_lever - along);
-            batch.spin.levers[index][1].update(settled, -along);
-        }
-        let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
-        batch.spin.friction_levers[0].update(settled, dot(summaries.offset, normal) + (height - deepest));
-        batch.spin.friction_levers[1].update(settled, height);
-        for (axis, &part) in normal.iter().enumerate() {
-            batch.core.normal[axis].update(settled, part);
-            batch.tracking.found_at[axis].update(settled, summaries.offset[axis]);
-        }
-        batch.tracking.rotation_drift.update(settled, zero);
-        let flags = &mut batch.core.flags;
-        let settled = LaneSet::of(settled);
-        flags.has_lever = flags.has_lever | settled;
-        flags.has_stale_masses |= settled.any();
-        settled
+        // The normal of a round shape turns on the way to an impact, which needs a forecast.
+        let settled: Mask<S> = moved
+            & is_found
+            & (if POINTS == 2 { has_both } else { !has_both })
+            & is_straight
+            & distance.simd_le(summaries.reach_along(normal, shapes, skin))
+            & (distance.simd_le(zero) | distance.simd_ge(closing))
+            & closing.simd_le(summaries.min_extent * FAST_APPROACH);
+        renew(simd, batch, summaries, &contact, settled)
     }
 
     #[inline(never)]
@@ -222,6 +235,57 @@ impl UpdateContacts<'_> {
             }
         }
     }
+}
+
+/// Gives the batch `contact` in those of the `wanted` lanes whose normal has not turned far, and returns them. A batch with
+/// one point takes the deeper.
+#[cfg_attr(not(unoptimized), inline(always))]
+fn renew<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &mut Batch<POINTS>,
+    summaries: &PairSummaries<S>,
+    contact: &LaneContact<S>,
+    wanted: Mask<S>,
+) -> LaneSet {
+    let zero: Wide<S> = splat(simd, 0.0);
+    let &LaneContact { normal, separations, alongs, heights, .. } = contact;
+    let is_high_deeper: Mask<S> = separations[1].simd_lt(separations[0]);
+    let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
+    let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
+    let settled: Mask<S> =
+        wanted & dot(summaries.offset, summaries.offset).simd_gt(zero) & dot(normal, old_normal).simd_gt(SAME_NORMAL);
+
+    let mut overlap: Wide<S> = zero;
+    let parted: Wide<S> = dot(old_normal, summaries.shift);
+    if batch.core.flags.overlapped.any() || parted.simd_lt(zero).any_true() {
+        let old: Wide<S> = batch.overlap(simd);
+        overlap = settled.select(clamp(old - parted, zero, max(-deepest, zero)), old);
+        set_overlap(batch, overlap);
+    }
+    let offset_lever: Wide<S> = -dot(perp(normal), summaries.offset);
+    for index in 0..POINTS {
+        let (along, separation): (Wide<S>, Wide<S>) = if POINTS == 2 {
+            (alongs[index], separations[index])
+        } else {
+            (is_high_deeper.select(alongs[1], alongs[0]), deepest)
+        };
+        batch.core.points[index].separation.update(settled, separation + overlap);
+        batch.spin.levers[index][0].update(settled, only(!summaries.sides[0].is_ball, offset_lever - along));
+        batch.spin.levers[index][1].update(settled, only(!summaries.sides[1].is_ball, -along));
+    }
+    let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
+    batch.spin.friction_levers[0].update(settled, dot(summaries.offset, normal) + (height - deepest));
+    batch.spin.friction_levers[1].update(settled, height);
+    for (axis, &part) in normal.iter().enumerate() {
+        batch.core.normal[axis].update(settled, part);
+        batch.tracking.found_at[axis].update(settled, summaries.offset[axis]);
+    }
+    batch.tracking.rotation_drift.update(settled, zero);
+    let flags = &mut batch.core.flags;
+    let settled = LaneSet::of(settled);
+    flags.has_lever = flags.has_lever | settled;
+    flags.has_stale_masses |= settled.any();
+    settled
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use crate::{
     engine::{
-        collider::PlainBox,
+        collider::CoreBox,
         simd::{Mask, Wide, columns, max, min, splat},
     },
     geometry::{ACROSS, FIRST_FACE_BIAS},
@@ -25,13 +25,21 @@ pub(super) fn perp<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
 }
 
 #[inline(always)]
-fn choose<S: Simd>(mask: Mask<S>, if_set: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
+pub(super) fn choose<S: Simd>(mask: Mask<S>, if_set: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
     [mask.select(if_set[0], otherwise[0]), mask.select(if_set[1], otherwise[1])]
 }
 
 #[inline(always)]
-fn negated_if<S: Simd>(mask: Mask<S>, value: Wide<S>) -> Wide<S> {
+pub(super) fn negated_if<S: Simd>(mask: Mask<S>, value: Wide<S>) -> Wide<S> {
     mask.select(-value, value)
+}
+
+/// The columns of each side's [`CoreBox`].
+pub(super) type CoreBoxes<S> = [[Wide<S>; 4]; 2];
+
+#[inline(always)]
+pub(super) fn gather_cores<S: Simd>(simd: S, core_box: impl Fn(usize, usize) -> CoreBox) -> CoreBoxes<S> {
+    [columns(simd, |lane| core_box(0, lane).0), columns(simd, |lane| core_box(1, lane).0)]
 }
 
 /// One box of each pair.
@@ -82,19 +90,20 @@ impl<S: Simd> Side<S> {
 pub(super) struct BoxPairs<S: Simd> {
     sides: [Side<S>; 2],
     offset: Vector<S>,
-    /// The lanes in which both are [plain boxes](PlainBox). The others mean nothing.
+    /// The lanes in which both are [plain](crate::engine::collider::CoreBox) boxes. The others mean nothing.
     pub are_boxes: Mask<S>,
 }
 
-/// Two points, in order along `perp(normal)`.
-pub(super) struct BoxContact<S: Simd> {
+/// Two points, in order along `perp(normal)`. A contact with one has it twice.
+#[derive(Clone, Copy)]
+pub(super) struct LaneContact<S: Simd> {
     /// It is unset where corners meet, or an edge lies beside the face.
     pub is_found: Mask<S>,
     pub normal: Vector<S>,
     /// Along the normal, between the shapes' nearest parts.
     pub distance: Wide<S>,
     pub separations: [Wide<S>; 2],
-    /// Where each point is on the second box, from its centre: along `perp(normal)`, and along the normal.
+    /// Where each point is on the second shape, from its centre: along `perp(normal)`, and along the normal.
     pub alongs: [Wide<S>; 2],
     pub heights: [Wide<S>; 2],
 }
@@ -102,11 +111,9 @@ pub(super) struct BoxContact<S: Simd> {
 impl<S: Simd> BoxPairs<S> {
     /// `offset` is from the first box to the second.
     #[inline(always)]
-    pub fn gather(simd: S, offset: Vector<S>, plain_box: impl Fn(usize, usize) -> PlainBox) -> Self {
-        let first: [Wide<S>; 4] = columns(simd, |lane| plain_box(0, lane).0);
-        let second: [Wide<S>; 4] = columns(simd, |lane| plain_box(1, lane).0);
+    pub fn new([first, second]: CoreBoxes<S>, offset: Vector<S>) -> Self {
         let sides: [Side<S>; 2] = [Side::new(first, second, offset), Side::new(second, first, offset)];
-        Self { sides, offset, are_boxes: min(first[2], second[2]).simd_gt(0.0) }
+        Self { sides, offset, are_boxes: min(min(first[2], first[3]), min(second[2], second[3])).simd_gt(0.0) }
     }
 
     /// A distance that they are at least apart.
@@ -117,7 +124,7 @@ impl<S: Simd> BoxPairs<S> {
 
     /// Corners that overlap by less than `seam` have none.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn contact(&self, seam: Wide<S>) -> BoxContact<S> {
+    pub fn contact(&self, seam: Wide<S>) -> LaneContact<S> {
         let [first, second] = &self.sides;
         let offset = self.offset;
         let zero = splat(seam.simd, 0.0);
@@ -155,7 +162,7 @@ impl<S: Simd> BoxPairs<S> {
             [middle_height + (low - edge_middle) * slope, middle_height + (high - edge_middle) * slope];
         let are_engaged: Mask<S> =
             reference.distances[1].simd_le(-seam) & (rise.abs().simd_ge(ACROSS) | incident.distances[1].simd_le(-seam));
-        BoxContact {
+        LaneContact {
             is_found: self.are_boxes & are_engaged & high.simd_gt(low),
             normal,
             distance: reference.distances[0],
@@ -181,8 +188,9 @@ mod tests {
         let approach = Approach { offset, motions: [Vec2::ZERO; 2], motion_margin: 100.0, skin: 0.02, seam };
         let expected = geometry::manifold((&shapes[0], boxes[0].0), (&shapes[1], boxes[1].0), &approach);
         let wide_offset: Vector<S> = [splat(simd, offset.x), splat(simd, offset.y)];
-        let pairs: BoxPairs<S> = BoxPairs::gather(simd, wide_offset, |side, _| PlainBox(Vec4::from(boxes[side])));
-        let found: BoxContact<S> = pairs.contact(splat(simd, seam));
+        let pairs: BoxPairs<S> =
+            BoxPairs::new(gather_cores(simd, |side, _| CoreBox(Vec4::from(boxes[side]))), wide_offset);
+        let found: LaneContact<S> = pairs.contact(splat(simd, seam));
         if !found.is_found.any_true() {
             return false;
         }

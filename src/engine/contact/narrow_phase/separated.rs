@@ -6,13 +6,18 @@ use bevy::math::{Vec2, Vec4};
 use fearless_simd::{Simd, prelude::*};
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{boxes::BoxPairs, manifold::IGNORED, summaries::PairSummaries};
+use super::{
+    boxes::{BoxPairs, CoreBoxes, Vector, dot, gather_cores},
+    manifold::IGNORED,
+    rounded::RoundedPairs,
+    summaries::PairSummaries,
+};
 use crate::{
     engine::{
         collider::ColliderId,
         contact::{filter::ContactFilter, pair::ContactPair},
         parallel::Workers,
-        simd::{LANES, LaneSet, Lanes, Mask, columns, dispatch, max},
+        simd::{LANES, LaneSet, Lanes, Mask, Wide, columns, dispatch, max, min},
     },
     state::{impl_plain_value, impl_value},
 };
@@ -111,11 +116,24 @@ fn check_pairs<S: Simd>(
             let unsure: Mask<S> = summaries.proxies_meet & summaries.are_calm() & !are_apart & !summaries.are_balls;
             if unsure.any_true() {
                 let colliders = filter.view.colliders;
-                let boxes =
-                    BoxPairs::gather(simd, summaries.offset, |side, lane| colliders.plain_box(batch[lane].ids[side]));
-                let are_clear: Mask<S> = unsure & boxes.are_boxes & boxes.clearance().simd_gt(widest);
-                are_apart |= are_clear;
+                let cores: CoreBoxes<S> = gather_cores(simd, |side, lane| colliders.core_box(batch[lane].ids[side]));
+                let boxes: BoxPairs<S> = BoxPairs::new(cores, summaries.offset);
+                let mut are_clear: Mask<S> = unsure & boxes.are_boxes & boxes.clearance().simd_gt(widest);
                 clearance = are_clear.select(boxes.clearance(), clearance);
+                if (unsure & !are_clear).any_true() {
+                    let shapes: RoundedPairs<S> = summaries.rounded(cores);
+                    let way: Vector<S> = shapes.parting_way();
+                    let first: Wide<S> = min(shapes.cores[0].extent(way), summaries.sides[0].outer_radius);
+                    let second: Wide<S> = min(shapes.cores[1].extent(way), summaries.sides[1].outer_radius);
+                    let gap: Wide<S> = dot(way, summaries.offset) - first - second;
+                    let are_parted: Mask<S> = unsure
+                        & !are_clear
+                        & shapes.are_known()
+                        & gap.simd_gt(summaries.reach_along(way, &shapes, skin));
+                    clearance = are_parted.select(gap, clearance);
+                    are_clear |= are_parted;
+                }
+                are_apart |= are_clear;
                 let [x, y]: [Lanes; 2] = [summaries.offset[0].into(), summaries.offset[1].into()];
                 for lane in LaneSet::of(are_clear).lanes() {
                     batch[lane].found_at = Vec2::new(x.0[lane], y.0[lane]);

@@ -2,6 +2,10 @@
 
 use fearless_simd::{Simd, prelude::*};
 
+use super::{
+    boxes::{CoreBoxes, Vector, dot},
+    rounded::RoundedPairs,
+};
 use crate::engine::{
     collider::{ColliderId, Colliders},
     simd::{LANES, Mask, Wide, columns, max, min, splat},
@@ -22,6 +26,24 @@ pub(super) struct PairSummaries<S: Simd> {
     /// The smaller one.
     pub min_extent: Wide<S>,
     pub are_balls: Mask<S>,
+    pub sides: [SideSummary<S>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SideSummary<S: Simd> {
+    pub outer_radius: Wide<S>,
+    pub min_extent: Wide<S>,
+    pub motion_margin: Wide<S>,
+    pub is_loose: Mask<S>,
+    pub is_ball: Mask<S>,
+}
+
+impl<S: Simd> SideSummary<S> {
+    #[inline(always)]
+    fn new(size: [Wide<S>; 4], motion_margin: Wide<S>) -> Self {
+        let (is_loose, is_ball): (Mask<S>, Mask<S>) = (size[0].simd_lt(0.0), size[1].simd_lt(0.0));
+        Self { outer_radius: size[0].abs(), min_extent: size[1].abs(), motion_margin, is_loose, is_ball }
+    }
 }
 
 impl<S: Simd> PairSummaries<S> {
@@ -37,7 +59,8 @@ impl<S: Simd> PairSummaries<S> {
         let (a, b) = (columns(simd, |lane| first[lane].proxy), columns(simd, |lane| second[lane].proxy));
         let proxies_meet = a[0].simd_le(b[2]) & a[1].simd_le(b[3]) & b[0].simd_le(a[2]) & b[1].simd_le(a[3]);
         let (a, b) = (columns(simd, |lane| first[lane].size), columns(simd, |lane| second[lane].size));
-        let radius_sum = a[0] + b[0];
+        let sizes: [[Wide<S>; 4]; 2] = [a, b];
+        let radius_sum = a[0].abs() + b[0].abs();
         let min_extent = min(a[1].abs(), b[1].abs());
         let are_balls = max(a[1], b[1]).simd_lt(0.0);
         let shift = [b[2] - a[2], b[3] - a[3]];
@@ -45,13 +68,44 @@ impl<S: Simd> PairSummaries<S> {
         let motions = [[a[0], a[1]], [b[0], b[1]]];
         let motion_margin = a[2] + b[2];
         let rotation_drift = a[3] + b[3];
-        Self { offset, shift, motions, motion_margin, rotation_drift, proxies_meet, radius_sum, min_extent, are_balls }
+        let sides: [SideSummary<S>; 2] = [SideSummary::new(sizes[0], a[2]), SideSummary::new(sizes[1], b[2])];
+        Self {
+            offset,
+            shift,
+            motions,
+            motion_margin,
+            rotation_drift,
+            proxies_meet,
+            radius_sum,
+            min_extent,
+            are_balls,
+            sides,
+        }
     }
 
     /// Whether nothing but their motion has happened to the colliders.
     #[inline(always)]
     pub fn are_calm(&self) -> Mask<S> {
         self.rotation_drift.simd_lt(f32::INFINITY)
+    }
+
+    /// The gap along `normal` that the step could close, whichever of the two is stopped. Turning takes a plain shape no
+    /// farther than the circle around it.
+    #[inline(always)]
+    pub fn reach_along(&self, normal: Vector<S>, shapes: &RoundedPairs<S>, skin: f32) -> Wide<S> {
+        let zero: Wide<S> = splat(self.motion_margin.simd, 0.0);
+        let mut swing: Wide<S> = zero;
+        for (side, core) in self.sides.iter().zip(&shapes.cores) {
+            let within_its_circle: Wide<S> = min(side.motion_margin, side.outer_radius - core.extent(normal));
+            swing += core.is_plain.select(within_its_circle, side.motion_margin);
+        }
+        let advances: Wide<S> = max(dot(self.motions[0], normal), zero) + max(-dot(self.motions[1], normal), zero);
+        advances + skin + self.motion_margin.simd_gt(skin).select(swing, self.motion_margin)
+    }
+
+    #[inline(always)]
+    pub fn rounded(&self, cores: CoreBoxes<S>) -> RoundedPairs<S> {
+        RoundedPairs::new(cores, [self.sides[0].min_extent, self.sides[1].min_extent], self.offset)
     }
 
     /// The pair as the circles around its shapes.

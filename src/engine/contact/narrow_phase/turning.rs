@@ -43,9 +43,8 @@ pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> Tu
         return TurnForecast::Straight;
     }
     let radii: [f32; 2] = sides.map(|side| side.outer_radius);
-    let is_loose = |side: &&Collider| side.is_compact() && !side.immovable && !side.is_linked;
     if filter.view.bodies.awake_count() > MANY_CONTACTS
-        && sides.iter().all(is_loose)
+        && sides.iter().all(|side| side.is_loose())
         && max(radii[0], radii[1]) <= RUBBLE_RATIO * min(radii[0], radii[1])
     {
         return TurnForecast::Straight;
