@@ -2,9 +2,6 @@
 //! go by it.
 
 use bevy::{ecs::component::ComponentId, prelude::*};
-use smallvec::{SmallVec, smallvec};
-
-use super::{JointComponent, Link, Pressure};
 
 /// Does a job for each component of a group. The job is `Alias => expression`, or the name of a macro and a `!`. After `all`, the
 /// macro gets a group's names at once.
@@ -93,17 +90,6 @@ pub(crate) fn count_links(entity: EntityRef) -> usize {
 
 pub(crate) fn is_a_link(entity: EntityRef) -> bool {
     count_links(entity) > 0
-}
-
-/// Of a link, a joint or a `Pressure`. Any other entity has none.
-pub(crate) fn ends_of(entity: EntityRef) -> SmallVec<[Entity; 2]> {
-    if let Some(link) = entity.get::<Link>() {
-        return smallvec![link.first, link.second];
-    }
-    for_each_component!(joints, J => if let Some(joint) = entity.get::<J>() {
-        return joint.ends();
-    });
-    entity.get::<Pressure>().into_iter().flat_map(|it| &it.points).copied().collect()
 }
 
 pub(crate) fn physics_component_ids(world: &mut World) -> Vec<ComponentId> {

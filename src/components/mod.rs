@@ -3,6 +3,7 @@
 //! Saved scenes name types by path, so each is pinned to the crate's root with `type_path`.
 
 mod control;
+mod ends;
 mod events;
 mod filters;
 mod forces;
@@ -27,6 +28,7 @@ mod vector_level;
 use bevy::prelude::{App, ChildOf, Children, GlobalTransform, Name, Transform};
 
 pub use control::{Dominance, Driven, Kinematic, LockedAxes, MaxSpeed, NoSleep, Sleeping};
+pub(crate) use ends::ends_of;
 pub use events::{CollisionEnded, CollisionStarted, Crushed};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
@@ -34,7 +36,7 @@ pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use joints::*;
 pub use lifecycle::{DeathFlag, Lifetime};
 pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring, SpringRate};
-pub(crate) use list::{count_links, ends_of, for_each_component, has_collider, is_a_link, physics_component_ids};
+pub(crate) use list::{count_links, for_each_component, has_collider, is_a_link, physics_component_ids};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;

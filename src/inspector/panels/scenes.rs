@@ -1,7 +1,7 @@
 //! Saving and loading scenes and prefabs, and the drafts of unsaved work.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Button, Ui};
+use bevy_egui::egui::{Button, Ui};
 
 use crate::inspector::{
     Inspector,
@@ -115,6 +115,8 @@ fn asks_to_load(ui: &mut Ui, contents: Contents, verb: &str) -> bool {
 
 #[cfg(not(target_family = "wasm"))]
 mod platform {
+    use bevy_egui::egui;
+
     use super::*;
     use crate::inspector::{
         scene::disk::{self, Saving},

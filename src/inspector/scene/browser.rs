@@ -13,8 +13,10 @@ use super::{
 use crate::inspector::Inspector;
 
 /// A file that the user has chosen: what for, its name and its bytes.
+type Chosen = (Contents, String, Vec<u8>);
+
 #[derive(Resource, Clone, Default)]
-struct Upload(Arc<Mutex<Option<(Contents, String, Vec<u8>)>>>);
+struct Upload(Arc<Mutex<Option<Chosen>>>);
 
 pub(in crate::inspector) fn download(
     world: &mut World,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use bevy::{
     asset::{AssetPath, EphemeralHandleBehavior, HandleDeserializeProcessor, HandleSerializeProcessor, LoadFromPath},
+    camera::visibility::NoFrustumCulling,
     ecs::entity::{EntityHashMap, EntityHashSet},
     prelude::*,
     reflect::{
@@ -74,7 +75,9 @@ pub(super) fn write(prefab: &Prefab, registry: &TypeRegistry) -> Result<(String,
     let parents: EntityHashMap<Entity> = parts.iter().filter_map(|part| Some((part.id, part.parent?))).collect();
     let entity = |part: Part| {
         let has_world_points: bool = part.get::<PulleyJoint>().is_some() || part.get::<DragJoint>().is_some();
-        let is_needed = |value: &dyn Reflect| has_looks || value.downcast_ref() != Some(&Visibility::Inherited);
+        let is_needed = |value: &dyn Reflect| {
+            has_looks || !(value.is::<NoFrustumCulling>() || value.downcast_ref() == Some(&Visibility::Inherited))
+        };
         let mut components: Vec<Box<dyn Reflect>> =
             part.components.into_iter().map(|(_, value)| value).filter(|value| is_needed(&**value)).collect();
         if let Some(parent) = part.parent {

@@ -66,6 +66,18 @@ fn a_saved_car_drives_the_same_after_a_restart_and_in_a_game_with_no_inspector()
 }
 
 #[test]
+fn a_file_with_nothing_to_see_names_no_type_of_the_renderers() -> Result {
+    let folder = scratch_folder("server")?;
+    let (mut panel, body) = Panel::on(RigidBody);
+    keeping_in(&folder)(&mut panel.scene().app);
+    panel.scene().entity(body).insert((Visibility::Inherited, bevy::camera::visibility::NoFrustumCulling));
+    panel.clicks(["Keep", "Save scene"]);
+    let text: String = fs::read_to_string(folder.join("scene.scn.ron"))?;
+    assert!(text.contains("RigidBody") && !text.contains("bevy_camera"), "{text}");
+    Ok(())
+}
+
+#[test]
 fn a_prefab_is_spawned_where_its_root_is_with_its_pulleys_sheaves() -> Result {
     let folder = scratch_folder("prefab")?;
     let mut panel = Panel::in_a_workshop(keeping_in(&folder));
