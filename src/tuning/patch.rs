@@ -50,6 +50,7 @@ pub(crate) fn copy_of(value: &dyn PartialReflect) -> Option<Box<dyn Reflect>> {
 }
 
 impl Patch {
+    #[cfg(feature = "inspector")]
     pub fn whole(value: impl Reflect) -> Self {
         Self::Whole(Kept::new(value))
     }
