@@ -16,8 +16,12 @@ use super::{
 /// How long a helper waits for the next set, in spins: about 100 µs, which is what waking it costs.
 const LINGERING_SPINS: u32 = 2100;
 
-/// How long a helper that shares its thread waits for a stage before it looks for other tasks: about 5 µs.
-const SPINS_PER_TURN: u32 = 100;
+/// A round is one stage, or this long a wait for one: about 5 µs.
+const SPINS_PER_ROUND: u32 = 100;
+
+/// How many rounds most helpers keep their threads. None may keep one for good: a thread takes tasks from the pool's queue
+/// in bunches, and the others steal those only when that queue is empty, which it never is while a helper keeps yielding.
+const LONG_TURN: u32 = 16;
 
 const DISMISSED: u8 = 0;
 const LINGERING: u8 = 1;
@@ -31,19 +35,20 @@ struct PoolState {
 }
 
 impl PoolState {
-    /// A helper that `shares` its thread lets the pool's other tasks run between stages.
-    async fn serve(&self, worker: usize, leader: ThreadId, shares: bool) {
+    /// Lets the pool's other tasks run after every `turn` rounds.
+    async fn serve(&self, worker: usize, leader: ThreadId, turn: u32) {
         let may_leave = |spins: u32| match self.duty.load(SeqCst) {
             LINGERING => spins >= LINGERING_SPINS,
             duty => duty == DISMISSED,
         };
         let mut seen: u64 = 0;
         let mut spins: u32 = 0;
+        let mut rounds: u32 = 0;
         // A pool with no threads runs its tasks on the spot, and a scope runs any task while it waits.
         let mut is_misplaced: bool = thread::current().id() == leader;
         while !is_misplaced {
-            let turn_ends: u32 = spins.saturating_add(SPINS_PER_TURN);
-            let may_stop = |spins: u32| may_leave(spins) || (shares && spins >= turn_ends);
+            let round_ends: u32 = spins.saturating_add(SPINS_PER_ROUND);
+            let may_stop = |spins: u32| may_leave(spins) || spins >= round_ends;
             if !self.queue.help(worker, &mut seen, &mut spins, may_stop) && may_leave(spins) {
                 self.enlisted.fetch_and(!(1 << worker), SeqCst);
                 // The leader may have counted on this helper just as it left.
@@ -51,7 +56,8 @@ impl PoolState {
                     return;
                 }
             }
-            if shares {
+            rounds = (rounds + 1) % turn;
+            if rounds == 0 {
                 yield_now().await;
                 is_misplaced = thread::current().id() == leader;
             }
@@ -86,10 +92,10 @@ impl WorkerPool {
         let leader = thread::current().id();
         for worker in (1..threads).filter(|&worker| state.enlist(worker)) {
             let state = Arc::clone(state);
-            // The renderer's and the game's tasks must not wait for a whole step, so the pool's last thread is shared.
-            let shares: bool = worker == pool.thread_num();
+            // The renderer's and the game's tasks must not wait long, so the pool's last thread is offered after each round.
+            let turn: u32 = if worker == pool.thread_num() { 1 } else { LONG_TURN };
             // Waiting for a helper, as a scope does, could mean running someone else's long task.
-            pool.spawn(async move { state.serve(worker, leader, shares).await }).detach();
+            pool.spawn(async move { state.serve(worker, leader, turn).await }).detach();
         }
         lead(&Workers::on(&state.queue))
     }
@@ -104,6 +110,7 @@ impl WorkerPool {
 
 #[cfg(test)]
 mod tests {
+    use core::time::Duration;
     use std::sync::{Barrier, mpsc};
 
     use bevy::tasks::TaskPoolBuilder;
@@ -134,14 +141,21 @@ mod tests {
         assert_eq!(counts, [6; 100]);
 
         // The pool is shared, so this is no test of its own: it would hold threads that the barrier waits for.
-        worker_pool.assemble(pool.thread_num() + 1, |_| {
-            // The pool's queue is in order, so by the last of these every helper has begun.
-            for _ in 0..100 {
-                let (done, news) = mpsc::channel();
-                pool.spawn(async move { done.send(()) }).detach();
-                let outcome = news.recv_timeout(core::time::Duration::from_secs(120));
-                assert!(outcome.is_ok(), "the helpers held the whole pool");
-            }
-        });
+        let is_served = |news: mpsc::Receiver<()>| news.recv_timeout(Duration::from_secs(120)).is_ok();
+        let spawn = || {
+            let (done, news) = mpsc::channel();
+            pool.spawn(async move { done.send(()) }).detach();
+            news
+        };
+        for _ in 0..20 {
+            worker_pool.assemble(pool.thread_num() + 1, |_| {
+                // These are queued right behind the helpers, so a thread takes some of them along with its helper.
+                let bunch: Vec<mpsc::Receiver<()>> = (0..50).map(|_| spawn()).collect();
+                assert!(bunch.into_iter().all(is_served), "a helper held up the tasks that came with it");
+                assert!((0..5).all(|_| is_served(spawn())), "the helpers held the whole pool");
+            });
+            worker_pool.dismiss();
+            worker_pool = WorkerPool::default();
+        }
     }
 }
