@@ -24,9 +24,10 @@
 //! | --- | --- |
 //! | move, and turn | [`PriorPosition`], [`PriorRotation`], or [`RigidBody`] for both |
 //! | speed up or slow down | [`Gravity`], [`Acceleration`], [`Drag`], [`AngularDrag`] |
-//! | collide | [`BoxCollider`], [`CircleCollider`], [`CapsuleCollider`], [`PolygonCollider`] |
+//! | collide | [`BoxCollider`], [`CircleCollider`], [`CapsuleCollider`], [`RoundedBoxCollider`], [`PolygonCollider`] |
 //! | grip and bounce | [`Friction`], [`Restitution`] |
 //! | build a level | [`TileCollider`], [`PolylineCollider`], [`OneWay`] |
+//! | slice, dig or shatter | [`Cut`], [`Shatters`], [`Crumbles`], [`TerrainCollider`], [`Fractured`] |
 //! | cast rays, or find what is somewhere | [`SpatialQuery`] |
 //! | tie together | [`Link`], [`HingeJoint`], [`WeldJoint`], [`SliderJoint`], [`WheelJoint`], [`Breakable`], [`LinkQuery`] |
 //! | build a machine | [`Motor`], [`Servo`], [`GearJoint`], [`RackJoint`], [`PulleyJoint`] |
@@ -55,11 +56,15 @@
 //! Without it the crate needs no renderer or window. It brings two features that also work alone: `overlays` for
 //! `VerletOverlayPlugin`, which draws the physics, and `presets` for `VerletPresetPlugin`, which loads what was tuned.
 //! The feature `picking` adds `VerletPickingPlugin`,
-//! which makes colliders a `bevy_picking` backend. The feature `mesh` keeps a [`Skin`]'s `Mesh2d` up to date.
+//! which makes colliders a `bevy_picking` backend. The feature `mesh` adds `MeshCollider`, and draws [`Skin`]s and the pieces of a [`Cut`].
+//! The feature `sprite` adds `SpriteCollider`. The features `tiled`, `ldtk` and `tilemap_chunk` give colliders to the maps of level editors.
 //! The feature `ggrs` adds `VerletGgrsPlugin`, for rollback with `bevy_ggrs`.
 
+#[cfg(any(feature = "mesh", feature = "sprite"))]
+mod art;
 mod bridge;
 mod components;
+mod destruction;
 mod diagnostics;
 mod engine;
 mod gameplay;
@@ -70,6 +75,8 @@ mod hierarchy;
 #[cfg(feature = "inspector")]
 pub mod inspector;
 mod joint_def;
+#[cfg(any(feature = "ldtk", feature = "tiled", feature = "tilemap_chunk"))]
+mod levels;
 #[cfg(feature = "overlays")]
 mod overlays;
 #[cfg(feature = "picking")]
@@ -91,10 +98,20 @@ pub use prelude::*;
 /// Everything that a game needs. [`Drag`] is here as `LinearDrag`, since `bevy::prelude` has a
 /// `Drag` of its own.
 pub mod prelude {
+    #[cfg(feature = "mesh")]
+    pub use crate::art::MeshCollider;
+    #[cfg(feature = "sprite")]
+    pub use crate::art::SpriteCollider;
     #[cfg(feature = "ggrs")]
     pub use crate::ggrs::VerletGgrsPlugin;
     #[cfg(feature = "inspector")]
     pub use crate::inspector::{AddToReplays, VerletInspectorPlugin};
+    #[cfg(feature = "tilemap_chunk")]
+    pub use crate::levels::ChunkCollider;
+    #[cfg(feature = "ldtk")]
+    pub use crate::levels::VerletLdtkPlugin;
+    #[cfg(feature = "tiled")]
+    pub use crate::levels::{TiledPhysicsVerletBackend, VerletTiledPlugin};
     #[cfg(feature = "overlays")]
     pub use crate::overlays::{Overlays, VerletOverlayPlugin};
     #[cfg(feature = "picking")]
@@ -117,8 +134,10 @@ pub mod prelude {
             PriorRotation, Restitution, RigidBody, RollingResistance, Sensor, Sleeping, SliderJoint, SpawnOrder,
             Spring, SurfaceSpeed, Tile, TileCollider, VectorLevel, VerletSettings, VerletStats, WeldJoint, WheelJoint,
         },
+        components::{Crumbles, Fractured, RoundedBoxCollider, Shatters, Sliver, TerrainCollider},
         components::{DragJoint, FrictionJoint, GearJoint, PulleyJoint, RackJoint, Servo, SpringRate},
         components::{Quantity, Tunability, Tunable},
+        destruction::{AddToPieces, Cut},
         diagnostics::VerletDiagnosticsPlugin,
         gameplay::{
             AddPrecondition, Assembly, Blasted, Character, CharacterContact, CharacterInput, CharacterState, Cloth,
@@ -131,7 +150,7 @@ pub mod prelude {
 }
 
 /// Compiles the Rust in the manual.
-#[cfg(all(doctest, feature = "inspector", feature = "ggrs"))]
+#[cfg(all(doctest, feature = "inspector", feature = "ggrs", feature = "sprite", feature = "tiled"))]
 mod manual {
     macro_rules! pages {
         ($($page:ident)*) => {$(
@@ -143,5 +162,6 @@ mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
     pages!(architecture bodies building characters collisions control fields inspector levels limits links machines migrating model);
+    pages!(destruction editors outlines);
     pages!(performance playground presets queries recipes rewinding rules scenes time web);
 }

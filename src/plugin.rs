@@ -8,7 +8,7 @@ use bevy::{
 use crate::{
     bridge::{self, VerletStep, VerletSystems},
     components::{self, VerletSettings},
-    gameplay, scene_files,
+    destruction, gameplay, scene_files,
 };
 
 /// Runs the physics. It needs nothing beyond `MinimalPlugins`.
@@ -38,6 +38,11 @@ impl Plugin for VerletPlugin {
         };
         components::register_types(app);
         gameplay::install(app);
+        destruction::install(app);
+        #[cfg(any(feature = "mesh", feature = "sprite"))]
+        crate::art::install(app);
+        #[cfg(feature = "tilemap_chunk")]
+        crate::levels::install_chunks(app);
         scene_files::install(app);
         bridge::install(app.world_mut());
         add_steps(app, VerletStep.intern());

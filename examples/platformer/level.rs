@@ -1,10 +1,12 @@
-//! Reads the level from a Tiled map. A tile layer becomes a `TileCollider`, and an object what its class says.
-
-use std::path::Path;
+//! Loads the level. `VerletTiledPlugin` makes its tile layers collide, and each object becomes what its class says.
 
 use bevy::prelude::*;
+use bevy_ecs_tiled::prelude::{
+    ColliderCreated, LayerCreated, MapCreated, TiledEvent, TiledFilter, TiledMap, TiledMapAsset, TiledMapLayerZOffset,
+    TiledName, TiledPhysicsSettings, TiledPlugin, TilemapAnchor,
+    tiled::{Object, ObjectShape, PropertyValue},
+};
 use bevy_verlet2d::prelude::*;
-use tiled::{Layer, Map, Object, ObjectShape, PropertyValue, TileLayer};
 
 use super::rules::{self, Bomb, Checkpoint, Goal, Hook, Lift, Slime, Spikes};
 
@@ -12,82 +14,102 @@ use super::rules::{self, Bomb, Checkpoint, Goal, Hook, Lift, Slime, Spikes};
 pub const SCALE: f32 = 3.0;
 const METER: f32 = 100.0;
 
-/// The size of the level, whose bottom left corner is the origin.
+/// The size of the level, whose bottom left corner is the origin. It is set each time that the level has loaded.
 #[derive(Resource, Clone, Copy)]
 pub struct Extent(pub Vec2);
-
-/// Each filled cell of a layer, with its place in the tileset's image.
-#[derive(Component)]
-pub struct Tiles(pub Vec<(IVec2, Rect)>);
 
 #[derive(Component)]
 pub struct Sign(pub String);
 
-pub fn load(world: &mut World, path: &Path) -> Result {
-    let map = tiled::Loader::new().load_tmx_map(path)?;
-    let extent = Extent(UVec2::new(map.width * map.tile_width, map.height * map.tile_height).as_vec2() * SCALE);
-    world.insert_resource(extent);
-    for layer in map.layers() {
-        if let Some(tiles) = layer.as_tile_layer() {
-            spawn_tiles(world, &map, &layer, &tiles, extent)?;
-        }
-        for object in layer.as_object_layer().iter().flat_map(|objects| objects.objects()) {
-            spawn_object(world, &object, extent)?;
-        }
-    }
-    Ok(())
+/// What was made from an object.
+#[derive(Component, Clone)]
+struct Thing;
+
+pub fn plugin(app: &mut App) {
+    // The inspector saves its preset to this file.
+    let tuning = VerletPresetPlugin::new("platformer/tuning.verlet.ron");
+    app.add_plugins((TiledPlugin::default(), VerletTiledPlugin::default(), tuning)).add_to_snapshots::<Thing>();
+    app.add_systems(Startup, load).add_observer(spawn_things).add_observer(give_roles).add_observer(raise_the_water);
 }
 
-fn spawn_tiles(world: &mut World, map: &Map, layer: &Layer, tiles: &TileLayer, Extent(extent): Extent) -> Result {
-    let pixels = UVec2::new(map.tile_width, map.tile_height);
-    let mut drawn = Vec::new();
-    let tile_at = |cell: IVec2| {
-        // Tiled counts rows from the top.
-        let Some(tile) = tiles.get_tile(cell.x, map.height as i32 - 1 - cell.y) else { return Tile::Empty };
-        let columns = tile.get_tileset().columns.max(1);
-        let corner = UVec2::new(tile.id() % columns, tile.id() / columns) * pixels;
-        drawn.push((cell, URect::from_corners(corner, corner + pixels).as_rect()));
-        let class = tile.get_tile().map(|tile| tile.user_type.clone());
-        Tile::ALL.iter().copied().find(|tile| class.as_deref() == Some(&format!("{tile:?}"))).unwrap_or(Tile::Solid)
-    };
-    let collider = TileCollider::from_fn(pixels.as_vec2() * SCALE, UVec2::new(map.width, map.height), tile_at)?;
-    let place = |depth: f32| Transform::from_translation((0.5 * extent).extend(depth));
-    let mut entity = world.spawn((Name::new(layer.name.clone()), collider, Tiles(drawn), place(0.0)));
-    match layer.name.as_str() {
-        "Water" => _ = entity.insert((Water::default(), place(5.0))),
-        "Spikes" => _ = entity.insert((Spikes, Sensor)),
+fn load(mut commands: Commands, assets: Res<AssetServer>) {
+    // The objects get their colliders below.
+    let physics = TiledPhysicsSettings::<TiledPhysicsVerletBackend> { objects_filter: TiledFilter::None, ..default() };
+    let place =
+        (TilemapAnchor::BottomLeft, TiledMapLayerZOffset(0.1), Transform::from_scale(Vec3::new(SCALE, SCALE, 1.0)));
+    commands.spawn((TiledMap(assets.load("platformer/level.tmx")), physics, place));
+}
+
+fn give_roles(
+    created: On<TiledEvent<ColliderCreated>>,
+    maps: Query<&TiledMap>,
+    names: Query<&TiledName>,
+    mut commands: Commands,
+) {
+    // The event rises through the layer to the map.
+    let layer: Option<&TiledName> =
+        names.get(created.event().event.collider_of.0).ok().filter(|_| maps.contains(created.entity));
+    match layer.map(|name| name.0.as_str()) {
+        Some("Water") => _ = commands.entity(created.origin).insert((Name::new("Water"), Water::default())),
+        Some("Spikes") => _ = commands.entity(created.origin).insert((Name::new("Spikes"), Spikes)),
         _ => {}
     }
-    Ok(())
 }
 
-fn spawn_object(world: &mut World, object: &Object, Extent(extent): Extent) -> Result {
-    let size =
+fn raise_the_water(created: On<TiledEvent<LayerCreated>>, mut layers: Query<(&TiledName, &mut Transform)>) {
+    if let Some((_, mut transform)) = layers.get_mut(created.origin).ok().filter(|(name, _)| name.0 == "Water") {
+        transform.translation.z = 5.0;
+    }
+}
+
+fn spawn_things(
+    created: On<TiledEvent<MapCreated>>,
+    maps: Res<Assets<TiledMapAsset>>,
+    old: Query<Entity, With<Thing>>,
+    mut commands: Commands,
+) {
+    let Some(asset) = created.get_map_asset(&maps) else { return };
+    for thing in &old {
+        commands.entity(thing).despawn();
+    }
+    for object in asset.map.layers().filter_map(|layer| layer.as_object_layer()).flat_map(|layer| layer.objects()) {
+        if let Err(fault) = spawn_thing(&mut commands, asset, &object) {
+            error!("{}: object {} {fault}.", asset.map.source.display(), object.id());
+        }
+    }
+    commands.insert_resource(Extent(asset.rect.size() * SCALE));
+}
+
+fn spawn_thing(commands: &mut Commands, asset: &TiledMapAsset, object: &Object) -> Result<(), String> {
+    let size: Vec2 =
         if let ObjectShape::Rect { width, height } = object.shape { Vec2::new(width, height) } else { Vec2::ZERO };
-    let center = (Vec2::new(object.x, object.y) + 0.5 * size) * Vec2::new(SCALE, -SCALE) + Vec2::Y * extent.y;
-    let class = object.user_type.as_str();
+    let corner: Vec2 = asset.object_relative_position(object, &TilemapAnchor::BottomLeft);
+    let center: Vec2 = (corner + size * Vec2::new(0.5, -0.5)) * SCALE;
+    let class: &str = &object.user_type;
     let shape = BoxCollider::new(size.x * SCALE, size.y * SCALE);
     let number = |name: &str| match object.properties.get(name) {
         Some(&PropertyValue::FloatValue(value)) => Ok(value),
-        _ => Err(format!("object {}, a {class}, needs a float property named {name}", object.id())),
+        _ => Err(format!("is a {class}, and needs a float property named {name}")),
     };
-    let tile = object.map().tile_height as f32 * SCALE;
-    let mut entity = world.spawn((Name::new(class.to_owned()), Transform::from_translation(center.extend(1.0))));
+    let tile: f32 = asset.map.tile_height as f32 * SCALE;
+    let thing = (Thing, Name::new(class.to_owned()), Transform::from_translation(center.extend(1.0)));
     match class {
-        "Hero" => entity.insert(rules::hero(center)),
-        "Coin" => entity.insert(rules::coin()),
-        "Step" => entity.insert(shape),
-        "Crate" => entity.insert((shape, RigidBody, Gravity::scaled(2.0), Mass(number("mass")?))),
-        "Conveyor" => entity.insert((shape, SurfaceSpeed(number("speed")? * METER))),
-        "Lift" => entity.insert((shape, Lift::new(center.y, number("rise")? * tile, number("seconds")?))),
-        "Updraft" => entity.insert((shape, DirectionalField::acceleration(Vec2::Y * number("strength")? * METER))),
-        "Slime" => entity.insert((Slime::default(), BoxCollider::new(44.0, 36.0))),
-        "Bomb" => entity.insert(Bomb),
-        "Hook" => entity.insert(Hook),
-        "Checkpoint" => entity.insert((shape, Checkpoint)),
-        "Goal" => entity.insert((shape, Goal)),
-        "Sign" => entity.insert(Sign(object.name.clone())),
-        _ => return Err(format!("object {} has the class {class:?}, which this game lacks", object.id()).into()),
+        "Hero" => commands.spawn((thing, rules::hero(center))),
+        "Coin" => commands.spawn((thing, rules::coin())),
+        "Step" => commands.spawn((thing, shape)),
+        "Crate" => commands.spawn((thing, shape, RigidBody, Gravity::scaled(2.0), Mass(number("mass")?))),
+        "Conveyor" => commands.spawn((thing, shape, SurfaceSpeed(number("speed")? * METER))),
+        "Lift" => commands.spawn((thing, shape, Lift::new(center.y, number("rise")? * tile, number("seconds")?))),
+        "Updraft" => {
+            commands.spawn((thing, shape, DirectionalField::acceleration(Vec2::Y * number("strength")? * METER)))
+        }
+        "Slime" => commands.spawn((thing, Slime::default(), BoxCollider::new(44.0, 36.0))),
+        "Bomb" => commands.spawn((thing, Bomb)),
+        "Hook" => commands.spawn((thing, Hook)),
+        "Checkpoint" => commands.spawn((thing, shape, Checkpoint)),
+        "Goal" => commands.spawn((thing, shape, Goal)),
+        "Sign" => commands.spawn((thing, Sign(object.name.clone()))),
+        _ => return Err(format!("has the class {class:?}, which this game lacks")),
     };
     Ok(())
 }

@@ -4,7 +4,7 @@ use bevy::{camera::ScalingMode, color::palettes::tailwind, prelude::*, sprite::A
 use bevy_verlet2d::prelude::*;
 
 use crate::{
-    level::{Extent, Sign, Tiles},
+    level::{Extent, Sign},
     rules::{Bomb, Boom, Checkpoint, Coin, Goal, Hero, Hook, Lift, Score, Slime},
 };
 
@@ -16,7 +16,8 @@ const FLASH_SECONDS: f32 = 0.25;
 
 pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::srgb_u8(30, 41, 72))).add_observer(flash);
-    app.add_systems(Startup, (set_up_camera, dress_tiles, dress_things, dress_round_things));
+    app.add_systems(Startup, set_up_camera);
+    app.add_systems(Update, (dress_things, dress_round_things).run_if(resource_exists_and_changed::<Extent>));
     app.add_systems(Update, (turn_faces, show_score));
     app.add_systems(PostUpdate, follow.after(VerletSystems::Smooth).before(TransformSystems::Propagate));
     app.add_systems(PostUpdate, (draw_ropes, draw_motion).after(TransformSystems::Propagate));
@@ -38,18 +39,6 @@ fn set_up_camera(mut commands: Commands) {
     let board = (Scoreboard, Text2d::default(), Anchor::TOP_CENTER, Transform::from_xyz(0.0, 0.48 * VIEW_HEIGHT, 9.0));
     // With multisampling, lines would show between the tiles.
     commands.spawn((Camera2d, Msaa::Off, projection, children![board]));
-}
-
-fn dress_tiles(mut commands: Commands, assets: Res<AssetServer>, layers: Query<(Entity, &TileCollider, &Tiles)>) {
-    let image = assets.load("platformer/tiles.png");
-    for (layer, map, Tiles(tiles)) in &layers {
-        commands.entity(layer).insert(Visibility::default());
-        for &(cell, rect) in tiles {
-            let sprite =
-                Sprite { rect: Some(rect.inflate(-0.01)), custom_size: Some(map.cell_size), ..image.clone().into() };
-            commands.spawn((sprite, Transform::from_translation(map.center_of(cell).extend(0.0)), ChildOf(layer)));
-        }
-    }
 }
 
 type Square = Or<(With<BoxCollider>, With<Sign>)>;
@@ -140,7 +129,8 @@ fn show_score(score: Res<Score>, coins: Query<(), With<Coin>>, mut board: Single
 
 /// It runs after smoothing, so it follows the hero as drawn.
 fn follow(
-    (time, extent): (Res<Time>, Res<Extent>),
+    time: Res<Time>,
+    extent: If<Res<Extent>>,
     hero: Single<(&Transform, &PriorPosition), With<Hero>>,
     camera: Single<(&mut Transform, &Projection), Without<Hero>>,
 ) {
@@ -149,7 +139,7 @@ fn follow(
     let margin = view.area.half_size();
     let mut center = camera.translation.xy();
     center.smooth_nudge(&wanted, CAMERA_RATE, time.delta_secs());
-    camera.translation = center.min(extent.0 - margin).max(margin).extend(0.0);
+    camera.translation = center.min(extent.0.0 - margin).max(margin).extend(0.0);
 }
 
 fn draw_ropes(links: Query<&Link>, places: Query<&GlobalTransform>, mut gizmos: Gizmos) {

@@ -116,6 +116,8 @@ type Reshaped = Or<(
     Changed<CapsuleCollider>,
     Changed<PolygonCollider>,
     Changed<PolylineCollider>,
+    Changed<TerrainCollider>,
+    Changed<RoundedBoxCollider>,
     Changed<TileCollider>,
     (Changed<CircleCollider>, With<Mesh2d>),
 )>;

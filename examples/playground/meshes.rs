@@ -12,6 +12,8 @@ pub type Shape<'a> = (
     Option<&'a CapsuleCollider>,
     Option<&'a PolygonCollider>,
     Option<&'a PolylineCollider>,
+    Option<&'a TerrainCollider>,
+    Option<&'a RoundedBoxCollider>,
     Option<&'a TileCollider>,
     Option<&'a CircleCollider>,
 );
@@ -34,7 +36,9 @@ impl Shared {
                 self.capsules.insert(key, mesh.id());
                 return Some(Mesh2d(mesh));
             }
-            (_, Some(polygon), ..) => filled(polygon.points()),
+            (_, Some(polygon), ..) => return Some(Mesh2d(meshes.add(polygon))),
+            (_, _, _, Some(terrain), ..) => return Some(Mesh2d(meshes.add(&terrain.to_polygon().ok()?))),
+            (.., Some(shape), _, _) => return Some(Mesh2d(meshes.add(&rounded(shape)?))),
             (_, _, Some(line), ..) => ribbon(line, line_width),
             (.., Some(map), _) => cells(map),
             (.., circle) => return Some(Mesh2d(meshes.add(Circle::new(circle?.radius)))),
@@ -53,10 +57,11 @@ impl Shared {
     }
 }
 
-fn filled(outline: &[Vec2]) -> Vec<Vec2> {
-    let mut indices: Vec<usize> = Vec::new();
-    earcut::Earcut::new().earcut(outline.iter().map(Vec2::to_array), &[], &mut indices);
-    indices.into_iter().map(|index| outline[index]).collect()
+fn rounded(shape: &RoundedBoxCollider) -> Option<PolygonCollider> {
+    let radius: f32 = shape.radius.min(0.5 * shape.width.min(shape.height));
+    let core: Vec2 = 0.5 * Vec2::new(shape.width, shape.height) - radius;
+    let rim = (0..48_u8).map(|step| Vec2::from_angle((f32::from(step) + 0.5) * std::f32::consts::TAU / 48.0));
+    PolygonCollider::new(rim.map(|way| core * way.signum() + way * radius)).ok()
 }
 
 fn ribbon(line: &PolylineCollider, width: f32) -> Vec<Vec2> {

@@ -10,10 +10,32 @@ pub fn checksum() -> Result<u64> {
     let mut app = App::new();
     let world = app.add_plugins(VerletPlugin::default().with_units_per_meter(1.0).in_schedule(VerletStep)).world_mut();
     build(world)?;
-    for _ in 0..600 {
+    let [ground, pane, wheel] = build_a_quarry(world)?;
+    for step in 0..600_u16 {
+        let x: f32 = 40.0 + 0.03 * f32::from(step);
+        match step {
+            100 => Cut::shatter(pane, Vec2::new(44.0, 3.0), 20, 1).apply(world),
+            200 => Cut::slice(wheel, Vec2::new(40.0, 20.0), Vec2::new(62.0, -17.0)).apply(world),
+            300 => Cut::add(ground, Capsule2d::new(0.5, 2.0), Vec2::new(x, 0.0)).apply(world),
+            _ if step % 70 == 0 => Cut::subtract(ground, Annulus::new(0.5, 1.1), Vec2::new(x, -1.0)).apply(world),
+            _ => {}
+        }
         world.step_physics(Duration::from_nanos(1_000_000_000 / 60))?;
     }
     Ok(VerletSnapshot::capture(world)?.checksum())
+}
+
+/// Returns what is to be cut: traced ground, a pane, and a wheel with a hole.
+fn build_a_quarry(world: &mut World) -> Result<[Entity; 3]> {
+    let hills = PolygonCollider::trace(UVec2::new(240, 60), 1.0, |at| at.y > 8 + (at.x % 40).abs_diff(20) / 3)?;
+    let ground = (hills, Crumbles::default(), Transform::from_xyz(50.0, -2.0, 0.0).with_scale(Vec3::splat(0.1)));
+    let body = |x: f32| (RigidBody, Gravity::default(), Transform::from_xyz(x, 2.0, 0.0));
+    world.spawn((body(55.0), RoundedBoxCollider::new(1.0, 0.6, 0.2), Shatters::above(2.0)));
+    Ok([
+        world.spawn(ground).id(),
+        world.spawn((body(44.0), BoxCollider::new(2.0, 1.0))).id(),
+        world.spawn((body(52.0), PolygonCollider::try_from(Annulus::new(0.5, 1.0))?)).id(),
+    ])
 }
 
 fn build(world: &mut World) -> Result {

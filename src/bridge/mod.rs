@@ -19,6 +19,7 @@ use bevy::prelude::*;
 pub(crate) use around_ticks::follow_frames;
 pub use by_hand::VerletWorld;
 pub use commands::{PhysicsRemoved, VerletCommands};
+pub(crate) use events::announce_fracture;
 pub use events::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs};
 use events::{Announced, HeldMessages, HookFault, TouchHistory};
 #[cfg(feature = "overlays")]
@@ -26,19 +27,19 @@ pub(crate) use query::DebugView;
 #[cfg(feature = "inspector")]
 pub(crate) use query::{BodyState, EnergyData, body_state, diagnose_pair, step_seconds, supports_of, total_energies};
 pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
-pub(crate) use read::OMITTED_END;
-#[cfg(feature = "overlays")]
-pub(crate) use read::frame_of;
+pub(crate) use read::{OMITTED_END, SolidFrames, frame_of, links_on, note_link_edit, parent_frame, solid_frames};
+pub(crate) use schedule::{LoadingGround, is_alive, units_per_meter};
+
 use read::{Backlogs, Changes, LeftOut, SleeperInputs, SortedKeys, check_ends_in_files, watch_changes};
 #[cfg(feature = "inspector")]
-pub(crate) use read::{RelativeToRoot, local_point, parent_frame};
+pub(crate) use read::{RelativeToRoot, local_point};
 #[cfg(feature = "presets")]
 pub(crate) use read::{dry_run_world, flaw_in, flaw_in_settings, position_of};
 #[cfg(feature = "ggrs")]
 pub(crate) use schedule::DespawnPolicy;
 use schedule::{ActiveSettings, Mode, StepClock, StepProgress};
 #[cfg(feature = "inspector")]
-pub(crate) use schedule::{Laps, is_gone, is_stopped};
+pub(crate) use schedule::{Laps, is_gone, is_stopped, waits_for_ground};
 pub(crate) use schedule::{Stopwatch, set_fixed_rate};
 pub use schedule::{VerletError, VerletStep, VerletSystems};
 pub use snapshot::{AddToSnapshots, VerletSnapshot};
@@ -55,7 +56,7 @@ use snapshot::{init_saved, outlast_ticks};
 pub(crate) use step::{collide, despawn_flagged, integrate, prepare, solve, write_back};
 use store::Store;
 use write::Smoothing;
-pub(crate) use write::{draw_between_steps, restore_true_poses};
+pub(crate) use write::{draw_between_steps, flag as flag_dead, restore_true_poses};
 
 use crate::components::VerletStats;
 
@@ -74,6 +75,7 @@ pub(crate) fn install(world: &mut World) {
 
     // No result depends on these.
     world.init_resource::<Mode>();
+    world.init_resource::<LoadingGround>();
     world.init_resource::<StepProgress>();
     world.init_resource::<SleeperInputs>();
     world.init_resource::<Smoothing>();

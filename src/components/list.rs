@@ -8,7 +8,7 @@ use bevy::{ecs::component::ComponentId, prelude::*};
 macro_rules! for_each_component {
     // The engine does not read these.
     (unread, $($job:tt)*) => {
-        for_each_component!([RigidBody, NoSmoothing, ComputedMass, ForceHistory, Sleeping] $($job)*);
+        for_each_component!([RigidBody, NoSmoothing, ComputedMass, ForceHistory, Sleeping, Shatters, Crumbles] $($job)*);
     };
     // These are read before every step, in `bridge/read/inputs`.
     (inputs, $($job:tt)*) => {
@@ -27,7 +27,7 @@ macro_rules! for_each_component {
     };
     // Each is a `ShapeComponent`. Their order here is that of an entity's pieces, so a new one goes last.
     (shapes, $($job:tt)*) => {
-        for_each_component!([BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider] $($job)*);
+        for_each_component!([BoxCollider, CircleCollider, CapsuleCollider, PolygonCollider, PolylineCollider, RoundedBoxCollider, TerrainCollider] $($job)*);
     };
     // Each is a `JointComponent`.
     (joints, $($job:tt)*) => {
@@ -79,6 +79,12 @@ pub(crate) fn has_collider(entity: EntityRef) -> bool {
         return true;
     });
     false
+}
+
+pub(crate) fn count_colliders(entity: EntityRef) -> usize {
+    let mut count: usize = 0;
+    for_each_component!(colliders, C => count += usize::from(entity.contains::<C>()));
+    count
 }
 
 /// How many kinds of link and joint the entity has. More than one is a mistake.

@@ -3,6 +3,7 @@
 //! Saved scenes name types by path, so each is pinned to the crate's root with `type_path`.
 
 mod control;
+mod destruction;
 mod ends;
 mod events;
 mod filters;
@@ -28,6 +29,7 @@ mod vector_level;
 use bevy::prelude::{App, ChildOf, Children, GlobalTransform, Name, Transform};
 
 pub use control::{Dominance, Driven, Kinematic, LockedAxes, MaxSpeed, NoSleep, Sleeping};
+pub use destruction::{Crumbles, Fractured, Shatters, Sliver};
 pub(crate) use ends::ends_of;
 pub use events::{CollisionEnded, CollisionStarted, Crushed};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
@@ -36,7 +38,9 @@ pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use joints::*;
 pub use lifecycle::{DeathFlag, Lifetime};
 pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring, SpringRate};
-pub(crate) use list::{count_links, for_each_component, has_collider, is_a_link, physics_component_ids};
+pub(crate) use list::{
+    count_colliders, count_links, for_each_component, has_collider, is_a_link, physics_component_ids,
+};
 pub use mass::{CenterOfMass, ComputedMass, Density, Mass};
 pub use materials::{Combine, CombineRule, Friction, Restitution, RollingResistance, SurfaceSpeed};
 pub(crate) use motion::Request;
@@ -48,12 +52,12 @@ pub use settings::VerletSettings;
 pub use shapes::*;
 pub use stats::VerletStats;
 pub use templates::{BodyTemplate, EndsTemplate, EntitiesTemplate};
-pub(crate) use tracked::{Arrival, NextKey, Tracked};
+pub(crate) use tracked::{Arrival, AwaitsShape, NextKey, Tracked};
 pub use vector_level::VectorLevel;
 
 pub(crate) fn register_types(app: &mut App) {
     app.add_message::<CollisionStarted>().add_message::<CollisionEnded>().add_message::<LinkBroken>();
-    app.add_message::<Crushed>();
+    app.add_message::<Crushed>().add_message::<Fractured>();
     for_each_component!(physics, C => app.register_type::<C>());
     for_each_component!(lifecycle, C => app.register_type::<C>());
     app.register_type::<Arrival>().register_type::<Force>().register_type::<Tile>();

@@ -1,4 +1,4 @@
-//! The private component that gives physics entities their order.
+//! The private components that give physics entities their order, or hold them back.
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -31,6 +31,10 @@ impl Tracked {
             || entity.contains::<InSnapshots>()
     }
 }
+
+/// Keeps a body out of the physics while the picture that gives it its shape loads. It would fall through the floor.
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct AwaitsShape;
 
 /// The key as scene files have it, since they list entities in any order. It is 0 until it is known.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]

@@ -43,6 +43,7 @@ impl BoxCircle {
         let &Shape::Circle { radius } = circle else { return None };
         match *shape {
             Shape::Box { half_size } => Some(Self { half_size, rounding: 0.0, axis, radius }),
+            Shape::RoundedBox { core, radius: rounding } => Some(Self { half_size: core, rounding, axis, radius }),
             Shape::Capsule { half_length, radius: rounding } => {
                 Some(Self { half_size: Vec2::new(half_length, 0.0), rounding, axis, radius })
             }

@@ -5,7 +5,7 @@ use core::f32::consts::TAU;
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::{Rotor, Shape, Turned};
+use super::{Rotor, Shape, Turned, outline::rounded_outline};
 
 /// A circle is taken for a polygon with this many sides.
 const SIDES: usize = 32;
@@ -43,6 +43,10 @@ fn outline((shape, axis): Turned) -> Outline {
             let cap = |out: Vec2| rim(-out.perp() * radius).take(SIDES / 2 + 1).map(move |it| it + out * half_length);
             cap(axis).chain(cap(-axis)).collect()
         }
+        Shape::RoundedBox { core, radius } => rounded_outline(core.as_dvec2(), radius.into())
+            .into_iter()
+            .map(|point| axis.rotate(point.as_vec2()))
+            .collect(),
         Shape::Polygon(ref polygon) => polygon.corners.iter().map(|corner| axis.rotate(corner.point)).collect(),
     }
 }

@@ -64,7 +64,7 @@ impl Hull {
         let (half_size, distinct) = match *shape {
             Shape::Circle { .. } => (Vec2::ZERO, 1),
             Shape::Capsule { half_length, .. } => (Vec2::new(half_length, 0.0), 2),
-            Shape::Box { half_size } => (half_size, 4),
+            Shape::Box { half_size } | Shape::RoundedBox { core: half_size, .. } => (half_size, 4),
             Shape::Polygon(ref polygon) => {
                 let turned = polygon.corners.iter().map(|it| it.turned(axis));
                 let distinct = polygon.corners.len();

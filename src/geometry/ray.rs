@@ -24,6 +24,12 @@ pub(crate) fn cast_ray((shape, axis): Turned, origin: Vec2, direction: Vec2, sla
             let is_tip = radius == 0.0 && ray.direction.y.abs() > 0.0;
             Some((distance, if is_tip { Vec2::new(0.0, -sign(ray.direction.y)) } else { normal }))
         }
+        Shape::RoundedBox { core, radius } => {
+            let cross = [Vec2::X, Vec2::Y].map(|way| ray.enter_box(core + way * radius, slack));
+            let corners =
+                [core, -core, core.with_x(-core.x), core.with_y(-core.y)].map(|it| ray.enter_circle(it, radius));
+            cross.into_iter().chain(corners).flatten().reduce(|best, part| if part.0 < best.0 { part } else { best })
+        }
         Shape::Polygon(ref polygon) => ray.enter_faces(polygon.corners.iter().copied(), slack),
     }?;
     Some(if distance < 0.0 { (0.0, -direction) } else { (distance, axis.rotate(normal)) })

@@ -38,6 +38,16 @@ impl Neighbor<'_> {
         nearest(self.shape, (&Shape::POINT, Vec2::X), point - self.offset).distance
     }
 
+    /// Whether it is a polygon with a side that lies against `face`, at `point` of that face.
+    fn lies_against(&self, face: Face, point: Vec2, crack: f32) -> bool {
+        let side = matches!(self.shape.0, Shape::Polygon(_)).then(|| face_along(&Hull::of(self.shape), -face.normal));
+        side.flatten().is_some_and(|side| {
+            let point: Vec2 = point - self.offset;
+            let (low, high) = side.span();
+            side.normal.dot(point - side.start).abs() <= crack && (low..=high).contains(&side.normal.perp_dot(point))
+        })
+    }
+
     fn reach_past(&self, point: Vec2, direction: Vec2) -> f32 {
         direction.dot(self.offset - point) + self.shape.0.extent(self.shape.1, direction)
     }
@@ -241,7 +251,9 @@ impl<'a> Junction<'a> {
         let height = face.normal.dot(face.start) + self.shapes[self.side].0.rolling_radius() + self.crack();
         [min(a, b) - self.seam, max(a, b) + self.seam].into_iter().all(|along| {
             let probe = face.normal * height + face.normal.perp() * clamp(along, low + lip, high - lip);
-            neighbors.iter().any(|neighbor| neighbor.distance_to(probe) <= 0.0)
+            // Towards its tip, a wedge is thinner than the probe is high.
+            let on_face: Vec2 = probe - face.normal * self.crack();
+            neighbors.iter().any(|it| it.distance_to(probe) <= 0.0 || it.lies_against(face, on_face, self.crack()))
         })
     }
 

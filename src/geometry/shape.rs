@@ -24,6 +24,11 @@ pub(crate) enum Shape {
         half_length: f32,
         radius: f32,
     },
+    /// A box of half the size `core`, grown by `radius`. All three numbers are above 0.
+    RoundedBox {
+        core: Vec2,
+        radius: f32,
+    },
     Polygon(Arc<Polygon>),
 }
 
@@ -40,6 +45,7 @@ impl Shape {
             Self::Circle { radius } => Vec2::splat(radius),
             Self::Box { half_size } => axis.abs() * half_size.x + axis.perp().abs() * half_size.y,
             Self::Capsule { half_length, radius } => axis.abs() * half_length + radius,
+            Self::RoundedBox { core, radius } => axis.abs() * core.x + axis.perp().abs() * core.y + radius,
             Self::Polygon(ref polygon) => return polygon.bounds(axis),
         };
         Aabb::around(Vec2::ZERO, half_size)
@@ -52,6 +58,7 @@ impl Shape {
             Self::Circle { radius } => radius,
             Self::Box { half_size } => half_size.dot(local.abs()),
             Self::Capsule { half_length, radius } => half_length * local.x.abs() + radius,
+            Self::RoundedBox { core, radius } => core.dot(local.abs()) + radius,
             Self::Polygon(ref polygon) => polygon.corners.iter().map(|corner| corner.point.dot(local)).fold(0.0, max),
         }
     }
@@ -62,6 +69,7 @@ impl Shape {
         match *self {
             Self::Circle { radius } | Self::Capsule { radius, .. } => radius,
             Self::Box { half_size } => min(half_size.x, half_size.y),
+            Self::RoundedBox { core, radius } => min(core.x, core.y) + radius,
             Self::Polygon(ref polygon) => polygon.inner_radius,
         }
     }
@@ -83,7 +91,7 @@ impl Shape {
     pub fn swing_radius(&self) -> f32 {
         match *self {
             Self::Circle { .. } => 0.0,
-            Self::Box { half_size } => half_size.length(),
+            Self::Box { half_size } | Self::RoundedBox { core: half_size, .. } => half_size.length(),
             Self::Capsule { half_length, .. } => half_length,
             Self::Polygon(ref polygon) => polygon.outer_radius,
         }
@@ -93,7 +101,7 @@ impl Shape {
     #[inline]
     pub fn rolling_radius(&self) -> f32 {
         match *self {
-            Self::Circle { radius } | Self::Capsule { radius, .. } => radius,
+            Self::Circle { radius } | Self::Capsule { radius, .. } | Self::RoundedBox { radius, .. } => radius,
             Self::Box { .. } | Self::Polygon(_) => 0.0,
         }
     }
@@ -103,6 +111,9 @@ impl Shape {
             Self::Circle { radius } => PI * radius * radius,
             Self::Box { half_size } => 4.0 * half_size.x * half_size.y,
             Self::Capsule { half_length, radius } => radius * (4.0 * half_length + PI * radius),
+            Self::RoundedBox { core, radius } => {
+                4.0 * core.x * core.y + radius * (4.0 * (core.x + core.y) + PI * radius)
+            }
             Self::Polygon(ref polygon) => polygon.area,
         }
     }
@@ -118,6 +129,15 @@ impl Shape {
                 // Each cap's centroid is 4r / 3π beyond the end of the middle.
                 let caps = 0.5 * radius * radius + half_length * (half_length + 8.0 * radius / (3.0 * PI));
                 middle + caps_share * (caps - middle)
+            }
+            Self::RoundedBox { core, radius } => {
+                // A cross of two boxes less their overlap, and four quarter discs with their centroids 4r / 3π out each way.
+                let area: f32 = self.area();
+                let of_box = |half: Vec2| 4.0 * half.x * half.y / area * half.length_squared() / 3.0;
+                let cross: f32 = of_box(core + Vec2::X * radius) + of_box(core + Vec2::Y * radius) - of_box(core);
+                let corners: f32 =
+                    0.5 * radius * radius + core.length_squared() + 8.0 * radius * (core.x + core.y) / (3.0 * PI);
+                cross + PI * radius * radius / area * corners
             }
             Self::Polygon(ref polygon) => polygon.unit_inertia,
         }

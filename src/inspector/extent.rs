@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::{
     bridge::frame_of,
-    components::{Figure, ShapeComponent, for_each_component},
+    components::{ShapeComponent, for_each_component},
     geometry::Frame,
     hierarchy::with_descendants,
     prelude::*,
@@ -16,11 +16,7 @@ use crate::{
 pub(super) fn of_collider(component: &dyn Any) -> Option<Rect> {
     let centered = |size: Vec2| Rect::from_center_size(Vec2::ZERO, size.abs());
     for_each_component!(shapes, S => if let Some(shape) = component.downcast_ref::<S>() {
-        return Some(match shape.figure() {
-            Figure::Rectangle(size) => centered(size),
-            Figure::Round { radius, length } => centered(2.0 * radius + Vec2::Y * length),
-            Figure::Line { points, .. } => points.iter().fold(Rect::EMPTY, |bounds, &point| bounds.union_point(point)),
-        });
+        return Some(shape.figure().bounds());
     });
     component.downcast_ref::<TileCollider>().map(|map| centered(map.size().as_vec2() * map.cell_size))
 }

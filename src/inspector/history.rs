@@ -83,7 +83,11 @@ impl Edit {
     fn bytes(&self) -> usize {
         let bulk = |value: &dyn Reflect| {
             let cells = value.downcast_ref::<TileCollider>().map(|map| map.size().element_product() as usize);
-            cells.or(value.downcast_ref::<PolylineCollider>().map(|line| size_of_val(line.points()))).unwrap_or(0)
+            let polygon = value.downcast_ref::<PolygonCollider>().map(|it| it.point_count() * size_of::<Vec2>());
+            cells
+                .or(polygon)
+                .or(value.downcast_ref::<PolylineCollider>().map(|line| size_of_val(line.points())))
+                .unwrap_or(0)
         };
         let values = self.records.iter().flat_map(|record| [&record.before, &record.after]).flatten();
         values.map(|value| size_of::<Record>() + size_of_val(&**value) + bulk(&**value)).sum::<usize>()

@@ -4,7 +4,7 @@ use bevy::{ecs::query::QueryData, math::Affine2, prelude::*};
 
 use super::{MARKER, OverlayGizmos, Sight, View, tile_edges};
 use crate::{
-    components::{Figure, ShapeComponent, for_each_component},
+    components::{Figure, ShapeComponent, core_and_radius, for_each_component},
     hierarchy::MAX_DEPTH,
     prelude::*,
 };
@@ -63,9 +63,8 @@ impl ShapesItem<'_, '_> {
     /// The radius of a circle around all its colliders. It is 0 if it has none.
     pub fn reach(&self) -> f32 {
         let reaches = figures(self.shapes).map(|figure| match figure {
-            Figure::Rectangle(size) => 0.5 * size.length(),
             Figure::Round { radius, length } => radius + 0.5 * length,
-            Figure::Line { points, .. } => points.iter().map(|point| point.length()).fold(0.0, f32::max),
+            _ => figure.bounds().min.abs().max(figure.bounds().max.abs()).length(),
         });
         let of_the_map: Option<f32> = self.map.map(|map| 0.5 * (map.size().as_vec2() * map.cell_size).length());
         reaches.chain(of_the_map).fold(0.0, f32::max) * self.placement().1.abs().max_element()
@@ -89,7 +88,24 @@ impl ShapesItem<'_, '_> {
         let place = |&point: &Vec2| frame.transform_point2(point);
         for figure in figures(self.shapes) {
             match figure {
-                Figure::Rectangle(size) => gizmos.rect_2d(pose, size * scale.abs(), color),
+                Figure::Rectangle { size, radius: 0.0 } => gizmos.rect_2d(pose, size * scale.abs(), color),
+                Figure::Rectangle { size, radius } => {
+                    let (core, radius) = core_and_radius(size, radius, scale);
+                    gizmos.rounded_rect_2d(pose, 2.0 * (core + radius), color).corner_radius(radius);
+                }
+                Figure::Polygon { first, islands, holes } => {
+                    for ring in [first].into_iter().chain(islands.iter().chain(holes).map(Vec::as_slice)) {
+                        gizmos.linestrip_2d(ring.iter().chain(ring.first()).map(place), color);
+                    }
+                }
+                Figure::Terrain(terrain) => {
+                    for edge in terrain.patches().into_iter().flat_map(|patch| patch.surface()) {
+                        let [start, end] = edge.map(|point| place(&point.as_vec2()));
+                        if !Rect::from_corners(start, end).inflate(pixel).intersect(region).is_empty() {
+                            gizmos.line_2d(start, end, color);
+                        }
+                    }
+                }
                 Figure::Round { radius, length: 0.0 } => {
                     let radius: f32 = radius * round_scale;
                     gizmos.circle_2d(pose, radius, color).resolution((radius / pixel).clamp(8.0, 48.0) as u32);

@@ -144,7 +144,16 @@ fn constructor(value: &dyn Reflect) -> Option<String> {
     } else if let Some(duration) = value.downcast_ref::<Duration>() {
         Some(format!("std::time::Duration::new({}, {})", duration.as_secs(), duration.subsec_nanos()))
     } else if let Some(polygon) = value.downcast_ref::<PolygonCollider>() {
-        Some(format!("PolygonCollider::new([{}])?", points(polygon.points())))
+        let rings = |rings: Vec<&[Vec2]>| list(rings, |ring| format!("vec![{}]", points(ring)));
+        let outlines: String = rings(polygon.outlines().collect());
+        Some(match [polygon.outlines().count(), polygon.holes().count()] {
+            [1, 0] => format!("PolygonCollider::new([{}])?", points(polygon.points())),
+            [_, 0] => format!("PolygonCollider::with_islands([{outlines}])?"),
+            _ => format!("PolygonCollider::with_holes([{outlines}], [{}])?", rings(polygon.holes().collect())),
+        })
+    } else if let Some(terrain) = value.downcast_ref::<TerrainCollider>() {
+        let filled = |polygon: PolygonCollider| format!("TerrainCollider::try_from(&{})?", expression(&polygon));
+        Some(terrain.to_polygon().map_or_else(|_| "TerrainCollider::default()".into(), filled))
     } else if let Some(line) = value.downcast_ref::<PolylineCollider>() {
         Some(format!(
             "PolylineCollider::{}([{}])?",

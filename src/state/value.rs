@@ -13,7 +13,7 @@ use bevy::{
 };
 use smallvec::{Array, SmallVec};
 
-use crate::geometry::{Aabb, Frame, Grid, MassProperties, Rotor, Shape};
+use crate::geometry::{Aabb, Frame, Grid, MassProperties, Rotor, Shape, outline::Terrain};
 
 /// An `Arc`'s two counts.
 pub(super) const ARC_HEADER: usize = 2 * size_of::<usize>();
@@ -73,6 +73,9 @@ impl_plain_value!(Aabb, Frame, Grid, MassProperties, Rotor);
 
 /// A snapshot shares these two with the world.
 impl Value for Shape {}
+
+/// Its patches are shared likewise.
+impl Value for Terrain {}
 
 impl Value for Arc<AtomicBool> {}
 

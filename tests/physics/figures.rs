@@ -20,11 +20,12 @@ pub enum Figure {
     Frame,
     /// A tile map.
     Raft,
+    RoundedBox,
 }
 
-pub const FIGURES: [Figure; 10] = {
+pub const FIGURES: [Figure; 11] = {
     use Figure::*;
-    [Box, Ball, Capsule, Hexagon, Wedge, Diamond, Cup, Compound, Frame, Raft]
+    [Box, Ball, Capsule, Hexagon, Wedge, Diamond, Cup, Compound, Frame, Raft, RoundedBox]
 };
 
 impl Figure {
@@ -49,6 +50,7 @@ impl TestScene {
         let mut body = self.entity(entity);
         match figure {
             Figure::Box => body.insert(BoxCollider::new(2.0 * size, 2.0 * size)),
+            Figure::RoundedBox => body.insert(RoundedBoxCollider::new(2.0 * size, 2.0 * size, 0.3 * size)),
             Figure::Ball => body.insert(CircleCollider::new(size)),
             Figure::Capsule => body.insert(CapsuleCollider::new(0.6 * size, 0.8 * size)),
             Figure::Hexagon => {

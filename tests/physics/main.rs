@@ -1,6 +1,8 @@
 //! Behaviour, through the public API. It is one binary, so that Bevy is linked once.
 
 mod abuse;
+mod art;
+mod assets;
 mod bad_values;
 mod benchmark_quality;
 mod bouncing;
@@ -10,6 +12,7 @@ mod by_hand;
 mod character;
 mod contacts;
 mod control;
+mod destruction;
 mod determinism;
 mod diagnostics;
 mod driven;
@@ -27,6 +30,7 @@ mod impacts;
 mod inspector;
 mod joints;
 mod laws;
+mod levels;
 mod lifecycle;
 mod limits;
 mod link_lifecycle;
@@ -35,6 +39,7 @@ mod loads;
 mod mass;
 mod mechanisms;
 mod one_way;
+mod outlines;
 mod overlap;
 mod pairs;
 mod picking;

@@ -178,7 +178,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_line() {
         (in_an_entity("Friction: NaN"), "line 4: NaN is no value"),
         (in_an_entity("Mass: \"heavy\""), "line 4: Expected float"),
         (in_an_entity("BoxCollider: (width: 0)"), "line 4: BoxCollider width is 0; it must be above 0"),
-        (in_an_entity("PolygonCollider: (points: [(0, 0), (1, 1), (1, 0), (0, 1)])"), "line 4: in its PolygonCollider"),
+        (in_an_entity("PolygonCollider: (points: [(0, 0), (1, 1), (2, 2), (3, 3)])"), "line 4: in its PolygonCollider"),
         (in_an_entity("HingeJoint: (limits: (min: 2, max: 1))"), "line 4: the joint's max limit less its min is -1"),
         (in_an_entity("Character: (air_control: 2)"), "line 4: Character air_control is 2; it must be from 0 to 1"),
         (in_an_entity("Link: (first: 5)"), "line 4: Link has no field first"),

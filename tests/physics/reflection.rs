@@ -12,7 +12,8 @@ pub const COMPONENTS: &str = "\
     CapsuleCollider PolygonCollider PolylineCollider TileCollider OneWay Link HingeJoint WeldJoint \
     SliderJoint WheelJoint GearJoint RackJoint PulleyJoint DragJoint FrictionJoint \
     Pressure Breakable Assembly Skin InSnapshots SpawnOrder \
-    Character CharacterInput CharacterState DirectionalField RadialField Water";
+    Character CharacterInput CharacterState DirectionalField RadialField Water \
+    RoundedBoxCollider TerrainCollider Shatters Crumbles SpriteCollider MeshCollider ChunkCollider";
 
 #[test]
 fn every_component_is_registered_under_the_crates_root() {

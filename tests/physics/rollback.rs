@@ -122,6 +122,31 @@ fn every_way_to_despawn_and_a_pause_replay_as_they_first_ran() {
 }
 
 #[test]
+fn cuts_pass_the_sync_test() {
+    let mut app: App = local_game(7);
+    let wreck = |mut commands: Commands, frame: Res<RollbackFrameCount>, ground: Query<Entity, With<Crumbles>>| {
+        let place = Vec2::new(5000.0 + 4.0 * frame.0 as f32, 0.0);
+        if frame.0 == 5 {
+            commands.spawn((
+                BoxCollider::new(2000.0, 400.0),
+                Crumbles::default(),
+                Transform::from_xyz(5500.0, -200.0, 0.0),
+            ));
+            let vase = (RigidBody, Gravity::default(), CircleCollider::new(30.0), Shatters::above(100.0));
+            commands.spawn((vase, Transform::from_xyz(6200.0, 80.0, 0.0)));
+        }
+        for ground in ground.iter().filter(|_| frame.0 % 40 == 0) {
+            commands.queue(Cut::subtract(ground, Annulus::new(40.0, 60.0), place));
+        }
+    };
+    app.add_systems(GgrsSchedule, wreck.before(VerletSystems::Prepare).ambiguous_with_all());
+    app.world_mut().resource_mut::<VerletSettings>().bounds = None;
+    assert!(rehearsal::sync_test(&mut app, 130).is_ok());
+    let mut pieces = app.world_mut().query_filtered::<&Transform, With<PolygonCollider>>();
+    assert_eq!(pieces.iter(app.world()).filter(|it| it.translation.x > 4000.0).count(), 3 + 12);
+}
+
+#[test]
 fn a_death_that_is_rolled_back_keeps_the_entity_and_its_other_components() {
     #[derive(Component)]
     struct Unregistered;

@@ -10,7 +10,7 @@ use bevy::{
 };
 use serde::de::DeserializeSeed;
 
-use crate::{figures::*, reflection::COMPONENTS, support::*};
+use crate::{figures::*, outlines::square, reflection::COMPONENTS, support::*};
 
 struct NoAssets;
 
@@ -154,6 +154,41 @@ const MACHINERY: [&str; 5] = ["cog", "ring", "rack", "left", "right"];
 const NAMES: [&str; 13] =
     ["thrown", "walker", "lift", "level", "gate", "doomed", "hook", "joints", "bob", "wheel", "door", "peg", "piston"];
 
+/// The shapes with holes and round corners, and what breaks.
+fn add_outlines(scene: &mut TestScene) -> Result {
+    let frame =
+        PolygonCollider::with_holes([square(Vec2::ZERO, 2.0), square(Vec2::X * 4.0, 1.0)], [square(Vec2::ZERO, 1.0)])?;
+    let ground = (TerrainCollider::try_from(&frame)?, Crumbles::held_by(Rect::new(-2.0, -2.0, 2.0, -1.5)));
+    scene.spawn(300.0, 0.0, (Name::new("ground"), ground));
+    scene.spawn(320.0, 0.0, (Name::new("holed"), RigidBody, frame, Shatters::above(2.5).into_pieces(7).with_seed(3)));
+    scene.spawn(
+        300.0,
+        0.0,
+        (Name::new("rounded"), RigidBody, Gravity::default(), RoundedBoxCollider::new(1.0, 0.5, 0.125)),
+    );
+    Ok(())
+}
+
+/// The file is `add_outlines` as version 0.2 saved it. It must never be written again.
+#[test]
+fn a_file_with_holes_and_terrain_opens_whole() -> Result {
+    let mut expected = TestScene::new();
+    let mut opened = TestScene::new();
+    add_outlines(&mut expected)?;
+    opened.open_file(include_str!("../fixtures/outlines-0.2.scn.ron"))?;
+    for name in ["ground", "holed", "rounded"] {
+        let [old, new] = [expected.named(name), opened.named(name)];
+        assert_eq!(opened.components(new, &default()), expected.components(old, &default()));
+        assert_eq!(opened.entity(new).get::<TerrainCollider>(), expected.entity(old).get());
+    }
+    opened.run(60);
+    // It has landed in the ground's hole.
+    let rounded: Entity = opened.named("rounded");
+    assert_near!(opened.position(rounded), Vec2::new(300.0, -0.75), 0.005);
+    assert_eq!(opened.warnings(), [""; 0]);
+    Ok(())
+}
+
 #[test]
 fn a_saved_scene_of_every_shape_and_a_rope_runs_as_the_original_does() -> Result {
     let (mut original, bodies) = shapes_and_a_rope();
@@ -177,6 +212,12 @@ fn a_saved_scene_of_every_shape_and_a_rope_runs_as_the_original_does() -> Result
 fn every_component_goes_through_a_file_and_back() -> Result {
     let mut original = one_of_everything()?;
     let mut copy = TestScene::new();
+    add_outlines(&mut original)?;
+    original.spawn(
+        0.0,
+        0.0,
+        (Name::new("art"), SpriteCollider::within(2.0), MeshCollider, ChunkCollider::all(Tile::OneWay)),
+    );
     add_machinery(&mut original);
     original.settings().sleeping = true;
     original.run(45);
@@ -318,6 +359,7 @@ fn every_component_can_be_written_in_bsn() -> Result {
         Pressure { points: { vec![other] }, area: 2.0 } Breakable Assembly { root: #All } Skin
         DeathFlag Lifetime::seconds(2.0) InSnapshots SpawnOrder(3)
         Character { top_speed: 3.0 } DirectionalField RadialField::planet(2.0, 1.0) Water { drag: 1.0 }
+        RoundedBoxCollider { radius: 0.1 } TerrainCollider Shatters::above(2.0) Crumbles SpriteCollider MeshCollider ChunkCollider
     });
     let all = spawned?.id();
     assert_eq!(scene.components(all, &default()).len(), COMPONENTS.split(' ').count());

@@ -4,7 +4,7 @@ use core::f32::consts::{PI, TAU};
 
 use crate::{figures::*, support::*};
 
-fn weigh(bundle: impl Bundle) -> ComputedMass {
+pub fn weigh(bundle: impl Bundle) -> ComputedMass {
     let mut scene = TestScene::new();
     let body = scene.world().spawn((RigidBody, bundle)).id();
     scene.run(1);
@@ -13,7 +13,7 @@ fn weigh(bundle: impl Bundle) -> ComputedMass {
 }
 
 /// The mass, its centre and its inertia, by counting the points of a fine grid that are `inside`.
-fn integrate(inside: impl Fn(Vec2) -> bool) -> (f32, Vec2, f32) {
+pub fn integrate(inside: impl Fn(Vec2) -> bool) -> (f32, Vec2, f32) {
     let grid = (0..1_000_000).map(|index| (IVec2::new(index % 1000, index / 1000).as_vec2() + 0.5) * 0.008 - 4.0);
     let points: Vec<_> = grid.filter(|&point| inside(point)).map(|point| point.as_dvec2()).collect();
     let center = points.iter().sum::<bevy::math::DVec2>() / points.len() as f64;
@@ -37,7 +37,7 @@ pub fn star(random: &mut fastrand::Rng, points: u32, size: f32) -> Vec<Vec2> {
     (0..points).map(point).collect()
 }
 
-fn assert_weighs(computed: ComputedMass, (mass, center, inertia): (f32, Vec2, f32)) {
+pub fn assert_weighs(computed: ComputedMass, (mass, center, inertia): (f32, Vec2, f32)) {
     assert_near!(computed.mass() / mass, 1.0, 0.01);
     assert_near!(computed.center(), center, 0.01);
     assert_near!(computed.inertia() / inertia, 1.0, 0.02);
@@ -52,6 +52,17 @@ fn a_capsule_weighs_what_its_area_does_and_takes_the_larger_scale() {
         integrate(inside),
     );
     assert_eq!(weigh(CapsuleCollider::new(1.0, 0.0)), weigh(CircleCollider::new(1.0)));
+}
+
+#[test]
+fn a_rounded_box_weighs_what_its_area_does_and_ends_as_a_box_a_capsule_or_a_circle() {
+    let inside = |point: Vec2| (point.abs() - Vec2::new(2.2, 0.7)).max(Vec2::ZERO).length() < 0.8;
+    assert_weighs(weigh(RoundedBoxCollider::new(6.0, 3.0, 0.8)), integrate(inside));
+    let stretched = Transform::from_scale(Vec3::new(-6.0, 2.0, 1.0));
+    assert_weighs(weigh((RoundedBoxCollider::new(1.0, 1.5, 0.4), stretched)), integrate(inside));
+    assert_eq!(weigh(RoundedBoxCollider::new(2.0, 1.0, 0.0)), weigh(BoxCollider::new(2.0, 1.0)));
+    assert_eq!(weigh(RoundedBoxCollider::new(1.0, 3.0, 9.0)), weigh(CapsuleCollider::new(0.5, 2.0)));
+    assert_eq!(weigh(RoundedBoxCollider::new(2.0, 2.0, 1.0)), weigh(CircleCollider::new(1.0)));
 }
 
 #[test]
@@ -105,17 +116,11 @@ fn a_bad_outline_is_an_error_that_says_what_is_wrong() {
     assert_eq!(error(&[(0.0, 0.0), (1.0, 0.0)]), ShapeError::TooFewPoints { found: 2, least: 3 });
     assert_eq!(error(&[]), ShapeError::TooFewPoints { found: 0, least: 3 });
     assert_eq!(error(&[(0.0, 0.0), (f32::NAN, 0.0), (0.0, 1.0)]), ShapeError::BadPoint { index: 1 });
-    let bow_tie = [(0.0, 0.0), (0.0, 0.0), (1.0, 1.0), (1.0, 0.0), (0.0, 1.0)];
-    assert_eq!(error(&bow_tie), ShapeError::SelfCrossing { first: 0, second: 3 });
-    assert!(error(&bow_tie).to_string().contains("crosses itself"));
-    let spike = [(0.0, 0.0), (2.0, 0.0), (1.0, 0.0), (1.0, 1.0)];
-    assert!(matches!(error(&spike), ShapeError::SelfCrossing { .. }));
     assert_eq!(
         PolygonCollider::try_from(RegularPolygon::new(1.0, u32::MAX)).unwrap_err(),
         ShapeError::TooManyPoints { found: u32::MAX as usize, most: PolygonCollider::MAX_POINTS }
     );
 
-    assert!(matches!(PolylineCollider::open(bow_tie), Err(ShapeError::SelfCrossing { .. })));
     assert_eq!(PolylineCollider::open([(1.0, 1.0); 2]), Err(ShapeError::TooFewPoints { found: 1, least: 2 }));
     assert_eq!(PolylineCollider::closed([(0.0, 0.0), (1.0, 0.0), (2.0, 0.0)]), Err(ShapeError::NoArea));
     let long = |count: usize| PolylineCollider::open((0..count).map(|index| Vec2::new(0.0, index as f32)));
@@ -127,27 +132,6 @@ fn a_bad_outline_is_an_error_that_says_what_is_wrong() {
 fn needless_points_do_no_harm() {
     let square = [(0.0, 0.0), (0.5, 0.0), (1.0, 0.0), (1.0, 1.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
     assert_weighs(weigh(PolygonCollider::new(square).unwrap()), (1.0, Vec2::splat(0.5), 1.0 / 6.0));
-}
-
-#[test]
-fn any_outline_on_a_small_grid_is_refused_or_has_its_exact_area() {
-    let mut random = fastrand::Rng::with_seed(9);
-    let mut scene = TestScene::new();
-    let mut accepted = Vec::new();
-    for _ in 0..20_000 {
-        let points: Vec<Vec2> =
-            (0..random.u32(3..9)).map(|_| UVec2::new(random.u32(..5), random.u32(..5)).as_vec2()).collect();
-        let doubled: f32 = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| a.perp_dot(*b)).sum();
-        if let Ok(polygon) = PolygonCollider::new(points) {
-            let body = scene.spawn(10.0 * accepted.len() as f32, 0.0, (RigidBody, polygon));
-            accepted.push((body, 0.5 * doubled.abs()));
-        }
-    }
-    scene.run(1);
-    assert!(accepted.len() > 2000);
-    for (body, area) in accepted {
-        assert_near!(scene.get::<ComputedMass>(body).mass(), area, 1e-4);
-    }
 }
 
 #[test]

@@ -5,16 +5,17 @@ use macro_rules_attribute::macro_rules_derive;
 
 use crate::{
     bridge::schedule::Mode,
-    components::{CollisionEnded, CollisionStarted, Crushed, LinkBroken},
+    components::{CollisionEnded, CollisionStarted, Crushed, Fractured, LinkBroken},
     state::{EntityMap, Value, impl_value},
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum PendingMessage {
     Started(CollisionStarted),
     Ended(CollisionEnded),
     Broken(LinkBroken),
     Crushed(Crushed),
+    Fractured(Fractured),
 }
 
 impl Value for PendingMessage {
@@ -26,6 +27,7 @@ impl Value for PendingMessage {
             Self::Ended(ended) => ended.remap_entities(map),
             Self::Broken(broken) => broken.remap_entities(map),
             Self::Crushed(crushed) => crushed.remap_entities(map),
+            Self::Fractured(fractured) => fractured.remap_entities(map),
         }
     }
 }
@@ -52,7 +54,16 @@ impl PendingMessage {
             Self::Ended(ended) => _ = world.write_message(ended),
             Self::Broken(broken) => _ = world.write_message(broken),
             Self::Crushed(crushed) => _ = world.write_message(crushed),
+            Self::Fractured(fractured) => _ = world.write_message(fractured),
         }
+    }
+}
+
+pub(crate) fn announce_fracture(world: &mut World, fractured: Fractured) {
+    if !Mode::of(world).preview {
+        PendingMessage::Fractured(fractured.clone()).post(world);
+        world.trigger(fractured);
+        world.flush();
     }
 }
 
@@ -67,4 +78,5 @@ pub(crate) fn recall(world: &mut World) {
     clear::<CollisionEnded>(world);
     clear::<LinkBroken>(world);
     clear::<Crushed>(world);
+    clear::<Fractured>(world);
 }

@@ -9,6 +9,7 @@ mod sides;
 pub(crate) use collisions::{Announced, announce, announce_crushes};
 pub use hooks::{AddContactHook, HookedContact, HookedContacts};
 pub(crate) use hooks::{HookFault, run_hooks};
+pub(crate) use messages::announce_fracture;
 pub(crate) use messages::{HeldMessages, PendingMessage};
 pub use pairs::{Pair, Pairs};
 pub(crate) use pairs::{TouchHistory, note_kill};

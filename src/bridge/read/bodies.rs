@@ -93,6 +93,9 @@ pub(super) struct BodyReading {
 
 pub(super) fn read_body(world: &World, store: &Store, entity: EntityRef) -> Result<Option<BodyReading>, Fault> {
     let (Some(prior), Some(&transform)) = (entity.get(), entity.get::<Transform>()) else { return Ok(None) };
+    if entity.contains::<AwaitsShape>() && !has_collider(entity) {
+        return Ok(None);
+    }
     let local = own_frame(&transform)?;
     Motion {
         prior,

@@ -24,6 +24,8 @@ pub(crate) struct Changes {
     pub touched: Vec<Entity>,
     /// Entities that were disabled, however briefly. They start afresh.
     pub suspended: Vec<Entity>,
+    /// How many of the `touched` have been searched for links, ahead of being read.
+    pub searched: usize,
 }
 
 impl Changes {
@@ -63,7 +65,7 @@ pub(crate) fn watch_changes(world: &mut World) {
     adopt_early_entities(world);
     // The components whose presence alone matters.
     let mut ids: Vec<ComponentId> = vec![world.register_component::<Transform>()];
-    for_each_component!([Tracked, PriorPosition, PriorRotation] C => ids.push(world.register_component::<C>()));
+    for_each_component!([Tracked, PriorPosition, PriorRotation, AwaitsShape] C => ids.push(world.register_component::<C>()));
     for_each_component!(markers, C => ids.push(world.register_component::<C>()));
     world.spawn(Observer::new(touch::<Add>).with_components(ids.clone()));
     let child_of: ComponentId = world.register_component::<ChildOf>();
@@ -117,6 +119,7 @@ fn queue(world: &mut DeferredWorld, entity: Entity, list: fn(&mut Changes) -> &m
         entities.dedup();
         entities.retain(|&entity| world.get_entity(entity).is_ok() || store.is_none_or(|it| it.knows(entity)));
         entities.reserve(entities.len());
+        world.resource_mut::<Changes>().searched = 0;
     }
     entities.push(entity);
     *list(&mut world.resource_mut()) = entities;

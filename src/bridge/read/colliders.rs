@@ -1,17 +1,19 @@
 //! Reads an entity's colliders: where they are, what they are made of, and what they weigh.
 
+use core::{any::TypeId, ops::Range};
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
     bodies::{BodyReading, HEAVIEST, LIGHTEST, compose, own_frame, read_mass, shape_scale},
     properties::InheritedProperties,
-    tiles,
+    terrain, tiles,
 };
 use crate::{
     bridge::{
         schedule::ActiveSettings,
-        store::{ColliderMass, MassKind, Store},
+        store::{ColliderMass, MassKind, Store, TerrainCopy},
     },
     components::{Piece, *},
     engine::{BodyId, ColliderLabel, ColliderSpec, MapSpec, PieceId, SortKey},
@@ -32,6 +34,10 @@ pub(super) struct CollidersReading {
     pub specs: SmallVec<[ColliderSpec; 1]>,
     /// A tile map that is on no body.
     pub map: Option<MapSpec>,
+    /// Terrain that is on no body, and is the entity's only collider.
+    pub terrain: Option<Box<TerrainCopy>>,
+    /// The pieces that are gone, if `specs` has only the new ones of that terrain.
+    pub removed: Option<Vec<Range<PieceId>>>,
     /// The entity whose body they are on.
     pub owner: Option<Entity>,
     pub part: Option<ColliderMass>,
@@ -61,7 +67,6 @@ pub(super) fn read_colliders(
     let axis = frame.rotor.axis();
     let scale = shape_scale(world, entity, frame.scale);
     let units = ActiveSettings::of(world).units_per_meter;
-    let pieces = read_pieces(entity, scale, if owner.is_some() { LINE_RADIUS * units } else { 0.0 })?;
 
     let inherited = InheritedProperties { collider: entity, body: owner.unwrap_or(entity) };
     let up = match (entity.get::<OneWay>(), inherited.body.get::<OneWay>()) {
@@ -81,6 +86,19 @@ pub(super) fn read_colliders(
         ignored: inherited.ignored(),
         ..default()
     };
+    let ground = entity.get::<TerrainCollider>().filter(|_| owner.is_none() && count_colliders(entity) == 1);
+    let terrain =
+        ground.map(|it| Box::new(TerrainCopy { terrain: it.terrain().clone(), common: common.clone(), scale }));
+    let known = store.records.get(entity.id()).and_then(|record| record.terrain.as_deref());
+    if let (Some(ground), Some(known), Some(now)) = (ground, known, terrain.as_deref())
+        && let Some(edit) = terrain::read_edit(ground, known, now)?
+    {
+        let id = |index: u32| PieceId::new(kind_of::<TerrainCollider>(), index);
+        let specs = edit.added.into_iter().map(|piece| placed(id(piece.index), piece, &common)).collect();
+        let removed = Some(edit.removed.into_iter().map(|range| id(range.start)..id(range.end)).collect());
+        return Ok(Some(CollidersReading { specs, map: None, terrain, removed, owner: None, part: None }));
+    }
+    let pieces = read_pieces(entity, scale, if owner.is_some() { LINE_RADIUS * units } else { 0.0 })?;
     let mut specs: SmallVec<[ColliderSpec; 1]> =
         pieces.into_iter().map(|(id, piece)| placed(id, piece, &common)).collect();
     let mut map = None;
@@ -96,7 +114,7 @@ pub(super) fn read_colliders(
     let mass = read_mass(entity)?.filter(|_| body.is_none());
     let density = inherited.density()? / (units * units);
     let part = owner.and_then(|_| part_mass(&specs, (entity.id(), key), mass, density));
-    Ok(Some(CollidersReading { specs, map, owner: owner.map(|owner| owner.id()), part }))
+    Ok(Some(CollidersReading { specs, map, terrain, removed: None, owner: owner.map(|owner| owner.id()), part }))
 }
 
 pub(super) fn read_up(one_way: &OneWay) -> Result<Vec2, Fault> {
@@ -112,6 +130,14 @@ fn read_pieces(entity: EntityRef, scale: Vec2, line_radius: f32) -> Result<Small
         pieces.extend(shape.define(scale, line_radius)?.into_iter().map(|it| (PieceId::new(kind, it.index), it)));
     });
     Ok(pieces)
+}
+
+fn kind_of<T: 'static>() -> u8 {
+    let mut kinds = 0..;
+    for_each_component!(shapes, S => if let Some(kind) = kinds.next().filter(|_| TypeId::of::<S>() == TypeId::of::<T>()) {
+        return kind;
+    });
+    u8::MAX
 }
 
 fn is_line(id: PieceId) -> bool {

@@ -2,8 +2,34 @@
 
 use bevy::prelude::*;
 
-use super::bodies::compose;
-use crate::{geometry::Frame, hierarchy::ancestors};
+use super::bodies::{compose, invertible, own_frame, shape_scale};
+use crate::{components::PriorPosition, geometry::Frame, hierarchy::ancestors, validation::Fault};
+
+/// Where a body or a static collider is, as the engine would have it.
+pub(crate) struct SolidFrames {
+    /// That of its children and its picture.
+    pub own: Frame,
+    /// The scale of its own colliders and anchors.
+    pub shape_scale: Vec2,
+}
+
+impl SolidFrames {
+    /// Those of `part`, which is `root` or below it, from the root's unscaled pose.
+    pub fn of_part(&self, world: &World, root: Entity, part: EntityRef) -> Result<Self, Fault> {
+        let lineage = [part].into_iter().chain(ancestors(world, part)).take_while(|it| it.id() != root);
+        let frame: Frame = compose(Frame { scale: self.own.scale, ..Frame::IDENTITY }, lineage)?;
+        Ok(Self { own: frame, shape_scale: shape_scale(world, part, frame.scale) })
+    }
+}
+
+/// In the world.
+pub(crate) fn solid_frames(world: &World, root: EntityRef) -> Result<SolidFrames, Fault> {
+    let parent: Frame = compose(Frame::IDENTITY, ancestors(world, root))?;
+    let local: Frame = own_frame(&root.get().copied().unwrap_or_default())?;
+    let own: Frame = if root.contains::<PriorPosition>() { parent.then_turning(local) } else { parent.then(local) };
+    let own: Frame = invertible(own).map_err(|fault| fault.about("its scale in the world"))?;
+    Ok(SolidFrames { own, shape_scale: shape_scale(world, root, own.scale) })
+}
 
 /// The frame that the entity's `Transform` is given in.
 pub(crate) fn parent_frame(world: &World, entity: Entity) -> Option<Frame> {
@@ -11,10 +37,9 @@ pub(crate) fn parent_frame(world: &World, entity: Entity) -> Option<Frame> {
 }
 
 /// The frame of its colliders and anchors.
-#[cfg(feature = "overlays")]
 pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<Frame> {
     let frame: Frame = parent_frame(world, entity)?.then_turning(Frame::of(world.get(entity)?));
-    let scale: Vec2 = super::bodies::shape_scale(world, world.entity(entity), frame.scale);
+    let scale: Vec2 = shape_scale(world, world.entity(entity), frame.scale);
     (frame.position.is_finite() && scale.is_finite()).then_some(Frame { scale, ..frame })
 }
 

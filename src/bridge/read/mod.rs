@@ -9,7 +9,6 @@ mod colliders;
 #[cfg(feature = "presets")]
 mod dry_run;
 mod flagged;
-#[cfg(any(feature = "overlays", feature = "presets"))]
 mod frames;
 pub(crate) mod inputs;
 mod links;
@@ -18,6 +17,7 @@ mod order;
 mod properties;
 mod settings;
 mod sync;
+mod terrain;
 mod ticks;
 mod tiles;
 
@@ -27,18 +27,18 @@ pub(crate) use changes::{Changes, Scan, watch_changes};
 #[cfg(feature = "presets")]
 pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings};
 pub(crate) use flagged::Flagged;
-#[cfg(feature = "overlays")]
-pub(crate) use frames::frame_of;
+
+#[cfg(feature = "inspector")]
+pub(crate) use frames::local_point;
 #[cfg(feature = "presets")]
 pub(crate) use frames::position_of;
-#[cfg(feature = "inspector")]
-pub(crate) use frames::{local_point, parent_frame};
+pub(crate) use frames::{SolidFrames, frame_of, parent_frame, solid_frames};
 pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInputs, take_inputs};
 #[cfg(feature = "inspector")]
 pub(crate) use links::RelativeToRoot;
 pub(crate) use links::{
-    OMITTED_END, check_ends_in_files, loose_ends, place_in_roots, release_links_of_the_dead, report_unknown_ends,
-    sync_links,
+    OMITTED_END, check_ends_in_files, links_on, loose_ends, note_link_edit, place_in_roots, release_links_of_the_dead,
+    report_unknown_ends, sync_links,
 };
 pub(crate) use order::SortedKeys;
 pub(crate) use properties::layer_filter;

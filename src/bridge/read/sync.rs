@@ -12,6 +12,7 @@ use super::{
     bodies::{BodyReading, read_body},
     colliders::{CollidersReading, read_colliders},
     mass::update_mass,
+    terrain,
     tiles::sync_map,
 };
 use crate::{
@@ -181,6 +182,11 @@ fn sync_colliders(
     let engine = &mut store.engine;
     let record = store.records.get_or_insert_with(entity, default);
     record.owner = owner;
+    record.terrain = reading.terrain;
+    if let Some(removed) = reading.removed {
+        terrain::apply_edit(engine, record, &removed, reading.specs.into_iter());
+        return Ok(());
+    }
     let mut known = core::mem::take(&mut record.colliders).into_iter().peekable();
     for spec in reading.specs {
         let piece = spec.label.order.piece;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use macro_rules_attribute::macro_rules_derive;
 
-use super::{mode::Mode, settings::ActiveSettings};
+use super::{loading::waits_for_ground, mode::Mode, settings::ActiveSettings};
 use crate::{
     components::VerletSettings,
     engine::{MAX_SUBSTEPS, Step, StepSettings},
@@ -67,7 +67,7 @@ fn is_paused_by(world: &World, is_stopped: fn(&Time<Virtual>) -> bool) -> bool {
     // In a rollback session the clock is one peer's own, and must leave no trace.
     let is_asked_for = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.paused)
         || (!mode.holds_messages && world.get_resource::<Time<Virtual>>().is_some_and(is_stopped));
-    is_asked_for && !mode.by_hand
+    (is_asked_for && !mode.by_hand) || waits_for_ground(world)
 }
 
 /// Follows the reading of the settings.
@@ -95,7 +95,7 @@ pub(crate) fn begin_step(world: &mut World) {
         wanted.single_step = false;
     }
 
-    let is_paused: bool = settings.paused && !by_hand;
+    let is_paused: bool = (settings.paused && !by_hand) || waits_for_ground(world);
     let mut clock: Mut<StepClock> = world.resource_mut();
     clock.elapsed = time.elapsed();
     clock.was_paused |= is_paused;

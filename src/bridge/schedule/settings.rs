@@ -82,3 +82,10 @@ fn threads(count: usize) -> Result<usize, Fault> {
 }
 
 impl_plain_value!(VerletSettings);
+
+/// As the next step will have it. `None` if the world has no physics.
+pub(crate) fn units_per_meter(world: &World) -> Option<f32> {
+    let active: f32 = world.contains_resource::<ActiveSettings>().then(|| ActiveSettings::of(world).units_per_meter)?;
+    let set: Option<f32> = world.get_resource::<VerletSettings>().map(|settings| settings.units_per_meter);
+    Some(set.filter(|units| (1e-6..=1e6).contains(units)).unwrap_or(active))
+}

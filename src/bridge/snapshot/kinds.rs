@@ -75,7 +75,8 @@ pub(super) type SizeFn = fn(&SavedColumn, Option<&SavedColumn>) -> usize;
 /// Of this crate's components that can have a large one.
 pub(super) fn heap_of(component: &dyn Any) -> usize {
     let line = component.downcast_ref().map(PolylineCollider::points);
-    let points = line.or(component.downcast_ref().map(PolygonCollider::points)).map(size_of_val);
+    let polygon = component.downcast_ref().map(|it: &PolygonCollider| it.point_count() * size_of::<Vec2>());
+    let points = line.map(size_of_val).or(polygon);
     let cells = component.downcast_ref::<TileCollider>().map(|map| map.size().as_u64vec2().element_product() as usize);
     let records = component.downcast_ref::<ForceHistory>().map(|it| it.iter().len() * size_of::<ForceRecord>());
     points.or(cells).or(records).or(component.downcast_ref::<Name>().map(|name| name.len())).unwrap_or(0)
@@ -135,6 +136,7 @@ impl SavedComponent {
         let mut kinds: Vec<Self> = vec![
             Self::of_physics::<Arrival>(world),
             Self::of_physics::<Tracked>(world),
+            Self::of_physics::<AwaitsShape>(world),
             Self::of_physics::<SnapshotDependency>(world),
             Self::of::<Transform>(world),
             Self::of::<ChildOf>(world),

@@ -20,8 +20,8 @@ pub(crate) use tables::{BodyAccess, SharedBodies, TrackedColumn, for_listed_or_a
 
 use crate::{
     components::Tracked,
-    engine::{Body, BodyId, ColliderId, Engine, MapId, PieceId, WorkerPool},
-    geometry::Frame,
+    engine::{Body, BodyId, ColliderId, ColliderSpec, Engine, MapId, PieceId, WorkerPool},
+    geometry::{Frame, outline::Terrain},
     state::{EntitySlab, Scratch, impl_plain_value, impl_state, impl_value},
 };
 
@@ -31,6 +31,15 @@ pub(crate) struct MapCopy {
     pub id: MapId,
     /// What the component's journal calls it.
     pub name: u64,
+}
+
+/// The version of a static terrain that the engine has, and how its pieces were made.
+#[derive(Clone, Debug)]
+#[macro_rules_derive(impl_value!)]
+pub(crate) struct TerrainCopy {
+    pub terrain: Terrain,
+    pub common: ColliderSpec,
+    pub scale: Vec2,
 }
 
 /// Looking a body up takes as long as passing over this many.
@@ -49,6 +58,7 @@ pub(crate) struct EntityRecord {
     /// In order.
     pub colliders: SmallVec<[(PieceId, ColliderId); 1]>,
     pub map: Option<MapCopy>,
+    pub terrain: Option<Box<TerrainCopy>>,
 }
 
 impl EntityRecord {
@@ -166,6 +176,7 @@ impl Store {
         for (_, id) in core::mem::take(&mut record.colliders) {
             self.engine.remove_collider(id);
         }
+        record.terrain = None;
         if let Some(copy) = record.map.take() {
             self.engine.remove_map(copy.id);
         }

@@ -26,7 +26,7 @@ pub(crate) fn despawn_the_dead(world: &mut World, flagged: &mut Flagged) {
     }
 }
 
-pub(super) fn flag(world: &mut World, entity: Entity) {
+pub(crate) fn flag(world: &mut World, entity: Entity) {
     if Mode::of(world).preview {
         despawn(world, entity);
     } else if is_alive(world, entity) {

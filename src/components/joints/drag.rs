@@ -77,6 +77,10 @@ impl JointComponent for DragJoint {
         self.target = frame.point(self.target);
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        smallvec![(&mut self.body, Some(&mut self.anchor))]
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Drag, true);
         let strength: f32 = unbounded("DragJoint max_force", self.max_force)?;

@@ -88,6 +88,10 @@ impl JointComponent for FrictionJoint {
         smallvec![self.body]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        smallvec![(&mut self.body, Some(&mut self.anchor))]
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Friction, true);
         let brake = |strength: f32| AxisDef { motor: Some(MotorDef { strength, ..default() }), ..default() };

@@ -65,6 +65,10 @@ impl JointComponent for GearJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        smallvec![(&mut self.first, None), (&mut self.second, None)]
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Gear, self.ends_collide);
         checked_ratio("the size of the gear's ratio", self.ratio.abs())?;

@@ -41,6 +41,10 @@ impl JointComponent for HingeJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        self.pivot.grips(&mut self.first, &mut self.second)
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Hinge, self.ends_collide).pivoted(&mut self.pivot, ends)?;
         let turning = AxisSettings {

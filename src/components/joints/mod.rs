@@ -77,11 +77,28 @@ pub(crate) trait JointComponent: Component<Mutability = Mutable> + Copy + Partia
     /// One, for a joint between a body and the world.
     fn ends(&self) -> SmallVec<[Entity; 2]>;
 
+    /// The same, with their anchors. It must have been defined.
+    fn grips(&mut self) -> Grips<'_>;
+
     /// Checks its values. It fills in whatever it leaves to the ends' poses, and that is written back to the component.
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault>;
 
     /// Takes the points that it keeps in the world to be in `frame`, and puts them in the world again.
     fn carry(&mut self, _frame: Frame) {}
+}
+
+/// Each end of a link or a joint, and the point in that end's frame that it holds, if it has one.
+pub(crate) type Grips<'a> = SmallVec<[(&'a mut Entity, Option<&'a mut Vec2>); 2]>;
+
+impl Pivot {
+    fn grips<'a>(&'a mut self, first: &'a mut Entity, second: &'a mut Entity) -> Grips<'a> {
+        match self {
+            Self::Local { anchors: [on_first, on_second], .. } => {
+                smallvec![(first, Some(on_first)), (second, Some(on_second))]
+            }
+            _ => smallvec![(first, None), (second, None)],
+        }
+    }
 }
 
 pub(crate) struct JointEnds {

@@ -79,6 +79,11 @@ impl JointComponent for PulleyJoint {
         self.sheaves = self.sheaves.map(|sheave| frame.point(sheave));
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        let [first, second] = &mut self.anchors;
+        smallvec![(&mut self.first, Some(first)), (&mut self.second, Some(second))]
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Pulley, self.ends_collide);
         joint.def.ratio = checked_ratio("the pulley's ratio", self.ratio)?;

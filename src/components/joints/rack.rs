@@ -56,6 +56,10 @@ impl JointComponent for RackJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        smallvec![(&mut self.first, None), (&mut self.second, None)]
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Rack, self.ends_collide);
         joint.def.axis = ends.axis(0, self.axis)?;

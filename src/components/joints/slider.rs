@@ -34,6 +34,10 @@ impl JointComponent for SliderJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        self.pivot.grips(&mut self.first, &mut self.second)
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint =
             ends.joint(JointKind::Slider, self.ends_collide).pivoted(&mut self.pivot, ends)?;

@@ -22,6 +22,10 @@ impl JointComponent for WeldJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        self.pivot.grips(&mut self.first, &mut self.second)
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         // With a spring it is a hinge that the spring holds.
         let kind: JointKind =

@@ -31,6 +31,10 @@ impl JointComponent for WheelJoint {
         smallvec![self.first, self.second]
     }
 
+    fn grips(&mut self) -> Grips<'_> {
+        self.pivot.grips(&mut self.first, &mut self.second)
+    }
+
     fn define(&mut self, ends: &JointEnds) -> Result<DefinedJoint, Fault> {
         let mut joint: DefinedJoint = ends.joint(JointKind::Wheel, self.ends_collide).pivoted(&mut self.pivot, ends)?;
         joint.def.axis = ends.axis(0, self.axis)?;

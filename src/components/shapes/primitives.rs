@@ -4,7 +4,7 @@ use core::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
 
-use super::{BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider, PolylineCollider};
+use super::{BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider, PolylineCollider, Tile};
 use crate::geometry::outline::ShapeError;
 
 /// Curves become this many straight sides, as in Bevy's meshes.
@@ -62,6 +62,13 @@ try_from!(PolygonCollider:
     Ellipse => |ellipse| Self::new(around(0.0, TAU, CURVE_SIDES, CURVE_SIDES).map(|point| point * ellipse.half_size)),
     CircularSector => |sector| Self::new(along(sector.arc).chain((sector.arc.half_angle < PI).then_some(Vec2::ZERO))),
     CircularSegment => |segment| Self::new(along(segment.arc)),
+    Rectangle => |rectangle| Self::new(Tile::Solid.corners().iter().map(|&corner| corner * rectangle.size())),
+    Circle => |circle| Self::try_from(Ellipse::new(circle.radius, circle.radius)),
+    Capsule2d => |capsule| {
+        let cap = |sign: f32| along(Arc2d::new(capsule.radius, 0.5 * PI)).step_by(2).map(move |it| (it + Vec2::Y * capsule.half_length) * sign);
+        Self::new(cap(1.0).chain(cap(-1.0)))
+    },
+    Annulus => |annulus| Self::try_from(Ring::new(annulus.outer_circle, annulus.inner_circle)),
 );
 
 try_from!(PolylineCollider:
@@ -69,6 +76,22 @@ try_from!(PolylineCollider:
     Polyline2d => |line| Self::open(line.vertices),
     Arc2d => |arc| Self::open(along(arc)),
 );
+
+impl<P: Primitive2d> TryFrom<Ring<P>> for PolygonCollider
+where
+    Self: TryFrom<P, Error = ShapeError>,
+{
+    type Error = ShapeError;
+
+    fn try_from(ring: Ring<P>) -> Result<Self, ShapeError> {
+        let outer: Self = <Self as TryFrom<P>>::try_from(ring.outer_shape)?;
+        match <Self as TryFrom<P>>::try_from(ring.inner_shape) {
+            Ok(inner) => Self::with_holes([outer.points().to_vec()], [inner.points().to_vec()]),
+            Err(ShapeError::NoArea | ShapeError::TooFewPoints { .. }) => Ok(outer),
+            Err(error) => Err(error),
+        }
+    }
+}
 
 fn regular(RegularPolygon { circumcircle, sides }: RegularPolygon) -> Result<PolygonCollider, ShapeError> {
     if sides as usize > PolygonCollider::MAX_POINTS {

@@ -54,7 +54,7 @@ impl ShapeComponent for BoxCollider {
     const NAME: &str = "Box";
 
     fn figure(&self) -> Figure<'_> {
-        Figure::Rectangle(self.size())
+        Figure::Rectangle { size: self.size(), radius: 0.0 }
     }
 
     fn define(&self, scale: Vec2, _: f32) -> Result<Pieces, Fault> {

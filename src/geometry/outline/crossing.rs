@@ -1,39 +1,34 @@
-//! Finds where an outline meets itself.
+//! Refuses an outline that crosses itself so often that untangling it would hang the game.
 
 use bevy::math::DVec2;
 
-use super::Outline;
+use super::{Ring, ShapeError, edges};
 
-/// The indices of two edges that meet other than end to end.
-pub(super) fn find(outline: &Outline) -> Option<[usize; 2]> {
-    let edges: Vec<[DVec2; 2]> = outline.edges().collect();
-    // Edges are swept along the axis on which they overlap least, and only those that do are tried.
-    let crowding = |axis: usize| {
-        let values = outline.points.iter().map(|point| point[axis]);
-        let spread = values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min);
-        edges.iter().map(|[a, b]| (a[axis] - b[axis]).abs() + f64::MIN_POSITIVE).sum::<f64>() / spread
-    };
-    let axis = usize::from(crowding(1) < crowding(0));
-    let span = |index: usize| (edges[index][0].min(edges[index][1])[axis], edges[index][0].max(edges[index][1])[axis]);
-    let mut order: Vec<usize> = (0..edges.len()).collect();
-    order.sort_by(|&a, &b| span(a).0.total_cmp(&span(b).0));
+const MAX_CROSSINGS: usize = 250_000;
 
-    order.iter().enumerate().find_map(|(place, &edge)| {
-        let overlapping = order[place + 1..].iter().take_while(|&&other| span(other).0 <= span(edge).1);
-        overlapping.map(|&other| [edge.min(other), edge.max(other)]).find(|&[first, second]| {
-            let adjoin = second == first + 1 || (outline.closed && first == 0 && second == edges.len() - 1);
-            if adjoin { doubles_back(edges[first], edges[second]) } else { meet(edges[first], edges[second]) }
-        })
-    })
+/// This many edges are tried against all the others, and stand for the rest.
+const SAMPLES: usize = 128;
+
+pub(super) fn refuse_a_scribble(rings: &[Ring]) -> Result<(), ShapeError> {
+    let count: usize = rings.iter().map(Vec::len).sum();
+    if count.saturating_mul(count) <= 2 * MAX_CROSSINGS {
+        return Ok(());
+    }
+    let all: Vec<[DVec2; 2]> = rings.iter().flat_map(|ring| edges(ring)).collect();
+    // An odd stride does not fall into step with rings of two or four edges.
+    let stride: usize = (count / SAMPLES) | 1;
+    let mut ends_of_crossings: usize = 0;
+    for (first, &sample) in all.iter().enumerate().step_by(stride) {
+        for (second, _) in all.iter().enumerate().filter(|&(_, &other)| cross(sample, other)) {
+            ends_of_crossings += stride;
+            if ends_of_crossings > 2 * MAX_CROSSINGS {
+                return Err(ShapeError::SelfCrossing { first: first.min(second), second: first.max(second) });
+            }
+        }
+    }
+    Ok(())
 }
 
-fn doubles_back([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
-    (b - a).perp_dot(d - c) == 0.0 && (b - a).dot(d - c) < 0.0
-}
-
-fn meet([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
-    let bounds_overlap = a.min(b).cmple(c.max(d)).all() && c.min(d).cmple(a.max(b)).all();
-    bounds_overlap
-        && (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0
-        && (d - c).perp_dot(a - c) * (d - c).perp_dot(b - c) <= 0.0
+fn cross([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+    (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0 && (d - c).perp_dot(a - c) * (d - c).perp_dot(b - c) < 0.0
 }

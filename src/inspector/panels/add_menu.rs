@@ -18,7 +18,7 @@ const WIDTH: f32 = 190.0;
 const HEIGHT: f32 = 400.0;
 
 /// The game's own components come before these. One of the crate's that is in none goes by its name, or comes last.
-const GROUPS: [(&str, &str); 8] = [
+const GROUPS: [(&str, &str); 9] = [
     ("Motion", "RigidBody PriorPosition PriorRotation Kinematic Driven Character CharacterInput"),
     ("Forces", "Gravity Acceleration Drag AngularDrag ForceHistory"),
     ("Shapes", "Collider IgnoreScale"),
@@ -26,6 +26,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Collisions", "Sensor OneWay CollisionLayers IgnoreCollisions CollisionEvents ContactHook"),
     ("Fields", "Field Water"),
     ("Limits", "LockedAxes MaxSpeed Dominance NoSleep Breakable"),
+    ("Destruction", "Shatters Crumbles"),
     ("Links", "Joint Link Pressure"),
 ];
 

@@ -18,7 +18,7 @@ use crate::{
     VerletSnapshot,
     bridge::{
         EnergyData, Stopwatch, defer_despawns, finish_deferred_despawns, is_netcode_in_charge, step_seconds,
-        total_energies,
+        total_energies, waits_for_ground,
     },
 };
 use archive::Archive;
@@ -61,7 +61,7 @@ fn after_steps(world: &mut World, bodies: &mut QueryState<EnergyData>) {
             world.resource_mut::<Timeline>().clear();
             run_on(world);
         }
-    } else if known != Some(steps) {
+    } else if known != Some(steps) && !waits_for_ground(world) {
         run_on(world);
         record(world, bodies, known.map_or(0, |known| steps.saturating_sub(known).max(1)));
     }

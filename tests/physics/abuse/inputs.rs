@@ -1,5 +1,6 @@
 //! Outlines, queries and preset files that nobody would write on purpose.
 
+use bevy::math::DVec2;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
 use crate::support::*;
@@ -28,9 +29,26 @@ fn outline() -> impl Strategy<Value = Vec<Vec2>> {
     })
 }
 
-fn shoelace_area(points: &[Vec2]) -> f64 {
-    let edges = points.iter().zip(points.iter().cycle().skip(1));
-    0.5 * edges.map(|(from, to)| from.as_dvec2().perp_dot(to.as_dvec2())).sum::<f64>().abs()
+/// Of all that it winds around. Between two corners or crossings, the height of that changes linearly with x.
+fn enclosed_area(points: &[Vec2]) -> f64 {
+    let edges: Vec<[DVec2; 2]> = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| [a.as_dvec2(), b.as_dvec2()]).collect();
+    let crossing = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| a.x + (b.x - a.x) * (c - a).perp_dot(d - c) / (b - a).perp_dot(d - c);
+    let crossings = edges.iter().flat_map(|&first| edges.iter().map(move |&second| crossing(first, second)));
+    let mut borders: Vec<f64> = edges.iter().map(|[a, _]| a.x).chain(crossings).filter(|x| x.is_finite()).collect();
+    borders.sort_by(f64::total_cmp);
+    let height_at = |x: f64| {
+        let over = edges.iter().filter(|[a, b]| (a.x < x) != (b.x < x));
+        let mut heights: Vec<(f64, bool)> = over.map(|[a, b]| (a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x), a.x < x)).collect();
+        heights.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut winding: i32 = 0;
+        let mut height: f64 = 0.0;
+        for pair in heights.windows(2) {
+            winding += if pair[0].1 { 1 } else { -1 };
+            height += if winding == 0 { 0.0 } else { pair[1].0 - pair[0].0 };
+        }
+        height
+    };
+    borders.windows(2).map(|pair| (pair[1] - pair[0]) * height_at(0.5 * (pair[0] + pair[1]))).sum()
 }
 
 const PRESET: &str = include_str!("../../fixtures/tuning-1.verlet.ron");
@@ -92,7 +110,7 @@ proptest! {
         if let Ok(polygon) = PolygonCollider::new(points.clone()) {
             bodies.push(scene.spawn(0.0, 3.0, (RigidBody, Gravity::default(), polygon)));
             scene.run(1);
-            let area = shoelace_area(&points);
+            let area = enclosed_area(&points);
             let size = points.iter().map(|it| it.as_dvec2().length_squared()).sum::<f64>();
             let mass = f64::from(scene.get::<ComputedMass>(bodies[bodies.len() - 1]).mass());
             prop_assert!((mass - area).abs() < 1e-5 * size || !scene.warnings().is_empty(), "it weighs {mass}, not {area}");

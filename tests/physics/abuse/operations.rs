@@ -59,6 +59,10 @@ pub fn meddle(scene: &mut TestScene, seed: u64, frame: u32) -> u32 {
             (Some(target), 0..4) => remove(scene.entity(target), random),
             (Some(target), 4..10) => change_components(&mut scene.entity(target), random, other),
             (Some(target), 10..16) => move_about(&mut scene.entity(target), random),
+            (Some(target), 16) if random.bool() => {
+                let pieces: Vec<Entity> = cut(scene, target, random);
+                scene.tag(pieces, 100 * (10 * frame + turn + 1));
+            }
             (Some(target), 16) => reparent(scene, target, Some(other).filter(|_| random.u32(..3) > 0)),
             (Some(target), 17) => spoil_or_mend(&mut scene.entity(target), random),
             (_, 18) if random.bool() => scene.world().sync_physics().expect("no step is under way"),
@@ -105,6 +109,27 @@ fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) 
         }
     };
     [one].into_iter().chain(scene.world().get::<Children>(one).into_iter().flatten().copied()).collect()
+}
+
+/// Returns the entities that it spawned.
+fn cut(scene: &mut TestScene, target: Entity, random: &mut Rng) -> Vec<Entity> {
+    let near: Vec2 = scene.world().get::<Transform>(target).map_or(Vec2::ZERO, |it| it.translation.xy());
+    let point: Vec2 = near + 0.4 * Vec2::new(random.f32(), random.f32()) - 0.2;
+    let way: Vec2 = Vec2::from_angle(7.0 * random.f32()) * 5.0;
+    let cut: Cut = match random.u8(..4) {
+        0 => Cut::slice(target, point - way, point + way),
+        1 => Cut::subtract(target, Circle::new(0.5 * random.f32()), point),
+        2 => Cut::add(target, Rectangle::new(0.6, 0.3), point),
+        _ => Cut::shatter(target, point, 3, 0),
+    };
+    let known: Vec<Entity> = scene.tagged();
+    let pieces: Vec<Entity> = scene.cut(cut).map(|it| it.pieces).unwrap_or_default();
+    let children = pieces.iter().filter_map(|&it| scene.app.world().get::<Children>(it)).flatten();
+    let spawned: Vec<Entity> = pieces.iter().chain(children).copied().filter(|it| !known.contains(it)).collect();
+    for &it in &spawned {
+        scene.entity(it).insert(InSnapshots);
+    }
+    spawned
 }
 
 fn remove(mut entity: EntityWorldMut, random: &mut Rng) {

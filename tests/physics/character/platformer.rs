@@ -7,21 +7,42 @@ mod level;
 #[path = "../../../examples/platformer/rules.rs"]
 mod rules;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::*;
 use rules::Score;
 
 const TILE: f32 = 16.0 * level::SCALE;
 
-fn game() -> Result<Hero> {
-    let mut scene = TestScene::at_scale(100.0);
+fn load(folder: &Path) -> TestScene {
+    let mut scene: TestScene = TestScene::with_assets(100.0, folder);
     *scene.settings() = default();
     scene.set_rate(64.0);
-    scene.app.init_resource::<ButtonInput<KeyCode>>().add_plugins(rules::plugin);
-    level::load(scene.world(), Path::new("assets/platformer/level.tmx"))?;
-    let entity = scene.named("Hero");
-    Ok(Hero { scene, entity, is_round: false })
+    scene.app.init_resource::<ButtonInput<KeyCode>>().add_plugins((level::plugin, rules::plugin));
+    scene.app.remove_sub_app(bevy::render::RenderApp);
+    scene.app.finish();
+    scene.app.world_mut().run_schedule(Startup);
+    scene.run_until("the level loads", |world| world.contains_resource::<level::Extent>());
+    scene
+}
+
+fn game() -> Hero {
+    let mut scene: TestScene = load(Path::new("assets"));
+    let entity: Entity = scene.named("Hero");
+    Hero { scene, entity, is_round: false }
+}
+
+/// A copy of the game's files.
+fn copied(name: &str) -> Result<PathBuf> {
+    let folder: PathBuf = scratch_folder(name)?;
+    fs::create_dir(folder.join("platformer"))?;
+    for file in ["level.tmx", "tiles.png", "tuning.verlet.ron"].map(|file| Path::new("platformer").join(file)) {
+        fs::copy(Path::new("assets").join(&file), folder.join(file))?;
+    }
+    Ok(folder)
 }
 
 fn is_met(condition: &str, hero: &mut Hero, steps: u16) -> Result<bool> {
@@ -42,7 +63,7 @@ fn is_met(condition: &str, hero: &mut Hero, steps: u16) -> Result<bool> {
 #[test]
 fn a_script_of_key_presses_finishes_the_level() -> Result {
     use KeyCode::*;
-    let mut hero = game()?;
+    let mut hero = game();
     for line in fs::read_to_string("tests/fixtures/platformer_run.txt")?.lines().filter(|it| !it.starts_with('#')) {
         let (held, condition) = line.split_once(' ').ok_or("a line has keys and a condition")?;
         for steps in 1.. {
@@ -68,14 +89,25 @@ fn a_script_of_key_presses_finishes_the_level() -> Result {
 
 #[test]
 fn a_map_that_is_wrong_gets_its_cause() -> Result {
-    let folder = scratch_folder("maps")?;
+    let folder: PathBuf = copied("maps")?;
     let text = fs::read_to_string("assets/platformer/level.tmx")?;
     for (old, new, cause) in
         [("\"Hook\"", "\"Hok\"", "has the class \"Hok\""), ("\"mass\"", "\"mas\"", "needs a float property named mass")]
     {
-        fs::write(folder.join("level.tmx"), text.replace(old, new))?;
-        let error = level::load(&mut World::new(), &folder.join("level.tmx")).expect_err("it is wrong");
-        assert!(error.to_string().contains(cause), "{error}");
+        fs::write(folder.join("platformer/level.tmx"), text.replacen(old, new, 1))?;
+        let warnings: Vec<String> = load(&folder).warnings();
+        assert!(matches!(&warnings[..], [only] if only.contains(cause)), "{warnings:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn the_saved_preset_is_loaded_at_the_start() -> Result {
+    let folder: PathBuf = copied("tuned platformer")?;
+    let preset: &str = r#"(version: 1, entities: {"Hero": (Mass: 7.5)})"#;
+    fs::write(folder.join("platformer/tuning.verlet.ron"), preset)?;
+    let mut scene: TestScene = load(&folder);
+    let hero: Entity = scene.named("Hero");
+    scene.run_until("the hero is tuned", |world| world.get(hero) == Some(&Mass(7.5)));
     Ok(())
 }

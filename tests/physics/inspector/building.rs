@@ -100,10 +100,10 @@ fn every_tool_makes_something_sound_that_is_undone_and_redone_as_one_edit() {
 #[test]
 fn a_stroke_that_makes_no_sense_makes_nothing_and_says_why() {
     let mut panel = Panel::in_a_workshop(|_| {});
-    let bow_tie = [(0.0, 1.0), (1.0, 2.0), (1.0, 1.0), (0.0, 2.0), (0.0, 1.0)].map(|(x, y)| click_at(x, y));
+    let flat = [(0.0, 1.0), (1.0, 1.0), (2.0, 1.0), (0.0, 1.0)].map(|(x, y)| click_at(x, y));
     let count: usize = panel.all_with::<Transform>().len();
     let cases: [(&str, &[Stroke], &str); 3] = [
-        ("Polygon", &bow_tie, "cross"),
+        ("Polygon", &flat, "no area"),
         ("Hinge", &[click_at(3.0, -1.0)], "no body there"),
         ("Rod", &[click_at(0.0, 1.0)], "drag from"),
     ];

@@ -28,7 +28,8 @@ fn every_component_can_be_added_with_a_good_value_removed_and_brought_back() {
         panel.click("Undo");
         assert!(has(&mut panel, entity, name), "{name}");
         panel.run(2);
-        let needs_a_collider = name.ends_with("Field") || ["Water", "Character"].contains(&name);
+        let needs_a_collider =
+            name.ends_with("Field") || ["Water", "Character", "SpriteCollider", "MeshCollider"].contains(&name);
         let lacks_a_collider: Vec<bool> =
             panel.scene().warnings().iter().map(|it| it.contains("this has none")).collect();
         assert_eq!(lacks_a_collider.first(), needs_a_collider.then_some(&true), "{name}");

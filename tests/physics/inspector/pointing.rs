@@ -2,7 +2,7 @@
 
 use bevy::input::{
     ButtonState,
-    mouse::{MouseScrollUnit, MouseWheel},
+    mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel},
     touch::TouchPhase,
 };
 use bevy_verlet2d::inspector::{
@@ -269,4 +269,43 @@ fn a_click_lands_under_the_resting_pointer_after_the_panels_camera_is_replaced()
         scene.button(state);
     }
     assert!(!scene.world().resource::<Inspector>().visible);
+}
+
+#[path = "../../../examples/playground/mouse.rs"]
+mod playground_mouse;
+
+#[test]
+fn the_playgrounds_right_clicks_in_a_pause_put_each_body_in_a_free_place() {
+    let mut scene: TestScene =
+        game(|app| _ = app.add_plugins((VerletInspectorPlugin::default(), playground_mouse::plugin)));
+    scene.world().resource_mut::<Time<Virtual>>().pause();
+    scene.point_at(MIDDLE);
+    let window: Entity = scene.window();
+    scene.send(MouseButtonInput { button: MouseButton::Right, state: ButtonState::Pressed, window });
+    scene.run(100);
+    let mut bodies = scene.world().query_filtered::<&Transform, With<RigidBody>>();
+    let places: Vec<Vec2> = bodies.iter(scene.world()).map(|it| it.translation.xy()).collect();
+    assert!(places.len() >= 5, "{places:?}");
+    for (index, place) in places.iter().enumerate() {
+        // None is under 20 across.
+        assert!(places[..index].iter().all(|other| other.distance(*place) > 20.0), "{places:?}");
+    }
+}
+
+#[test]
+fn the_time_bar_and_the_panel_lie_apart_and_within_the_window_at_any_scale() {
+    for scale in [1.0, 1.5, 2.0] {
+        let mut scene: TestScene = inspected();
+        let window: Entity = scene.window();
+        scene.get_mut::<Window>(window).resolution.set_scale_factor_override(Some(scale));
+        scene.send(bevy::window::WindowScaleFactorChanged { window, scale_factor: scale.into() });
+        scene.run(10);
+        let mut contexts = scene.world().query::<&mut EguiContext>();
+        let context: egui::Context = contexts.single_mut(scene.world()).expect("there is one").get_mut().clone();
+        let area =
+            |title: &str| context.memory(|it| it.area_rect(egui::Id::new(("verlet", title)))).expect("it is shown");
+        let [bar, panel] = ["Time", "Physics"].map(area);
+        let screen = egui::Rect::from_min_max([0.0, 0.0].into(), [1280.0 / scale, 720.0 / scale].into());
+        assert!(!bar.intersects(panel) && screen.contains_rect(bar.union(panel)), "{bar} and {panel} at {scale}");
+    }
 }

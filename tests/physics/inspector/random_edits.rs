@@ -1,6 +1,6 @@
 //! Random edits through the panels and the pointer. All of them can be undone, and a file has all of them.
 
-use bevy::ecs::entity::EntityHashMap;
+use bevy::{ecs::entity::EntityHashMap, world_serialization::DynamicWorldBuilder};
 use fastrand::Rng;
 
 use super::{building::click_at, saving::keeping_in, *};
@@ -25,15 +25,15 @@ impl Panel {
         keyed.into_iter().map(|(_, entity)| entity).collect()
     }
 
-    /// A line for each of those, and for each entity that they name. It has no ids in it.
-    pub(super) fn description(&mut self) -> Vec<String> {
+    /// Those, and then each entity that they name.
+    fn members(&mut self) -> Vec<Entity> {
         let mut entities: Vec<Entity> = self.in_order();
         let scene: &mut TestScene = self.scene();
-        let mut places = EntityHashMap::<Entity>::new();
+
         let all: Vec<Entity> = scene.world().query::<Entity>().iter(scene.app.world()).collect();
         for entity in entities.clone() {
             let text: String =
-                format!("{:?} {:?}", scene.components(entity, &places), scene.app.world().get::<ChildOf>(entity));
+                format!("{:?} {:?}", scene.components(entity, &default()), scene.app.world().get::<ChildOf>(entity));
             let mut named: Vec<(usize, Entity)> =
                 all.iter().filter_map(|&it| Some((find_id(&text, it)?, it))).collect();
             named.sort_unstable();
@@ -41,11 +41,23 @@ impl Panel {
                 entities.extend((!entities.contains(&other)).then_some(other));
             }
         }
-        places.extend(entities.iter().copied().zip((1000..).filter_map(Entity::from_raw_u32)));
+        entities
+    }
+
+    /// A line for each member. It has no ids in it.
+    pub(super) fn description(&mut self) -> Vec<String> {
+        // A step works these out, and moving a body there and back leaves other rounding in its prior point.
+        self.description_without(&["ComputedMass", "PriorPosition", "Sleeping"])
+    }
+
+    fn description_without(&mut self, left_out: &[&str]) -> Vec<String> {
+        let entities: Vec<Entity> = self.members();
+        let scene: &mut TestScene = self.scene();
+        let places: EntityHashMap<Entity> =
+            entities.iter().copied().zip((1000..).filter_map(Entity::from_raw_u32)).collect();
         let line = |&entity: &Entity| {
             let mut components: Vec<(&str, String)> = scene.components(entity, &places);
-            // A step works these out, and moving a body there and back leaves other rounding in its prior point.
-            components.retain(|(name, _)| !["ComputedMass", "PriorPosition", "Sleeping"].contains(name));
+            components.retain(|(name, _)| !left_out.contains(name));
             let it: EntityRef = scene.app.world().entity(entity);
             let parent: Option<Entity> = it.get::<ChildOf>().map(|child| places[&child.parent()]);
             let velocity: Option<Vec2> = it.get().map(PriorPosition::velocity);
@@ -54,6 +66,31 @@ impl Panel {
             without_other_ids(&text).replace("-0.0,", "0.0,").replace("-0.0)", "0.0)")
         };
         entities.iter().map(line).collect()
+    }
+
+    /// Gives `other` the scene's physics as it is in memory, by Bevy's reflection alone.
+    fn copy_to(&mut self, other: &mut Self) -> Result {
+        let members: Vec<Entity> = self.members();
+        let world: &World = self.scene().world();
+        let registry = world.resource::<AppTypeRegistry>().read();
+        let mut copy: DynamicWorld =
+            DynamicWorldBuilder::from_world(world, &registry).extract_entities(members.into_iter()).build();
+        for entity in &mut copy.entities {
+            let is_physics = |path: &str| {
+                path.starts_with("bevy_verlet2d::") || path.ends_with("::Transform") || path.ends_with("::ChildOf")
+            };
+            entity.components.retain(|it| is_physics(it.reflect_type_path()));
+        }
+        *other.scene().settings() = world.resource::<VerletSettings>().clone();
+        let mut copies: EntityHashMap<Entity> = default();
+        copy.write_to_world(other.scene().world(), &mut copies)?;
+        // Bevy leaves it to `Children`, which would also name what was deleted.
+        for &entity in copies.values() {
+            if let Some(parent) = other.scene().world().get::<ChildOf>(entity).cloned() {
+                other.scene().entity(entity).insert(parent);
+            }
+        }
+        Ok(())
     }
 
     fn places_after(&mut self, steps: u32) -> Vec<Vec2> {
@@ -164,6 +201,9 @@ fn undoing_all_edits_restores_the_start_and_a_saved_scene_is_the_same_and_moves_
             panel.edit_at_random(&mut random);
         }
         let built: Vec<String> = panel.description();
+        let saved: Vec<String> = panel.description_without(&["ComputedMass"]);
+        let mut copied = Panel::at_a_desk(keeping_in(&folder));
+        panel.copy_to(&mut copied)?;
         panel.clicks(["Keep", "Save scene"]);
         assert!(panel.says("Saved"), "seed {seed}");
 
@@ -180,16 +220,14 @@ fn undoing_all_edits_restores_the_start_and_a_saved_scene_is_the_same_and_moves_
 
         let mut loaded = Panel::at_a_desk(keeping_in(&folder));
         loaded.clicks(["Keep", "Load scene"]);
-        assert_alike(&loaded.description(), &built, &format!("loaded, seed {seed}"));
-        loaded.click("Save scene");
-        let mut reloaded = Panel::at_a_desk(keeping_in(&folder));
-        reloaded.clicks(["Keep", "Load scene"]);
-        let [first, second, _] = [&mut panel, &mut loaded, &mut reloaded].map(|panel| panel.places_after(1));
-        // Within a millimetre. The engine has the edited bodies in another order, which random overlaps soon magnify.
+        assert_alike(&loaded.description_without(&["ComputedMass"]), &saved, &format!("loaded, seed {seed}"));
+        let [first, second, _] = [&mut panel, &mut loaded, &mut copied].map(|panel| panel.places_after(1));
+        // Edits reuse the engine's slots, so it solves the same contacts in another order, which random overlaps soon
+        // magnify. The edited world is held to a millimetre after a step, and its copy in fresh slots to the bit.
         let strays = first.iter().zip(&second).zip(&built).filter(|((a, b), _)| a.distance(**b) > 0.1);
         let strays: Vec<String> = strays.map(|((a, b), line)| format!("{a} or {b}: {line}")).collect();
         assert!(strays.is_empty(), "seed {seed}:\n{}", strays.join("\n"));
-        assert_eq!(loaded.places_after(30), reloaded.places_after(30), "seed {seed}");
+        assert_eq!(loaded.places_after(120), copied.places_after(120), "seed {seed}");
     }
     Ok(())
 }

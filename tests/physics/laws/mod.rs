@@ -23,7 +23,7 @@ pub fn seeds(usual: u64) -> Range<u64> {
     start.parse().expect("its start is a number")..end.parse().expect("its end is a number")
 }
 
-fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
+pub fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * random.f32()
 }
 

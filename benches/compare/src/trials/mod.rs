@@ -4,6 +4,7 @@
 mod buried;
 mod churn;
 mod costs;
+mod destruction;
 mod growth;
 mod map;
 mod memory;
@@ -51,6 +52,8 @@ pub enum Trial {
     Neighbor,
     /// Edits among sleepers, idle characters, sparks, explosions and water
     Costs,
+    /// Craters, shattering and tracing
+    Destruction,
 }
 
 impl Trial {
@@ -67,6 +70,7 @@ impl Trial {
             Self::Growth => growth::measure(scene()?, threads),
             Self::Costs => costs::measure(scene()?, threads),
             Self::Churn => churn::measure(threads),
+            Self::Destruction => destruction::measure(scene()?, threads).map_err(|error| error.to_string()),
             Self::Snapshot => snapshot::measure(scene()?, threads).map_err(|error| error.to_string()),
             Self::Neighbor => neighbor::measure(threads),
             Self::Spawn => spawn::measure(engine, &scene_named(scene()?)?, threads),
@@ -94,6 +98,7 @@ impl Bench<'_> {
             Trial::Costs => costs::report(self),
             Trial::Growth => growth::report(self),
             Trial::Churn => churn::report(self),
+            Trial::Destruction => destruction::report(self),
             Trial::Snapshot => snapshot::report(self),
             Trial::Neighbor => neighbor::report(self),
             Trial::Spawn => spawn::report(self),

@@ -111,9 +111,35 @@ pub(crate) fn loose_ends(world: &World) -> Vec<Entity> {
 
 /// Catches up with bodies that were despawned since they were last read, so that their links are orphans.
 pub(crate) fn release_links_of_the_dead(world: &World, store: &mut Store) {
-    let Changes { touched, suspended } = world.resource();
+    let Changes { touched, suspended, .. } = world.resource();
     for &entity in touched.iter().chain(suspended).filter(|&&entity| is_gone(world, entity)) {
         store.release_links(entity);
     }
     store.engine.purge();
+}
+
+/// The links and joints that name `end` itself, read or not, oldest first.
+pub(crate) fn links_on(world: &mut World, end: Entity) -> Vec<Entity> {
+    let Changes { touched, searched, .. } = world.resource();
+    let is_new = |&entity: &Entity| world.get_entity(entity).is_ok_and(is_a_link);
+    let new: Vec<Entity> = touched.iter().skip(*searched).copied().filter(is_new).collect();
+    let changes: &mut Changes = world.resource_mut::<Changes>().into_inner();
+    changes.searched = changes.touched.len();
+    world.resource_mut::<Store>().links.touched.extend(new);
+
+    let records: &LinkRecords = &world.resource::<Store>().links;
+    let known = records.by_owner.get(end).into_iter().flatten().chain(records.watched.iter().map(|(_, link)| link));
+    let keyed = |&link: &Entity| {
+        let link: EntityRef = world.get_entity(link).ok().filter(|&it| ends_of(it).contains(&end))?;
+        Some((link.get::<Tracked>()?.key, link.id()))
+    };
+    let mut links: Vec<(u64, Entity)> = known.chain(&records.touched).filter_map(keyed).collect();
+    links.sort_unstable();
+    links.dedup();
+    links.into_iter().map(|(_, link)| link).collect()
+}
+
+/// Lets [`links_on`] find a link under the end that it has just been given.
+pub(crate) fn note_link_edit(world: &mut World, link: Entity) {
+    world.resource_mut::<Store>().links.touched.push(link);
 }
