@@ -25,7 +25,7 @@ pub(super) fn cut(world: &mut World, target: &Target, blade: &Blade) -> Result<O
     let total: Option<f32> = world.get::<Mass>(target.entity).map(|mass| weighty("Mass", mass.0)).transpose()?;
     let factor: f64 = total.map_or(1.0, |total| f64::from(total) / natural.mass);
     let Some(fragments) = fragments_of(target, &parts, blade) else { return Ok(None) };
-    let motion = Motion::of(world, target, natural.times(factor));
+    let motion = Motion::of(world, target, natural.times(factor))?;
 
     let (mut kept, dropped): (Vec<Fragment>, Vec<Fragment>) = fragments.into_iter().partition(|it| !it.is_a_sliver);
     kept.sort_by(|a, b| b.weight.area.total_cmp(&a.weight.area));

@@ -40,7 +40,7 @@ pub(super) fn cut(world: &mut World, target: &Target, blade: &Blade) -> Result<O
         return Ok(None);
     }
 
-    let motion = Motion::of(world, target, Weight::default());
+    let motion = Motion::of(world, target, Weight::default())?;
     let mut loose: Vec<Region> = loose.iter().map(|region| in_plane(region, target)).collect();
     loose.sort_by(|a, b| b.measure().area.total_cmp(&a.measure().area));
     let mut slivers: Vec<Sliver> = Vec::new();

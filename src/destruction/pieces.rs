@@ -11,6 +11,7 @@ use crate::{
     bridge::parent_frame,
     components::*,
     geometry::{Frame, outline::Measure},
+    validation::{Fault, finite, finite_vector},
 };
 
 /// Adds `add_to_pieces` to `App`.
@@ -102,10 +103,12 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    pub fn of(world: &World, target: &Target, weight: Weight) -> Self {
+    pub fn of(world: &World, target: &Target, weight: Weight) -> Result<Self, Fault> {
         let entity: EntityRef = world.entity(target.entity);
-        let Some(prior) = entity.get::<PriorPosition>() else { return Self { turns: true, ..default() } };
-        let set_center = entity.get::<CenterOfMass>().map(|it| target.scaling().transform_point2(it.0.as_dvec2()));
+        let Some(prior) = entity.get::<PriorPosition>() else { return Ok(Self { turns: true, ..default() }) };
+        let set_center: Option<Vec2> =
+            entity.get().map(|it: &CenterOfMass| finite_vector("CenterOfMass", it.0)).transpose()?;
+        let set_center: Option<DVec2> = set_center.map(|it| target.scaling().transform_point2(it.as_dvec2()));
         let is_kinematic: bool = entity.contains::<Kinematic>();
         let center: DVec2 = if is_kinematic { DVec2::ZERO } else { set_center.unwrap_or(weight.center) };
         let center: DVec2 = target.pose.transform_point2(center);
@@ -119,8 +122,9 @@ impl Motion {
             sum.0 += push.vector.as_dvec2() / weight.mass;
             sum.1 += if turns { torque / weight.inertia } else { 0.0 };
         }
-        let velocity = (prior.velocity().as_dvec2(), rotation.map_or(0.0, |it| it.spin().into()));
-        Self { center, velocity, pending, turns: rotation.is_some() }
+        let spin: f32 = finite("PriorRotation spin", rotation.map_or(0.0, PriorRotation::spin))?;
+        let velocity: Vec2 = finite_vector("PriorPosition velocity", prior.velocity())?;
+        Ok(Self { center, velocity: (velocity.as_dvec2(), spin.into()), pending, turns: rotation.is_some() })
     }
 
     fn at(&self, target: &Target, weight: Weight, (vector, turn): (DVec2, f64)) -> DVec2 {

@@ -40,12 +40,14 @@ impl Neighbor<'_> {
 
     /// Whether it is a polygon with a side that lies against `face`, at `point` of that face.
     fn lies_against(&self, face: Face, point: Vec2, crack: f32) -> bool {
-        let side = matches!(self.shape.0, Shape::Polygon(_)).then(|| face_along(&Hull::of(self.shape), -face.normal));
-        side.flatten().is_some_and(|side| {
-            let point: Vec2 = point - self.offset;
+        let point: Vec2 = point - self.offset;
+        let lies_there = |side: Face| {
             let (low, high) = side.span();
-            side.normal.dot(point - side.start).abs() <= crack && (low..=high).contains(&side.normal.perp_dot(point))
-        })
+            (side.normal + face.normal).length() < ON_FACE
+                && side.normal.dot(point - side.start).abs() <= crack
+                && (low..=high).contains(&side.normal.perp_dot(point))
+        };
+        matches!(self.shape.0, Shape::Polygon(_)) && Hull::of(self.shape).faces().any(lies_there)
     }
 
     fn reach_past(&self, point: Vec2, direction: Vec2) -> f32 {
@@ -121,7 +123,12 @@ impl<'a> Junction<'a> {
         let hull = Hull::of(shapes[side]);
         let seam = min(approach.seam, 0.25 * shapes[1 - side].0.min_extent());
         let normal = manifold.normal_from(side);
-        let points = manifold.points_on(side);
+        let mut points = manifold.points_on(side);
+        // A flat rider lies along a polygon's inner side that rises to the surface, but can only strike it with its nearer point.
+        let tilt: f32 = manifold.points[1].separation - manifold.points[0].separation;
+        if matches!(shapes[side].0, Shape::Polygon(_)) && tilt.abs() > CRACK * seam {
+            points = [points[usize::from(tilt < 0.0)]; 2];
+        }
         let face = face_along(&hull, normal);
         let sliding = normal.perp_dot(approach.motions[1] - approach.motions[0]).abs();
         let corner = match face {

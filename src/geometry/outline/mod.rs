@@ -2,11 +2,11 @@
 
 mod checks;
 mod crossing;
-mod solid;
 mod error;
 mod pieces;
 mod region;
 mod rounded;
+mod solid;
 mod terrain;
 mod trace;
 mod voronoi;

@@ -3,7 +3,11 @@
 use bevy::math::DVec2;
 use i_triangle::{advanced::convex::ConvexSplitStrategy, int::triangulatable::IntTriangulatable};
 
-use super::{Region, Ring, checks::{is_flat, is_on_line}, edges};
+use super::{
+    Region, Ring,
+    checks::{is_flat, is_on_line},
+    edges,
+};
 
 /// A contact costs the product of its pieces' corners.
 const MAX_CORNERS: usize = 32;

@@ -33,4 +33,3 @@ pub(crate) fn enclosed(outlines: &[&[Vec2]], holes: &[&[Vec2]], most: usize) -> 
     let (outlines, holes) = rings.split_at(outlines.len());
     Ok(Region::fill(Lattice::around(outlines.iter().flatten().copied()), outlines, holes))
 }
-

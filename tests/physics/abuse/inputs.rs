@@ -31,14 +31,17 @@ fn outline() -> impl Strategy<Value = Vec<Vec2>> {
 
 /// Of all that it winds around. Between two corners or crossings, the height of that changes linearly with x.
 fn enclosed_area(points: &[Vec2]) -> f64 {
-    let edges: Vec<[DVec2; 2]> = points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| [a.as_dvec2(), b.as_dvec2()]).collect();
-    let crossing = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| a.x + (b.x - a.x) * (c - a).perp_dot(d - c) / (b - a).perp_dot(d - c);
+    let edges: Vec<[DVec2; 2]> =
+        points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| [a.as_dvec2(), b.as_dvec2()]).collect();
+    let crossing =
+        |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| a.x + (b.x - a.x) * (c - a).perp_dot(d - c) / (b - a).perp_dot(d - c);
     let crossings = edges.iter().flat_map(|&first| edges.iter().map(move |&second| crossing(first, second)));
     let mut borders: Vec<f64> = edges.iter().map(|[a, _]| a.x).chain(crossings).filter(|x| x.is_finite()).collect();
     borders.sort_by(f64::total_cmp);
     let height_at = |x: f64| {
         let over = edges.iter().filter(|[a, b]| (a.x < x) != (b.x < x));
-        let mut heights: Vec<(f64, bool)> = over.map(|[a, b]| (a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x), a.x < x)).collect();
+        let mut heights: Vec<(f64, bool)> =
+            over.map(|[a, b]| (a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x), a.x < x)).collect();
         heights.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut winding: i32 = 0;
         let mut height: f64 = 0.0;

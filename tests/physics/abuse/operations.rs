@@ -18,7 +18,7 @@ pub struct Spoilt;
 
 pub fn yard() -> TestScene {
     let mut scene = TestScene::traced();
-    scene.app.add_to_snapshots::<Spoilt>().add_observer(explode_on_hard_hits);
+    scene.app.add_to_snapshots::<Spoilt>().add_to_pieces::<Spoilt>().add_observer(explode_on_hard_hits);
     let fixtures = [scene.floor(), scene.map(Vec2::new(-8.0, 0.0), &["#..............#", "#\\....--....../#"])];
     scene.tag(fixtures, 0);
     scene.settings().bounds = Some(Rect::new(-12.0, -5.0, 12.0, 30.0));

@@ -61,7 +61,7 @@ fn a_crater_leaves_far_ground_and_its_sleepers_alone_and_wakes_those_over_it() -
 
 #[test]
 fn a_character_a_ball_and_a_box_cross_freshly_cut_ground_without_catching() {
-    for seed in seeds(12) {
+    for seed in seeds(48) {
         let mut random = Rng::with_seed(seed);
         let units: f32 = [1.0, 100.0][seed as usize % 2];
         let mut scene = TestScene::at_scale(units);
@@ -102,7 +102,7 @@ fn a_character_a_ball_and_a_box_cross_freshly_cut_ground_without_catching() {
             (Character::for_units_per_meter(units), input, BoxCollider::new(0.6 * units, 1.8 * units)),
         );
         scene.entity(hero).insert(CollisionLayers::new(Layers::bit(3), Layers::DEFAULT));
-scene.run(30);
+        scene.run(30);
         let pace: f32 = scene.velocity(hero).x;
         assert!(pace > 2.0);
         for _ in 0..200 {
