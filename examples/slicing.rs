@@ -10,6 +10,7 @@ use bevy_verlet2d::prelude::*;
 use paint::paint;
 
 const SLING: Vec2 = Vec2::new(-600.0, 120.0);
+const PARTING_SPEED: f32 = 130.0;
 
 /// Whatever can be sliced, and goes at a restart.
 #[derive(Component, Clone)]
@@ -19,6 +20,7 @@ fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VerletPlugin::default(), pointer::plugin))
         .add_to_pieces::<Prop>()
+        .add_observer(part)
         .insert_resource(ClearColor(tailwind::SLATE_900.into()))
         .add_systems(Startup, (set_the_stage, lay_out_props))
         .add_systems(Update, (slice, throw.run_if(input_just_pressed(MouseButton::Right))))
@@ -107,6 +109,17 @@ fn slice(
     }
     for prop in props.iter().filter(|_| buttons.just_released(MouseButton::Left)) {
         commands.queue(Cut::slice(prop, *start, pointer.to));
+    }
+}
+
+/// A cut alone leaves the pieces flush, where it would not show.
+fn part(fractured: On<Fractured>, places: Query<&Transform>, mut bodies: Query<&mut PriorPosition>) {
+    for piece in fractured.new_pieces() {
+        if let (Ok([own, parent]), Ok(mut body)) = (places.get_many([piece, fractured.parent]), bodies.get_mut(piece)) {
+            let away: Vec2 = (own.translation - parent.translation).xy().normalize_or_zero();
+            let velocity: Vec2 = body.velocity() + (away + Vec2::Y) * PARTING_SPEED;
+            body.set_velocity(velocity);
+        }
     }
 }
 

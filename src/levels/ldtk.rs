@@ -17,6 +17,7 @@ use bevy_ecs_tilemap::{
 };
 
 use super::{
+    arrivals::Arrivals,
     grid::TileMaps,
     surface::{Surface, folded, tile_names},
 };
@@ -46,15 +47,14 @@ impl Plugin for VerletLdtkPlugin {
     }
 }
 
-/// Levels are spawned in the frame after their project has loaded. One that is loading again still has its old ones.
+/// One that is loading again still has its old ones.
 fn wait_for_projects(
-    empty: Query<&LdtkProjectHandle, Without<Children>>,
+    empty: Query<(Entity, &LdtkProjectHandle), Without<Children>>,
     server: Res<AssetServer>,
     mut loading: ResMut<LoadingGround>,
-    mut was_loading: Local<bool>,
+    mut arrivals: Local<Arrivals>,
 ) {
-    let is_loading: bool = empty.iter().any(|it| server.recursive_dependency_load_state(&it.handle).is_loading());
-    loading.set("LDtk", core::mem::replace(&mut *was_loading, is_loading) || is_loading);
+    loading.set("LDtk", arrivals.are_due(&server, empty.iter().map(|(entity, it)| (entity, it.handle.id().untyped()))));
 }
 
 #[derive(Component)]

@@ -1,5 +1,7 @@
 //! Colliders for the maps of level editors.
 
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+mod arrivals;
 #[cfg(feature = "tilemap_chunk")]
 mod chunk;
 #[cfg(any(feature = "tiled", feature = "tilemap_chunk"))]

@@ -12,6 +12,7 @@ use bevy_ecs_tiled::{
     prelude::{TiledLayer, TiledMap, TiledPhysicsPlugin, TiledPreUpdateSystems, TiledWorld},
 };
 
+use super::arrivals::Arrivals;
 use crate::bridge::LoadingGround;
 pub use objects::TiledPhysicsVerletBackend;
 
@@ -65,14 +66,16 @@ type LayerOrMap = Or<(With<TiledLayer>, With<TiledMap>)>;
 
 /// One that is loading again still has its old colliders.
 fn wait_for_maps(
-    new: Query<(Option<&Children>, MapOrWorld)>,
+    new: Query<(Entity, Option<&Children>, MapOrWorld)>,
     parts: Query<(), LayerOrMap>,
     server: Res<AssetServer>,
     mut loading: ResMut<LoadingGround>,
+    mut arrivals: Local<Arrivals>,
 ) {
     let empty =
-        new.iter().filter(|(children, _)| !children.iter().flat_map(|it| it.iter()).any(|it| parts.contains(it)));
-    let mut ids =
-        empty.filter_map(|(_, (map, world))| map.map(|it| it.0.id().untyped()).or(world.map(|it| it.0.id().untyped())));
-    loading.set("Tiled", ids.any(|id| server.recursive_dependency_load_state(id).is_loading()));
+        new.iter().filter(|(_, children, _)| !children.iter().flat_map(|it| it.iter()).any(|it| parts.contains(it)));
+    let files = empty.filter_map(|(entity, _, (map, world))| {
+        Some((entity, map.map(|it| it.0.id().untyped()).or(world.map(|it| it.0.id().untyped()))?))
+    });
+    loading.set("Tiled", arrivals.are_due(&server, files));
 }
