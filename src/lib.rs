@@ -67,6 +67,8 @@ mod components;
 mod destruction;
 mod diagnostics;
 mod engine;
+#[cfg(all(feature = "fluids", feature = "mesh"))]
+mod fluid_surface;
 mod gameplay;
 mod geometry;
 #[cfg(feature = "ggrs")]
@@ -146,6 +148,11 @@ pub mod prelude {
         },
         geometry::outline::ShapeError,
         plugin::VerletPlugin,
+    };
+    #[cfg(feature = "fluids")]
+    pub use crate::{
+        bridge::{FluidAmount, FluidCommands, FluidQuery},
+        components::{Fluid, FluidDrain, FluidEmitter, FluidParticle, FluidParticles},
     };
 }
 

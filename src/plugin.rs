@@ -43,6 +43,8 @@ impl Plugin for VerletPlugin {
         crate::art::install(app);
         #[cfg(feature = "tilemap_chunk")]
         crate::levels::install_chunks(app);
+        #[cfg(all(feature = "fluids", feature = "mesh"))]
+        crate::fluid_surface::install(app);
         scene_files::install(app);
         bridge::install(app.world_mut());
         add_steps(app, VerletStep.intern());
@@ -71,6 +73,8 @@ fn add_steps(app: &mut App, schedule: InternedScheduleLabel) {
         bridge::despawn_flagged.in_set(Despawn),
     );
     app.add_systems(schedule, steps.in_set(Steps));
+    #[cfg(feature = "fluids")]
+    app.add_systems(schedule, gameplay::stir_fluids.after(bridge::integrate).in_set(Integrate).in_set(Steps));
 }
 
 /// The crate's own systems in a step.

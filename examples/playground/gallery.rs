@@ -6,6 +6,9 @@ mod bridge;
 #[path = "../cloth.rs"]
 #[allow(dead_code, reason = "only its scene is used")]
 mod cloth;
+#[path = "../fluids.rs"]
+#[allow(dead_code, reason = "only its scene is used")]
+mod fluids;
 #[path = "../machines/main.rs"]
 #[allow(dead_code, reason = "only its scene and its keys are used")]
 mod machines;
@@ -46,7 +49,7 @@ const fn exhibit(name: &'static str, hint: &'static str, view: Rect, spawn: fn(&
     Exhibit { name, hint, view, settings: VerletSettings::default, spawn }
 }
 
-pub static EXHIBITS: [Exhibit; 10] = [
+pub static EXHIBITS: [Exhibit; 11] = [
     exhibit("showcase", "Drag anything.", showcase::VIEW, showcase::everything),
     exhibit("workshop", "Open Build, and get a car across.", showcase::VIEW, showcase::workshop),
     exhibit("ropes", "Swing them into each other.", showcase::VIEW, showcase::ropes),
@@ -81,6 +84,7 @@ pub static EXHIBITS: [Exhibit; 10] = [
     exhibit("water", "Select the water to give it a current.", around(880.0, 600.0), |it| {
         it.run_system_cached(water::fill_the_tank)
     }),
+    exhibit("fluids", "Drag the boat. Build has brushes.", around(900.0, 660.0), |it| it.run_system_cached(fluids::build_the_mill)),
 ];
 
 /// Each of these acts only on the entities of its own scene.

@@ -60,7 +60,7 @@ fn tile(rounding: f32, spot: bool) -> Image {
 struct Painter<'w, 's> {
     commands: Commands<'w, 's>,
     backdrops: Query<'w, 's, &'static Backdrop>,
-    roles: Query<'w, 's, (Has<PriorPosition>, Has<Sensor>, Has<Water>)>,
+    roles: Query<'w, 's, (Has<PriorPosition>, Has<Sensor>, Has<Water>, Has<Fluid>)>,
     parents: Query<'w, 's, &'static ChildOf>,
     transforms: Query<'w, 's, &'static Transform>,
 }
@@ -74,8 +74,9 @@ impl Painter<'_, '_> {
     fn color_of(&self, entity: Entity) -> Option<Color> {
         let mut lineage = [entity].into_iter().chain(self.parents.iter_ancestors(entity));
         match self.roles.get(entity).ok()? {
-            (.., true) => Some(WATER),
-            (_, true, _) => Some(SENSOR),
+            (.., true) => Some(Color::NONE),
+            (_, _, true, _) => Some(WATER),
+            (_, true, ..) => Some(SENSOR),
             _ => {
                 let body: Entity = lineage.find(|&it| self.roles.get(it).is_ok_and(|(moves, ..)| moves))?;
                 let place: Vec2 =

@@ -1,12 +1,15 @@
-//! A scene with some of everything, whose checksum must be the same on every platform.
+//! Scenes with some of everything, whose checksums must be the same on every platform.
 
 use core::time::Duration;
 
 use bevy::prelude::*;
 use bevy_verlet2d::prelude::*;
 
+/// The checksum of the bodies, and that of the fluids.
+pub const SCENES: [fn() -> Result<u64>; 2] = [checksum, fluid_checksum];
+
 /// That of the scene after 600 steps.
-pub fn checksum() -> Result<u64> {
+fn checksum() -> Result<u64> {
     let mut app = App::new();
     let world = app.add_plugins(VerletPlugin::default().with_units_per_meter(1.0).in_schedule(VerletStep)).world_mut();
     build(world)?;
@@ -19,6 +22,27 @@ pub fn checksum() -> Result<u64> {
             300 => Cut::add(ground, Capsule2d::new(0.5, 2.0), Vec2::new(x, 0.0)).apply(world),
             _ if step % 70 == 0 => Cut::subtract(ground, Annulus::new(0.5, 1.1), Vec2::new(x, -1.0)).apply(world),
             _ => {}
+        }
+        world.step_physics(Duration::from_nanos(1_000_000_000 / 60))?;
+    }
+    Ok(VerletSnapshot::capture(world)?.checksum())
+}
+
+/// That of a tank of fluids after 120 steps.
+fn fluid_checksum() -> Result<u64> {
+    let mut app = App::new();
+    let world = app.add_plugins(VerletPlugin::default().with_units_per_meter(1.0).in_schedule(VerletStep)).world_mut();
+    let at = |x: f32, y: f32| Transform::from_xyz(x, y, 0.0);
+    world.spawn(PolylineCollider::open([(-2.0, 3.0), (-1.5, 0.0), (1.5, -0.2), (2.0, 3.0)])?);
+    world.spawn((Fluid::oil(), BoxCollider::new(2.5, 0.4), at(0.0, 0.3)));
+    world.spawn((Fluid::water(), CircleCollider::new(0.5), at(-0.7, 1.2)));
+    world.spawn((FluidEmitter::new(Vec2::new(-1.0, -2.0), 0.2).with_lifetime(1.2), at(1.2, 2.0)));
+    world.spawn((RigidBody, Gravity::default(), PolygonCollider::new([(-0.4, 0.2), (0.0, -0.2), (0.4, 0.2)])?, at(0.4, 1.0)));
+    world.spawn((RadialField::magnet(1.0, 5.0), CircleCollider::new(1.0), at(1.0, 0.0)));
+    world.spawn((FluidDrain::default(), CircleCollider::new(0.15), at(-1.4, 0.1)));
+    for step in 0..120 {
+        if step == 80 {
+            Explosion::new(Vec2::Y * 0.1, 1.0, 5.0).apply(world);
         }
         world.step_physics(Duration::from_nanos(1_000_000_000 / 60))?;
     }

@@ -4,6 +4,8 @@ mod around_ticks;
 mod by_hand;
 mod commands;
 mod events;
+#[cfg(feature = "fluids")]
+mod fluids;
 mod query;
 mod read;
 mod schedule;
@@ -22,6 +24,10 @@ pub use commands::{PhysicsRemoved, VerletCommands};
 pub(crate) use events::announce_fracture;
 pub use events::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs};
 use events::{Announced, HeldMessages, HookFault, TouchHistory};
+#[cfg(feature = "fluids")]
+pub(crate) use fluids::{FieldOnFluids, blast_fluids, feed_fluids};
+#[cfg(feature = "fluids")]
+pub use fluids::{FluidAmount, FluidCommands, FluidQuery};
 #[cfg(feature = "overlays")]
 pub(crate) use query::DebugView;
 #[cfg(feature = "inspector")]
@@ -29,6 +35,8 @@ pub(crate) use query::{BodyState, EnergyData, body_state, diagnose_pair, step_se
 pub use query::{BodyWithin, Hit, LinkQuery, MotionQuery, QueryShape, SpatialFilter, SpatialQuery};
 pub(crate) use read::{OMITTED_END, SolidFrames, frame_of, links_on, note_link_edit, parent_frame, solid_frames};
 pub(crate) use schedule::{LoadingGround, is_alive, units_per_meter};
+#[cfg(feature = "fluids")]
+pub(crate) use store::entities_with;
 
 use read::{Backlogs, Changes, LeftOut, SleeperInputs, SortedKeys, check_ends_in_files, watch_changes};
 #[cfg(feature = "inspector")]
@@ -56,6 +64,8 @@ use snapshot::{init_saved, outlast_ticks};
 pub(crate) use step::{collide, despawn_flagged, integrate, prepare, solve, write_back};
 use store::Store;
 use write::Smoothing;
+#[cfg(all(feature = "fluids", feature = "mesh"))]
+pub(crate) use write::smoothing::seconds_drawn_behind;
 pub(crate) use write::{draw_between_steps, flag as flag_dead, restore_true_poses};
 
 use crate::components::VerletStats;
@@ -72,6 +82,8 @@ pub(crate) fn install(world: &mut World) {
     init_saved::<HeldMessages>(world);
     init_saved::<HookFault>(world);
     init_saved::<TouchHistory>(world);
+    #[cfg(feature = "fluids")]
+    init_saved::<store::FluidRecords>(world);
 
     // No result depends on these.
     world.init_resource::<Mode>();

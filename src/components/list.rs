@@ -10,6 +10,11 @@ macro_rules! for_each_component {
     (unread, $($job:tt)*) => {
         for_each_component!([RigidBody, NoSmoothing, ComputedMass, ForceHistory, Sleeping, Shatters, Crumbles] $($job)*);
     };
+    // These are read before every step, in `bridge/read/fluids.rs` and `bridge/fluids`.
+    (fluids, $($job:tt)*) => {
+        #[cfg(feature = "fluids")]
+        for_each_component!([FluidEmitter, Fluid, FluidParticles, FluidDrain] $($job)*);
+    };
     // These are read before every step, in `bridge/read/inputs`.
     (inputs, $($job:tt)*) => {
         for_each_component!([PriorPosition, PriorRotation, Forces, Acceleration, Gravity, Drag, AngularDrag] $($job)*);
@@ -50,6 +55,7 @@ macro_rules! for_each_component {
     };
     (physics, $($job:tt)*) => {
         for_each_component!(unread, $($job)*);
+        for_each_component!(fluids, $($job)*);
         for_each_component!(inputs, $($job)*);
         for_each_component!(markers, $($job)*);
         for_each_component!(watched, $($job)*);

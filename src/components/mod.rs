@@ -7,6 +7,8 @@ mod destruction;
 mod ends;
 mod events;
 mod filters;
+#[cfg(feature = "fluids")]
+mod fluids;
 mod forces;
 mod influences;
 mod joints;
@@ -33,6 +35,10 @@ pub use destruction::{Crumbles, Fractured, Shatters, Sliver};
 pub(crate) use ends::ends_of;
 pub use events::{CollisionEnded, CollisionStarted, Crushed};
 pub use filters::{CollisionEvents, CollisionLayers, ContactHook, IgnoreCollisions, Layers, OneWay, Sensor};
+#[cfg(feature = "fluids")]
+pub(crate) use fluids::ParticleList;
+#[cfg(feature = "fluids")]
+pub use fluids::{Fluid, FluidDrain, FluidEmitter, FluidParticle, FluidParticles};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
 pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
 pub use joints::*;

@@ -55,6 +55,10 @@ pub struct VerletSettings {
     /// A body whose origin leaves this gets a [`DeathFlag`](crate::DeathFlag).
     #[reflect(@Quantity::LENGTH.starting_at(1000.0))]
     pub bounds: Option<Rect>,
+    /// The side of the square that a particle of `Fluid` fills, from 0.01 m to 10 m. With `None`, the default, it is 0.1 m.
+    #[reflect(@Quantity::LENGTH.within(0.01, 10.0).starting_at(0.1))]
+    #[cfg_attr(not(feature = "fluids"), reflect(@Tunability::Hidden))]
+    pub particle_size: Option<f32>,
     /// The most threads that a step uses, counting the one that runs it; 8 by default, and over 32 add nothing. The others
     /// come from Bevy's `ComputeTaskPool`. The result is the same for any number.
     #[reflect(@Quantity::NUMBER.within(1.0, 1024.0).usually(1.0, 16.0))]
@@ -84,6 +88,7 @@ impl VerletSettings {
             max_speed: 400.0 * units_per_meter,
             push_out_speed: 3.0 * units_per_meter,
             bounds: None,
+            particle_size: None,
             max_threads: 8,
             max_vector_level: VectorLevel::Best,
         }

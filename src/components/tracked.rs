@@ -23,6 +23,10 @@ pub(crate) struct Tracked {
 
 impl Tracked {
     pub fn is_needed_by(entity: EntityRef) -> bool {
+        #[cfg(feature = "fluids")]
+        if entity.contains::<super::Fluid>() {
+            return true;
+        }
         entity.contains::<PriorPosition>()
             || has_collider(entity)
             || is_a_link(entity)

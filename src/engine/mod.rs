@@ -1,5 +1,18 @@
 //! The simulation, with no ECS in it. Lengths are in `Transform` units and world space.
 
+/// A macro, since a method would borrow the parts that change meanwhile too.
+macro_rules! view {
+    ($engine:ident) => {
+        $crate::engine::broad_phase::QueryView {
+            bodies: &$engine.bodies,
+            colliders: &$engine.colliders,
+            broad_phase: &$engine.broad_phase,
+            tile_maps: &$engine.tile_maps,
+            level: $engine.level.unwrap_or(fearless_simd::Level::baseline()),
+        }
+    };
+}
+
 mod body;
 mod broad_phase;
 mod ccd;
@@ -7,6 +20,8 @@ mod collider;
 mod constraint;
 mod contact;
 mod edit;
+#[cfg(feature = "fluids")]
+mod fluid;
 mod parallel;
 mod query;
 mod simd;
@@ -32,6 +47,12 @@ use constraint::Links;
 pub(crate) use constraint::{DistanceKind, End, LinkId, LinkSpec, LinkType};
 use contact::{ContactFilter, ContactPairs, DisabledContacts, TouchLog};
 pub(crate) use contact::{ContactMaterial, ContactReport, TouchChange};
+#[cfg(feature = "fluids")]
+use fluid::Fluids;
+#[cfg(feature = "fluids")]
+pub(crate) use fluid::{
+    FieldKind, FluidField, FluidId, FluidSpec, MAX_PARTICLES, Nozzle, Particle, Region, Scale, TooMany,
+};
 pub(crate) use parallel::{Columns, SharedSlots, WorkerPool, Workers};
 #[cfg(test)]
 pub(crate) use parallel::{SEEN_BY_HELPERS, note_if_a_helper};
@@ -40,6 +61,7 @@ pub(crate) use query::PairDiagnosis;
 pub(crate) use query::QueryHit;
 use sleep::Sleep;
 use solver::{Solver, Substeps};
+use time_step::Moment;
 pub(crate) use time_step::{FARTHEST, MAX_SUBSTEPS, Step, StepSettings};
 
 use crate::{
@@ -47,18 +69,9 @@ use crate::{
     state::{Scratch, impl_state},
 };
 
-/// A macro, since a method would borrow the parts that change meanwhile too.
-macro_rules! view {
-    ($engine:ident) => {
-        QueryView {
-            bodies: &$engine.bodies,
-            colliders: &$engine.colliders,
-            broad_phase: &$engine.broad_phase,
-            tile_maps: &$engine.tile_maps,
-            level: $engine.level(),
-        }
-    };
-}
+/// Without the feature, the engine has none.
+#[cfg(not(feature = "fluids"))]
+type Fluids = Scratch<()>;
 
 /// Everything that lasts from one step to the next.
 #[derive(Default)]
@@ -73,6 +86,7 @@ pub(crate) struct Engine {
     disabled_contacts: DisabledContacts,
     solver: Solver,
     sleep: Sleep,
+    pub fluids: Fluids,
     pub touches: TouchLog,
     /// Those of the last step, until the bridge takes them.
     pub crushes: Vec<Crush>,
@@ -88,7 +102,7 @@ impl Engine {
     /// that has just formed.
     pub fn collide(&mut self, step: &Step, workers: &Workers) -> Option<ColliderLabel> {
         self.links.arrange(&self.bodies);
-        self.sleep.update(&mut self.bodies, &mut self.pairs, &self.colliders, &self.links, step);
+        self.update_sleep(step);
         self.solver.rows.bring_to_rest(&self.sleep.fell_asleep);
         self.links.aim_colliders(&mut self.bodies, &mut self.colliders);
         self.colliders.follow_bodies(&self.bodies, step, workers);
@@ -106,6 +120,8 @@ impl Engine {
     /// The second half: moves the bodies as far as their contacts and links allow.
     pub fn solve(&mut self, step: &Step, workers: &Workers) {
         sleep::wake_touched(&mut self.bodies, &mut self.pairs, &self.colliders);
+        #[cfg(feature = "fluids")]
+        self.wake_fluids(step, workers);
         self.bodies.find_awake_spans();
         // A hook has killed a link, too late for the narrow phase to hear of it.
         if self.links.edits.any() {
@@ -113,8 +129,16 @@ impl Engine {
             self.links.arrange(&self.bodies);
         }
         self.pairs.arrange(&self.bodies, step, workers);
+        #[cfg(feature = "fluids")]
+        let ballast = self.fluids.add_ballast(&mut self.bodies);
+        #[cfg(feature = "fluids")]
+        self.solver.note_new_masses(ballast.is_any());
+        #[cfg(feature = "fluids")]
+        let coupled = |moment: Moment, rows: &mut BodyRows| self.fluids.take_turn(moment, rows, view!(self), step, workers);
+        #[cfg(not(feature = "fluids"))]
+        let coupled = |_: Moment, _: &mut BodyRows| {};
         let Substeps { mut blocks, deep } =
-            self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, step, workers);
+            self.solver.run_substeps(&self.bodies, &mut self.pairs.graph, &mut self.links, coupled, step, workers);
         let swept = SweptWorld {
             view: view!(self),
             disabled_contacts: &self.disabled_contacts,
@@ -124,6 +148,8 @@ impl Engine {
         let Corrections { bodies: corrected, swept_touches, crushes, .. } =
             swept.keep_solids_apart(&mut self.solver, &mut self.links, step, workers);
         self.crushes = crushes;
+        #[cfg(feature = "fluids")]
+        self.fluids.end_step(&self.solver.rows, view!(self), step, workers);
         let rows: &mut BodyRows = &mut self.solver.rows;
         blocks.extend(self.touches.review(
             (&mut self.pairs, swept_touches),
@@ -135,10 +161,39 @@ impl Engine {
         cancel_blocked_steering(&mut self.bodies, blocks, rows);
         let strays =
             self.solver.store_bodies(&mut self.bodies, &self.colliders, &self.pairs.graph, &corrected, step, workers);
+        #[cfg(feature = "fluids")]
+        self.solver.note_new_masses(ballast.remove(&mut self.bodies));
         sleep::wake_marked_islands(&mut self.bodies, &mut self.pairs, &self.colliders);
         self.refit_broad_phase(strays, workers);
         self.pairs.set_aside_sleeping(&self.bodies, &self.colliders);
         self.recall_idle_cells();
+    }
+
+    #[cfg(not(feature = "fluids"))]
+    fn update_sleep(&mut self, step: &Step) {
+        self.sleep.update(&mut self.bodies, &mut self.pairs, (&self.colliders, &self.links), &[], step);
+    }
+
+    /// An island of fluid sleeps with the bodies that it touches.
+    #[cfg(feature = "fluids")]
+    fn update_sleep(&mut self, step: &Step) {
+        let (islands, attachments) =
+            if self.sleep.is_search_due(step) { self.fluids.find_islands() } else { Default::default() };
+        self.sleep.update(&mut self.bodies, &mut self.pairs, (&self.colliders, &self.links), &attachments, step);
+        self.fluids.put_to_sleep(islands, attachments, &self.bodies);
+    }
+
+    /// Afterwards no fluid touches a body unless both are awake, or both asleep.
+    #[cfg(feature = "fluids")]
+    fn wake_fluids(&mut self, step: &Step, workers: &Workers) {
+        loop {
+            if self.fluids.wake_bodies(&mut self.bodies) {
+                sleep::wake_touched(&mut self.bodies, &mut self.pairs, &self.colliders);
+            }
+            if !self.fluids.wake_approached(view!(self), step, workers) {
+                return;
+            }
+        }
     }
 
     /// Returns a member of a crowd that has just formed.
@@ -180,6 +235,9 @@ impl Engine {
     /// How many threads the bodies, pairs and links that are awake can keep busy.
     pub fn threads(&self, step: &Step) -> usize {
         let awake = self.bodies.awake_count();
-        step.threads_for(awake + self.pairs.awake_count() + self.link_count().min(2 * awake))
+        let work: usize = awake + self.pairs.awake_count() + self.link_count().min(2 * awake);
+        #[cfg(feature = "fluids")]
+        let work: usize = work + self.fluids.awake().len();
+        step.threads_for(work)
     }
 }

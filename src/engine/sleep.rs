@@ -40,6 +40,13 @@ struct Island {
     velocity_sum: Vec2,
 }
 
+/// Something that is no body, and that makes one island of those that it touches.
+#[derive(Default)]
+pub(super) struct Attachment {
+    pub bodies: Vec<BodyId>,
+    pub is_restless: bool,
+}
+
 /// Returns whether any woke.
 pub(super) fn wake_marked_islands(bodies: &mut Bodies, pairs: &mut ContactPairs, colliders: &Colliders) -> bool {
     let woken: Vec<BodyId> = bodies.wake_marked_islands();
@@ -79,19 +86,31 @@ impl Sleep {
         &mut self,
         bodies: &mut Bodies,
         pairs: &mut ContactPairs,
-        colliders: &Colliders,
-        links: &Links,
+        (colliders, links): (&Colliders, &Links),
+        attachments: &[Attachment],
         step: &Step,
     ) {
         revive_edited_statics(colliders, bodies, pairs);
         wake_marked_islands(bodies, pairs, colliders);
-        self.sleep_still_islands(bodies, pairs, links, step);
+        self.sleep_still_islands(bodies, pairs, links, attachments, step);
     }
 
-    fn sleep_still_islands(&mut self, bodies: &mut Bodies, pairs: &mut ContactPairs, links: &Links, step: &Step) {
+    /// Whether the next update looks for islands.
+    pub fn is_search_due(&self, step: &Step) -> bool {
+        step.settings.sleeping && self.since_search + step.seconds >= SEARCH_INTERVAL
+    }
+
+    fn sleep_still_islands(
+        &mut self,
+        bodies: &mut Bodies,
+        pairs: &mut ContactPairs,
+        links: &Links,
+        attachments: &[Attachment],
+        step: &Step,
+    ) {
         self.fell_asleep.clear();
-        self.since_search += step.seconds;
-        if !step.settings.sleeping || self.since_search < SEARCH_INTERVAL {
+        if !self.is_search_due(step) {
+            self.since_search += step.seconds;
             return;
         }
         self.since_search = 0.0;
@@ -104,7 +123,10 @@ impl Sleep {
         self.sets.reset(bodies.slot_count(), awake.iter().map(|id| id.0 as usize));
         let linked =
             links.awake(bodies).flat_map(|link| link.bodies().zip(link.bodies().skip(1))).map(<[BodyId; 2]>::from);
-        for joined in pairs.pushing().chain(linked).filter(|ids| ids.iter().all(|&id| bodies.is_awake(id))) {
+        let attached = attachments.iter().flat_map(|it| it.bodies.array_windows().copied());
+        for joined in
+            pairs.pushing().chain(linked).chain(attached).filter(|ids| ids.iter().all(|&id| bodies.is_awake(id)))
+        {
             self.sets.join(joined);
         }
         self.islands.resize(bodies.slot_count(), Island::default());
@@ -117,7 +139,8 @@ impl Sleep {
             pairs.graph.contacts(|flags| flags.prevents_sleep | flags.overlapped).map(|contact| contact.pair());
         let restless_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(keeps_awake);
         let restless = restless_pairs.flat_map(|pair| pair.bodies).chain(links.restless_bodies(bodies, step));
-        for id in restless.filter(|&id| bodies.is_awake(id)) {
+        let stirred = attachments.iter().filter(|it| it.is_restless).flat_map(|it| &it.bodies).copied();
+        for id in restless.chain(stirred).filter(|&id| bodies.is_awake(id)) {
             let root = self.sets.root(id);
             self.islands[root.0 as usize].prevents_sleep = true;
         }

@@ -22,6 +22,8 @@ impl Engine {
         Bodies::add_to_checksum(&saved.bodies, checksum);
         ContactPairs::add_to_checksum(&saved.pairs, checksum);
         Links::add_to_checksum(&saved.links, checksum);
+        #[cfg(feature = "fluids")]
+        super::Fluids::add_to_checksum(&saved.fluids, checksum);
     }
 }
 

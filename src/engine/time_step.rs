@@ -45,6 +45,16 @@ pub(crate) struct StepSettings {
     pub level: Level,
 }
 
+/// A place among the substeps, at which something else may act on the bodies.
+#[derive(Clone, Copy)]
+pub(super) enum Moment<'a> {
+    /// With how many contacts each body has.
+    BeforeAll { #[cfg_attr(not(feature = "fluids"), expect(dead_code))] degrees: &'a [u32] },
+    BeforeOne,
+    AfterOne,
+    AfterAll,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
     /// Above zero.

@@ -92,6 +92,27 @@ impl Explosion {
         blasts
     }
 
+    /// For particles of fluid, each a position and a density. An impulse moves a square metre of it.
+    #[cfg(feature = "fluids")]
+    fn kicks(In((explosion, particles)): In<(Self, Vec<(Vec2, f32)>)>, view: PhysicsView) -> Vec<Vec2> {
+        let meter: f32 = view.space.settings().units_per_meter;
+        let sides: Vec<Vec2> = explosion.sides(&view).collect();
+        let kick = |(point, density): (Vec2, f32)| {
+            let (way, share) = sides.iter().find_map(|&center| Self { center, ..explosion }.exposure(&view, point))?;
+            Some(way * explosion.strength * share / if explosion.ignores_mass { 1.0 } else { density * meter * meter })
+        };
+        particles.into_iter().map(|particle| kick(particle).unwrap_or_default()).collect()
+    }
+
+    /// The way to `point`, and the share of the strength that is left there, unless it is out of reach or shielded.
+    fn exposure(&self, view: &PhysicsView, point: Vec2) -> Option<(Vec2, f32)> {
+        let distance: f32 = point.distance(self.center);
+        let way: Vec2 = (point - self.center).normalize_or(Vec2::Y);
+        let share: f32 = 1.0 - distance / self.radius;
+        (share > 0.0 && view.space.cast_ray(self.center, way, distance, &self.walls()).is_none())
+            .then_some((way, share))
+    }
+
     fn walls(&self) -> SpatialFilter<'static> {
         SpatialFilter::default().in_layers(self.layers).immovable()
     }
@@ -123,12 +144,9 @@ impl Explosion {
 
     fn blast_point(&self, view: &PhysicsView, entity: Entity, point: Vec2) -> Option<Blasted> {
         let body = view.bodies.get(entity).ok()?;
-        let distance = point.distance(self.center);
-        let way = (point - self.center).normalize_or(Vec2::Y);
-        let share = 1.0 - distance / self.radius;
+        let (way, share): (Vec2, f32) = self.exposure(view, point)?;
         let speed: f32 = self.strength * share / if self.ignores_mass { 1.0 } else { view.pushed_mass(entity, &body) };
-        let is_exposed: bool = view.space.cast_ray(self.center, way, distance, &self.walls()).is_none();
-        (is_exposed && share > 0.0).then_some(Blasted { entity, share, impulse: way * speed * body.mass.mass(), point })
+        Some(Blasted { entity, share, impulse: way * speed * body.mass.mass(), point })
     }
 
     fn blast(&self, view: &PhysicsView, nearest: &Hit) -> Option<Blasted> {
@@ -209,6 +227,10 @@ impl Explosion {
                 forces.apply_impulse_at(blast.impulse, blast.point);
             }
         }
+        #[cfg(feature = "fluids")]
+        crate::bridge::blast_fluids(world, (self.center, self.radius, self.layers), |world, particles| {
+            world.run_system_cached_with(Self::kicks, (self, particles)).unwrap_or_default()
+        });
         if world.is_previewing_physics() {
             return;
         }

@@ -1,4 +1,4 @@
-//! Helpers for games. They reach the physics by the public API alone.
+//! Helpers for games. They reach the physics by the public API alone, but for what fields and explosions do to fluids.
 
 mod assembly;
 mod character;
@@ -25,6 +25,8 @@ pub use assembly::{Assembly, Skin};
 pub use character::{Character, CharacterContact, CharacterInput, CharacterState};
 pub use cloth::Cloth;
 pub use explosion::{Blasted, Explosion};
+#[cfg(feature = "fluids")]
+pub(crate) use fields::stir_fluids;
 pub use fields::{DirectionalField, Falloff, FieldEffect, RadialField, Water};
 #[cfg(feature = "presets")]
 pub(crate) use flaws::flaw_in;

@@ -15,6 +15,8 @@ mod mass;
 pub(crate) mod math;
 mod one_way;
 pub(crate) mod outline;
+#[cfg(feature = "fluids")]
+mod point;
 mod polygon;
 mod ray;
 mod rotor;
@@ -33,6 +35,8 @@ pub(crate) use hulls::{FLAT, ON_FACE};
 pub(crate) use manifold::{Approach, Manifold, ManifoldPoint, manifold, resting_manifold};
 pub(crate) use mass::MassProperties;
 pub(crate) use one_way::{faces_up, height_above};
+#[cfg(feature = "fluids")]
+pub(crate) use point::Surface;
 pub(crate) use polygon::Polygon;
 pub(crate) use ray::cast_ray;
 pub(crate) use rotor::Rotor;

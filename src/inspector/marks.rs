@@ -95,6 +95,12 @@ pub(super) fn draw_sketch(palette: Res<Palette>, mut gizmos: Gizmos<OverlayGizmo
         _ if sketch.points.is_empty() => {}
         Stroke::Area => gizmos.rect_2d(sketch.area(Vec2::ZERO).center(), sketch.area(Vec2::ZERO).size(), HANDLE),
         Stroke::Disc => _ = gizmos.circle_2d(sketch.disc(0.0).0, sketch.disc(0.0).1, HANDLE),
+        #[cfg(feature = "fluids")]
+        Stroke::Brush => {
+            for &point in &sketch.points {
+                gizmos.circle_2d(point, super::build::fluids::BRUSH * sketch.snap.pixel, HANDLE);
+            }
+        }
         Stroke::Line | Stroke::Corners => {
             gizmos.linestrip_2d(sketch.snapped(), HANDLE);
             for corner in sketch.snapped() {

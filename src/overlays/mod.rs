@@ -1,6 +1,8 @@
 //! The physics, drawn with gizmos.
 
 pub(crate) mod figure;
+#[cfg(feature = "fluids")]
+mod fluids;
 pub(crate) mod joints;
 pub(crate) mod links;
 mod motion;
@@ -103,6 +105,8 @@ pub(crate) fn install(app: &mut App) {
     let systems = (
         view::draw_on_the_physics_layers,
         shapes::draw.run_if(when(|it| it.shapes || it.sleep)),
+        #[cfg(feature = "fluids")]
+        fluids::draw.run_if(when(|it| it.shapes)),
         links::draw.run_if(when(|it| it.links)),
         motion::draw_velocities.run_if(when(|it| it.velocities)),
         motion::draw_contacts.run_if(when(|it| it.contacts)),

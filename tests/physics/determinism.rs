@@ -167,6 +167,7 @@ fn the_frame_rate_and_smoothing_change_no_bit() {
 #[test]
 fn the_reference_scene_has_the_checksum_that_it_has_on_other_platforms() -> Result {
     let expected = include_str!("../fixtures/reference_checksum.txt").trim();
-    assert_eq!(format!("{:016x}", crate::reference::checksum()?), expected);
+    let [bodies, fluids] = crate::reference::SCENES.map(|checksum| checksum());
+assert_eq!(format!("{:016x} {:016x}", bodies?, fluids?), expected);
     Ok(())
 }

@@ -23,6 +23,7 @@ mod fields;
 mod figures;
 mod filters;
 mod flight;
+mod fluids;
 mod forces;
 mod hierarchy;
 mod impacts;

@@ -1,4 +1,4 @@
-// Prints the checksum of the wasm module that is the first argument.
+// Prints the checksums of the wasm module that is the first argument.
 import { readFile } from "node:fs/promises";
 
 const module = await WebAssembly.compile(await readFile(process.argv[2]));
@@ -10,4 +10,5 @@ for (const { module: group, name } of WebAssembly.Module.imports(module)) {
   };
 }
 const { exports } = await WebAssembly.instantiate(module, imports);
-console.log(BigInt.asUintN(64, exports.reference_checksum()).toString(16).padStart(16, "0"));
+const checksum = (scene) => BigInt.asUintN(64, exports.reference_checksum(scene)).toString(16).padStart(16, "0");
+console.log(checksum(0), checksum(1));

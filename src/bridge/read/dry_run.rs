@@ -20,6 +20,8 @@ pub(crate) fn flaw_in(world: &World, entity: Entity) -> Option<String> {
     let check = || -> Result<(), Fault> {
         let body = read_body(world, store, entity)?;
         read_colliders(world, store, (entity, 0), body.as_ref())?;
+        #[cfg(feature = "fluids")]
+        super::fluids::check_fluid(entity)?;
         check_values(entity)
     };
     check().err().map(|fault| fault.to_string())

@@ -9,6 +9,8 @@ mod colliders;
 #[cfg(feature = "presets")]
 mod dry_run;
 mod flagged;
+#[cfg(feature = "fluids")]
+mod fluids;
 mod frames;
 pub(crate) mod inputs;
 mod links;
@@ -27,6 +29,8 @@ pub(crate) use changes::{Changes, Scan, watch_changes};
 #[cfg(feature = "presets")]
 pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings};
 pub(crate) use flagged::Flagged;
+#[cfg(feature = "fluids")]
+pub(crate) use fluids::sync_fluids;
 
 #[cfg(feature = "inspector")]
 pub(crate) use frames::local_point;

@@ -15,7 +15,7 @@ pub(crate) use clock::{Progress, StepClock, StepProgress, begin_step, current_st
 pub use error::VerletError;
 pub(crate) use error::{check_between_steps, progress_in};
 pub(crate) use loading::LoadingGround;
-#[cfg(feature = "inspector")]
+#[cfg(any(feature = "fluids", feature = "inspector"))]
 pub(crate) use loading::waits_for_ground;
 pub(crate) use mode::{DespawnPolicy, Mode, is_alive, is_gone, set_fixed_rate};
 pub(crate) use overrun::{start_overrun_watch, warn_of_overruns};

@@ -46,6 +46,7 @@ pub(crate) fn mended(wanted: &VerletSettings) -> (VerletSettings, Vec<Fault>) {
             &mut faults,
         ),
         bounds: or(wanted.bounds.map(bounds).transpose(), default.bounds, &mut faults),
+        particle_size: or(wanted.particle_size.map(|size| particle_size(size, units)).transpose(), None, &mut faults),
         max_threads: or(threads(wanted.max_threads), default.max_threads, &mut faults),
         ..wanted.clone()
     };
@@ -74,6 +75,15 @@ fn bounds(bounds: Rect) -> Result<Rect, Fault> {
     match sides.into_iter().find(|(_, length)| length.is_nan() || *length <= 0.0) {
         Some((subject, length)) => Err(Fault::new(subject, length, "above 0")),
         None => Ok(bounds),
+    }
+}
+
+fn particle_size(size: f32, units_per_meter: f32) -> Result<f32, Fault> {
+    // The allowance is for the rounding of a size that is given at a bound.
+    if (0.00999..=10.001).contains(&(size / units_per_meter)) {
+        Ok(size)
+    } else {
+        Err(Fault::new("particle_size", size, "from 0.01 m to 10 m"))
     }
 }
 

@@ -74,6 +74,10 @@ pub(super) type SizeFn = fn(&SavedColumn, Option<&SavedColumn>) -> usize;
 
 /// Of this crate's components that can have a large one.
 pub(super) fn heap_of(component: &dyn Any) -> usize {
+    #[cfg(feature = "fluids")]
+    if let Some(particles) = component.downcast_ref::<FluidParticles>() {
+        return (particles.len() - particles.sleeping()) * size_of::<FluidParticle>();
+    }
     let line = component.downcast_ref().map(PolylineCollider::points);
     let polygon = component.downcast_ref().map(|it: &PolygonCollider| it.point_count() * size_of::<Vec2>());
     let points = line.map(size_of_val).or(polygon);

@@ -2,8 +2,12 @@
 
 mod bodies;
 mod columns;
+#[cfg(feature = "fluids")]
+mod fluids;
 mod links;
 mod nested;
+#[cfg(feature = "fluids")]
+mod particles;
 mod pose;
 mod tables;
 
@@ -13,8 +17,12 @@ use smallvec::SmallVec;
 
 pub(crate) use bodies::{BodyMeta, BodyProperties, BodyTable, ColliderMass, MassKind};
 pub(crate) use columns::{changed_ticks, insert, values, values_mut};
+#[cfg(feature = "fluids")]
+pub(crate) use fluids::{FluidRecord, FluidRecords, SeenField, entities_with, report_too_many};
 pub(crate) use links::{LinkRecord, LinkRecords};
 pub(crate) use nested::{follow_anchors, update_parent_frames};
+#[cfg(feature = "fluids")]
+pub(crate) use particles::{as_seen, publish_fluids};
 pub(crate) use pose::{Edit, LONGEST_SWEEP, ParentFrame, WrittenPose};
 pub(crate) use tables::{BodyAccess, SharedBodies, TrackedColumn, for_listed_or_all, share_tables};
 

@@ -37,6 +37,8 @@ impl ResultWriter {
                 store.worker_pool.dismiss();
                 record_forces(world, store, &mut self.histories, step);
             }
+            #[cfg(feature = "fluids")]
+            crate::bridge::store::publish_fluids(world, store);
             count(world, store, step.is_some());
             (take_touches(world, store, step.is_some()), core::mem::take(&mut store.engine.crushes))
         });

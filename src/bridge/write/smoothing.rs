@@ -43,18 +43,26 @@ impl Swap {
 
 type Smoothed = (Entity, &'static Tracked, &'static mut Transform);
 
+/// How much of the last step is yet to be drawn, if poses are smoothed.
+fn share_behind(world: &World) -> Option<f32> {
+    let wanted: bool = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.smoothing);
+    let time: &Time<Fixed> = world.get_resource()?;
+    // A run condition may have held the step back, and then there is nothing to be between.
+    let is_between: bool = Mode::of(world).fixed_rate && time.elapsed() == world.resource::<StepClock>().elapsed;
+    (wanted && is_between).then(|| 1.0 - time.overstep_fraction().min(1.0))
+}
+
+#[cfg(all(feature = "fluids", feature = "mesh"))]
+pub(crate) fn seconds_drawn_behind(world: &World) -> Option<f32> {
+    Some(share_behind(world).filter(|_| !is_paused(world))? * world.resource::<StepClock>().step?.seconds)
+}
+
 pub(crate) fn draw_between_steps(world: &mut World, bodies: &mut QueryState<Smoothed, Without<NoSmoothing>>) {
     if is_paused(world) {
         world.resource_mut::<StepClock>().was_paused = true;
         return;
     }
-    let wanted = world.get_resource::<VerletSettings>().is_some_and(|settings| settings.smoothing);
-    let Some(time) = world.get_resource::<Time<Fixed>>() else { return };
-    // A run condition may have held the step back, and then there is nothing to be between.
-    if !wanted || !Mode::of(world).fixed_rate || time.elapsed() != world.resource::<StepClock>().elapsed {
-        return;
-    }
-    let behind = 1.0 - time.overstep_fraction().min(1.0);
+    let Some(behind) = share_behind(world) else { return };
     let mut swaps = core::mem::take(&mut world.resource_mut::<Smoothing>().swaps);
     with_store(world, |world, store| {
         let teleport_distance = ActiveSettings::of(world).teleport_distance;

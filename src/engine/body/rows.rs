@@ -266,3 +266,27 @@ impl BodyRows {
         *velocity += (way * max(-velocity.xy().dot(way), 0.0)).extend(0.0).extend(0.0);
     }
 }
+
+#[cfg(feature = "fluids")]
+impl BodyRows {
+    /// For a body that was loaded as free, since it has no contacts or links, but that fluid bears.
+    pub fn support(&mut self, body: BodyId, step: &Step) {
+        let slot: usize = body.0 as usize;
+        let lag: Vec3 = self.accelerations[slot].xyz() * (0.5 * step.substep_seconds * self.accelerations[slot].w);
+        self.velocities[slot] += lag.extend(0.0);
+        self.without_contacts[slot] += lag.extend(0.0);
+        self.accelerations[slot].w = 0.0;
+    }
+
+    /// It is then not in free flight.
+    pub fn mark_as_pressed(&mut self, body: BodyId) {
+        self.velocities[body.0 as usize].w = 1.0;
+    }
+
+    /// How far any part of the body in `slot` is from its intended way, after `travel`.
+    pub fn stray_of(&self, slot: usize, travel: Vec3) -> f32 {
+        let intent: Vec2 = self.intents[slot].xy();
+        let beyond: Vec2 = (travel.truncate() - intent.max(Vec2::ZERO)).max(intent.min(Vec2::ZERO) - travel.truncate());
+        max(max(beyond.x, beyond.y), 0.0) + min(travel.z.abs(), 2.0) * self.sizes[slot].x
+    }
+}

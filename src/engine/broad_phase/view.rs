@@ -71,9 +71,15 @@ impl<'a> QueryView<'a> {
         self.visit_statics(bounds, motion, limit, visit);
     }
 
-    pub fn visit_region(&self, wanted: Wanted, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
+    pub fn visit_region(&self, wanted: Wanted, region: Aabb, visit: impl FnMut(Placed<'a>)) {
+        self.visit_regions(wanted, region, region, visit);
+    }
+
+    /// Looks for moving colliders in `wider`, and for static ones in `region`.
+    #[inline]
+    pub fn visit_regions(&self, wanted: Wanted, wider: Aabb, region: Aabb, mut visit: impl FnMut(Placed<'a>)) {
         let mut ids: SmallVec<[ColliderId; 16]> = SmallVec::new();
-        self.broad_phase.moving.visit_among(self.level, wanted, region, |index| ids.push(ColliderId::moving(index)));
+        self.broad_phase.moving.visit_among(self.level, wanted, wider, |index| ids.push(ColliderId::moving(index)));
         self.broad_phase.statics.visit(self.level, region, |index| ids.extend(self.unlent(index)));
         for id in ids {
             visit(self.placed(id));

@@ -27,7 +27,7 @@ impl Engine {
         let was_pinned: bool = body.is_pinned();
         if body.configure(mass, bulk, control) {
             body.needs_new_contacts = true;
-            self.solver.has_new_masses |= !body.is_new();
+            self.solver.note_new_masses(!body.is_new());
             if body.links > 0 && before != as_an_end(body) {
                 self.links.edits.note_body(id, was_pinned || body.is_pinned());
             }
@@ -54,6 +54,8 @@ impl Engine {
 
     pub fn wake_all(&mut self) {
         self.bodies.wake_all();
+        #[cfg(feature = "fluids")]
+        self.fluids.wake_all();
     }
 
     /// The body's colliders must be removed too, and [`Self::purge`] must follow.

@@ -15,6 +15,8 @@ impl Engine {
         let id = self.colliders.insert(spec, true);
         self.categorize(id);
         self.index_collider(id);
+        #[cfg(feature = "fluids")]
+        self.disturb_fluid_near(id);
         id
     }
 
@@ -22,7 +24,11 @@ impl Engine {
     pub fn change_collider(&mut self, id: ColliderId, spec: ColliderSpec) {
         if self.colliders[id].spec != spec {
             self.bodies.wake(spec.body);
+            #[cfg(feature = "fluids")]
+            self.disturb_fluid_near(id);
             self.colliders.change(id, spec);
+            #[cfg(feature = "fluids")]
+            self.disturb_fluid_near(id);
             self.categorize(id);
             self.index_collider(id);
         }
@@ -30,6 +36,8 @@ impl Engine {
 
     pub fn remove_collider(&mut self, id: ColliderId) {
         self.bodies.wake(self.colliders[id].spec.body);
+        #[cfg(feature = "fluids")]
+        self.disturb_fluid_near(id);
         self.colliders.retire(id);
         self.broad_phase.index_of(id).remove(id.index());
         self.removed_colliders.push(id);

@@ -2,6 +2,8 @@
 
 mod bodies;
 mod colliders;
+#[cfg(feature = "fluids")]
+mod fluids;
 mod hooks;
 mod links;
 mod tile_maps;

@@ -15,6 +15,8 @@ impl Engine {
     /// `cells` has a symbol for each cell, row by row.
     pub fn add_map(&mut self, spec: MapSpec, cells: Vec<u8>) -> MapId {
         let id = MapId(self.tile_maps.maps.insert(Some(TileMap { spec, cells: cells.into(), lent: BTreeMap::new() })));
+        #[cfg(feature = "fluids")]
+        self.disturb_fluid_in_map(id, None);
         self.tile_maps.index(id);
         id
     }
@@ -26,13 +28,17 @@ impl Engine {
 
     /// `spec` must have as many rows and columns as the map has.
     pub fn change_map(&mut self, id: MapId, spec: MapSpec) {
-        let map = self.tile_maps.map_mut(id);
-        if map.spec != spec {
+        if self.tile_maps.map(id).spec != spec {
+            #[cfg(feature = "fluids")]
+            self.disturb_fluid_in_map(id, None);
+            let map = self.tile_maps.map_mut(id);
             map.spec = spec;
             let lent: Vec<usize> = map.lent.keys().copied().collect();
             for index in lent {
                 self.renew_lent_cell(id, index);
             }
+            #[cfg(feature = "fluids")]
+            self.disturb_fluid_in_map(id, None);
             self.tile_maps.index(id);
         }
     }
@@ -44,11 +50,15 @@ impl Engine {
             if let Some(bounds) = map.spec.placed(map.spec.grid.cell_of(index), symbol).map(|cell| cell.bounds()) {
                 self.tile_maps.freshen(bounds);
             }
+            #[cfg(feature = "fluids")]
+            self.disturb_fluid_in_map(id, Some(index));
             self.renew_lent_cell(id, index);
         }
     }
 
     pub fn remove_map(&mut self, id: MapId) {
+        #[cfg(feature = "fluids")]
+        self.disturb_fluid_in_map(id, None);
         let lent = core::mem::take(&mut self.tile_maps.map_mut(id).lent);
         self.tile_maps.lent -= lent.len();
         for collider in lent.into_values() {

@@ -29,7 +29,7 @@ use super::{
     constraint::{ContactCounts, LinkSolver, Links, Strain},
     contact::{ContactGraph, ContactId},
     parallel::{RowCells, Workers},
-    time_step::{SQUEEZED_DEPTH, Step},
+    time_step::{Moment, SQUEEZED_DEPTH, Step},
 };
 use crate::{
     geometry::{
@@ -69,19 +69,25 @@ pub(super) struct Solver {
     /// The one by which the contacts were flagged as having a high mass ratio.
     mass_ratio_limit: f32,
     /// Whether a body that may have contacts has changed its weight since the last step.
-    pub has_new_masses: bool,
+    has_new_masses: bool,
 }
 
 impl Solver {
+    pub fn note_new_masses(&mut self, are_new: bool) {
+        self.has_new_masses |= are_new;
+    }
+
     pub fn run_substeps(
         &mut self,
         bodies: &Bodies,
         graph: &mut ContactGraph,
         links: &mut Links,
+        mut coupled: impl FnMut(Moment, &mut BodyRows),
         step: &Step,
         workers: &Workers,
     ) -> Substeps {
         let pulls_on_steered = self.rows.load(bodies, &graph.degrees, step, workers);
+        coupled(Moment::BeforeAll { degrees: &graph.degrees }, &mut self.rows);
         let contacts = ContactCounts { by_body: &graph.degrees, total: graph.contact_count };
         let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, workers);
         let passes = self.load_contacts(graph, step, workers);
@@ -97,6 +103,7 @@ impl Solver {
             let rows = &mut *self.rows;
             let is_last = substep == step.substeps;
             let bounced = bounces && bounce(graph, (&mut self.bounces, &mut self.direct), rows, step, workers);
+            coupled(Moment::BeforeOne, rows);
             rows.kick(&graph.degrees, step, workers);
             self.links.warm_start(links, rows, bounced, step, workers);
             self.direct.solve(rows, step, workers);
@@ -115,7 +122,9 @@ impl Solver {
                 RelaxContacts { velocities, moves, is_last, substep_rate: 1.0 / step.substep_seconds, deep: depths };
             deep = graph.sweep(&relax, step, workers);
             self.direct.relax(rows, is_last, step, workers);
+            coupled(Moment::AfterOne, rows);
         }
+        coupled(Moment::AfterAll, &mut self.rows);
 
         if has_overlaps {
             depenetrate(graph, &mut self.rows, step, workers);

@@ -1,9 +1,13 @@
 //! Sensors that act on the bodies within them.
 
+#[cfg(feature = "fluids")]
+mod fluids;
 mod influence;
 
 use bevy::prelude::*;
 
+#[cfg(feature = "fluids")]
+pub(crate) use fluids::stir_fluids;
 pub(super) use influence::{Influence, Surroundings, gather};
 
 use super::checked::Checked;

@@ -1,5 +1,7 @@
 //! The palette: which tool is in hand, and what its strokes make.
 
+#[cfg(feature = "fluids")]
+pub(super) mod fluids;
 pub(super) mod joints;
 pub(super) mod sketch;
 pub(super) mod things;
@@ -93,6 +95,11 @@ pub(super) fn follow(world: &mut World, tool: Tool, Input { point, snap, is_pres
                 sketch.points.push(point)
             }
             sketch.is_closed || is_on_the_last
+        }
+        #[cfg(feature = "fluids")]
+        (Stroke::Brush, &[.., before, _]) if is_down => {
+            sketch.points.extend((before.distance(point) > fluids::BRUSH * snap.pixel).then_some(point));
+            false
         }
         (stroke, _) => !is_down && stroke != Stroke::Corners,
     };

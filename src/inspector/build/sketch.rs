@@ -18,6 +18,9 @@ pub(in crate::inspector) enum Stroke {
     Line,
     /// A click for each corner.
     Corners,
+    /// All the way that the pointer goes.
+    #[cfg(feature = "fluids")]
+    Brush,
 }
 
 #[derive(Clone, Default)]

@@ -26,7 +26,7 @@ pub(in crate::inspector) struct Thing {
     pub(super) make: fn(&mut World, &Sketch) -> Made,
 }
 
-const DRAG_AREA: &str = "Drag from corner to corner, or click.";
+pub(super) const DRAG_AREA: &str = "Drag from corner to corner, or click.";
 const DRAG_DISC: &str = "Drag from the centre to the rim, or click.";
 
 pub(in crate::inspector) static SHAPES: [Thing; 6] = [
@@ -73,7 +73,7 @@ pub(in crate::inspector) static OTHERS: [Thing; 7] = [
     Thing { name: "Attractor", hint: DRAG_DISC, stroke: Stroke::Disc, make: attractor },
 ];
 
-fn at(point: Vec2) -> Transform {
+pub(super) fn at(point: Vec2) -> Transform {
     Transform::from_translation(point.extend(0.0))
 }
 
@@ -85,7 +85,7 @@ fn shape(world: &mut World, sketch: &Sketch, pose: Transform, collider: impl Bun
     Ok(vec![entity.id()])
 }
 
-fn filling(area: Rect) -> (Transform, BoxCollider) {
+pub(super) fn filling(area: Rect) -> (Transform, BoxCollider) {
     (at(area.center()), BoxCollider::new(area.width(), area.height()))
 }
 

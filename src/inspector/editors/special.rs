@@ -14,6 +14,7 @@ impl Editor<'_> {
         let value = value.try_as_reflect()?;
         let mut outcome = value.downcast_ref().map(|transform| self.transform(ui, transform, spot));
         outcome = outcome.or_else(|| value.downcast_ref().map(|&set| layers(ui, set, spot).map(Patch::whole)));
+        outcome = outcome.or_else(|| value.downcast_ref().map(|&old| color(ui, old, spot).map(Patch::whole)));
         outcome = outcome.or_else(|| value.downcast_ref().map(|map| self.tiles(ui, map, spot)));
         outcome.or_else(|| value.downcast_ref().map(|forces| self.forces(ui, forces, spot)))
     }
@@ -115,4 +116,10 @@ fn layers(ui: &mut Ui, old: Layers, spot: &Spot) -> Option<Layers> {
         });
     }
     (new != old).then_some(new)
+}
+
+fn color(ui: &mut Ui, old: Color, spot: &Spot) -> Option<Color> {
+    let mut channels: [u8; 4] = old.to_srgba().to_u8_array();
+    let is_changed: bool = spot.row(ui, |ui| ui.color_edit_button_srgba_unmultiplied(&mut channels).changed());
+    is_changed.then(|| Srgba::from_u8_array(channels).into())
 }

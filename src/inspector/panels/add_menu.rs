@@ -18,13 +18,14 @@ const WIDTH: f32 = 190.0;
 const HEIGHT: f32 = 400.0;
 
 /// The game's own components come before these. One of the crate's that is in none goes by its name, or comes last.
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("Motion", "RigidBody PriorPosition PriorRotation Kinematic Driven Character CharacterInput"),
     ("Forces", "Gravity Acceleration Drag AngularDrag ForceHistory"),
     ("Shapes", "Collider IgnoreScale"),
     ("Material and mass", "Friction Restitution RollingResistance SurfaceSpeed Combine Mass Density CenterOfMass"),
     ("Collisions", "Sensor OneWay CollisionLayers IgnoreCollisions CollisionEvents ContactHook"),
     ("Fields", "Field Water"),
+    ("Fluids", "Fluid FluidEmitter FluidDrain FluidParticles"),
     ("Limits", "LockedAxes MaxSpeed Dominance NoSleep Breakable"),
     ("Destruction", "Shatters Crumbles"),
     ("Links", "Joint Link Pressure"),

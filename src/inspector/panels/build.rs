@@ -29,10 +29,12 @@ pub(in crate::inspector) fn show(ui: &mut Ui, world: &mut World) {
         ui.checkbox(&mut palette.pauses, "Auto-pause")
             .on_hover_text("Taking a tool pauses, so that parts stay where you put them");
     });
-    let groups: [(&str, Vec<Tool>); 3] = [
+    let groups: Vec<(&str, Vec<Tool>)> = vec![
         ("Shapes", SHAPES.iter().map(Tool::Thing).collect()),
         ("Joints and links", JOINTS.iter().map(Tool::Joint).collect()),
         ("Soft things and fields", OTHERS.iter().map(Tool::Thing).collect()),
+        #[cfg(feature = "fluids")]
+        ("Fluids", crate::inspector::build::fluids::FLUIDS.iter().map(Tool::Thing).collect()),
     ];
     for (title, tools) in groups {
         ui.strong(title);

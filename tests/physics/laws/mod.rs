@@ -28,7 +28,7 @@ pub fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
 }
 
 /// An empty scene, at one of the scales and rates that games use. Returns its rate too.
-fn void(random: &mut Rng) -> (TestScene, u32) {
+pub fn void(random: &mut Rng) -> (TestScene, u32) {
     let mut scene = TestScene::at_scale([1.0, 16.0, 100.0][random.usize(..3)]);
     let rate: u32 = [30, 50, 60, 60, 64, 120, 144][random.usize(..7)];
     scene.set_rate(rate.into());
@@ -44,14 +44,14 @@ fn stage(random: &mut Rng) -> (TestScene, u32) {
 }
 
 /// Steps with no frames around them, which is several times as quick.
-fn advance(scene: &mut TestScene, rate: u32, steps: u32) {
+pub fn advance(scene: &mut TestScene, rate: u32, steps: u32) {
     for _ in 0..steps {
         scene.world().step_physics(Duration::from_secs(1) / rate).expect("the plugin is added");
     }
 }
 
 /// Fails if more than `allowed_share` of the `tried` seeds have a fault.
-fn assert_few(faults: &[String], tried: usize, allowed_share: f32, what: &str) {
+pub fn assert_few(faults: &[String], tried: usize, allowed_share: f32, what: &str) {
     println!("{} of {tried} {what}", faults.len());
     for fault in faults.iter().take(20) {
         println!("  {fault}");

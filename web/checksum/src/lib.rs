@@ -3,9 +3,9 @@
 #[path = "../../../examples/scenes/reference.rs"]
 mod reference;
 
-/// The scene's checksum, or 0 if it could not be built.
+/// That of the bodies for 0 and of the fluids for 1, or 0 if a scene could not be built.
 // SAFETY: Nothing else in the module has this name.
 #[unsafe(no_mangle)]
-pub extern "C" fn reference_checksum() -> u64 {
-    reference::checksum().unwrap_or(0)
+pub extern "C" fn reference_checksum(scene: usize) -> u64 {
+    reference::SCENES.get(scene).and_then(|checksum| checksum().ok()).unwrap_or(0)
 }

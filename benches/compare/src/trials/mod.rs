@@ -4,6 +4,7 @@
 mod buried;
 mod churn;
 mod costs;
+mod dam_break;
 mod destruction;
 mod growth;
 mod map;
@@ -54,6 +55,8 @@ pub enum Trial {
     Costs,
     /// Craters, shattering and tracing
     Destruction,
+    /// 20,000 and 200,000 particles of water, beside salva2d. It needs `--features fluids`
+    DamBreak,
 }
 
 impl Trial {
@@ -69,6 +72,7 @@ impl Trial {
             Self::Memory => Ok(vec![memory::measure(engine, &scene_named(scene()?)?, threads)?]),
             Self::Growth => growth::measure(scene()?, threads),
             Self::Costs => costs::measure(scene()?, threads),
+            Self::DamBreak => dam_break::measure(scene()?, threads),
             Self::Churn => churn::measure(threads),
             Self::Destruction => destruction::measure(scene()?, threads).map_err(|error| error.to_string()),
             Self::Snapshot => snapshot::measure(scene()?, threads).map_err(|error| error.to_string()),
@@ -97,6 +101,7 @@ impl Bench<'_> {
             Trial::Memory => memory::report(self),
             Trial::Costs => costs::report(self),
             Trial::Growth => growth::report(self),
+            Trial::DamBreak => dam_break::report(self),
             Trial::Churn => churn::report(self),
             Trial::Destruction => destruction::report(self),
             Trial::Snapshot => snapshot::report(self),

@@ -24,7 +24,7 @@ impl QueryShape {
     }
 
     /// In the world.
-    pub(super) fn at(self, pose: Isometry2d) -> Result<Pieces, Fault> {
+    pub(in crate::bridge) fn at(self, pose: Isometry2d) -> Result<Pieces, Fault> {
         let position = finite_vector("the position", pose.translation)?;
         let axis = Vec2::new(pose.rotation.cos, pose.rotation.sin);
         let axis = axis / positive("the rotation's length", axis.length())?;

@@ -1,0 +1,230 @@
+//! Trades momentum between particles and bodies.
+//!
+//! The fluid takes each substep before the bodies do, against stand-ins for them. Its impulses then go to the bodies,
+//! whose own contacts and links answer. That answer is given to the stand-in in the next substep, as a warm start, so a
+//! light bucket on a rope holds heavy water as firmly as the rope does.
+
+use bevy::math::{Vec2, Vec3, Vec4Swizzles};
+
+use super::{
+    particle::{FluidSpec, Particle},
+    scale::Tick,
+};
+use crate::{
+    engine::{
+        body::{Bodies, BodyId, BodyRows},
+        time_step::Step,
+    },
+    geometry::math::{max, min},
+    state::impl_plain_value,
+};
+
+const SWEEPS: usize = 2;
+
+/// A wall drags a particle along at this rate, plus the second times the viscosity, in units of the speed of sound
+/// over the size.
+const WALL_DRAG: [f32; 2] = [0.0005, 0.2];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub body: BodyId,
+    /// Out of the solid.
+    pub normal: Vec2,
+    /// From the body's centre of mass to the particle.
+    pub arm: Vec2,
+    pub gap: f32,
+    /// Clockwise around the solid.
+    pub surface_speed: f32,
+    /// What it pushed with in the last tick.
+    pub force: f32,
+}
+
+/// A body as the fluid sees it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct StandIn {
+    /// Its move and turn in this step, as the particles last met it and as they are about to.
+    pub travels: [Vec3; 2],
+    /// How much of the way between those is the body's answer to the last substep, and no motion of the stand-in's.
+    pub correction: Vec3,
+    velocity: Vec3,
+    inverse_mass: Vec3,
+    acceleration: Vec3,
+    /// The velocity that the fluid has added in this substep.
+    pushed: Vec3,
+}
+
+impl StandIn {
+    /// The speed of a particle away from it along `direction`, and what an impulse of 1 on it adds to that.
+    #[inline]
+    fn response(&self, contact: &Contact, direction: Vec2, velocity: Vec2) -> (Vec3, f32, f32) {
+        let jacobian: Vec3 = direction.extend(contact.arm.perp_dot(direction));
+        let change: Vec3 = jacobian * self.inverse_mass;
+        (change, direction.dot(velocity) - jacobian.dot(self.velocity + self.pushed), jacobian.dot(change))
+    }
+}
+
+/// A body that the fluid pushed in the last substep.
+#[derive(Clone, Copy)]
+pub(super) struct WetBody {
+    pub id: BodyId,
+    /// The acceleration with which its contacts and links resisted.
+    support: Vec3,
+}
+
+#[derive(Default)]
+pub(super) struct StandIns {
+    /// By slot. Only those of awake bodies mean anything.
+    slots: Vec<StandIn>,
+    /// How far any part of a body may be from its intended way, which its proxies cover.
+    pub stray: f32,
+    /// Of each wet body: its velocity if nothing resisted, and the change that led to that.
+    expected: Vec<[Vec3; 2]>,
+}
+
+fn awake(bodies: &Bodies) -> impl Iterator<Item = usize> {
+    bodies.awake_spans().within(0..bodies.slot_count()).flatten()
+}
+
+impl StandIns {
+    #[inline]
+    pub fn of(&self, body: BodyId, bodies: &Bodies) -> StandIn {
+        if bodies.is_awake(body) { self.slots[body.0 as usize] } else { StandIn::default() }
+    }
+
+    pub fn begin_step(&mut self, wet: &mut Vec<WetBody>, bodies: &Bodies, rows: &mut BodyRows, step: &Step) {
+        self.slots.resize(bodies.slot_count(), StandIn::default());
+        self.stray = 0.0;
+        for slot in awake(bodies) {
+            self.slots[slot] = StandIn { inverse_mass: bodies.slots()[slot].inverse_mass, ..StandIn::default() };
+        }
+        wet.retain(|body| bodies.is_awake(body.id));
+        for body in wet.iter().filter(|body| !bodies[body.id].free) {
+            rows.support(body.id, step);
+        }
+    }
+
+    pub fn begin_substep(&mut self, wet: &[WetBody], bodies: &Bodies, rows: &BodyRows) {
+        for slot in awake(bodies) {
+            let stand_in: &mut StandIn = &mut self.slots[slot];
+            stand_in.travels[1] = rows.moves[slot].xyz();
+            stand_in.correction = stand_in.travels[1] - stand_in.travels[0];
+            stand_in.velocity = rows.velocities[slot].xyz();
+            stand_in.acceleration = rows.accelerations[slot].xyz();
+            stand_in.pushed = Vec3::ZERO;
+        }
+        for body in wet {
+            self.slots[body.id.0 as usize].acceleration += body.support;
+        }
+    }
+
+    /// `point` is where it was on the body as the step began.
+    pub fn push(&mut self, body: BodyId, impulse: Vec2, point: Vec2, bodies: &Bodies) {
+        if bodies.is_awake(body) {
+            let stand_in: &mut StandIn = &mut self.slots[body.0 as usize];
+            stand_in.pushed += impulse.extend((point - bodies[body].center_of_mass()).perp_dot(impulse)) * stand_in.inverse_mass;
+        }
+    }
+
+    /// Takes a tick's contacts by sequential impulses. `touching` are the particles that have any.
+    pub fn solve(
+        &mut self,
+        (particles, touching): (&mut [Particle], &[u32]),
+        contacts: &mut [Contact],
+        (specs, bodies): (&[FluidSpec], &Bodies),
+        tick: &Tick,
+    ) {
+        for slot in awake(bodies) {
+            let stand_in: &mut StandIn = &mut self.slots[slot];
+            stand_in.velocity += stand_in.acceleration * tick.seconds;
+        }
+        let rate: f32 = tick.scale.sound_speed / tick.scale.size;
+        let mut at_rest = StandIn::default();
+        // The first pass is the warm start, and the last one drags.
+        for pass in 0..SWEEPS + 2 {
+            for &index in touching {
+                let particle: &mut Particle = &mut particles[index as usize];
+                let spec: &FluidSpec = &specs[usize::from(particle.fluid.0)];
+                let inverse_mass: f32 = 1.0 / (spec.density * tick.scale.size * tick.scale.size);
+                for contact in &mut contacts[particle.contacts()] {
+                    let is_awake: bool = bodies.is_awake(contact.body);
+                    let body: &mut StandIn =
+                        if is_awake { &mut self.slots[contact.body.0 as usize] } else { &mut at_rest };
+                    let direction: Vec2 = if pass > SWEEPS { -contact.normal.perp() } else { contact.normal };
+                    let (change, speed, yielding) = body.response(contact, direction, particle.velocity);
+                    let held: f32 = contact.force * tick.seconds;
+                    let impulse: f32 = if pass == 0 {
+                        held
+                    } else if pass <= SWEEPS {
+                        let total: f32 =
+                            max(held - (speed + contact.gap / tick.seconds) / (inverse_mass + yielding), 0.0);
+                        contact.force = total / tick.seconds;
+                        total - held
+                    } else {
+                        let share: f32 = min((WALL_DRAG[0] + WALL_DRAG[1] * spec.viscosity) * rate * tick.seconds, 1.0);
+                        f32::from(held > 0.0) * share * (contact.surface_speed - speed) / (inverse_mass + yielding)
+                    };
+                    particle.velocity += direction * (impulse * inverse_mass);
+                    body.pushed -= change * impulse;
+                }
+            }
+        }
+    }
+
+    pub fn advance(&mut self, bodies: &Bodies, rows: &BodyRows, seconds: f32) {
+        self.move_each(bodies, rows, |_, it| it.travels[1] + (it.velocity + it.pushed) * seconds);
+    }
+
+    /// Takes the stand-ins to where the bodies have ended the step. Returns whether there are any.
+    pub fn catch_up(&mut self, bodies: &Bodies, rows: &BodyRows) -> bool {
+        self.move_each(bodies, rows, |id, _| rows.travel_of(id));
+        for slot in awake(bodies) {
+            self.slots[slot].correction = self.slots[slot].travels[1] - self.slots[slot].travels[0];
+        }
+        bodies.awake_count() > 0
+    }
+
+    fn move_each(&mut self, bodies: &Bodies, rows: &BodyRows, travel_of: impl Fn(BodyId, &StandIn) -> Vec3) {
+        for slot in awake(bodies) {
+            let stand_in: &mut StandIn = &mut self.slots[slot];
+            let travel: Vec3 = travel_of(BodyId(slot as u32), stand_in);
+            stand_in.travels[1] = if travel.is_finite() { travel } else { stand_in.travels[0] };
+            self.stray = max(self.stray, rows.stray_of(slot, stand_in.travels[1]));
+        }
+    }
+
+    /// Follows each move, once the particles have met it.
+    pub fn settle(&mut self, bodies: &Bodies) {
+        for slot in awake(bodies) {
+            self.slots[slot].travels[0] = self.slots[slot].travels[1];
+self.slots[slot].correction = Vec3::ZERO;
+        }
+    }
+
+    /// Gives the bodies what the fluid has done to their stand-ins.
+    pub fn push_bodies(&mut self, wet: &mut Vec<WetBody>, bodies: &Bodies, rows: &mut BodyRows, step: &Step) {
+        wet.clear();
+        self.expected.clear();
+        for slot in awake(bodies) {
+            let pushed: Vec3 = self.slots[slot].pushed;
+            if pushed != Vec3::ZERO && pushed.is_finite() {
+                let change: Vec3 = pushed + rows.accelerations[slot].xyz() * step.substep_seconds;
+                wet.push(WetBody { id: BodyId(slot as u32), support: Vec3::ZERO });
+                self.expected.push([rows.velocities[slot].xyz() + change, change]);
+                rows.velocities[slot] += pushed.extend(0.0);
+                // Or the next substep would repeat it, as it does the contacts' impulses.
+                rows.without_contacts[slot] += pushed.extend(0.0);
+            }
+        }
+    }
+
+    /// Only what resists the fluid and gravity counts as support. A blow would not come again.
+    pub fn measure_supports(&self, wet: &mut [WetBody], rows: &BodyRows, step: &Step) {
+        for (body, &[velocity, change]) in wet.iter_mut().zip(&self.expected) {
+            let answer: Vec3 = rows.velocity_of(body.id) - velocity;
+            let resisting = |way: usize| max(min(answer[way], max(-change[way], 0.0)), min(-change[way], 0.0));
+            body.support = Vec3::new(resisting(0), resisting(1), resisting(2)) / step.substep_seconds;
+        }
+    }
+}
+
+impl_plain_value!(Contact, WetBody);
