@@ -47,8 +47,14 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     commands.spawn((Name::new("Ramp"), wall(170.0, 12.0), turned(300.0, 130.0, 0.3)));
 
     // A Fluid fills its collider, an emitter pours more, and a drain takes it away.
-    commands.spawn((Name::new("Pond"), Fluid::water(), BoxCollider::new(792.0, 150.0), Transform::from_xyz(-34.0, -205.0, 0.0)));
-    let tap = |x: f32, y: f32, width: f32| (FluidEmitter::new(Vec2::NEG_Y * 150.0, width), Transform::from_xyz(x, y, 0.0));
+    commands.spawn((
+        Name::new("Pond"),
+        Fluid::water(),
+        BoxCollider::new(792.0, 150.0),
+        Transform::from_xyz(-34.0, -205.0, 0.0),
+    ));
+    let tap =
+        |x: f32, y: f32, width: f32| (FluidEmitter::new(Vec2::NEG_Y * 150.0, width), Transform::from_xyz(x, y, 0.0));
     commands.spawn((Name::new("Water tap"), Fluid::water(), tap(-380.0, 280.0, 36.0)));
     commands.spawn((Name::new("Oil tap"), Fluid::oil(), tap(340.0, 250.0, 20.0)));
     for (x, y, width) in [(-380.0, 290.0, 52.0), (340.0, 260.0, 36.0)] {
@@ -56,7 +62,9 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     }
     commands.spawn((Name::new("Drain"), FluidDrain::default(), BoxCollider::new(52.0, 40.0), at(404.0, -260.0)));
 
-    let body = |name: &str, x: f32, y: f32| (Name::new(name.to_owned()), RigidBody, Gravity::default(), Visibility::default(), at(x, y));
+    let body = |name: &str, x: f32, y: f32| {
+        (Name::new(name.to_owned()), RigidBody, Gravity::default(), Visibility::default(), at(x, y))
+    };
     let wheel: Entity = commands.spawn((body("Wheel", -200.0, 20.0), AngularDrag(1.5))).id();
     for angle in (0..PADDLES).map(|paddle| TAU * f32::from(paddle) / f32::from(PADDLES)) {
         let middle: Vec2 = Vec2::from_angle(angle) * 55.0;

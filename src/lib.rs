@@ -38,6 +38,7 @@
 //! | walk, or move a platform | [`Driven`], [`Kinematic`] |
 //! | write a controller | [`SpatialQuery::move_and_slide`], [`MotionQuery`] |
 //! | blow, attract, float or blast | [`DirectionalField`], [`RadialField`], [`Water`], [`Explosion`] |
+//! | pour, splash or pump | `Fluid`, `FluidEmitter`, `FluidDrain`, `FluidQuery` |
 //! | act on what meets what | [`Pairs`], [`CollisionStarted`], [`Sensor`], [`AddContactHook`] |
 //! | choose what meets what | [`CollisionLayers`], [`IgnoreCollisions`] |
 //! | limit | [`MaxSpeed`], [`LockedAxes`], [`Dominance`], [`NoSleep`] |
@@ -58,7 +59,7 @@
 //! The feature `picking` adds `VerletPickingPlugin`,
 //! which makes colliders a `bevy_picking` backend. The feature `mesh` adds `MeshCollider`, and draws [`Skin`]s and the pieces of a [`Cut`].
 //! The feature `sprite` adds `SpriteCollider`. The features `tiled`, `ldtk` and `tilemap_chunk` give colliders to the maps of level editors.
-//! The feature `ggrs` adds `VerletGgrsPlugin`, for rollback with `bevy_ggrs`.
+//! The feature `fluids` adds `Fluid`, which `mesh` draws. The feature `ggrs` adds `VerletGgrsPlugin`, for rollback with `bevy_ggrs`.
 
 #[cfg(any(feature = "mesh", feature = "sprite"))]
 mod art;
@@ -157,7 +158,14 @@ pub mod prelude {
 }
 
 /// Compiles the Rust in the manual.
-#[cfg(all(doctest, feature = "inspector", feature = "ggrs", feature = "sprite", feature = "tiled"))]
+#[cfg(all(
+    doctest,
+    feature = "fluids",
+    feature = "inspector",
+    feature = "ggrs",
+    feature = "sprite",
+    feature = "tiled"
+))]
 mod manual {
     macro_rules! pages {
         ($($page:ident)*) => {$(
@@ -169,6 +177,6 @@ mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
     pages!(architecture bodies building characters collisions control fields inspector levels limits links machines migrating model);
-    pages!(destruction editors outlines);
+    pages!(destruction editors fluids outlines);
     pages!(performance playground presets queries recipes rewinding rules scenes time web);
 }

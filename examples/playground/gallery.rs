@@ -84,7 +84,9 @@ pub static EXHIBITS: [Exhibit; 11] = [
     exhibit("water", "Select the water to give it a current.", around(880.0, 600.0), |it| {
         it.run_system_cached(water::fill_the_tank)
     }),
-    exhibit("fluids", "Drag the boat. Build has brushes.", around(900.0, 660.0), |it| it.run_system_cached(fluids::build_the_mill)),
+    exhibit("fluids", "Drag the boat. Build has brushes.", around(900.0, 660.0), |it| {
+        it.run_system_cached(fluids::build_the_mill)
+    }),
 ];
 
 /// Each of these acts only on the entities of its own scene.

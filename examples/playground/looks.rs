@@ -56,11 +56,13 @@ fn tile(rounding: f32, spot: bool) -> Image {
     Image::new(extent, TextureDimension::D2, texels, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::RENDER_WORLD)
 }
 
+type Roles = (Has<PriorPosition>, Has<Sensor>, Has<Water>, Has<Fluid>);
+
 #[derive(SystemParam)]
 struct Painter<'w, 's> {
     commands: Commands<'w, 's>,
     backdrops: Query<'w, 's, &'static Backdrop>,
-    roles: Query<'w, 's, (Has<PriorPosition>, Has<Sensor>, Has<Water>, Has<Fluid>)>,
+    roles: Query<'w, 's, Roles>,
     parents: Query<'w, 's, &'static ChildOf>,
     transforms: Query<'w, 's, &'static Transform>,
 }

@@ -37,7 +37,12 @@ fn fluid_checksum() -> Result<u64> {
     world.spawn((Fluid::oil(), BoxCollider::new(2.5, 0.4), at(0.0, 0.3)));
     world.spawn((Fluid::water(), CircleCollider::new(0.5), at(-0.7, 1.2)));
     world.spawn((FluidEmitter::new(Vec2::new(-1.0, -2.0), 0.2).with_lifetime(1.2), at(1.2, 2.0)));
-    world.spawn((RigidBody, Gravity::default(), PolygonCollider::new([(-0.4, 0.2), (0.0, -0.2), (0.4, 0.2)])?, at(0.4, 1.0)));
+    world.spawn((
+        RigidBody,
+        Gravity::default(),
+        PolygonCollider::new([(-0.4, 0.2), (0.0, -0.2), (0.4, 0.2)])?,
+        at(0.4, 1.0),
+    ));
     world.spawn((RadialField::magnet(1.0, 5.0), CircleCollider::new(1.0), at(1.0, 0.0)));
     world.spawn((FluidDrain::default(), CircleCollider::new(0.15), at(-1.4, 0.1)));
     for step in 0..120 {

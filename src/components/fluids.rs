@@ -166,12 +166,15 @@ pub struct FluidParticles {
     pub fill: bool,
     #[reflect(@Tunability::Hidden)]
     pub(crate) list: ParticleList,
+    /// Where the entity was in the world. If it is loaded or copied to another place, the particles go along.
+    #[reflect(@Tunability::Hidden)]
+    pub(crate) origin: Option<Vec2>,
 }
 
 /// It has none, and is to be filled.
 impl Default for FluidParticles {
     fn default() -> Self {
-        Self { fill: true, list: default() }
+        Self { fill: true, list: default(), origin: None }
     }
 }
 
@@ -199,7 +202,11 @@ impl FluidParticles {
 
 impl FromIterator<FluidParticle> for FluidParticles {
     fn from_iter<I: IntoIterator<Item = FluidParticle>>(particles: I) -> Self {
-        Self { fill: false, list: ParticleList { awake: Arc::new(particles.into_iter().collect()), ..default() } }
+        Self {
+            fill: false,
+            origin: None,
+            list: ParticleList { awake: Arc::new(particles.into_iter().collect()), ..default() },
+        }
     }
 }
 

@@ -134,7 +134,8 @@ impl Engine {
         #[cfg(feature = "fluids")]
         self.solver.note_new_masses(ballast.is_any());
         #[cfg(feature = "fluids")]
-        let coupled = |moment: Moment, rows: &mut BodyRows| self.fluids.take_turn(moment, rows, view!(self), step, workers);
+        let coupled =
+            |moment: Moment, rows: &mut BodyRows| self.fluids.take_turn(moment, rows, view!(self), step, workers);
         #[cfg(not(feature = "fluids"))]
         let coupled = |_: Moment, _: &mut BodyRows| {};
         let Substeps { mut blocks, deep } =

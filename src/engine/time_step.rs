@@ -49,7 +49,10 @@ pub(crate) struct StepSettings {
 #[derive(Clone, Copy)]
 pub(super) enum Moment<'a> {
     /// With how many contacts each body has.
-    BeforeAll { #[cfg_attr(not(feature = "fluids"), expect(dead_code))] degrees: &'a [u32] },
+    BeforeAll {
+        #[cfg_attr(not(feature = "fluids"), expect(dead_code))]
+        degrees: &'a [u32],
+    },
     BeforeOne,
     AfterOne,
     AfterAll,

@@ -168,6 +168,6 @@ fn the_frame_rate_and_smoothing_change_no_bit() {
 fn the_reference_scene_has_the_checksum_that_it_has_on_other_platforms() -> Result {
     let expected = include_str!("../fixtures/reference_checksum.txt").trim();
     let [bodies, fluids] = crate::reference::SCENES.map(|checksum| checksum());
-assert_eq!(format!("{:016x} {:016x}", bodies?, fluids?), expected);
+    assert_eq!(format!("{:016x} {:016x}", bodies?, fluids?), expected);
     Ok(())
 }

@@ -13,7 +13,8 @@ pub const COMPONENTS: &str = "\
     SliderJoint WheelJoint GearJoint RackJoint PulleyJoint DragJoint FrictionJoint \
     Pressure Breakable Assembly Skin InSnapshots SpawnOrder \
     Character CharacterInput CharacterState DirectionalField RadialField Water \
-    RoundedBoxCollider TerrainCollider Shatters Crumbles SpriteCollider MeshCollider ChunkCollider";
+    RoundedBoxCollider TerrainCollider Shatters Crumbles SpriteCollider MeshCollider ChunkCollider \
+    Fluid FluidEmitter FluidDrain FluidParticles";
 
 #[test]
 fn every_component_is_registered_under_the_crates_root() {

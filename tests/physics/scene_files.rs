@@ -22,7 +22,7 @@ impl LoadFromPath for NoAssets {
 
 impl TestScene {
     /// Those with a `Name`, and their children.
-    fn save_file(&mut self) -> String {
+    pub fn save_file(&mut self) -> String {
         let world = self.world();
         let saved: Vec<Entity> =
             world.query_filtered::<Entity, Or<(With<Name>, With<ChildOf>)>>().iter(world).collect();

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::properties::layer_filter;
+use super::{frames::frame_of, properties::layer_filter};
 use crate::{
     bridge::{
         schedule::{ActiveSettings, mended, waits_for_ground},
@@ -30,7 +30,8 @@ pub(crate) fn sync_fluids(world: &mut World, store: &mut Store) {
     }
     let mut records: FluidRecords = core::mem::take(records.into_inner());
     // A pause can come before the first step, which is the first to read the settings.
-let VerletSettings { gravity, units_per_meter, particle_size, bounds, .. } = world.get_resource().map_or_else(|| ActiveSettings::of(world).clone(), |it| mended(it).0);
+    let VerletSettings { gravity, units_per_meter, particle_size, bounds, .. } =
+        world.get_resource().map_or_else(|| ActiveSettings::of(world).clone(), |it| mended(it).0);
     let scale = Scale::new(particle_size.unwrap_or(PARTICLE_SIZE * units_per_meter), gravity.length(), units_per_meter);
     store.engine.fluids.configure(scale, gravity, bounds.map(|it| Aabb { min: it.min, max: it.max }));
 
@@ -83,6 +84,24 @@ let VerletSettings { gravity, units_per_meter, particle_size, bounds, .. } = wor
     *world.resource_mut() = records;
     if has_changed {
         publish_fluids(world, store);
+    }
+    note_origins(world);
+}
+
+/// Tells the `FluidParticles` that the engine has where their entities are.
+pub(crate) fn note_origins(world: &mut World) {
+    let moved = |record: &FluidRecord| {
+        let particles: &FluidParticles = world.get(record.entity)?;
+        let origin: Vec2 = frame_of(world, record.entity)?.position;
+        (particles.origin != Some(origin) && particles.list.is_shared_with(&record.published))
+            .then_some((record.entity, origin))
+    };
+    let moved: Vec<(Entity, Vec2)> =
+        world.resource::<FluidRecords>().slots.iter().flatten().filter_map(moved).collect();
+    for (entity, origin) in moved {
+        if let Some(mut particles) = world.get_mut::<FluidParticles>(entity) {
+            particles.origin = Some(origin);
+        }
     }
 }
 
@@ -168,7 +187,9 @@ fn take_particles(world: &mut World, store: &mut Store, id: FluidId, record: &mu
     if is_edited {
         record.published = particles.list.clone();
         store.engine.fluids.remove_fluid(id);
-        store.engine.fluids.add(id, particles.iter().map(|it| (it.position, it.velocity, it.lifetime)));
+        let moved = frame_of(world, entity).zip(particles.origin).map(|(frame, origin)| frame.position - origin);
+        let moved: Vec2 = moved.filter(|it| it.is_finite()).unwrap_or_default();
+        store.engine.fluids.add(id, particles.iter().map(|it| (it.position + moved, it.velocity, it.lifetime)));
     }
     let region: Region = if particles.fill && !waits_for_ground(world) { store.region_of(entity) } else { default() };
     if region.pieces.is_empty() {

@@ -30,7 +30,7 @@ pub(crate) use changes::{Changes, Scan, watch_changes};
 pub(crate) use dry_run::{dry_run_world, flaw_in, flaw_in_settings};
 pub(crate) use flagged::Flagged;
 #[cfg(feature = "fluids")]
-pub(crate) use fluids::sync_fluids;
+pub(crate) use fluids::{note_origins, sync_fluids};
 
 #[cfg(feature = "inspector")]
 pub(crate) use frames::local_point;

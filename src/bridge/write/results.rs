@@ -38,7 +38,10 @@ impl ResultWriter {
                 record_forces(world, store, &mut self.histories, step);
             }
             #[cfg(feature = "fluids")]
-            crate::bridge::store::publish_fluids(world, store);
+            {
+                crate::bridge::store::publish_fluids(world, store);
+                crate::bridge::read::note_origins(world);
+            }
             count(world, store, step.is_some());
             (take_touches(world, store, step.is_some()), core::mem::take(&mut store.engine.crushes))
         });

@@ -54,6 +54,6 @@ impl Ballast {
         for &(id, inverse_mass, acceleration) in &self.0 {
             (bodies[id].inverse_mass, bodies[id].acceleration) = (inverse_mass, acceleration);
         }
-self.is_any()
+        self.is_any()
     }
 }

@@ -80,6 +80,12 @@ struct Plane {
 
 type Planes = SmallVec<[Plane; 8]>;
 
+pub(super) type Surfaces = SmallVec<[(BodyId, Surface); 8]>;
+
+pub(super) fn distance_among(surfaces: &Surfaces, is_wanted: impl Fn(BodyId) -> bool) -> f32 {
+    surfaces.iter().filter(|it| is_wanted(it.0)).map(|it| it.1.distance).fold(f32::INFINITY, min)
+}
+
 pub(super) struct Confinement<'a> {
     pub view: QueryView<'a>,
     pub stand_ins: &'a StandIns,
@@ -90,8 +96,14 @@ pub(super) struct Confinement<'a> {
 }
 
 impl<'a> Confinement<'a> {
-    /// Returns the new contacts, which take over the forces of the `old`.
-    pub fn run(&self, particles: &mut [Particle], old: &[Contact], grid: &Grid, workers: &Workers) -> Vec<Contact> {
+    /// Returns the particles that have contacts, and those contacts, which take over the forces of the `old`.
+    pub fn run(
+        &self,
+        particles: &mut [Particle],
+        old: &[Contact],
+        grid: &Grid,
+        workers: &Workers,
+    ) -> (Vec<u32>, Vec<Contact>) {
         let found: Vec<(u32, Contact)> = grid.share_runs(&mut *particles, workers, |runs, particles, first, found| {
             let mut obstacles: Vec<Obstacle> = Vec::new();
             for run in &grid.runs[runs] {
@@ -112,7 +124,9 @@ impl<'a> Confinement<'a> {
         for (place, &(index, _)) in found.iter().enumerate().rev() {
             particles[index as usize].first_contact = place as u32;
         }
-        found.into_iter().map(|(_, contact)| contact).collect()
+        let (mut touching, contacts): (Vec<u32>, Vec<Contact>) = found.into_iter().unzip();
+        touching.dedup();
+        (touching, contacts)
     }
 
     /// The solids that may come within reach of `region`, in a fixed order.
@@ -144,6 +158,21 @@ impl<'a> Confinement<'a> {
         obstacles.sort_unstable_by_key(|obstacle| obstacle.placed.label.order);
     }
 
+    /// The solids that `spec` meets within `reach` sizes of `point`, where they are about to be. The nearest is first.
+    pub fn surfaces(&self, point: Vec2, reach: f32, spec: &FluidSpec) -> Surfaces {
+        let reach: f32 = reach * self.scale.size;
+        let mut obstacles: Vec<Obstacle> = Vec::new();
+        self.gather(Aabb::around(point, Vec2::splat(max(reach - self.scale.reach(), 0.0))), &mut obstacles);
+        let surface = |Obstacle { placed, centers, axes, .. }: &Obstacle| {
+            let near: Surface = placed.shape.surface_near(unrotate(axes[1], (point.as_dvec2() - centers[1]).as_vec2()));
+            let normal: Vec2 = axes[1].rotate(near.normal);
+            (near.distance < reach && spec.meets(placed.spec)).then_some((placed.spec.body, Surface { normal, ..near }))
+        };
+        let mut found: Surfaces = obstacles.iter().filter_map(surface).collect();
+        found.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+        found
+    }
+
     /// Adds those on the way to `end`, measured from `target`.
     #[inline]
     fn add_planes(&self, particle: &Particle, [target, end]: [DVec2; 2], obstacles: &[Obstacle], planes: &mut Planes) {
@@ -169,9 +198,7 @@ impl<'a> Confinement<'a> {
         let Placed { shape, spec, up, axis, .. } = obstacle.placed;
         let mut near: Surface = shape.surface_near(from);
         let is_around: bool = near.distance <= 0.0;
-        if near.distance - from.distance(to) > self.scale.reach()
-            || (up.is_some() && near.distance < 0.5 * radius)
-        {
+        if near.distance - from.distance(to) > self.scale.reach() || (up.is_some() && near.distance < 0.5 * radius) {
             return None;
         }
         let clearance: f32 = self.clearance(obstacle, from, near, radius);
@@ -246,7 +273,7 @@ impl<'a> Confinement<'a> {
         }
         let is_buried: bool = planes.iter().any(|plane| plane.is_around && plane.body == BodyId::WORLD);
         let millis: u16 = libm::ceilf(1000.0 * self.seconds) as u16;
-particle.buried_millis = if is_buried { particle.buried_millis.saturating_add(millis) } else { 0 };
+        particle.buried_millis = if is_buried { particle.buried_millis.saturating_add(millis) } else { 0 };
     }
 }
 

@@ -51,9 +51,16 @@ pub(super) struct StandIn {
     acceleration: Vec3,
     /// The velocity that the fluid has added in this substep.
     pushed: Vec3,
+    /// Whether it has no contacts or links.
+    pub is_loose: bool,
 }
 
 impl StandIn {
+    /// How fast its surface comes at the particle.
+    pub fn advance_at(&self, contact: &Contact) -> f32 {
+        -self.response(contact, contact.normal, Vec2::ZERO).1
+    }
+
     /// The speed of a particle away from it along `direction`, and what an impulse of 1 on it adds to that.
     #[inline]
     fn response(&self, contact: &Contact, direction: Vec2, velocity: Vec2) -> (Vec3, f32, f32) {
@@ -91,11 +98,22 @@ impl StandIns {
         if bodies.is_awake(body) { self.slots[body.0 as usize] } else { StandIn::default() }
     }
 
-    pub fn begin_step(&mut self, wet: &mut Vec<WetBody>, bodies: &Bodies, rows: &mut BodyRows, step: &Step) {
+    pub fn begin_step(
+        &mut self,
+        wet: &mut Vec<WetBody>,
+        bodies: &Bodies,
+        (rows, degrees): (&mut BodyRows, &[u32]),
+        step: &Step,
+    ) {
         self.slots.resize(bodies.slot_count(), StandIn::default());
         self.stray = 0.0;
         for slot in awake(bodies) {
-            self.slots[slot] = StandIn { inverse_mass: bodies.slots()[slot].inverse_mass, ..StandIn::default() };
+            let body = &bodies.slots()[slot];
+            self.slots[slot] = StandIn {
+                inverse_mass: body.inverse_mass,
+                is_loose: degrees[slot] == 0 && body.links == 0,
+                ..StandIn::default()
+            };
         }
         wet.retain(|body| bodies.is_awake(body.id));
         for body in wet.iter().filter(|body| !bodies[body.id].free) {
@@ -121,7 +139,8 @@ impl StandIns {
     pub fn push(&mut self, body: BodyId, impulse: Vec2, point: Vec2, bodies: &Bodies) {
         if bodies.is_awake(body) {
             let stand_in: &mut StandIn = &mut self.slots[body.0 as usize];
-            stand_in.pushed += impulse.extend((point - bodies[body].center_of_mass()).perp_dot(impulse)) * stand_in.inverse_mass;
+            stand_in.pushed +=
+                impulse.extend((point - bodies[body].center_of_mass()).perp_dot(impulse)) * stand_in.inverse_mass;
         }
     }
 
@@ -196,7 +215,7 @@ impl StandIns {
     pub fn settle(&mut self, bodies: &Bodies) {
         for slot in awake(bodies) {
             self.slots[slot].travels[0] = self.slots[slot].travels[1];
-self.slots[slot].correction = Vec3::ZERO;
+            self.slots[slot].correction = Vec3::ZERO;
         }
     }
 

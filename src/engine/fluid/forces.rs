@@ -153,7 +153,8 @@ impl Forces {
                     at: at.as_i64vec2().as_ivec2().wrapping_add(scatter),
                     velocity: particle.velocity,
                     // Fluid with slack is thick, so that it parts gently.
-viscosity: 0.5 * (specs[fluid].viscosity + SHOCK_VISCOSITY * math::clamp(particle.slack / YIELD, 0.0, 1.0)),
+                    viscosity: 0.5
+                        * (specs[fluid].viscosity + SHOCK_VISCOSITY * math::clamp(particle.slack / YIELD, 0.0, 1.0)),
                     substance: self.substances[fluid],
                     novelty: f32::from(particle.is_new),
                 };

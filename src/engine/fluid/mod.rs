@@ -14,6 +14,7 @@ mod particle;
 mod placing;
 mod pools;
 mod scale;
+mod squeezing;
 
 use bevy::math::Vec2;
 use macro_rules_attribute::macro_rules_derive;
@@ -121,7 +122,13 @@ impl Fluids {
         }
     }
 
-    fn begin_step(&mut self, (rows, degrees): (&mut BodyRows, &[u32]), view: QueryView, step: &Step, workers: &Workers) {
+    fn begin_step(
+        &mut self,
+        (rows, degrees): (&mut BodyRows, &[u32]),
+        view: QueryView,
+        step: &Step,
+        workers: &Workers,
+    ) {
         let mut is_awake: Vec<bool> = vec![false; self.specs.len()];
         for particle in &self.awake {
             is_awake[usize::from(particle.fluid.0)] = true;
@@ -133,11 +140,11 @@ impl Fluids {
         self.work.tick = Tick::new(self.scale, heaviest / lightest, thickest, step);
         self.work.has_unlike_densities = heaviest > lightest;
         self.work.forces.begin_step(&self.specs);
-        self.work.stand_ins.begin_step(&mut self.wet_bodies, view.bodies, rows, step);
+        self.work.stand_ins.begin_step(&mut self.wet_bodies, view.bodies, (rows, degrees), step);
         // Edits may have moved or removed what the contacts were with.
         self.sort(workers);
         self.confine(0.0, view, workers);
-        self.squeeze_out(view, |body| degrees[body.0 as usize] == 0 && view.bodies[body].links == 0);
+
         self.work.films = None;
     }
 
@@ -149,9 +156,9 @@ impl Fluids {
             self.work.films = Some(self.find_films(view));
         }
         let Workspace { grid, stand_ins, tick, films, .. } = &mut *self.work;
-        for &Film { bodies: [first, second], force, point } in films.iter().flatten() {
-            stand_ins.push(first, -force * tick.seconds, point, view.bodies);
-            stand_ins.push(second, force * tick.seconds, point, view.bodies);
+        for &Film { bodies: [first, second], force, points } in films.iter().flatten() {
+            stand_ins.push(first, -force * tick.seconds, points[0], view.bodies);
+            stand_ins.push(second, force * tick.seconds, points[1], view.bodies);
         }
         stand_ins.solve((&mut self.awake, &grid.touching), &mut self.contacts, (&self.specs, view.bodies), tick);
         stand_ins.advance(view.bodies, rows, tick.seconds);
@@ -176,7 +183,9 @@ impl Fluids {
         }
         let still: f32 = STILL_SPEED * self.scale.sound_speed;
         for particle in &mut self.awake {
-            let is_still: bool = particle.velocity.length_squared() < still * still && particle.buried_millis == 0 && particle.slack == 0.0;
+            let is_still: bool = particle.velocity.length_squared() < still * still
+                && particle.buried_millis == 0
+                && particle.slack == 0.0;
             particle.still_seconds = if is_still { particle.still_seconds + step.seconds } else { 0.0 };
         }
         self.remove_the_lost(step);
@@ -204,7 +213,14 @@ impl Fluids {
     fn confine(&mut self, seconds: f32, view: QueryView, workers: &Workers) {
         let Workspace { grid, stand_ins, tick, .. } = &mut *self.work;
         let confinement = Confinement { view, stand_ins, specs: &self.specs, scale: tick.scale, seconds };
-        self.contacts = confinement.run(&mut self.awake, &self.contacts, grid, workers);
+        let (touching, contacts) = confinement.run(&mut self.awake, &self.contacts, grid, workers);
+        if view.bodies.awake_count() > 0 && seconds > 0.0 {
+            for index in touching {
+                let particle: &mut Particle = &mut self.awake[index as usize];
+                confinement.squeeze_out(particle, &contacts[particle.contacts()]);
+            }
+        }
+        self.contacts = contacts;
         stand_ins.settle(view.bodies);
     }
 

@@ -93,7 +93,7 @@ impl Particle {
     #[inline]
     pub(super) fn contacts(&self) -> core::ops::Range<usize> {
         let first: usize = if self.contact_count == 0 { 0 } else { self.first_contact as usize };
-first..first + usize::from(self.contact_count)
+        first..first + usize::from(self.contact_count)
     }
 }
 

@@ -114,7 +114,7 @@ impl Fluids {
         self.check_room(free.len() as f32)?;
         for position in free {
             let particle: Particle = self.particle(fluid, position, Vec2::ZERO, f32::INFINITY);
-self.awake.push(particle);
+            self.awake.push(particle);
         }
         Ok(())
     }
@@ -155,7 +155,8 @@ self.awake.push(particle);
     /// Brings the particles before a nozzle up to its speed, or it would be choked under water.
     fn clear_mouth(&mut self, nozzle: &Nozzle, ahead: Vec2, view: QueryView) {
         let half_size = Vec2::new(0.5 * MOUTH * self.scale.size, 0.5 * max(nozzle.width, self.scale.size));
-        let mouth = Region { pieces: vec![(Shape::Box { half_size }, nozzle.center + ahead * half_size.x, ahead)], host: None };
+        let mouth =
+            Region { pieces: vec![(Shape::Box { half_size }, nozzle.center + ahead * half_size.x, ahead)], host: None };
         for index in self.wake_in(&mouth, view.level) {
             let Particle { position, velocity, fluid, .. } = self.awake[index];
             let lag: f32 = ahead.dot(nozzle.velocity + nozzle.carried - velocity);
@@ -174,11 +175,11 @@ self.awake.push(particle);
             grid::within(particles, around, self.scale.range())
                 .any(|it| particles[it].position.as_vec2().distance(to) < spacing)
         });
-!is_taken && grid::is_in_reach(to.as_dvec2(), self.scale.range()) && self.is_clear(fluid, [from, to], view)
-}
+        !is_taken && grid::is_in_reach(to.as_dvec2(), self.scale.range()) && self.is_clear(fluid, [from, to], view)
+    }
 
-fn is_clear(&self, fluid: FluidId, [from, to]: [Vec2; 2], view: QueryView) -> bool {
-let clearance: f32 = FROM_SOLIDS * self.scale.size;
+    fn is_clear(&self, fluid: FluidId, [from, to]: [Vec2; 2], view: QueryView) -> bool {
+        let clearance: f32 = FROM_SOLIDS * self.scale.size;
         let path: Shape = Shape::Capsule { half_length: 0.5 * from.distance(to), radius: 0.0 };
         let mut is_clear: bool = true;
         view.visit_region(Wanted::All, Aabb { min: from.min(to), max: from.max(to) }.grown(clearance), |solid| {

@@ -234,12 +234,7 @@ impl Fluids {
             let mut particles: Vec<Particle> = Vec::new();
             for index in runs.into_iter().flat_map(|run| self.work.grid.runs[run as usize].clone()) {
                 has_left[index] = true;
-                particles.push(Particle {
-                    velocity: Vec2::ZERO,
-                    contact_count: 0,
-                    
-                    ..self.awake[index]
-                });
+                particles.push(Particle { velocity: Vec2::ZERO, contact_count: 0, ..self.awake[index] });
             }
             particles.shrink_to_fit();
             let bounds: Aabb = bounds_of_moves(&particles, 0.0);

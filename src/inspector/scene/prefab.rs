@@ -148,11 +148,6 @@ impl Prefab {
                 } else if let Some(prior) = value.downcast_mut::<PriorPosition>() {
                     *prior = PriorPosition::moving(prior.velocity());
                 }
-                #[cfg(feature = "fluids")]
-                if let Some(particles) = value.downcast_mut::<FluidParticles>().filter(|it| !it.is_empty()) {
-                    *particles =
-                        particles.iter().map(|it| FluidParticle { position: it.position + offset, ..it }).collect();
-                }
                 for_each_component!(joints, J => if let Some(joint) = value.downcast_mut::<J>() {
                     joint.carry(Frame { position: offset, ..Frame::IDENTITY });
                 });

@@ -80,7 +80,7 @@ fn somewhere(random: &mut Rng) -> Vec2 {
 
 fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) -> Vec<Entity> {
     let at = somewhere(random);
-    let kind = random.u32(..34);
+    let kind = random.u32(..37);
     let one = match kind {
         0 => return scene.assemble(|commands| Rope::new(at, at + 2.0).with_segments(5).pinned().spawn(commands)),
         1 => return scene.assemble(|commands| SoftBody::new(at, 0.5).spawn(commands)),
@@ -103,6 +103,9 @@ fn spawn(scene: &mut TestScene, random: &mut Rng, [first, second]: [Entity; 2]) 
         18 => scene.link((DragJoint::new(first, at, 500.0), Lifetime::seconds(1.0))),
         19 => scene.link(FrictionJoint::new(first, 2.0, 1.0).with_sideways_force(20.0)),
         20 => scene.link(HingeJoint::new(first, second).with_servo(at.x, 10.0).with_stiffness(5.0, 1.0)),
+        21 => scene.spawn(at.x, at.y, (Fluid::oil(), CircleCollider::new(0.25))),
+        22 => scene.spawn(at.x, at.y, FluidEmitter::new(at, 0.1).with_lifetime(0.5)),
+        23 => scene.spawn(at.x, 0.0, (FluidDrain::default(), CircleCollider::new(1.0))),
         _ => {
             let figure = FIGURES[random.usize(..FIGURES.len())];
             scene.figure(figure, at, 0.4, (RigidBody, Gravity::default(), CollisionEvents))

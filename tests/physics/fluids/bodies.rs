@@ -42,7 +42,7 @@ fn a_light_body_leaves_the_floor_of_a_tank_and_a_heavy_one_stays() {
             let body: Entity = if is_round { scene.ball(x, 0.4, 0.4) } else { scene.block(x, 0.4, 0.8, 0.8) };
             scene.entity(body).insert(Density(density));
             let water: Entity = scene.fill(Fluid::water(), [0.0; 2], 3.0, 2.2);
-            println!("at {x}, tiled: {is_tiled}, round: {is_round}, density {density}");
+            println!("x = {x}, tiled: {is_tiled}, round: {is_round}, density {density}");
             scene.settle(water, 40);
             assert_near!(scene.position(body).y, if density < 2.0 { scene.level(water, 2.6, 3.0) } else { 0.4 }, 0.15);
         }
@@ -58,7 +58,10 @@ fn a_box_that_lands_in_a_puddle_stands_on_the_floor() {
     let block: Entity = scene.block(2.0, 2.0, 1.0, 1.0);
     scene.pass(1.2);
     assert_near!(scene.position(block).y, 0.5, 0.01);
-    assert_eq!(scene.places(water).iter().filter(|at| at.y > 0.0 && (at.x - scene.position(block).x).abs() > 0.5).count(), count);
+    assert_eq!(
+        scene.places(water).iter().filter(|at| at.y > 0.0 && (at.x - scene.position(block).x).abs() > 0.5).count(),
+        count
+    );
 }
 
 #[test]
@@ -80,7 +83,8 @@ fn a_full_bucket_presses_on_a_table_with_all_its_weight() {
 fn a_piston_is_held_by_the_water_under_it() {
     let mut scene = TestScene::new();
     let water: Entity = scene.basin(1.0, 1.0);
-    let piston: Entity = scene.spawn(0.5, 1.3, (PriorPosition::default(), Gravity::default(), Mass(10.0), BoxCollider::new(0.98, 0.5)));
+    let piston: Entity =
+        scene.spawn(0.5, 1.3, (PriorPosition::default(), Gravity::default(), Mass(10.0), BoxCollider::new(0.98, 0.5)));
     scene.settle(water, 30);
     assert_near!(scene.position(piston).y - 0.25, scene.count(water) as f32 * SIZE * SIZE, SIZE);
 }

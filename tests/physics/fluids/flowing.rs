@@ -75,8 +75,7 @@ fn honey_spreads_more_slowly_than_oil_and_oil_than_water() {
 fn surface_tension_rounds_a_weightless_bar_and_keeps_its_momentum() {
     let mut scene = TestScene::new();
     scene.settings().gravity = Vec2::ZERO;
-    let drop: Entity =
-        scene.fill(Fluid { surface_tension: 0.5, ..default() }, [-1.0, -0.25], 2.0, 0.5);
+    let drop: Entity = scene.fill(Fluid { surface_tension: 0.5, ..default() }, [-1.0, -0.25], 2.0, 0.5);
     scene.pass(10.0);
     let middle: Vec2 = scene.middle_of(drop);
     let farthest: f32 = scene.places(drop).iter().map(|it| it.distance(middle)).fold(0.0, f32::max);

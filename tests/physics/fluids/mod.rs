@@ -1,6 +1,7 @@
 //! Particle fluids. Particles are 0.1 m in size, and water weighs 2 kg/m².
 
 mod bodies;
+mod drawing;
 mod flowing;
 mod laws;
 mod sleeping;

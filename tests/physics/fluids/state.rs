@@ -134,3 +134,26 @@ fn other_sizes_of_particle_fill_the_same_volume() {
         assert_near!(scene.middle_of(water).y, 10.0 * size, 0.5 * size);
     }
 }
+
+/// The file has the form of version 0.2. It must never be written again.
+#[test]
+fn a_file_with_fluids_opens_whole_and_so_does_what_it_is_saved_as() -> Result {
+    let mut opened = TestScene::new();
+    opened.open_file(include_str!("../../fixtures/fluids-0.2.scn.ron"))?;
+    let mut again = TestScene::new();
+    opened.world().sync_physics()?;
+    again.open_file(&opened.save_file())?;
+    for scene in [&mut opened, &mut again] {
+        let [tap, drain]: [Entity; 2] = ["tap", "drain"].map(|name| scene.named(name));
+        let color: Color = Color::srgba(0.25, 0.5, 0.75, 1.0);
+        assert_eq!(scene.get::<Fluid>(tap), Fluid { density: 3.0, viscosity: 0.25, surface_tension: 0.5, color });
+        assert_eq!(scene.get::<FluidEmitter>(tap), FluidEmitter::new(Vec2::ZERO, 0.5).with_lifetime(4.0));
+        assert_eq!(scene.get::<FluidDrain>(drain).removed, 7);
+        scene.pass(0.5);
+        // One has had its time, and the other has flown for half a second.
+        assert_eq!(scene.count(tap), 1);
+        assert_near!(scene.middle_of(tap), Vec2::new(2.0, 0.75), 0.01);
+        assert_eq!(scene.warnings(), [""; 0]);
+    }
+    Ok(())
+}

@@ -9,6 +9,7 @@ mod explaining;
 mod handling;
 mod hiding;
 mod keeping;
+mod painting;
 mod pointing;
 mod random_edits;
 mod replaying;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::{building::click_at, saving::keeping_in, *};
 use crate::laws::seeds;
 
-const TOOLS: &str = "Box, Circle, Capsule, Box, Circle, Tiles, Cloth, Soft body, Water, Wind, Attractor, Rope, Bridge, Hinge, Motor, \
+const TOOLS: &str = "Box, Circle, Capsule, Box, Circle, Tiles, Cloth, Soft body, Water, Paint oil, Emitter, Drain, Wind, Attractor, Rope, Bridge, Hinge, Motor, \
     Weld, Slider, Wheel, Driven wheel, Rod, Cord, Spring, Gear, Rack, Pulley, Drag, Friction";
 const ADDITIONS: [&str; 8] =
     ["Mass", "Restitution", "Sensor", "Kinematic", "LockedAxes", "CircleCollider", "Breakable", "CollisionLayers"];

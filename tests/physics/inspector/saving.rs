@@ -16,7 +16,7 @@ pub fn keeping_in(folder: &Path) -> impl FnOnce(&mut App) {
 }
 
 /// A game with no inspector, which has spawned `file` under a root at `place`.
-fn game_with(folder: &Path, file: &str, place: Transform) -> TestScene {
+pub(super) fn game_with(folder: &Path, file: &str, place: Transform) -> TestScene {
     let mut scene = TestScene::at_scale(100.0);
     let assets =
         AssetPlugin { file_path: folder.display().to_string(), watch_for_changes_override: Some(false), ..default() };

@@ -42,7 +42,8 @@ trait Liquid {
 /// `case` is a count of particles, and for salva2d a slash and its substeps. The figures are milliseconds a step, the
 /// highest mean compression in percent, the peak bytes of each particle, and how many have left the tank.
 pub fn measure(case: &str, threads: usize) -> Result<Vec<f64>, String> {
-    let numbers: Vec<u32> = case.split('/').map(str::parse).collect::<Result<_, _>>().map_err(|_| format!("{case} is no count"))?;
+    let numbers: Vec<u32> =
+        case.split('/').map(str::parse).collect::<Result<_, _>>().map_err(|_| format!("{case} is no count"))?;
     let depth: f32 = (0.5 * numbers[0] as f32).sqrt() * SIZE;
     let dam = Dam { block: Vec2::new(2.0, 1.0) * depth, tank: Vec2::new(4.0, 6.0) * depth };
     let build = || -> Result<Box<dyn Liquid>, String> {
@@ -51,7 +52,10 @@ pub fn measure(case: &str, threads: usize) -> Result<Vec<f64>, String> {
             [] => Ok(Box::new(verlet::build(&dam, threads))),
             #[cfg(feature = "peer-engines")]
             [substeps] => Ok(Box::new(salva::build(&dam, substeps))),
-            _ => Err(format!("this build can't run a block of {} m on {threads} threads; it needs `--features fluids`", dam.block)),
+            _ => Err(format!(
+                "this build can't run a block of {} m on {threads} threads; it needs `--features fluids`",
+                dam.block
+            )),
         }
     };
     let mut liquid: Box<dyn Liquid> = build()?;
@@ -80,7 +84,8 @@ fn compression_of(positions: &[Vec2]) -> f32 {
         cells.entry(cell_of(position)).or_default().push(position);
     }
     let excess = |&position: &Vec2| {
-        let around = (0..9).filter_map(|at| cells.get(&cell_of(position).wrapping_add(IVec2::new(at % 3 - 1, at / 3 - 1))));
+        let around =
+            (0..9).filter_map(|at| cells.get(&cell_of(position).wrapping_add(IVec2::new(at % 3 - 1, at / 3 - 1))));
         let distances = around.flatten().map(|other| (other.distance(position) / (RANGE * SIZE)).min(1.0));
         let sum: f32 = distances.map(|distance| (1.0 - distance).powi(4) * (1.0 + 4.0 * distance)).sum();
         (sum * 7.0 / (std::f32::consts::PI * RANGE * RANGE) - 1.0).max(0.0)
@@ -96,7 +101,9 @@ pub fn report(bench: &Bench) -> Result<(), String> {
     // Any peer's name selects the build that has salva2d in it.
     let mut cases: Vec<(String, Engine, String)> =
         ["20000", "200000"].map(|count| (format!("verlet, {count}"), Engine::Verlet, count.to_owned())).into();
-    cases.extend(SALVA_SUBSTEPS.map(|it| (format!("salva2d, 20000, {it} substeps"), Engine::Box2d, format!("20000/{it}"))));
+    cases.extend(
+        SALVA_SUBSTEPS.map(|it| (format!("salva2d, 20000, {it} substeps"), Engine::Box2d, format!("20000/{it}"))),
+    );
     let figures: [f64; 21] = bench.medians(|| {
         let mut figures: [f64; 21] = [f64::NAN; 21];
         for ((_, engine, case), row) in cases.iter().zip(figures.chunks_mut(4)) {
@@ -110,6 +117,10 @@ pub fn report(bench: &Bench) -> Result<(), String> {
     for ((name, ..), row) in cases.into_iter().zip(figures.chunks(4)) {
         print_row([name].into_iter().chain(row.iter().copied().chain([figures[0] / row[0]]).map(cell)));
     }
-    print_row(["box2d, ball_pile".to_owned()].into_iter().chain([figures[20], f64::NAN, f64::NAN, f64::NAN, figures[0] / figures[20]].map(cell)));
+    print_row(
+        ["box2d, ball_pile".to_owned()]
+            .into_iter()
+            .chain([figures[20], f64::NAN, f64::NAN, f64::NAN, figures[0] / figures[20]].map(cell)),
+    );
     Ok(())
 }

@@ -14,7 +14,9 @@ pub fn build(dam: &Dam, threads: usize) -> Water {
     // The clock starts in the first update, which therefore takes no step.
     app.update();
     let world: &mut World = app.world_mut();
-    let filling = |min: Vec2, size: Vec2| (BoxCollider::new(size.x, size.y), Transform::from_translation((min + 0.5 * size).extend(0.0)));
+    let filling = |min: Vec2, size: Vec2| {
+        (BoxCollider::new(size.x, size.y), Transform::from_translation((min + 0.5 * size).extend(0.0)))
+    };
     world.spawn(filling(Vec2::NEG_ONE, Vec2::new(dam.tank.x + 2.0, 1.0)));
     for x in [-1.0, dam.tank.x] {
         world.spawn(filling(Vec2::X * x, Vec2::new(1.0, dam.tank.y)));
@@ -29,6 +31,12 @@ impl Liquid for Water {
     }
 
     fn positions(&self) -> Vec<Vec2> {
-        self.0.world().get(self.1).into_iter().flat_map(FluidParticles::iter).map(|particle| particle.position).collect()
+        self.0
+            .world()
+            .get(self.1)
+            .into_iter()
+            .flat_map(FluidParticles::iter)
+            .map(|particle| particle.position)
+            .collect()
     }
 }
