@@ -33,7 +33,11 @@ fn block(color: Srgba, width: f32, height: f32) -> impl Bundle {
     (BoxCollider::new(width, height), Sprite::from_color(color, Vec2::new(width, height)))
 }
 
-pub(crate) fn build_the_mill(mut commands: Commands) {
+pub(crate) fn build_the_mill(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
+) -> Result {
     // Solids are drawn in front of the fluid, which is at a z of 0.
     let at = |x: f32, y: f32| Transform::from_xyz(x, y, 1.0);
     let turned = |x: f32, y: f32, angle: f32| at(x, y).with_rotation(Quat::from_rotation_z(angle));
@@ -42,7 +46,7 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     for x in [-440.0, 440.0] {
         commands.spawn((Name::new("Wall"), wall(20.0, 600.0), at(x, 0.0)));
     }
-    commands.spawn((Name::new("Weir"), wall(16.0, 170.0), at(370.0, -195.0)));
+    commands.spawn((Name::new("Weir"), wall(16.0, 120.0), at(370.0, -220.0)));
     commands.spawn((Name::new("Flume"), wall(210.0, 12.0), turned(-330.0, 185.0, -0.15)));
     commands.spawn((Name::new("Ramp"), wall(170.0, 12.0), turned(300.0, 130.0, 0.3)));
 
@@ -50,8 +54,8 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     commands.spawn((
         Name::new("Pond"),
         Fluid::water(),
-        BoxCollider::new(792.0, 150.0),
-        Transform::from_xyz(-34.0, -205.0, 0.0),
+        BoxCollider::new(792.0, 130.0),
+        Transform::from_xyz(-34.0, -215.0, 0.0),
     ));
     let tap =
         |x: f32, y: f32, width: f32| (FluidEmitter::new(Vec2::NEG_Y * 150.0, width), Transform::from_xyz(x, y, 0.0));
@@ -60,7 +64,7 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     for (x, y, width) in [(-380.0, 290.0, 52.0), (340.0, 260.0, 36.0)] {
         commands.spawn((Name::new("Spout"), wall(width, 14.0), at(x, y)));
     }
-    commands.spawn((Name::new("Drain"), FluidDrain::default(), BoxCollider::new(52.0, 40.0), at(404.0, -260.0)));
+    commands.spawn((Name::new("Drain"), FluidDrain::default(), BoxCollider::new(52.0, 70.0), at(404.0, -245.0)));
 
     let body = |name: &str, x: f32, y: f32| {
         (Name::new(name.to_owned()), RigidBody, Gravity::default(), Visibility::default(), at(x, y))
@@ -73,13 +77,14 @@ pub(crate) fn build_the_mill(mut commands: Commands) {
     let axle: Entity = commands.spawn(at(-200.0, 20.0)).id();
     commands.spawn(HingeJoint::new(axle, wheel));
 
-    // It is heavier than water, and floats on the air in it.
-    let boat: Entity = commands.spawn((body("Boat", 70.0, -85.0), Density(3.0))).id();
-    for (x, y, length, angle) in [(0.0, -30.0, 130.0, 0.0), (-80.0, -2.0, 70.0, -1.05), (80.0, -2.0, 70.0, 1.05)] {
-        commands.spawn((ChildOf(boat), block(tailwind::ROSE_500, length, 10.0), turned(x, y, angle)));
-    }
-    commands.spawn((body("Crate", 70.0, -60.0), block(tailwind::AMBER_300, 36.0, 36.0)));
+    let hull = PolygonCollider::new([(-100.0, 25.0), (-65.0, -25.0), (65.0, -25.0), (100.0, 25.0)])?;
+    let paint = (Mesh2d(meshes.add(&hull)), MeshMaterial2d(materials.add(Color::from(tailwind::ROSE_500))));
+    let cabin = children![(block(tailwind::STONE_200, 60.0, 26.0), Transform::from_xyz(-10.0, 38.0, 0.0))];
+    let boat: Entity = commands.spawn((body("Boat", 60.0, -110.0), hull, paint, Density(0.7), cabin)).id();
+    let mooring: Entity = commands.spawn(at(20.0, -280.0)).id();
+    commands.spawn(Link::rope(mooring, boat, 200.0));
     commands.spawn((body("Cork", -330.0, -60.0), block(tailwind::AMBER_200, 60.0, 34.0), Density(0.5)));
+    Ok(())
 }
 
 fn blast(mut commands: Commands, buttons: Res<ButtonInput<MouseButton>>, swipe: Res<Swipe>) {

@@ -146,14 +146,14 @@ impl FluidParticle {
     }
 }
 
-/// All the particles of this entity's [`Fluid`], as of the last step. Scenes save them by this. Replace it to replace
-/// them. They have no lasting order.
+/// All the particles of this entity's [`Fluid`], as of the last step. Scenes save them by this. Collect others into it to
+/// replace them. They have no lasting order.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_verlet2d::prelude::*;
 /// fn boil_off_the_spray(mut particles: Single<&mut FluidParticles>) {
-///     **particles = particles.iter().filter(|particle| particle.position.y < 300.0).collect();
+///     particles.retain(|particle| particle.position.y < 300.0);
 /// }
 /// # bevy::ecs::system::assert_is_system(boil_off_the_spray);
 /// ```
@@ -182,6 +182,14 @@ impl FluidParticles {
     /// Those that sleep come first.
     pub fn iter(&self) -> impl Iterator<Item = FluidParticle> + '_ {
         self.list.iter()
+    }
+
+    /// Removes those for which `keeps` is false. If there are none, it wakes nothing.
+    pub fn retain(&mut self, keeps: impl FnMut(&FluidParticle) -> bool) {
+        let kept: Self = self.iter().filter(keeps).collect();
+        if kept.len() < self.len() {
+            self.list = kept.list;
+        }
     }
 
     /// How many there are.

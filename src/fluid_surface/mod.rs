@@ -56,6 +56,8 @@ impl Contents {
 #[derive(Component)]
 struct Surface(Group, Contents);
 
+type Drawn = (Entity, &'static mut Surface, &'static Mesh2d, &'static mut Transform, &'static mut GlobalTransform);
+
 type Looks = (
     &'static Fluid,
     &'static FluidParticles,
@@ -77,7 +79,7 @@ fn draw(
     In(seconds_behind): In<f32>,
     mut commands: Commands,
     (fluids, query): (Query<Looks>, FluidQuery),
-    mut surfaces: Query<(Entity, &mut Surface, &Mesh2d)>,
+    mut surfaces: Query<Drawn, Without<Fluid>>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ColorMaterial>>),
     mut material: Local<Option<Handle<ColorMaterial>>>,
 ) {
@@ -97,15 +99,23 @@ fn draw(
         }
     }
     // A new entity is drawn a frame late, so each group keeps its own while it is empty, or fluid would blink as it wakes.
-    for (entity, mut surface, mesh) in &mut surfaces {
-        match wanted.iter().position(|it| it.0 == surface.0).map(|place| wanted.swap_remove(place)) {
-            Some(new) if new.1 == surface.1 || (new.1.lists.is_empty() && surface.1.lists.is_empty()) => {}
-            Some(new) => {
-                _ = meshes.insert(mesh, new.1.mesh());
-                *surface = new;
-            }
-            None => commands.entity(entity).try_despawn(),
+    // That goes for one whose z has changed, too.
+    let mut surfaces: Vec<_> = surfaces.iter_mut().collect();
+    surfaces.sort_by_key(|(_, surface, ..)| wanted.iter().all(|it| it.0 != surface.0));
+    for (entity, mut surface, mesh, mut transform, mut global) in surfaces {
+        let is_alike = |it: &Surface| it.0 == Group { z: it.0.z, ..surface.0.clone() };
+        let Some(place) = wanted.iter().position(|it| it.0 == surface.0).or_else(|| wanted.iter().position(is_alike))
+        else {
+            commands.entity(entity).try_despawn();
+            continue;
+        };
+        let new: Surface = wanted.swap_remove(place);
+        if new.1 != surface.1 && !(new.1.lists.is_empty() && surface.1.lists.is_empty()) {
+            _ = meshes.insert(mesh, new.1.mesh());
         }
+        transform.set_if_neq(Transform::from_xyz(0.0, 0.0, new.0.z));
+        global.set_if_neq((*transform).into());
+        *surface = new;
     }
     for surface in wanted {
         let translucent = || materials.add(ColorMaterial { alpha_mode: AlphaMode2d::Blend, ..default() });

@@ -218,6 +218,11 @@ fn every_component_goes_through_a_file_and_back() -> Result {
         0.0,
         (Name::new("art"), SpriteCollider::within(2.0), MeshCollider, ChunkCollider::all(Tile::OneWay)),
     );
+    original.spawn(
+        400.0,
+        0.0,
+        (Name::new("tap"), Fluid::oil(), FluidEmitter::new(Vec2::X, 0.2), FluidDrain::default()),
+    );
     add_machinery(&mut original);
     original.settings().sleeping = true;
     original.run(45);
@@ -360,6 +365,7 @@ fn every_component_can_be_written_in_bsn() -> Result {
         DeathFlag Lifetime::seconds(2.0) InSnapshots SpawnOrder(3)
         Character { top_speed: 3.0 } DirectionalField RadialField::planet(2.0, 1.0) Water { drag: 1.0 }
         RoundedBoxCollider { radius: 0.1 } TerrainCollider Shatters::above(2.0) Crumbles SpriteCollider MeshCollider ChunkCollider
+        Fluid::honey() FluidEmitter { width: 0.5 } FluidDrain
     });
     let all = spawned?.id();
     assert_eq!(scene.components(all, &default()).len(), COMPONENTS.split(' ').count());

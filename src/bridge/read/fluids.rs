@@ -80,6 +80,8 @@ pub(crate) fn sync_fluids(world: &mut World, store: &mut Store) {
         has_changed |=
             take_particles(world, store, FluidId(slot as u16), records.slots[slot].get_or_insert_with(fresh));
     }
+    // An edited list has no sleepers in the engine, whatever it says.
+    records.sleep_epoch.take_if(|_| has_changed);
     while records.slots.pop_if(|slot| slot.is_none()).is_some() {}
     *world.resource_mut() = records;
     if has_changed {

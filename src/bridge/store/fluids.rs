@@ -43,7 +43,7 @@ pub(crate) struct FluidRecords {
     pub faults: Vec<(Entity, Fault)>,
     pub fields: Vec<SeenField>,
     /// The engine's, when the sleeping particles were last published.
-    pub sleep_epoch: u64,
+    pub sleep_epoch: Option<u64>,
     pub sleep_clock: f64,
     /// Whether it has been said that the emitters are held up.
     pub is_full: bool,

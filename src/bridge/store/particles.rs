@@ -31,9 +31,9 @@ pub(crate) fn publish_fluids(world: &mut World, store: &Store) {
         lists.into_iter()
     };
     let awake = by_fluid(&mut fluids.awake().iter());
-    let mut sleeping = (records.sleep_epoch != fluids.sleep_epoch()).then(|| by_fluid(&mut fluids.sleeping()));
+    let mut sleeping = (records.sleep_epoch != Some(fluids.sleep_epoch())).then(|| by_fluid(&mut fluids.sleeping()));
     if sleeping.is_some() {
-        (records.sleep_epoch, records.sleep_clock) = (fluids.sleep_epoch(), fluids.clock());
+        (records.sleep_epoch, records.sleep_clock) = (Some(fluids.sleep_epoch()), fluids.clock());
     }
     for (record, awake) in records.slots.iter_mut().zip(awake) {
         let sleeping: Option<Vec<FluidParticle>> = sleeping.as_mut().and_then(Iterator::next);

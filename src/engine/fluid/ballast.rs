@@ -7,7 +7,7 @@ use bevy::math::Vec3;
 
 use super::Fluids;
 use crate::{
-    engine::body::{Bodies, Body, BodyId},
+    engine::body::{Bodies, Body, BodyId, mass_of},
     geometry::math::{max, min},
 };
 
@@ -18,7 +18,7 @@ const LEAST_SHARE: f32 = 0.75;
 pub(in crate::engine) struct Ballast(Vec<(BodyId, Vec3, Vec3)>);
 
 impl Fluids {
-    pub(in crate::engine) fn add_ballast(&self, bodies: &mut Bodies) -> Ballast {
+    pub(in crate::engine) fn add_ballast(&mut self, bodies: &mut Bodies) -> Ballast {
         let mut layers: Vec<(BodyId, Vec3)> = Vec::new();
         for particle in self.awake.iter().filter(|particle| particle.contact_count > 0) {
             let mass: f32 = self.spec(particle.fluid).density * self.scale.size * self.scale.size;
@@ -40,6 +40,8 @@ impl Fluids {
                 body.acceleration *= kept;
             }
         }
+        self.work.stand_ins.true_masses =
+            ballast.0.iter().map(|&(id, inverse_mass, _)| (id, mass_of(inverse_mass))).collect();
         ballast
     }
 }

@@ -198,7 +198,9 @@ impl<'a> Confinement<'a> {
         let Placed { shape, spec, up, axis, .. } = obstacle.placed;
         let mut near: Surface = shape.surface_near(from);
         let is_around: bool = near.distance <= 0.0;
-        if near.distance - from.distance(to) > self.scale.reach() || (up.is_some() && near.distance < 0.5 * radius) {
+        if near.distance - from.distance(to) > self.scale.reach()
+            || (up.is_some() && near.distance < 0.5 * CORE * radius)
+        {
             return None;
         }
         let clearance: f32 = self.clearance(obstacle, from, near, radius);

@@ -84,6 +84,8 @@ pub(super) struct StandIns {
     slots: Vec<StandIn>,
     /// How far any part of a body may be from its intended way, which its proxies cover.
     pub stray: f32,
+    /// Of the bodies that have ballast, in order.
+    pub true_masses: Vec<(BodyId, f32)>,
     /// Of each wet body: its velocity if nothing resisted, and the change that led to that.
     expected: Vec<[Vec3; 2]>,
 }
@@ -96,6 +98,11 @@ impl StandIns {
     #[inline]
     pub fn of(&self, body: BodyId, bodies: &Bodies) -> StandIn {
         if bodies.is_awake(body) { self.slots[body.0 as usize] } else { StandIn::default() }
+    }
+
+    pub fn true_mass_of(&self, body: BodyId, bodies: &Bodies) -> f32 {
+        let place = self.true_masses.binary_search_by_key(&body, |&(id, _)| id);
+        place.map_or(bodies[body].mass(), |place| self.true_masses[place].1)
     }
 
     pub fn begin_step(

@@ -112,6 +112,7 @@ impl Fluids {
     fn wake_fluid(&mut self, id: FluidId) {
         let has_some = |pool: &Pool| pool.particles.iter().any(|particle| particle.fluid == id);
         self.wake(self.pools.iter().filter(|(_, pool)| has_some(pool)).map(|(slot, _)| slot).collect());
+        self.stir();
     }
 
     pub fn remove_fluid(&mut self, id: FluidId) {
@@ -161,6 +162,7 @@ impl Fluids {
         let doomed: Vec<usize> = self.wake_in(region, level);
         let removed: usize = doomed.len();
         if !doomed.is_empty() {
+            self.disturb(|| region.bounds());
             let mut doomed = doomed.into_iter().peekable();
             self.retain(|index, _| doomed.next_if_eq(&index).is_none());
         }

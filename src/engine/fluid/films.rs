@@ -31,9 +31,9 @@ const SURROUNDINGS: f32 = 4.5;
 /// Two surfaces look the same way within this cosine.
 const ALIKE: f32 = 0.7;
 
-/// A body that is denser than the fluid gets this share of a film's pressure. In deep water, a small error in the whole
-/// would outweigh it.
-const STONE_SHARE: f32 = 0.7;
+/// In deep water, a small error in a film's pressure would outweigh a body. So one that is denser than the fluid has no
+/// film, unless it is of several pieces and may be a boat. Then it gets this share of the pressure.
+const HULL_SHARE: f32 = 0.7;
 
 /// It pushes the second body along `force`, and the first the other way.
 #[derive(Clone, Copy)]
@@ -63,6 +63,15 @@ impl Mouth {
 }
 
 impl Confinement<'_> {
+    fn may_float(&self, id: BodyId, spec: &FluidSpec) -> bool {
+        let body = &self.view.bodies[id];
+        !body.is_pinned() && (body.is_compound || !self.is_denser(id, spec))
+    }
+
+    fn is_a_ball(&self, body: BodyId) -> bool {
+        matches!(*self.view.colliders.of_body(body), [only] if self.view.colliders[only].is_round)
+    }
+
     fn mouth_near(&self, point: Vec2, contact: &Contact, spec: &FluidSpec) -> Option<Mouth> {
         let surfaces: Surfaces = self.surfaces(point, MOUTH, spec);
         // From within a bucket, the table is behind the bucket's bottom.
@@ -71,7 +80,8 @@ impl Confinement<'_> {
         };
         let &(body, Surface { normal, distance }) =
             surfaces.iter().find(|(body, it)| *body != contact.body && !is_behind(it))?;
-        if distance <= 0.0 || normal.dot(contact.normal) < FACING {
+        // A film runs straight, which it can't along a ball.
+        if distance <= 0.0 || self.is_a_ball(body) || normal.dot(contact.normal) < FACING {
             return None;
         }
         let way: Vec2 = normal.perp() * sign(contact.normal.perp_dot(normal));
@@ -120,7 +130,9 @@ impl Fluids {
             Confinement { view, stand_ins: &self.work.stand_ins, specs: &self.specs, scale: self.scale, seconds: 0.0 };
         let mut mouths: Vec<(Mouth, &Particle)> = Vec::new();
         for particle in self.work.grid.touching.iter().map(|&index| &self.awake[index as usize]) {
-            let movable = self.contacts[particle.contacts()].iter().filter(|it| !view.bodies[it.body].is_pinned());
+            let movable = self.contacts[particle.contacts()]
+                .iter()
+                .filter(|it| solids.may_float(it.body, self.spec(particle.fluid)));
             for mouth in
                 movable.filter_map(|it| solids.mouth_near(particle.position.as_vec2(), it, self.spec(particle.fluid)))
             {
@@ -144,18 +156,15 @@ impl Fluids {
             _ => (along - start - (LIP + 0.5 * STRIDE) * size, 0.5, 1.0 / 3.0, 0.0),
         };
         let at = |share: f32| mouth.foot + mouth.way * (start + share * length);
-        let is_stone = |&body: &BodyId| solids.view.bodies[body].is_pinned() || solids.is_denser(body, spec);
-        let share: f32 = if mouth.bodies.iter().all(is_stone) { STONE_SHARE } else { 1.0 };
+        let share: f32 = if solids.is_denser(mouth.bodies[1], spec) { HULL_SHARE } else { 1.0 };
         let pressure: f32 = self.pressure_at(at(measured_at), mouth, particle) * share * mean_share;
         // No pressure can turn a ball.
-        let point_on = |body: BodyId| match *solids.view.colliders.of_body(body) {
-            [only] if solids.view.colliders[only].is_round => solids.view.bodies[body].center_of_mass(),
-            _ => at(middle),
-        };
+        let [_, body]: [BodyId; 2] = mouth.bodies;
+        let on_body: Vec2 = if solids.is_a_ball(body) { solids.view.bodies[body].center_of_mass() } else { at(middle) };
         (length > 0.0 && pressure > 0.0).then(|| Film {
             bodies: mouth.bodies,
             force: mouth.normal * (pressure * length),
-            points: mouth.bodies.map(point_on),
+            points: [at(middle), on_body],
         })
     }
 

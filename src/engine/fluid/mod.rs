@@ -30,6 +30,7 @@ pub(crate) use placing::{MAX_PARTICLES, Nozzle, TooMany};
 use pools::{Pools, STILL_SPEED};
 pub(crate) use scale::Scale;
 use scale::Tick;
+use squeezing::SealedGap;
 
 use super::{
     body::{BodyId, BodyRows},
@@ -84,6 +85,7 @@ struct Workspace {
     has_unlike_densities: bool,
     /// They are found in the first tick of a step.
     films: Option<Vec<Film>>,
+    sealed_gaps: Vec<SealedGap>,
 }
 
 impl Fluids {
@@ -146,6 +148,7 @@ impl Fluids {
         self.confine(0.0, view, workers);
 
         self.work.films = None;
+        self.work.sealed_gaps.clear();
     }
 
     fn tick(&mut self, rows: &BodyRows, view: QueryView, step: &Step, workers: &Workers) {
@@ -211,13 +214,13 @@ impl Fluids {
     }
 
     fn confine(&mut self, seconds: f32, view: QueryView, workers: &Workers) {
-        let Workspace { grid, stand_ins, tick, .. } = &mut *self.work;
+        let Workspace { grid, stand_ins, tick, sealed_gaps, .. } = &mut *self.work;
         let confinement = Confinement { view, stand_ins, specs: &self.specs, scale: tick.scale, seconds };
         let (touching, contacts) = confinement.run(&mut self.awake, &self.contacts, grid, workers);
         if view.bodies.awake_count() > 0 && seconds > 0.0 {
             for index in touching {
                 let particle: &mut Particle = &mut self.awake[index as usize];
-                confinement.squeeze_out(particle, &contacts[particle.contacts()]);
+                confinement.squeeze_out(particle, &contacts[particle.contacts()], sealed_gaps);
             }
         }
         self.contacts = contacts;

@@ -33,6 +33,12 @@ const TIME_TO_SLEEP: f32 = 1.0;
 /// A pool that wakes has this long to start moving.
 const TIME_TO_STIR: f32 = 0.25;
 
+impl Particle {
+    fn stir(&mut self) {
+        self.still_seconds = self.still_seconds.min(TIME_TO_SLEEP - TIME_TO_STIR);
+    }
+}
+
 #[derive(Clone)]
 #[macro_rules_derive(impl_value!)]
 pub(super) struct Pool {
@@ -79,15 +85,21 @@ impl Pools {
 type Island = Vec<u32>;
 
 impl Fluids {
-    /// Wakes the pools near `region` before the next step.
+    /// Has the fluid near `region` take part in the next step.
     pub fn disturb(&mut self, region: impl FnOnce() -> Aabb) {
-        if self.pools.particle_count > 0 {
+        if self.count() > 0 {
             self.pools.disturbed.push(region());
         }
     }
 
     pub fn wake_all(&mut self) {
         self.wake(self.pools.iter().map(|(slot, _)| slot).collect());
+        self.stir();
+    }
+
+    /// Keeps the awake particles from falling asleep before they have felt an edit.
+    pub(super) fn stir(&mut self) {
+        self.awake.iter_mut().for_each(Particle::stir);
     }
 
     fn find_pools(&self, region: Aabb, level: Level, is_wanted: impl Fn(&Particle) -> bool, slots: &mut Vec<u32>) {
@@ -122,7 +134,11 @@ impl Fluids {
         self.clock += f64::from(seconds);
         let mut slots: Vec<u32> = Vec::new();
         for region in core::mem::take(&mut self.pools.disturbed) {
-            self.find_pools(region.grown(self.scale.range()), level, |_| true, &mut slots);
+            let region: Aabb = region.grown(self.scale.range());
+            self.find_pools(region, level, |_| true, &mut slots);
+            for index in grid::within(&self.awake[..self.sorted], region, self.scale.range()).collect::<Vec<usize>>() {
+                self.awake[index].stir();
+            }
         }
         if self.pools.first_expiry.is_some_and(|first| first <= self.clock) {
             slots.extend(self.pools.iter().filter(|(_, pool)| pool.first_expiry <= self.clock).map(|(slot, _)| slot));

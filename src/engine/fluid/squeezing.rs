@@ -11,7 +11,10 @@ use super::{
     particle::{FluidSpec, Particle},
     pools::STILL_SPEED,
 };
-use crate::{engine::body::BodyId, geometry::Surface};
+use crate::{
+    engine::body::BodyId,
+    geometry::{Aabb, Surface},
+};
 
 /// Lengths are in sizes of a particle. A gap is followed in strides of this, up to this many. No wall fits between two
 /// of them and [`WALL`].
@@ -33,8 +36,14 @@ const DOWNWARD: f32 = 0.7;
 /// Layers of particles bear a load up to this far over a solid. Under a body that can't float, they are moved out too.
 const LAYERED: f32 = 2.5;
 
+/// One that has been found to have no exit in this step.
+pub(super) struct SealedGap {
+    bodies: [BodyId; 2],
+    bounds: Aabb,
+}
+
 impl Confinement<'_> {
-    pub fn squeeze_out(&self, particle: &mut Particle, contacts: &[Contact]) {
+    pub fn squeeze_out(&self, particle: &mut Particle, contacts: &[Contact], sealed: &mut Vec<SealedGap>) {
         let spec: &FluidSpec = &self.specs[usize::from(particle.fluid.0)];
         let from: Vec2 = particle.position.as_vec2();
         for contact in contacts.iter().filter(|contact| self.view.bodies.is_awake(contact.body)) {
@@ -42,10 +51,17 @@ impl Confinement<'_> {
             else {
                 continue;
             };
-            if let Some(to) = self.exit(from, contact.normal.perp(), [contact.body, other], spec) {
-                particle.position += (to - from).as_dvec2();
-                (particle.contact_count, particle.is_new, particle.still_seconds) = (0, true, 0.0);
-                return;
+            let bodies: [BodyId; 2] = [contact.body, other];
+            if sealed.iter().any(|gap| gap.bodies == bodies && gap.bounds.contains(Aabb::around(from, Vec2::ZERO))) {
+                continue;
+            }
+            match self.exit(from, contact.normal.perp(), bodies, spec) {
+                Ok(to) => {
+                    particle.position += (to - from).as_dvec2();
+                    (particle.contact_count, particle.is_new, particle.still_seconds) = (0, true, 0.0);
+                    return;
+                }
+                Err(bounds) => sealed.push(SealedGap { bodies, bounds }),
             }
         }
     }
@@ -91,28 +107,31 @@ impl Confinement<'_> {
     pub fn is_denser(&self, body: BodyId, spec: &FluidSpec) -> bool {
         let specs = self.view.colliders.of_body(body).iter().map(|&id| &self.view.colliders[id].spec);
         let area: f32 = specs.filter(|it| !it.roles.sensor).map(|it| it.shape.area()).sum();
-        self.view.bodies[body].mass() > spec.density * area
+        self.stand_ins.true_mass_of(body, self.view.bodies) > spec.density * area
     }
 
     /// The nearest place along `way` or against it where the gap between `bodies` ends, if no solid is before it.
-    fn exit(&self, point: Vec2, way: Vec2, bodies: [BodyId; 2], spec: &FluidSpec) -> Option<Vec2> {
+    /// Failing that, the bounds of the gap.
+    fn exit(&self, point: Vec2, way: Vec2, bodies: [BodyId; 2], spec: &FluidSpec) -> Result<Vec2, Aabb> {
         let size: f32 = self.scale.size;
+        let mut bounds: Aabb = Aabb::around(point, Vec2::splat(size));
         let mut is_open: [bool; 2] = [true; 2];
         for along in (1..MAX_STRIDES).map(|stride| f32::from(stride) * STRIDE * size) {
             for (is_open, place) in
                 is_open.iter_mut().zip([point + way * along, point - way * along]).filter(|it| *it.0)
             {
+                bounds = bounds.union(Aabb::around(place, Vec2::splat(WALL * size)));
                 let surfaces: Surfaces = self.surfaces(place, LAYERED, spec);
                 let [first, second]: [f32; 2] = bodies.map(|body| distance_among(&surfaces, |it| it == body));
                 *is_open = distance_among(&surfaces, |_| true) > WALL * size;
                 if *is_open && (first > CLEAR * size || second == f32::INFINITY) {
-                    return Some(place);
+                    return Ok(place);
                 }
             }
             if is_open == [false; 2] {
                 break;
             }
         }
-        None
+        Err(bounds)
     }
 }

@@ -105,3 +105,41 @@ fn snapshots_share_a_pool_that_sleeps() {
     let second = VerletSnapshot::capture(scene.world()).expect("it is between steps");
     assert!(first.bytes_beside(None) > 500 * 64 && second.bytes_beside(Some(&first)) < first.bytes_beside(None) / 4);
 }
+
+#[test]
+fn a_copy_of_a_sleeping_pool_has_each_particle_once() {
+    let (mut scene, [pool, _], _) = ponds();
+    let particles: FluidParticles = scene.get(pool);
+    let copy: Entity = scene.spawn(30.5, 0.25, (Fluid::water(), particles));
+    scene.run(1);
+    assert_eq!(scene.count(copy), scene.count(pool));
+    assert_near!(scene.middle_of(copy), scene.middle_of(pool) + Vec2::X * 30.0, 0.01);
+}
+
+#[test]
+fn a_floor_that_goes_as_its_pool_falls_asleep_lets_it_fall() -> Result {
+    let mut scene = TestScene::new();
+    scene.settings().sleeping = true;
+    let [floor, ..]: [Entity; 3] = scene.tank(1.0);
+    let water: Entity = scene.fill(Fluid::water(), [0.0; 2], 1.0, 0.3);
+    let mut before: VerletSnapshot = VerletSnapshot::capture(scene.world())?;
+    while scene.count(water) == 0 || !scene.sleeps(water) {
+        before = VerletSnapshot::capture(scene.world())?;
+        scene.pass(STEP);
+    }
+    before.restore(scene.world())?;
+    scene.world().despawn(floor);
+    scene.pass(1.0);
+    assert!(scene.middle_of(water).y < -3.0);
+    Ok(())
+}
+
+#[test]
+fn a_thin_raft_floats_in_shallow_water_and_rests() {
+    let mut scene = TestScene::new();
+    let water: Entity = scene.basin(3.0, 0.3);
+    let raft: Entity = scene.block(1.5, 0.5, 1.5, 0.1);
+    scene.entity(raft).insert(Density(0.5));
+    scene.settle(water, 30);
+    assert_near!(scene.position(raft).y, scene.level(water, 0.0, 3.0), SIZE);
+}

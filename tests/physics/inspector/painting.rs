@@ -28,7 +28,9 @@ fn a_stroke_of_fluid_is_one_edit_and_can_be_tuned() {
     panel.select([oil]);
     panel.enter("Fluid viscosity", "2");
     assert_eq!((panel.scene().get::<Fluid>(oil).viscosity, simulated(&mut panel)), (2.0, painted.len()));
-    assert!(panel.draw("Paint water", &[[(-4.0, -1.0), (-3.0, -1.0)]]).is_none() && panel.says("no room"));
+    panel.draw("Paint water", &[[(-4.0, -1.0), (-3.0, -1.0)]]);
+    assert!(panel.says("no room"));
+    assert_eq!(panel.all_with::<Fluid>(), [oil]);
 }
 
 #[test]
