@@ -47,12 +47,8 @@ pub(crate) struct StepSettings {
 
 /// A place among the substeps, at which something else may act on the bodies.
 #[derive(Clone, Copy)]
-pub(super) enum Moment<'a> {
-    /// With how many contacts each body has.
-    BeforeAll {
-        #[cfg_attr(not(feature = "fluids"), expect(dead_code))]
-        degrees: &'a [u32],
-    },
+pub(super) enum Moment {
+    BeforeAll,
     BeforeOne,
     AfterOne,
     AfterAll,

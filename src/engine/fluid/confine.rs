@@ -76,6 +76,8 @@ struct Plane {
     arm: Vec2,
     surface_speed: f32,
     is_around: bool,
+    /// Where there is no room, the highest has its way: the world, then what is pinned, then the largest.
+    rank: f32,
 }
 
 type Planes = SmallVec<[Plane; 8]>;
@@ -196,6 +198,7 @@ impl<'a> Confinement<'a> {
     /// turn aside a particle that passes a corner.
     fn plane_of(&self, obstacle: &Obstacle, [from, to]: [Vec2; 2], radius: f32) -> Option<Plane> {
         let Placed { shape, spec, up, axis, .. } = obstacle.placed;
+        let body = &self.view.bodies[spec.body];
         let mut near: Surface = shape.surface_near(from);
         let is_around: bool = near.distance <= 0.0;
         if near.distance - from.distance(to) > self.scale.reach()
@@ -223,6 +226,13 @@ impl<'a> Confinement<'a> {
             arm: Vec2::ZERO,
             surface_speed: spec.material.surface_speed,
             is_around,
+            rank: if spec.body == BodyId::WORLD {
+                f32::INFINITY
+            } else if body.is_pinned() {
+                f32::MAX
+            } else {
+                body.max_extent
+            },
         })
     }
 
@@ -235,6 +245,19 @@ impl<'a> Confinement<'a> {
         let given_back: f32 = obstacle.axes[1].rotate(near.normal).dot(correction.xy() + arm.perp() * correction.z);
         let eased: f32 = near.distance + (radius - near.distance) * min(EASING * self.seconds, 1.0);
         min(firm, max(eased - max(given_back, 0.0), CORE * radius))
+    }
+
+    /// A particle that is crushed ends within the lesser solid, and so stays in its container.
+    fn place_among(&self, planes: &[Plane]) -> Vec2 {
+        let tolerance: f32 = 0.01 * TOLERANCE * self.scale.size;
+        let point: Vec2 = project(planes, Vec2::ZERO, tolerance);
+        let least = |plane: &Plane| min(plane.height, plane.surface + 0.5 * CORE * self.scale.radius());
+        if planes.iter().all(|plane| plane.normal.dot(point) >= least(plane) - tolerance) {
+            return point;
+        }
+        let highest: f32 = planes.iter().map(|plane| plane.rank).fold(0.0, max);
+        let firmest: Planes = planes.iter().filter(|plane| plane.rank == highest).copied().collect();
+        project(&firmest, point, tolerance)
     }
 
     /// Puts the particle as near to `target` as the solids allow, and reports its contacts there.
@@ -250,7 +273,7 @@ impl<'a> Confinement<'a> {
         let mut shift: Vec2 = Vec2::ZERO;
         for detour in 0..=MAX_DETOURS {
             drop_hidden(&mut planes, shift, tolerance);
-            let searched: Vec2 = core::mem::replace(&mut shift, project(&planes, 0.01 * tolerance));
+            let searched: Vec2 = core::mem::replace(&mut shift, self.place_among(&planes));
             if shift.distance(searched) <= MARGIN * self.scale.size || detour == MAX_DETOURS {
                 break;
             }
@@ -308,9 +331,8 @@ fn drop_hidden(planes: &mut Planes, from: Vec2, tolerance: f32) {
     *planes = kept;
 }
 
-/// The shortest move that is above all `planes`. If they leave no room, it is midway between two.
-fn project(planes: &[Plane], tolerance: f32) -> Vec2 {
-    let mut point: Vec2 = Vec2::ZERO;
+/// The nearest place to `point` that is above all `planes`. If they leave no room, it is midway between two.
+fn project(planes: &[Plane], mut point: Vec2, tolerance: f32) -> Vec2 {
     let mut last: Option<&Plane> = None;
     for _ in 0..MAX_PROJECTIONS {
         let depth_in = |plane: &Plane, point: Vec2| plane.height - plane.normal.dot(point);

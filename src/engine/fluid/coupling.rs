@@ -51,8 +51,6 @@ pub(super) struct StandIn {
     acceleration: Vec3,
     /// The velocity that the fluid has added in this substep.
     pushed: Vec3,
-    /// Whether it has no contacts or links.
-    pub is_loose: bool,
 }
 
 impl StandIn {
@@ -105,22 +103,12 @@ impl StandIns {
         place.map_or(bodies[body].mass(), |place| self.true_masses[place].1)
     }
 
-    pub fn begin_step(
-        &mut self,
-        wet: &mut Vec<WetBody>,
-        bodies: &Bodies,
-        (rows, degrees): (&mut BodyRows, &[u32]),
-        step: &Step,
-    ) {
+    pub fn begin_step(&mut self, wet: &mut Vec<WetBody>, bodies: &Bodies, rows: &mut BodyRows, step: &Step) {
         self.slots.resize(bodies.slot_count(), StandIn::default());
         self.stray = 0.0;
         for slot in awake(bodies) {
             let body = &bodies.slots()[slot];
-            self.slots[slot] = StandIn {
-                inverse_mass: body.inverse_mass,
-                is_loose: degrees[slot] == 0 && body.links == 0,
-                ..StandIn::default()
-            };
+            self.slots[slot] = StandIn { inverse_mass: body.inverse_mass, ..StandIn::default() };
         }
         wet.retain(|body| bodies.is_awake(body.id));
         for body in wet.iter().filter(|body| !bodies[body.id].free) {

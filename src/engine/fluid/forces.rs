@@ -290,18 +290,21 @@ impl Pass<'_> {
                         let ([x, y], distance) = places.away_from(other);
                         let per_distance: Wide<S> = one / max(distance, splat(simd, BLUNTED));
                         let rest: Wide<S> = max(one - distance, zero);
+                        let square: Wide<S> = rest * rest;
                         // As a share of the speed of sound.
                         let closing: Wide<S> = ((along_x - other.velocity.x) * x + (along_y - other.velocity.y) * y)
-                            * (per_distance * -per_speed);
+                            * -per_speed
+                            * per_distance;
                         let shock: Wide<S> =
                             clamp(closing * (SHOCK_VISCOSITY / SHOCK_SPEED), zero, splat(simd, SHOCK_VISCOSITY));
                         let beyond: Wide<S> = distance - NEAR / RANGE;
-                        let pull: Wide<S> = only(substance.simd_eq(other.substance), max(beyond, zero) * tension);
+                        let pull: Wide<S> = max(beyond, zero) * only(substance.simd_eq(other.substance), tension);
                         let overlap: Wide<S> = min(beyond, zero);
-                        let own_force: Wide<S> = overlap * overlap * (NEAR_STIFFNESS * RANGE * RANGE / (NEAR * NEAR))
-                            + rest * rest * ((viscosity + other.viscosity + shock) * closing - pull);
-                        let force: Wide<S> = (pressure + load.pressure) * (rest * slope) * (rest * rest)
-                            + own_force * min(density, splat(simd, load.density)) * per_distance;
+                        let lighter: Wide<S> = min(density, splat(simd, load.density)) * per_distance;
+                        let potential: Wide<S> =
+                            overlap * overlap * (NEAR_STIFFNESS * RANGE * RANGE / (NEAR * NEAR)) - square * pull;
+                        let force: Wide<S> = ((pressure + load.pressure) * slope * rest * square + potential * lighter)
+                            + (viscosity + other.viscosity + shock) * (closing * (square * lighter));
                         sums[0] += force * x;
                         sums[1] += force * y;
                     }

@@ -111,7 +111,7 @@ impl Fluids {
             return;
         }
         match moment {
-            Moment::BeforeAll { degrees } => self.begin_step((rows, degrees), view, step, workers),
+            Moment::BeforeAll => self.begin_step(rows, view, step, workers),
             Moment::BeforeOne => {
                 self.work.stand_ins.begin_substep(&self.wet_bodies, view.bodies, rows);
                 for _ in 0..self.work.tick.count {
@@ -124,13 +124,7 @@ impl Fluids {
         }
     }
 
-    fn begin_step(
-        &mut self,
-        (rows, degrees): (&mut BodyRows, &[u32]),
-        view: QueryView,
-        step: &Step,
-        workers: &Workers,
-    ) {
+    fn begin_step(&mut self, rows: &mut BodyRows, view: QueryView, step: &Step, workers: &Workers) {
         let mut is_awake: Vec<bool> = vec![false; self.specs.len()];
         for particle in &self.awake {
             is_awake[usize::from(particle.fluid.0)] = true;
@@ -142,7 +136,7 @@ impl Fluids {
         self.work.tick = Tick::new(self.scale, heaviest / lightest, thickest, step);
         self.work.has_unlike_densities = heaviest > lightest;
         self.work.forces.begin_step(&self.specs);
-        self.work.stand_ins.begin_step(&mut self.wet_bodies, view.bodies, (rows, degrees), step);
+        self.work.stand_ins.begin_step(&mut self.wet_bodies, view.bodies, rows, step);
         // Edits may have moved or removed what the contacts were with.
         self.sort(workers);
         self.confine(0.0, view, workers);

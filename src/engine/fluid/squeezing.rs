@@ -33,6 +33,10 @@ pub(super) const FACING: f32 = -0.998;
 /// A surface faces down within this cosine.
 const DOWNWARD: f32 = 0.7;
 
+/// A body comes down if it is this many times as fast as a still one. Clearing the way for one that only sways would
+/// keep it swaying.
+const SINKING: f32 = 3.0;
+
 /// Layers of particles bear a load up to this far over a solid. Under a body that can't float, they are moved out too.
 const LAYERED: f32 = 2.5;
 
@@ -88,14 +92,12 @@ impl Confinement<'_> {
 
     /// The solid not far below a particle on which a body that is denser than it comes down.
     fn under_a_stone(&self, particle: &Particle, contact: &Contact, spec: &FluidSpec) -> Option<BodyId> {
-        let is_sinking =
-            || self.stand_ins.of(contact.body, self.view.bodies).is_loose || self.is_closing(self.advance_at(contact));
         let is_under: bool =
             contact.force > 0.0 && contact.normal.dot(particle.acceleration.normalize_or_zero()) > DOWNWARD;
         if !is_under
             || self.view.bodies[contact.body].is_compound
             || !self.is_denser(contact.body, spec)
-            || !is_sinking()
+            || !self.is_closing(self.advance_at(contact) / SINKING)
         {
             return None;
         }

@@ -131,14 +131,23 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
     Wide::splat(simd, value)
 }
 
+/// x86's own minimum and maximum are a comparison and a selection in one, with the same bits for NaN and for zeros. No other's are.
+#[inline(always)]
+fn is_x86<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_sse2().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 #[inline(always)]
 pub(crate) fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    a.simd_lt(b).select(a, b)
+    if is_x86(a.simd) { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[inline(always)]
 pub(crate) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    a.simd_gt(b).select(a, b)
+    if is_x86(a.simd) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]

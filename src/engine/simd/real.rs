@@ -9,7 +9,7 @@ use core::{
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
-use super::lanes::{Lanes, Wide};
+use super::lanes::{Lanes, Wide, max, min};
 
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -120,6 +120,16 @@ impl<S: Simd> Real for Wide<S> {
     #[inline(always)]
     fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self {
         self.simd_lt(bound).select(then, otherwise)
+    }
+
+    #[inline(always)]
+    fn at_most(self, bound: Self) -> Self {
+        min(self, bound)
+    }
+
+    #[inline(always)]
+    fn at_least(self, bound: Self) -> Self {
+        max(self, bound)
     }
 
     #[inline(always)]

@@ -87,7 +87,7 @@ impl Solver {
         workers: &Workers,
     ) -> Substeps {
         let pulls_on_steered = self.rows.load(bodies, &graph.degrees, step, workers);
-        coupled(Moment::BeforeAll { degrees: &graph.degrees }, &mut self.rows);
+        coupled(Moment::BeforeAll, &mut self.rows);
         let contacts = ContactCounts { by_body: &graph.degrees, total: graph.contact_count };
         let open_joints: Vec<Strain> = self.links.load(links, bodies, &contacts, &mut self.rows, step, workers);
         let passes = self.load_contacts(graph, step, workers);
