@@ -15,6 +15,8 @@ mod rope;
 mod slide;
 mod soft_body;
 mod stepping;
+#[cfg(feature = "fluids")]
+mod stirring;
 mod view;
 
 use bevy::prelude::*;
@@ -25,8 +27,6 @@ pub use assembly::{Assembly, Skin};
 pub use character::{Character, CharacterContact, CharacterInput, CharacterState};
 pub use cloth::Cloth;
 pub use explosion::{Blasted, Explosion};
-#[cfg(feature = "fluids")]
-pub(crate) use fields::stir_fluids;
 pub use fields::{DirectionalField, Falloff, FieldEffect, RadialField, Water};
 #[cfg(feature = "presets")]
 pub(crate) use flaws::flaw_in;
@@ -42,6 +42,8 @@ pub use soft_body::SoftBody;
 #[cfg(feature = "ggrs")]
 pub(crate) use soft_body::cut_skin;
 pub(crate) use stepping::{after_step, before_step};
+#[cfg(feature = "fluids")]
+pub(crate) use stirring::stir_fluids;
 
 /// Does a job for each component here that has values to tune, as `for_each_component` does. Each is [`checked::Checked`].
 macro_rules! for_each_tunable {

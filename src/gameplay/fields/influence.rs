@@ -83,7 +83,7 @@ pub(in crate::gameplay) fn gather(view: &PhysicsView, fields: &[EntityRef]) -> E
     sums
 }
 
-pub(super) fn turned(frame: Affine2, vector: Vec2) -> Vec2 {
+pub(in crate::gameplay) fn turned(frame: Affine2, vector: Vec2) -> Vec2 {
     frame.x_axis.normalize_or_zero() * vector.x + frame.y_axis.normalize_or_zero() * vector.y
 }
 

@@ -1,13 +1,11 @@
 //! Sensors that act on the bodies within them.
 
-#[cfg(feature = "fluids")]
-mod fluids;
 mod influence;
 
 use bevy::prelude::*;
 
 #[cfg(feature = "fluids")]
-pub(crate) use fluids::stir_fluids;
+pub(super) use influence::turned;
 pub(super) use influence::{Influence, Surroundings, gather};
 
 use super::checked::Checked;

@@ -28,7 +28,8 @@ fn a_stroke_of_fluid_is_one_edit_and_can_be_tuned() {
     panel.select([oil]);
     panel.enter("Fluid viscosity", "2");
     assert_eq!((panel.scene().get::<Fluid>(oil).viscosity, simulated(&mut panel)), (2.0, painted.len()));
-    panel.draw("Paint water", &[[(-4.0, -1.0), (-3.0, -1.0)]]);
+    panel.clicks(["Build", "Paint water"]);
+    panel.drag((-4.0, -1.0), (-3.0, -1.0));
     assert!(panel.says("no room"));
     assert_eq!(panel.all_with::<Fluid>(), [oil]);
 }

@@ -2,11 +2,11 @@
 
 use bevy::{math::Affine2, prelude::*};
 
-use super::{DirectionalField, FieldEffect, RadialField, influence::turned};
-use crate::{
-    bridge::{FieldOnFluids, MotionQuery, entities_with, feed_fluids},
-    gameplay::flaws::Flawed,
+use super::{
+    fields::{DirectionalField, FieldEffect, RadialField, turned},
+    flaws::Flawed,
 };
+use crate::bridge::{FieldOnFluids, MotionQuery, entities_with, feed_fluids};
 
 /// Follows the check of the fields' values.
 pub(crate) fn stir_fluids(world: &mut World) {
