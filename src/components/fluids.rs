@@ -109,7 +109,7 @@ impl FluidEmitter {
     }
 }
 
-/// Removes every particle whose centre is in this entity's collider at the start of a step, if their layers meet.
+/// Removes every particle whose centre is in this entity's collider or passes through it, if their layers meet.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -26,7 +26,7 @@ pub enum VectorLevel {
     Sse4,
     /// AVX2, on x86.
     Avx2,
-    /// The best that the machine has, found at run time. On x86-64 that is AVX2 at most.
+    /// The best that the machine has, found at run time. On x86-64, only fluids use more than AVX2.
     #[default]
     Best,
 }
@@ -46,6 +46,8 @@ impl VectorLevel {
             #[cfg(feature = "scalar")]
             Self::Scalar => Level::fallback(),
             _ if self < Self::Avx2 => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Best if cfg!(feature = "fluids") && best.as_avx512().is_some() => best,
             #[cfg(target_arch = "x86_64")]
             _ => best.as_avx2().map_or(Level::baseline(), Level::Avx2),
             #[cfg(not(target_arch = "x86_64"))]

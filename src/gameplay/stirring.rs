@@ -6,7 +6,7 @@ use super::{
     fields::{DirectionalField, FieldEffect, RadialField, turned},
     flaws::Flawed,
 };
-use crate::bridge::{FieldOnFluids, MotionQuery, entities_with, feed_fluids};
+use crate::bridge::{FieldKind, FieldOnFluids, MotionQuery, entities_with, feed_fluids};
 
 /// Follows the check of the fields' values.
 pub(crate) fn stir_fluids(world: &mut World) {
@@ -48,6 +48,10 @@ fn acting(
     values: [f32; 6],
     strength_at: impl Fn(Vec2) -> Vec2 + 'static,
 ) -> FieldOnFluids {
-    let (is_gravity, is_force): (bool, bool) = (effect == FieldEffect::Gravity, effect == FieldEffect::Force);
-    FieldOnFluids { entity, is_gravity, is_force, values, strength_at: Box::new(strength_at) }
+    let kind: FieldKind = match effect {
+        FieldEffect::Acceleration => FieldKind::Acceleration,
+        FieldEffect::Force => FieldKind::Force,
+        FieldEffect::Gravity => FieldKind::Gravity,
+    };
+    FieldOnFluids { entity, kind, values, strength_at: Box::new(strength_at) }
 }

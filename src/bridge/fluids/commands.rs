@@ -12,7 +12,6 @@ use crate::{
     },
     components::{Fluid, Layers, Sealed},
     engine::Region,
-    geometry::Shape,
     validation::describe,
 };
 
@@ -50,7 +49,7 @@ impl FluidCommands for World {
 
     fn remove_fluid(&mut self, shape: impl Into<QueryShape>, pose: impl Into<Isometry2d>) {
         edit(self, "remove_fluid", shape.into(), pose.into(), |_, store, region| {
-            _ = store.engine.remove_fluid_in(region)
+            store.engine.remove_fluid_in(region);
         });
     }
 }
@@ -87,8 +86,11 @@ fn edit(
     _ = world.sync_physics();
     with_store(world, |world, store| {
         sync_fluids(world, store);
+        let before: usize = store.engine.fluids.count();
         work(world, store, &region);
-        publish_fluids(world, store);
+        if store.engine.fluids.count() != before {
+            publish_fluids(world, store);
+        }
     });
 }
 
@@ -99,10 +101,10 @@ pub(crate) fn blast_fluids(
     (center, radius, layers): (Vec2, f32, Layers),
     kicks_of: impl FnOnce(&mut World, Vec<(Vec2, f32)>) -> Vec<Vec2>,
 ) {
+    let Ok(region) = region_of(Circle::new(radius).into(), center.into()) else { return };
     let Some(store) = world.get_resource_mut::<Store>().filter(|it| it.engine.fluids.count() > 0) else { return };
     let engine = &mut store.into_inner().engine;
-    let mut reached: Vec<usize> =
-        engine.wake_fluid_in(&Region { pieces: vec![(Shape::Circle { radius }, center, Vec2::X)], host: None });
+    let mut reached: Vec<usize> = engine.wake_fluid_in(&region);
     let fluids = &engine.fluids;
     let spec_of = |index: usize| fluids.spec(fluids.awake()[index].fluid);
     reached.retain(|&index| spec_of(index).filter.layers & layers.0 != 0);

@@ -9,7 +9,7 @@ use crate::{
         store::{FluidRecords, SeenField, Store, entities_with, report_too_many, with_store},
     },
     components::{FluidDrain, FluidEmitter},
-    engine::{FieldKind, FluidField, FluidId, MAX_PARTICLES, Nozzle, Step},
+    engine::{FieldKind, FluidField, FluidId, MAX_PARTICLES, Nozzle, Region, Step},
     geometry::Frame,
     hierarchy::ancestors,
 };
@@ -17,9 +17,7 @@ use crate::{
 /// A field that acts within the collider of `entity`.
 pub(crate) struct FieldOnFluids {
     pub entity: Entity,
-    /// Whether it takes the place of gravity, and whether it is a force on each square metre.
-    pub is_gravity: bool,
-    pub is_force: bool,
+    pub kind: FieldKind,
     /// All that `strength_at` depends on. A change to them wakes the fluid.
     pub values: [f32; 6],
     pub strength_at: Box<dyn Fn(Vec2) -> Vec2>,
@@ -31,20 +29,13 @@ pub(crate) fn feed_fluids(world: &mut World, fields: impl FnOnce(&mut World) -> 
     let fields: Vec<FieldOnFluids> = fields(world);
     with_store(world, |world, store| {
         let mut records: FluidRecords = core::mem::take(&mut world.resource_mut());
-        drain(world, store);
+        for entity in entities_with::<FluidDrain>(world) {
+            store.engine.open_drain(entity, store.region_of(entity));
+        }
         emit(world, store, &mut records, &step);
         accelerate(store, &mut records, &fields, &step);
         *world.resource_mut() = records;
     });
-}
-
-fn drain(world: &mut World, store: &mut Store) {
-    for entity in entities_with::<FluidDrain>(world) {
-        let removed: usize = store.engine.remove_fluid_in(&store.region_of(entity));
-        if let Some(mut drain) = world.get_mut::<FluidDrain>(entity).filter(|_| removed > 0) {
-            drain.removed = drain.removed.saturating_add(removed as u32);
-        }
-    }
 }
 
 fn emit(world: &World, store: &mut Store, records: &mut FluidRecords, step: &Step) {
@@ -75,21 +66,12 @@ fn nozzle_of(world: &World, store: &Store, entity: Entity) -> Option<Nozzle> {
 }
 
 fn accelerate(store: &mut Store, records: &mut FluidRecords, fields: &[FieldOnFluids], step: &Step) {
-    let square_meter: f32 = step.meters(1.0) * step.meters(1.0);
     let mut seen: Vec<SeenField> = Vec::new();
     let mut acting: Vec<FluidField> = Vec::new();
-    for field in fields {
-        let kind: FieldKind = match (field.is_gravity, field.is_force) {
-            (true, _) => FieldKind::Gravity,
-            (_, true) => FieldKind::Force { area: square_meter },
-            _ => FieldKind::Acceleration,
-        };
-        let region = store.region_of(field.entity);
-        let mut values: [f32; 8] =
-            [f32::from(field.is_gravity), f32::from(field.is_force), 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-        values[2..].copy_from_slice(&field.values);
-        seen.push(SeenField { values, bounds: region.bounds() });
-        acting.push(FluidField { region, kind, strength_at: &field.strength_at });
+    for &FieldOnFluids { entity, kind, values, ref strength_at } in fields {
+        let region: Region = store.region_of(entity);
+        seen.push(SeenField { kind, values, bounds: region.bounds() });
+        acting.push(FluidField { region, kind, strength_at });
     }
     if seen != records.fields {
         let (new, old): (&[SeenField], &[SeenField]) = (&seen, &records.fields);
@@ -98,5 +80,5 @@ fn accelerate(store: &mut Store, records: &mut FluidRecords, fields: &[FieldOnFl
         }
         records.fields = seen;
     }
-    store.engine.accelerate_fluids(&acting, step.seconds);
+    store.engine.accelerate_fluids(&acting, step);
 }

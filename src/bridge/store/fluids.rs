@@ -6,7 +6,7 @@ use macro_rules_attribute::macro_rules_derive;
 use super::Store;
 use crate::{
     components::{DeathFlag, ParticleList, Tracked},
-    engine::{FluidId, MAX_PARTICLES, Region, TooMany},
+    engine::{FieldKind, FluidId, MAX_PARTICLES, Region, TooMany},
     geometry::Aabb,
     hierarchy::is_disabled,
     state::{Value, impl_plain_value, impl_value},
@@ -31,7 +31,8 @@ impl Value for ParticleList {}
 /// A field as it last acted on the fluids.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct SeenField {
-    pub values: [f32; 8],
+    pub kind: FieldKind,
+    pub values: [f32; 6],
     pub bounds: Aabb,
 }
 

@@ -22,7 +22,7 @@ pub(crate) use fluids::{FluidRecord, FluidRecords, SeenField, entities_with, rep
 pub(crate) use links::{LinkRecord, LinkRecords};
 pub(crate) use nested::{follow_anchors, update_parent_frames};
 #[cfg(feature = "fluids")]
-pub(crate) use particles::{as_seen, publish_fluids};
+pub(crate) use particles::{as_seen, count_drained, publish_fluids};
 pub(crate) use pose::{Edit, LONGEST_SWEEP, ParentFrame, WrittenPose};
 pub(crate) use tables::{BodyAccess, SharedBodies, TrackedColumn, for_listed_or_all, share_tables};
 

@@ -1,4 +1,4 @@
-//! Hands the engine's particles to the `FluidParticles` of their entities.
+//! Hands the engine's particles to the `FluidParticles` of their entities, and its counts to the drains.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{FluidRecords, Store};
 use crate::{
-    components::{FluidParticle, FluidParticles, ParticleList},
+    components::{FluidDrain, FluidParticle, FluidParticles, ParticleList},
     engine::Particle,
 };
 
@@ -16,6 +16,15 @@ pub(crate) fn as_seen(particle: &Particle, clock: f64) -> FluidParticle {
         position: particle.position.as_vec2(),
         velocity: particle.velocity,
         lifetime: (particle.expires - clock) as f32,
+    }
+}
+
+/// Ends the step for the drains.
+pub(crate) fn count_drained(world: &mut World, store: &mut Store) {
+    for drain in store.engine.fluids.close_drains() {
+        if let Some(mut counter) = world.get_mut::<FluidDrain>(drain.entity).filter(|_| drain.removed > 0) {
+            counter.removed = counter.removed.saturating_add(drain.removed as u32);
+        }
     }
 }
 

@@ -39,6 +39,7 @@ impl ResultWriter {
             }
             #[cfg(feature = "fluids")]
             {
+                crate::bridge::store::count_drained(world, store);
                 crate::bridge::store::publish_fluids(world, store);
                 crate::bridge::read::note_origins(world);
             }

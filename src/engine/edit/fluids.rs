@@ -1,9 +1,9 @@
 //! What the bridge asks of the fluids that needs the solids too.
 
-use bevy::math::Vec2;
+use bevy::{ecs::entity::Entity, math::Vec2};
 
 use crate::engine::{
-    Engine,
+    Engine, Step,
     broad_phase::MapId,
     collider::{ColliderId, PieceId},
     fluid::{FluidField, FluidId, Nozzle, Particle, Region, TooMany},
@@ -19,9 +19,13 @@ impl Engine {
         self.fluids.emit(fluid, nozzle, (rows, seconds), view!(self))
     }
 
-    /// Returns how many particles it removed.
-    pub fn remove_fluid_in(&mut self, region: &Region) -> usize {
-        self.fluids.remove_in(region, self.level())
+    pub fn remove_fluid_in(&mut self, region: &Region) {
+        self.fluids.remove_in(region, self.level());
+    }
+
+    /// As `Fluids::open_drain`.
+    pub fn open_drain(&mut self, entity: Entity, region: Region) {
+        self.fluids.open_drain(entity, region, self.level());
     }
 
     /// As `Fluids::wake_in`.
@@ -34,9 +38,9 @@ impl Engine {
     }
 
     /// Follows all of a step's edits to the fluids.
-    pub fn accelerate_fluids(&mut self, fields: &[FluidField], seconds: f32) {
-        self.fluids.age(seconds, self.level());
-        self.fluids.accelerate(fields);
+    pub fn accelerate_fluids(&mut self, fields: &[FluidField], step: &Step) {
+        self.fluids.age(step.seconds, self.level());
+        self.fluids.accelerate(fields, step.meters(1.0) * step.meters(1.0));
     }
 
     pub fn region_of(&self, colliders: impl Iterator<Item = ColliderId>, map: Option<MapId>) -> Region {

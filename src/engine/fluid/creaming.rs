@@ -10,6 +10,7 @@ use super::{
     grid::{NeighborSearch, blocks_of},
     particle::Particle,
 };
+use crate::engine::simd::LANES;
 
 /// In seconds.
 pub(super) const INTERVAL: f32 = 0.15;
@@ -29,7 +30,7 @@ impl Fluids {
         let is_slow = |particle: &Particle| particle.velocity.length() < SLOW * scale.sound_speed;
         let mut has_traded: Vec<bool> = vec![false; particles.len()];
         let mut search: NeighborSearch = NeighborSearch::from(&work.grid, 0);
-        for block in work.grid.runs.iter().flat_map(blocks_of) {
+        for block in work.grid.runs.iter().flat_map(|run| blocks_of(run, LANES)) {
             let around = search.spans_around(&block).into_iter().flat_map(|[start, end]| start as usize..end as usize);
             let lightest: f32 = around.clone().map(|index| density(&particles[index])).fold(f32::MAX, f32::min);
             for upper in block {

@@ -30,6 +30,10 @@ impl Region {
         self.pieces.push((placed.shape.clone(), placed.center, placed.axis));
     }
 
+    pub(super) fn holds(&self, fluid: &FluidSpec) -> bool {
+        self.host.as_ref().is_none_or(|host| fluid.meets(host))
+    }
+
     pub fn bounds(&self) -> Aabb {
         self.pieces
             .iter()
@@ -38,13 +42,11 @@ impl Region {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum FieldKind {
     Acceleration,
-    /// On that much of the fluid.
-    Force {
-        area: f32,
-    },
+    /// On each square metre of the fluid.
+    Force,
     Gravity,
 }
 
@@ -128,7 +130,7 @@ impl Fluids {
             found.extend(near.chain(sorted..particles.len()).filter(|&index| {
                 let Particle { position, fluid, .. } = particles[index];
                 shape.surface_near(unrotate(*axis, (position - center.as_dvec2()).as_vec2())).distance <= 0.0
-                    && region.host.as_ref().is_none_or(|host| self.specs[usize::from(fluid.0)].meets(host))
+                    && region.holds(self.spec(fluid))
             }));
         }
         if region.pieces.len() > 1 {
@@ -178,7 +180,7 @@ impl Fluids {
     }
 
     /// Has gravity and `fields` act on the awake particles in the next step.
-    pub fn accelerate(&mut self, fields: &[FluidField]) {
+    pub fn accelerate(&mut self, fields: &[FluidField], square_meter: f32) {
         // For each particle, the gravity of fields if it is in any, and the rest that they do.
         let mut sums: Vec<(Option<Vec2>, Vec2)> =
             vec![(None, Vec2::ZERO); if fields.is_empty() { 0 } else { self.awake.len() }];
@@ -189,7 +191,7 @@ impl Fluids {
                 let strength: Vec2 = (field.strength_at)(position.as_vec2());
                 match field.kind {
                     FieldKind::Acceleration => *rest += strength,
-                    FieldKind::Force { area } => *rest += strength / (self.spec(fluid).density * area),
+                    FieldKind::Force => *rest += strength / (self.spec(fluid).density * square_meter),
                     FieldKind::Gravity => *gravity.get_or_insert_default() += strength,
                 }
             }

@@ -2,12 +2,13 @@
 //!
 //! Density counts neighbours and not their masses (Solenthaler and Pajarola, 2008), so unlike fluids meet without a gap.
 //! Pressure is the gradient of an energy, and every other force is a pair's own potential or damps the pair, so none adds
-//! energy. Eight particles gather from one neighbour at a time, in the order of the list, so threads change no bit.
+//! energy. A block of particles gathers from one neighbour at a time, in the order of the list. One that is out of range
+//! adds exactly zero, so neither threads nor the width of a block change a bit.
 
-use core::ops::Range;
+use core::{hint::select_unpredictable, ops::Range};
 
 use bevy::math::{DVec2, IVec2, Vec2};
-use fearless_simd::{Simd, i32x8, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 
 use super::{
     grid::{Grid, NeighborSearch, NeighborSpans, PARTICLE_GRAIN, blocks_of},
@@ -17,7 +18,7 @@ use super::{
 use crate::{
     engine::{
         parallel::Workers,
-        simd::{LANES, Lanes, Wide, clamp, dispatch, max, min, only, splat},
+        simd::{MOST_LANES, Widest, clamp, dispatch_widest, max, min},
         time_step::Step,
     },
     geometry::math::{self, limit_length},
@@ -71,11 +72,17 @@ fn rest_density() -> f32 {
     1.0 + ring(1.0) + ring(3f32.sqrt()) + ring(2.0)
 }
 
+/// The gradient of the density is this, times the way to a neighbour in ranges, times the cube of the rest.
+fn slope() -> f32 {
+    20.0 / (rest_density() * RANGE)
+}
+
 /// What a particle shows its neighbours.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Neighbor {
     at: IVec2,
+    /// Over the speed of sound, and over [`QUANTA`].
     velocity: Vec2,
     /// Half of its own, so that a pair adds up to the mean.
     viscosity: f32,
@@ -87,7 +94,7 @@ struct Neighbor {
 
 #[derive(Clone, Copy, Default)]
 struct Load {
-    /// Its density times its compression.
+    /// Its density times its compression, times [`slope`].
     pressure: f32,
     /// A pair's own forces go by the lower of these.
     density: f32,
@@ -126,35 +133,38 @@ impl Forces {
         self.loads.resize(particles.len(), Load::default());
         let pass = Pass { grid, specs, neighbors: &self.neighbors, tick: *tick };
         grid.share_runs::<_, ()>((&mut *particles, &mut self.loads[..]), workers, |runs, columns, first, _| {
-            dispatch!(step.settings.level, simd => pass.weigh(simd, runs, columns, first, has_new));
+            dispatch_widest!(step.settings.level, simd => pass.weigh(simd, runs, columns, first, has_new));
         });
         grid.share_runs::<_, ()>(particles, workers, |runs, particles, first, _| {
-            dispatch!(step.settings.level, simd => pass.accelerate(simd, runs, (particles, &self.loads), first));
+            dispatch_widest!(step.settings.level, simd => pass.accelerate(simd, runs, (particles, &self.loads), first));
         });
     }
 
     /// As of the last kick.
     pub fn pressure_of(&self, index: usize, tick: &Tick) -> f32 {
-        self.loads[index].pressure * tick.scale.sound_speed * tick.scale.sound_speed
+        self.loads[index].pressure / slope() * tick.scale.sound_speed * tick.scale.sound_speed
     }
 
     /// Returns whether any particle is new.
     fn show(&mut self, particles: &[Particle], specs: &[FluidSpec], tick: &Tick, workers: &Workers) -> bool {
         let per_unit: f64 = f64::from(QUANTA / tick.scale.range());
+        let per_speed: f32 = 1.0 / (tick.scale.sound_speed * QUANTA);
         self.neighbors.resize(particles.len(), Neighbor::default());
         let with_new: Vec<()> = workers.collect(&mut self.neighbors, PARTICLE_GRAIN, |part, neighbors, found| {
             let mut has_new: bool = false;
             for ((neighbor, particle), index) in neighbors.iter_mut().zip(&particles[part.clone()]).zip(part) {
-                let at: DVec2 = particle.position * per_unit;
+                // The low bits of so large a sum are the nearest integer.
+                let at: DVec2 = particle.position * per_unit + 1.5 / f64::EPSILON;
                 // Particles on one spot need a direction to part in.
                 let scatter = IVec2::new(index as i32 & 7, index as i32 >> 3 & 7);
                 let fluid: usize = particle.fluid.0.into();
                 *neighbor = Neighbor {
-                    at: at.as_i64vec2().as_ivec2().wrapping_add(scatter),
-                    velocity: particle.velocity,
+                    at: IVec2::new(at.x.to_bits() as i32, at.y.to_bits() as i32).wrapping_add(scatter),
+                    velocity: particle.velocity * per_speed,
                     // Fluid with slack is thick, so that it parts gently.
                     viscosity: 0.5
-                        * (specs[fluid].viscosity + SHOCK_VISCOSITY * math::clamp(particle.slack / YIELD, 0.0, 1.0)),
+                        * (specs[fluid].viscosity
+                            + SHOCK_VISCOSITY * math::clamp(particle.slack * (1.0 / YIELD), 0.0, 1.0)),
                     substance: self.substances[fluid],
                     novelty: f32::from(particle.is_new),
                 };
@@ -169,29 +179,29 @@ impl Forces {
 /// A field of each item of a block. Spare lanes repeat the last.
 macro_rules! lanes {
     ($kind:ty, $simd:expr, $items:expr, |$item:ident| $field:expr) => {{
-        let mut values = [Default::default(); LANES];
-        for (lane, value) in values.iter_mut().enumerate() {
+        let mut values = [Default::default(); MOST_LANES];
+        for (lane, value) in values[..<$kind>::LEN].iter_mut().enumerate() {
             let $item = &$items[lane.min($items.len() - 1)];
             *value = $field;
         }
-        <$kind>::load_array($simd, values)
+        <$kind>::from_slice($simd, &values[..<$kind>::LEN])
     }};
 }
 
 /// The positions of a block.
-struct Places<S: Simd>([i32x8<S>; 2]);
+struct Places<S: Simd>([S::i32s; 2]);
 
 impl<S: Simd> Places<S> {
     #[inline(always)]
     fn of(simd: S, block: &[Neighbor]) -> Self {
-        Self([lanes!(i32x8<S>, simd, block, |it| it.at.x), lanes!(i32x8<S>, simd, block, |it| it.at.y)])
+        Self([lanes!(S::i32s, simd, block, |it| it.at.x), lanes!(S::i32s, simd, block, |it| it.at.y)])
     }
 
     /// The way from `other` in quanta, and its length in ranges.
     #[inline(always)]
-    fn away_from(&self, other: &Neighbor) -> ([Wide<S>; 2], Wide<S>) {
-        let x: Wide<S> = (self.0[0] - other.at.x).to_float();
-        let y: Wide<S> = (self.0[1] - other.at.y).to_float();
+    fn away_from(&self, other: &Neighbor) -> ([Widest<S>; 2], Widest<S>) {
+        let x: Widest<S> = (self.0[0] - other.at.x).to_float();
+        let y: Widest<S> = (self.0[1] - other.at.y).to_float();
         ([x, y], (x * x + y * y).sqrt() * (1.0 / QUANTA))
     }
 }
@@ -215,26 +225,26 @@ impl Pass<'_> {
         has_new: bool,
     ) {
         let per_density: f32 = 1.0 / rest_density();
-        let (zero, one): (Wide<S>, Wide<S>) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (zero, one): (Widest<S>, Widest<S>) = (Widest::<S>::splat(simd, 0.0), Widest::<S>::splat(simd, 1.0));
         let mut search: NeighborSearch = NeighborSearch::from(self.grid, first);
         for run in &self.grid.runs[runs] {
-            for block in blocks_of(run) {
+            for block in blocks_of(run, Widest::<S>::LEN) {
                 let spans: NeighborSpans = search.spans_around(&block);
                 let places: Places<S> = Places::of(simd, &self.neighbors[block.clone()]);
-                let (mut sum, mut from_new): (Wide<S>, Wide<S>) = (zero, zero);
+                let (mut sum, mut from_new): (Widest<S>, Widest<S>) = (zero, zero);
                 for [start, end] in spans {
                     for other in &self.neighbors[start as usize..end as usize] {
-                        let distance: Wide<S> = min(places.away_from(other).1, one);
-                        let weight: Wide<S> = kernel!(distance, one - distance);
+                        let distance: Widest<S> = min(places.away_from(other).1, one);
+                        let weight: Widest<S> = kernel!(distance, one - distance);
                         sum += weight;
                         if has_new {
                             from_new += weight * other.novelty;
                         }
                     }
                 }
-                let [sums, from_new]: [Lanes; 2] = [(sum * per_density).into(), (from_new * per_density).into()];
+                let [sums, from_new]: [Widest<S>; 2] = [sum * per_density, from_new * per_density];
                 for (lane, index) in (block.start - first..block.end - first).enumerate() {
-                    loads[index] = self.load_of(&mut particles[index], sums.0[lane], from_new.0[lane]);
+                    loads[index] = self.load_of(&mut particles[index], sums[lane], from_new[lane]);
                 }
                 loads[block.start - first].spans = spans;
             }
@@ -249,9 +259,9 @@ impl Pass<'_> {
         let slack: f32 = particle.slack + if core::mem::take(&mut particle.is_new) { compression } else { from_new };
         let least: f32 = math::max(compression - YIELD, 0.0);
         particle.slack = math::clamp(slack - RECOVERY * packing * self.tick.seconds, least, compression);
-        let share: f32 = CLUMPED / math::max(packing, CLUMPED);
+        let share: f32 = if packing > CLUMPED { CLUMPED / packing } else { 1.0 };
         let density: f32 = self.specs[usize::from(particle.fluid.0)].density * share;
-        Load { pressure: density * share * (compression - particle.slack), density, spans: [[0; 2]; 3] }
+        Load { pressure: density * share * (compression - particle.slack) * slope(), density, spans: [[0; 2]; 3] }
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -263,61 +273,66 @@ impl Pass<'_> {
         first: usize,
     ) {
         let Tick { scale, seconds, max_speed, .. } = self.tick;
-        let (zero, one): (Wide<S>, Wide<S>) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (zero, one): (Widest<S>, Widest<S>) = (Widest::<S>::splat(simd, 0.0), Widest::<S>::splat(simd, 1.0));
         // Forces are summed as densities times this acceleration.
         let unit: f32 = scale.sound_speed * (scale.sound_speed / scale.size);
-        let slope: f32 = 20.0 / (rest_density() * RANGE);
         let cohesion: f32 = COHESION * RANGE * scale.usual_gravity / math::max(unit, scale.usual_gravity);
-        let per_speed: f32 = 1.0 / (scale.sound_speed * QUANTA);
+        let creep_speed: f32 = CREEP_SPEED * scale.sound_speed;
+        let creep_share: f32 = 1.0 / (1.0 + CREEP_DRAG * seconds);
         for run in &self.grid.runs[runs] {
-            for block in blocks_of(run) {
+            for block in blocks_of(run, Widest::<S>::LEN) {
                 let (own, own_loads): (&[Neighbor], &[Load]) = (&self.neighbors[block.clone()], &loads[block.clone()]);
                 let particles: &mut [Particle] = &mut particles[block.start - first..block.end - first];
                 let places: Places<S> = Places::of(simd, own);
-                let along_x: Wide<S> = lanes!(Wide<S>, simd, own, |it| it.velocity.x);
-                let along_y: Wide<S> = lanes!(Wide<S>, simd, own, |it| it.velocity.y);
-                let viscosity: Wide<S> = lanes!(Wide<S>, simd, own, |it| it.viscosity);
-                let substance: Wide<S> = lanes!(Wide<S>, simd, own, |it| it.substance);
-                let pressure: Wide<S> = lanes!(Wide<S>, simd, own_loads, |it| it.pressure);
-                let density: Wide<S> = lanes!(Wide<S>, simd, own_loads, |it| it.density);
-                let tension: Wide<S> = lanes!(Wide<S>, simd, particles, |it| self.specs[usize::from(it.fluid.0)]
+                let against_x: Widest<S> = -lanes!(Widest<S>, simd, own, |it| it.velocity.x);
+                let against_y: Widest<S> = -lanes!(Widest<S>, simd, own, |it| it.velocity.y);
+                let viscosity: Widest<S> = lanes!(Widest<S>, simd, own, |it| it.viscosity);
+                let substance: Widest<S> = lanes!(Widest<S>, simd, own, |it| it.substance);
+                let pressure: Widest<S> = lanes!(Widest<S>, simd, own_loads, |it| it.pressure);
+                let density: Widest<S> = lanes!(Widest<S>, simd, own_loads, |it| it.density);
+                let tension: Widest<S> = lanes!(Widest<S>, simd, particles, |it| self.specs[usize::from(it.fluid.0)]
                     .surface_tension
                     * cohesion);
-                let mut sums: [Wide<S>; 2] = [zero; 2];
+                let mut sums: [Widest<S>; 2] = [zero; 2];
                 for [start, end] in own_loads[0].spans {
                     let span: Range<usize> = start as usize..end as usize;
                     for (other, load) in self.neighbors[span.clone()].iter().zip(&loads[span]) {
                         let ([x, y], distance) = places.away_from(other);
-                        let per_distance: Wide<S> = one / max(distance, splat(simd, BLUNTED));
-                        let rest: Wide<S> = max(one - distance, zero);
-                        let square: Wide<S> = rest * rest;
+                        let per_distance: Widest<S> = one / max(distance, Widest::<S>::splat(simd, BLUNTED));
+                        let rest: Widest<S> = max(one - distance, zero);
+                        let square: Widest<S> = rest * rest;
                         // As a share of the speed of sound.
-                        let closing: Wide<S> = ((along_x - other.velocity.x) * x + (along_y - other.velocity.y) * y)
-                            * -per_speed
-                            * per_distance;
-                        let shock: Wide<S> =
-                            clamp(closing * (SHOCK_VISCOSITY / SHOCK_SPEED), zero, splat(simd, SHOCK_VISCOSITY));
-                        let beyond: Wide<S> = distance - NEAR / RANGE;
-                        let pull: Wide<S> = max(beyond, zero) * only(substance.simd_eq(other.substance), tension);
-                        let overlap: Wide<S> = min(beyond, zero);
-                        let lighter: Wide<S> = min(density, splat(simd, load.density)) * per_distance;
-                        let potential: Wide<S> =
-                            overlap * overlap * (NEAR_STIFFNESS * RANGE * RANGE / (NEAR * NEAR)) - square * pull;
-                        let force: Wide<S> = ((pressure + load.pressure) * slope * rest * square + potential * lighter)
-                            + (viscosity + other.viscosity + shock) * (closing * (square * lighter));
+                        let closing: Widest<S> =
+                            ((against_x + other.velocity.x) * x + (against_y + other.velocity.y) * y) * per_distance;
+                        let shock: Widest<S> = clamp(
+                            closing * (SHOCK_VISCOSITY / SHOCK_SPEED),
+                            zero,
+                            Widest::<S>::splat(simd, SHOCK_VISCOSITY),
+                        );
+                        let beyond: Widest<S> = distance - NEAR / RANGE;
+                        let pull: Widest<S> =
+                            max(beyond, zero) * substance.simd_eq(other.substance).select(tension, zero);
+                        let overlap: Widest<S> = min(beyond, zero);
+                        let lighter: Widest<S> = min(density, Widest::<S>::splat(simd, load.density)) * per_distance;
+                        let repulsion: Widest<S> = overlap * overlap * (NEAR_STIFFNESS * RANGE * RANGE / (NEAR * NEAR));
+                        let damping: Widest<S> = (viscosity + other.viscosity + shock) * closing;
+                        let force: Widest<S> = (pressure + load.pressure) * (rest * square)
+                            + (repulsion + square * (damping - pull)) * lighter;
                         sums[0] += force * x;
                         sums[1] += force * y;
                     }
                 }
-                let [x, y]: [Lanes; 2] = [sums[0].into(), sums[1].into()];
+                let own_density: Widest<S> =
+                    lanes!(Widest<S>, simd, particles, |it| self.specs[usize::from(it.fluid.0)].density);
+                let [x, y]: [Widest<S>; 2] =
+                    [sums[0] / own_density * (unit / QUANTA), sums[1] / own_density * (unit / QUANTA)];
                 for (lane, particle) in particles.iter_mut().enumerate() {
-                    let density: f32 = self.specs[usize::from(particle.fluid.0)].density;
-                    let pushed: Vec2 = Vec2::new(x.0[lane], y.0[lane]) / (density * QUANTA) * unit;
+                    let pushed: Vec2 = Vec2::new(x[lane], y[lane]);
                     let mut velocity: Vec2 = particle.velocity + (pushed + particle.acceleration) * seconds;
                     let creeps: bool = (own_loads[lane].pressure > 0.0)
                         & (particle.acceleration != Vec2::ZERO)
-                        & ((velocity / scale.sound_speed).length_squared() < CREEP_SPEED * CREEP_SPEED);
-                    velocity /= 1.0 + f32::from(creeps) * (CREEP_DRAG * seconds);
+                        & (velocity.length_squared() < creep_speed * creep_speed);
+                    velocity *= select_unpredictable(creeps, creep_share, 1.0);
                     particle.velocity =
                         if velocity.is_finite() { limit_length(velocity, max_speed) } else { Vec2::ZERO };
                 }

@@ -9,13 +9,13 @@ use super::particle::Particle;
 use crate::{
     engine::{
         parallel::{Columns, Workers},
-        simd::LANES,
+        simd::MOST_LANES,
     },
     geometry::Aabb,
 };
 
 /// The most particles in a run.
-pub(super) const RUN: usize = 4 * LANES;
+pub(super) const RUN: usize = 2 * MOST_LANES;
 
 /// One range along x, and along y, in a key.
 pub(super) const KEY_X: u64 = 1 << 8;
@@ -26,6 +26,9 @@ const FARTHEST: f64 = (1 << 22) as f64;
 
 /// A particle that has passed more than this many others in its row is sorted with those that changed rows.
 const LONGEST_INSERTION: usize = 32;
+
+/// The spans of one block are seldom more than this many particles on from those of the last.
+const WINDOW: usize = 32;
 
 /// The fewest runs, and particles, worth handing to another thread.
 const RUN_GRAIN: usize = 8;
@@ -193,36 +196,33 @@ impl<'a> NeighborSearch<'a> {
 
     #[inline(always)]
     fn targets(keys: &[(u64, u32)], block: &Range<usize>) -> [u64; 6] {
-        let low: u64 = keys[block.start].0 - KEY_X;
-        let high: u64 = keys[block.end - 1].0 + KEY_X + 1;
+        // With one to spare, all that is left out is out of range however its distance is rounded.
+        let low: u64 = keys[block.start].0 - (KEY_X + 1);
+        let high: u64 = keys[block.end - 1].0 + (KEY_X + 1) + 1;
         [low - KEY_Y, high - KEY_Y, low, high, low + KEY_Y, high + KEY_Y]
     }
 
     #[inline(always)]
     pub fn spans_around(&mut self, block: &Range<usize>) -> NeighborSpans {
         for (border, target) in self.borders.iter_mut().zip(Self::targets(self.keys, block)) {
-            // Counting a few at a time leaves fewer branches to mispredict.
-            loop {
-                let ahead: &[(u64, u32)] = &self.keys[*border..];
-                let below = |entry: &(u64, u32)| usize::from(entry.0 < target);
-                let passed: usize = match ahead.first_chunk::<12>() {
-                    Some(chunk) => chunk.iter().map(below).sum(),
-                    None => ahead.iter().map(below).sum(),
-                };
-                *border += passed;
-                if passed < 12 {
-                    break;
-                }
+            // A search among the next few has no branch to mispredict.
+            while self.keys.get(*border + WINDOW - 1).is_some_and(|entry| entry.0 < target) {
+                *border += WINDOW;
             }
+            let ahead: &[(u64, u32)] = &self.keys[*border..];
+            *border += match ahead.first_chunk::<WINDOW>() {
+                Some(window) => window.partition_point(|entry| entry.0 < target),
+                None => ahead.partition_point(|entry| entry.0 < target),
+            };
         }
         let [a, b, c, d, e, f]: [u32; 6] = self.borders.map(|border| border as u32);
         [[a, b], [c, d], [e, f]]
     }
 }
 
-/// The parts of a run that fit in the lanes.
+/// The parts of a run that fit in so many `lanes`.
 #[inline(always)]
-pub(super) fn blocks_of(run: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+pub(super) fn blocks_of(run: &Range<usize>, lanes: usize) -> impl Iterator<Item = Range<usize>> + use<> {
     let end: usize = run.end;
-    run.clone().step_by(LANES).map(move |first| first..end.min(first + LANES))
+    run.clone().step_by(lanes).map(move |first| first..end.min(first + lanes))
 }

@@ -6,6 +6,7 @@ mod ballast;
 mod confine;
 mod coupling;
 mod creaming;
+mod draining;
 mod edit;
 mod films;
 mod forces;
@@ -21,6 +22,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use confine::Confinement;
 use coupling::{Contact, StandIns, WetBody};
+use draining::Drain;
 pub(crate) use edit::{FieldKind, FluidField, Region};
 use films::Film;
 use forces::Forces;
@@ -73,6 +75,7 @@ pub(crate) struct Fluids {
     /// Those that the pools which have just woken touch.
     woken_bodies: Vec<BodyId>,
     pools: Pools,
+    drains: Scratch<Vec<Drain>>,
     work: Scratch<Workspace>,
 }
 
@@ -159,7 +162,10 @@ impl Fluids {
         }
         stand_ins.solve((&mut self.awake, &grid.touching), &mut self.contacts, (&self.specs, view.bodies), tick);
         stand_ins.advance(view.bodies, rows, tick.seconds);
-        self.confine(self.work.tick.seconds, view, workers);
+        let seconds: f32 = tick.seconds;
+        let approaches = self.find_approaches(seconds);
+        self.confine(seconds, view, workers);
+        self.drain(approaches);
     }
 
     /// Follows continuous collision, which has the last word on where the bodies are.

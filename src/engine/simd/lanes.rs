@@ -141,17 +141,17 @@ fn is_x86<S: Simd>(_simd: S) -> bool {
 }
 
 #[inline(always)]
-pub(crate) fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if is_x86(a.simd) { a.min(b) } else { a.simd_lt(b).select(a, b) }
+pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    if is_x86(a.token()) { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[inline(always)]
-pub(crate) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if is_x86(a.simd) { a.max(b) } else { a.simd_gt(b).select(a, b) }
+pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    if is_x86(a.token()) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]
-pub(crate) fn clamp<S: Simd>(value: Wide<S>, low: Wide<S>, high: Wide<S>) -> Wide<S> {
+pub(crate) fn clamp<S: Simd, V: SimdFloat<S>>(value: V, low: V, high: V) -> V {
     min(max(value, low), high)
 }
 

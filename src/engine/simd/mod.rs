@@ -6,9 +6,13 @@
 pub(crate) mod lanes;
 mod level;
 mod real;
+#[cfg(feature = "fluids")]
+mod widest;
 
 pub(crate) use lanes::{
     LANES, LaneSet, Lanes, Mask, Wide, clamp, columns, inverse_or_zero, load_both, max, min, only, splat,
 };
 pub(crate) use level::dispatch;
 pub(crate) use real::{Real, Vector};
+#[cfg(feature = "fluids")]
+pub(crate) use widest::{MOST_LANES, Widest, dispatch_widest};

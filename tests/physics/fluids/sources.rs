@@ -67,6 +67,26 @@ fn a_drain_counts_what_it_takes() {
 }
 
 #[test]
+fn no_jet_passes_a_drain_however_thin_and_none_is_drained_through_a_wall() {
+    for (speed, thickness, is_walled) in
+        [(2.0, 0.001, false), (25.0, 0.05, false), (55.0, 0.001, false), (25.0, 0.5, true)]
+    {
+        let mut scene = TestScene::new();
+        scene.settings().gravity = Vec2::ZERO;
+        let water: Entity = scene.spawn(0.0, 0.0, Fluid::water());
+        let jet = (0..20).map(|index| FluidParticle::new(Vec2::new(0.013, 0.3) * index as f32, Vec2::X * speed));
+        *scene.get_mut::<FluidParticles>(water) = jet.collect();
+        let drain: Entity = scene.spawn(1.0, 0.0, (FluidDrain::default(), BoxCollider::new(thickness, 20.0)));
+        if is_walled {
+            scene.wall(0.74, 0.0, 0.01, 30.0);
+        }
+        scene.pass(1.0);
+        let drained: usize = if is_walled { 0 } else { 20 };
+        assert_eq!([scene.get::<FluidDrain>(drain).removed as usize, scene.count(water)], [drained, 20 - drained]);
+    }
+}
+
+#[test]
 fn fluid_that_falls_off_the_world_or_out_of_bounds_goes() {
     let mut scene = TestScene::new();
     let lost: Entity = scene.fill(Fluid::water(), [0.0; 2], 0.3, 0.3);

@@ -28,7 +28,7 @@ fn threads_and_vector_levels_change_no_bit() {
         checksum(&mut scene)
     };
     let sums: [u64; 4] =
-        [(1, VectorLevel::Best), (2, VectorLevel::Best), (4, VectorLevel::Best), (1, VectorLevel::Scalar)].map(run);
+        [(1, VectorLevel::Best), (2, VectorLevel::Avx2), (4, VectorLevel::Best), (1, VectorLevel::Scalar)].map(run);
     assert_eq!(sums, [sums[0]; 4]);
 }
 
