@@ -5,7 +5,10 @@ use core::f32::consts::TAU;
 use bevy::math::Vec2;
 use smallvec::SmallVec;
 
-use super::{Rotor, Shape, Turned, outline::rounded_outline};
+use super::{
+    Rotor, Shape, Turned,
+    outline::{edges, rounded_outline},
+};
 
 /// A circle is taken for a polygon with this many sides.
 const SIDES: usize = 32;
@@ -18,12 +21,12 @@ type Outline = SmallVec<[Vec2; SIDES + 8]>;
 /// The area, and its centroid from `first`'s origin. `offset` is from `first` to `second`.
 pub(crate) fn common_part(first: Turned, second: Turned, offset: Vec2) -> (f32, Vec2) {
     let mut part = outline(first);
-    for (start, end) in edges(&outline(second)) {
+    for [start, end] in edges(&outline(second)) {
         part = left_of(&part, start + offset, end - start);
     }
     let mut doubled_area = 0.0;
     let mut moment = Vec2::ZERO;
-    for (a, b) in edges(&part) {
+    for [a, b] in edges(&part) {
         doubled_area += a.perp_dot(b);
         moment += (a + b) * a.perp_dot(b);
     }
@@ -51,13 +54,9 @@ fn outline((shape, axis): Turned) -> Outline {
     }
 }
 
-fn edges(outline: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
-    outline.iter().copied().zip(outline.iter().copied().cycle().skip(1))
-}
-
 fn left_of(outline: &[Vec2], start: Vec2, way: Vec2) -> Outline {
     let mut kept = Outline::new();
-    for (a, b) in edges(outline) {
+    for [a, b] in edges(outline) {
         let [a_in, b_in] = [a, b].map(|point| way.perp_dot(point - start));
         kept.extend((a_in >= 0.0).then_some(a));
         kept.extend(((a_in >= 0.0) != (b_in >= 0.0)).then(|| a + (b - a) * (a_in / (a_in - b_in))));

@@ -8,6 +8,7 @@ use super::{
     Aabb, Shape,
     hull::Corner,
     math::{max, min},
+    outline::edges,
 };
 
 #[derive(Debug, PartialEq)]
@@ -28,7 +29,7 @@ impl Polygon {
         let first = *points.first()?;
         let mut doubled_area = 0.0;
         let mut moment = DVec2::ZERO;
-        for (a, b) in edges(&points).map(|(a, b)| (a - first, b - first)) {
+        for (a, b) in edges(&points).map(|[a, b]| (a - first, b - first)) {
             doubled_area += a.perp_dot(b);
             moment += (a + b) * a.perp_dot(b);
         }
@@ -41,9 +42,9 @@ impl Polygon {
         }
 
         let area = 0.5 * doubled_area.abs();
-        let inertia: f64 = edges(&points).map(|(a, b)| a.perp_dot(b) * (a.dot(a) + a.dot(b) + b.dot(b)) / 12.0).sum();
+        let inertia: f64 = edges(&points).map(|[a, b]| a.perp_dot(b) * (a.dot(a) + a.dot(b) + b.dot(b)) / 12.0).sum();
         let corner =
-            |(a, b): (DVec2, DVec2)| Corner { point: a.as_vec2(), normal: ((a - b).perp() / a.distance(b)).as_vec2() };
+            |[a, b]: [DVec2; 2]| Corner { point: a.as_vec2(), normal: ((a - b).perp() / a.distance(b)).as_vec2() };
         let corners: Box<[Corner]> = edges(&points).map(corner).collect();
         let polygon = Self {
             area: area as f32,
@@ -61,8 +62,4 @@ impl Polygon {
         let most = self.corners.iter().fold(Vec4::ZERO, |most, it| most.max(x * it.point.x + y * it.point.y));
         Aabb { min: -most.zw(), max: most.xy() }
     }
-}
-
-fn edges(points: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
-    points.iter().copied().zip(points.iter().copied().cycle().skip(1))
 }

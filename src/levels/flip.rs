@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::components::Tile;
+use crate::{components::Tile, geometry::outline::edges};
 
 /// As in Tiled and in Bevy: the diagonal from the top left comes first. Together they make every quarter turn.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ impl Flip {
 /// The tile that has these corners, in either winding.
 pub(super) fn with_corners(corners: &[Vec2]) -> Option<Tile> {
     // The sides of a bow tie are diagonals.
-    let diagonals = corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(a, b)| a.cmpne(**b).all());
+    let diagonals = edges(corners).filter(|[a, b]| a.cmpne(*b).all());
     let has_them =
         |tile: &Tile| tile.corners().len() == corners.len() && tile.corners().iter().all(|it| corners.contains(it));
     Tile::ALL.iter().copied().find(has_them).filter(|_| diagonals.count() < 2)

@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine2, prelude::*};
 
-use crate::prelude::*;
+use crate::{geometry::outline::edges, prelude::*};
 
 /// With more cells than this in view, only the map's border is drawn.
 const MAX_CELLS: i64 = 100_000;
@@ -41,5 +41,5 @@ pub(super) fn visit(map: &TileCollider, frame: Affine2, region: Rect, mut line: 
 }
 
 fn sides(tile: Tile) -> impl Iterator<Item = [Vec2; 2]> {
-    tile.corners().iter().zip(tile.corners().iter().cycle().skip(1)).map(|(&start, &end)| [start, end])
+    edges(tile.corners())
 }
