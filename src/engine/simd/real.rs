@@ -180,11 +180,10 @@ impl<T: Real> Vector<T> {
     pub fn from_angle(angle: T) -> Self {
         let half: T = angle.wrapped().times(0.5);
         let square = half * half;
-        let one = half.constant(1.0);
-        let (mut cos, mut sin) = (one, one);
-        for term in [10.0, 8.0, 6.0, 4.0, 2.0] {
-            cos = one - square.times(1.0 / (term * (term - 1.0))) * cos;
-            sin = one - square.times(1.0 / (term * (term + 1.0))) * sin;
+        let (mut cos, mut sin) = (half.constant(-1.0 / 3_628_800.0), half.constant(-1.0 / 39_916_800.0));
+        for [even, odd] in [[40_320.0, 362_880.0], [-720.0, -5040.0], [24.0, 120.0], [-2.0, -6.0], [1.0, 1.0]] {
+            cos = half.constant(1.0 / even) + square * cos;
+            sin = half.constant(1.0 / odd) + square * sin;
         }
         let rotor = Self { x: cos, y: sin * half };
         rotor.rotate(rotor)

@@ -37,22 +37,23 @@ impl Pattern {
         !self.is_too_dense
     }
 
-    /// Orders the nodes by minimum degree (Tinney and Walker, 1967), which fills in nothing for a tree.
+    /// Orders the nodes by minimum degree (Tinney and Walker, 1967), which fills in nothing for a tree. Of equals, the one
+    /// that has waited longest is first. So a chain goes from both ends in turn, and the processor can overlap the two.
     fn eliminate(&mut self, nodes: usize, max_work: usize) -> bool {
         let mut neighbors: Vec<smallvec::SmallVec<[u32; 12]>> = vec![Default::default(); nodes];
         for &[first, second] in &self.edges {
             neighbors[first as usize].push(second);
             neighbors[second as usize].push(first);
         }
-        let mut queue: BinaryHeap<Reverse<(usize, u32)>> =
-            (0..).zip(&neighbors).map(|(node, own)| Reverse((own.len(), node))).collect();
+        let mut queue: BinaryHeap<Reverse<(usize, u32, u32)>> =
+            (0..).zip(&neighbors).map(|(node, own)| Reverse((own.len(), 0, node))).collect();
         self.ranks.clear();
         self.ranks.resize(nodes, u32::MAX);
         self.order.clear();
         self.starts.clear();
         self.below.clear();
         let mut work: usize = 0;
-        while let Some(Reverse((degree, node))) = queue.pop() {
+        while let Some(Reverse((degree, _, node))) = queue.pop() {
             if self.ranks[node as usize] != u32::MAX || degree != neighbors[node as usize].len() {
                 continue;
             }
@@ -73,7 +74,7 @@ impl Pattern {
                         own.push(other);
                     }
                 }
-                queue.push(Reverse((own.len(), member)));
+                queue.push(Reverse((own.len(), self.order.len() as u32, member)));
             }
         }
         self.starts.push(self.below.len() as u32);

@@ -25,7 +25,7 @@ const CRUSHING_RATIO: f32 = 16.0;
 /// One that is struck by this many times its own mass, and has something behind it, springs back.
 const HAMMERING_RATIO: f32 = 4.0;
 
-/// In a busy scene it takes this many to crush one, since rubble of mixed sizes has such pairs everywhere.
+/// In a busy scene it takes this many to crush a loose one, since rubble of mixed sizes has such pairs everywhere.
 const RUBBLE_RATIO: f32 = 48.0;
 
 /// In a pile, that counts only if the heavy body has this share of the pile's mass. Pebbles among rocks are not worth it.
@@ -91,9 +91,9 @@ pub(super) fn find_loaded(
         let matters =
             |&body: &BodyId| inputs.bodies[body].links > 0 || inputs.bodies[body].mass() > DOMINANT_SHARE * stats.mass;
         let is_rubble = || {
-            is_busy
-                && bodies.iter().all(|&body| inputs.bodies[body].links == 0)
-                && !is_crushing(bodies, RUBBLE_RATIO, inputs)
+            let [first, second] = bodies.map(|body| &inputs.bodies[body]);
+            let lighter = if first.mass() < second.mass() { first } else { second };
+            is_busy && lighter.links == 0 && !is_crushing(bodies, RUBBLE_RATIO, inputs)
         };
         let is_taken: bool = is_crushed && (is_thin(stats) || bodies.iter().any(matters)) && !is_rubble();
         let work: usize = stats.work();
