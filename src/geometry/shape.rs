@@ -106,6 +106,24 @@ impl Shape {
         }
     }
 
+    /// Of the outline, where it faces along the unit vector `direction`. It is infinite on a face. A corner that is nearly
+    /// level with one counts as the end of an arc across that face.
+    pub fn curve_radius(&self, axis: Vec2, direction: Vec2) -> f32 {
+        const NEARLY_LEVEL: f32 = 0.1;
+        let local: Vec2 = unrotate(axis, direction);
+        let tilt: f32 = match *self {
+            Self::Circle { .. } => 1.0,
+            Self::Capsule { .. } => local.x.abs(),
+            Self::Box { .. } | Self::RoundedBox { .. } => min(local.x.abs(), local.y.abs()),
+            Self::Polygon(ref polygon) => {
+                let facing = polygon.corners.iter().filter(|corner| corner.normal.dot(local) > 0.0);
+                facing.map(|corner| corner.normal.perp_dot(local).abs()).fold(1.0, min)
+            }
+        };
+        let swing: f32 = self.swing_radius();
+        self.rolling_radius() + if tilt < NEARLY_LEVEL && swing > 0.0 { swing / tilt } else { 0.0 }
+    }
+
     pub fn area(&self) -> f32 {
         match *self {
             Self::Circle { radius } => PI * radius * radius,

@@ -95,6 +95,13 @@ impl<T: Real> Row<T> {
         Self { preload: impulse, stiffness: softness.rigid, wanted, low: -most, high: most }
     }
 
+    /// Resists any speed, in proportion to it.
+    #[inline(always)]
+    pub fn damper(stiffness: T) -> Self {
+        let (zero, high): (T, T) = (stiffness.zero(), stiffness.constant(f32::MAX));
+        Self { preload: zero, stiffness, wanted: zero, low: -high, high }
+    }
+
     /// Applies `impulse` whatever the speed.
     #[inline(always)]
     pub fn fixed(impulse: T) -> Self {

@@ -49,9 +49,16 @@ pub(crate) struct Contact {
     /// The most angular impulse against rolling, for each unit of impulse along the normal.
     pub rolling_limit: f32,
     pub rolling_impulse: f32,
+    /// The square of each, times the force, is how stiffly the contact turns that body back to its balance. Most are 0.
+    pub rocking_levers: [f32; 2],
 }
 
 impl Contact {
+    #[inline]
+    pub fn rocks(&self) -> bool {
+        self.rocking_levers != [0.0; 2]
+    }
+
     #[inline]
     pub fn gap(&self, point_count: u8) -> f32 {
         min(self.points[0].separation, self.points[usize::from(point_count == 2)].separation)

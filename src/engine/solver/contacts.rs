@@ -4,6 +4,7 @@ use core::f32::consts::TAU;
 
 use fearless_simd::{Simd, prelude::*};
 
+use super::rocking::damp_rocking;
 use crate::{
     engine::{
         contact::{Batch, BodyColumns, ContactId, Jacobian, Kernel, PointTarget, in_quickest_form},
@@ -35,6 +36,7 @@ pub(super) struct SolveContacts<'a> {
     /// Given when the bodies have moved since the separations were stored.
     moves: Option<RowCells<'a>>,
     substep_rate: f32,
+    step_seconds: f32,
     push_out_speed: f32,
     /// The spring, as a soft constraint: the speed for each unit of depth, and the share of the
     /// impulse that it lets go.
@@ -53,6 +55,7 @@ impl<'a> SolveContacts<'a> {
             velocities,
             moves,
             substep_rate: 1.0 / seconds,
+            step_seconds: step.seconds,
             push_out_speed: step.settings.push_out_speed,
             spring_rate: frequency / resistance,
             impulse_scale: 1.0 / (1.0 + seconds * frequency * resistance),
@@ -87,7 +90,8 @@ impl SolveContacts<'_> {
             let mass_scale = apart.select(splat(simd, 1.0), splat(simd, 1.0 - self.impulse_scale));
             targets[index] = point_target(simd, batch, index, &velocities, allowed, mass_scale);
         }
-        apply_targets(simd, batch, targets, &mut velocities);
+        let normal_impulse = apply_targets(simd, batch, targets, &mut velocities);
+        damp_rocking(simd, batch, (normal_impulse, self.step_seconds), &mut velocities);
         batch.scatter(simd, &velocities, self.velocities);
     }
 }
@@ -99,6 +103,7 @@ pub(super) struct RelaxContacts<'a> {
     /// The last sweep adds up the impulses on each body, which tells if it is free.
     pub is_last: bool,
     pub substep_rate: f32,
+    pub step_seconds: f32,
     /// The last sweep finds the contacts that are deeper than the first of these if a side can't move, and otherwise
     /// than the second.
     pub deep: [f32; 2],
@@ -141,6 +146,7 @@ impl RelaxContacts<'_> {
         }
         let normal_impulse = apply_targets(simd, batch, targets, &mut velocities);
         batch.core.total_impulse = (batch.core.total_impulse.load(simd) + normal_impulse).into();
+        damp_rocking(simd, batch, (normal_impulse, self.step_seconds), &mut velocities);
         if batch.core.flags.has_friction.any() {
             apply_friction(simd, batch, normal_impulse, &mut velocities);
         }

@@ -11,6 +11,7 @@ mod impact;
 mod pairwise_bounces;
 mod prepare;
 mod restitution;
+mod rocking;
 
 use bevy::math::{Vec3A, Vec4, Vec4Swizzles};
 use macro_rules_attribute::macro_rules_derive;
@@ -118,8 +119,14 @@ impl Solver {
             }
             strained = self.links.relax(links, rows, is_last, step, workers);
             let [velocities, moves] = [&mut rows.velocities, &mut rows.moves].map(|rows| RowCells::new(rows));
-            let relax =
-                RelaxContacts { velocities, moves, is_last, substep_rate: 1.0 / step.substep_seconds, deep: depths };
+            let relax = RelaxContacts {
+                velocities,
+                moves,
+                is_last,
+                substep_rate: 1.0 / step.substep_seconds,
+                step_seconds: step.seconds,
+                deep: depths,
+            };
             deep = graph.sweep(&relax, step, workers);
             self.direct.relax(rows, is_last, step, workers);
             coupled(Moment::AfterOne, rows);

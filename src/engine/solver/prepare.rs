@@ -120,6 +120,12 @@ impl PrepareContacts<'_> {
             without_contacts.apply(-impulse, &batch.normal_jacobian(simd, index), &batch.inverse_masses(simd));
         }
         batch.core.total_impulse = Lanes::default();
+        if batch.core.flags.rocks.any() {
+            let [first, last] =
+                [batch.core.points[0].impulse.load(simd), batch.core.points[POINTS - 1].impulse.load(simd)];
+            batch.rare.first_load = if POINTS == 1 { first } else { first + last }.into();
+            batch.rare.rocking_impulse = Lanes::default();
+        }
         if batch.core.flags.has_friction.any() {
             let impulse = self.rescale(simd, &mut batch.spin.friction_impulse);
             without_contacts.apply(-impulse, &batch.tangent_jacobian(simd), &batch.inverse_masses(simd));

@@ -8,6 +8,8 @@ mod frames;
 mod mechanism;
 mod moving;
 mod passing;
+mod rocking;
+mod settling;
 mod standing;
 mod struck;
 

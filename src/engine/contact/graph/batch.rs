@@ -26,6 +26,8 @@ pub(crate) struct LaneFlags {
     pub has_friction: LaneSet,
     /// Its surfaces run, or it resists rolling.
     pub rolls_or_runs: LaneSet,
+    /// It has a rocking lever.
+    pub rocks: LaneSet,
     pub bouncy: LaneSet,
     pub overlapped: LaneSet,
     pub grounded: LaneSet,
@@ -98,6 +100,10 @@ pub(crate) struct Rare {
     pub steered_slip: Lanes,
     pub rolling_limit: Lanes,
     pub rolling_impulse: Lanes,
+    pub rocking_levers: [Lanes; 2],
+    /// These two last for one step: the damper's impulse, and that along the normal as the step began.
+    pub rocking_impulse: Lanes,
+    pub first_load: Lanes,
 }
 
 /// What the solver has no use for.
@@ -200,6 +206,7 @@ impl<const POINTS: usize> BatchView<'_, POINTS> {
             steered_slip: flagged(flags.rolls_or_runs, &rare.steered_slip),
             rolling_limit: flagged(flags.rolls_or_runs, &rare.rolling_limit),
             rolling_impulse: flagged(flags.rolls_or_runs, &rare.rolling_impulse),
+            rocking_levers: rare.rocking_levers.each_ref().map(|lever| flagged(flags.rocks, lever)),
         };
         let touch = TouchState {
             touching: flags.touching.has(lane),
@@ -287,6 +294,9 @@ impl<const POINTS: usize> Batch<'_, POINTS> {
         }
         if reflag(&mut flags.overlapped, contact.overlap > 0.0) {
             rare.overlap.0[lane] = contact.overlap;
+        }
+        if reflag(&mut flags.rocks, contact.rocks()) {
+            set_both(&mut rare.rocking_levers, contact.rocking_levers);
         }
         let rolls = (contact.rolling_limit > 0.0) | (contact.rolling_impulse != 0.0);
         if reflag(&mut flags.rolls_or_runs, rolls | (contact.surface_speed != 0.0) | (contact.steered_slip != 0.0)) {

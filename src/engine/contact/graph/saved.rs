@@ -178,6 +178,9 @@ fn visit_flagged<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl
     if flags.overlapped.any() {
         visit(&mut rare.overlap);
     }
+    if flags.rocks.any() {
+        rare.rocking_levers.iter_mut().for_each(&mut visit);
+    }
     if flags.rolls_or_runs.any() {
         for item in
             [&mut rare.surface_speed, &mut rare.steered_slip, &mut rare.rolling_limit, &mut rare.rolling_impulse]
@@ -189,7 +192,13 @@ fn visit_flagged<const POINTS: usize>(batch: &mut Batch<POINTS>, mut visit: impl
 
 /// How many [`visit_lasting`] visits.
 fn count_lasting<const POINTS: usize>(flags: &LaneFlags) -> usize {
-    let flagged = [(flags.has_lever, 2 * POINTS), (flags.bouncy, 1), (flags.overlapped, 1), (flags.rolls_or_runs, 4)];
+    let flagged = [
+        (flags.has_lever, 2 * POINTS),
+        (flags.bouncy, 1),
+        (flags.overlapped, 1),
+        (flags.rocks, 2),
+        (flags.rolls_or_runs, 4),
+    ];
     let always = 2 * POINTS + if POINTS == 1 { 17 } else { 11 };
     always + flagged.into_iter().map(|(lanes, count)| usize::from(lanes.any()) * count).sum::<usize>()
 }

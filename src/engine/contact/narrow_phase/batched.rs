@@ -1,13 +1,15 @@
 //! Brings batched contacts up to date where they are.
 //!
 //! Four common cases of `ContactPair::update` are settled in lanes: a contact that has barely moved, one between balls, one
-//! between boxes, and one among capsules, balls and boxes. Any other lane goes through that function itself.
+//! between boxes, and one among capsules, balls and boxes. Any other lane goes through that function itself, unless it is
+//! rubble whose contact may last a little longer.
 
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
     boxes::{BoxPairs, CoreBoxes, LaneContact, Vector, dot, gather_cores, perp},
     manifold::{FAST_APPROACH, MAX_DRIFT, MAX_DRIFT_SHARE, SAME_NORMAL},
+    rocking::{ROCKING_DRIFT_SHARE, rocking_arms},
     rounded::RoundedPairs,
     summaries::PairSummaries,
     turning::LONG_TURN,
@@ -19,11 +21,15 @@ use crate::engine::{
         graph::{Batch, Kernel, RemovedContact},
     },
     simd::{LaneSet, Mask, Wide, clamp, load_both, max, min, only, splat},
-    time_step::RUBBLE_RATIO,
 };
 
 /// In radians.
 const NEGLIGIBLE_TURN: f32 = 0.003;
+
+/// In a busy scene, a contact of rubble that lanes can't renew is kept for up to this many steps of its drift. That is at most
+/// this share of the smaller one's min extent, and at most the skin, so that no corner without a point sinks in.
+const RUBBLE_STEPS: f32 = 8.0;
+const RUBBLE_DRIFT_SHARE: f32 = 0.1;
 
 pub(crate) struct UpdateContacts<'a>(pub &'a ContactFilter<'a>);
 
@@ -50,7 +56,9 @@ unsafe impl Kernel for UpdateContacts<'_> {
             );
         }
         if (steady & !summaries.are_balls).any_true() {
-            settled = settled | self.keep_unchanged(simd, batch, &summaries, steady & !summaries.are_balls);
+            let tolerance: Wide<S> =
+                min(splat(simd, self.0.step.meters(MAX_DRIFT)), summaries.min_extent * MAX_DRIFT_SHARE);
+            settled = settled | keep_unchanged(simd, batch, &summaries, tolerance, steady & !summaries.are_balls);
         }
         let moved: Mask<S> = steady & !summaries.are_balls & (!settled).mask(simd);
         if moved.any_true() {
@@ -64,6 +72,10 @@ unsafe impl Kernel for UpdateContacts<'_> {
             let shapes: RoundedPairs<S> = summaries.rounded(cores);
             if (moved & shapes.are_rounded()).any_true() {
                 settled = settled | self.update_rounded(simd, batch, &summaries, &shapes, moved);
+            }
+            let rubble: Mask<S> = moved & summaries.are_rubble() & (!settled).mask(simd);
+            if self.0.view.bodies.awake_count() > MANY_CONTACTS && rubble.any_true() {
+                settled = settled | keep_unchanged(simd, batch, &summaries, self.rubble_tolerance(&summaries), rubble);
             }
         }
         let unsettled = flags.filled & !settled;
@@ -115,32 +127,14 @@ impl UpdateContacts<'_> {
         LaneSet::of(settled)
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn keep_unchanged<S: Simd, const POINTS: usize>(
-        &self,
-        simd: S,
-        batch: &mut Batch<POINTS>,
-        summaries: &PairSummaries<S>,
-        steady: Mask<S>,
-    ) -> LaneSet {
-        let found_at = load_both(simd, &batch.tracking.found_at);
+    /// A contact is taken as linear over a step's move anyway, so that of moving rubble may last for a few. Once the rubble
+    /// slows down, it is renewed.
+    #[inline(always)]
+    fn rubble_tolerance<S: Simd>(&self, summaries: &PairSummaries<S>) -> Wide<S> {
         let [first, second] = summaries.motions;
-        let drift_x = (summaries.offset[0] - found_at[0]).abs() + (second[0] - first[0]).abs();
-        let drift_y = (summaries.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
-        let rotation_drift = batch.tracking.rotation_drift.load(simd) + summaries.rotation_drift;
-        let tolerance = min(splat(simd, self.0.step.meters(MAX_DRIFT)), summaries.min_extent * MAX_DRIFT_SHARE);
-        let is_unshifted = summaries.shift[0].simd_eq(0.0) & summaries.shift[1].simd_eq(0.0);
-        let settled = steady & is_unshifted & (drift_x + drift_y + rotation_drift).simd_lt(tolerance);
-        batch.tracking.rotation_drift.update(settled, rotation_drift);
-        if batch.core.flags.overlapped.any() {
-            let overlap = batch.overlap(simd);
-            let released = only(settled, clamp(batch.gap(simd), splat(simd, 0.0), overlap));
-            set_overlap(batch, overlap - released);
-            for point in &mut batch.core.points {
-                point.separation = (point.separation.load(simd) - released).into();
-            }
-        }
-        LaneSet::of(settled)
+        let drift: Wide<S> = (second[0] - first[0]).abs() + (second[1] - first[1]).abs() + summaries.rotation_drift;
+        let most: Wide<S> = min(splat(drift.simd, self.0.step.skin()), summaries.min_extent * RUBBLE_DRIFT_SHARE);
+        min(drift * RUBBLE_STEPS, most)
     }
 
     /// Renews the contacts of boxes that stay on the same face, with as many points.
@@ -157,9 +151,7 @@ impl UpdateContacts<'_> {
         let zero = splat(simd, 0.0);
         let contact: LaneContact<S> = boxes.contact(min(splat(simd, self.0.step.seam()), summaries.min_extent * 0.25));
         let LaneContact { is_found, normal, distance, separations, alongs, .. } = contact;
-        let advances: Vector<S> = [dot(summaries.motions[0], normal), -dot(summaries.motions[1], normal)];
-        let closing: Wide<S> = advances[0] + advances[1];
-        let margin: Wide<S> = summaries.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
+        let (closing, margin): (Wide<S>, Wide<S>) = summaries.closing_and_margin(normal, skin);
         let deepest: Wide<S> = min(separations[0], separations[1]);
         let has_both: Mask<S> = max(separations[0], separations[1]).simd_le(margin);
         let is_turning_gently: Mask<S> =
@@ -189,9 +181,7 @@ impl UpdateContacts<'_> {
         let zero: Wide<S> = splat(simd, 0.0);
         let (contact, is_on_a_face): (LaneContact<S>, Mask<S>) = shapes.contact();
         let LaneContact { is_found, normal, distance, separations, .. } = contact;
-        let advances: Vector<S> = [dot(summaries.motions[0], normal), -dot(summaries.motions[1], normal)];
-        let closing: Wide<S> = advances[0] + advances[1];
-        let margin: Wide<S> = summaries.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
+        let (closing, margin): (Wide<S>, Wide<S>) = summaries.closing_and_margin(normal, skin);
         let has_both: Mask<S> = is_on_a_face & max(separations[0], separations[1]).simd_le(margin);
         // As `forecast_turn` would find.
         let [first, second] = summaries.sides;
@@ -200,9 +190,7 @@ impl UpdateContacts<'_> {
             & (second.is_ball | second.motion_margin.simd_lt(shapes.cores[1].swing_radius() * LONG_TURN));
         let mut is_straight: Mask<S> = turns_gently | summaries.motion_margin.simd_le(skin) | distance.simd_lt(zero);
         if self.0.view.bodies.awake_count() > MANY_CONTACTS {
-            let are_alike: Mask<S> = max(first.outer_radius, second.outer_radius)
-                .simd_le(min(first.outer_radius, second.outer_radius) * RUBBLE_RATIO);
-            is_straight |= first.is_loose & second.is_loose & are_alike;
+            is_straight |= summaries.are_rubble();
         }
         // The normal of a round shape turns on the way to an impact, which needs a forecast.
         let settled: Mask<S> = moved
@@ -235,6 +223,35 @@ impl UpdateContacts<'_> {
             }
         }
     }
+}
+
+/// Keeps the contacts in those of the `steady` lanes that drift by less than `tolerance`, and returns them.
+#[cfg_attr(not(unoptimized), inline(always))]
+fn keep_unchanged<S: Simd, const POINTS: usize>(
+    simd: S,
+    batch: &mut Batch<POINTS>,
+    summaries: &PairSummaries<S>,
+    tolerance: Wide<S>,
+    steady: Mask<S>,
+) -> LaneSet {
+    let found_at = load_both(simd, &batch.tracking.found_at);
+    let [first, second] = summaries.motions;
+    let drift_x = (summaries.offset[0] - found_at[0]).abs() + (second[0] - first[0]).abs();
+    let drift_y = (summaries.offset[1] - found_at[1]).abs() + (second[1] - first[1]).abs();
+    let rotation_drift = batch.tracking.rotation_drift.load(simd) + summaries.rotation_drift;
+    let tolerance: Wide<S> = batch.core.flags.rocks.mask(simd).select(tolerance * ROCKING_DRIFT_SHARE, tolerance);
+    let is_unshifted = summaries.shift[0].simd_eq(0.0) & summaries.shift[1].simd_eq(0.0);
+    let settled = steady & is_unshifted & (drift_x + drift_y + rotation_drift).simd_lt(tolerance);
+    batch.tracking.rotation_drift.update(settled, rotation_drift);
+    if batch.core.flags.overlapped.any() {
+        let overlap = batch.overlap(simd);
+        let released = only(settled, clamp(batch.gap(simd), splat(simd, 0.0), overlap));
+        set_overlap(batch, overlap - released);
+        for point in &mut batch.core.points {
+            point.separation = (point.separation.load(simd) - released).into();
+        }
+    }
+    LaneSet::of(settled)
 }
 
 /// Gives the batch `contact` in those of the `wanted` lanes whose normal has not turned far, and returns them. A batch with
@@ -274,8 +291,19 @@ fn renew<S: Simd, const POINTS: usize>(
         batch.spin.levers[index][1].update(settled, only(!summaries.sides[1].is_ball, -along));
     }
     let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
-    batch.spin.friction_levers[0].update(settled, dot(summaries.offset, normal) + (height - deepest));
-    batch.spin.friction_levers[1].update(settled, height);
+    let friction_levers: [Wide<S>; 2] = [dot(summaries.offset, normal) + (height - deepest), height];
+    batch.spin.friction_levers[0].update(settled, friction_levers[0]);
+    batch.spin.friction_levers[1].update(settled, friction_levers[1]);
+    if POINTS == 1 {
+        let arms: [Wide<S>; 2] = rocking_arms(summaries, contact.rolling_radius, friction_levers);
+        let (rocks, old): (LaneSet, LaneSet) =
+            (LaneSet::of(settled & (arms[0] + arms[1]).simd_gt(zero)), batch.core.flags.rocks);
+        if (rocks | old).any() {
+            batch.rare.rocking_levers[0].update(settled, arms[0].sqrt());
+            batch.rare.rocking_levers[1].update(settled, arms[1].sqrt());
+            batch.core.flags.rocks = rocks | (old & !LaneSet::of(settled));
+        }
+    }
     for (axis, &part) in normal.iter().enumerate() {
         batch.core.normal[axis].update(settled, part);
         batch.tracking.found_at[axis].update(settled, summaries.offset[axis]);

@@ -106,6 +106,8 @@ pub(super) struct LaneContact<S: Simd> {
     /// Where each point is on the second shape, from its centre: along `perp(normal)`, and along the normal.
     pub alongs: [Wide<S>; 2],
     pub heights: [Wide<S>; 2],
+    /// As [`rolling_radius`](super::rocking::rolling_radius).
+    pub rolling_radius: Wide<S>,
 }
 
 impl<S: Simd> BoxPairs<S> {
@@ -169,6 +171,7 @@ impl<S: Simd> BoxPairs<S> {
             separations: [edge_heights[0] - face_height, edge_heights[1] - face_height],
             alongs: [low, high],
             heights: choose(on_second, [-face_height; 2], edge_heights),
+            rolling_radius: zero,
         }
     }
 }

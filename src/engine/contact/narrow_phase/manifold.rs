@@ -2,7 +2,10 @@
 
 use bevy::math::Vec2;
 
-use super::turning::{self, TurnForecast};
+use super::{
+    rocking::{ROCKING_DRIFT_SHARE, rocking_levers},
+    turning::{self, TurnForecast},
+};
 use crate::{
     engine::{
         collider::{Collider, ColliderId},
@@ -129,6 +132,7 @@ impl ContactPair {
     fn is_unchanged(&self, offset: Vec2, first: &Collider, second: &Collider, step: &Step) -> bool {
         let drift = (offset - self.found_at).abs() + (second.motion - first.motion).abs();
         let tolerance = min(step.meters(MAX_DRIFT), MAX_DRIFT_SHARE * min(first.min_extent, second.min_extent));
+        let tolerance = if self.contact.rocks() { tolerance * ROCKING_DRIFT_SHARE } else { tolerance };
         self.color.is_some()
             & !(self.disturbed | self.volatile | first.steer.is_some() | second.steer.is_some())
             & !(first.is_ball() & second.is_ball())
@@ -194,6 +198,7 @@ impl ContactPair {
             contact.rolling_impulse = 0.0;
         }
         contact.friction_levers = [first_arm.dot(normal) + on_first, arms[1].dot(normal) + on_second];
+        contact.rocking_levers = rocking_levers([first, second], manifold, contact.friction_levers);
         contact.normal = normal;
         contact.overlap = overlap;
         contact.points = points;

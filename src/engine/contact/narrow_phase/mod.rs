@@ -4,6 +4,7 @@ mod batched;
 mod boxes;
 mod manifold;
 mod occlusion;
+mod rocking;
 mod rounded;
 mod separated;
 mod summaries;

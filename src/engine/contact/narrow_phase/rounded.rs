@@ -4,7 +4,10 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::boxes::{CoreBoxes, LaneContact, Vector, choose, dot, negated_if, perp};
+use super::{
+    boxes::{CoreBoxes, LaneContact, Vector, choose, dot, negated_if, perp},
+    rocking::rolling_radius,
+};
 use crate::{
     engine::simd::{Mask, Wide, clamp, max, min, only, splat},
     geometry::{FLAT, ON_FACE},
@@ -205,6 +208,11 @@ impl<S: Simd> RoundedPairs<S> {
             choose(is_on_a_face, [edges[1].height_at(low), edges[1].height_at(high)], [dot(on_second, normal); 2]);
         let separations: [Wide<S>; 2] =
             [heights[0] - edges[0].height_at(low) - radii, heights[1] - edges[0].height_at(high) - radii];
+        let endless: Wide<S> = splat(zero.simd, f32::INFINITY);
+        let curve_radii: [Wide<S>; 2] = [
+            (!are_circles[0] & edges[0].tilt.simd_lt(FLAT)).select(endless, first.radius),
+            (!are_circles[1] & edges[1].tilt.simd_lt(FLAT)).select(endless, second.radius),
+        ];
         let contact = LaneContact {
             is_found: self.are_rounded() & are_clear & (is_a_point | is_on_a_face),
             normal,
@@ -212,6 +220,7 @@ impl<S: Simd> RoundedPairs<S> {
             separations: choose(is_on_a_face, separations, [distance; 2]),
             alongs,
             heights: [heights[0] - second.radius, heights[1] - second.radius],
+            rolling_radius: rolling_radius(curve_radii),
         };
         (contact, is_on_a_face)
     }

@@ -9,6 +9,7 @@ use super::{
 use crate::engine::{
     collider::{ColliderId, Colliders},
     simd::{LANES, Mask, Wide, columns, max, min, splat},
+    time_step::RUBBLE_RATIO,
 };
 
 /// Eight pairs' summaries, taken together.
@@ -89,6 +90,23 @@ impl<S: Simd> PairSummaries<S> {
         self.rotation_drift.simd_lt(f32::INFINITY)
     }
 
+    /// Whether both [are loose](crate::engine::collider::Collider::is_loose), and of like size.
+    #[inline(always)]
+    pub fn are_rubble(&self) -> Mask<S> {
+        let [first, second] = self.sides;
+        let are_alike: Mask<S> = max(first.outer_radius, second.outer_radius)
+            .simd_le(min(first.outer_radius, second.outer_radius) * RUBBLE_RATIO);
+        first.is_loose & second.is_loose & are_alike
+    }
+
+    /// How far their intended moves bring them together along `normal`, and the gap within which they have a contact.
+    #[inline(always)]
+    pub fn closing_and_margin(&self, normal: Vector<S>, skin: f32) -> (Wide<S>, Wide<S>) {
+        let zero: Wide<S> = splat(self.motion_margin.simd, 0.0);
+        let advances: Vector<S> = [dot(self.motions[0], normal), -dot(self.motions[1], normal)];
+        (advances[0] + advances[1], self.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero))
+    }
+
     /// The gap along `normal` that the step could close, whichever of the two is stopped. Turning takes a plain shape no
     /// farther than the circle around it.
     #[inline(always)]
@@ -112,13 +130,10 @@ impl<S: Simd> PairSummaries<S> {
     #[inline(always)]
     pub fn circles(&self, skin: f32) -> Circles<S> {
         let [x, y] = self.offset;
-        let [first, second] = self.motions;
-        let zero = splat(self.motion_margin.simd, 0.0);
         let distance = (x * x + y * y).sqrt();
         let normal = [x / distance, y / distance];
-        let advances = [first[0] * normal[0] + first[1] * normal[1], -(second[0] * normal[0] + second[1] * normal[1])];
-        let margin = self.motion_margin + skin + max(advances[0], zero) + max(advances[1], zero);
-        Circles { normal, gap: distance - self.radius_sum, closing: advances[0] + advances[1], margin }
+        let (closing, margin) = self.closing_and_margin(normal, skin);
+        Circles { normal, gap: distance - self.radius_sum, closing, margin }
     }
 }
 

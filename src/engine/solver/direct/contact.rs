@@ -1,4 +1,4 @@
-//! A contact's rows in a group: one for each point, and then those of sliding and of rolling.
+//! A contact's rows in a group: one for each point, and then those of sliding, of rolling and of rocking.
 
 use core::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::{
         constraint::row::Row,
         contact::{ContactGraph, ContactId, ContactPair},
         simd::Real,
-        solver::depenetration::SLOP,
+        solver::{depenetration::SLOP, rocking::rocking_damper},
         time_step::Step,
     },
     geometry::math::{clamp, max},
@@ -38,6 +38,8 @@ pub(super) struct ContactRows {
     limits: [f64; 2],
     /// The sliding that friction leaves alone.
     slip: f64,
+    /// The impulse along the normal as the step began, if it has an equation for rocking.
+    first_load: Option<f64>,
     pub restitution: f64,
     overlap: f64,
     start_separations: [f64; 2],
@@ -71,6 +73,10 @@ impl ContactRows {
         if limits[1] > 0.0 {
             add(DVec2::ZERO, [1.0; 2], contact.rolling_impulse);
         }
+        if contact.rocks() {
+            add(DVec2::ZERO, contact.rocking_levers, 0.0);
+        }
+        let load: f32 = contact.points[..pair.point_count.into()].iter().map(|point| point.impulse).sum();
         let sink: f32 = clamp(-contact.gap(pair.point_count), 0.0, step.meters(MAX_SINK));
         let kept: f32 =
             max(sink * (1.0 - RECOVERY_RATE * step.seconds) - step.meters(RECOVERY_SPEED) * step.seconds, 0.0);
@@ -81,6 +87,7 @@ impl ContactRows {
             points: first..first + usize::from(pair.point_count),
             limits,
             slip: (contact.steered_slip - contact.surface_speed).into(),
+            first_load: contact.rocks().then_some(load.into()),
             restitution: contact.restitution.into(),
             overlap: contact.overlap.into(),
             start_separations: separations,
@@ -137,6 +144,14 @@ impl ContactRows {
             };
         }
         self.prepare_friction(tuning, equations);
+        if let Some(first_load) = self.first_load {
+            let stiffness: f64 = rocking_damper(first_load, self.pressure(equations), tuning.step_seconds);
+            let damper: &mut Equation = &mut equations[self.points.end + self.friction_rows().count()];
+            damper.row = match phase {
+                SolvePhase::Solve => Row::damper(stiffness),
+                _ => Row::fixed(damper.impulse),
+            };
+        }
     }
 
     /// Friction is bounded by the pressure that the last solve found.

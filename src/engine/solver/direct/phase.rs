@@ -134,8 +134,7 @@ impl Tuning {
             SolvePhase::Relax => return Row::fixed(equation.impulse),
             SolvePhase::Correct { closed, .. } => self.stiffness * closed / arm,
         };
-        let row = Row { stiffness, low: f32::MIN.into(), high: f32::MAX.into(), ..Row::fixed(0.0) };
-        if stiffness > 0.0 && mass > 0.0 { row } else { Row::fixed(0.0) }
+        if stiffness > 0.0 && mass > 0.0 { Row::damper(stiffness) } else { Row::fixed(0.0) }
     }
 
     /// The velocities of two nodes, less any spin whose curve is not followed.
