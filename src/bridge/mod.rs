@@ -25,7 +25,7 @@ pub(crate) use events::announce_fracture;
 pub use events::{AddContactHook, HookedContact, HookedContacts, Pair, Pairs};
 use events::{Announced, HeldMessages, HookFault, TouchHistory};
 #[cfg(feature = "fluids")]
-pub(crate) use fluids::{FieldKind, FieldOnFluids, blast_fluids, feed_fluids};
+pub(crate) use fluids::{FieldOnFluids, blast_fluids, feed_fluids};
 #[cfg(feature = "fluids")]
 pub use fluids::{FluidAmount, FluidCommands, FluidQuery};
 #[cfg(feature = "overlays")]

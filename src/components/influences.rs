@@ -91,3 +91,18 @@ pub struct Drag(#[reflect(@Quantity::RATE)] pub f32);
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_verlet2d"]
 pub struct AngularDrag(#[reflect(@Quantity::RATE)] pub f32);
+
+/// What a field's strength stands for.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_verlet2d"]
+#[non_exhaustive]
+pub enum FieldEffect {
+    /// The same acceleration for every body.
+    #[default]
+    Acceleration,
+    /// A force, which moves light bodies more. The strength is what it does to 1 kg.
+    Force,
+    /// It takes the place of the settings' gravity, for bodies that have [`Gravity`]. Several add up.
+    Gravity,
+}

@@ -40,7 +40,7 @@ pub(crate) use fluids::ParticleList;
 #[cfg(feature = "fluids")]
 pub use fluids::{Fluid, FluidDrain, FluidEmitter, FluidParticle, FluidParticles};
 pub use forces::{Force, ForceHistory, ForceRecord, Forces};
-pub use influences::{Acceleration, AngularDrag, Drag, Gravity};
+pub use influences::{Acceleration, AngularDrag, Drag, FieldEffect, Gravity};
 pub use joints::*;
 pub use lifecycle::{DeathFlag, Lifetime};
 pub use links::{Breakable, Link, LinkBroken, LinkKind, LinkState, Pressure, Spring, SpringRate};

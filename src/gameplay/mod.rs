@@ -27,7 +27,7 @@ pub use assembly::{Assembly, Skin};
 pub use character::{Character, CharacterContact, CharacterInput, CharacterState};
 pub use cloth::Cloth;
 pub use explosion::{Blasted, Explosion};
-pub use fields::{DirectionalField, Falloff, FieldEffect, RadialField, Water};
+pub use fields::{DirectionalField, Falloff, RadialField, Water};
 #[cfg(feature = "presets")]
 pub(crate) use flaws::flaw_in;
 pub(crate) use preconditions::throw_unmet_preconditions;

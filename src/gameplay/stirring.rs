@@ -3,10 +3,10 @@
 use bevy::{math::Affine2, prelude::*};
 
 use super::{
-    fields::{DirectionalField, FieldEffect, RadialField, turned},
+    fields::{DirectionalField, RadialField, turned},
     flaws::Flawed,
 };
-use crate::bridge::{FieldKind, FieldOnFluids, MotionQuery, entities_with, feed_fluids};
+use crate::bridge::{FieldOnFluids, MotionQuery, entities_with, feed_fluids};
 
 /// Follows the check of the fields' values.
 pub(crate) fn stir_fluids(world: &mut World) {
@@ -31,27 +31,15 @@ fn describe(
     let uniform = |entity: Entity| {
         let field: &DirectionalField = fields.get(entity).ok()?.0?;
         let strength: Vec2 = turned(motion.frame_of(entity)?, field.strength);
-        Some(acting(entity, field.effect, [strength.x, strength.y, 0.0, 0.0, 0.0, 0.0], move |_| strength))
+        let values: [f32; 6] = [strength.x, strength.y, 0.0, 0.0, 0.0, 0.0];
+        Some(FieldOnFluids { entity, effect: field.effect, values, strength_at: Box::new(move |_| strength) })
     };
     let inward = |entity: Entity| {
         let field: RadialField = *fields.get(entity).ok()?.1?;
         let Affine2 { translation: center, .. } = motion.frame_of(entity)?;
         let values: [f32; 6] = [center.x, center.y, field.strength, field.radius, f32::from(field.falloff as u8), 1.0];
-        Some(acting(entity, field.effect, values, move |point| field.strength_at(point - center)))
+        let strength_at = Box::new(move |point: Vec2| field.strength_at(point - center));
+        Some(FieldOnFluids { entity, effect: field.effect, values, strength_at })
     };
     directional.into_iter().filter_map(uniform).chain(radial.into_iter().filter_map(inward)).collect()
-}
-
-fn acting(
-    entity: Entity,
-    effect: FieldEffect,
-    values: [f32; 6],
-    strength_at: impl Fn(Vec2) -> Vec2 + 'static,
-) -> FieldOnFluids {
-    let kind: FieldKind = match effect {
-        FieldEffect::Acceleration => FieldKind::Acceleration,
-        FieldEffect::Force => FieldKind::Force,
-        FieldEffect::Gravity => FieldKind::Gravity,
-    };
-    FieldOnFluids { entity, kind, values, strength_at: Box::new(strength_at) }
 }

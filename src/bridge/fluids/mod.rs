@@ -8,5 +8,3 @@ pub use commands::FluidCommands;
 pub(crate) use commands::blast_fluids;
 pub use query::{FluidAmount, FluidQuery};
 pub(crate) use sources::{FieldOnFluids, feed_fluids};
-
-pub(crate) use crate::engine::FieldKind;

@@ -8,7 +8,7 @@ use crate::{
         schedule::current_step,
         store::{FluidRecords, SeenField, Store, entities_with, report_too_many, with_store},
     },
-    components::{FluidDrain, FluidEmitter},
+    components::{FieldEffect, FluidDrain, FluidEmitter},
     engine::{FieldKind, FluidField, FluidId, MAX_PARTICLES, Nozzle, Region, Step},
     geometry::Frame,
     hierarchy::ancestors,
@@ -17,7 +17,7 @@ use crate::{
 /// A field that acts within the collider of `entity`.
 pub(crate) struct FieldOnFluids {
     pub entity: Entity,
-    pub kind: FieldKind,
+    pub effect: FieldEffect,
     /// All that `strength_at` depends on. A change to them wakes the fluid.
     pub values: [f32; 6],
     pub strength_at: Box<dyn Fn(Vec2) -> Vec2>,
@@ -68,7 +68,12 @@ fn nozzle_of(world: &World, store: &Store, entity: Entity) -> Option<Nozzle> {
 fn accelerate(store: &mut Store, records: &mut FluidRecords, fields: &[FieldOnFluids], step: &Step) {
     let mut seen: Vec<SeenField> = Vec::new();
     let mut acting: Vec<FluidField> = Vec::new();
-    for &FieldOnFluids { entity, kind, values, ref strength_at } in fields {
+    for &FieldOnFluids { entity, effect, values, ref strength_at } in fields {
+        let kind: FieldKind = match effect {
+            FieldEffect::Acceleration => FieldKind::Acceleration,
+            FieldEffect::Force => FieldKind::Force,
+            FieldEffect::Gravity => FieldKind::Gravity,
+        };
         let region: Region = store.region_of(entity);
         seen.push(SeenField { kind, values, bounds: region.bounds() });
         acting.push(FluidField { region, kind, strength_at });

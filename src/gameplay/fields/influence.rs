@@ -2,10 +2,13 @@
 
 use bevy::{ecs::entity::EntityHashMap, math::Affine2, prelude::*};
 
-use super::{DirectionalField, FieldEffect, RadialField, Water};
-use crate::gameplay::{
-    push::Push,
-    view::{BodyItem, PhysicsView},
+use super::{DirectionalField, RadialField, Water};
+use crate::{
+    components::FieldEffect,
+    gameplay::{
+        push::Push,
+        view::{BodyItem, PhysicsView},
+    },
 };
 
 /// A body is lifted by no more than this many times its weight. On stiffer water it would skip about for ever.

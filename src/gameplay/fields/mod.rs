@@ -14,21 +14,6 @@ use crate::validation::{Check, Requirement};
 
 const STRENGTH: Quantity = Quantity::ACCELERATION.starting_at(10.0);
 
-/// What a field's strength stands for.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[reflect(Clone, Debug, Default, PartialEq)]
-#[type_path = "bevy_verlet2d"]
-#[non_exhaustive]
-pub enum FieldEffect {
-    /// The same acceleration for every body.
-    #[default]
-    Acceleration,
-    /// A force, which moves light bodies more. The strength is what it does to 1 kg.
-    Force,
-    /// It takes the place of the settings' gravity, for bodies that have [`Gravity`]. Several add up.
-    Gravity,
-}
-
 /// Pushes every body that touches this entity's collider one way: wind, an updraft, or gravity of its own.
 ///
 /// ```
