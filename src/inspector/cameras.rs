@@ -8,6 +8,7 @@ use bevy_egui::{
     EguiContext, EguiContextSettings, EguiGlobalSettings, EguiInput, EguiManagedTextures, EguiOutput, EguiZoomFactor,
     PrimaryEguiContext, egui,
     input::{EguiContextPointerPosition, WindowToEguiContextMap},
+    render::{EguiCameraView, EguiViewTarget},
 };
 
 use super::{Timeline, screens::Screens, time::stand_in};
@@ -133,5 +134,17 @@ fn route_input(world: &mut World, camera: Entity, window: Entity) {
         }
         routes.window_to_contexts.entry(window).or_default().insert(camera);
         routes.context_to_window.insert(camera, window);
+    }
+}
+
+/// Runs in the render world. `bevy_egui` leaves a camera that has lost its context pointing at the last frame's view, and
+/// then panics on that.
+pub(super) fn forget_old_views(
+    cameras: Query<(Entity, &EguiCameraView)>,
+    views: Query<(), With<EguiViewTarget>>,
+    mut commands: Commands,
+) {
+    for (camera, _) in cameras.iter().filter(|(_, view)| !views.contains(view.0)) {
+        commands.entity(camera).remove::<EguiCameraView>();
     }
 }

@@ -1,6 +1,9 @@
 //! Brings egui to an app that has none.
 
-use bevy::{prelude::*, render::RenderPlugin};
+use bevy::{
+    prelude::*,
+    render::{Render, RenderApp, RenderPlugin, RenderSystems},
+};
 use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 use super::{cameras, rest, theme, windows};
@@ -24,6 +27,10 @@ pub(super) fn finish(app: &mut App, add_tools: impl FnOnce(&mut App)) {
     let has_egui: bool = app.is_plugin_added::<EguiPlugin>();
     add_tools(app);
     app.add_systems(PostUpdate, cameras::keep_egui_on_top.before(EguiPostUpdateSet::EndPass));
+    if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
+        let forget = cameras::forget_old_views.after(RenderSystems::ExtractCommands).before(RenderSystems::Queue);
+        renderer.add_systems(Render, forget);
+    }
     if !has_egui {
         app.add_systems(EguiPrimaryContextPass, theme::apply.before(windows::show));
     }
