@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes.
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, Vec4};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Aabb {
@@ -34,7 +34,7 @@ impl Aabb {
 
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        self.min.cmple(other.max).all() & other.min.cmple(self.max).all()
+        Vec4::from((self.min, other.min)).cmple(Vec4::from((other.max, self.max))).all()
     }
 
     #[inline]

@@ -147,7 +147,7 @@ impl Hull {
 
 /// The index of the first of the highest.
 #[inline(always)]
-fn highest(values: impl Iterator<Item = f32>) -> usize {
+pub(super) fn highest(values: impl Iterator<Item = f32>) -> usize {
     let mut best = 0;
     let mut most = f32::NEG_INFINITY;
     for (index, value) in values.enumerate() {

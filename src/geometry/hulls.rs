@@ -16,7 +16,7 @@ pub(crate) const FLAT: f32 = 0.01;
 pub(crate) const ON_FACE: f32 = 1e-4;
 
 /// An edge that runs less than this share of its length along a face stands on end.
-const ON_END: f32 = 1e-3;
+pub(crate) const ON_END: f32 = 1e-3;
 
 pub(super) struct HullPair {
     pub hulls: [Hull; 2],

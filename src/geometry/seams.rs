@@ -18,9 +18,9 @@ const LEVEL: f32 = 0.02;
 
 // These are shares of the seam tolerance.
 /// A contact with a face is suspect if it is all this near to one end, or may slide so near.
-const NEAR_END: f32 = 5.0;
+pub(crate) const NEAR_END: f32 = 5.0;
 /// Shapes with a gap this small between them are flush.
-const CRACK: f32 = 0.2;
+pub(crate) const CRACK: f32 = 0.2;
 /// A neighbour that reaches past a corner by less than this hides nothing.
 const ROUNDING: f32 = 0.01;
 /// A face is covered even if this much sticks out at its ends.

@@ -36,8 +36,10 @@ const PADDING: f32 = 0.05;
 /// crowd.
 const PADDING_SHARE: f32 = 0.25;
 
-/// Padded bounds reach this many steps ahead of a moving collider.
+/// Padded bounds reach this many steps ahead of a moving collider, but no more than this many outer radii past the first. A
+/// fast one in a crowd would otherwise pair with all that lies on a way which it is not going to take.
 const STEPS_AHEAD: f32 = 4.0;
+const RADII_AHEAD: f32 = 1.5;
 
 /// An index into the moving colliders or, with the top bit set, the static ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,7 +114,7 @@ pub(crate) struct Collider {
     /// From the body's centre of mass to the shape's centre.
     pub arm: Vec2,
     pub min_extent: f32,
-    swing_radius: f32,
+    pub swing_radius: f32,
     pub outer_radius: f32,
     /// Of a box about its origin, along its own axes.
     half_extents: Vec2,
@@ -278,11 +280,13 @@ impl Collider {
         let motion = outward(self.motion, self.motion);
         let forward = Vec4::select(motion.cmplt(Vec4::ZERO), motion, Vec4::ZERO);
         let padding = min(step.meters(PADDING), PADDING_SHARE * self.min_extent);
+        let travel: f32 = self.motion.x.abs() + self.motion.y.abs();
+        let steps_ahead: f32 = min(1.0 + RADII_AHEAD * self.outer_radius / travel, STEPS_AHEAD);
         // Bounds left over from a faster move would hold pairs that can no longer touch.
-        let widest = now - (3.0 * padding + 2.0 * STEPS_AHEAD * (self.motion.x.abs() + self.motion.y.abs()));
+        let widest = now - (3.0 * padding + 2.0 * steps_ahead * travel);
         let still_fits = (proxy.cmple(now + forward) & widest.cmple(proxy)).all();
         (!still_fits | (self.proxy.filter != self.spec.filter)).then(|| {
-            let new = now + forward * STEPS_AHEAD - padding;
+            let new = now + forward * steps_ahead - padding;
             replace(&mut self.proxy, Proxy { bounds: Aabb { min: new.xy(), max: -new.zw() }, filter: self.spec.filter })
         })
     }

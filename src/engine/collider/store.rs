@@ -55,10 +55,9 @@ pub(crate) struct Colliders {
     pub statics: Slab<Collider>,
 
     statuses: Statuses,
-    /// Of the moving ones, and of the static ones.
+    /// These two are of the moving ones, and of the static ones.
     summaries: Scratch<[Vec<ColliderSummary>; 2]>,
-    /// Of the moving ones.
-    core_boxes: Scratch<Vec<CoreBox>>,
+    core_boxes: Scratch<[Vec<CoreBox>; 2]>,
     /// The bodies' epoch for which the active ones are known, if they are the same in the next step.
     active_as_of: Option<u64>,
     /// Those with new proxies in this step.
@@ -91,7 +90,7 @@ impl Colliders {
         statuses.grow(id.index() as usize + 1, Status::default);
         *statuses.edit(id.index() as usize) = Status { body, live: true, settled: None };
         self.summaries[usize::from(id.is_static())].resize(statuses.len(), ColliderSummary::default());
-        self.core_boxes.resize(self.summaries[0].len(), CoreBox::default());
+        self.core_boxes[usize::from(id.is_static())].resize(statuses.len(), CoreBox::default());
         id
     }
 
@@ -105,15 +104,14 @@ impl Colliders {
 
     /// Follows a load.
     pub fn rebuild_summaries(&mut self) {
-        for (slab, summaries) in [&*self.moving, &self.statics].into_iter().zip(&mut *self.summaries) {
+        let copies = self.summaries.iter_mut().zip(&mut *self.core_boxes);
+        for (slab, (summaries, core_boxes)) in [&*self.moving, &self.statics].into_iter().zip(copies) {
             summaries.resize(slab.slots().len(), ColliderSummary::default());
+            core_boxes.resize(slab.slots().len(), CoreBox::default());
             for index in slab.loaded() {
                 summaries[index] = ColliderSummary::of(&slab.slots()[index]);
+                core_boxes[index] = CoreBox::of(&slab.slots()[index]);
             }
-        }
-        self.core_boxes.resize(self.summaries[0].len(), CoreBox::default());
-        for index in self.moving.loaded() {
-            self.core_boxes[index] = CoreBox::of(&self.moving.slots()[index]);
         }
     }
 
@@ -161,7 +159,7 @@ impl Colliders {
         }
         let MovingColliders { slab, active } = &mut self.moving;
         let size = (self.summaries[0].len(), 128);
-        let columns = (slab.slots_unnoticed(), &mut self.summaries[0][..], &mut self.core_boxes[..]);
+        let columns = (slab.slots_unnoticed(), &mut self.summaries[0][..], &mut self.core_boxes[0][..]);
         workers.share_rows(
             columns,
             size,
@@ -241,6 +239,7 @@ impl Colliders {
             let collider = &mut self.statics[index];
             let (old, new) = (collider.stand(step), collider.proxy);
             self.summaries[1][index as usize] = ColliderSummary::of(collider);
+            self.core_boxes[1][index as usize] = CoreBox::of(collider);
             self.moved_proxies.extend((old != new).then_some(ProxyMove {
                 id: ColliderId::fixed(index),
                 body: BodyId::WORLD,
@@ -279,8 +278,7 @@ impl Colliders {
 
     #[inline(always)]
     pub fn core_box(&self, id: ColliderId) -> CoreBox {
-        // The bits of a static one's id lie past the end.
-        self.core_boxes.get(id.to_bits() as usize).copied().unwrap_or_default()
+        self.core_boxes[usize::from(id.is_static())][id.index() as usize]
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use bevy::math::{Vec2, Vec4, Vec4Swizzles};
 
 use super::Collider;
-use crate::geometry::{Aabb, Shape};
+use crate::geometry::{Aabb, Shape, math::max};
 
 /// A [`Collider`] in one cache line.
 #[derive(Clone, Copy, Default)]
@@ -58,7 +58,7 @@ impl ColliderSummary {
     }
 }
 
-/// A collider's x axis and a half size, or zero for a static one.
+/// A collider's x axis and a half size.
 ///
 /// A *plain* collider is a box, a capsule or a circle about its body's centre of mass, whose contacts need no filtering.
 /// This is then its core: with no height, the core is grown by the collider's min extent. For any other it is a box
@@ -74,7 +74,7 @@ impl CoreBox {
             Shape::Circle { .. } if may_be_plain => Vec2::ZERO,
             Shape::Box { half_size } if may_be_plain => half_size,
             Shape::Capsule { half_length, radius } if may_be_plain && radius > 0.0 => Vec2::new(half_length, 0.0),
-            _ => collider.half_extents * Vec2::new(-1.0, 1.0),
+            _ => Vec2::new(-max(collider.half_extents.x, f32::MIN_POSITIVE), collider.half_extents.y),
         };
         Self(Vec4::from((collider.axis, half_size)))
     }

@@ -12,8 +12,8 @@ use crate::engine::{
 /// A group is put in order again once this share of it has come, or been moved, out of order.
 const DISORDER_SHARE: usize = 2;
 
-/// One with fewer contacts fits in the cache in any order.
-const FEWEST_TO_SORT: usize = 1024;
+/// One with fewer contacts is as quick in any order.
+const FEWEST_TO_SORT: usize = 128;
 
 #[derive(Default)]
 pub(super) struct ColorGroup<const POINTS: usize> {
@@ -129,7 +129,8 @@ impl<const POINTS: usize> ColorGroup<POINTS> {
         self.arrivals = arrivals;
     }
 
-    /// Contacts in the order of their bodies make every pass walk through memory in order.
+    /// Contacts in the order of their bodies make every pass walk through memory in order. They also put like shapes in one
+    /// batch, and keep each thread to its own part of a scene.
     pub fn sort_if_jumbled(&mut self) {
         if self.occupancy.end < FEWEST_TO_SORT || self.occupancy.disorder < self.occupancy.end / DISORDER_SHARE {
             return;

@@ -1,17 +1,19 @@
 //! Brings batched contacts up to date where they are.
 //!
-//! Four common cases of `ContactPair::update` are settled in lanes: a contact that has barely moved, one between balls, one
-//! between boxes, and one among capsules, balls and boxes. Any other lane goes through that function itself, unless it is
-//! rubble whose contact may last a little longer.
+//! The common cases of `ContactPair::update` are settled in lanes, the cheapest first: a contact between balls, one that has
+//! barely moved, one among boxes, capsules and balls, that of rubble which may last a little longer, and one that stays on
+//! the same sides of any other shapes. The remaining lanes go through that function itself.
 
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    boxes::{BoxPairs, CoreBoxes, LaneContact, Vector, dot, gather_cores, perp},
+    boxes::{BoxPairs, CoreBoxes, LaneContact, gather_cores},
     manifold::{FAST_APPROACH, MAX_DRIFT, MAX_DRIFT_SHARE, SAME_NORMAL},
-    rocking::{ROCKING_DRIFT_SHARE, rocking_arms},
+    renewal::{Pivots, renew, set_overlap},
+    rocking::ROCKING_DRIFT_SHARE,
     rounded::RoundedPairs,
     summaries::PairSummaries,
+    tracking::track_facets,
     turning::LONG_TURN,
 };
 use crate::engine::{
@@ -76,6 +78,11 @@ unsafe impl Kernel for UpdateContacts<'_> {
             let rubble: Mask<S> = moved & summaries.are_rubble() & (!settled).mask(simd);
             if self.0.view.bodies.awake_count() > MANY_CONTACTS && rubble.any_true() {
                 settled = settled | keep_unchanged(simd, batch, &summaries, self.rubble_tolerance(&summaries), rubble);
+            }
+            let others: LaneSet =
+                LaneSet::of(moved & !(shapes.cores[0].is_plain & shapes.cores[1].is_plain)) & !settled;
+            if others.any() {
+                settled = settled | track_facets(simd, batch, &summaries, others, self.0);
             }
         }
         let unsettled = flags.filled & !settled;
@@ -164,7 +171,7 @@ impl UpdateContacts<'_> {
             & (distance.simd_le(skin) | distance.simd_ge(closing))
             & (summaries.motion_margin.simd_le(skin) | deepest.simd_lt(zero) | is_turning_gently)
             & closing.simd_le(summaries.min_extent * FAST_APPROACH);
-        renew(simd, batch, summaries, &contact, settled)
+        renew(simd, batch, summaries, (&contact, &Pivots::central(summaries)), settled)
     }
 
     /// Renews the contacts among capsules, balls and boxes that keep their number of points.
@@ -200,7 +207,7 @@ impl UpdateContacts<'_> {
             & distance.simd_le(summaries.reach_along(normal, shapes, skin))
             & (distance.simd_le(zero) | distance.simd_ge(closing))
             & closing.simd_le(summaries.min_extent * FAST_APPROACH);
-        renew(simd, batch, summaries, &contact, settled)
+        renew(simd, batch, summaries, (&contact, &Pivots::central(summaries)), settled)
     }
 
     #[inline(never)]
@@ -252,72 +259,4 @@ fn keep_unchanged<S: Simd, const POINTS: usize>(
         }
     }
     LaneSet::of(settled)
-}
-
-/// Gives the batch `contact` in those of the `wanted` lanes whose normal has not turned far, and returns them. A batch with
-/// one point takes the deeper.
-#[cfg_attr(not(unoptimized), inline(always))]
-fn renew<S: Simd, const POINTS: usize>(
-    simd: S,
-    batch: &mut Batch<POINTS>,
-    summaries: &PairSummaries<S>,
-    contact: &LaneContact<S>,
-    wanted: Mask<S>,
-) -> LaneSet {
-    let zero: Wide<S> = splat(simd, 0.0);
-    let &LaneContact { normal, separations, alongs, heights, .. } = contact;
-    let is_high_deeper: Mask<S> = separations[1].simd_lt(separations[0]);
-    let deepest: Wide<S> = is_high_deeper.select(separations[1], separations[0]);
-    let old_normal: Vector<S> = load_both(simd, &batch.core.normal);
-    let settled: Mask<S> =
-        wanted & dot(summaries.offset, summaries.offset).simd_gt(zero) & dot(normal, old_normal).simd_gt(SAME_NORMAL);
-
-    let mut overlap: Wide<S> = zero;
-    let parted: Wide<S> = dot(old_normal, summaries.shift);
-    if batch.core.flags.overlapped.any() || parted.simd_lt(zero).any_true() {
-        let old: Wide<S> = batch.overlap(simd);
-        overlap = settled.select(clamp(old - parted, zero, max(-deepest, zero)), old);
-        set_overlap(batch, overlap);
-    }
-    let offset_lever: Wide<S> = -dot(perp(normal), summaries.offset);
-    for index in 0..POINTS {
-        let (along, separation): (Wide<S>, Wide<S>) = if POINTS == 2 {
-            (alongs[index], separations[index])
-        } else {
-            (is_high_deeper.select(alongs[1], alongs[0]), deepest)
-        };
-        batch.core.points[index].separation.update(settled, separation + overlap);
-        batch.spin.levers[index][0].update(settled, only(!summaries.sides[0].is_ball, offset_lever - along));
-        batch.spin.levers[index][1].update(settled, only(!summaries.sides[1].is_ball, -along));
-    }
-    let height: Wide<S> = is_high_deeper.select(heights[1], heights[0]);
-    let friction_levers: [Wide<S>; 2] = [dot(summaries.offset, normal) + (height - deepest), height];
-    batch.spin.friction_levers[0].update(settled, friction_levers[0]);
-    batch.spin.friction_levers[1].update(settled, friction_levers[1]);
-    if POINTS == 1 {
-        let arms: [Wide<S>; 2] = rocking_arms(summaries, contact.rolling_radius, friction_levers);
-        let (rocks, old): (LaneSet, LaneSet) =
-            (LaneSet::of(settled & (arms[0] + arms[1]).simd_gt(zero)), batch.core.flags.rocks);
-        if (rocks | old).any() {
-            batch.rare.rocking_levers[0].update(settled, arms[0].sqrt());
-            batch.rare.rocking_levers[1].update(settled, arms[1].sqrt());
-            batch.core.flags.rocks = rocks | (old & !LaneSet::of(settled));
-        }
-    }
-    for (axis, &part) in normal.iter().enumerate() {
-        batch.core.normal[axis].update(settled, part);
-        batch.tracking.found_at[axis].update(settled, summaries.offset[axis]);
-    }
-    batch.tracking.rotation_drift.update(settled, zero);
-    let flags = &mut batch.core.flags;
-    let settled = LaneSet::of(settled);
-    flags.has_lever = flags.has_lever | settled;
-    flags.has_stale_masses |= settled.any();
-    settled
-}
-
-#[inline(always)]
-fn set_overlap<S: Simd, const POINTS: usize>(batch: &mut Batch<POINTS>, overlap: Wide<S>) {
-    batch.rare.overlap = overlap.into();
-    batch.core.flags.overlapped = LaneSet::of(overlap.simd_gt(0.0));
 }

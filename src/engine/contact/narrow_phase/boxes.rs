@@ -25,6 +25,21 @@ pub(super) fn perp<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
 }
 
 #[inline(always)]
+pub(super) fn minus<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+#[inline(always)]
+pub(super) fn plus<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+#[inline(always)]
+pub(super) fn scaled<S: Simd>(vector: Vector<S>, factor: Wide<S>) -> Vector<S> {
+    [vector[0] * factor, vector[1] * factor]
+}
+
+#[inline(always)]
 pub(super) fn choose<S: Simd>(mask: Mask<S>, if_set: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
     [mask.select(if_set[0], otherwise[0]), mask.select(if_set[1], otherwise[1])]
 }

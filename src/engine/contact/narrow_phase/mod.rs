@@ -2,12 +2,15 @@
 
 mod batched;
 mod boxes;
+mod facets;
 mod manifold;
 mod occlusion;
+mod renewal;
 mod rocking;
 mod rounded;
 mod separated;
 mod summaries;
+mod tracking;
 mod turning;
 
 pub(crate) use batched::UpdateContacts;

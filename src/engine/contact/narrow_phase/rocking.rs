@@ -6,11 +6,10 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::summaries::PairSummaries;
 use crate::{
     engine::{
         collider::Collider,
-        simd::{Real, Wide, only},
+        simd::{Mask, Real, Wide, only},
     },
     geometry::{Manifold, math},
 };
@@ -19,7 +18,7 @@ use crate::{
 const LEAST_ARM: f32 = 0.01;
 
 /// Where both bodies can turn, each rolls the contact along the other too, so `R` counts this many times.
-const BOTH_TURNING: f32 = 2.0;
+pub(super) const BOTH_TURNING: f32 = 2.0;
 
 /// A stale lever would keep a body rocking, so such a contact is renewed after this share of the usual drift.
 pub(super) const ROCKING_DRIFT_SHARE: f32 = 1.0 / 32.0;
@@ -51,16 +50,16 @@ pub(super) fn rocking_levers(sides: [&Collider; 2], manifold: &Manifold, frictio
     heights.map(|height| if radius - height > least { (radius - height).sqrt() } else { 0.0 })
 }
 
-/// The arms of contacts with one point between two movable bodies, as they are renewed in lanes.
+/// The arms of contacts between two movable bodies, as they are renewed in lanes.
 #[inline(always)]
 pub(super) fn rocking_arms<S: Simd>(
-    summaries: &PairSummaries<S>,
+    turns: [Mask<S>; 2],
+    min_extent: Wide<S>,
     rolling_radius: Wide<S>,
     friction_levers: [Wide<S>; 2],
 ) -> [Wide<S>; 2] {
-    let [first, second] = summaries.sides;
     let radius: Wide<S> = rolling_radius * BOTH_TURNING;
     let arms: [Wide<S>; 2] = [radius - friction_levers[0], radius + friction_levers[1]];
-    let least: Wide<S> = summaries.min_extent * LEAST_ARM;
-    [only(!first.is_ball & arms[0].simd_gt(least), arms[0]), only(!second.is_ball & arms[1].simd_gt(least), arms[1])]
+    let least: Wide<S> = min_extent * LEAST_ARM;
+    [only(turns[0] & arms[0].simd_gt(least), arms[0]), only(turns[1] & arms[1].simd_gt(least), arms[1])]
 }

@@ -5,7 +5,7 @@
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    boxes::{CoreBoxes, LaneContact, Vector, choose, dot, negated_if, perp},
+    boxes::{CoreBoxes, LaneContact, Vector, choose, dot, minus, negated_if, perp, plus, scaled},
     rocking::rolling_radius,
 };
 use crate::{
@@ -15,21 +15,6 @@ use crate::{
 
 /// Between cores that are nearer than this share of the radii, the direction is left to the scalar code.
 const CLEAR: f32 = 0.1;
-
-#[inline(always)]
-fn minus<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-#[inline(always)]
-fn plus<S: Simd>(a: Vector<S>, b: Vector<S>) -> Vector<S> {
-    [a[0] + b[0], a[1] + b[1]]
-}
-
-#[inline(always)]
-fn scaled<S: Simd>(vector: Vector<S>, factor: Wide<S>) -> Vector<S> {
-    [vector[0] * factor, vector[1] * factor]
-}
 
 /// Points are measured from its centre, along the world's axes.
 #[derive(Clone, Copy)]
@@ -53,7 +38,7 @@ struct Edge<S: Simd> {
 impl<S: Simd> Core<S> {
     #[inline(always)]
     fn new([x, y, width, height]: [Wide<S>; 4], min_extent: Wide<S>) -> Self {
-        let is_plain: Mask<S> = width.simd_ge(0.0) & (x * x + y * y).simd_gt(0.5);
+        let is_plain: Mask<S> = width.simd_ge(0.0);
         let radius: Wide<S> = only(is_plain & height.simd_eq(0.0), min_extent);
         Self { axis: [x, y], half_size: [width.abs(), height], radius, is_plain }
     }
@@ -134,13 +119,6 @@ impl<S: Simd> RoundedPairs<S> {
     #[inline(always)]
     pub fn new(cores: CoreBoxes<S>, min_extents: [Wide<S>; 2], offset: Vector<S>) -> Self {
         Self { cores: [Core::new(cores[0], min_extents[0]), Core::new(cores[1], min_extents[1])], offset }
-    }
-
-    /// Whether neither is static.
-    #[inline(always)]
-    pub fn are_known(&self) -> Mask<S> {
-        let [first, second] = &self.cores;
-        min(dot(first.axis, first.axis), dot(second.axis, second.axis)).simd_gt(0.5)
     }
 
     /// Whether both are plain, and one has a radius.

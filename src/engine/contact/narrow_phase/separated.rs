@@ -126,10 +126,8 @@ fn check_pairs<S: Simd>(
                     let first: Wide<S> = min(shapes.cores[0].extent(way), summaries.sides[0].outer_radius);
                     let second: Wide<S> = min(shapes.cores[1].extent(way), summaries.sides[1].outer_radius);
                     let gap: Wide<S> = dot(way, summaries.offset) - first - second;
-                    let are_parted: Mask<S> = unsure
-                        & !are_clear
-                        & shapes.are_known()
-                        & gap.simd_gt(summaries.reach_along(way, &shapes, skin));
+                    let are_parted: Mask<S> =
+                        unsure & !are_clear & gap.simd_gt(summaries.reach_along(way, &shapes, skin));
                     clearance = are_parted.select(gap, clearance);
                     are_clear |= are_parted;
                 }

@@ -32,14 +32,17 @@ pub(super) enum TurnForecast {
     Impact(Manifold, [Vec2; 2]),
 }
 
+/// A collider's motion margin has its turn in it, and is nearer at hand than its body.
+#[inline]
+pub(super) fn may_turn_far(collider: &Collider) -> bool {
+    !collider.is_round & (collider.motion_margin >= LONG_TURN * collider.swing_radius)
+}
+
 /// Seams and one-way platforms are judged where the step begins, so their contacts stay as they are.
 #[inline(never)]
 pub(super) fn forecast_turn(sides: [&Collider; 2], filter: &ContactFilter) -> TurnForecast {
     let is_plain = |side: &&Collider| side.spec.body != BodyId::WORLD && !side.is_piece && side.spec.up.is_none();
-    // A collider's motion margin has its turn in it, and is nearer at hand than its body.
-    let may_turn =
-        |side: &&Collider| !side.is_round && side.motion_margin >= LONG_TURN * side.spec.shape.swing_radius();
-    if !(sides.iter().all(is_plain) && sides.iter().any(may_turn)) {
+    if !(sides.iter().all(is_plain) && sides.into_iter().any(may_turn_far)) {
         return TurnForecast::Straight;
     }
     let radii: [f32; 2] = sides.map(|side| side.outer_radius);
