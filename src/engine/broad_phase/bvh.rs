@@ -30,8 +30,25 @@ const SORTED_PER_PART: usize = 512;
 /// Room for what waits during a search: seven on each level of the deepest tree, and one more.
 const MAX_WAITING: usize = 80;
 
-/// A node that waits is its index times this, plus its level.
+/// A search goes breadth first until this many have waited, and then depth first, which needs little room.
+const BREADTH: usize = 104;
+
+/// A node or an item that waits is its index times this, plus how many levels are below it.
 const MAX_LEVELS: u32 = 16;
+
+/// For each set of lanes, those in it, times [`MAX_LEVELS`].
+static LANES_OF: [[u8; LANES]; 1 << LANES] = {
+    let mut table = [[0; LANES]; 1 << LANES];
+    let mut index: usize = 0;
+    while index < table.len() * LANES {
+        let (set, lane) = (index / LANES, index % LANES);
+        if set >> lane & 1 != 0 {
+            table[set][(set % (1 << lane)).count_ones() as usize] = lane as u8 * MAX_LEVELS as u8;
+        }
+        index += 1;
+    }
+    table
+};
 
 /// Stands in for 1 / 0, which would make a NaN of a box that is just touched.
 const STEEPEST: f32 = 1e30;
@@ -75,12 +92,12 @@ impl BvhNode {
     }
 }
 
-/// The levels and indices of the nodes that a search has yet to look at.
-pub(crate) struct SearchStack([u32; MAX_WAITING]);
+/// The nodes and items that a search has yet to look at.
+pub(crate) struct SearchQueue([u32; BREADTH + MAX_WAITING + LANES]);
 
-impl Default for SearchStack {
+impl Default for SearchQueue {
     fn default() -> Self {
-        Self([0; MAX_WAITING])
+        Self([0; _])
     }
 }
 
@@ -187,45 +204,53 @@ impl Bvh {
 
     /// Calls `visit` with each item whose bounds overlap `region`, in no fixed order, for as long as it returns true.
     /// Returns whether it got to the end.
+    ///
+    /// Mispredicted branches are most of a search's time. So a node's hits are queued with none, and going breadth first
+    /// brings all the nodes before all the items.
     #[inline(always)]
     pub fn search<S: Simd>(
         &self,
         simd: S,
         wanted: Wanted,
         region: Aabb,
-        SearchStack(waiting): &mut SearchStack,
+        SearchQueue(waiting): &mut SearchQueue,
         mut visit: impl FnMut(u32) -> bool,
     ) -> bool {
-        let Some(top) = self.levels.len().checked_sub(1) else { return true };
+        if self.levels.is_empty() {
+            return true;
+        }
         // An endless region would overlap even the empty lanes.
         let region = Aabb { min: region.min.max(Vec2::MIN), max: region.max.min(Vec2::MAX) };
         let (min_x, min_y) = (splat(simd, region.min.x), splat(simd, region.min.y));
         let (max_x, max_y) = (splat(simd, region.max.x), splat(simd, region.max.y));
-        waiting[0] = top as u32;
-        let mut count = 1;
-        while count > 0 {
-            count -= 1;
-            let level = waiting[count] % MAX_LEVELS;
-            let index = waiting[count] / MAX_LEVELS;
-            if !wanted.may_be_among(|| self.categories[level as usize][index as usize]) {
-                continue;
-            }
-            let node = &self.levels[level as usize][index as usize];
+        waiting[0] = self.levels.len() as u32;
+        let (mut front, mut back): (usize, usize) = (0, 1);
+        while front < back {
+            let next: u32 = if back < BREADTH {
+                front += 1;
+                waiting[front - 1]
+            } else {
+                back -= 1;
+                waiting[back]
+            };
+            let index = (next / MAX_LEVELS) as usize;
+            let Some(level) = (next % MAX_LEVELS).checked_sub(1) else {
+                if visit(self.items[index]) {
+                    continue;
+                }
+                return false;
+            };
+            let node = &self.levels[level as usize][index];
             let overlap = node.min_x.load(simd).simd_le(max_x)
                 & node.min_y.load(simd).simd_le(max_y)
                 & node.max_x.load(simd).simd_ge(min_x)
                 & node.max_y.load(simd).simd_ge(min_y);
-            let mut hits = overlap.to_bitmask();
-            while hits != 0 {
-                let child = index * LANES as u32 + hits.trailing_zeros();
-                hits &= hits - 1;
-                if level > 0 {
-                    waiting[count] = child * MAX_LEVELS + level - 1;
-                    count += 1;
-                } else if !visit(self.items[child as usize]) {
-                    return false;
-                }
-            }
+            let is_wanted: bool = wanted.may_be_among(|| self.categories[level as usize][index]);
+            let hits: u8 = overlap.to_bitmask() as u8 * u8::from(is_wanted);
+            let first_child: u32 = (index * LANES) as u32 * MAX_LEVELS + level;
+            let children: [u32; LANES] = LANES_OF[usize::from(hits)].map(|lane| first_child + u32::from(lane));
+            waiting[back..back + LANES].copy_from_slice(&children);
+            back += hits.count_ones() as usize;
         }
         true
     }

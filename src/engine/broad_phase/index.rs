@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd};
 use macro_rules_attribute::macro_rules_derive;
 
 use super::{
-    bvh::{Bvh, SearchStack},
+    bvh::{Bvh, SearchQueue},
     categories::{Categories, Wanted},
 };
 use crate::{
@@ -86,7 +86,7 @@ impl SpatialIndex {
         simd: S,
         wanted: Wanted,
         region: Aabb,
-        waiting: &mut SearchStack,
+        waiting: &mut SearchQueue,
         mut visit: impl FnMut(u32) -> bool,
     ) -> bool {
         for tree in [&self.settled, &self.recent] {
@@ -99,7 +99,7 @@ impl SpatialIndex {
 
     /// Like [`Self::search`], for one search on its own. It is not generic, so that it is compiled once.
     pub fn visit_while(&self, level: Level, wanted: Wanted, region: Aabb, visit: &mut dyn FnMut(u32) -> bool) {
-        dispatch!(level, simd => self.search(simd, wanted, region, &mut SearchStack::default(), visit));
+        dispatch!(level, simd => self.search(simd, wanted, region, &mut SearchQueue::default(), visit));
     }
 
     #[inline]

@@ -11,12 +11,13 @@ mod index;
 mod tile_maps;
 mod view;
 
+use core::hint::select_unpredictable;
 use std::sync::Arc;
 
 use fearless_simd::Simd;
 use macro_rules_attribute::macro_rules_derive;
 
-use bvh::SearchStack;
+use bvh::SearchQueue;
 pub(crate) use categories::{Categories, Wanted};
 pub(crate) use crowd::CROWD_SIZE;
 use crowd::Crowd;
@@ -134,12 +135,12 @@ impl BroadPhase {
     fn search<S: Simd>(&self, simd: S, searchers: &[ProxyMove], colliders: &Colliders) -> NewPairs {
         let mut found: Vec<[ColliderId; 2]> = Vec::new();
         let mut crowded: Vec<ColliderId> = Vec::new();
-        let mut waiting = SearchStack::default();
+        let mut waiting = SearchQueue::default();
         let moved_proxies = &colliders.moved_proxies[..];
         for &ProxyMove { id, body, old, new } in searchers {
             let is_new = |other: &ProxyEntry| {
-                let others_old =
-                    moved_proxies.get(other.proxy_move as usize).map_or(&other.proxy, |proxy_move| &proxy_move.old);
+                let if_moved: &Proxy = &moved_proxies[(other.proxy_move as usize).min(moved_proxies.len() - 1)].old;
+                let others_old: &Proxy = select_unpredictable(other.proxy_move == NOT_MOVED, &other.proxy, if_moved);
                 !old.meets(others_old) & new.meets(&other.proxy) & (body != other.body)
             };
             let start = found.len();
@@ -151,9 +152,13 @@ impl BroadPhase {
                         let other = &self.entries[0][index as usize];
                         let other_id = ColliderId::moving(index);
                         let other_reports_it = (other_id <= id) & (other.proxy_move != NOT_MOVED);
-                        if !other_reports_it && is_new(other) {
-                            found.push(if id.is_static() || id < other_id { [id, other_id] } else { [other_id, id] });
-                        }
+                        // A branch on whether the pair is new would be mispredicted too often.
+                        found.push(select_unpredictable(
+                            id.is_static() | (id < other_id),
+                            [id, other_id],
+                            [other_id, id],
+                        ));
+                        found.truncate(found.len() - usize::from(other_reports_it | !is_new(other)));
                         allowed -= usize::from(new.may_meet(&other.proxy));
                         allowed > 0
                     });
@@ -176,7 +181,7 @@ impl BroadPhase {
                 });
             }
             // The order must not depend on the shape of the trees.
-            found[start..].sort_unstable();
+            found[start..].sort_unstable_by_key(|ids| u64::from(ids[0].to_bits()) << 32 | u64::from(ids[1].to_bits()));
         }
         NewPairs { pairs: found, crowded }
     }
