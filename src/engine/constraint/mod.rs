@@ -31,8 +31,7 @@ pub(crate) use joint::{
     joint_compliance, load_of, share_strength,
 };
 pub(crate) use link::{ChainPlace, JointPlace, Link, LinkId, Place};
-pub(crate) use mechanisms::Mechanism;
-use mechanisms::Mechanisms;
+pub(crate) use mechanisms::{Mechanism, Mechanisms};
 pub(crate) use solver::LinkSolver;
 pub(crate) use spec::{DistanceKind, End, LinkLoad, LinkSpec, LinkType};
 pub(crate) use spring::Gains;

@@ -30,16 +30,28 @@ impl<S: Simd, const HINGES: bool> JointPass<'_, S, HINGES> {
             force = force + Vector { x: jacobian[1][0], y: jacobian[1][1] } * impulse;
         }
         let first_arm: Vector<Wide<S>> = if HINGES { measure.arms[0] } else { measure.first_arm(self.kind()) };
-        let mut is_damped = one.simd_gt(one);
-        for (side, arm) in [first_arm, measure.arms[1]].into_iter().enumerate() {
+        let arms: [Vector<Wide<S>>; 2] = [first_arm, measure.arms[1]];
+        let seconds: f32 = self.step.substep_seconds;
+        let mut squares: [Wide<S>; 2] = [one; 2];
+        let mut highest: Wide<S> = one.zero();
+        for side in 0..2 {
             let inverse: Wide<S> = self.work.inverse_masses[side][2].load(simd);
-            let stiffness: Wide<S> = (force.dot(force) * arm.dot(arm)).sqrt() * self.step.substep_seconds;
-            let excess: Wide<S> = stiffness * inverse - OWN_SHARE;
+            squares[side] = force.dot(force) * arms[side].dot(arms[side]);
+            highest = (squares[side] * (inverse * seconds) * (inverse * seconds)).at_least(highest);
+            self.work.inverse_inertias[side] = inverse.into();
+        }
+        // Most batches are far from it, and then nothing has to wait for the root and the division.
+        self.work.is_damped = false;
+        if !highest.simd_gt(0.5 * OWN_SHARE * OWN_SHARE).any_true() {
+            return;
+        }
+        for (side, square) in squares.into_iter().enumerate() {
+            let inverse: Wide<S> = self.work.inverse_masses[side][2].load(simd);
+            let excess: Wide<S> = square.sqrt() * seconds * inverse - OWN_SHARE;
             let raised = excess.simd_gt(0.0) & self.work.swept.mask(simd);
             self.work.inverse_inertias[side] = raised.select(inverse / (one + excess), inverse).into();
-            is_damped |= raised;
+            self.work.is_damped |= raised.any_true();
         }
-        self.work.is_damped = is_damped.any_true();
     }
 
     #[inline(always)]

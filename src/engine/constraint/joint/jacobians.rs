@@ -203,16 +203,12 @@ impl<T: Real> Coupling<T> {
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn new(kind: JointKind, jacobians: &[Sides<T>; 3], inverse_masses: &Sides<T>) -> Self {
         let zero: T = inverse_masses[0][0].zero();
-        let mut response: [[T; 3]; 3] = [[zero; 3]; 3];
+        let mut response: [[T; 3]; 3] = Self::unlocked(kind, jacobians, inverse_masses);
         let mut masses: [T; 3] = [zero; 3];
         for axis in 0..kind.axes() {
-            let pushed: Sides<T> = product(&jacobians[axis], inverse_masses);
-            let mut least: T = zero;
+            let least: T = response[axis][axis].times(MIN_INDEPENDENCE).at_least(zero.constant(f32::MIN_POSITIVE));
             for other in axis..kind.axes() {
-                let mut speed: T = dot(&pushed, &jacobians[other]);
-                if other == axis {
-                    least = speed.times(MIN_INDEPENDENCE).at_least(zero.constant(f32::MIN_POSITIVE));
-                }
+                let mut speed: T = response[axis][other];
                 for lock in 0..kind.locks().min(axis) {
                     speed = speed - response[lock][axis] * masses[lock] * response[lock][other];
                 }
@@ -222,5 +218,24 @@ impl<T: Real> Coupling<T> {
             masses[axis] = least.if_below(response[axis][axis], zero.constant(1.0) / response[axis][axis], zero);
         }
         Self { response, masses }
+    }
+
+    /// The upper triangle of `J M⁻¹ Jᵀ`. Most of a hinge's Jacobians are 0 or 1, which the compiler may not leave out of a sum.
+    #[inline(always)]
+    fn unlocked(kind: JointKind, jacobians: &[Sides<T>; 3], inverse_masses: &Sides<T>) -> [[T; 3]; 3] {
+        let [first, second] = inverse_masses;
+        let mut response: [[T; 3]; 3] = [[first[0].zero(); 3]; 3];
+        for axis in 0..kind.axes() {
+            let pushed: Sides<T> = product(&jacobians[axis], inverse_masses);
+            for other in axis..kind.axes() {
+                let turning: T = pushed[0][2] * jacobians[other][0][2] + pushed[1][2] * jacobians[other][1][2];
+                response[axis][other] = match kind {
+                    JointKind::Hinge if axis == other && axis < 2 => (first[axis] + second[axis]) + turning,
+                    JointKind::Hinge => turning,
+                    _ => dot(&pushed, &jacobians[other]),
+                };
+            }
+        }
+        response
     }
 }

@@ -1,6 +1,9 @@
 //! Sweeps over the joints: eight side by side, and batches that share no body on different threads.
 
-use core::ops::Range;
+use core::{
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use bevy::math::Vec4;
 use fearless_simd::Simd;
@@ -92,6 +95,32 @@ pub(crate) enum JointTask<'a> {
 }
 
 impl JointTask<'_> {
+    /// Starts to fetch what it reads of a batch of hinges.
+    #[inline(always)]
+    fn prefetch(self, batch: &JointBatch, work: &Workspace, state: &JointState) {
+        prefetch(&raw const batch.kind);
+        prefetch((&raw const *work).cast::<HotPart>());
+        if !matches!(self, Self::WarmStart { .. }) {
+            prefetch(&raw const work.layout.offset);
+        }
+        if matches!(self, Self::Load(..) | Self::Relax { .. }) {
+            prefetch(&raw const work.total);
+            prefetch(&raw const work.layout.arms);
+            prefetch(&raw const work.layout.gap);
+        }
+        if matches!(self, Self::Load(..) | Self::Relax { is_last: true }) {
+            prefetch(&raw const work.angle);
+            prefetch(state);
+        }
+        if matches!(self, Self::Load(..)) {
+            prefetch(&raw const batch.movers);
+            prefetch(&raw const batch.anchors);
+            prefetch(&raw const batch.rest);
+            prefetch(&raw const batch.extent);
+            prefetch(&raw const batch.axes[2].limits);
+        }
+    }
+
     fn concerns(self, work: &Workspace) -> bool {
         match self {
             Self::Rejoin(_) => work.awake.any(),
@@ -120,16 +149,8 @@ impl JointSolver {
         workers: &Workers,
     ) -> Vec<Strain> {
         self.workspaces.resize_with(joints.batches.len(), Workspace::default);
-        self.count = 0;
-        for (batch, work) in joints.batches.iter().zip(&mut self.workspaces) {
-            work.awake = LaneSet::NONE;
-            for lane in batch.filled.lanes() {
-                let is_awake: bool = bodies.has_one_awake([0, 1].map(|side| BodyId(batch.bodies[side].0[lane])));
-                work.awake.set(lane, is_awake);
-                self.count += usize::from(is_awake);
-            }
-            work.swept = work.awake;
-            work.rows = batch.bodies;
+        for index in self.find_awake(&joints.batches, bodies, workers) {
+            let (batch, work): (&JointBatch, &mut Workspace) = (&joints.batches[index], &mut self.workspaces[index]);
             for lane in (work.awake & batch.anchored).lanes() {
                 let Some(link) = &mut slab[batch.links[lane]] else { continue };
                 // A drag's target has no velocity. The pointer that sets it moves by frames and not by steps.
@@ -145,6 +166,28 @@ impl JointSolver {
             }
         }
         self.sweep(JointTask::Load(bodies, contacts), joints, rows, step, workers)
+    }
+
+    /// Returns the batches in which a joint that is awake has a fixed anchor.
+    fn find_awake(&mut self, batches: &[JointBatch], bodies: &Bodies, workers: &Workers) -> Vec<usize> {
+        let count = AtomicUsize::new(0);
+        let anchored: Vec<usize> = workers.collect(&mut self.workspaces, 8 * GRAIN, |range, workspaces, anchored| {
+            let mut awake: usize = 0;
+            for ((batch, work), index) in batches[range.clone()].iter().zip(workspaces).zip(range) {
+                // An empty lane joins the static world to itself, which is not awake.
+                work.awake = LaneSet::NONE;
+                for lane in 0..LANES {
+                    work.awake.set(lane, bodies.has_one_awake(batch.bodies.map(|side| BodyId(side.0[lane]))));
+                }
+                work.swept = work.awake;
+                work.rows = batch.bodies;
+                awake += work.awake.count();
+                anchored.extend((work.awake & batch.anchored).any().then_some(index));
+            }
+            count.fetch_add(awake, Ordering::Relaxed);
+        });
+        self.count = count.into_inner();
+        anchored
     }
 
     pub fn has_unsettled(&self) -> bool {
@@ -188,9 +231,8 @@ impl JointSolver {
                 let all = batches[color.start + range.start..].iter().zip(workspaces).zip(states);
                 let mut due = all.filter(|((_, work), _)| task.concerns(work)).peekable();
                 while let Some(((batch, work), state)) = due.next() {
-                    if let Some(((next_batch, next_work), _)) = due.peek() {
-                        prefetch(&raw const next_batch.kind);
-                        prefetch((&raw const **next_work).cast::<HotPart>());
+                    if let Some(((next_batch, next_work), next_state)) = due.peek() {
+                        task.prefetch(next_batch, next_work, next_state);
                     }
                     if batch.kind == JointKind::Hinge {
                         dispatch!(step.settings.level, simd => JointPass::<_, true> { simd, batch, work, state, rows, step }.run(task, strained));

@@ -94,6 +94,14 @@ impl Group {
         }
     }
 
+    /// For rows that were up to date at this time in the step. Each linearization costs a factorization too.
+    pub fn linearize_if_moved(&mut self, rows: &BodyCells) {
+        let moves = self.nodes.rows.iter().map(|&row| rows.moves.get(row).xyz().as_dvec3());
+        if !moves.eq(self.nodes.moves.iter().copied()) {
+            self.linearize(rows);
+        }
+    }
+
     pub fn prepare_rows(&mut self, phase: SolvePhase) {
         for joint in self.joints.iter() {
             joint.prepare_rows(phase, &self.tuning, &mut self.system);
@@ -205,7 +213,12 @@ impl Group {
     pub fn relax(&mut self, rows: &BodyCells, is_last: bool, step: &Step) {
         self.read_velocities(rows);
         self.credit_sweeps();
-        self.linearize(rows);
+        // The last one follows `correct`.
+        if is_last {
+            self.linearize_if_moved(rows)
+        } else {
+            self.linearize(rows)
+        }
         self.prepare_rows(SolvePhase::Relax);
         self.system.solve();
         self.close_budget();

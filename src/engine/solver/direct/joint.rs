@@ -93,9 +93,18 @@ impl JointRows {
         self.kind.angular_axis() == Some(axis)
     }
 
+    #[inline(always)]
+    fn measure_as(&mut self, kind: JointKind, nodes: &Nodes, tuning: &Tuning) {
+        self.measure = self.layout.measure(kind, &nodes.moves_of(self.nodes), tuning.near);
+        self.masses = Coupling::new(kind, &self.measure.jacobians, &nodes.inverse_masses_of(self.nodes)).masses;
+    }
+
     pub fn linearize(&mut self, nodes: &Nodes, tuning: &Tuning, equations: &mut [Equation]) {
-        self.measure = self.layout.measure(self.kind, &nodes.moves_of(self.nodes), tuning.near);
-        self.masses = Coupling::new(self.kind, &self.measure.jacobians, &nodes.inverse_masses_of(self.nodes)).masses;
+        // Hinges are by far the most numerous, so they have a copy of the code that knows their kind.
+        match self.kind {
+            JointKind::Hinge => self.measure_as(JointKind::Hinge, nodes, tuning),
+            kind => self.measure_as(kind, nodes, tuning),
+        }
         self.curvature = [0.0; 3];
         for (axis, _, index) in self.each() {
             equations[index].jacobian = to_jacobian(&self.measure.jacobians[axis]);

@@ -102,7 +102,7 @@ impl DirectSolver {
         let fired = AtomicBool::new(false);
         self.for_each(rows, workers, |group, rows| {
             if group.is_open {
-                group.linearize(rows);
+                group.linearize_if_moved(rows);
             }
             fired.fetch_or(group.bounce(rows, step), Ordering::Relaxed);
         });

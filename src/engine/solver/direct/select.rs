@@ -110,6 +110,7 @@ enum Grouping {
 }
 
 const NO_GROUP: u32 = u32::MAX;
+const NO_CANDIDATE: u32 = u32::MAX - 1;
 
 #[derive(Default)]
 pub(super) struct Selector {
@@ -117,6 +118,8 @@ pub(super) struct Selector {
     /// The mechanisms that are awake, and the contacts that a group could take.
     mechanisms: Vec<usize>,
     contacts: Vec<(ContactId, [BodyId; 2])>,
+    /// The bodies that a group could take, in order. Only these have sets and groups.
+    candidates: Vec<BodyId>,
     sets: DisjointSets,
     /// These two are by slot. A size is at its set's root.
     set_sizes: Vec<GroupSize>,
@@ -159,20 +162,20 @@ impl Selector {
         }
 
         self.group_of.resize(inputs.bodies.slot_count(), NO_GROUP);
-        for slot in inputs.awake() {
-            self.group_of[slot] = NO_GROUP;
-        }
         // Among many contacts, islands are not worked out between surveys for mechanisms alone.
         if is_survey_due || requests.has_islands || contacts <= MANY_CONTACTS {
             self.find_contacts(inputs, |_| true);
+            self.find_candidates(Grouping::Island, inputs);
             self.connect(Grouping::Island, inputs);
             if is_survey_due {
                 self.survey(requests, is_crushing, inputs);
             }
             requests.has_islands = self.admit(Grouping::Island, inputs);
         } else {
-            self.find_contacts(inputs, |body| inputs.bodies[body].links > 0);
-            self.wanted.retain(|&(_, body)| inputs.bodies[body].links > 0);
+            let is_linked = |body: BodyId| inputs.links.mechanisms.role_of(body).mechanism.is_some();
+            self.wanted.retain(|&(_, body)| is_linked(body));
+            self.find_contacts(inputs, is_linked);
+            self.find_candidates(Grouping::Burdens, inputs);
         }
         for grouping in [Grouping::Burdens, Grouping::Mechanism] {
             if !self.wanted.is_empty() {
@@ -203,16 +206,36 @@ impl Selector {
         inputs.graph.for_each_contact(|contact, bodies| {
             let dominance = |side: usize| inverse_masses[bodies[side].0 as usize].w;
             let yields = |side: usize| dominance(side) <= dominance(1 - side) || !inputs.is_movable(bodies[side]);
-            if (matters(bodies[0]) || matters(bodies[1])) && yields(0) && yields(1) {
+            if (matters(bodies[0]) | matters(bodies[1])) && yields(0) && yields(1) {
                 self.contacts.push((contact, bodies));
             }
         });
     }
 
+    /// Short of whole islands, a group can take only mechanisms and what touches them.
+    fn find_candidates(&mut self, widest: Grouping, inputs: &SolverInputs) {
+        let awake = || inputs.bodies.awake_spans().within(0..inputs.bodies.slot_count());
+        for span in awake() {
+            self.group_of[span].fill(if widest == Grouping::Island { NO_GROUP } else { NO_CANDIDATE });
+        }
+        if widest != Grouping::Island {
+            let linked = self.mechanisms.iter().flat_map(|&index| inputs.bodies_of(index));
+            for body in linked.chain(self.contacts.iter().flat_map(|(_, bodies)| bodies)) {
+                self.group_of[body.0 as usize] = NO_GROUP;
+            }
+        }
+        self.candidates.clear();
+        for span in awake() {
+            self.candidates
+                .extend(span.filter(|&slot| self.group_of[slot] == NO_GROUP).map(|slot| BodyId(slot as u32)));
+        }
+    }
+
     /// Finds the sets of the bodies that have no group yet, and their sizes.
     fn connect(&mut self, grouping: Grouping, inputs: &SolverInputs) {
         let Self { sets, set_sizes, group_of, .. } = self;
-        sets.reset(inputs.bodies.slot_count(), inputs.awake());
+        let candidates = self.candidates.iter().map(|body| body.0 as usize);
+        sets.reset(inputs.bodies.slot_count(), candidates.clone());
         for &index in &self.mechanisms {
             for pair in inputs.bodies_of(index).windows(2) {
                 sets.join([pair[0], pair[1]]);
@@ -232,7 +255,7 @@ impl Selector {
         }
 
         set_sizes.resize(inputs.bodies.slot_count(), GroupSize::default());
-        for slot in inputs.awake() {
+        for slot in candidates {
             // A root comes before the rest of its set.
             set_sizes[slot] = GroupSize::default();
             let stats: &mut GroupSize = &mut set_sizes[sets.root(BodyId(slot as u32)).0 as usize];
@@ -296,9 +319,9 @@ impl Selector {
             }
         }
         if self.count > before {
-            for slot in inputs.awake() {
-                if self.group_of[slot] == NO_GROUP {
-                    self.group_of[slot] = self.group_of[self.sets.root(BodyId(slot as u32)).0 as usize];
+            for &body in &self.candidates {
+                if self.group_of[body.0 as usize] == NO_GROUP {
+                    self.group_of[body.0 as usize] = self.group_of[self.sets.root(body).0 as usize];
                 }
             }
         }
@@ -323,9 +346,9 @@ impl Selector {
         }
         let groups = &mut self.groups[..self.count];
         let group_of = &self.group_of;
-        for slot in inputs.awake() {
-            if let Some(members) = groups.get_mut(group_of[slot] as usize) {
-                members.bodies.push(BodyId(slot as u32));
+        for &body in &self.candidates {
+            if let Some(members) = groups.get_mut(group_of[body.0 as usize] as usize) {
+                members.bodies.push(body);
             }
         }
         for &index in &self.mechanisms {
