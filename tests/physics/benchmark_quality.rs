@@ -146,3 +146,9 @@ fn a_dropped_cart_keeps_its_light_wheels() {
 fn no_body_leaves_a_generated_scene() {
     check("generated:5");
 }
+
+#[test]
+fn bridges_that_snap_taut_under_rubble_stay_closed() {
+    check("generated:2");
+    check("generated:44");
+}

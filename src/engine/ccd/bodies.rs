@@ -10,6 +10,7 @@ use crate::{
     engine::{
         body::{Body, BodyId, BodyKind, BodyRows},
         collider::Trajectory,
+        constraint::Mechanisms,
         contact::ContactFilter,
     },
     geometry::math::{max, min},
@@ -21,6 +22,9 @@ const SEARCH_DRIFT: f32 = 0.1;
 
 /// A motor counts for at most this many times its body's inertia, so that even the strongest gives way to a wall.
 const MAX_MOTOR_RATIO: f32 = 1e4;
+
+/// A limb that is moved takes along its neighbours, up to about this many bodies in all. So it counts as that much heavier.
+const MAX_TAKEN_ALONG: usize = 16;
 
 /// Of two bodies that are jammed, the one with the lower rank goes along with the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -131,17 +135,23 @@ impl<'a> SweptBodies<'a> {
         let hinge_lever: Option<Vec2> = self.filter.hinge_lever(id);
         let trajectory = Trajectory::ending_at(self.rows.travel_of(id), hinge_lever.unwrap_or_default());
         let mut inverse_masses: Vec3 = body.inverse_mass;
+        let mut mass: f32 = body.mass();
         if let Some(lever) = hinge_lever {
             inverse_masses =
                 Vec3::Z / (1.0 / inverse_masses.z + body.mass() * lever.length_squared() + self.motor_inertia(id));
         } else if self.is_tied(id) {
             // Its neighbours can be shifted along with it, but not turned.
-            inverse_masses.z = 0.0;
+            let mechanisms: &Mechanisms = &self.filter.links.mechanisms;
+            let count: usize =
+                mechanisms.role_of(id).mechanism.map_or(1, |it| mechanisms.all[it as usize].bodies.len());
+            let taken_along = count.min(MAX_TAKEN_ALONG) as f32;
+            inverse_masses = inverse_masses.with_z(0.0) / taken_along;
+            mass *= taken_along;
         }
         let rank: Rank = match body.kind() {
             _ if id == BodyId::WORLD => Rank::Static,
             BodyKind::Kinematic => Rank::Kinematic(id),
-            _ => Rank::Movable(body.dominance, body.mass().to_bits(), id),
+            _ => Rank::Movable(body.dominance, mass.to_bits(), id),
         };
         let velocity: Vec3 = self.rows.velocity_of(id);
         SweptBody {

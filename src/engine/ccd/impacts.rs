@@ -108,8 +108,8 @@ impl<'a> SweptBodies<'a> {
         let mut rates: [Vec3; 2] = before;
         let mut swept_touch: Option<SweptTouch> = None;
         // An impulse on one part of a mechanism would only tear at its joints. That impact waits for the next step too.
-        let is_a_limb: bool = (0..2).any(|side| self.is_tied(bodies[side]) && !movers[side].is_hinged());
-        if !(is_hooked || is_steered || is_a_limb) {
+        let limbs: [bool; 2] = [0, 1].map(|side| self.is_tied(bodies[side]) && !movers[side].is_hinged());
+        if !(is_hooked || is_steered || limbs[0] || limbs[1]) {
             let (changes, report) = self.exchange_momentum(hit, &touch, &mut movers, left);
             if has_own_pivots {
                 rates = [rates[0] + changes[0], rates[1] + changes[1]];
@@ -118,7 +118,9 @@ impl<'a> SweptBodies<'a> {
                 .map(|report| SweptTouch::new(hit.sides.map(|side| side.placed), report, hit.time, self.filter.step));
         }
 
-        let inverse_masses: [Vec3; 2] = self.yielding(bodies, &movers, |mover| mover.is_held);
+        // A jam of lighter bodies goes along with a limb. To stop the limb instead would open its joints.
+        let sweeps_a_jam: bool = movers[lower].is_held && limbs[1 - lower] && !movers[1 - lower].is_held;
+        let inverse_masses: [Vec3; 2] = self.yielding(bodies, &movers, |mover| mover.is_held || sweeps_a_jam);
         let smooth = Contact { friction: 0.0, restitution: 0.0, ..touch.contact.clone() };
         // Shapes that are parting at this moment are brought back together by a turn, and must part faster.
         let parting: f32 = hit.recovery / left + max(-touch.closing(before), 0.0);
@@ -135,7 +137,13 @@ impl<'a> SweptBodies<'a> {
             touch.closing(movers.map(|mover| mover.trajectory.rates)) > 0.5 * touch.closing(before).abs();
         let is_wedged: bool =
             bodies[0] == BodyId::WORLD && is_wedged(&mut movers[1], hit.time, &touch.contact, is_steered);
-        if is_hooked || hit.is_jammed || is_wedged || cannot_yield || movers[lower].impacts > MAX_IMPACTS {
+        if is_hooked
+            || sweeps_a_jam
+            || hit.is_jammed
+            || is_wedged
+            || cannot_yield
+            || movers[lower].impacts > MAX_IMPACTS
+        {
             if is_hooked {
                 for side in 0..2 {
                     movers[side].trajectory.rates = before[side];
