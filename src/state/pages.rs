@@ -9,7 +9,7 @@ use super::{
 };
 
 /// The items on a page.
-pub(crate) const PAGE: usize = 64;
+pub(crate) const PAGE: usize = 128;
 
 pub(crate) struct Pages<T>(Arc<[Arc<[T]>]>);
 
