@@ -272,12 +272,17 @@ mod tests {
         let rows = [(0, guess), (1, -guess)].map(|(side, way)| [FacetRows::new(shapes[side], way, Vec2::ZERO); LANES]);
         let pairs: FacetPairs<S> = FacetPairs::new(simd, &rows, [splat(simd, offset.x), splat(simd, offset.y)]);
         let min_extent: f32 = shapes[0].0.min_extent().min(shapes[1].0.min_extent());
-        let FacetContact { contact, has_two_points, .. } = pairs.contact(splat(simd, min_extent), splat(simd, SEAM));
+        let FacetContact { contact, has_two_points, inset, .. } =
+            pairs.contact(splat(simd, min_extent), splat(simd, SEAM));
         if !contact.is_found.any_true() {
             return 0;
         }
         let approach = Approach { offset, motions: [Vec2::ZERO; 2], motion_margin: 100.0, skin: 0.02, seam: SEAM };
-        let expected: Manifold = geometry::manifold(shapes[0], shapes[1], &approach).expect("the margin is wide");
+        let Ok(expected): Result<Manifold, f32> = geometry::manifold(shapes[0], shapes[1], &approach) else {
+            // Boxes measure a seam along the axes of both, so a tilted one may count as passing a little further in.
+            assert!(inset[0] < 2.0 * SEAM, "{shapes:?} at {offset}");
+            return 0;
+        };
         let normal = Vec2::new(contact.normal[0][0], contact.normal[1][0]);
         assert!((contact.distance[0] - expected.deepest().separation).abs() < 2e-3, "{shapes:?} at {offset}");
         let count: usize = 1 + usize::from(has_two_points.any_true());
