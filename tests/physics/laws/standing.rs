@@ -119,21 +119,26 @@ fn stable_structures_stand() {
         ("truss", Site::truss),
     ];
     let mut fallen: Vec<String> = Vec::new();
-    for seed in seeds(100) {
+    for seed in seeds(300) {
         let mut random = Rng::with_seed(seed);
         let (scene, rate) = stage(&mut random);
         let mass_ratio: f32 = [1.0, 5.0, 20.0, 100.0, 1000.0][random.usize(..5)];
         let (name, build) = kinds[seed as usize % kinds.len()];
         let mut site = Site { scene, random, mass_ratio, blocks: Vec::new() };
         build(&mut site);
-        advance(&mut site.scene, rate, 15 * rate);
+        advance(&mut site.scene, rate, 13 * rate);
+        // A structure that hops now and then is at rest in most steps.
+        let mut speed: f32 = 0.0;
+        for _ in 0..2 * rate {
+            advance(&mut site.scene, rate, 1);
+            speed = speed.max(site.scene.velocity(site.blocks[site.blocks.len() - 2].0).length());
+        }
         let moves = site.blocks.iter().map(|&(block, start)| site.scene.position(block).distance(start));
         let moved: f32 = moves.fold(0.0, f32::max);
-        let speed: f32 = site.scene.velocity(site.blocks[site.blocks.len() - 2].0).length();
         let count: usize = site.blocks.len();
         fallen.extend((moved > 0.1 || speed > 0.05).then(|| {
             format!("seed {seed}: a {name} of {count} at {mass_ratio}:1 moved {moved} m, and moves at {speed} m/s")
         }));
     }
-    assert_few(&fallen, seeds(100).count(), 0.0, "did not stand");
+    assert_few(&fallen, seeds(300).count(), 0.0, "did not stand");
 }

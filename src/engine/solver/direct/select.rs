@@ -188,7 +188,10 @@ impl Selector {
     }
 
     fn survey(&mut self, requests: &mut Requests, is_crushing: bool, inputs: &SolverInputs) {
-        let found = survey::find_loaded(&self.contacts, &mut self.sets, &self.set_sizes, is_crushing, inputs);
+        let loaded = self.wanted.iter().filter(|&&(need, _)| need == Need::Load);
+        let mut held: Vec<BodyId> = loaded.map(|&(_, body)| self.sets.root(body)).collect();
+        held.sort_unstable();
+        let found = survey::find_loaded(&self.contacts, &held, &mut self.sets, &self.set_sizes, is_crushing, inputs);
         let steps = (inputs.graph.contact_count / SURVEYED_PER_STEP) as f32;
         requests.seconds_to_survey = min((steps + 0.5) * inputs.step.seconds, LONGEST_WAIT);
         requests.was_fruitless = found.is_any_refused;

@@ -53,6 +53,10 @@ const MAX_SINK: f32 = 0.01;
 /// once `δ·n²·H / s²` passes 2 (Greenhill, 1881). Well before that, it magnifies any lean.
 const MAX_SLENDERNESS: f32 = 1.5;
 
+/// An island that is let go drops onto springs, which bear up to this many times its weight. So one that is held is judged by that
+/// load. Otherwise it would be taken again at the bottom of each drop, and hop for good.
+const DROP_LOAD: f32 = 2.0;
+
 #[derive(Default)]
 pub(super) struct Findings {
     /// A body of each.
@@ -61,8 +65,10 @@ pub(super) struct Findings {
     pub is_any_refused: bool,
 }
 
+/// `held` has the roots of the islands that are already wanted for their loads, in order.
 pub(super) fn find_loaded(
     contacts: &[(ContactId, [BodyId; 2])],
+    held: &[BodyId],
     sets: &mut DisjointSets,
     set_sizes: &[GroupSize],
     has_crushing: bool,
@@ -109,10 +115,11 @@ pub(super) fn find_loaded(
         {
             findings.islands.push((Need::Load, root));
         } else if is_thin(stats) && thin_work <= THIN_WORK && !stats.is_tumbling(inputs) {
+            let load_scale: f32 = if held.binary_search(&root).is_ok() { DROP_LOAD } else { 1.0 };
             // A blow is no load that lasts, so none counts for more than its island's weight.
-            findings.islands.extend(
-                gives_way(&inputs.graph.contact(contact).pair(), stats.mass, inputs).then_some((Need::Load, root)),
-            );
+            if gives_way(&inputs.graph.contact(contact).pair(), load_scale, stats.mass, inputs) {
+                findings.islands.push((Need::Load, root));
+            }
         }
     }
     findings.islands.sort_unstable();
@@ -182,8 +189,8 @@ fn is_blow(contact: ContactId, inputs: &SolverInputs) -> bool {
         && pair.closing_speed(inputs.bodies, inputs.step) > inputs.step.meters(BLOW_SPEED)
 }
 
-/// Whether the contact would sink or buckle under its load, if that is at most the weight of `most_mass`.
-fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool {
+/// Whether the contact would sink or buckle under `load_scale` times its load, if that is at most the weight of `most_mass`.
+fn gives_way(pair: &ContactPair, load_scale: f32, most_mass: f32, inputs: &SolverInputs) -> bool {
     let contact = &pair.contact;
     let step = inputs.step;
     let inverse_masses: [Vec3; 2] = pair.bodies.map(|body| inputs.rows.inverse_mass(body.0));
@@ -195,7 +202,7 @@ fn gives_way(pair: &ContactPair, most_mass: f32, inputs: &SolverInputs) -> bool 
     if contact.normal.dot(pull).abs() <= UPRIGHT * pull.length() || inputs.bodies[pair.bodies[light]].links > 0 {
         return false;
     }
-    let impulse: f32 = min(points.iter().map(|point| point.impulse).sum(), most_mass * kick);
+    let impulse: f32 = min(load_scale * points.iter().map(|point| point.impulse).sum::<f32>(), most_mass * kick);
     let response =
         |side: usize| inverse_masses[side].dot(contact.normal.extend(points[0].levers[side]).map(|it| it * it));
     let sink: f32 = impulse / points.len() as f32 * (response(0) + response(1)) * contact_compliance(step);
