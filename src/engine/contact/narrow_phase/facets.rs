@@ -182,7 +182,8 @@ impl<S: Simd> FacetPairs<S> {
         let gaps: [Wide<S>; 2] = [heights[0] - face_height, heights[1] - face_height];
 
         let is_high_deeper: Mask<S> = rise.simd_lt(zero);
-        let is_level: Mask<S> = (gaps[1] - gaps[0]).abs().simd_le(seam * CRACK);
+        // The gaps of a steep edge are alike too, if the face holds only a sliver of it.
+        let is_level: Mask<S> = (gaps[1] - gaps[0]).abs().simd_le(seam * CRACK) & slope.abs().simd_le(FLAT);
         let [low, high] = choose(is_level, alongs, [is_high_deeper.select(alongs[1], alongs[0]); 2]);
         let inset: Wide<S> = min(high - span[0], span[1] - low);
         let gap: Wide<S> = min(gaps[0], gaps[1]);
