@@ -260,6 +260,12 @@ impl BodyRows {
         self.moves[body.0 as usize] += way.extend(0.0).extend(0.0);
     }
 
+    pub fn count_shift_as_move(&mut self, body: BodyId) {
+        if let Some(shift) = self.shifts.get_mut(body.0 as usize) {
+            self.moves[body.0 as usize] += core::mem::take(shift).xy().extend(0.0).extend(0.0);
+        }
+    }
+
     /// Stops `body` from going against the unit vector `way`.
     pub fn stop_against(&mut self, body: BodyId, way: Vec2) {
         let velocity: &mut Vec4 = &mut self.velocities[body.0 as usize];

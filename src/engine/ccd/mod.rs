@@ -36,6 +36,9 @@ use super::{
 /// The fewest searches worth handing to another thread.
 const SEARCH_GRAIN: usize = 16;
 
+/// Closing a mechanism's links and parting its solids take turns, at most this many times. Parting comes last.
+const REJOINING_ROUNDS: usize = 4;
+
 /// What continuous collision did in a step.
 #[derive(Default)]
 pub(super) struct Corrections {
@@ -75,10 +78,27 @@ impl SweptWorld<'_> {
 
         // Joints take a moved body's neighbours along, which may take those into something in turn.
         let is_linked = |body: BodyId| view.bodies[body].links > 0;
-        let linked = corrections.bodies.iter().filter(|&&body| is_linked(body));
-        let (moved, stopped): (Vec<BodyId>, Vec<BodyId>) =
-            linked.partition(|body| corrections.yielding.binary_search(body).is_ok());
-        if moved.len() + stopped.len() > 0 && solver.rejoin(links, (&moved, &stopped), step, workers) {
+        let mut placed: Vec<BodyId> = Vec::new();
+        let mut seen: usize = 0;
+        for round in 0..REJOINING_ROUNDS {
+            let linked: Vec<BodyId> = corrections.bodies[seen..].iter().copied().filter(|&it| is_linked(it)).collect();
+            if linked.is_empty() {
+                break;
+            }
+            placed.extend(&linked);
+            placed.sort_unstable();
+            let rejoined: Vec<BodyId> = solver.rejoin_groups(&placed, step);
+            // Sweeps get one turn, since a heap of figures would take them all.
+            let is_swept_along: bool = round == 0 && {
+                let (moved, stopped): (Vec<BodyId>, Vec<BodyId>) =
+                    linked.iter().partition(|body| corrections.yielding.binary_search(body).is_ok());
+                solver.rejoin(links, (&moved, &stopped), step, workers)
+            };
+            if rejoined.is_empty() && !is_swept_along {
+                break;
+            }
+            corrections.bodies.extend(rejoined);
+            seen = corrections.bodies.len();
             let filter = ContactFilter { view, disabled_contacts, links, step };
             lift::lift_out_of_statics(is_linked, &mut solver.rows, graph, &filter, &mut corrections.bodies);
             let mut fast_bodies: Vec<FastBody> = find_fast_bodies(&solver.rows, &filter, workers);

@@ -147,6 +147,11 @@ impl Solver {
         self.links.rejoin(links, &mut self.rows, moved, step, workers)
     }
 
+    /// As [`DirectSolver::rejoin`].
+    pub fn rejoin_groups(&mut self, placed: &[BodyId], step: &Step) -> Vec<BodyId> {
+        self.direct.rejoin(placed, &mut self.rows, step)
+    }
+
     fn load_contacts(&mut self, graph: &mut ContactGraph, step: &Step, workers: &Workers) -> ExtraPasses {
         let passes = ExtraPasses::default();
         let last_seconds = core::mem::replace(&mut self.last_substep_seconds, step.substep_seconds);

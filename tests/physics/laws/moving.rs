@@ -52,7 +52,25 @@ fn mechanisms_gain_no_energy_stay_joined_and_stay_above_the_floor() {
     println!("{} gained, {} opened, {} sank", gained.len(), opened.len(), sunk.len());
     assert_few(&gained, tried, 0.0, "gained energy");
     assert_few(&sunk, tried, 0.0, "went under the floor");
-    assert_few(&opened, tried, 0.01, "opened by 5 cm");
+    assert_few(&opened, tried, 0.001, "opened by 5 cm");
+}
+
+fn assert_stay_joined(seeds: &[u64]) {
+    for &seed in seeds {
+        let gap: f32 = watch(&mut Mechanism::new(seed), 6).widest_gap;
+        assert!(gap < 0.05, "seed {seed} opened by {gap} m");
+    }
+}
+
+#[test]
+fn closing_a_gap_at_a_dead_center_does_not_widen_it() {
+    assert_stay_joined(&[401, 9739]);
+}
+
+/// The limbs meet the floor, a loose body or each other, and hang from rods or from far heavier parts.
+#[test]
+fn a_mechanism_follows_a_limb_that_is_stopped_within_a_step() {
+    assert_stay_joined(&[455, 1106, 1844, 2060, 2948, 3185, 4243, 5572, 5737, 9802]);
 }
 
 /// Returns whether everything was asleep within `seconds`.

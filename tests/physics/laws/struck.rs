@@ -36,30 +36,42 @@ fn struck_pile(random: &mut Rng, scene: &mut TestScene) -> Vec<Entity> {
     bodies
 }
 
+/// How far its energy rose above the start and above its least, as heights that would lift the whole pile.
+fn watch(seed: u64) -> [f32; 2] {
+    let mut random = Rng::with_seed(seed);
+    let (mut scene, rate) = stage(&mut random);
+    let bodies: Vec<Entity> = struck_pile(&mut random, &mut scene);
+    scene.world().sync_physics().expect("the plugin is added");
+    let weight: f32 = bodies.iter().map(|&body| scene.get::<Mass>(body).0 * GRAVITY).sum();
+    let start: f32 = energy(&scene, &bodies) / weight;
+    let mut least: f32 = start;
+    let mut most: f32 = start;
+    let mut rebound: f32 = 0.0;
+    for _ in 0..3 * rate {
+        advance(&mut scene, rate, 1);
+        let height: f32 = energy(&scene, &bodies) / weight;
+        (least, most, rebound) = (least.min(height), most.max(height), rebound.max(height - least));
+    }
+    [most - start, rebound]
+}
+
 #[test]
 fn a_pile_that_something_heavy_strikes_gains_no_energy() {
     let (mut gained, mut regained): (Vec<String>, Vec<String>) = default();
     for seed in seeds(40) {
-        let mut random = Rng::with_seed(seed);
-        let (mut scene, rate) = stage(&mut random);
-        let bodies: Vec<Entity> = struck_pile(&mut random, &mut scene);
-        scene.world().sync_physics().expect("the plugin is added");
-        let weight: f32 = bodies.iter().map(|&body| scene.get::<Mass>(body).0 * GRAVITY).sum();
-        let start: f32 = energy(&scene, &bodies) / weight;
-        let mut least: f32 = start;
-        let mut most: f32 = start;
-        let mut rebound: f32 = 0.0;
-        for _ in 0..3 * rate {
-            advance(&mut scene, rate, 1);
-            let height: f32 = energy(&scene, &bodies) / weight;
-            (least, most, rebound) = (least.min(height), most.max(height), rebound.max(height - least));
-        }
-        let describe =
-            |height: f32| format!("seed {seed}, of {} bodies at {rate} Hz: {height} m of {start}", bodies.len());
-        gained.extend((most - start > 0.05).then(|| describe(most - start)));
-        regained.extend((rebound > 0.05).then(|| describe(rebound)));
+        let [gain, rebound]: [f32; 2] = watch(seed);
+        gained.extend((gain > 0.05).then(|| format!("seed {seed}: {gain} m")));
+        regained.extend((rebound > 0.05).then(|| format!("seed {seed}: {rebound} m")));
     }
     assert_few(&gained, seeds(40).count(), 0.0, "struck piles gained energy");
-    // A large pile that is collapsing is swept, and is a spring. docs/limits.md has the figures.
-    assert_few(&regained, seeds(40).count(), 0.1, "struck piles sprang back");
+    // A pile that is too large to solve exactly is a spring. docs/limits.md has the figures.
+    assert_few(&regained, seeds(40).count(), 0.02, "struck piles sprang back");
+}
+
+#[test]
+fn a_pile_does_not_spring_back_from_a_long_blow_or_a_wedge() {
+    for seed in [75, 176] {
+        let [_, rebound]: [f32; 2] = watch(seed);
+        assert!(rebound < 0.05, "seed {seed} sprang back by {rebound} m");
+    }
 }

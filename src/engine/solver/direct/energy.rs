@@ -22,6 +22,13 @@ pub(super) struct EnergyBudget {
     before: Vec<DVec3>,
 }
 
+impl EnergyBudget {
+    /// The impulses that the bodies have had from outside in this substep, whatever their directions.
+    pub fn weight(&self) -> f64 {
+        self.received.iter().map(|momentum| momentum.truncate().length()).sum()
+    }
+}
+
 impl Group {
     /// Of a node, with 0 for a way that it can't move.
     fn true_mass(&self, node: usize) -> DVec3 {
@@ -69,8 +76,7 @@ impl Group {
         let (work, speed) = points.fold((0.0, 0.0), |(work, speed): (f64, f64), point| {
             (work + (point.impulse * point.row.wanted).at_least(0.0), speed.at_least(point.row.wanted))
         });
-        let weight: f64 = received.iter().map(|momentum| momentum.truncate().length()).sum();
-        let lifted: f64 = work.at_most(weight * speed);
+        let lifted: f64 = work.at_most(self.budget.weight() * speed);
         self.budget.allowed += outside + reeled + lifted + self.driven_work() - self.kinetic_energy();
     }
 

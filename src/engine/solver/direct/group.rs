@@ -8,19 +8,25 @@ use super::{
     energy::EnergyBudget,
     joint::JointRows,
     phase::{DAMPED_SHARE, Nodes, SolvePhase, Tuning},
+    survey::MAX_SINK,
     system::{Equation, IMMOVABLE, System},
 };
 use crate::engine::{
+    body::BodyId,
     constraint::{BodyCells, top_speeds},
     simd::Real,
+    solver::contacts::contact_compliance,
     time_step::Step,
 };
 
 /// A substep is solved again while the curves of the moves change by more than this, in metres, or an inertia must
 /// grow by this factor, but at most this many times.
 const CURVE_TOLERANCE: f64 = 2e-5;
-const INERTIA_GROWTH: f64 = 1.5;
+pub(super) const INERTIA_GROWTH: f64 = 1.5;
 const REFINEMENTS: usize = 12;
+
+/// A blow lasts while a contact bears this many times the group's weight.
+const BLOW_LOAD: f64 = 1.5;
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -44,6 +50,23 @@ pub(super) struct Group {
 impl Group {
     pub fn has_links(&self) -> bool {
         !(self.joints.is_empty() && self.distances.is_empty())
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.nodes.rows[..self.system.movable].iter().map(|&row| BodyId(row))
+    }
+
+    /// A body that a blow or a wedge presses on, harder than the sweeps could hold. They would go on pushing with that
+    /// force as the bodies part, and so throw them.
+    pub fn pressed_body(&self, step: &Step) -> Option<BodyId> {
+        let least: f64 = BLOW_LOAD * self.budget.weight();
+        let deepest: f64 = (step.meters(MAX_SINK) / contact_compliance(step)).into();
+        self.contacts.iter().find_map(|contact| {
+            let pressure: f64 = contact.pressure(&self.system.equations);
+            let gives_way = |&node: &u32| pressure * self.nodes.inverse_masses[node as usize].y > deepest;
+            let node: u32 = contact.nodes.into_iter().find(gives_way).filter(|_| pressure > least)?;
+            Some(BodyId(self.nodes.rows[node as usize]))
+        })
     }
 
     pub fn read_velocities(&mut self, rows: &BodyCells) {
@@ -103,14 +126,18 @@ impl Group {
     }
 
     pub fn prepare_rows(&mut self, phase: SolvePhase) {
+        self.prepare_links(phase);
+        for contact in self.contacts.iter() {
+            contact.prepare_rows(phase, &self.tuning, &mut self.system.equations);
+        }
+    }
+
+    pub fn prepare_links(&mut self, phase: SolvePhase) {
         for joint in self.joints.iter() {
             joint.prepare_rows(phase, &self.tuning, &mut self.system);
         }
         for link in self.distances.iter() {
             link.prepare_rows(phase, &self.tuning, &mut self.system.equations);
-        }
-        for contact in self.contacts.iter() {
-            contact.prepare_rows(phase, &self.tuning, &mut self.system.equations);
         }
     }
 
@@ -122,9 +149,14 @@ impl Group {
         }
     }
 
-    /// Raises the inertias that the impulses make too small for a substep, if any must grow by more than `factor`,
-    /// and returns whether it did. Each body keeps its momentum. Keeping its spin instead would create energy.
+    /// Raises the inertias that the impulses make too small for a substep.
     fn damp(&mut self, factor: f64) -> bool {
+        self.raise_inertias(DAMPED_SHARE.times(self.tuning.seconds), factor)
+    }
+
+    /// Raises the inertias to `scale` times the geometric stiffness, if any must grow by more than `factor`, and returns
+    /// whether it did. Each body keeps its momentum. Keeping its spin instead would create energy.
+    pub fn raise_inertias(&mut self, scale: f64, factor: f64) -> bool {
         if !self.has_links() {
             return false;
         }
@@ -138,7 +170,6 @@ impl Group {
         for link in self.distances.iter() {
             link.add_stiffness(equations, stiffnesses);
         }
-        let scale: f64 = DAMPED_SHARE.times(self.tuning.seconds);
         if !(0..*movable).any(|node| (stiffnesses[node] * scale).cmpgt(masses[node] * factor).any()) {
             return false;
         }

@@ -27,7 +27,7 @@ use macro_rules_attribute::macro_rules_derive;
 
 use build::Builder;
 use group::Group;
-use requests::Requests;
+use requests::{Need, Requests};
 use select::Selector;
 pub(crate) use survey::mass_ratio_limit;
 
@@ -61,6 +61,7 @@ pub(super) struct DirectSolver {
     /// The first `count` are in use. The rest keep their memory for later.
     groups: Scratch<Vec<Group>>,
     count: Scratch<usize>,
+    is_busy: Scratch<bool>,
 }
 
 impl DirectSolver {
@@ -71,6 +72,7 @@ impl DirectSolver {
             self.requests.add_strain(strain);
         }
         *self.count = 0;
+        *self.is_busy = inputs.graph.is_busy(inputs.bodies);
         for members in self.selector.select(&mut self.requests, &inputs, has_uneven) {
             if self.groups.len() == *self.count {
                 self.groups.push(Group::default());
@@ -121,6 +123,21 @@ impl DirectSolver {
         self.for_each(rows, workers, |group, rows| group.correct(rows, step));
     }
 
+    /// As [`Group::rejoin`]. Returns the bodies of the groups that it moved.
+    pub fn rejoin(&mut self, placed: &[BodyId], rows: &mut BodyRows, step: &Step) -> Vec<BodyId> {
+        let mut moved: Vec<BodyId> = Vec::new();
+        for group in self.groups[..*self.count].iter_mut().filter(|group| group.has_links()) {
+            if group.bodies().any(|body| placed.binary_search(&body).is_ok()) {
+                // A group's rows measure the moves alone.
+                group.bodies().for_each(|body| rows.count_shift_as_move(body));
+                if group.rejoin(placed, &BodyCells::new(rows), step) {
+                    moved.extend(group.bodies());
+                }
+            }
+        }
+        moved
+    }
+
     pub fn relax(&mut self, rows: &mut BodyRows, is_last: bool, step: &Step, workers: &Workers) {
         self.for_each(rows, workers, |group, rows| group.relax(rows, is_last, step));
     }
@@ -129,7 +146,7 @@ impl DirectSolver {
     /// millimetres would keep such a body rocking by that much.
     pub fn sensitive_bodies(&self) -> impl Iterator<Item = BodyId> {
         let groups = self.groups[..*self.count].iter().filter(|group| group.has_links() && !group.contacts.is_empty());
-        groups.flat_map(|group| &group.nodes.rows[..group.system.movable]).map(|&row| BodyId(row))
+        groups.flat_map(Group::bodies)
     }
 
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
@@ -149,6 +166,11 @@ impl DirectSolver {
             }
             for contact in group.contacts.iter() {
                 contact.store(graph, equations);
+            }
+            if !(group.is_open || *self.is_busy)
+                && let Some(body) = group.pressed_body(step)
+            {
+                self.requests.add(body, Need::Blow);
             }
 
             let joints = group.joints.iter().map(|joint| (joint.strain(tuning, equations), joint.nodes));

@@ -86,6 +86,10 @@ impl Tuning {
         }
     }
 
+    pub fn mass(&self) -> f64 {
+        self.stiffness / LOCK_STIFFNESS
+    }
+
     #[inline]
     pub fn softness(&self, phase: SolvePhase, is_angular: bool) -> Softness<f64> {
         let lever: f64 = if is_angular { self.lever } else { 1.0 };
@@ -132,7 +136,7 @@ impl Tuning {
         let stiffness: f64 = match phase {
             SolvePhase::Solve => (DAMPED_SHARE * impulse.abs() / arm).times(self.seconds) - 0.5 * mass,
             SolvePhase::Relax => return Row::fixed(equation.impulse),
-            SolvePhase::Correct { closed, .. } => self.stiffness * closed / arm,
+            SolvePhase::Correct { closed, .. } => (self.stiffness * closed).at_least(impulse.abs()) / arm,
         };
         if stiffness > 0.0 && mass > 0.0 { Row::damper(stiffness) } else { Row::fixed(0.0) }
     }

@@ -47,7 +47,7 @@ const OVERHEAD: f32 = 0.5;
 const UPRIGHT: f32 = 0.995;
 
 /// A contact of a thin island may sink this far, in metres.
-const MAX_SINK: f32 = 0.01;
+pub(super) const MAX_SINK: f32 = 0.01;
 
 /// A column of `n` blocks of height `H`, whose lowest sinks by `δ` on a base `s` wide, buckles under its own weight
 /// once `δ·n²·H / s²` passes 2 (Greenhill, 1881). Well before that, it magnifies any lean.
