@@ -3,7 +3,7 @@
 //! A particle's path is followed in the frame of each solid near it, so it makes no difference which of them moves, or
 //! how fast. Every solid is convex, and so lies behind the plane at its nearest point.
 
-use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
 use super::{
@@ -113,13 +113,15 @@ impl<'a> Confinement<'a> {
                 self.gather(bounds_of_moves(particles, self.seconds), &mut obstacles);
                 for (particle, index) in particles.iter_mut().zip(run.start as u32..) {
                     let target: DVec2 = particle.position + (particle.velocity * self.seconds).as_dvec2();
-                    let mut planes = Planes::new();
-                    self.add_planes(particle, [target; 2], &obstacles, &mut planes);
-                    if planes.is_empty() {
-                        (particle.position, particle.contact_count, particle.buried_millis) = (target, 0, 0);
-                    } else {
-                        self.stop(particle, target, planes, old, |contact| found.push((index, contact)));
+                    if !obstacles.is_empty() {
+                        let mut planes = Planes::new();
+                        self.add_planes(particle, [target; 2], &obstacles, &mut planes);
+                        if !planes.is_empty() {
+                            self.stop(particle, target, planes, old, |contact| found.push((index, contact)));
+                            continue;
+                        }
                     }
+                    (particle.position, particle.contact_count, particle.buried_millis) = (target, 0, 0);
                 }
             }
         });
@@ -303,11 +305,13 @@ impl<'a> Confinement<'a> {
 }
 
 pub(super) fn bounds_of_moves(particles: &[Particle], seconds: f32) -> Aabb {
-    particles.iter().fold(Aabb::EMPTY, |bounds, particle| {
+    let (mut low, mut high): (Vec4, Vec4) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+    for particle in particles {
         let from: Vec2 = particle.position.as_vec2();
-        let to: Vec2 = from + particle.velocity * seconds;
-        bounds.union(Aabb { min: from.min(to), max: from.max(to) })
-    })
+        let ends: Vec4 = Vec4::from((from, from + particle.velocity * seconds));
+        (low, high) = (low.min(ends), high.max(ends));
+    }
+    Aabb { min: low.xy().min(low.zw()), max: high.xy().max(high.zw()) }
 }
 
 /// Drops each plane whose point nearest to `from` is on or behind a nearer plane of the same body, and that faces much

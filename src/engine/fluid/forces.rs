@@ -1,9 +1,7 @@
 //! The forces between particles, by weakly compressible SPH (Monaghan, 1992).
 //!
-//! Density counts neighbours and not their masses (Solenthaler and Pajarola, 2008), so unlike fluids meet without a gap.
-//! Pressure is the gradient of an energy, and every other force is a pair's own potential or damps the pair, so none adds
-//! energy. A block of particles gathers from one neighbour at a time, in the order of the list. One that is out of range
-//! adds exactly zero, so neither threads nor the width of a block change a bit.
+//! A block of particles gathers from one neighbour at a time, in the order of the list. One that is out of range adds
+//! exactly zero, so neither threads nor the width of a block change a bit.
 
 use core::{hint::select_unpredictable, ops::Range};
 
@@ -11,101 +9,40 @@ use bevy::math::{DVec2, IVec2, Vec2};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    grid::{Grid, NeighborSearch, NeighborSpans, PARTICLE_GRAIN, blocks_of},
+    density::{Load, Weighing, YIELD, slope},
+    grid::{Grid, PARTICLE_GRAIN, blocks_of},
+    neighbors::{CHUNK, Neighbor, Places, QUANTA, Surroundings, chunks_of, lanes},
+    pairs::{Approach, Block, REPULSION, speed_scale},
     particle::{FluidSpec, Particle},
-    scale::{LATTICE, RANGE, SHOCK_VISCOSITY, Tick},
+    scale::{RANGE, SHOCK_VISCOSITY, Tick},
 };
 use crate::{
     engine::{
         parallel::Workers,
-        simd::{MOST_LANES, Widest, clamp, dispatch_widest, max, min},
+        simd::{Widest, dispatch_widest},
         time_step::Step,
     },
     geometry::math::{self, limit_length},
 };
 
-/// Positions are compared as integers, with this many to a range. They wrap, which leaves a near pair's offset exact.
-const QUANTA: f32 = (1 << 20) as f32;
-
-/// Compression beyond this turns into slack, which bounds the pressure and what a crush can store.
-const YIELD: f32 = 0.3;
-
-/// How fast slack is let out, as a share of the density in a second.
-const RECOVERY: f32 = 0.5;
-
-/// Past this share of the rest density, forces are scaled down, or a clump would be too stiff for a tick.
-const CLUMPED: f32 = 1.25;
-
-/// Particles nearer than this many sizes repel, so that they don't pair up. Farther ones of one fluid attract.
-const NEAR: f32 = 0.9;
-
-/// Within this many ranges a pair's own forces fade out, or two particles on one spot would chatter.
-const BLUNTED: f32 = 0.05;
-
-/// The repulsion of near particles, as a share of the stiffness.
-const NEAR_STIFFNESS: f32 = 0.002;
-
 /// The attraction at a surface tension of 1, in weights of a particle.
 const COHESION: f32 = 100.0;
-
-/// [`SHOCK_VISCOSITY`] is reached at this share of the speed of sound.
-const SHOCK_SPEED: f32 = 0.1;
 
 /// Fluid that bears weight and is slower than this share of the speed of sound loses speed at this rate, per second.
 /// Otherwise a pond would ripple for minutes.
 const CREEP_SPEED: f32 = 0.005;
 const CREEP_DRAG: f32 = 0.5;
 
-/// Wendland's C² kernel, at `distance` ranges, and `rest` more to its edge.
-macro_rules! kernel {
-    ($distance:expr, $rest:expr) => {
-        ($rest * $rest) * ($rest * $rest) * ($distance * 4.0 + 1.0)
-    };
-}
-
-/// The sum of the kernel over a hexagonal lattice. Its third ring is the last in range.
-fn rest_density() -> f32 {
-    let ring = |spacings: f32| {
-        let distance: f32 = spacings * LATTICE[0] / RANGE;
-        6.0 * kernel!(distance, 1.0 - distance)
-    };
-    1.0 + ring(1.0) + ring(3f32.sqrt()) + ring(2.0)
-}
-
-/// The gradient of the density is this, times the way to a neighbour in ranges, times the cube of the rest.
-fn slope() -> f32 {
-    20.0 / (rest_density() * RANGE)
-}
-
-/// What a particle shows its neighbours.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Neighbor {
-    at: IVec2,
-    /// Over the speed of sound, and over [`QUANTA`].
-    velocity: Vec2,
-    /// Half of its own, so that a pair adds up to the mean.
-    viscosity: f32,
-    /// The same for fluids that mix.
-    substance: f32,
-    /// 1 if it is new.
-    novelty: f32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Load {
-    /// Its density times its compression, times [`slope`].
-    pressure: f32,
-    /// A pair's own forces go by the lower of these.
-    density: f32,
-    /// Of the block that starts with it, if one does.
-    spans: NeighborSpans,
+fn per_compression() -> f32 {
+    slope() / REPULSION
 }
 
 #[derive(Default)]
 pub(super) struct Forces {
     neighbors: Vec<Neighbor>,
     loads: Vec<Load>,
+    /// By block.
+    surroundings: Vec<Surroundings>,
     /// By fluid.
     substances: Vec<f32>,
 }
@@ -131,24 +68,34 @@ impl Forces {
     ) {
         let has_new: bool = self.show(particles, specs, tick, workers);
         self.loads.resize(particles.len(), Load::default());
-        let pass = Pass { grid, specs, neighbors: &self.neighbors, tick: *tick };
-        grid.share_runs::<_, ()>((&mut *particles, &mut self.loads[..]), workers, |runs, columns, first, _| {
-            dispatch_widest!(step.settings.level, simd => pass.weigh(simd, runs, columns, first, has_new));
+        let weighing = Weighing {
+            grid,
+            specs,
+            neighbors: &self.neighbors,
+            seconds: tick.seconds,
+            per_compression: per_compression(),
+            has_new,
+        };
+        let columns = (&mut *particles, &mut self.loads[..]);
+        self.surroundings = grid.share_runs(columns, workers, |runs, columns, first, found| {
+            dispatch_widest!(step.settings.level, simd => weighing.run(simd, runs, columns, first, found));
         });
         grid.share_runs::<_, ()>(particles, workers, |runs, particles, first, _| {
-            dispatch_widest!(step.settings.level, simd => pass.accelerate(simd, runs, (particles, &self.loads), first));
+            let runs: &[Range<usize>] = &grid.runs[runs];
+            dispatch_widest!(step.settings.level, simd => self.accelerate(simd, runs, (particles, first), specs, tick));
         });
     }
 
     /// As of the last kick.
     pub fn pressure_of(&self, index: usize, tick: &Tick) -> f32 {
-        self.loads[index].pressure / slope() * tick.scale.sound_speed * tick.scale.sound_speed
+        self.loads[index].pressure / per_compression() * tick.scale.sound_speed * tick.scale.sound_speed
     }
 
     /// Returns whether any particle is new.
     fn show(&mut self, particles: &[Particle], specs: &[FluidSpec], tick: &Tick, workers: &Workers) -> bool {
         let per_unit: f64 = f64::from(QUANTA / tick.scale.range());
-        let per_speed: f32 = 1.0 / (tick.scale.sound_speed * QUANTA);
+        let per_speed: f32 = speed_scale() / (tick.scale.sound_speed * QUANTA);
+        let half: f32 = 0.5 / (speed_scale() * REPULSION);
         self.neighbors.resize(particles.len(), Neighbor::default());
         let with_new: Vec<()> = workers.collect(&mut self.neighbors, PARTICLE_GRAIN, |part, neighbors, found| {
             let mut has_new: bool = false;
@@ -162,11 +109,11 @@ impl Forces {
                     at: IVec2::new(at.x.to_bits() as i32, at.y.to_bits() as i32).wrapping_add(scatter),
                     velocity: particle.velocity * per_speed,
                     // Fluid with slack is thick, so that it parts gently.
-                    viscosity: 0.5
+                    viscosity: half
                         * (specs[fluid].viscosity
                             + SHOCK_VISCOSITY * math::clamp(particle.slack * (1.0 / YIELD), 0.0, 1.0)),
                     substance: self.substances[fluid],
-                    novelty: f32::from(particle.is_new),
+                    is_new: particle.is_new,
                 };
                 has_new |= particle.is_new;
             }
@@ -174,162 +121,51 @@ impl Forces {
         });
         !with_new.is_empty()
     }
-}
-
-/// A field of each item of a block. Spare lanes repeat the last.
-macro_rules! lanes {
-    ($kind:ty, $simd:expr, $items:expr, |$item:ident| $field:expr) => {{
-        let mut values = [Default::default(); MOST_LANES];
-        for (lane, value) in values[..<$kind>::LEN].iter_mut().enumerate() {
-            let $item = &$items[lane.min($items.len() - 1)];
-            *value = $field;
-        }
-        <$kind>::from_slice($simd, &values[..<$kind>::LEN])
-    }};
-}
-
-/// The positions of a block.
-struct Places<S: Simd>([S::i32s; 2]);
-
-impl<S: Simd> Places<S> {
-    #[inline(always)]
-    fn of(simd: S, block: &[Neighbor]) -> Self {
-        Self([lanes!(S::i32s, simd, block, |it| it.at.x), lanes!(S::i32s, simd, block, |it| it.at.y)])
-    }
-
-    /// The way from `other` in quanta, and its length in ranges.
-    #[inline(always)]
-    fn away_from(&self, other: &Neighbor) -> ([Widest<S>; 2], Widest<S>) {
-        let x: Widest<S> = (self.0[0] - other.at.x).to_float();
-        let y: Widest<S> = (self.0[1] - other.at.y).to_float();
-        ([x, y], (x * x + y * y).sqrt() * (1.0 / QUANTA))
-    }
-}
-
-struct Pass<'a> {
-    grid: &'a Grid,
-    specs: &'a [FluidSpec],
-    neighbors: &'a [Neighbor],
-    tick: Tick,
-}
-
-impl Pass<'_> {
-    /// Works out the pressures.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn weigh<S: Simd>(
-        &self,
-        simd: S,
-        runs: Range<usize>,
-        (particles, loads): (&mut [Particle], &mut [Load]),
-        first: usize,
-        has_new: bool,
-    ) {
-        let per_density: f32 = 1.0 / rest_density();
-        let (zero, one): (Widest<S>, Widest<S>) = (Widest::<S>::splat(simd, 0.0), Widest::<S>::splat(simd, 1.0));
-        let mut search: NeighborSearch = NeighborSearch::from(self.grid, first);
-        for run in &self.grid.runs[runs] {
-            for block in blocks_of(run, Widest::<S>::LEN) {
-                let spans: NeighborSpans = search.spans_around(&block);
-                let places: Places<S> = Places::of(simd, &self.neighbors[block.clone()]);
-                let (mut sum, mut from_new): (Widest<S>, Widest<S>) = (zero, zero);
-                for [start, end] in spans {
-                    for other in &self.neighbors[start as usize..end as usize] {
-                        let distance: Widest<S> = min(places.away_from(other).1, one);
-                        let weight: Widest<S> = kernel!(distance, one - distance);
-                        sum += weight;
-                        if has_new {
-                            from_new += weight * other.novelty;
-                        }
-                    }
-                }
-                let [sums, from_new]: [Widest<S>; 2] = [sum * per_density, from_new * per_density];
-                for (lane, index) in (block.start - first..block.end - first).enumerate() {
-                    loads[index] = self.load_of(&mut particles[index], sums[lane], from_new[lane]);
-                }
-                loads[block.start - first].spans = spans;
-            }
-        }
-    }
-
-    /// `packing` is a share of the rest density, and `from_new` the part of it that new particles give.
-    #[inline(always)]
-    fn load_of(&self, particle: &mut Particle, packing: f32, from_new: f32) -> Load {
-        let compression: f32 = math::max(packing - 1.0, 0.0);
-        // A new particle's slack is minus the compression that it may start with.
-        let slack: f32 = particle.slack + if core::mem::take(&mut particle.is_new) { compression } else { from_new };
-        let least: f32 = math::max(compression - YIELD, 0.0);
-        particle.slack = math::clamp(slack - RECOVERY * packing * self.tick.seconds, least, compression);
-        let share: f32 = if packing > CLUMPED { CLUMPED / packing } else { 1.0 };
-        let density: f32 = self.specs[usize::from(particle.fluid.0)].density * share;
-        Load { pressure: density * share * (compression - particle.slack) * slope(), density, spans: [[0; 2]; 3] }
-    }
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn accelerate<S: Simd>(
         &self,
         simd: S,
-        runs: Range<usize>,
-        (particles, loads): (&mut [Particle], &[Load]),
-        first: usize,
+        runs: &[Range<usize>],
+        (particles, first): (&mut [Particle], usize),
+        specs: &[FluidSpec],
+        tick: &Tick,
     ) {
-        let Tick { scale, seconds, max_speed, .. } = self.tick;
-        let (zero, one): (Widest<S>, Widest<S>) = (Widest::<S>::splat(simd, 0.0), Widest::<S>::splat(simd, 1.0));
-        // Forces are summed as densities times this acceleration.
+        let Tick { scale, seconds, max_speed, .. } = *tick;
         let unit: f32 = scale.sound_speed * (scale.sound_speed / scale.size);
-        let cohesion: f32 = COHESION * RANGE * scale.usual_gravity / math::max(unit, scale.usual_gravity);
+        let cohesion: f32 = COHESION * RANGE / REPULSION * scale.usual_gravity / math::max(unit, scale.usual_gravity);
+        let per_sum: f32 = unit * REPULSION / QUANTA;
         let creep_speed: f32 = CREEP_SPEED * scale.sound_speed;
         let creep_share: f32 = 1.0 / (1.0 + CREEP_DRAG * seconds);
-        for run in &self.grid.runs[runs] {
-            for block in blocks_of(run, Widest::<S>::LEN) {
-                let (own, own_loads): (&[Neighbor], &[Load]) = (&self.neighbors[block.clone()], &loads[block.clone()]);
-                let particles: &mut [Particle] = &mut particles[block.start - first..block.end - first];
-                let places: Places<S> = Places::of(simd, own);
-                let against_x: Widest<S> = -lanes!(Widest<S>, simd, own, |it| it.velocity.x);
-                let against_y: Widest<S> = -lanes!(Widest<S>, simd, own, |it| it.velocity.y);
-                let viscosity: Widest<S> = lanes!(Widest<S>, simd, own, |it| it.viscosity);
-                let substance: Widest<S> = lanes!(Widest<S>, simd, own, |it| it.substance);
-                let pressure: Widest<S> = lanes!(Widest<S>, simd, own_loads, |it| it.pressure);
-                let density: Widest<S> = lanes!(Widest<S>, simd, own_loads, |it| it.density);
-                let tension: Widest<S> = lanes!(Widest<S>, simd, particles, |it| self.specs[usize::from(it.fluid.0)]
-                    .surface_tension
-                    * cohesion);
-                let mut sums: [Widest<S>; 2] = [zero; 2];
-                for [start, end] in own_loads[0].spans {
-                    let span: Range<usize> = start as usize..end as usize;
-                    for (other, load) in self.neighbors[span.clone()].iter().zip(&loads[span]) {
-                        let ([x, y], distance) = places.away_from(other);
-                        let per_distance: Widest<S> = one / max(distance, Widest::<S>::splat(simd, BLUNTED));
-                        let rest: Widest<S> = max(one - distance, zero);
-                        let square: Widest<S> = rest * rest;
-                        // As a share of the speed of sound.
-                        let closing: Widest<S> =
-                            ((against_x + other.velocity.x) * x + (against_y + other.velocity.y) * y) * per_distance;
-                        let shock: Widest<S> = clamp(
-                            closing * (SHOCK_VISCOSITY / SHOCK_SPEED),
-                            zero,
-                            Widest::<S>::splat(simd, SHOCK_VISCOSITY),
-                        );
-                        let beyond: Widest<S> = distance - NEAR / RANGE;
-                        let pull: Widest<S> =
-                            max(beyond, zero) * substance.simd_eq(other.substance).select(tension, zero);
-                        let overlap: Widest<S> = min(beyond, zero);
-                        let lighter: Widest<S> = min(density, Widest::<S>::splat(simd, load.density)) * per_distance;
-                        let repulsion: Widest<S> = overlap * overlap * (NEAR_STIFFNESS * RANGE * RANGE / (NEAR * NEAR));
-                        let damping: Widest<S> = (viscosity + other.viscosity + shock) * closing;
-                        let force: Widest<S> = (pressure + load.pressure) * (rest * square)
-                            + (repulsion + square * (damping - pull)) * lighter;
-                        sums[0] += force * x;
-                        sums[1] += force * y;
-                    }
-                }
-                let own_density: Widest<S> =
-                    lanes!(Widest<S>, simd, particles, |it| self.specs[usize::from(it.fluid.0)].density);
-                let [x, y]: [Widest<S>; 2] =
-                    [sums[0] / own_density * (unit / QUANTA), sums[1] / own_density * (unit / QUANTA)];
+        let mut approaches: [Approach<S>; 2 * CHUNK] = [Approach::none(simd); 2 * CHUNK];
+        let mut surroundings = self.surroundings[self.surroundings.partition_point(|it| it.first < first)..].iter();
+        for run in runs {
+            for (indices, around) in blocks_of(run, Widest::<S>::LEN).zip(&mut surroundings) {
+                let (own, loads): (&[Neighbor], &[Load]) =
+                    (&self.neighbors[indices.clone()], &self.loads[indices.clone()]);
+                let particles: &mut [Particle] = &mut particles[indices.start - first..indices.end - first];
+                let block: Block<S> = Block {
+                    simd,
+                    places: Places::of(simd, own),
+                    velocity: [
+                        lanes!(Widest<S>, simd, own, |it| it.velocity.x),
+                        lanes!(Widest<S>, simd, own, |it| it.velocity.y),
+                    ],
+                    viscosity: lanes!(Widest<S>, simd, own, |it| it.viscosity),
+                    substance: lanes!(Widest<S>, simd, own, |it| it.substance),
+                    pressure: lanes!(Widest<S>, simd, loads, |it| it.pressure),
+                    density: lanes!(Widest<S>, simd, loads, |it| it.density),
+                    tension: lanes!(Widest<S>, simd, particles, |it| specs[usize::from(it.fluid.0)].surface_tension)
+                        * cohesion,
+                };
+                let sums: [Widest<S>; 2] = self.sum_forces(&block, around, &mut approaches);
+                let density: Widest<S> =
+                    lanes!(Widest<S>, simd, particles, |it| specs[usize::from(it.fluid.0)].density);
+                let [x, y]: [Widest<S>; 2] = [sums[0] / density * per_sum, sums[1] / density * per_sum];
                 for (lane, particle) in particles.iter_mut().enumerate() {
                     let pushed: Vec2 = Vec2::new(x[lane], y[lane]);
                     let mut velocity: Vec2 = particle.velocity + (pushed + particle.acceleration) * seconds;
-                    let creeps: bool = (own_loads[lane].pressure > 0.0)
+                    let creeps: bool = (loads[lane].pressure > 0.0)
                         & (particle.acceleration != Vec2::ZERO)
                         & (velocity.length_squared() < creep_speed * creep_speed);
                     velocity *= select_unpredictable(creeps, creep_share, 1.0);
@@ -338,5 +174,36 @@ impl Pass<'_> {
                 }
             }
         }
+    }
+
+    /// Approaches and forces each take a loop of their own. In one, the steps that wait for a root and a quotient would
+    /// fill the processor's queue.
+    #[inline(always)]
+    fn sum_forces<S: Simd>(
+        &self,
+        block: &Block<S>,
+        around: &Surroundings,
+        approaches: &mut [Approach<S>; 2 * CHUNK],
+    ) -> [Widest<S>; 2] {
+        let mut sums: [Widest<S>; 2] = [block.splat(0.0); 2];
+        let mut count: usize = 0;
+        for (&span, &in_range) in around.spans.iter().zip(&around.in_range) {
+            for chunk in chunks_of(span) {
+                if count > CHUNK {
+                    block.add_forces(&approaches[..core::mem::take(&mut count)], &mut sums);
+                }
+                let mut bits: u64 = in_range & (u64::MAX >> (CHUNK - chunk.len()));
+                let (neighbors, loads): (&[Neighbor], &[Load]) = (&self.neighbors[chunk.clone()], &self.loads[chunk]);
+                let found: usize = bits.count_ones() as usize;
+                for approach in &mut approaches[count..count + found] {
+                    let place: usize = bits.trailing_zeros() as usize;
+                    bits &= bits - 1;
+                    *approach = block.approach_to(&neighbors[place], loads[place]);
+                }
+                count += found;
+            }
+        }
+        block.add_forces(&approaches[..count], &mut sums);
+        sums
     }
 }

@@ -37,8 +37,10 @@ pub(super) const PARTICLE_GRAIN: usize = 512;
 /// Orders particles by row, and then by x.
 #[inline]
 pub(super) fn key_of(position: DVec2, per_range: f64) -> u64 {
-    let cell: DVec2 = (position * per_range).clamp(DVec2::splat(-FARTHEST), DVec2::splat(FARTHEST)) + 2.0 * FARTHEST;
-    u64::from(cell.y as u32) * KEY_Y + u64::from((cell.x * KEY_X as f64) as u32)
+    let cell: DVec2 = (position * per_range).clamp(DVec2::splat(-FARTHEST), DVec2::splat(FARTHEST));
+    // The bits of a sum of this size hold the cell in fixed point, which is quicker than a conversion.
+    let fixed: DVec2 = cell + (2.0 * FARTHEST + 1.0 / (f64::EPSILON * KEY_X as f64));
+    u64::from(fixed.y.to_bits() as u32) / KEY_X * KEY_Y + u64::from(fixed.x.to_bits() as u32)
 }
 
 #[inline]
@@ -110,9 +112,14 @@ impl Grid {
         });
         let staying: &mut [(u64, u32)] = &mut self.staying;
         let mut kept: usize = 0;
+        let mut highest: u64 = 0;
         for index in 0..staying.len() {
             let entry: (u64, u32) = staying[index];
             if entry.1 == LEFT {
+                continue;
+            } else if entry.0 >= highest {
+                (staying[kept], highest) = (entry, entry.0);
+                kept += 1;
                 continue;
             } else if kept > LONGEST_INSERTION && staying[kept - LONGEST_INSERTION].0 > entry.0 {
                 movers.push(entry);
@@ -130,7 +137,12 @@ impl Grid {
         self.keys.clear();
         let mut rest: &[(u64, u32)] = &staying[..kept];
         for mover in movers {
-            let before: usize = rest.iter().take_while(|&&entry| entry < mover).count();
+            // Most are near the last, so the search gallops.
+            let mut reach: usize = WINDOW;
+            while rest.get(reach).is_some_and(|&entry| entry < mover) {
+                reach *= 2;
+            }
+            let before: usize = rest[..reach.min(rest.len())].partition_point(|&entry| entry < mover);
             self.keys.extend_from_slice(&rest[..before]);
             self.keys.push(mover);
             rest = &rest[before..];
@@ -140,8 +152,9 @@ impl Grid {
         self.spare.resize(particles.len(), Particle::default());
         self.touching = workers.collect(&mut self.spare, PARTICLE_GRAIN, |part, sorted, touching| {
             for ((particle, &(key, old)), index) in sorted.iter_mut().zip(&self.keys[part.clone()]).zip(part) {
-                *particle = Particle { row: row_of(key), ..particles[old as usize] };
-                if particle.contact_count > 0 {
+                *particle = particles[old as usize];
+                particle.row = row_of(key);
+                if particles[old as usize].contact_count > 0 {
                     touching.push(index as u32);
                 }
             }
@@ -204,16 +217,19 @@ impl<'a> NeighborSearch<'a> {
 
     #[inline(always)]
     pub fn spans_around(&mut self, block: &Range<usize>) -> NeighborSpans {
-        for (border, target) in self.borders.iter_mut().zip(Self::targets(self.keys, block)) {
-            // A search among the next few has no branch to mispredict.
-            while self.keys.get(*border + WINDOW - 1).is_some_and(|entry| entry.0 < target) {
+        let targets: [u64; 6] = Self::targets(self.keys, block);
+        let is_before = |index: usize, target: u64| self.keys.get(index).is_some_and(|entry| entry.0 < target);
+        for (border, target) in self.borders.iter_mut().zip(targets) {
+            while is_before(*border + WINDOW - 1, target) {
                 *border += WINDOW;
             }
-            let ahead: &[(u64, u32)] = &self.keys[*border..];
-            *border += match ahead.first_chunk::<WINDOW>() {
-                Some(window) => window.partition_point(|entry| entry.0 < target),
-                None => ahead.partition_point(|entry| entry.0 < target),
-            };
+        }
+        // Six searches among the next few, side by side, have no branch to mispredict and don't wait for each other.
+        for halving in 1..=WINDOW.ilog2() {
+            let stride: usize = WINDOW >> halving;
+            for (border, target) in self.borders.iter_mut().zip(targets) {
+                *border += stride * usize::from(is_before(*border + stride - 1, target));
+            }
         }
         let [a, b, c, d, e, f]: [u32; 6] = self.borders.map(|border| border as u32);
         [[a, b], [c, d], [e, f]]

@@ -6,15 +6,19 @@ mod ballast;
 mod confine;
 mod coupling;
 mod creaming;
+mod density;
 mod draining;
 mod edit;
 mod films;
 mod forces;
 mod grid;
+mod neighbors;
+mod pairs;
 mod particle;
 mod placing;
 mod pools;
 mod scale;
+mod seeping;
 mod squeezing;
 
 use bevy::math::Vec2;
@@ -32,6 +36,7 @@ pub(crate) use placing::{MAX_PARTICLES, Nozzle, TooMany};
 use pools::{Pools, STILL_SPEED};
 pub(crate) use scale::Scale;
 use scale::Tick;
+use seeping::Seepage;
 use squeezing::SealedGap;
 
 use super::{
@@ -72,6 +77,8 @@ pub(crate) struct Fluids {
     sorted: usize,
     contacts: Vec<Contact>,
     wet_bodies: Vec<WetBody>,
+    /// In the order of their bodies.
+    seepages: Vec<Seepage>,
     /// Those that the pools which have just woken touch.
     woken_bodies: Vec<BodyId>,
     pools: Pools,
@@ -154,6 +161,9 @@ impl Fluids {
         forces.kick(&mut self.awake, (grid, &self.specs), (tick, step), workers);
         if self.work.films.is_none() {
             self.work.films = Some(self.find_films(view));
+            if self.clock % seeping::INTERVAL < step.seconds.into() {
+                self.seep(view);
+            }
         }
         let Workspace { grid, stand_ins, tick, films, .. } = &mut *self.work;
         for &Film { bodies: [first, second], force, points } in films.iter().flatten() {
@@ -247,7 +257,7 @@ impl Fluids {
             self.contacts.extend_from_slice(own);
         }
         if self.awake.is_empty() {
-            (self.awake, self.wet_bodies, *self.work) = Default::default();
+            (self.awake, self.wet_bodies, self.seepages, *self.work) = Default::default();
         }
     }
 }

@@ -90,6 +90,12 @@ impl Particle {
         scale.radius() * (1.0 + f32::from(self.roughness) * (ROUGHNESS / f32::from(i16::MAX)))
     }
 
+    /// Puts it among others, which then make room for it.
+    pub(super) fn move_to(&mut self, place: Vec2) {
+        self.position += (place - self.position.as_vec2()).as_dvec2();
+        (self.contact_count, self.is_new, self.still_seconds) = (0, true, 0.0);
+    }
+
     #[inline]
     pub(super) fn contacts(&self) -> core::ops::Range<usize> {
         let first: usize = if self.contact_count == 0 { 0 } else { self.first_contact as usize };

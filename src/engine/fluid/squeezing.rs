@@ -60,11 +60,7 @@ impl Confinement<'_> {
                 continue;
             }
             match self.exit(from, contact.normal.perp(), bodies, spec) {
-                Ok(to) => {
-                    particle.position += (to - from).as_dvec2();
-                    (particle.contact_count, particle.is_new, particle.still_seconds) = (0, true, 0.0);
-                    return;
-                }
+                Ok(to) => return particle.move_to(to),
                 Err(bounds) => sealed.push(SealedGap { bodies, bounds }),
             }
         }

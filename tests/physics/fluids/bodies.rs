@@ -85,7 +85,8 @@ fn a_piston_is_held_by_the_water_under_it() {
     let water: Entity = scene.basin(1.0, 1.0);
     let piston: Entity =
         scene.spawn(0.5, 1.3, (PriorPosition::default(), Gravity::default(), Mass(10.0), BoxCollider::new(0.98, 0.5)));
-    scene.settle(water, 30);
+    // It has five times the water's mass, and only the water damps it.
+    scene.settle(water, 45);
     assert_near!(scene.position(piston).y - 0.25, scene.count(water) as f32 * SIZE * SIZE, SIZE);
 }
 

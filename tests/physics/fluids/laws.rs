@@ -157,3 +157,35 @@ fn fluid_gains_no_energy_and_comes_to_rest() {
         Some(format!("it is awake after 90 s, at {} m/s", speeds[0].max(speeds[1]) / flask.scene.units))
     });
 }
+
+/// They stand so near the wall and each other that they shut off pockets from the rest of the water.
+#[test]
+fn light_bodies_rise_from_the_corner_of_a_tank() {
+    let stuck_of = |seed: u64| {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = TestScene::new();
+        let depth: f32 = between(&mut random, 2.0, 2.8);
+        let water: Entity = scene.basin(3.0, depth);
+        let mut add_body = |place: u32| {
+            let size: f32 = between(&mut random, 0.6, 0.95);
+            let [x, y]: [f32; 2] = [0.15, 0.2].map(|most| 0.5 * size + between(&mut random, -most, most).max(0.0));
+            let x: f32 = x.min(1.0 - 0.5 * size) + place as f32;
+            let body: Entity = match random.u8(..3) {
+                0 => scene.ball(x, y, 0.5 * size),
+                1 => scene.block(x, y, size, size),
+                _ => scene.block(x, y, size, 0.6 * size),
+            };
+            let share: f32 = between(&mut random, 0.15, 0.7);
+            scene.entity(body).insert(Density(share * Fluid::water().density)).id()
+        };
+        let bodies: Vec<Entity> = (0..=seed as u32 % 3).map(&mut add_body).collect();
+        let have_risen = |_: u32| {
+            scene.pass(1.0);
+            let level: f32 = scene.level(water, 0.0, 3.0);
+            bodies.iter().all(|&body| scene.position(body).y > level - 0.6)
+        };
+        (!(0..30).any(have_risen)).then(|| format!("seed {seed}"))
+    };
+    let stuck: Vec<String> = seeds(9).filter_map(stuck_of).collect();
+    assert_few(&stuck, seeds(9).count(), 0.1, "tanks kept a light body under water");
+}

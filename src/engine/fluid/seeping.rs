@@ -1,0 +1,112 @@
+//! Lets fluid through the narrow gaps around a light body, towards a lower pressure.
+//!
+//! Particles can't enter such a gap, or jam in it. A crate in the corner of a tank would then seal the pocket behind it,
+//! and hold on like a suction cup. Bodies that are linked or that sink still seal, as gates and pistons must.
+
+use bevy::math::Vec2;
+
+use super::{
+    Fluids,
+    confine::{Confinement, distance_among},
+    films::{Gap, Mouth},
+    particle::{FluidSpec, Particle},
+};
+use crate::{
+    engine::{
+        body::{Body, BodyId},
+        broad_phase::QueryView,
+    },
+    geometry::math::max,
+    state::impl_plain_value,
+};
+
+/// A particle passes each gap once in this many seconds, which is about the flow of water through one of its own size.
+pub(super) const INTERVAL: f64 = 0.05;
+
+/// Particles jam in a gap that is less than this many sizes wider than one of them.
+const ROOM: f32 = 1.7;
+
+/// The pressure must fall by that of fluid this many sizes deep, and by this share, or noise would keep a pool awake.
+const LEAST_HEAD: f32 = 1.5;
+const LEAST_SHARE: f32 = 0.05;
+
+/// A passage stirs the fluid, which could open the next one for good. So a body has only enough for a layer of
+/// particles this many times its max extent long, until it has risen by this many sizes.
+const LONGEST_LAYER: f32 = 8.0;
+const RISE: f32 = 0.5;
+
+/// The passages that a body has had since it was at `center`.
+#[derive(Clone, Copy)]
+pub(super) struct Seepage {
+    body: BodyId,
+    center: Vec2,
+    count: f32,
+}
+
+impl Fluids {
+    /// The particles must be sorted, and have their pressures.
+    pub(super) fn seep(&mut self, view: QueryView) {
+        self.seepages.retain(|it| self.wet_bodies.binary_search_by_key(&it.body, |wet| wet.id).is_ok());
+        let solids: Confinement = self.solids(view);
+        let floats = |id: BodyId, spec: &FluidSpec| {
+            !view.bodies[id].is_pinned() && view.bodies[id].links == 0 && !solids.is_denser(id, spec)
+        };
+        let mouths: Vec<(Mouth, usize)> = self.find_mouths(&solids, ROOM, floats);
+        let passage = |&(ref mouth, index): &(Mouth, usize)| {
+            let (particle, body): (&Particle, BodyId) = (&self.awake[index], mouth.bodies[1]);
+            let outlet: Vec2 = solids.outlet(mouth, self.spec(particle.fluid))?;
+            // A pocket over the body does not hold it down.
+            let is_under: bool = (outlet - view.bodies[body].center_of_mass()).dot(particle.acceleration) > 0.0;
+            (is_under && self.flows_to(outlet, mouth, particle)).then_some((index, outlet, body))
+        };
+        let passages: Vec<(usize, Vec2, BodyId)> = mouths.iter().filter_map(passage).collect();
+        for (index, outlet, body) in passages {
+            if self.count_passage(body, &view.bodies[body], -self.awake[index].acceleration.normalize_or_zero()) {
+                self.awake[index].move_to(outlet);
+            }
+        }
+    }
+
+    fn flows_to(&self, outlet: Vec2, mouth: &Mouth, particle: &Particle) -> bool {
+        let Some(before) = self.pressure_at(outlet, mouth, particle) else { return false };
+        let center: Vec2 = outlet + (mouth.normal + mouth.way) * self.scale.size;
+        // A small pocket has nothing but the layers along its walls.
+        let behind: f32 = self
+            .mean_pressure(outlet, center, particle, |other| other.contact_count == 0)
+            .or_else(|| self.mean_pressure(outlet, center, particle, |_| true))
+            .unwrap_or(0.0);
+        let gravity: f32 = max(particle.acceleration.length(), self.scale.usual_gravity);
+        let least: f32 = self.spec(particle.fluid).density * gravity * LEAST_HEAD * self.scale.size;
+        before * (1.0 - LEAST_SHARE) - max(behind, 0.0) > least
+    }
+
+    /// Returns whether the body has any left.
+    fn count_passage(&mut self, id: BodyId, body: &Body, up: Vec2) -> bool {
+        let fresh = Seepage { body: id, center: body.center_of_mass(), count: 0.0 };
+        let place: usize = self.seepages.binary_search_by_key(&id, |it| it.body).unwrap_or_else(|place| {
+            self.seepages.insert(place, fresh);
+            place
+        });
+        let seepage: &mut Seepage = &mut self.seepages[place];
+        let moved: Vec2 = fresh.center - seepage.center;
+        if moved.dot(up) > RISE * self.scale.size || moved.length() > body.max_extent {
+            *seepage = fresh;
+        }
+        seepage.count += 1.0;
+        seepage.count * self.scale.size <= LONGEST_LAYER * body.max_extent
+    }
+}
+
+impl Confinement<'_> {
+    /// Where the gap ends, or just short of a solid that closes it, if a particle fits there.
+    fn outlet(&self, mouth: &Mouth, spec: &FluidSpec) -> Option<Vec2> {
+        let radius: f32 = self.scale.radius();
+        let (along, gap): (f32, Gap) = self.strides(mouth, spec, ROOM).find(|it| it.1 != Gap::Narrow)?;
+        let along: f32 = if gap == Gap::Closed { along - radius } else { along };
+        let outlet: Vec2 = mouth.foot + mouth.normal * radius + mouth.way * along;
+        let clearance: f32 = distance_among(&self.surfaces(outlet, 1.0, spec), |it| it == mouth.bodies[1]);
+        (along > 0.0 && clearance > radius).then_some(outlet)
+    }
+}
+
+impl_plain_value!(Seepage);
