@@ -214,7 +214,7 @@ impl Bvh {
         wanted: Wanted,
         region: Aabb,
         SearchQueue(waiting): &mut SearchQueue,
-        mut visit: impl FnMut(u32) -> bool,
+        visit: &mut impl FnMut(u32) -> bool,
     ) -> bool {
         if self.levels.is_empty() {
             return true;

@@ -137,6 +137,7 @@ impl BroadPhase {
         let mut crowded: Vec<ColliderId> = Vec::new();
         let mut waiting = SearchQueue::default();
         let moved_proxies = &colliders.moved_proxies[..];
+        let moving_entries: &[ProxyEntry] = &self.entries[0];
         for &ProxyMove { id, body, old, new } in searchers {
             let is_new = |other: &ProxyEntry| {
                 let if_moved: &Proxy = &moved_proxies[(other.proxy_move as usize).min(moved_proxies.len() - 1)].old;
@@ -147,9 +148,14 @@ impl BroadPhase {
             // A search that meets a great many is broken off, to see whether they are a crowd.
             let mut allowed = if id.is_static() { usize::MAX } else { CROWD_SIZE + 1 };
             while !self.crowd.has(id) {
-                let is_complete =
-                    self.moving.search(simd, Wanted::Meeting(new.filter), new.bounds, &mut waiting, |index| {
-                        let other = &self.entries[0][index as usize];
+                let is_complete: bool = self.moving.search(
+                    simd,
+                    Wanted::Meeting(new.filter),
+                    new.bounds,
+                    &mut waiting,
+                    #[inline(always)]
+                    |index| {
+                        let other = &moving_entries[index as usize];
                         let other_id = ColliderId::moving(index);
                         let other_reports_it = (other_id <= id) & (other.proxy_move != NOT_MOVED);
                         // A branch on whether the pair is new would be mispredicted too often.
@@ -161,7 +167,8 @@ impl BroadPhase {
                         found.truncate(found.len() - usize::from(other_reports_it | !is_new(other)));
                         allowed -= usize::from(new.may_meet(&other.proxy));
                         allowed > 0
-                    });
+                    },
+                );
                 if is_complete {
                     break;
                 }
