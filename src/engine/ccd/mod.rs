@@ -87,7 +87,8 @@ impl SweptWorld<'_> {
             }
             placed.extend(&linked);
             placed.sort_unstable();
-            let rejoined: Vec<BodyId> = solver.rejoin_groups(&placed, step);
+            let mut rejoined: Vec<BodyId> = solver.rejoin_groups(&placed, step);
+            rejoined.sort_unstable();
             // Sweeps get one turn, since a heap of figures would take them all.
             let is_swept_along: bool = round == 0 && {
                 let (moved, stopped): (Vec<BodyId>, Vec<BodyId>) =
@@ -97,12 +98,14 @@ impl SweptWorld<'_> {
             if rejoined.is_empty() && !is_swept_along {
                 break;
             }
-            corrections.bodies.extend(rejoined);
+            corrections.bodies.extend(&rejoined);
             seen = corrections.bodies.len();
             let filter = ContactFilter { view, disabled_contacts, links, step };
-            lift::lift_out_of_statics(is_linked, &mut solver.rows, graph, &filter, &mut corrections.bodies);
+            // A group pushes the loose bodies that touch it along too.
+            let may_have_moved = |body: BodyId| is_linked(body) || rejoined.binary_search(&body).is_ok();
+            lift::lift_out_of_statics(may_have_moved, &mut solver.rows, graph, &filter, &mut corrections.bodies);
             let mut fast_bodies: Vec<FastBody> = find_fast_bodies(&solver.rows, &filter, workers);
-            fast_bodies.retain(|fast_body| is_linked(fast_body.body));
+            fast_bodies.retain(|fast_body| may_have_moved(fast_body.body));
             resolve(&fast_bodies, &[], (&mut *solver.rows, graph), &filter, workers, &mut corrections);
         }
         corrections.bodies.sort_unstable();

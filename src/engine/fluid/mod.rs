@@ -159,10 +159,11 @@ impl Fluids {
         self.sort(workers);
         let Workspace { grid, forces, tick, .. } = &mut *self.work;
         forces.kick(&mut self.awake, (grid, &self.specs), (tick, step), workers);
+        let mut passages: Vec<(usize, Vec2)> = Vec::new();
         if self.work.films.is_none() {
             self.work.films = Some(self.find_films(view));
             if self.clock % seeping::INTERVAL < step.seconds.into() {
-                self.seep(view);
+                passages = self.find_passages(view);
             }
         }
         let Workspace { grid, stand_ins, tick, films, .. } = &mut *self.work;
@@ -176,6 +177,10 @@ impl Fluids {
         let approaches = self.find_approaches(seconds);
         self.confine(seconds, view, workers);
         self.drain(approaches);
+        // Last, since all the rest needs the particles in order.
+        for (index, outlet) in passages {
+            self.awake[index].move_to(outlet);
+        }
     }
 
     /// Follows continuous collision, which has the last word on where the bodies are.

@@ -7,7 +7,7 @@ use bevy::math::Vec2;
 
 use super::{
     Fluids,
-    confine::{Confinement, distance_among},
+    confine::{Confinement, Surfaces, distance_among},
     films::{Gap, Mouth},
     particle::{FluidSpec, Particle},
 };
@@ -44,8 +44,8 @@ pub(super) struct Seepage {
 }
 
 impl Fluids {
-    /// The particles must be sorted, and have their pressures.
-    pub(super) fn seep(&mut self, view: QueryView) {
+    /// Returns the particles that are to pass, and where to. They must be sorted, and have their pressures.
+    pub(super) fn find_passages(&mut self, view: QueryView) -> Vec<(usize, Vec2)> {
         self.seepages.retain(|it| self.wet_bodies.binary_search_by_key(&it.body, |wet| wet.id).is_ok());
         let solids: Confinement = self.solids(view);
         let floats = |id: BodyId, spec: &FluidSpec| {
@@ -60,11 +60,10 @@ impl Fluids {
             (is_under && self.flows_to(outlet, mouth, particle)).then_some((index, outlet, body))
         };
         let passages: Vec<(usize, Vec2, BodyId)> = mouths.iter().filter_map(passage).collect();
-        for (index, outlet, body) in passages {
-            if self.count_passage(body, &view.bodies[body], -self.awake[index].acceleration.normalize_or_zero()) {
-                self.awake[index].move_to(outlet);
-            }
-        }
+        let is_allowed = |&(index, _, body): &(usize, Vec2, BodyId)| {
+            self.count_passage(body, &view.bodies[body], -self.awake[index].acceleration.normalize_or_zero())
+        };
+        passages.into_iter().filter(is_allowed).map(|(index, outlet, _)| (index, outlet)).collect()
     }
 
     fn flows_to(&self, outlet: Vec2, mouth: &Mouth, particle: &Particle) -> bool {
@@ -104,8 +103,10 @@ impl Confinement<'_> {
         let (along, gap): (f32, Gap) = self.strides(mouth, spec, ROOM).find(|it| it.1 != Gap::Narrow)?;
         let along: f32 = if gap == Gap::Closed { along - radius } else { along };
         let outlet: Vec2 = mouth.foot + mouth.normal * radius + mouth.way * along;
-        let clearance: f32 = distance_among(&self.surfaces(outlet, 1.0, spec), |it| it == mouth.bodies[1]);
-        (along > 0.0 && clearance > radius).then_some(outlet)
+        let surfaces: Surfaces = self.surfaces(outlet, 2.0, spec);
+        let [below, above]: [f32; 2] = mouth.bodies.map(|body| distance_among(&surfaces, |it| it == body));
+        // Past the end of a ledge the way may lead through a hull. No hull is between the outlet and a nearer solid.
+        (along > 0.0 && above > max(radius, below)).then_some(outlet)
     }
 }
 

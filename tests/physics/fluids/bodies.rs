@@ -199,3 +199,22 @@ fn a_box_that_is_spawned_in_a_pool_throws_no_water() {
     assert_eq!(scene.count(water), count);
     assert_near!(scene.level(water, 0.0, 3.0), level + 2.0 * 0.64 / 3.0, 1.5 * SIZE);
 }
+
+#[test]
+fn no_water_seeps_into_a_boat_that_lies_against_a_ledge() {
+    for ledge in [0.9, 1.1, 1.3] {
+        let mut scene = TestScene::new();
+        let water: Entity = scene.basin(3.0, 1.8);
+        scene.wall(0.5, 0.5 * ledge, 1.0, ledge);
+        let rectangle = |x: f32, y: f32| [[-x, -y], [x, -y], [x, y], [-x, y]].map(Vec2::from);
+        let hull = PolygonCollider::with_holes([rectangle(0.5, 1.2)], [rectangle(0.45, 1.15)]).expect("it has area");
+        let boat: Entity = scene.spawn(1.5, 1.7, (PriorPosition::default(), Density(1.5), hull));
+        scene.entity(boat).insert(LockedAxes { y: true, rotation: true, ..default() });
+        scene.pass(STEP);
+        scene.world().remove_fluid(Rectangle::new(0.9, 2.3), Vec2::new(1.5, 1.7));
+        scene.pass(3.0);
+        let middle: f32 = scene.position(boat).x;
+        let inside = scene.places(water).into_iter().filter(|at| (at.x - middle).abs() < 0.45 && at.y > 0.55);
+        assert_eq!(inside.count(), 0, "with a ledge at {ledge} m");
+    }
+}

@@ -25,7 +25,8 @@ const LONGEST_TURN: f64 = 0.3;
 /// that is pinned too far apart, and the bodies would never come to rest.
 const LEAST_PROGRESS: f64 = 0.01;
 
-/// A move that widens the widest gap by over this, in metres, is halved up to this many times, and then not made.
+/// A move that widens the widest gap by over this, in metres, and past [`REJOINED_ERROR`], is halved up to this many
+/// times, and then not made.
 const SLACK: f64 = 1e-4;
 const HALVINGS: usize = 3;
 
@@ -34,6 +35,9 @@ const HALVINGS: usize = 3;
 const REJOINED_ERROR: f64 = 0.01;
 const REJOINING_MOVES: usize = 8;
 const REJOINING_SOLVES: usize = 6;
+
+/// Those moves end once one leaves this share of the gap.
+const STALLED: f64 = 0.95;
 
 /// A body that continuous collision has placed counts as this many times the group's mass, so that the rest go to it.
 const PLACED_MASS: f64 = 10.0;
@@ -63,8 +67,10 @@ impl Group {
         let is_placed = |row: u32| placed.binary_search(&BodyId(row)).is_ok();
         self.linearize(rows);
         let phase = SolvePhase::Correct { share: 1.0, closed: 0.0 };
+        let mut last_gap: f64 = f64::INFINITY;
         let closes = |_: &usize| {
-            if self.widest_gap(step.meters(LEVER).into()) <= REJOINED_ERROR * self.tuning.meter {
+            let gap: f64 = self.widest_gap(step.meters(LEVER).into());
+            if gap <= REJOINED_ERROR * self.tuning.meter || gap > STALLED * core::mem::replace(&mut last_gap, gap) {
                 return false;
             }
             self.begin_correction();
@@ -103,7 +109,7 @@ impl Group {
         self.system.is_stale = true;
     }
 
-    /// Makes as much of the solved move as helps, and returns whether that is any.
+    /// Makes as much of the solved move as is safe, and returns whether that is any.
     fn end_correction(&mut self, rows: &BodyCells, step: &Step) -> bool {
         let moves: &[DVec3] = &self.system.velocities;
         let turn: f64 = moves.iter().map(|moved| moved.z.abs()).fold(LONGEST_TURN, f64::at_least);

@@ -21,7 +21,7 @@ const BLOW_SECONDS: f32 = 0.05;
 /// The most pressing is first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
-    /// Something heavy is about to strike its island. Sweeps would give much of the blow back.
+    /// Something heavy strikes its island, or is wedged in it. Sweeps would give much of that load back.
     Blow,
     /// Its island has masses or a shape that sweeps can't hold.
     Load,
