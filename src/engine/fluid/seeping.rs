@@ -30,9 +30,8 @@ const ROOM: f32 = 1.7;
 const LEAST_HEAD: f32 = 1.5;
 const LEAST_SHARE: f32 = 0.05;
 
-/// A passage stirs the fluid, which could open the next one for good. So a body has only enough for a layer of
-/// particles this many times its max extent long, until it has risen by this many sizes.
-const LONGEST_LAYER: f32 = 8.0;
+/// A passage stirs the fluid, which could open the next one for good, and a small pocket could be crammed until it bursts.
+/// So a body has only enough to fill a square of its max extent, until it has risen by this many sizes.
 const RISE: f32 = 0.5;
 
 /// The passages that a body has had since it was at `center`.
@@ -92,7 +91,7 @@ impl Fluids {
             *seepage = fresh;
         }
         seepage.count += 1.0;
-        seepage.count * self.scale.size <= LONGEST_LAYER * body.max_extent
+        seepage.count * self.scale.size * self.scale.size <= body.max_extent * body.max_extent
     }
 }
 

@@ -134,28 +134,35 @@ fn no_particle_leaves_a_room_that_is_thrown_about() {
     });
 }
 
+fn fault_in_coming_to_rest(random: &mut Rng) -> Option<String> {
+    let mut flask = Flask::new(random);
+    flask.scene.settings().sleeping = true;
+    let mut lowest: f32 = flask.energy();
+    for tenth in 0..900 {
+        advance(&mut flask.scene, flask.rate, flask.rate / 10);
+        let energy: f32 = flask.energy();
+        if energy > lowest + 0.05 {
+            return Some(format!("it gained {} m after {tenth} tenths of a second", energy - lowest));
+        } else if flask.fluids.iter().all(|&fluid| flask.scene.sleeps(fluid)) {
+            return None;
+        }
+        // What an impact stores as compression comes back, so the first seconds are held to the start alone.
+        lowest = if tenth < 20 { lowest } else { lowest.min(energy) };
+    }
+    let speeds = flask
+        .fluids
+        .map(|it| flask.scene.get::<FluidParticles>(it).iter().map(|it| it.velocity.length()).fold(0.0, f32::max));
+    Some(format!("it is awake after 90 s, at {} m/s", speeds[0].max(speeds[1]) / flask.scene.units))
+}
+
 #[test]
 fn fluid_gains_no_energy_and_comes_to_rest() {
-    check(8, "rooms gained energy or stayed awake", |random| {
-        let mut flask = Flask::new(random);
-        flask.scene.settings().sleeping = true;
-        let mut lowest: f32 = flask.energy();
-        for tenth in 0..900 {
-            advance(&mut flask.scene, flask.rate, flask.rate / 10);
-            let energy: f32 = flask.energy();
-            if energy > lowest + 0.05 {
-                return Some(format!("it gained {} m after {tenth} tenths of a second", energy - lowest));
-            } else if flask.fluids.iter().all(|&fluid| flask.scene.sleeps(fluid)) {
-                return None;
-            }
-            // What an impact stores as compression comes back, so the first seconds are held to the start alone.
-            lowest = if tenth < 20 { lowest } else { lowest.min(energy) };
-        }
-        let speeds = flask
-            .fluids
-            .map(|it| flask.scene.get::<FluidParticles>(it).iter().map(|it| it.velocity.length()).fold(0.0, f32::max));
-        Some(format!("it is awake after 90 s, at {} m/s", speeds[0].max(speeds[1]) / flask.scene.units))
-    });
+    check(8, "rooms gained energy or stayed awake", fault_in_coming_to_rest);
+}
+
+#[test]
+fn seeping_does_not_cram_a_small_pocket_until_it_bursts() {
+    assert_eq!(fault_in_coming_to_rest(&mut Rng::with_seed(89)), None);
 }
 
 /// They stand so near the wall and each other that they shut off pockets from the rest of the water.
