@@ -35,6 +35,7 @@ macro_rules! kernel {
     }};
 }
 
+/// Turns the kernel of distances in quanta into one that is 1 at its centre.
 const WEIGHT_UNIT: f32 = 4.0 / (QUANTA * QUANTA * QUANTA * QUANTA * QUANTA);
 
 /// The sum of the kernel over a hexagonal lattice. Its third ring is the last in range.
@@ -71,6 +72,7 @@ pub(super) struct Weighing<'a> {
     pub specs: &'a [FluidSpec],
     pub neighbors: &'a [Neighbor],
     pub seconds: f32,
+    /// Turns density times compression into a pressure in the forces' unit.
     pub per_compression: f32,
     /// Whether any particle is new.
     pub has_new: bool,
@@ -93,7 +95,7 @@ impl Weighing<'_> {
         for run in &self.grid.runs[runs] {
             for block in blocks_of(run, Widest::<S>::LEN) {
                 let mut around =
-                    Surroundings { first: block.start, spans: search.spans_around(&block), in_range: [0; 3] };
+                    Surroundings { block: block.clone(), spans: search.spans_around(&block), in_range: [0; 3] };
                 let places: Places<S> = Places::of(simd, &self.neighbors[block.clone()]);
                 let sums: Widest<S> = self.sum_weights(simd, &places, &mut around) * per_density;
                 let from_new: Widest<S> =
@@ -139,12 +141,17 @@ impl Weighing<'_> {
     #[inline(always)]
     fn load_of(&self, particle: &mut Particle, packing: f32, from_new: f32) -> Load {
         let compression: f32 = math::max(packing - 1.0, 0.0);
+        let density: f32 = self.specs[usize::from(particle.fluid.0)].density;
+        // For most particles, that is what the rest comes to.
+        if !self.has_new & (particle.slack == 0.0) & (packing <= CLUMPED) {
+            return Load { pressure: density * compression * self.per_compression, density };
+        }
         // A new particle's slack is minus the compression that it may start with.
         let slack: f32 = particle.slack + if core::mem::take(&mut particle.is_new) { compression } else { from_new };
         let least: f32 = math::max(compression - YIELD, 0.0);
         particle.slack = math::clamp(slack - RECOVERY * packing * self.seconds, least, compression);
         let share: f32 = if packing > CLUMPED { CLUMPED / packing } else { 1.0 };
-        let density: f32 = self.specs[usize::from(particle.fluid.0)].density * share;
+        let density: f32 = density * share;
         Load { pressure: density * share * (compression - particle.slack) * self.per_compression, density }
     }
 }

@@ -3,22 +3,20 @@
 //! A block of particles gathers from one neighbour at a time, in the order of the list. One that is out of range adds
 //! exactly zero, so neither threads nor the width of a block change a bit.
 
-use core::{hint::select_unpredictable, ops::Range};
-
 use bevy::math::{DVec2, IVec2, Vec2};
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
     density::{Load, Weighing, YIELD, slope},
-    grid::{Grid, PARTICLE_GRAIN, blocks_of},
+    grid::{Grid, PARTICLE_GRAIN},
     neighbors::{CHUNK, Neighbor, Places, QUANTA, Surroundings, chunks_of, lanes},
     pairs::{Approach, Block, REPULSION, speed_scale},
     particle::{FluidSpec, Particle},
-    scale::{RANGE, SHOCK_VISCOSITY, Tick},
+    scale::{RANGE, SHOCK_VISCOSITY, Scale, Tick},
 };
 use crate::{
     engine::{
-        parallel::Workers,
+        parallel::{Columns, Workers},
         simd::{Widest, dispatch_widest},
         time_step::Step,
     },
@@ -80,9 +78,11 @@ impl Forces {
         self.surroundings = grid.share_runs(columns, workers, |runs, columns, first, found| {
             dispatch_widest!(step.settings.level, simd => weighing.run(simd, runs, columns, first, found));
         });
-        grid.share_runs::<_, ()>(particles, workers, |runs, particles, first, _| {
-            let runs: &[Range<usize>] = &grid.runs[runs];
-            dispatch_widest!(step.settings.level, simd => self.accelerate(simd, runs, (particles, first), specs, tick));
+        grid.share_runs::<_, ()>(particles, workers, |_, particles, first, _| {
+            let [start, end]: [usize; 2] = [first, first + particles.len()]
+                .map(|index| self.surroundings.partition_point(|it| it.block.start < index));
+            let blocks: &[Surroundings] = &self.surroundings[start..end];
+            dispatch_widest!(step.settings.level, simd => self.accelerate(simd, blocks, particles, specs, tick));
         });
     }
 
@@ -122,57 +122,43 @@ impl Forces {
         !with_new.is_empty()
     }
 
+    /// `particles` are those of the `blocks`.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn accelerate<S: Simd>(
         &self,
         simd: S,
-        runs: &[Range<usize>],
-        (particles, first): (&mut [Particle], usize),
+        blocks: &[Surroundings],
+        mut particles: &mut [Particle],
         specs: &[FluidSpec],
         tick: &Tick,
     ) {
-        let Tick { scale, seconds, max_speed, .. } = *tick;
+        let scale: Scale = tick.scale;
         let unit: f32 = scale.sound_speed * (scale.sound_speed / scale.size);
         let cohesion: f32 = COHESION * RANGE / REPULSION * scale.usual_gravity / math::max(unit, scale.usual_gravity);
         let per_sum: f32 = unit * REPULSION / QUANTA;
-        let creep_speed: f32 = CREEP_SPEED * scale.sound_speed;
-        let creep_share: f32 = 1.0 / (1.0 + CREEP_DRAG * seconds);
+        let spec_of = |particle: &Particle| &specs[usize::from(particle.fluid.0)];
         let mut approaches: [Approach<S>; 2 * CHUNK] = [Approach::none(simd); 2 * CHUNK];
-        let mut surroundings = self.surroundings[self.surroundings.partition_point(|it| it.first < first)..].iter();
-        for run in runs {
-            for (indices, around) in blocks_of(run, Widest::<S>::LEN).zip(&mut surroundings) {
-                let (own, loads): (&[Neighbor], &[Load]) =
-                    (&self.neighbors[indices.clone()], &self.loads[indices.clone()]);
-                let particles: &mut [Particle] = &mut particles[indices.start - first..indices.end - first];
-                let block: Block<S> = Block {
-                    simd,
-                    places: Places::of(simd, own),
-                    velocity: [
-                        lanes!(Widest<S>, simd, own, |it| it.velocity.x),
-                        lanes!(Widest<S>, simd, own, |it| it.velocity.y),
-                    ],
-                    viscosity: lanes!(Widest<S>, simd, own, |it| it.viscosity),
-                    substance: lanes!(Widest<S>, simd, own, |it| it.substance),
-                    pressure: lanes!(Widest<S>, simd, loads, |it| it.pressure),
-                    density: lanes!(Widest<S>, simd, loads, |it| it.density),
-                    tension: lanes!(Widest<S>, simd, particles, |it| specs[usize::from(it.fluid.0)].surface_tension)
-                        * cohesion,
-                };
-                let sums: [Widest<S>; 2] = self.sum_forces(&block, around, &mut approaches);
-                let density: Widest<S> =
-                    lanes!(Widest<S>, simd, particles, |it| specs[usize::from(it.fluid.0)].density);
-                let [x, y]: [Widest<S>; 2] = [sums[0] / density * per_sum, sums[1] / density * per_sum];
-                for (lane, particle) in particles.iter_mut().enumerate() {
-                    let pushed: Vec2 = Vec2::new(x[lane], y[lane]);
-                    let mut velocity: Vec2 = particle.velocity + (pushed + particle.acceleration) * seconds;
-                    let creeps: bool = (loads[lane].pressure > 0.0)
-                        & (particle.acceleration != Vec2::ZERO)
-                        & (velocity.length_squared() < creep_speed * creep_speed);
-                    velocity *= select_unpredictable(creeps, creep_share, 1.0);
-                    particle.velocity =
-                        if velocity.is_finite() { limit_length(velocity, max_speed) } else { Vec2::ZERO };
-                }
-            }
+        for around in blocks {
+            let particles: &mut [Particle] = Columns::split_off(&mut particles, around.block.len());
+            let (own, loads): (&[Neighbor], &[Load]) =
+                (&self.neighbors[around.block.clone()], &self.loads[around.block.clone()]);
+            let block: Block<S> = Block {
+                simd,
+                places: Places::of(simd, own),
+                velocity: [
+                    lanes!(Widest<S>, simd, own, |it| it.velocity.x),
+                    lanes!(Widest<S>, simd, own, |it| it.velocity.y),
+                ],
+                viscosity: lanes!(Widest<S>, simd, own, |it| it.viscosity),
+                substance: lanes!(Widest<S>, simd, own, |it| it.substance),
+                pressure: lanes!(Widest<S>, simd, loads, |it| it.pressure),
+                density: lanes!(Widest<S>, simd, loads, |it| it.density),
+                tension: lanes!(Widest<S>, simd, particles, |it| spec_of(it).surface_tension) * cohesion,
+            };
+            let sums: [Widest<S>; 2] = self.sum_forces(&block, around, &mut approaches);
+            let density: Widest<S> = lanes!(Widest<S>, simd, particles, |it| spec_of(it).density);
+            let pushed: [Widest<S>; 2] = [sums[0] / density * per_sum, sums[1] / density * per_sum];
+            add_acceleration(simd, particles, pushed, block.pressure, tick);
         }
     }
 
@@ -205,5 +191,38 @@ impl Forces {
         }
         block.add_forces(&approaches[..count], &mut sums);
         sums
+    }
+}
+
+/// Takes the velocities of a block through a tick in which their neighbours have `pushed` them with this acceleration.
+#[inline(always)]
+fn add_acceleration<S: Simd>(
+    simd: S,
+    particles: &mut [Particle],
+    pushed: [Widest<S>; 2],
+    pressure: Widest<S>,
+    tick: &Tick,
+) {
+    let pull: [Widest<S>; 2] = [
+        lanes!(Widest<S>, simd, particles, |it| it.acceleration.x),
+        lanes!(Widest<S>, simd, particles, |it| it.acceleration.y),
+    ];
+    let x: Widest<S> = lanes!(Widest<S>, simd, particles, |it| it.velocity.x) + (pushed[0] + pull[0]) * tick.seconds;
+    let y: Widest<S> = lanes!(Widest<S>, simd, particles, |it| it.velocity.y) + (pushed[1] + pull[1]) * tick.seconds;
+    let square: Widest<S> = x * x + y * y;
+    let creep_speed: f32 = CREEP_SPEED * tick.scale.sound_speed;
+    let creeps: S::mask32s = pressure.simd_gt(0.0)
+        & (pull[0].abs() + pull[1].abs()).simd_gt(0.0)
+        & square.simd_lt(creep_speed * creep_speed);
+    let kept: Widest<S> =
+        creeps.select(Widest::<S>::splat(simd, 1.0 / (1.0 + CREEP_DRAG * tick.seconds)), Widest::<S>::splat(simd, 1.0));
+    let (x, y): (Widest<S>, Widest<S>) = (x * kept, y * kept);
+    for (lane, particle) in particles.iter_mut().enumerate() {
+        particle.velocity = Vec2::new(x[lane], y[lane]);
+    }
+    if !square.simd_lt(tick.max_speed * tick.max_speed).all_true() {
+        for Particle { velocity, .. } in particles {
+            *velocity = if velocity.is_finite() { limit_length(*velocity, tick.max_speed) } else { Vec2::ZERO };
+        }
     }
 }

@@ -137,12 +137,7 @@ impl Grid {
         self.keys.clear();
         let mut rest: &[(u64, u32)] = &staying[..kept];
         for mover in movers {
-            // Most are near the last, so the search gallops.
-            let mut reach: usize = WINDOW;
-            while rest.get(reach).is_some_and(|&entry| entry < mover) {
-                reach *= 2;
-            }
-            let before: usize = rest[..reach.min(rest.len())].partition_point(|&entry| entry < mover);
+            let before: usize = rest.partition_point(|&entry| entry < mover);
             self.keys.extend_from_slice(&rest[..before]);
             self.keys.push(mover);
             rest = &rest[before..];
@@ -217,19 +212,13 @@ impl<'a> NeighborSearch<'a> {
 
     #[inline(always)]
     pub fn spans_around(&mut self, block: &Range<usize>) -> NeighborSpans {
-        let targets: [u64; 6] = Self::targets(self.keys, block);
-        let is_before = |index: usize, target: u64| self.keys.get(index).is_some_and(|entry| entry.0 < target);
-        for (border, target) in self.borders.iter_mut().zip(targets) {
-            while is_before(*border + WINDOW - 1, target) {
-                *border += WINDOW;
-            }
-        }
-        // Six searches among the next few, side by side, have no branch to mispredict and don't wait for each other.
-        for halving in 1..=WINDOW.ilog2() {
-            let stride: usize = WINDOW >> halving;
-            for (border, target) in self.borders.iter_mut().zip(targets) {
-                *border += stride * usize::from(is_before(*border + stride - 1, target));
-            }
+        for (border, target) in self.borders.iter_mut().zip(Self::targets(self.keys, block)) {
+            let rest: &[(u64, u32)] = &self.keys[*border..];
+            // A search of a fixed length has no branch to mispredict, so the six don't wait for each other.
+            *border += match rest.first_chunk::<WINDOW>() {
+                Some(near) if near[WINDOW - 1].0 >= target => near.partition_point(|entry| entry.0 < target),
+                _ => rest.partition_point(|entry| entry.0 < target),
+            };
         }
         let [a, b, c, d, e, f]: [u32; 6] = self.borders.map(|border| border as u32);
         [[a, b], [c, d], [e, f]]

@@ -30,8 +30,8 @@ pub(super) struct Neighbor {
 
 /// The neighbours of a block.
 pub(super) struct Surroundings {
-    /// The index of its first particle.
-    pub first: usize,
+    /// The indices of its particles.
+    pub block: Range<usize>,
     pub spans: NeighborSpans,
     /// A bit for each place in a chunk of each span. Where it is clear, no chunk has one that is in range of the block.
     pub in_range: [u64; 3],
