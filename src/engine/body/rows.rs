@@ -262,7 +262,8 @@ impl BodyRows {
 
     pub fn count_shift_as_move(&mut self, body: BodyId) {
         if let Some(shift) = self.shifts.get_mut(body.0 as usize) {
-            self.moves[body.0 as usize] += core::mem::take(shift).xy().extend(0.0).extend(0.0);
+            let way: Vec2 = core::mem::take(shift).xy();
+            self.shift_by(body, way);
         }
     }
 

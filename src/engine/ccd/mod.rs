@@ -75,8 +75,23 @@ impl SweptWorld<'_> {
         lift::lift_out_of_statics(|_| true, &mut solver.rows, graph, &filter, &mut corrections.bodies);
         let fast_bodies: Vec<FastBody> = find_fast_bodies(&solver.rows, &filter, workers);
         resolve(&fast_bodies, deep, (&mut *solver.rows, graph), &filter, workers, &mut corrections);
+        self.close_joints(solver, links, step, workers, &mut corrections);
+        corrections.bodies.sort_unstable();
+        corrections.bodies.dedup();
+        corrections.crushes = crush::find(deep, graph, &view, step);
+        corrections
+    }
 
-        // Joints take a moved body's neighbours along, which may take those into something in turn.
+    /// Joints take a moved body's neighbours along, which may take those into something in turn.
+    fn close_joints(
+        &self,
+        solver: &mut Solver,
+        links: &mut Links,
+        step: &Step,
+        workers: &Workers,
+        corrections: &mut Corrections,
+    ) {
+        let Self { view, disabled_contacts, graph, .. } = *self;
         let is_linked = |body: BodyId| view.bodies[body].links > 0;
         let mut placed: Vec<BodyId> = Vec::new();
         let mut seen: usize = 0;
@@ -106,12 +121,8 @@ impl SweptWorld<'_> {
             lift::lift_out_of_statics(may_have_moved, &mut solver.rows, graph, &filter, &mut corrections.bodies);
             let mut fast_bodies: Vec<FastBody> = find_fast_bodies(&solver.rows, &filter, workers);
             fast_bodies.retain(|fast_body| may_have_moved(fast_body.body));
-            resolve(&fast_bodies, &[], (&mut *solver.rows, graph), &filter, workers, &mut corrections);
+            resolve(&fast_bodies, &[], (&mut *solver.rows, graph), &filter, workers, corrections);
         }
-        corrections.bodies.sort_unstable();
-        corrections.bodies.dedup();
-        corrections.crushes = crush::find(deep, graph, &view, step);
-        corrections
     }
 }
 

@@ -138,7 +138,7 @@ impl Solver {
             self.rejoin(links, (&[], &[]), step, workers);
         }
         self.links.store(links, &mut self.rows);
-        self.direct.store(graph, links, strained, step);
+        self.direct.store(bodies, graph, links, strained, step);
         Substeps { blocks: if pulls_on_steered { links.pulls_on_steered(bodies, step) } else { Vec::new() }, deep }
     }
 

@@ -61,7 +61,6 @@ pub(super) struct DirectSolver {
     /// The first `count` are in use. The rest keep their memory for later.
     groups: Scratch<Vec<Group>>,
     count: Scratch<usize>,
-    is_busy: Scratch<bool>,
 }
 
 impl DirectSolver {
@@ -72,7 +71,6 @@ impl DirectSolver {
             self.requests.add_strain(strain);
         }
         *self.count = 0;
-        *self.is_busy = inputs.graph.is_busy(inputs.bodies);
         for members in self.selector.select(&mut self.requests, &inputs, has_uneven) {
             if self.groups.len() == *self.count {
                 self.groups.push(Group::default());
@@ -150,7 +148,14 @@ impl DirectSolver {
     }
 
     /// Gives the impulses back. `strained` has a body of each link that the sweeps failed to hold.
-    pub fn store(&mut self, graph: &mut ContactGraph, links: &mut Links, strained: Vec<Strain>, step: &Step) {
+    pub fn store(
+        &mut self,
+        bodies: &Bodies,
+        graph: &mut ContactGraph,
+        links: &mut Links,
+        strained: Vec<Strain>,
+        step: &Step,
+    ) {
         for strain in strained {
             self.requests.add_strain(strain);
         }
@@ -167,7 +172,7 @@ impl DirectSolver {
             for contact in group.contacts.iter() {
                 contact.store(graph, equations);
             }
-            if !(group.is_open || *self.is_busy)
+            if !(group.is_open || graph.is_busy(bodies))
                 && let Some(body) = group.pressed_body(step)
             {
                 self.requests.add(body, Need::Blow);
