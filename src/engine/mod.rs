@@ -130,6 +130,8 @@ impl Engine {
         }
         self.pairs.arrange(&self.bodies, step, workers);
         #[cfg(feature = "fluids")]
+        self.fluids.empty_rings(&self.links, view!(self));
+        #[cfg(feature = "fluids")]
         let ballast = self.fluids.add_ballast(&mut self.bodies);
         #[cfg(feature = "fluids")]
         self.solver.note_new_masses(ballast.is_any());

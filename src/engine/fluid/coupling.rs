@@ -9,6 +9,7 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 use super::{
     particle::{FluidSpec, Particle},
     scale::Tick,
+    wedges::{Jaw, pair_in_line, solve_jaws},
 };
 use crate::{
     engine::{
@@ -159,6 +160,11 @@ impl StandIns {
                 let particle: &mut Particle = &mut particles[index as usize];
                 let spec: &FluidSpec = &specs[usize::from(particle.fluid.0)];
                 let inverse_mass: f32 = 1.0 / (spec.density * tick.scale.size * tick.scale.size);
+                if (1..=SWEEPS).contains(&pass)
+                    && let Some(pair) = pair_in_line(&mut contacts[particle.contacts()])
+                {
+                    self.solve_pair(pair, (&mut particle.velocity, inverse_mass), bodies, tick.seconds);
+                }
                 for contact in &mut contacts[particle.contacts()] {
                     let is_awake: bool = bodies.is_awake(contact.body);
                     let body: &mut StandIn =
@@ -180,6 +186,33 @@ impl StandIns {
                     particle.velocity += direction * (impulse * inverse_mass);
                     body.pushed -= change * impulse;
                 }
+            }
+        }
+    }
+
+    fn solve_pair(
+        &mut self,
+        pair: [&mut Contact; 2],
+        (velocity, inverse_mass): (&mut Vec2, f32),
+        bodies: &Bodies,
+        seconds: f32,
+    ) {
+        let responses: [(Vec3, f32, f32); 2] =
+            [0, 1].map(|side| self.of(pair[side].body, bodies).response(pair[side], pair[side].normal, *velocity));
+        let jaws: [Jaw; 2] = [0, 1].map(|side| Jaw {
+            held: pair[side].force * seconds,
+            speed: responses[side].1 + pair[side].gap / seconds,
+            inverse_mass: inverse_mass + responses[side].2,
+        });
+        let jacobian: Vec3 = pair[0].normal.extend(pair[0].arm.perp_dot(pair[0].normal));
+        let through_body: f32 = if pair[0].body == pair[1].body { jacobian.dot(responses[1].0) } else { 0.0 };
+        let totals: [f32; 2] = solve_jaws(jaws, inverse_mass * pair[0].normal.dot(pair[1].normal) + through_body);
+        for (side, contact) in pair.into_iter().enumerate() {
+            let impulse: f32 = totals[side] - jaws[side].held;
+            contact.force = totals[side] / seconds;
+            *velocity += contact.normal * (impulse * inverse_mass);
+            if bodies.is_awake(contact.body) {
+                self.slots[contact.body.0 as usize].pushed -= responses[side].0 * impulse;
             }
         }
     }

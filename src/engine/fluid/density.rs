@@ -4,17 +4,18 @@
 
 use core::ops::Range;
 
+use bevy::math::Vec2;
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
-    grid::{Grid, NeighborSearch, blocks_of},
+    grid::{Grid, NeighborSearch, blocks_of, within},
     neighbors::{CHUNK, Neighbor, Places, QUANTA, Surroundings, chunks_of},
     particle::{FluidSpec, Particle},
     scale::{LATTICE, RANGE},
 };
 use crate::{
     engine::simd::{Widest, min},
-    geometry::math,
+    geometry::{Aabb, math},
 };
 
 /// Compression beyond this turns into slack, which bounds the pressure and what a crush can store.
@@ -45,6 +46,16 @@ fn rest_density() -> f32 {
         6.0 * 4.0 * kernel!(distance, 1.0)
     };
     1.0 + ring(1.0) + ring(3f32.sqrt()) + ring(2.0)
+}
+
+/// The compression of one of the `sorted` particles that gives pressure, worked out by itself.
+pub(super) fn compression_of(particle: &Particle, sorted: &[Particle], range: f32) -> f32 {
+    let around: Aabb = Aabb::around(particle.position.as_vec2(), Vec2::splat(range));
+    let weight = |other: usize| {
+        let distance: f32 = (sorted[other].position - particle.position).as_vec2().length();
+        4.0 * kernel!(math::min(distance / range, 1.0), 1.0)
+    };
+    within(sorted, around, range).map(weight).sum::<f32>() / rest_density() - 1.0 - particle.slack
 }
 
 /// The gradient of the density is this, times the way to a neighbour in ranges, times the cube of the rest.

@@ -17,9 +17,11 @@ mod pairs;
 mod particle;
 mod placing;
 mod pools;
+mod rings;
 mod scale;
 mod seeping;
 mod squeezing;
+mod wedges;
 
 use bevy::math::Vec2;
 use macro_rules_attribute::macro_rules_derive;

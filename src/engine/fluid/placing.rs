@@ -3,7 +3,9 @@
 use bevy::math::{DVec2, IVec2, Vec2};
 
 use super::{
-    Fluids, Region, grid,
+    Fluids, Region,
+    density::compression_of,
+    grid,
     particle::{FluidId, Particle},
     scale::LATTICE,
 };
@@ -37,6 +39,11 @@ const NOZZLE_SPACING: f32 = 0.25;
 
 /// A nozzle drives the particles within this many sizes before it.
 const MOUTH: f32 = 2.0;
+
+/// A nozzle stops while most particles within this many sizes are compressed by over this share, as they are at the foot
+/// of a pool about 300 deep.
+const GAUGE: f32 = 3.0;
+const STALLING_COMPRESSION: f32 = 0.08;
 
 /// A lattice is stretched by up to this share, to fit a whole number of columns.
 const STRETCH: f32 = 0.08;
@@ -137,6 +144,9 @@ impl Fluids {
         let due: core::ops::Range<u32> = *rows as u32..passed as u32;
         self.check_room(max(libm::floorf(passed) - libm::floorf(*rows), 0.0) * columns)?;
         *rows = passed - 2.0 * libm::floorf(0.5 * passed);
+        if self.stalls(nozzle, view) {
+            return Ok(());
+        }
         self.clear_mouth(nozzle, ahead, view);
         let mut new: Vec<Particle> = Vec::new();
         for (row, column) in due.flat_map(|row| (0..columns as u32).map(move |column| (row, column))) {
@@ -150,6 +160,26 @@ impl Fluids {
         }
         self.awake.append(&mut new);
         Ok(())
+    }
+
+    /// Whether the fluid around a nozzle presses back harder than it can pump, as in a room that is full.
+    fn stalls(&self, nozzle: &Nozzle, view: QueryView) -> bool {
+        let range: f32 = self.scale.range();
+        let around: Aabb = Aabb::around(nozzle.center, Vec2::splat(GAUGE * self.scale.size));
+        let (mut count, mut pressed): (usize, usize) = (0, 0);
+        for particles in self.sorted_near(around, view) {
+            for index in grid::within(particles, around, range) {
+                count += 1;
+                pressed += usize::from(compression_of(&particles[index], particles, range) > STALLING_COMPRESSION);
+            }
+        }
+        2 * pressed > count
+    }
+
+    /// The sorted lists that may have particles in `region`.
+    fn sorted_near(&self, region: Aabb, view: QueryView) -> impl Iterator<Item = &[Particle]> {
+        let pools = self.pools.near(region, view.level).map(|(_, pool)| &pool.particles[..]);
+        [&self.awake[..self.sorted]].into_iter().chain(pools)
     }
 
     /// Brings the particles before a nozzle up to its speed, or it would be choked under water.
@@ -170,8 +200,7 @@ impl Fluids {
     fn is_free(&self, fluid: FluidId, [from, to]: [Vec2; 2], spacing: f32, view: QueryView) -> bool {
         let spacing: f32 = spacing * self.scale.size;
         let around: Aabb = Aabb::around(to, Vec2::splat(spacing));
-        let pools = self.pools.near(around, view.level).map(|(_, pool)| &pool.particles[..]);
-        let is_taken: bool = [&self.awake[..self.sorted]].into_iter().chain(pools).any(|particles| {
+        let is_taken: bool = self.sorted_near(around, view).any(|particles| {
             grid::within(particles, around, self.scale.range())
                 .any(|it| particles[it].position.as_vec2().distance(to) < spacing)
         });

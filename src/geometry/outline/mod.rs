@@ -12,6 +12,8 @@ mod trace;
 mod voronoi;
 
 pub use error::ShapeError;
+#[cfg(feature = "fluids")]
+pub(crate) use region::encloses;
 pub(crate) use region::{Lattice, Measure, Region, Ring, edges};
 pub(crate) use rounded::rounded_outline;
 pub(crate) use terrain::{Footing, Patch, Terrain};

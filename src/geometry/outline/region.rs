@@ -187,14 +187,16 @@ impl Region {
 
     /// It is 0 within, and infinite if there is nothing.
     pub fn distance_to(&self, point: DVec2) -> f64 {
-        let mut is_inside: bool = false;
-        let mut least: f64 = f64::INFINITY;
-        for [a, b] in self.edges() {
-            is_inside ^= (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y);
-            least = least.min(distance_to_edge(point, [a, b]));
-        }
-        if is_inside { 0.0 } else { least }
+        let distances = self.edges().map(|edge| distance_to_edge(point, edge));
+        if encloses(self.edges(), point) { 0.0 } else { distances.fold(f64::INFINITY, f64::min) }
     }
+}
+
+/// By whether a ray from `point` crosses an odd number of them.
+pub(crate) fn encloses(edges: impl Iterator<Item = [DVec2; 2]>, point: DVec2) -> bool {
+    let crosses =
+        |&[a, b]: &[DVec2; 2]| (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y);
+    edges.filter(crosses).count() % 2 == 1
 }
 
 pub(super) fn distance_to_edge(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {

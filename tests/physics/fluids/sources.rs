@@ -192,3 +192,18 @@ fn a_blast_throws_it_unless_a_wall_is_between() {
     assert_near!(scene.mean_velocity(open), Vec2::X * 3.0, 0.1);
     assert_near!(scene.mean_velocity(shielded), Vec2::ZERO, 1e-3);
 }
+
+/// It would pour 90 particles a second. The room holds 400, and the nozzle can squeeze those a little.
+#[test]
+fn an_emitter_stops_once_a_closed_room_is_full() {
+    let mut scene = TestScene::new();
+    let room: PolylineCollider = scene.vessel(2.0, 2.0, true);
+    scene.spawn(0.0, 0.0, room);
+    let tap: Entity = scene.spawn(0.0, 0.0, FluidEmitter::new(Vec2::X * 3.0, 0.3));
+    scene.settle(tap, 30);
+    assert!((400..500).contains(&scene.count(tap)), "{}", scene.count(tap));
+    scene.world().remove_fluid(Circle::new(0.6), Vec2::new(-0.4, 0.4));
+    let left: usize = scene.count(tap);
+    scene.pass(3.0);
+    assert!(scene.count(tap) > left + 50);
+}

@@ -1,0 +1,43 @@
+//! Solves two contacts of a particle at once, where it is in a wedge or a shallow corner.
+//!
+//! One by one, they would share a load so slowly that their forces lag behind it, and drive the fluid.
+
+use super::coupling::Contact;
+use crate::{engine::contact::MIN_INDEPENDENCE, geometry::math::max};
+
+/// That goes for two whose normals are in line within this cosine.
+const IN_LINE: f32 = 0.5;
+
+/// One of the two.
+#[derive(Clone, Copy)]
+pub(super) struct Jaw {
+    /// The impulse that it has given.
+    pub held: f32,
+    /// By how much they part faster than they must, and what an impulse of 1 adds to that.
+    pub speed: f32,
+    pub inverse_mass: f32,
+}
+
+/// The two that are most nearly in line, if any are.
+#[inline]
+pub(super) fn pair_in_line(contacts: &mut [Contact]) -> Option<[&mut Contact; 2]> {
+    let cosine = |[first, second]: [usize; 2]| contacts[first].normal.dot(contacts[second].normal).abs();
+    let pair: [usize; 2] = (1..contacts.len())
+        .flat_map(|second| (0..second).map(move |first| [first, second]))
+        .reduce(|best, next| if cosine(next) > cosine(best) { next } else { best })
+        .filter(|&pair| cosine(pair) > IN_LINE)?;
+    contacts.get_disjoint_mut(pair).ok()
+}
+
+/// The impulses that meet both, with neither pulling. `coupling` is the speed that an impulse of 1 on one adds to the other.
+pub(super) fn solve_jaws(jaws: [Jaw; 2], coupling: f32) -> [f32; 2] {
+    // Each is what it would take alone, less a share of the other's.
+    let [(first_alone, first_share), (second_alone, second_share)]: [(f32, f32); 2] = [0, 1].map(|side| {
+        let Jaw { held, speed, inverse_mass } = jaws[side];
+        (held + (coupling * jaws[1 - side].held - speed) / inverse_mass, coupling / inverse_mass)
+    });
+    let independence: f32 = max(1.0 - first_share * second_share, MIN_INDEPENDENCE);
+    let second_if_both_push: f32 = max((second_alone - second_share * first_alone) / independence, 0.0);
+    let first: f32 = max(first_alone - first_share * second_if_both_push, 0.0);
+    [first, max(second_alone - second_share * first, 0.0)]
+}
