@@ -12,8 +12,8 @@ use super::{Quantity, Sensor, Tracked, Tunability};
 ///
 /// The particles belong to the entity: they follow changes to this component, and go when it does. They go by its
 /// [`CollisionLayers`](crate::CollisionLayers), [`IgnoreCollisions`](crate::IgnoreCollisions) and
-/// [`Gravity`](crate::Gravity), and fall without the last too. It makes its entity a sensor, so put it on a child of
-/// whatever is solid.
+/// [`Gravity`](crate::Gravity). With no `Gravity` they fall as with the default one. It makes its entity a sensor, so put it
+/// on a child of whatever is solid.
 ///
 /// ```
 /// # use bevy::prelude::*;

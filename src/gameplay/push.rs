@@ -22,6 +22,10 @@ impl Push {
         Self { body, force, point, torque: 0.0, impulse: Vec2::ZERO, angular_impulse: 0.0, is_quiet: false }
     }
 
+    pub fn quiet(self) -> Self {
+        Self { is_quiet: true, ..self }
+    }
+
     /// A sum depends on its order, and that of a query differs from run to run.
     pub fn order(&self) -> [u32; 5] {
         let point = self.point.unwrap_or(Vec2::MAX);

@@ -83,7 +83,7 @@ fn plan(
     let steer = |&entity: &Entity| {
         let influence = influences.get(&entity).copied().unwrap_or_default();
         let around = influence.surroundings(&view.bodies.get(entity).ok()?, ambient);
-        character::steer(view, world.entity(entity), &around, seconds, &mut pushes)
+        character::steer(view, world.entity(entity), around, seconds, &mut pushes)
     };
     let in_fields = resting.iter().filter(|&entity| influences.contains_key(entity));
     let orders = active.iter().chain(in_fields).filter_map(steer).collect();

@@ -30,6 +30,8 @@ pub(crate) struct PhysicsView<'w, 's> {
     pub(super) space: SpatialQuery<'w, 's>,
     pub(super) motion: MotionQuery<'w, 's>,
     pub(super) links: LinkQuery<'w, 's>,
+    #[cfg(feature = "fluids")]
+    pub(super) fluids: FluidQuery<'w, 's>,
     /// Those that can be pushed.
     pub(super) bodies: Query<'w, 's, Body, Without<Kinematic>>,
 }

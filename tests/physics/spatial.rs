@@ -409,3 +409,11 @@ fn a_ray_can_look_for_one_body_or_for_what_is_immovable() {
     scene.run(1);
     assert_eq!(first_hit(&mut scene, SpatialFilter::default().immovable()), Some((balls[99], 9975.0)));
 }
+
+#[test]
+fn a_query_shape_knows_how_far_it_reaches() {
+    let shape: QueryShape = Rectangle::new(6.0, 8.0).into();
+    assert_near!(shape.extent(Vec2::NEG_Y), 4.0, 1e-6);
+    assert_near!(shape.extent(Vec2::new(0.6, 0.8)), 5.0, 1e-6);
+    assert_eq!(QueryShape::from(Circle::new(f32::NAN)).extent(Vec2::X), 0.0);
+}

@@ -48,7 +48,14 @@ impl ShapeCaster<'_, '_, '_> {
             let sight = if left > 0.0 { FORESIGHT * left + AT_THE_WALL * self.meter } else { break };
             let Some(hit) = self.obstacle(self.lifted(at), course * sight) else { break };
             let gap = hit.distance * sight;
-            if gap > left {
+            if self.is_on_board(from, &hit)
+                && self.step_up(at + course * gap, foot, FOOTHOLD * self.meter * sign).is_none()
+            {
+                let cut: f32 = greater(left - gap / FORESIGHT, 0.0);
+                walked -= cut;
+                left -= cut;
+                break;
+            } else if gap > left {
                 if self.view.is_lighter(hit.entity, self.entity) {
                     break;
                 } else if self.is_walkable(hit.normal) {
@@ -93,6 +100,11 @@ impl ShapeCaster<'_, '_, '_> {
             distance: walked * sign,
             shift: rise.map_or(Vec2::ZERO, |rise| self.up * rise + first_course * onward),
         }
+    }
+
+    /// Whether `hit` is a wall of the vehicle that it stands on. It stops short of that, since a push would drive the vehicle.
+    fn is_on_board(&self, footing: &Footing, hit: &Hit) -> bool {
+        hit.entity == footing.hit.entity && !self.is_walkable(hit.normal) && !self.view.is_immovable(hit.entity)
     }
 
     /// How much of its `run` it must give up in the air, lest a slope that is too steep turn that into a climb.

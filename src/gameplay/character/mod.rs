@@ -8,6 +8,8 @@ mod pace;
 mod reviewing;
 mod state;
 mod steering;
+#[cfg(feature = "fluids")]
+mod wading;
 
 use bevy::prelude::*;
 
@@ -82,7 +84,7 @@ pub struct Character {
     /// The deceleration with which its feet brake knock-back. It stands still in any weaker wind.
     #[reflect(@Quantity::ACCELERATION.within(0.0, 1e6).usually(0.0, 100.0).starting_at(25.0))]
     pub grip: f32,
-    /// Whether it can jump with no ground while a third of it is in [`Water`].
+    /// Whether it can jump with no ground while a third of it is in [`Water`] or in a fluid.
     pub swims: bool,
 }
 
@@ -138,12 +140,15 @@ impl Checked for Character {
 }
 
 /// Whether steering would leave it as it is. Ground that can move may start to, which steering must foresee.
+/// On a slope, steering holds it.
 pub(super) fn is_resting(view: &PhysicsView, entity: Entity, input: &CharacterInput, state: &CharacterState) -> bool {
     let is_idle: bool = input.direction() == 0.0 && !input.jumps && !input.drops && state.memory.buffer.is_none();
     is_idle
         && state.local_gravity.is_none()
         && state.submerged == 0.0
-        && state.ground.is_some_and(|ground| view.motion.center_of_mass(ground.entity).is_none())
+        && state
+            .ground
+            .is_some_and(|ground| ground.normal == state.up && view.motion.center_of_mass(ground.entity).is_none())
         && view.motion.is_undisturbed(entity)
 }
 

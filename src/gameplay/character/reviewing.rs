@@ -7,7 +7,7 @@ use super::{
     caster::{ShapeCaster, greater, lesser},
     footing::{Footing, UNDERFOOT},
     state::Intent,
-    steering::PARTING,
+    steering::{FIDGET, PARTING},
 };
 use crate::{Hit, gameplay::view::PhysicsView};
 
@@ -43,7 +43,9 @@ pub(in crate::gameplay) fn review(view: &PhysicsView, character: EntityRef, seco
             state.landing_speed = greater((ground.velocity - intent.velocity).dot(caster.up), 0.0);
         }
         let speed = speed_kept(&caster, &footing, ground.velocity, &intent, velocity, seconds);
-        *new_velocity = Some(ground.velocity + caster.course_on(ground.normal) * speed);
+        let kept: Vec2 = ground.velocity + caster.course_on(ground.normal) * speed;
+        let is_idle: bool = intent.ground.is_some() && input.direction() == 0.0;
+        *new_velocity = (!is_idle || kept.distance(velocity) > FIDGET * caster.meter).then_some(kept);
         state.memory.coyote = tuning.coyote_seconds;
         state.memory.rise = 0.0;
         state.is_hanging = false;
@@ -81,7 +83,20 @@ fn ground_to_keep(
     let is_thrown =
         |it: &Footing| change.dot(normal) > PARTING * caster.meter && !is_deflected && parting(it) > PARTING;
     let footing = caster.footing(position, caster.tuning.step_height + fall + underfoot, true)?;
-    (!is_thrown(&footing) && (footing.gap < underfoot || !caster.is_at_a_brink(&footing))).then_some(footing)
+    let is_launched: bool = is_launched(caster, &footing, [velocity, ground_velocity], intent.pull.length());
+    (!is_thrown(&footing) && !is_launched && (footing.gap < underfoot || !caster.is_at_a_brink(&footing)))
+        .then_some(footing)
+}
+
+/// Whether a seesaw or a spring that rose with it has slowed so much that it flies higher than a step. `before` has its own
+/// velocity and the ground's. A lift keeps it, however it turns.
+fn is_launched(caster: &ShapeCaster, footing: &Footing, before: [Vec2; 2], gravity: f32) -> bool {
+    let [own, grounds]: [f32; 2] = before.map(|velocity| velocity.dot(caster.up));
+    let lead: f32 =
+        lesser(own, grounds) - greater(caster.view.motion.surface_velocity(&footing.hit).dot(caster.up), 0.0);
+    lead > PARTING * caster.meter
+        && lead * lead > 2.0 * gravity * caster.tuning.step_height
+        && !caster.view.is_immovable(footing.hit.entity)
 }
 
 /// To the right. A wall or a blow changes it, but not the ground's own push, as in a bend or a landing.

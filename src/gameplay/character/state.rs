@@ -24,7 +24,7 @@ pub struct CharacterState {
     /// What fields have put in place of the settings' gravity.
     #[reflect(@Quantity::ACCELERATION)]
     pub local_gravity: Option<Vec2>,
-    /// The share of it that is in [`Water`](crate::Water).
+    /// The share of it that is in [`Water`](crate::Water), or about the share of its height that a fluid reaches.
     pub submerged: f32,
     /// Whether it is in the air, with a link bearing it. Walking then swings it.
     pub is_hanging: bool,

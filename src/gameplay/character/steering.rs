@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     Character, CharacterInput, CharacterState, Orders,
-    caster::{ShapeCaster, greater},
+    caster::{ShapeCaster, greater, lesser},
     footing::{Footing, UNDERFOOT},
     pace::Pace,
     state::{Intent, Memory},
@@ -13,8 +13,12 @@ use crate::gameplay::{fields::Surroundings, push::Push, view::PhysicsView};
 
 /// It has been thrown off the ground if it leaves faster than this, in m/s.
 pub(super) const PARTING: f32 = 0.05;
+/// A change of less than this to its velocity, in m/s, does not keep it awake while it stands idle.
+pub(super) const FIDGET: f32 = 0.01;
+/// Ground that can move counts as level up to this slope. A force that follows its every tremor would keep it awake.
+const LEVEL: f32 = 0.005;
 /// It can swim with this share of it in water.
-const SWIMMING: f32 = 1.0 / 3.0;
+pub(super) const SWIMMING: f32 = 1.0 / 3.0;
 /// It hangs from a link that pulls with this share of its weight.
 const BORNE: f32 = 0.1;
 /// The stick swings it with this share of its gravity.
@@ -24,7 +28,7 @@ const SWING: f32 = 0.25;
 pub(in crate::gameplay) fn steer(
     view: &PhysicsView,
     character: EntityRef,
-    around: &Surroundings,
+    around: Surroundings,
     seconds: f32,
     pushes: &mut Vec<Push>,
 ) -> Option<Orders> {
@@ -34,6 +38,8 @@ pub(in crate::gameplay) fn steer(
     let body = view.bodies.get(entity).ok()?;
     let up = (-around.gravity).try_normalize().unwrap_or(old.up);
     let caster = ShapeCaster::new(view, entity, tuning, up)?;
+    #[cfg(feature = "fluids")]
+    let around: Surroundings = super::wading::wade(&caster, around, pushes);
     let velocity = body.prior.velocity();
     let gravity = around.gravity.length();
     let mass = body.mass.mass();
@@ -98,11 +104,21 @@ pub(in crate::gameplay) fn steer(
         intent.ground = Some([footing.push, ground_velocity]);
         orders.shift = stride.shift;
         hold_fast(&caster, &footing, around.pull * mass, tuning.grip * mass, pushes);
+        if let Some(wall) =
+            old.wall.filter(|wall| wall.normal.dot(right) * direction < 0.0 && wall.entity != footing.hit.entity)
+        {
+            pushes.extend(brace(&caster, &footing, wall.entity, (intent.velocity - velocity) / seconds));
+        }
     }
     memory.intent = Some(intent);
     orders.state.jumps = old.jumps.wrapping_add(jumps.into());
     orders.drops = core::mem::take(&mut input.drops);
-    orders.velocity = Some(intent.velocity);
+    let change: Vec2 = intent.velocity - velocity;
+    if intent.ground.is_none() || direction != 0.0 || change.length() > FIDGET * caster.meter {
+        orders.velocity = Some(intent.velocity);
+    } else if change != Vec2::ZERO {
+        pushes.push(Push { impulse: change * mass, ..Push::force(entity, Vec2::ZERO, None).quiet() });
+    }
     orders.input = Some(input);
     Some(orders)
 }
@@ -124,8 +140,20 @@ fn takes_a_press(
 fn hold_fast(caster: &ShapeCaster, footing: &Footing, load: Vec2, grip: f32, pushes: &mut Vec<Push>) {
     let held = if load.dot(caster.right).abs() <= grip { load } else { load.project_onto_normalized(caster.up) };
     let slip = held.reject_from_normalized(footing.push);
-    if slip != Vec2::ZERO {
-        pushes.push(Push::force(caster.entity, -slip, None));
-        pushes.push(Push::force(footing.hit.entity, slip, Some(footing.hit.point)));
+    let least: f32 = if caster.view.is_immovable(footing.hit.entity) { 0.0 } else { LEVEL * load.length() };
+    if slip.length() > least {
+        pushes.push(Push::force(caster.entity, -slip, None).quiet());
+        pushes.push(Push::force(footing.hit.entity, slip, Some(footing.hit.point)).quiet());
     }
+}
+
+/// The ground takes the reaction to a push on a movable `wall`. Otherwise a rider could drive a cart by leaning on its load.
+fn brace(caster: &ShapeCaster, footing: &Footing, wall: Entity, acceleration: Vec2) -> Option<Push> {
+    let mass_of = |entity: Entity| caster.view.bodies.get(entity).ok().map(|body| body.mass.mass());
+    let ground: Entity = footing.hit.entity;
+    let (own, borne): (f32, f32) = (mass_of(caster.entity)?, mass_of(wall).and(mass_of(ground))?);
+    // All of it would shoot a pebble from under its feet.
+    let mass: f32 = lesser(own, borne);
+    let force: Vec2 = -mass * acceleration.reject_from_normalized(footing.push);
+    Some(Push::force(ground, force, Some(footing.hit.point)))
 }

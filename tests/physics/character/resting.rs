@@ -65,3 +65,24 @@ fn a_bad_value_on_one_that_sleeps_is_reported_once() {
         assert_eq!(hero.scene.warnings().iter().filter(|it| it.contains("top_speed")).count(), 1);
     });
 }
+
+#[test]
+fn one_that_is_idle_sleeps_on_a_crate_or_a_slope_and_then_walks_off() {
+    for_each_hero(|hero| {
+        for is_on_a_crate in [true, false] {
+            let mut hero: Hero = hero.twin();
+            hero.scene.settings().sleeping = true;
+            if is_on_a_crate {
+                hero.scene.wall(0.0, -1.5, 40.0, 1.0);
+                hero.scene.block(0.0, -0.5, 2.0, 1.0);
+            } else {
+                hero.hill(&[(-20.0, -10.2), (20.0, 9.8)]);
+            }
+            hero.run(180);
+            assert!(hero.scene.entity(hero.entity).contains::<Sleeping>(), "on a crate: {is_on_a_crate}");
+            let start: f32 = hero.feet().x;
+            hero.walk(1.0, 60);
+            assert_near!(hero.feet().x - start, 4.75, 0.2);
+        }
+    });
+}

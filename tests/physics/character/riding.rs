@@ -105,3 +105,49 @@ fn it_stays_on_its_spot_of_a_platform_that_rocks() {
         assert_near!(hero.feet().x, 2.0, 0.1);
     });
 }
+
+/// Only the ground's push on its feet could move the two of them, and the floor has no friction.
+#[test]
+fn leaning_on_its_own_vehicle_or_on_the_load_does_not_drive_it() {
+    for_each_hero(|hero| {
+        for is_loose in [false, true] {
+            let mut hero: Hero = hero.twin();
+            let units: f32 = hero.scene.units;
+            let floor: Entity = hero.scene.wall(0.0, -1.0, 400.0, 1.0);
+            hero.scene.entity(floor).insert((Friction(0.0), Combine::friction(CombineRule::Min)));
+            let cart: Entity = hero.scene.block(0.0, -0.25, 6.0, 0.5);
+            let wall =
+                (BoxCollider::new(0.2 * units, 2.0 * units), Transform::from_xyz(2.0 * units, 1.25 * units, 0.0));
+            hero.scene.entity(cart).with_child(wall);
+            if is_loose {
+                hero.scene.block(1.15, 0.75, 1.5, 1.5);
+            }
+            hero.run(30);
+            hero.walk(1.0, 60);
+            let speed: f32 = hero.scene.velocity(cart).x;
+            hero.run_grounded(300);
+            assert_near!(hero.scene.velocity(cart).x, if is_loose { speed } else { 0.0 }, 0.1);
+        }
+    });
+}
+
+#[test]
+fn a_seesaw_throws_it_as_high_as_a_plain_body() {
+    let apex = |mut hero: Hero, is_plain: bool| {
+        if is_plain {
+            hero.scene.entity(hero.entity).remove::<(Character, Friction, Combine)>();
+        }
+        hero.scene.wall(0.0, -1.5, 40.0, 1.0);
+        let (plank, pivot): (Entity, Entity) = (hero.scene.block(3.0, -0.1, 8.0, 0.2), hero.scene.spawn(3.0, -0.1, ()));
+        hero.scene.world().spawn(HingeJoint::new(pivot, plank));
+        hero.run(120);
+        let weight: Entity = hero.scene.block(6.0, 15.0, 1.0, 1.0);
+        hero.scene.entity(weight).insert(Mass(50.0));
+        hero.peak(240)
+    };
+    for_each_hero(|hero| {
+        let expected: f32 = apex(hero.twin(), true);
+        assert!(expected > 3.0, "{expected}");
+        assert_near!(apex(hero, false), expected, 0.15 * expected);
+    });
+}

@@ -218,3 +218,45 @@ fn no_water_seeps_into_a_boat_that_lies_against_a_ledge() {
         assert_eq!(inside.count(), 0, "with a ledge at {ledge} m");
     }
 }
+
+/// It is half as dense as the water, so its middle is at the surface.
+#[test]
+fn a_character_floats_sleeps_and_jumps_out() {
+    at_both_scales(|mut scene| {
+        let units: f32 = scene.units;
+        let water: Entity = scene.basin(3.0, 2.0);
+        let hero: Entity =
+            scene.spawn(1.5, 3.0, (Character::for_units_per_meter(units), BoxCollider::new(0.5 * units, units)));
+        scene.settle(water, 60);
+        let start: f32 = scene.position(hero).y;
+        assert_near!(start, 2.0 + 0.25 / 3.0, 0.15);
+        assert_near!(scene.get::<CharacterState>(hero).submerged, 0.5, 0.15);
+        scene.get_mut::<CharacterInput>(hero).jump();
+        scene.pass(0.35);
+        assert_near!(scene.position(hero).y - start, 1.8, 0.4);
+    });
+}
+
+#[test]
+fn a_character_that_stands_in_a_puddle_lets_it_sleep() {
+    let mut scene = TestScene::new();
+    let water: Entity = scene.basin(4.0, 0.25);
+    let hero: Entity = scene.spawn(2.0, 0.5, (Character::for_units_per_meter(1.0), BoxCollider::new(0.5, 1.0)));
+    scene.settle(water, 40);
+    assert!(scene.get::<CharacterState>(hero).is_grounded());
+}
+
+/// It weighs less than half of the water that it displaces.
+#[test]
+fn a_soft_body_that_is_spawned_under_water_rises_and_rests() {
+    for seconds_before in [0.0, 3.0] {
+        let mut scene = TestScene::new();
+        let water: Entity = scene.basin(3.0, 2.0);
+        scene.pass(seconds_before);
+        let points: Vec<Entity> = SoftBody::new(Vec2::new(1.5, 1.0), 0.6).spawn(&mut scene.world().commands()).points;
+        scene.world().flush();
+        scene.settle(water, 60);
+        let top: f32 = points.iter().map(|&point| scene.position(point).y).fold(0.0, f32::max);
+        assert!(top > scene.level(water, 0.0, 3.0) + 0.2, "{top}");
+    }
+}

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use crate::{
     components::{Piece, Pieces, *},
-    geometry::Shape,
+    geometry::{Shape, math::max},
     validation::{Fault, finite_vector, positive},
 };
 
@@ -21,6 +21,12 @@ impl QueryShape {
 
     pub(super) fn of_pieces(pieces: Pieces) -> Self {
         Self(Ok(pieces))
+    }
+
+    /// How far it reaches from its origin along the unit vector `direction`. It is 0 if it has a bad value or no parts.
+    pub fn extent(&self, direction: Vec2) -> f32 {
+        let reach = |piece: &Piece| piece.center.dot(direction) + piece.shape.extent(piece.axis, direction);
+        self.0.iter().flatten().map(reach).reduce(max).unwrap_or(0.0)
     }
 
     /// In the world.
