@@ -59,6 +59,8 @@ pub(crate) struct PieceId(u64);
 
 impl PieceId {
     const CELL: u64 = 1 << 63;
+    /// The kind of a half of a solid link.
+    pub const LINK_HALF: u8 = u8::MAX;
 
     pub fn new(kind: u8, index: u32) -> Self {
         Self(u64::from(kind) << 32 | u64::from(index))

@@ -118,7 +118,7 @@ impl Engine {
         [0, 1].map(|side| {
             let link_collider = spec.link_collider.as_deref()?;
             let end = &spec.ends[side];
-            let order = SortKey { piece: PieceId::new(u8::MAX, side as u32), ..link_collider.label.order };
+            let order = SortKey { piece: PieceId::new(PieceId::LINK_HALF, side as u32), ..link_collider.label.order };
             let label = ColliderLabel { order, body: end.owner, ..link_collider.label };
             let mut half =
                 (end.body != BodyId::WORLD).then(|| ColliderSpec { body: end.body, label, ..link_collider.clone() })?;

@@ -9,6 +9,7 @@ use super::{Fluids, grid, particle::FluidSpec};
 use crate::{
     engine::{
         broad_phase::QueryView,
+        collider::PieceId,
         constraint::{End, Links},
     },
     geometry::{
@@ -18,7 +19,7 @@ use crate::{
 };
 
 impl Fluids {
-    /// Removes the awake particles within each ring whose skin they meet.
+    /// Removes the awake particles within each ring that has a skin of solid links which they meet.
     pub(in crate::engine) fn empty_rings(&mut self, links: &Links, view: QueryView) {
         if self.awake.is_empty() {
             return;
@@ -32,13 +33,15 @@ impl Fluids {
             let corners: Vec<DVec2> = ends.iter().map(|end| end.in_world(view.bodies).0.as_dvec2()).collect();
             let bounds: Aabb =
                 corners.iter().map(|it| Aabb::around(it.as_vec2(), Vec2::ZERO)).fold(Aabb::EMPTY, Aabb::union);
-            let is_skin = |end: &End, fluid: &FluidSpec| {
+            // A ring with gaps would be a drain.
+            let is_sealed = |end: &End, fluid: &FluidSpec| {
                 let specs = view.colliders.of_body(end.body).iter().map(|&id| &view.colliders[id].spec);
-                specs.filter(|spec| !spec.roles.sensor).any(|spec| fluid.meets(spec))
+                let halves = specs.filter(|spec| spec.label.order.piece.kind() == Some(PieceId::LINK_HALF));
+                halves.filter(|spec| !spec.roles.sensor && fluid.meets(spec)).count() >= 2
             };
             doomed.extend(grid::within(&self.awake[..self.sorted], bounds, self.scale.range()).filter(|&index| {
                 encloses(edges(&corners), self.awake[index].position)
-                    && ends.iter().all(|end| is_skin(end, self.spec(self.awake[index].fluid)))
+                    && ends.iter().all(|end| is_sealed(end, self.spec(self.awake[index].fluid)))
             }));
         }
         if !doomed.is_empty() {

@@ -260,3 +260,17 @@ fn a_soft_body_that_is_spawned_under_water_rises_and_rests() {
         assert!(top > scene.level(water, 0.0, 3.0) + 0.2, "{top}");
     }
 }
+
+#[test]
+fn a_pressure_with_no_skin_takes_no_water() {
+    let mut scene = TestScene::new();
+    let water: Entity = scene.basin(3.0, 2.0);
+    let points: Vec<Entity> =
+        [(1.0, 0.5), (2.0, 0.5), (2.0, 1.5), (1.0, 1.5)].map(|(x, y)| scene.ball(x, y, 0.2)).into();
+    scene.world().spawn(Pressure { points, area: 1.0 });
+    scene.pass(0.01);
+    let count: usize = scene.count(water);
+    scene.pass(2.0);
+    assert_eq!(scene.count(water), count);
+    assert!(count > 500);
+}
