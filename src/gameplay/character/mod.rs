@@ -143,12 +143,11 @@ impl Checked for Character {
 /// On a slope, steering holds it.
 pub(super) fn is_resting(view: &PhysicsView, entity: Entity, input: &CharacterInput, state: &CharacterState) -> bool {
     let is_idle: bool = input.direction() == 0.0 && !input.jumps && !input.drops && state.memory.buffer.is_none();
+    let is_level = |ground: CharacterContact| ground.normal.perp_dot(state.up) == 0.0;
     is_idle
         && state.local_gravity.is_none()
         && state.submerged == 0.0
-        && state
-            .ground
-            .is_some_and(|ground| ground.normal == state.up && view.motion.center_of_mass(ground.entity).is_none())
+        && state.ground.is_some_and(|ground| is_level(ground) && view.motion.center_of_mass(ground.entity).is_none())
         && view.motion.is_undisturbed(entity)
 }
 
