@@ -122,7 +122,13 @@ impl VerletWorld for World {
         let mut changes = Changes::take(self);
         changes.touched.extend(read_settings(self));
         if !changes.touched.is_empty() || !changes.suspended.is_empty() {
-            with_true_poses(self, |world| with_store(world, |world, store| changes.apply(world, store)));
+            with_true_poses(self, |world| {
+                with_store(world, |world, store| {
+                    changes.apply(world, store);
+                    #[cfg(feature = "fluids")]
+                    super::read::sync_fluids(world, store);
+                })
+            });
         }
         Ok(())
     }

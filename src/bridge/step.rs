@@ -31,6 +31,8 @@ pub(crate) fn prepare(world: &mut World, mut flagged: Local<Flagged>) {
         changes.apply(world, store);
         flagged.release(world, store);
         sync_links(world, store);
+        #[cfg(feature = "fluids")]
+        super::read::sync_fluids(world, store);
     });
     lap.finish(world);
 }

@@ -130,7 +130,7 @@ impl Engine {
         }
         self.pairs.arrange(&self.bodies, step, workers);
         #[cfg(feature = "fluids")]
-        self.fluids.empty_rings(&self.links, view!(self));
+        self.fluids.meet_links(&self.links, view!(self));
         #[cfg(feature = "fluids")]
         let ballast = self.fluids.add_ballast(&mut self.bodies);
         #[cfg(feature = "fluids")]

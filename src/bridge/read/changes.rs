@@ -52,8 +52,6 @@ impl Changes {
         }
         self.touched.extend(self.suspended);
         sync(world, store, self.touched);
-        #[cfg(feature = "fluids")]
-        super::fluids::sync_fluids(world, store);
     }
 }
 

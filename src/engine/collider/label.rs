@@ -25,6 +25,11 @@ impl ColliderLabel {
         Self { order: SortKey { key, piece: PieceId(0) }, collider, body }
     }
 
+    #[cfg(feature = "fluids")]
+    pub fn is_a_link_half(&self) -> bool {
+        self.order.piece.kind() == Some(PieceId::LINK_HALF)
+    }
+
     /// Its cell, if it is of a tile map.
     #[inline]
     pub fn cell(&self) -> Option<IVec2> {

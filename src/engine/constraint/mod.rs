@@ -108,13 +108,17 @@ impl Links {
         self.iter().take_while(move |_| is_edited).flat_map(Link::bodies).chain(known)
     }
 
-    /// Turns the colliders of solid links along them, and returns those that moved.
-    pub fn aim_colliders(&self, bodies: &mut Bodies, colliders: &mut Colliders) -> Vec<ColliderId> {
+    /// Those of the awake ones that have colliders.
+    pub fn solid(&self, bodies: &Bodies) -> Vec<&Link> {
         if self.solid_count == 0 {
             return Vec::new();
         }
-        let solid: Vec<&Link> = self.awake(bodies).filter(|link| link.halves != [None; 2]).collect();
-        aim_halves(solid.into_iter(), bodies, colliders)
+        self.awake(bodies).filter(|link| link.halves != [None; 2]).collect()
+    }
+
+    /// Turns the colliders of solid links along them, and returns those that moved.
+    pub fn aim_colliders(&self, bodies: &mut Bodies, colliders: &mut Colliders) -> Vec<ColliderId> {
+        aim_halves(self.solid(bodies).into_iter(), bodies, colliders)
     }
 
     pub fn pulls_on_steered(&self, bodies: &Bodies, step: &Step) -> Vec<BlockingImpulse> {

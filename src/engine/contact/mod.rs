@@ -12,8 +12,8 @@ mod touches;
 
 pub(crate) use filter::ContactFilter;
 pub(crate) use graph::{
-    Batch, BodyColumns, ContactGraph, ContactId, ContactLane, Jacobian, Kernel, MANY_CONTACTS, MIN_INDEPENDENCE,
-    PointTarget, in_quickest_form,
+    Batch, BodyColumns, ContactGraph, ContactId, ContactLane, Jacobian, Kernel, MANY_CONTACTS, PointTarget,
+    in_quickest_form, solve_two_points,
 };
 pub(crate) use narrow_phase::FAST_APPROACH;
 pub(crate) use pair::{Contact, ContactMaterial, ContactPair, ContactPoint, ContactReport};

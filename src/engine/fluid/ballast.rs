@@ -5,7 +5,7 @@
 
 use bevy::math::Vec3;
 
-use super::Fluids;
+use super::{Fluids, solid_links::Bearing};
 use crate::{
     engine::body::{Bodies, Body, BodyId, mass_of},
     geometry::math::{max, min},
@@ -22,9 +22,11 @@ impl Fluids {
         let mut layers: Vec<(BodyId, Vec3)> = Vec::new();
         for particle in self.awake.iter().filter(|particle| particle.contact_count > 0) {
             let mass: f32 = self.spec(particle.fluid).density * self.scale.size * self.scale.size;
-            for contact in self.contacts[particle.contacts()].iter().filter(|contact| bodies.is_awake(contact.body)) {
-                let jacobian: Vec3 = contact.normal.extend(contact.arm.perp_dot(contact.normal));
-                layers.push((contact.body, jacobian * jacobian * mass));
+            for contact in &self.contacts[particle.contacts()] {
+                for bearing in contact.awake_bearings(bodies) {
+                    let jacobian: Vec3 = Bearing { share: 1.0, ..*bearing }.jacobian(contact.normal);
+                    layers.push((bearing.body, jacobian * jacobian * (mass * bearing.share)));
+                }
             }
         }
         layers.sort_by_key(|&(body, _)| body);

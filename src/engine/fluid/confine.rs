@@ -3,25 +3,22 @@
 //! A particle's path is followed in the frame of each solid near it, so it makes no difference which of them moves, or
 //! how fast. Every solid is convex, and so lies behind the plane at its nearest point.
 
-use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use bevy::math::{DVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
 use super::{
-    coupling::{Contact, StandIn, StandIns},
+    coupling::{Contact, StandIns},
     grid::Grid,
+    obstacles::Obstacle,
     particle::{FluidSpec, Particle},
     scale::Scale,
+    solid_links::Bearing,
 };
 use crate::{
-    engine::{
-        body::BodyId,
-        broad_phase::{QueryView, Wanted},
-        collider::Placed,
-        parallel::Workers,
-    },
+    engine::{body::BodyId, broad_phase::QueryView, collider::Placed, parallel::Workers},
     geometry::{
-        Aabb, Rotor, Surface, faces_up,
-        math::{blur, max, min, unrotate},
+        Aabb, Surface, faces_up,
+        math::{max, min, unrotate},
     },
 };
 
@@ -53,18 +50,6 @@ const TOLERANCE: f32 = 1e-3;
 /// A contact goes on with the force of an old one whose normal is within this cosine.
 const SAME_NORMAL: f32 = 0.9;
 
-/// A collider before and after a move.
-struct Obstacle<'a> {
-    placed: Placed<'a>,
-    centers: [DVec2; 2],
-    axes: [Vec2; 2],
-    center_of_mass: DVec2,
-    /// As in [`StandIn`], if the fluid can move it.
-    correction: Option<Vec3>,
-    /// Along its own axes.
-    bounds: Aabb,
-}
-
 /// A particle must end at a `point` with `normal · point ≥ height`, measured from where it is headed.
 #[derive(Clone, Copy)]
 struct Plane {
@@ -72,21 +57,21 @@ struct Plane {
     height: f32,
     /// The height of the solid's surface.
     surface: f32,
-    body: BodyId,
-    arm: Vec2,
+    bearings: [Bearing; 2],
     surface_speed: f32,
     is_around: bool,
+    is_on_a_link: bool,
     /// Where there is no room, the highest has its way: the world, then what is pinned, then the largest.
     rank: f32,
 }
 
-type Planes = SmallVec<[Plane; 8]>;
-
-pub(super) type Surfaces = SmallVec<[(BodyId, Surface); 8]>;
-
-pub(super) fn distance_among(surfaces: &Surfaces, is_wanted: impl Fn(BodyId) -> bool) -> f32 {
-    surfaces.iter().filter(|it| is_wanted(it.0)).map(|it| it.1.distance).fold(f32::INFINITY, min)
+impl Plane {
+    fn body(&self) -> BodyId {
+        self.bearings[0].body
+    }
 }
+
+type Planes = SmallVec<[Plane; 8]>;
 
 pub(super) struct Confinement<'a> {
     pub view: QueryView<'a>,
@@ -97,7 +82,7 @@ pub(super) struct Confinement<'a> {
     pub seconds: f32,
 }
 
-impl<'a> Confinement<'a> {
+impl Confinement<'_> {
     /// Returns the particles that have contacts, and those contacts, which take over the forces of the `old`.
     pub fn run(
         &self,
@@ -133,50 +118,6 @@ impl<'a> Confinement<'a> {
         (touching, contacts)
     }
 
-    /// The solids that may come within reach of `region`, in a fixed order.
-    fn gather(&self, region: Aabb, obstacles: &mut Vec<Obstacle<'a>>) {
-        let region: Aabb = region.grown(self.scale.reach() + blur(region.min.abs().max(region.max.abs())));
-        obstacles.clear();
-        self.view.visit_regions(Wanted::All, region.grown(self.stand_ins.stray), region, |placed: Placed<'a>| {
-            if placed.spec.roles.sensor {
-                return;
-            }
-            let body = &self.view.bodies[placed.spec.body];
-            let arm: Vec2 = placed.center - body.center_of_mass();
-            let StandIn { travels, correction, .. } = self.stand_ins.of(placed.spec.body, self.view.bodies);
-            let turns: [Vec2; 2] = travels.map(|travel| Rotor::from_angle(travel.z).axis());
-            let moves: [Vec2; 2] = [0, 1].map(|end| travels[end].xy() + (turns[end].rotate(arm) - arm));
-            let axes: [Vec2; 2] = turns.map(|turn| turn.rotate(placed.axis));
-            let [before, after] = [0, 1].map(|end| placed.shape.bounds(axes[end]).shifted(placed.center + moves[end]));
-            if before.union(after).overlaps(region) {
-                obstacles.push(Obstacle {
-                    placed,
-                    centers: moves.map(|moved| placed.center.as_dvec2() + moved.as_dvec2()),
-                    axes,
-                    center_of_mass: body.center_of_mass().as_dvec2() + travels[1].xy().as_dvec2(),
-                    correction: (!body.is_pinned()).then_some(correction),
-                    bounds: placed.shape.bounds(Vec2::X).grown(self.scale.reach()),
-                });
-            }
-        });
-        obstacles.sort_unstable_by_key(|obstacle| obstacle.placed.label.order);
-    }
-
-    /// The solids that `spec` meets within `reach` sizes of `point`, where they are about to be. The nearest is first.
-    pub fn surfaces(&self, point: Vec2, reach: f32, spec: &FluidSpec) -> Surfaces {
-        let reach: f32 = reach * self.scale.size;
-        let mut obstacles: Vec<Obstacle> = Vec::new();
-        self.gather(Aabb::around(point, Vec2::splat(max(reach - self.scale.reach(), 0.0))), &mut obstacles);
-        let surface = |Obstacle { placed, centers, axes, .. }: &Obstacle| {
-            let near: Surface = placed.shape.surface_near(unrotate(axes[1], (point.as_dvec2() - centers[1]).as_vec2()));
-            let normal: Vec2 = axes[1].rotate(near.normal);
-            (near.distance < reach && spec.meets(placed.spec)).then_some((placed.spec.body, Surface { normal, ..near }))
-        };
-        let mut found: Surfaces = obstacles.iter().filter_map(surface).collect();
-        found.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
-        found
-    }
-
     /// Adds those on the way to `end`, measured from `target`.
     #[inline]
     fn add_planes(&self, particle: &Particle, [target, end]: [DVec2; 2], obstacles: &[Obstacle], planes: &mut Planes) {
@@ -190,7 +131,10 @@ impl<'a> Confinement<'a> {
                 let rise: f32 = plane.normal.dot((end - target).as_vec2());
                 plane.height += rise;
                 plane.surface += rise;
-                plane.arm = (target - obstacle.center_of_mass).as_vec2();
+                match obstacle.link_half {
+                    Some(half) => plane.bearings = half.bearings(to.x),
+                    None => plane.bearings[0].arm = (target - obstacle.pivot).as_vec2(),
+                }
                 planes.push(plane);
             }
         }
@@ -224,8 +168,8 @@ impl<'a> Confinement<'a> {
             normal: obstacle.axes[1].rotate(near.normal),
             height: clearance - distance,
             surface: -distance,
-            body: spec.body,
-            arm: Vec2::ZERO,
+            bearings: [Bearing { body: spec.body, arm: Vec2::ZERO, share: 1.0 }, Bearing::default()],
+            is_on_a_link: obstacle.link_half.is_some(),
             surface_speed: spec.material.surface_speed,
             is_around,
             rank: if spec.body == BodyId::WORLD {
@@ -243,7 +187,7 @@ impl<'a> Confinement<'a> {
         let push_out: f32 = PUSH_OUT[usize::from(near.distance <= 0.0)] * self.scale.sound_speed * self.seconds;
         let firm: f32 = min(radius, near.distance + push_out);
         let Some(correction) = obstacle.correction else { return firm };
-        let arm: Vec2 = obstacle.axes[1].rotate(from) + (obstacle.centers[1] - obstacle.center_of_mass).as_vec2();
+        let arm: Vec2 = obstacle.axes[1].rotate(from) + (obstacle.centers[1] - obstacle.pivot).as_vec2();
         let given_back: f32 = obstacle.axes[1].rotate(near.normal).dot(correction.xy() + arm.perp() * correction.z);
         let eased: f32 = near.distance + (radius - near.distance) * min(EASING * self.seconds, 1.0);
         min(firm, max(eased - max(given_back, 0.0), CORE * radius))
@@ -291,14 +235,17 @@ impl<'a> Confinement<'a> {
         for plane in planes.iter().take(u8::MAX.into()) {
             let gap: f32 = plane.normal.dot(shift) - plane.surface - particle.radius(&self.scale);
             if gap <= MARGIN * self.scale.size {
-                let same = old.iter().position(|it| it.body == plane.body && it.normal.dot(plane.normal) > SAME_NORMAL);
+                let Plane { mut bearings, normal, surface_speed, .. } = *plane;
+                let same = old.iter().position(|it| it.body() == plane.body() && it.normal.dot(normal) > SAME_NORMAL);
                 let force: f32 = same.map_or(0.0, |place| old.swap_remove(place).force);
-                let Plane { body, normal, arm, surface_speed, .. } = *plane;
-                report(Contact { body, normal, arm: arm + shift, gap: max(gap, 0.0), surface_speed, force });
+                if !plane.is_on_a_link {
+                    bearings[0].arm += shift;
+                }
+                report(Contact { bearings, normal, gap: max(gap, 0.0), surface_speed, force });
                 particle.contact_count += 1;
             }
         }
-        let is_buried: bool = planes.iter().any(|plane| plane.is_around && plane.body == BodyId::WORLD);
+        let is_buried: bool = planes.iter().any(|plane| plane.is_around && plane.body() == BodyId::WORLD);
         let millis: u16 = libm::ceilf(1000.0 * self.seconds) as u16;
         particle.buried_millis = if is_buried { particle.buried_millis.saturating_add(millis) } else { 0 };
     }
@@ -326,7 +273,7 @@ fn drop_hidden(planes: &mut Planes, from: Vec2, tolerance: f32) {
     for plane in planes.drain(..) {
         let hides = |nearer: &Plane| {
             let cosine: f32 = nearer.normal.dot(plane.normal);
-            nearer.body == plane.body && cosine > 0.7 && distance(nearer) - distance(&plane) * cosine <= tolerance
+            nearer.body() == plane.body() && cosine > 0.7 && distance(nearer) - distance(&plane) * cosine <= tolerance
         };
         if !kept.iter().any(hides) {
             kept.push(plane);

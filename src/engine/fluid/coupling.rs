@@ -9,11 +9,14 @@ use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 use super::{
     particle::{FluidSpec, Particle},
     scale::Tick,
+    solid_links::{Bearing, LinkHalf},
     wedges::{Jaw, pair_in_line, solve_jaws},
 };
 use crate::{
     engine::{
         body::{Bodies, BodyId, BodyRows},
+        collider::SortKey,
+        constraint::Mechanisms,
         time_step::Step,
     },
     geometry::math::{max, min},
@@ -28,16 +31,29 @@ const WALL_DRAG: [f32; 2] = [0.0005, 0.2];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {
-    pub body: BodyId,
+    /// The second has a share only on a solid link.
+    pub bearings: [Bearing; 2],
     /// Out of the solid.
     pub normal: Vec2,
-    /// From the body's centre of mass to the particle.
-    pub arm: Vec2,
     pub gap: f32,
     /// Clockwise around the solid.
     pub surface_speed: f32,
     /// What it pushed with in the last tick.
     pub force: f32,
+}
+
+impl Contact {
+    /// The one that has the collider.
+    #[inline]
+    pub fn body(&self) -> BodyId {
+        self.bearings[0].body
+    }
+
+    /// The bearings that can be pushed.
+    #[inline]
+    pub fn awake_bearings<'a>(&'a self, bodies: &'a Bodies) -> impl Iterator<Item = &'a Bearing> {
+        self.bearings.iter().filter(|bearing| bodies.is_awake(bearing.body))
+    }
 }
 
 /// A body as the fluid sees it.
@@ -52,21 +68,6 @@ pub(super) struct StandIn {
     acceleration: Vec3,
     /// The velocity that the fluid has added in this substep.
     pushed: Vec3,
-}
-
-impl StandIn {
-    /// How fast its surface comes at the particle.
-    pub fn advance_at(&self, contact: &Contact) -> f32 {
-        -self.response(contact, contact.normal, Vec2::ZERO).1
-    }
-
-    /// The speed of a particle away from it along `direction`, and what an impulse of 1 on it adds to that.
-    #[inline]
-    fn response(&self, contact: &Contact, direction: Vec2, velocity: Vec2) -> (Vec3, f32, f32) {
-        let jacobian: Vec3 = direction.extend(contact.arm.perp_dot(direction));
-        let change: Vec3 = jacobian * self.inverse_mass;
-        (change, direction.dot(velocity) - jacobian.dot(self.velocity + self.pushed), jacobian.dot(change))
-    }
 }
 
 /// A body that the fluid pushed in the last substep.
@@ -85,6 +86,10 @@ pub(super) struct StandIns {
     pub stray: f32,
     /// Of the bodies that have ballast, in order.
     pub true_masses: Vec<(BodyId, f32)>,
+    /// Those that are awake, in the order of their keys.
+    pub link_halves: Vec<LinkHalf>,
+    /// By slot, like `slots`.
+    mechanisms: Vec<Option<u32>>,
     /// Of each wet body: its velocity if nothing resisted, and the change that led to that.
     expected: Vec<[Vec3; 2]>,
 }
@@ -97,6 +102,52 @@ impl StandIns {
     #[inline]
     pub fn of(&self, body: BodyId, bodies: &Bodies) -> StandIn {
         if bodies.is_awake(body) { self.slots[body.0 as usize] } else { StandIn::default() }
+    }
+
+    #[inline]
+    pub fn link_half(&self, key: SortKey) -> Option<&LinkHalf> {
+        self.link_halves.binary_search_by_key(&key, |half| half.key).ok().map(|place| &self.link_halves[place])
+    }
+
+    pub fn note_mechanisms(&mut self, mechanisms: &Mechanisms, bodies: &Bodies) {
+        self.mechanisms.resize(bodies.slot_count(), None);
+        for slot in awake(bodies) {
+            self.mechanisms[slot] = mechanisms.role_of(BodyId(slot as u32)).mechanism;
+        }
+    }
+
+    /// A body and itself are, too.
+    pub fn are_one_mechanism(&self, pair: [BodyId; 2], bodies: &Bodies) -> bool {
+        let [first, second]: [Option<u32>; 2] =
+            pair.map(|body| if bodies.is_awake(body) { self.mechanisms[body.0 as usize] } else { None });
+        pair[0] == pair[1] || (first.is_some() && first == second)
+    }
+
+    /// How fast the surface comes at the particle.
+    pub fn advance_at(&self, contact: &Contact, bodies: &Bodies) -> f32 {
+        self.response(contact, contact.normal, bodies).0
+    }
+
+    /// The speed of the surface along `direction`, and what an impulse of 1 on it adds to that.
+    #[inline]
+    fn response(&self, contact: &Contact, direction: Vec2, bodies: &Bodies) -> (f32, f32) {
+        let (mut speed, mut yielding): (f32, f32) = (0.0, 0.0);
+        for bearing in contact.awake_bearings(bodies) {
+            let stand_in: &StandIn = &self.slots[bearing.body.0 as usize];
+            let jacobian: Vec3 = bearing.jacobian(direction);
+            speed += jacobian.dot(stand_in.velocity + stand_in.pushed);
+            yielding += jacobian.dot(jacobian * stand_in.inverse_mass);
+        }
+        (speed, yielding)
+    }
+
+    /// Gives the surface the reaction to an `impulse` on the particle.
+    #[inline]
+    fn recoil(&mut self, contact: &Contact, impulse: Vec2, bodies: &Bodies) {
+        for bearing in contact.awake_bearings(bodies) {
+            let stand_in: &mut StandIn = &mut self.slots[bearing.body.0 as usize];
+            stand_in.pushed -= bearing.jacobian(impulse) * stand_in.inverse_mass;
+        }
     }
 
     pub fn true_mass_of(&self, body: BodyId, bodies: &Bodies) -> f32 {
@@ -153,7 +204,6 @@ impl StandIns {
             stand_in.velocity += stand_in.acceleration * tick.seconds;
         }
         let rate: f32 = tick.scale.sound_speed / tick.scale.size;
-        let mut at_rest = StandIn::default();
         // The first pass is the warm start, and the last one drags.
         for pass in 0..SWEEPS + 2 {
             for &index in touching {
@@ -166,11 +216,9 @@ impl StandIns {
                     self.solve_pair(pair, (&mut particle.velocity, inverse_mass), bodies, tick.seconds);
                 }
                 for contact in &mut contacts[particle.contacts()] {
-                    let is_awake: bool = bodies.is_awake(contact.body);
-                    let body: &mut StandIn =
-                        if is_awake { &mut self.slots[contact.body.0 as usize] } else { &mut at_rest };
                     let direction: Vec2 = if pass > SWEEPS { -contact.normal.perp() } else { contact.normal };
-                    let (change, speed, yielding) = body.response(contact, direction, particle.velocity);
+                    let (advance, yielding): (f32, f32) = self.response(contact, direction, bodies);
+                    let speed: f32 = direction.dot(particle.velocity) - advance;
                     let held: f32 = contact.force * tick.seconds;
                     let impulse: f32 = if pass == 0 {
                         held
@@ -184,7 +232,7 @@ impl StandIns {
                         f32::from(held > 0.0) * share * (contact.surface_speed - speed) / (inverse_mass + yielding)
                     };
                     particle.velocity += direction * (impulse * inverse_mass);
-                    body.pushed -= change * impulse;
+                    self.recoil(contact, direction * impulse, bodies);
                 }
             }
         }
@@ -197,23 +245,27 @@ impl StandIns {
         bodies: &Bodies,
         seconds: f32,
     ) {
-        let responses: [(Vec3, f32, f32); 2] =
-            [0, 1].map(|side| self.of(pair[side].body, bodies).response(pair[side], pair[side].normal, *velocity));
-        let jaws: [Jaw; 2] = [0, 1].map(|side| Jaw {
-            held: pair[side].force * seconds,
-            speed: responses[side].1 + pair[side].gap / seconds,
-            inverse_mass: inverse_mass + responses[side].2,
-        });
-        let jacobian: Vec3 = pair[0].normal.extend(pair[0].arm.perp_dot(pair[0].normal));
-        let through_body: f32 = if pair[0].body == pair[1].body { jacobian.dot(responses[1].0) } else { 0.0 };
-        let totals: [f32; 2] = solve_jaws(jaws, inverse_mass * pair[0].normal.dot(pair[1].normal) + through_body);
-        for (side, contact) in pair.into_iter().enumerate() {
-            let impulse: f32 = totals[side] - jaws[side].held;
-            contact.force = totals[side] / seconds;
-            *velocity += contact.normal * (impulse * inverse_mass);
-            if bodies.is_awake(contact.body) {
-                self.slots[contact.body.0 as usize].pushed -= responses[side].0 * impulse;
+        let jaws: [Jaw; 2] = [0, 1].map(|side| {
+            let contact: &Contact = pair[side];
+            let (advance, yielding): (f32, f32) = self.response(contact, contact.normal, bodies);
+            Jaw {
+                held: contact.force * seconds,
+                speed: contact.normal.dot(*velocity) - advance + contact.gap / seconds,
+                inverse_mass: inverse_mass + yielding,
             }
+        });
+        let mut coupling: f32 = inverse_mass * pair[0].normal.dot(pair[1].normal);
+        for first in pair[0].awake_bearings(bodies) {
+            let change: Vec3 = first.jacobian(pair[0].normal) * self.slots[first.body.0 as usize].inverse_mass;
+            for second in pair[1].bearings.iter().filter(|second| second.body == first.body) {
+                coupling += second.jacobian(pair[1].normal).dot(change);
+            }
+        }
+        for ((contact, jaw), total) in pair.into_iter().zip(jaws).zip(solve_jaws(jaws, coupling)) {
+            let impulse: Vec2 = contact.normal * (total - jaw.held);
+            contact.force = total / seconds;
+            *velocity += impulse * inverse_mass;
+            self.recoil(contact, impulse, bodies);
         }
     }
 
@@ -236,6 +288,11 @@ impl StandIns {
             let travel: Vec3 = travel_of(BodyId(slot as u32), stand_in);
             stand_in.travels[1] = if travel.is_finite() { travel } else { stand_in.travels[0] };
             self.stray = max(self.stray, rows.stray_of(slot, stand_in.travels[1]));
+        }
+        // A half's proxy follows only its own end.
+        for half in &self.link_halves {
+            let [own, other]: [Vec2; 2] = half.moves(half.ends.map(|end| self.of(end.body, bodies).travels[1]));
+            self.stray = max(self.stray, 2.0 * half.ends[1].share * (other - own).abs().max_element());
         }
     }
 

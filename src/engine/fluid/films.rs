@@ -5,9 +5,10 @@ use bevy::math::Vec2;
 
 use super::{
     Fluids,
-    confine::{Confinement, Surfaces, distance_among},
+    confine::Confinement,
     coupling::Contact,
     grid,
+    obstacles::{Surfaces, distance_among},
     particle::{FluidSpec, Particle},
     squeezing::{FACING, MAX_STRIDES, STRIDE, WALL},
 };
@@ -74,16 +75,18 @@ impl Confinement<'_> {
         let surfaces: Surfaces = self.surfaces(point, MOUTH + room, spec);
         // From within a bucket, the table is behind the bucket's bottom.
         let is_behind = |other: &Surface| {
-            surfaces.iter().any(|(body, own)| *body == contact.body && own.normal.dot(other.normal) > ALIKE)
+            surfaces.iter().any(|(body, own)| *body == contact.body() && own.normal.dot(other.normal) > ALIKE)
         };
+        // The parts of a chain overlap, and have no gap between them.
+        let is_another = |body: BodyId| !self.stand_ins.are_one_mechanism([body, contact.body()], self.view.bodies);
         let &(body, Surface { normal, distance }) =
-            surfaces.iter().find(|(body, it)| *body != contact.body && !is_behind(it))?;
+            surfaces.iter().find(|(body, it)| is_another(*body) && !is_behind(it))?;
         // A film runs straight, which it can't along a ball.
         if distance <= 0.0 || self.is_a_ball(body) || normal.dot(contact.normal) < FACING {
             return None;
         }
         let way: Vec2 = normal.perp() * sign(contact.normal.perp_dot(normal));
-        let near = Mouth { bodies: [body, contact.body], foot: point - normal * distance, normal, way };
+        let near = Mouth { bodies: [body, contact.body()], foot: point - normal * distance, normal, way };
         let (along, _) = self
             .strides(&near, spec, room)
             .take_while(|it| it.0 <= MOUTH * self.scale.size)
@@ -145,7 +148,7 @@ impl Fluids {
         for index in self.work.grid.touching.iter().map(|&index| index as usize) {
             let particle: &Particle = &self.awake[index];
             let spec: &FluidSpec = self.spec(particle.fluid);
-            let wanted = self.contacts[particle.contacts()].iter().filter(|it| is_wanted(it.body, spec));
+            let wanted = self.contacts[particle.contacts()].iter().filter(|it| is_wanted(it.body(), spec));
             for mouth in wanted.filter_map(|it| solids.mouth_near(particle.position.as_vec2(), it, spec, room)) {
                 // They come row by row, so an earlier one that is the same is not far back.
                 let mut near = mouths.iter().rev().take_while(|&&(_, other)| self.awake[other].row + 3 >= particle.row);

@@ -13,6 +13,7 @@ mod films;
 mod forces;
 mod grid;
 mod neighbors;
+mod obstacles;
 mod pairs;
 mod particle;
 mod placing;
@@ -20,6 +21,7 @@ mod pools;
 mod rings;
 mod scale;
 mod seeping;
+mod solid_links;
 mod squeezing;
 mod wedges;
 
@@ -44,6 +46,7 @@ use squeezing::SealedGap;
 use super::{
     body::{BodyId, BodyRows},
     broad_phase::QueryView,
+    constraint::Links,
     parallel::Workers,
     time_step::{Moment, Step},
 };
@@ -107,6 +110,15 @@ impl Fluids {
             let [x, y]: [u64; 2] = (position + 0.0).to_array().map(f64::to_bits);
             let ids: [u32; 5] = [fluid.0.into(), x as u32, (x >> 32) as u32, y as u32, (y >> 32) as u32];
             checksum.add(ids, [velocity.x, velocity.y, *slack]);
+        }
+    }
+
+    /// Comes before the substeps, which have the links to themselves.
+    pub(super) fn meet_links(&mut self, links: &Links, view: QueryView) {
+        if !self.awake.is_empty() {
+            self.work.stand_ins.note_mechanisms(&links.mechanisms, view.bodies);
+            self.work.stand_ins.link_halves = solid_links::find_halves(links, view);
+            self.empty_rings(links, view);
         }
     }
 

@@ -182,7 +182,7 @@ impl Fluids {
     /// Marks the sleeping bodies that awake fluid touches. Returns whether there were any.
     pub fn wake_bodies(&mut self, bodies: &mut Bodies) -> bool {
         let mut is_any: bool = false;
-        for body in self.woken_bodies.drain(..).chain(self.contacts.iter().map(|contact| contact.body)) {
+        for body in self.woken_bodies.drain(..).chain(self.contacts.iter().map(|contact| contact.body())) {
             is_any |= bodies.is_asleep(body);
             bodies.wake_if_asleep(body);
         }
@@ -223,7 +223,7 @@ impl Fluids {
             let attachment: &mut Attachment = &mut attachments[places[root]];
             for particle in &self.awake[run.clone()] {
                 attachment.is_restless |= particle.still_seconds < TIME_TO_SLEEP;
-                let bodies = self.contacts[particle.contacts()].iter().map(|contact| contact.body);
+                let bodies = self.contacts[particle.contacts()].iter().map(|contact| contact.body());
                 attachment.bodies.extend(bodies.filter(|&body| body != BodyId::WORLD));
             }
         }

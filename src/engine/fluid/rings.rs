@@ -9,7 +9,6 @@ use super::{Fluids, grid, particle::FluidSpec};
 use crate::{
     engine::{
         broad_phase::QueryView,
-        collider::PieceId,
         constraint::{End, Links},
     },
     geometry::{
@@ -20,10 +19,7 @@ use crate::{
 
 impl Fluids {
     /// Removes the awake particles within each ring that has a skin of solid links which they meet.
-    pub(in crate::engine) fn empty_rings(&mut self, links: &Links, view: QueryView) {
-        if self.awake.is_empty() {
-            return;
-        }
+    pub(super) fn empty_rings(&mut self, links: &Links, view: QueryView) {
         let mut doomed: Vec<usize> = Vec::new();
         for ring in links.areas.iter().flat_map(|&slot| &links.slab[slot]) {
             let ends: &[End] = &ring.spec.ends;
@@ -36,13 +32,18 @@ impl Fluids {
             // A ring with gaps would be a drain.
             let is_sealed = |end: &End, fluid: &FluidSpec| {
                 let specs = view.colliders.of_body(end.body).iter().map(|&id| &view.colliders[id].spec);
-                let halves = specs.filter(|spec| spec.label.order.piece.kind() == Some(PieceId::LINK_HALF));
+                let halves = specs.filter(|spec| spec.label.is_a_link_half());
                 halves.filter(|spec| !spec.roles.sensor && fluid.meets(spec)).count() >= 2
             };
-            doomed.extend(grid::within(&self.awake[..self.sorted], bounds, self.scale.range()).filter(|&index| {
-                encloses(edges(&corners), self.awake[index].position)
-                    && ends.iter().all(|end| is_sealed(end, self.spec(self.awake[index].fluid)))
-            }));
+            let mut within: Vec<usize> = grid::within(&self.awake[..self.sorted], bounds, self.scale.range())
+                .filter(|&index| encloses(edges(&corners), self.awake[index].position))
+                .collect();
+            within.sort_unstable_by_key(|&index| self.awake[index].fluid.0);
+            for indices in within.chunk_by(|&a, &b| self.awake[a].fluid == self.awake[b].fluid) {
+                if ends.iter().all(|end| is_sealed(end, self.spec(self.awake[indices[0]].fluid))) {
+                    doomed.extend_from_slice(indices);
+                }
+            }
         }
         if !doomed.is_empty() {
             doomed.sort_unstable();

@@ -7,8 +7,9 @@ use bevy::math::Vec2;
 
 use super::{
     Fluids,
-    confine::{Confinement, Surfaces, distance_among},
+    confine::Confinement,
     films::{Gap, Mouth},
+    obstacles::{Surfaces, distance_among},
     particle::{FluidSpec, Particle},
 };
 use crate::{

@@ -6,8 +6,9 @@
 use bevy::math::Vec2;
 
 use super::{
-    confine::{Confinement, Surfaces, distance_among},
+    confine::Confinement,
     coupling::Contact,
+    obstacles::{Surfaces, distance_among},
     particle::{FluidSpec, Particle},
     pools::STILL_SPEED,
 };
@@ -50,12 +51,12 @@ impl Confinement<'_> {
     pub fn squeeze_out(&self, particle: &mut Particle, contacts: &[Contact], sealed: &mut Vec<SealedGap>) {
         let spec: &FluidSpec = &self.specs[usize::from(particle.fluid.0)];
         let from: Vec2 = particle.position.as_vec2();
-        for contact in contacts.iter().filter(|contact| self.view.bodies.is_awake(contact.body)) {
+        for contact in contacts.iter().filter(|contact| self.view.bodies.is_awake(contact.body())) {
             let Some(other) = self.trapping(contact, contacts).or_else(|| self.under_a_stone(particle, contact, spec))
             else {
                 continue;
             };
-            let bodies: [BodyId; 2] = [contact.body, other];
+            let bodies: [BodyId; 2] = [contact.body(), other];
             if sealed.iter().any(|gap| gap.bodies == bodies && gap.bounds.contains(Aabb::around(from, Vec2::ZERO))) {
                 continue;
             }
@@ -67,7 +68,7 @@ impl Confinement<'_> {
     }
 
     fn advance_at(&self, contact: &Contact) -> f32 {
-        self.stand_ins.of(contact.body, self.view.bodies).advance_at(contact)
+        self.stand_ins.advance_at(contact, self.view.bodies)
     }
 
     fn is_closing(&self, speed: f32) -> bool {
@@ -83,7 +84,7 @@ impl Confinement<'_> {
             cosine < if is_caught { WEDGED } else { FACING }
                 && (is_caught || (contact.force > 0.0 && other.force > 0.0))
         };
-        contacts.iter().filter(|other| other.body != contact.body).find(traps).map(|other| other.body)
+        contacts.iter().filter(|other| other.body() != contact.body()).find(traps).map(|other| other.body())
     }
 
     /// The solid not far below a particle on which a body that is denser than it comes down.
@@ -91,13 +92,13 @@ impl Confinement<'_> {
         let is_under: bool =
             contact.force > 0.0 && contact.normal.dot(particle.acceleration.normalize_or_zero()) > DOWNWARD;
         if !is_under
-            || self.view.bodies[contact.body].is_compound
-            || !self.is_denser(contact.body, spec)
+            || self.view.bodies[contact.body()].is_compound
+            || !self.is_denser(contact.body(), spec)
             || !self.is_closing(self.advance_at(contact) / SINKING)
         {
             return None;
         }
-        let faces = |(body, it): &(BodyId, Surface)| *body != contact.body && it.normal.dot(contact.normal) < WEDGED;
+        let faces = |(body, it): &(BodyId, Surface)| *body != contact.body() && it.normal.dot(contact.normal) < WEDGED;
         self.surfaces(particle.position.as_vec2(), LAYERED, spec).into_iter().find(faces).map(|(body, _)| body)
     }
 

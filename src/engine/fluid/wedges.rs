@@ -3,7 +3,7 @@
 //! One by one, they would share a load so slowly that their forces lag behind it, and drive the fluid.
 
 use super::coupling::Contact;
-use crate::{engine::contact::MIN_INDEPENDENCE, geometry::math::max};
+use crate::engine::contact::solve_two_points;
 
 /// That goes for two whose normals are in line within this cosine.
 const IN_LINE: f32 = 0.5;
@@ -31,13 +31,8 @@ pub(super) fn pair_in_line(contacts: &mut [Contact]) -> Option<[&mut Contact; 2]
 
 /// The impulses that meet both, with neither pulling. `coupling` is the speed that an impulse of 1 on one adds to the other.
 pub(super) fn solve_jaws(jaws: [Jaw; 2], coupling: f32) -> [f32; 2] {
-    // Each is what it would take alone, less a share of the other's.
-    let [(first_alone, first_share), (second_alone, second_share)]: [(f32, f32); 2] = [0, 1].map(|side| {
+    solve_two_points([0, 1].map(|side| {
         let Jaw { held, speed, inverse_mass } = jaws[side];
         (held + (coupling * jaws[1 - side].held - speed) / inverse_mass, coupling / inverse_mass)
-    });
-    let independence: f32 = max(1.0 - first_share * second_share, MIN_INDEPENDENCE);
-    let second_if_both_push: f32 = max((second_alone - second_share * first_alone) / independence, 0.0);
-    let first: f32 = max(first_alone - first_share * second_if_both_push, 0.0);
-    [first, max(second_alone - second_share * first, 0.0)]
+    }))
 }

@@ -6,7 +6,7 @@
 use bevy::math::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{
-    engine::contact::{Contact, MIN_INDEPENDENCE},
+    engine::contact::{Contact, solve_two_points},
     geometry::math::{clamp, max},
 };
 
@@ -114,18 +114,12 @@ impl Impact {
     fn stop(&mut self, velocities: &mut [Vec4]) -> f32 {
         let old: [f32; 2] = self.impulses;
         let coupling: f32 = self.points[0].along(self.points[1].responses);
-        // Each impulse is what the point would take alone, less a share of the other's, as in `solve_normal_block`.
         let point_target = |point: usize| {
             let (line, Some(bias)) = (&self.points[point], self.biases[point]) else { return (0.0, 0.0) };
             let mass: f32 = 1.0 / line.along(line.responses);
             (old[point] + mass * (coupling * old[1 - point] - self.speed(line, velocities) - bias), mass * coupling)
         };
-        let (low_alone, low_share) = point_target(0);
-        let (high_alone, high_share) = point_target(1);
-        let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
-        let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
-        let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
-        let high: f32 = max(high_alone - high_share * low, 0.0);
+        let [low, high]: [f32; 2] = solve_two_points([point_target(0), point_target(1)]);
         self.set_impulses([low, high], velocities);
         (low - old[0]).abs() + (high - old[1]).abs()
     }

@@ -4,6 +4,7 @@ mod bodies;
 mod drawing;
 mod flowing;
 mod laws;
+mod links;
 mod sleeping;
 mod sources;
 mod state;

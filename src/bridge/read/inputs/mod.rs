@@ -184,6 +184,8 @@ impl PausedEdits {
             take_inputs(world, store, &mut self.bodies, None);
             world.resource_mut::<SleeperInputs>().are_read = are_read;
             sync_links(world, store);
+            #[cfg(feature = "fluids")]
+            super::sync_fluids(world, store);
         });
     }
 }

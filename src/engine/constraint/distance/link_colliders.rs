@@ -7,17 +7,27 @@ use crate::{
     engine::{
         body::{Bodies, BodyId},
         collider::{Collider, ColliderId, ColliderSpec, Colliders},
-        constraint::{link::Link, spec::LinkSpec},
+        constraint::{
+            link::Link,
+            spec::{End, LinkSpec},
+        },
     },
     geometry::Shape,
 };
 
-/// The half on `side`. A fixed anchor has none, so the other end's reaches all the way.
+impl End {
+    /// How much of the way to this end lies the centre of the other's half. A fixed anchor has none, so that one reaches all the way.
+    pub fn share_of_the_far_half(&self) -> f32 {
+        if self.body == BodyId::WORLD { 0.5 } else { 0.25 }
+    }
+}
+
+/// The half on `side`.
 pub(crate) fn aim_half(half: &mut ColliderSpec, spec: &LinkSpec, side: usize, bodies: &Bodies) {
     let own = &spec.ends[side];
     let other = &spec.ends[1 - side];
     let way = bodies[own.body].rotor.inverse().rotate(other.in_world(bodies).0 - own.in_world(bodies).0);
-    let to_center = way * if other.body == BodyId::WORLD { 0.5 } else { 0.25 };
+    let to_center = way * other.share_of_the_far_half();
     half.shape = Shape::Capsule { half_length: to_center.length(), radius: half.shape.rolling_radius() };
     half.position = own.position + to_center;
     half.axis = way.normalize_or(Vec2::X);

@@ -7,12 +7,23 @@ use crate::engine::{
     parallel::RowCells,
     simd::{Wide, lanes, load_both, splat},
 };
+use crate::geometry::math::max;
 
 /// Keeps the equations of two points that nearly coincide from dividing by zero.
-pub(crate) const MIN_INDEPENDENCE: f32 = 1e-3;
+const MIN_INDEPENDENCE: f32 = 1e-3;
 
 /// A contact whose load changes by more than this share is in an impact.
 const SUDDEN_CHANGE: f32 = 0.1;
+
+/// The impulses of two points, with neither pulling, as in [`Batch::solve_normal_block`]. Each point is given as what it
+/// would take alone, and the share of the other's impulse that comes off that.
+#[inline]
+pub(crate) fn solve_two_points([(low_alone, low_share), (high_alone, high_share)]: [(f32, f32); 2]) -> [f32; 2] {
+    let independence: f32 = max(1.0 - low_share * high_share, MIN_INDEPENDENCE);
+    let high_if_both_push: f32 = max((high_alone - high_share * low_alone) / independence, 0.0);
+    let low: f32 = max(low_alone - low_share * high_if_both_push, 0.0);
+    [low, max(high_alone - high_share * low, 0.0)]
+}
 
 /// What one point of a contact asks for.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ use macro_rules_attribute::macro_rules_derive;
 pub(crate) use batch::{Batch, RemovedContact};
 use batch::{BatchView, LaneFlags};
 use group::{BatchRun, ColorGroup};
-pub(crate) use impulses::{BodyColumns, Jacobian, MIN_INDEPENDENCE, PointTarget, in_quickest_form};
+pub(crate) use impulses::{BodyColumns, Jacobian, PointTarget, in_quickest_form, solve_two_points};
 pub(crate) use lending::ContactId;
 use saved::Groups;
 
