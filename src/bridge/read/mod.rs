@@ -42,7 +42,7 @@ pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInpu
 pub(crate) use links::RelativeToRoot;
 pub(crate) use links::{
     OMITTED_END, check_ends_in_files, links_on, loose_ends, note_link_edit, place_in_roots, release_links_of_the_dead,
-    report_unknown_ends, sync_links,
+    report_unknown_ends, sync_distance_links, sync_links,
 };
 pub(crate) use order::SortedKeys;
 pub(crate) use properties::layer_filter;

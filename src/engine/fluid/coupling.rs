@@ -4,13 +4,15 @@
 //! whose own contacts and links answer. That answer is given to the stand-in in the next substep, as a warm start, so a
 //! light bucket on a rope holds heavy water as firmly as the rope does.
 
+use std::sync::Arc;
+
 use bevy::math::{Vec2, Vec3, Vec4Swizzles};
 
 use super::{
     particle::{FluidSpec, Particle},
     scale::Tick,
     solid_links::{Bearing, LinkHalf},
-    wedges::{Jaw, pair_in_line, solve_jaws},
+    wedges::{Jaw, for_each_pair_in_line, solve_jaws},
 };
 use crate::{
     engine::{
@@ -19,11 +21,18 @@ use crate::{
         constraint::Mechanisms,
         time_step::Step,
     },
-    geometry::math::{max, min},
+    geometry::{
+        Rotor,
+        math::{max, min},
+    },
     state::impl_plain_value,
 };
 
 const SWEEPS: usize = 2;
+
+/// A support may be this many times the load that it resists. At rest the two are equal, so a bound of 1 would clip every
+/// tremor on one side only, and the stand-in would creep.
+const MAX_SUPPORT: f32 = 2.0;
 
 /// A wall drags a particle along at this rate, plus the second times the viscosity, in units of the speed of sound
 /// over the size.
@@ -88,10 +97,16 @@ pub(super) struct StandIns {
     pub true_masses: Vec<(BodyId, f32)>,
     /// Those that are awake, in the order of their keys.
     pub link_halves: Vec<LinkHalf>,
-    /// By slot, like `slots`.
-    mechanisms: Vec<Option<u32>>,
+    /// Only within a step, or an edit to the links would have to copy them.
+    pub mechanisms: Option<Arc<Mechanisms>>,
     /// Of each wet body: its velocity if nothing resisted, and the change that led to that.
     expected: Vec<[Vec3; 2]>,
+}
+
+/// How far the point at `arm` from a body's centre of mass goes with its `travel`.
+#[inline]
+pub(super) fn move_of_point(arm: Vec2, travel: Vec3) -> Vec2 {
+    travel.truncate() + (Rotor::from_angle(travel.z).rotate(arm) - arm)
 }
 
 fn awake(bodies: &Bodies) -> impl Iterator<Item = usize> {
@@ -109,18 +124,9 @@ impl StandIns {
         self.link_halves.binary_search_by_key(&key, |half| half.key).ok().map(|place| &self.link_halves[place])
     }
 
-    pub fn note_mechanisms(&mut self, mechanisms: &Mechanisms, bodies: &Bodies) {
-        self.mechanisms.resize(bodies.slot_count(), None);
-        for slot in awake(bodies) {
-            self.mechanisms[slot] = mechanisms.role_of(BodyId(slot as u32)).mechanism;
-        }
-    }
-
     /// A body and itself are, too.
-    pub fn are_one_mechanism(&self, pair: [BodyId; 2], bodies: &Bodies) -> bool {
-        let [first, second]: [Option<u32>; 2] =
-            pair.map(|body| if bodies.is_awake(body) { self.mechanisms[body.0 as usize] } else { None });
-        pair[0] == pair[1] || (first.is_some() && first == second)
+    pub fn are_one_mechanism(&self, pair: [BodyId; 2]) -> bool {
+        pair[0] == pair[1] || self.mechanisms.as_ref().is_some_and(|mechanisms| mechanisms.holds_both(pair))
     }
 
     /// How fast the surface comes at the particle.
@@ -210,10 +216,10 @@ impl StandIns {
                 let particle: &mut Particle = &mut particles[index as usize];
                 let spec: &FluidSpec = &specs[usize::from(particle.fluid.0)];
                 let inverse_mass: f32 = 1.0 / (spec.density * tick.scale.size * tick.scale.size);
-                if (1..=SWEEPS).contains(&pass)
-                    && let Some(pair) = pair_in_line(&mut contacts[particle.contacts()])
-                {
-                    self.solve_pair(pair, (&mut particle.velocity, inverse_mass), bodies, tick.seconds);
+                if (1..=SWEEPS).contains(&pass) {
+                    for_each_pair_in_line(&mut contacts[particle.contacts()], |pair| {
+                        self.solve_pair(pair, (&mut particle.velocity, inverse_mass), bodies, tick.seconds);
+                    });
                 }
                 for contact in &mut contacts[particle.contacts()] {
                     let direction: Vec2 = if pass > SWEEPS { -contact.normal.perp() } else { contact.normal };
@@ -325,7 +331,8 @@ impl StandIns {
     pub fn measure_supports(&self, wet: &mut [WetBody], rows: &BodyRows, step: &Step) {
         for (body, &[velocity, change]) in wet.iter_mut().zip(&self.expected) {
             let answer: Vec3 = rows.velocity_of(body.id) - velocity;
-            let resisting = |way: usize| max(min(answer[way], max(-change[way], 0.0)), min(-change[way], 0.0));
+            let most: Vec3 = change * -MAX_SUPPORT;
+            let resisting = |way: usize| max(min(answer[way], max(most[way], 0.0)), min(most[way], 0.0));
             body.support = Vec3::new(resisting(0), resisting(1), resisting(2)) / step.substep_seconds;
         }
     }

@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     engine::{body::BodyId, broad_phase::QueryView},
-    geometry::{Aabb, Surface, math::sign},
+    geometry::{
+        Aabb, Surface,
+        math::{min, sign},
+    },
 };
 
 /// Lengths are in sizes of a particle. One that touches a body is at a mouth if another solid is this near.
@@ -25,6 +28,10 @@ const LIP: f32 = 0.65;
 
 /// A mouth has the pressure of the particles in a square of this side before it.
 const SURROUNDINGS: f32 = 4.5;
+
+/// Pressure up to that of fluid this deep is mostly noise, which would keep floating bodies astir. A film has none of it,
+/// and its full pressure from twice the depth.
+pub(super) const LEAST_HEAD: f32 = 1.5;
 
 /// Two surfaces look the same way within this cosine.
 const ALIKE: f32 = 0.7;
@@ -78,7 +85,7 @@ impl Confinement<'_> {
             surfaces.iter().any(|(body, own)| *body == contact.body() && own.normal.dot(other.normal) > ALIKE)
         };
         // The parts of a chain overlap, and have no gap between them.
-        let is_another = |body: BodyId| !self.stand_ins.are_one_mechanism([body, contact.body()], self.view.bodies);
+        let is_another = |body: BodyId| !self.stand_ins.are_one_mechanism([body, contact.body()]);
         let &(body, Surface { normal, distance }) =
             surfaces.iter().find(|(body, it)| is_another(*body) && !is_behind(it))?;
         // A film runs straight, which it can't along a ball.
@@ -177,7 +184,9 @@ impl Fluids {
         let (mean_share, middle, measured_at): (f32, f32, f32) =
             if gap == Gap::Closed || (!is_denser && is_cramped()) { (1.0, 0.5, 0.5) } else { (0.5, 1.0 / 3.0, 0.0) };
         let share: f32 = if is_denser { HULL_SHARE } else { 1.0 };
-        let pressure: f32 = self.pressure_at(at(measured_at), mouth, particle)? * share * mean_share;
+        let measured: f32 = self.pressure_at(at(measured_at), mouth, particle)?;
+        let least: f32 = spec.density * particle.acceleration.length() * LEAST_HEAD * size;
+        let pressure: f32 = min(measured, 2.0 * (measured - least)) * share * mean_share;
         // No pressure can turn a ball.
         let [_, body]: [BodyId; 2] = mouth.bodies;
         let on_body: Vec2 = if solids.is_a_ball(body) { solids.view.bodies[body].center_of_mass() } else { at(middle) };

@@ -23,7 +23,10 @@ mod scale;
 mod seeping;
 mod solid_links;
 mod squeezing;
+mod tallies;
 mod wedges;
+
+use std::sync::Arc;
 
 use bevy::math::Vec2;
 use macro_rules_attribute::macro_rules_derive;
@@ -40,8 +43,8 @@ pub(crate) use placing::{MAX_PARTICLES, Nozzle, TooMany};
 use pools::{Pools, STILL_SPEED};
 pub(crate) use scale::Scale;
 use scale::Tick;
-use seeping::Seepage;
 use squeezing::SealedGap;
+use tallies::Tallies;
 
 use super::{
     body::{BodyId, BodyRows},
@@ -82,8 +85,9 @@ pub(crate) struct Fluids {
     sorted: usize,
     contacts: Vec<Contact>,
     wet_bodies: Vec<WetBody>,
-    /// In the order of their bodies.
-    seepages: Vec<Seepage>,
+    seepages: Tallies,
+    /// Of the particles that were squeezed out by bodies at rest.
+    squeezes: Tallies,
     /// Those that the pools which have just woken touch.
     woken_bodies: Vec<BodyId>,
     pools: Pools,
@@ -116,7 +120,7 @@ impl Fluids {
     /// Comes before the substeps, which have the links to themselves.
     pub(super) fn meet_links(&mut self, links: &Links, view: QueryView) {
         if !self.awake.is_empty() {
-            self.work.stand_ins.note_mechanisms(&links.mechanisms, view.bodies);
+            self.work.stand_ins.mechanisms = Some(Arc::clone(&links.mechanisms));
             self.work.stand_ins.link_halves = solid_links::find_halves(links, view);
             self.empty_rings(links, view);
         }
@@ -167,6 +171,7 @@ impl Fluids {
 
         self.work.films = None;
         self.work.sealed_gaps.clear();
+        self.squeezes.forget_all_but(&self.wet_bodies);
     }
 
     fn tick(&mut self, rows: &BodyRows, view: QueryView, step: &Step, workers: &Workers) {
@@ -199,6 +204,7 @@ impl Fluids {
 
     /// Follows continuous collision, which has the last word on where the bodies are.
     pub(super) fn end_step(&mut self, rows: &BodyRows, view: QueryView, step: &Step, workers: &Workers) {
+        self.work.stand_ins.mechanisms = None;
         if self.awake.is_empty() {
             return;
         }
@@ -249,7 +255,7 @@ impl Fluids {
         if view.bodies.awake_count() > 0 && seconds > 0.0 {
             for index in touching {
                 let particle: &mut Particle = &mut self.awake[index as usize];
-                confinement.squeeze_out(particle, &contacts[particle.contacts()], sealed_gaps);
+                confinement.squeeze_out(particle, &contacts[particle.contacts()], sealed_gaps, &mut self.squeezes);
             }
         }
         self.contacts = contacts;
@@ -276,7 +282,7 @@ impl Fluids {
             self.contacts.extend_from_slice(own);
         }
         if self.awake.is_empty() {
-            (self.awake, self.wet_bodies, self.seepages, *self.work) = Default::default();
+            (self.awake, self.wet_bodies, self.seepages, self.squeezes, *self.work) = Default::default();
         }
     }
 }

@@ -3,7 +3,12 @@
 use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{confine::Confinement, coupling::StandIn, particle::FluidSpec, solid_links::LinkHalf};
+use super::{
+    confine::Confinement,
+    coupling::{StandIn, move_of_point},
+    particle::FluidSpec,
+    solid_links::LinkHalf,
+};
 use crate::{
     engine::{
         body::{Body, BodyId},
@@ -62,12 +67,10 @@ impl<'a> Confinement<'a> {
         let body: &Body = &self.view.bodies[placed.spec.body];
         let arm: Vec2 = placed.center - body.center_of_mass();
         let StandIn { travels, correction, .. } = self.stand_ins.of(placed.spec.body, self.view.bodies);
-        let turns: [Vec2; 2] = travels.map(|travel| Rotor::from_angle(travel.z).axis());
-        let moves: [Vec2; 2] = [0, 1].map(|end| travels[end].xy() + (turns[end].rotate(arm) - arm));
         Obstacle {
             placed,
-            centers: moves.map(|moved| placed.center.as_dvec2() + moved.as_dvec2()),
-            axes: turns.map(|turn| turn.rotate(placed.axis)),
+            centers: travels.map(|travel| placed.center.as_dvec2() + move_of_point(arm, travel).as_dvec2()),
+            axes: travels.map(|travel| Rotor::from_angle(travel.z).rotate(placed.axis)),
             pivot: body.center_of_mass().as_dvec2() + travels[1].xy().as_dvec2(),
             correction: (!body.is_pinned()).then_some(correction),
             link_half: None,

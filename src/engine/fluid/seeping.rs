@@ -8,7 +8,7 @@ use bevy::math::Vec2;
 use super::{
     Fluids,
     confine::Confinement,
-    films::{Gap, Mouth},
+    films::{Gap, LEAST_HEAD, Mouth},
     obstacles::{Surfaces, distance_among},
     particle::{FluidSpec, Particle},
 };
@@ -18,7 +18,6 @@ use crate::{
         broad_phase::QueryView,
     },
     geometry::math::max,
-    state::impl_plain_value,
 };
 
 /// A particle passes each gap once in this many seconds, which is about the flow of water through one of its own size.
@@ -27,26 +26,17 @@ pub(super) const INTERVAL: f64 = 0.05;
 /// Particles jam in a gap that is less than this many sizes wider than one of them.
 const ROOM: f32 = 1.7;
 
-/// The pressure must fall by that of fluid this many sizes deep, and by this share, or noise would keep a pool awake.
-const LEAST_HEAD: f32 = 1.5;
+/// The pressure must fall by [`LEAST_HEAD`] and by this share, or noise would keep a pool awake.
 const LEAST_SHARE: f32 = 0.05;
 
-/// A passage stirs the fluid, which could open the next one for good, and a small pocket could be crammed until it bursts.
-/// So a body has only enough to fill a square of its max extent, until it has risen by this many sizes.
+/// A small pocket could be crammed until it bursts. So a body has only enough passages to fill a square of its max extent,
+/// until it has risen by this many sizes.
 const RISE: f32 = 0.5;
-
-/// The passages that a body has had since it was at `center`.
-#[derive(Clone, Copy)]
-pub(super) struct Seepage {
-    body: BodyId,
-    center: Vec2,
-    count: f32,
-}
 
 impl Fluids {
     /// Returns the particles that are to pass, and where to. They must be sorted, and have their pressures.
     pub(super) fn find_passages(&mut self, view: QueryView) -> Vec<(usize, Vec2)> {
-        self.seepages.retain(|it| self.wet_bodies.binary_search_by_key(&it.body, |wet| wet.id).is_ok());
+        self.seepages.forget_all_but(&self.wet_bodies);
         let solids: Confinement = self.solids(view);
         let floats = |id: BodyId, spec: &FluidSpec| {
             !view.bodies[id].is_pinned() && view.bodies[id].links == 0 && !solids.is_denser(id, spec)
@@ -81,18 +71,9 @@ impl Fluids {
 
     /// Returns whether the body has any left.
     fn count_passage(&mut self, id: BodyId, body: &Body, up: Vec2) -> bool {
-        let fresh = Seepage { body: id, center: body.center_of_mass(), count: 0.0 };
-        let place: usize = self.seepages.binary_search_by_key(&id, |it| it.body).unwrap_or_else(|place| {
-            self.seepages.insert(place, fresh);
-            place
-        });
-        let seepage: &mut Seepage = &mut self.seepages[place];
-        let moved: Vec2 = fresh.center - seepage.center;
-        if moved.dot(up) > RISE * self.scale.size || moved.length() > body.max_extent {
-            *seepage = fresh;
-        }
-        seepage.count += 1.0;
-        seepage.count * self.scale.size * self.scale.size <= body.max_extent * body.max_extent
+        let size: f32 = self.scale.size;
+        let has_progressed = |moved: Vec2, _: f32| moved.dot(up) > RISE * size || moved.length() > body.max_extent;
+        self.seepages.add(id, body, has_progressed) * size * size <= body.max_extent * body.max_extent
     }
 }
 
@@ -109,5 +90,3 @@ impl Confinement<'_> {
         (along > 0.0 && above > max(radius, below)).then_some(outlet)
     }
 }
-
-impl_plain_value!(Seepage);

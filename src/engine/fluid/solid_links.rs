@@ -3,8 +3,9 @@
 //! Each half is a collider of one end, and is aimed anew after the step. If it moved with that end alone, aiming would
 //! do work on the fluid, and a wet skin would never come to rest.
 
-use bevy::math::{Vec2, Vec3, Vec3Swizzles};
+use bevy::math::{Vec2, Vec3};
 
+use super::coupling::move_of_point;
 use crate::{
     engine::{
         body::BodyId,
@@ -12,7 +13,7 @@ use crate::{
         collider::SortKey,
         constraint::{End, Links},
     },
-    geometry::{Rotor, math::clamp},
+    geometry::math::clamp,
 };
 
 /// The point of a body that bears a `share` of a contact.
@@ -43,10 +44,7 @@ pub(super) struct LinkHalf {
 impl LinkHalf {
     /// How far its two ends move if their bodies have these `travels`.
     pub fn moves(&self, travels: [Vec3; 2]) -> [Vec2; 2] {
-        [0, 1].map(|side| {
-            let arm: Vec2 = self.ends[side].arm;
-            travels[side].xy() + (Rotor::from_angle(travels[side].z).rotate(arm) - arm)
-        })
+        [0, 1].map(|side| move_of_point(self.ends[side].arm, travels[side]))
     }
 
     /// What bears a particle that is `along` its axis from its centre.

@@ -11,9 +11,10 @@ use super::{
     obstacles::{Surfaces, distance_among},
     particle::{FluidSpec, Particle},
     pools::STILL_SPEED,
+    tallies::Tallies,
 };
 use crate::{
-    engine::body::BodyId,
+    engine::body::{Body, BodyId},
     geometry::{Aabb, Surface},
 };
 
@@ -41,6 +42,10 @@ const SINKING: f32 = 3.0;
 /// Layers of particles bear a load up to this far over a solid. Under a body that can't float, they are moved out too.
 const LAYERED: f32 = 2.5;
 
+/// A body at rest may squeeze out this many particles for each size of its max extent, which is two layers from side to
+/// side, until it has moved by a size. Any more have come in since.
+const SQUEEZES: f32 = 4.0;
+
 /// One that has been found to have no exit in this step.
 pub(super) struct SealedGap {
     bodies: [BodyId; 2],
@@ -48,7 +53,13 @@ pub(super) struct SealedGap {
 }
 
 impl Confinement<'_> {
-    pub fn squeeze_out(&self, particle: &mut Particle, contacts: &[Contact], sealed: &mut Vec<SealedGap>) {
+    pub fn squeeze_out(
+        &self,
+        particle: &mut Particle,
+        contacts: &[Contact],
+        sealed: &mut Vec<SealedGap>,
+        squeezes: &mut Tallies,
+    ) {
         let spec: &FluidSpec = &self.specs[usize::from(particle.fluid.0)];
         let from: Vec2 = particle.position.as_vec2();
         for contact in contacts.iter().filter(|contact| self.view.bodies.is_awake(contact.body())) {
@@ -60,11 +71,26 @@ impl Confinement<'_> {
             if sealed.iter().any(|gap| gap.bodies == bodies && gap.bounds.contains(Aabb::around(from, Vec2::ZERO))) {
                 continue;
             }
+            if !self.is_closing(self.advance_at(contact)) && !self.count_squeeze(contact.body(), squeezes) {
+                continue;
+            }
             match self.exit(from, contact.normal.perp(), bodies, spec) {
                 Ok(to) => return particle.move_to(to),
                 Err(bounds) => sealed.push(SealedGap { bodies, bounds }),
             }
         }
+    }
+
+    /// Returns whether the body has any left.
+    fn count_squeeze(&self, id: BodyId, squeezes: &mut Tallies) -> bool {
+        let (body, size): (&Body, f32) = (&self.view.bodies[id], self.scale.size);
+        let has_progressed = |moved: Vec2, turned: f32| moved.length() + turned > size;
+        squeezes.add(id, body, has_progressed) <= SQUEEZES * (1.0 + body.max_extent / size)
+    }
+
+    /// The parts of a skin would only pass what is inside it to and fro.
+    fn are_apart(&self, body: BodyId, contact: &Contact) -> bool {
+        !self.stand_ins.are_one_mechanism([body, contact.body()])
     }
 
     fn advance_at(&self, contact: &Contact) -> f32 {
@@ -84,7 +110,7 @@ impl Confinement<'_> {
             cosine < if is_caught { WEDGED } else { FACING }
                 && (is_caught || (contact.force > 0.0 && other.force > 0.0))
         };
-        contacts.iter().filter(|other| other.body() != contact.body()).find(traps).map(|other| other.body())
+        contacts.iter().filter(|other| self.are_apart(other.body(), contact)).find(traps).map(|other| other.body())
     }
 
     /// The solid not far below a particle on which a body that is denser than it comes down.
@@ -99,7 +125,8 @@ impl Confinement<'_> {
             return None;
         }
         let faces = |(body, it): &(BodyId, Surface)| *body != contact.body() && it.normal.dot(contact.normal) < WEDGED;
-        self.surfaces(particle.position.as_vec2(), LAYERED, spec).into_iter().find(faces).map(|(body, _)| body)
+        let (below, _) = self.surfaces(particle.position.as_vec2(), LAYERED, spec).into_iter().find(faces)?;
+        self.are_apart(below, contact).then_some(below)
     }
 
     /// Whether the body weighs more than its solid colliders displace.

@@ -2,6 +2,8 @@
 //!
 //! One by one, they would share a load so slowly that their forces lag behind it, and drive the fluid.
 
+use bevy::math::Vec2;
+
 use super::coupling::Contact;
 use crate::engine::contact::solve_two_points;
 
@@ -18,15 +20,17 @@ pub(super) struct Jaw {
     pub inverse_mass: f32,
 }
 
-/// The two that are most nearly in line, if any are.
+/// No one pair will do: a particle under a chain touches two of its parts, and is wedged between either and the floor.
 #[inline]
-pub(super) fn pair_in_line(contacts: &mut [Contact]) -> Option<[&mut Contact; 2]> {
-    let cosine = |[first, second]: [usize; 2]| contacts[first].normal.dot(contacts[second].normal).abs();
-    let pair: [usize; 2] = (1..contacts.len())
-        .flat_map(|second| (0..second).map(move |first| [first, second]))
-        .reduce(|best, next| if cosine(next) > cosine(best) { next } else { best })
-        .filter(|&pair| cosine(pair) > IN_LINE)?;
-    contacts.get_disjoint_mut(pair).ok()
+pub(super) fn for_each_pair_in_line(contacts: &mut [Contact], mut visit: impl FnMut([&mut Contact; 2])) {
+    let mut rest: &mut [Contact] = contacts;
+    while let Some((first, later)) = rest.split_first_mut() {
+        let normal: Vec2 = first.normal;
+        for second in later.iter_mut().filter(|second| second.normal.dot(normal).abs() > IN_LINE) {
+            visit([first, second]);
+        }
+        rest = later;
+    }
 }
 
 /// The impulses that meet both, with neither pulling. `coupling` is the speed that an impulse of 1 on one adds to the other.

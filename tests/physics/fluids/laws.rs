@@ -160,6 +160,28 @@ fn fluid_gains_no_energy_and_comes_to_rest() {
     check(8, "rooms gained energy or stayed awake", fault_in_coming_to_rest);
 }
 
+/// They crowd the surface and pile up on the floor, so particles are caught in many narrow gaps.
+#[test]
+fn a_pool_that_bodies_are_dropped_into_comes_to_rest() {
+    check(12, "pools stayed awake", |random| {
+        let mut scene = TestScene::new();
+        let water: Entity = scene.basin(2.0, 1.4);
+        let lightest: f32 = if random.bool() { 0.2 } else { 1.5 };
+        for place in 0..random.u32(4..12) {
+            let [x, y]: [f32; 2] = [between(random, 0.4, 1.6), 1.8 + 0.7 * place as f32];
+            let width: f32 = between(random, 0.15, 0.6);
+            let body: Entity = match random.u8(..3) {
+                0 => scene.ball(x, y, 0.5 * width),
+                _ => scene.block(x, y, width, width * between(random, 0.25, 1.0)),
+            };
+            let share: f32 = lightest * (7.0 / lightest).powf(random.f32());
+            scene.entity(body).insert(Density(share * Fluid::water().density));
+            scene.get_mut::<Transform>(body).rotate_z(random.f32());
+        }
+        scene.speed_if_awake_after(water, 40).map(|speed| format!("{speed} m/s"))
+    });
+}
+
 #[test]
 fn seeping_does_not_cram_a_small_pocket_until_it_bursts() {
     assert_eq!(fault_in_coming_to_rest(&mut Rng::with_seed(89)), None);

@@ -28,6 +28,32 @@ fn a_fill_leaves_room_for_a_solid_link_that_is_spawned_with_it() -> Result {
 }
 
 #[test]
+fn pouring_leaves_room_for_a_solid_link_that_has_just_come_and_for_none_that_has_just_gone() {
+    let poured = |build: fn(&mut TestScene)| {
+        let mut scene = TestScene::new();
+        let water: Entity = scene.world().spawn(Fluid::water()).id();
+        build(&mut scene);
+        let shape = Rectangle::new(3.0 * scene.units, 2.0 * scene.units);
+        scene.world().pour_fluid(water, shape, Vec2::ZERO);
+        scene.count(water)
+    };
+    fn add_rod(scene: &mut TestScene) -> Entity {
+        let [low, high]: [Entity; 2] = [-0.5, 0.5].map(|y| scene.point(0.0, y, 1.0));
+        scene.link(Link::rod(low, high, 1.0).with_thickness(0.6))
+    }
+    let add_and_remove = |scene: &mut TestScene| {
+        let rod: Entity = add_rod(scene);
+        scene.run(1);
+        scene.world().despawn(rod);
+    };
+    assert_eq!(
+        poured(|scene| _ = add_rod(scene)),
+        poured(|scene| _ = scene.spawn(0.0, 0.0, CapsuleCollider::new(0.3, 1.0)))
+    );
+    assert_eq!(poured(add_and_remove), poured(|_| {}));
+}
+
+#[test]
 fn the_ends_of_a_solid_link_share_a_load_by_the_law_of_the_lever() {
     let mut scene = TestScene::new();
     let ends: [Entity; 2] = [0.0, 12.0].map(|x| scene.spawn(x, 0.0, (PriorPosition::default(), Mass(20.0))));
@@ -45,7 +71,6 @@ fn skins_come_to_rest_under_water() {
     let fault_of = |seed: u64| {
         let mut random = Rng::with_seed(seed);
         let mut scene = TestScene::new();
-        scene.settings().sleeping = true;
         let water: Entity = scene.basin(2.0, 1.6);
         let count: usize = random.usize(8..28);
         let radius: f32 = between(&mut random, 0.3, 0.65);
@@ -73,14 +98,8 @@ fn skins_come_to_rest_under_water() {
                 scene.link(HingeJoint::new(first, second).at(corner(index + 1)));
             }
         }
-        let sleeps = |_: u32| {
-            scene.pass(1.0);
-            scene.sleeps(water)
-        };
-        let is_awake: bool = !(0..40).any(sleeps);
-        let fastest: f32 = scene.get::<FluidParticles>(water).iter().map(|it| it.velocity.length()).fold(0.0, f32::max);
-        is_awake.then(|| format!("seed {seed}: {fastest} m/s"))
+        scene.speed_if_awake_after(water, 40).map(|speed| format!("seed {seed}: {speed} m/s"))
     };
     let awake: Vec<String> = seeds(12).filter_map(fault_of).collect();
-    assert_few(&awake, seeds(12).count(), 0.25, "skins kept their water awake");
+    assert_few(&awake, seeds(12).count(), 0.1, "skins kept their water awake");
 }

@@ -79,17 +79,21 @@ impl TestScene {
         self.get::<FluidParticles>(fluid).sleeping() == self.count(fluid)
     }
 
-    /// Turns sleeping on, and fails unless `fluid` sleeps within `seconds`.
-    fn settle(&mut self, fluid: Entity, seconds: u32) {
+    /// Turns sleeping on, and runs until `fluid` sleeps. If it doesn't, returns the speed of its fastest particle.
+    fn speed_if_awake_after(&mut self, fluid: Entity, seconds: u32) -> Option<f32> {
         self.settings().sleeping = true;
         for second in 1..=seconds {
             self.pass(1.0);
             if self.sleeps(fluid) {
-                return println!("asleep after {second} s");
+                println!("asleep after {second} s");
+                return None;
             }
         }
-        let fastest: f32 = self.get::<FluidParticles>(fluid).iter().map(|it| it.velocity.length()).fold(0.0, f32::max);
-        panic!("it is awake after {seconds} s, at up to {} m/s", fastest / self.units);
+        Some(self.get::<FluidParticles>(fluid).iter().map(|it| it.velocity.length()).fold(0.0, f32::max) / self.units)
+    }
+
+    fn settle(&mut self, fluid: Entity, seconds: u32) {
+        assert_eq!(self.speed_if_awake_after(fluid, seconds), None, "it is awake after {seconds} s");
     }
 
     /// The lines round a rectangle about the origin. An open one has no lid.

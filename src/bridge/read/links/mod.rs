@@ -21,16 +21,30 @@ use crate::{
         schedule::is_gone,
         store::{LinkRecord, LinkRecords, Store},
     },
-    components::{DeathFlag, PriorPosition, Tracked, ends_of, is_a_link},
+    components::{DeathFlag, Link, PriorPosition, Tracked, ends_of, is_a_link},
     hierarchy::is_disabled,
     validation::describe,
 };
 
 /// Runs once the bodies are up to date.
 pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
+    let mut links: Vec<Entity> = core::mem::take(&mut store.links.touched);
+    links.extend(store.links.watched.iter().map(|&(_, link)| link));
+    sync_each(world, store, links);
+}
+
+/// Reads those that may have colliders. Joints wait for the step, since they take their anchors from the poses then.
+pub(crate) fn sync_distance_links(world: &mut World, store: &mut Store) {
+    let is_due = |link: Entity| world.get_entity(link).ok().is_none_or(|it| it.contains::<Link>() || !is_a_link(it));
+    let mut links: Vec<Entity> = store.links.touched.extract_if(.., |&mut link| is_due(link)).collect();
+    links.extend(store.links.watched.iter().map(|&(_, link)| link).filter(|&link| is_due(link)));
+    sync_each(world, store, links);
+    store.engine.refresh_index();
+}
+
+fn sync_each(world: &mut World, store: &mut Store, links: Vec<Entity>) {
     let mut due: Vec<(u64, Entity)> = Vec::new();
-    let watched = store.links.watched.iter().map(|&(_, link)| link);
-    for link in core::mem::take(&mut store.links.touched).into_iter().chain(watched).collect::<Vec<Entity>>() {
+    for link in links {
         let entity = world
             .get_entity(link)
             .ok()
