@@ -5,7 +5,7 @@
 
 use bevy::math::Vec3;
 
-use super::{Fluids, solid_links::Bearing};
+use super::{Fluids, confine::MARGIN, solid_links::Bearing};
 use crate::{
     engine::body::{Bodies, Body, BodyId, mass_of},
     geometry::math::{max, min},
@@ -23,6 +23,8 @@ impl Fluids {
         for particle in self.awake.iter().filter(|particle| particle.contact_count > 0) {
             let mass: f32 = self.spec(particle.fluid).density * self.scale.size * self.scale.size;
             for contact in &self.contacts[particle.contacts()] {
+                // If it came and went at once, a step late each time, a small float would bob for good.
+                let mass: f32 = mass * max(1.0 - contact.gap / (MARGIN * self.scale.size), 0.0);
                 for bearing in contact.awake_bearings(bodies) {
                     let jacobian: Vec3 = Bearing { share: 1.0, ..*bearing }.jacobian(contact.normal);
                     layers.push((bearing.body, jacobian * jacobian * (mass * bearing.share)));

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A solid within this many sizes of touching a particle has a contact with it.
-const MARGIN: f32 = 0.15;
+pub(super) const MARGIN: f32 = 0.15;
 
 /// A particle that overlaps a solid leaves it at this share of the speed of sound, and at the second while its centre is within.
 const PUSH_OUT: [f32; 2] = [0.005, 0.02];

@@ -9,7 +9,10 @@ use super::{
     pace::Pace,
     state::{Intent, Memory},
 };
-use crate::gameplay::{fields::Surroundings, push::Push, view::PhysicsView};
+use crate::{
+    PriorRotation,
+    gameplay::{fields::Surroundings, push::Push, view::PhysicsView},
+};
 
 /// It has been thrown off the ground if it leaves faster than this, in m/s.
 pub(super) const PARTING: f32 = 0.05;
@@ -103,7 +106,7 @@ pub(in crate::gameplay) fn steer(
         intent.velocity = ground_velocity + caster.course_on(footing.hit.normal) * speed;
         intent.ground = Some([footing.push, ground_velocity]);
         orders.shift = stride.shift;
-        hold_fast(&caster, &footing, around.pull * mass, tuning.grip * mass, pushes);
+        hold_fast(&caster, &footing, around.pull * mass, tuning.grip * mass, seconds, pushes);
         if let Some(wall) =
             old.wall.filter(|wall| wall.normal.dot(right) * direction < 0.0 && wall.entity != footing.hit.entity)
         {
@@ -137,9 +140,12 @@ fn takes_a_press(
 }
 
 /// Does what friction would for a body at rest: it hands the part of `load` that is along the ground on to that.
-fn hold_fast(caster: &ShapeCaster, footing: &Footing, load: Vec2, grip: f32, pushes: &mut Vec<Push>) {
+fn hold_fast(caster: &ShapeCaster, footing: &Footing, load: Vec2, grip: f32, seconds: f32, pushes: &mut Vec<Push>) {
     let held = if load.dot(caster.right).abs() <= grip { load } else { load.project_onto_normalized(caster.up) };
-    let slip = held.reject_from_normalized(footing.push);
+    // The force lasts the whole step, so it goes by the slope halfway through. One that lagged would pump a swing.
+    let rotation: Option<&PriorRotation> = caster.view.bodies.get(footing.hit.entity).ok().and_then(|it| it.rotation);
+    let turn: f32 = 0.5 * seconds * rotation.map_or(0.0, PriorRotation::spin);
+    let slip: Vec2 = held.reject_from(footing.push + footing.push.perp() * turn);
     let least: f32 = if caster.view.is_immovable(footing.hit.entity) { 0.0 } else { LEVEL * load.length() };
     if slip.length() > least {
         pushes.push(Push::force(caster.entity, -slip, None).quiet());

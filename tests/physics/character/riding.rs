@@ -1,4 +1,4 @@
-//! Lifts and conveyors.
+//! Lifts, conveyors and swings.
 
 use super::*;
 
@@ -149,5 +149,32 @@ fn a_seesaw_throws_it_as_high_as_a_plain_body() {
         let expected: f32 = apex(hero.twin(), true);
         assert!(expected > 3.0, "{expected}");
         assert_near!(apex(hero, false), expected, 0.15 * expected);
+    });
+}
+
+/// The seat is 3 m below its hinge, and is let go from a quarter of a radian.
+#[test]
+fn one_that_stands_on_a_swing_does_not_pump_it() {
+    for_each_hero(|hero| {
+        for mass in [0.5, 5.0] {
+            let mut hero: Hero = hero.twin();
+            let hinge = Vec2::new(-3.0 * 0.25f32.sin(), 3.0 * 0.25f32.cos() - 0.25);
+            let beam: Entity = hero.scene.spawn(hinge.x, hinge.y, ());
+            let seat: Entity = hero.scene.block(0.0, -0.25, 2.0, 0.2);
+            hero.scene.get_mut::<Transform>(seat).rotate_z(0.25);
+            hero.scene.entity(seat).insert(Mass(mass));
+            hero.scene.entity(hero.entity).insert(Mass(1.0));
+            hero.scene.link(HingeJoint::new(beam, seat).at(hinge));
+            let mut peak_in = |steps: u32| {
+                let height = |_: u32| {
+                    hero.run(1);
+                    hero.scene.position(seat).y
+                };
+                (0..steps).map(height).fold(f32::MIN, f32::max)
+            };
+            let [first, _, last]: [f32; 3] = [300, 1500, 300].map(&mut peak_in);
+            assert!(last < first + 0.005, "a seat of {mass} kg rose from {first} to {last}");
+            assert!(hero.state().is_grounded());
+        }
     });
 }
