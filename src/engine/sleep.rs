@@ -15,6 +15,9 @@ use crate::state::{Scratch, impl_state};
 /// How long every body of an island must be still, in seconds.
 const TIME_TO_SLEEP: f32 = 0.5;
 
+/// Bodies that overlap deeply must be still for this long. Whatever has not parted by then is wedged, or held by joints.
+const TIME_TO_PART: f32 = 3.0;
+
 /// How often islands are looked for, in seconds. It takes a pass over all contacts.
 const SEARCH_INTERVAL: f32 = 0.1;
 
@@ -134,7 +137,10 @@ impl Sleep {
             self.islands[id.0 as usize] = Island::default();
         }
         let deep = step.meters(DEEP_OVERLAP);
-        let keeps_awake = |pair: &ContactPair| pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep);
+        let may_part = |&id: &BodyId| bodies.is_awake(id) && bodies[id].still_seconds < TIME_TO_PART;
+        let keeps_awake = |pair: &ContactPair| {
+            pair.prevents_sleep || (pair.pushes() && pair.contact.overlap > deep && pair.bodies.iter().any(may_part))
+        };
         let batched =
             pairs.graph.contacts(|flags| flags.prevents_sleep | flags.overlapped).map(|contact| contact.pair());
         let restless_pairs = batched.chain(pairs.unbatched.iter().cloned()).filter(keeps_awake);

@@ -196,3 +196,30 @@ fn a_body_may_fall_asleep_just_after_its_anchor_has_moved() {
     assert!(scene.is_asleep(sleeper));
     assert_eq!(scene.position(sleeper), Vec2::X);
 }
+
+/// Its parts are so short that each overlaps the next but one.
+#[test]
+fn a_chain_sleeps_though_its_joints_hold_its_parts_in_each_other() {
+    let mut scene = TestScene::with_floor();
+    scene.settings().sleeping = true;
+    let parts: Vec<Entity> = (0..8).map(|place| scene.ball(0.09 * place as f32, 0.1, 0.1)).collect();
+    for (place, pair) in parts.windows(2).enumerate() {
+        scene.link(HingeJoint::new(pair[0], pair[1]).at(Vec2::new(0.09 * (place as f32 + 0.5), 0.1)));
+    }
+    scene.run(900);
+    assert_eq!(scene.stats().sleeping, parts.len());
+}
+
+#[test]
+fn a_crate_sleeps_in_a_slot_that_is_too_narrow_and_moves_out_when_that_opens() {
+    let mut scene = TestScene::new();
+    scene.settings().sleeping = true;
+    let [left, _]: [Entity; 2] = [-0.98, 0.98].map(|x| scene.wall(x, 0.0, 1.0, 100.0));
+    scene.wall(0.0, -1.0, 10.0, 1.0);
+    let wedged: Entity = scene.block(0.0, 0.0, 1.0, 1.0);
+    scene.run(600);
+    assert!(scene.is_asleep(wedged));
+    scene.world().despawn(left);
+    scene.run(60);
+    assert_near!(scene.position(wedged).x, -0.02, 0.01);
+}
