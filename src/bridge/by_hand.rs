@@ -5,7 +5,7 @@ use core::time::Duration;
 use bevy::prelude::*;
 
 use super::{
-    read::{Changes, read_settings, sync_distance_links},
+    read::{Changes, read_settings},
     schedule::{Mode, Progress, StepClock, VerletError, VerletStep, check_between_steps, progress_in},
     snapshot::VerletSnapshot,
     store::{Store, WrittenPose, with_store},
@@ -60,7 +60,7 @@ pub trait VerletWorld: crate::components::Sealed {
     /// Whether [`preview_physics`](Self::preview_physics) is running, so that nothing should be shown or heard.
     fn is_previewing_physics(&self) -> bool;
 
-    /// Takes in the bodies, colliders and solid links that were added or changed since the last step, so that a
+    /// Takes in the bodies and colliders that were added or changed since the last step, so that a
     /// [`SpatialQuery`](crate::SpatialQuery) sees them now. Nothing moves. It can be called for an observer of a collision too.
     ///
     /// # Errors
@@ -125,7 +125,6 @@ impl VerletWorld for World {
             with_true_poses(self, |world| {
                 with_store(world, |world, store| {
                     changes.apply(world, store);
-                    sync_distance_links(world, store);
                     #[cfg(feature = "fluids")]
                     super::read::sync_fluids(world, store);
                 })

@@ -7,7 +7,7 @@ use crate::{
     bridge::{
         by_hand::VerletWorld,
         query::QueryShape,
-        read::sync_fluids,
+        read::{sync_distance_links, sync_fluids},
         store::{FluidRecords, Store, publish_fluids, report_too_many, with_store},
     },
     components::{Fluid, Layers, Sealed},
@@ -82,9 +82,13 @@ fn edit(
         Ok(region) => region,
         Err(fault) => return warn!("{name}: {fault}. It does nothing."),
     };
-    // Walls that have just been spawned count too. Early in a step this fails, and the step has taken in all that it can.
-    _ = world.sync_physics();
+    // Walls and links that have just been spawned count too. Early in a step this fails, and the step has taken in all
+    // that it can.
+    let is_synced: bool = world.sync_physics().is_ok();
     with_store(world, |world, store| {
+        if is_synced {
+            sync_distance_links(world, store);
+        }
         sync_fluids(world, store);
         let before: usize = store.engine.fluids.count();
         work(world, store, &region);

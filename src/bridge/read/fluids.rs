@@ -8,7 +8,7 @@ use crate::{
         schedule::{ActiveSettings, mended, waits_for_ground},
         store::{FluidRecord, FluidRecords, Store, entities_with, publish_fluids, report_too_many},
     },
-    components::{Fluid, FluidEmitter, FluidParticles, Gravity, IgnoreCollisions, VerletSettings},
+    components::{Fluid, FluidEmitter, FluidParticles, Gravity, IgnoreCollisions, Link, VerletSettings},
     engine::{FluidId, FluidSpec, MAX_PARTICLES, Region, Scale},
     geometry::Aabb,
     validation::{Fault, Requirement, check_all, describe, finite, finite_vector, positive},
@@ -193,7 +193,9 @@ fn take_particles(world: &mut World, store: &mut Store, id: FluidId, record: &mu
         let moved: Vec2 = moved.filter(|it| it.is_finite()).unwrap_or_default();
         store.engine.fluids.add(id, particles.iter().map(|it| (it.position + moved, it.velocity, it.lifetime)));
     }
-    let is_due: bool = particles.fill && !waits_for_ground(world);
+    // `sync_physics` reads no links, and a solid one is in the way too.
+    let is_solid = |&link: &Entity| world.get(link).is_some_and(|link: &Link| link.thickness > 0.0);
+    let is_due: bool = particles.fill && !waits_for_ground(world) && !store.links.touched.iter().any(is_solid);
     let region: Region = if is_due { store.region_of(entity) } else { default() };
     if region.pieces.is_empty() {
         return is_edited;

@@ -40,9 +40,11 @@ pub(crate) use frames::{SolidFrames, frame_of, parent_frame, solid_frames};
 pub(crate) use inputs::{Backlogs, InputQueries, Params, PausedEdits, SleeperInputs, take_inputs};
 #[cfg(feature = "inspector")]
 pub(crate) use links::RelativeToRoot;
+#[cfg(feature = "fluids")]
+pub(crate) use links::sync_distance_links;
 pub(crate) use links::{
     OMITTED_END, check_ends_in_files, links_on, loose_ends, note_link_edit, place_in_roots, release_links_of_the_dead,
-    report_unknown_ends, sync_distance_links, sync_links,
+    report_unknown_ends, sync_links,
 };
 pub(crate) use order::SortedKeys;
 pub(crate) use properties::layer_filter;

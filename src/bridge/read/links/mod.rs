@@ -21,7 +21,7 @@ use crate::{
         schedule::is_gone,
         store::{LinkRecord, LinkRecords, Store},
     },
-    components::{DeathFlag, Link, PriorPosition, Tracked, ends_of, is_a_link},
+    components::{DeathFlag, PriorPosition, Tracked, ends_of, is_a_link},
     hierarchy::is_disabled,
     validation::describe,
 };
@@ -34,7 +34,10 @@ pub(crate) fn sync_links(world: &mut World, store: &mut Store) {
 }
 
 /// Reads those that may have colliders. Joints wait for the step, since they take their anchors from the poses then.
+#[cfg(feature = "fluids")]
 pub(crate) fn sync_distance_links(world: &mut World, store: &mut Store) {
+    use crate::components::Link;
+
     let is_due = |link: Entity| world.get_entity(link).ok().is_none_or(|it| it.contains::<Link>() || !is_a_link(it));
     let mut links: Vec<Entity> = store.links.touched.extract_if(.., |&mut link| is_due(link)).collect();
     links.extend(store.links.watched.iter().map(|&(_, link)| link).filter(|&link| is_due(link)));
