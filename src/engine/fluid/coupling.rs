@@ -79,12 +79,18 @@ pub(super) struct StandIn {
     pushed: Vec3,
 }
 
+impl StandIn {
+    pub fn linear_velocity(&self) -> Vec2 {
+        (self.velocity + self.pushed).truncate()
+    }
+}
+
 /// A body that the fluid pushed in the last substep.
 #[derive(Clone, Copy)]
 pub(super) struct WetBody {
     pub id: BodyId,
     /// The acceleration with which its contacts and links resisted.
-    support: Vec3,
+    pub support: Vec3,
 }
 
 #[derive(Default)]

@@ -21,6 +21,7 @@ mod pools;
 mod rings;
 mod scale;
 mod seeping;
+mod settling;
 mod solid_links;
 mod squeezing;
 mod tallies;
@@ -43,6 +44,7 @@ pub(crate) use placing::{MAX_PARTICLES, Nozzle, TooMany};
 use pools::{Pools, STILL_SPEED};
 pub(crate) use scale::Scale;
 use scale::Tick;
+use settling::Settler;
 use squeezing::SealedGap;
 use tallies::Tallies;
 
@@ -88,6 +90,9 @@ pub(crate) struct Fluids {
     seepages: Tallies,
     /// Of the particles that were squeezed out by bodies at rest.
     squeezes: Tallies,
+    /// Of the steps in which bodies were helped each way. One that got stuck may yet be made lighter, or heavier.
+    sinkings: Tallies,
+    risings: Tallies,
     /// Those that the pools which have just woken touch.
     woken_bodies: Vec<BodyId>,
     pools: Pools,
@@ -105,6 +110,7 @@ struct Workspace {
     /// They are found in the first tick of a step.
     films: Option<Vec<Film>>,
     sealed_gaps: Vec<SealedGap>,
+    settlers: Vec<Settler>,
 }
 
 impl Fluids {
@@ -172,6 +178,7 @@ impl Fluids {
         self.work.films = None;
         self.work.sealed_gaps.clear();
         self.squeezes.forget_all_but(&self.wet_bodies);
+        self.work.settlers = self.find_settlers(view, step.seconds);
     }
 
     fn tick(&mut self, rows: &BodyRows, view: QueryView, step: &Step, workers: &Workers) {
@@ -185,6 +192,7 @@ impl Fluids {
                 passages = self.find_passages(view);
             }
         }
+        self.pass_particles_round_settlers(view.bodies);
         let Workspace { grid, stand_ins, tick, films, .. } = &mut *self.work;
         for &Film { bodies: [first, second], force, points } in films.iter().flatten() {
             stand_ins.push(first, -force * tick.seconds, points[0], view.bodies);
@@ -282,7 +290,8 @@ impl Fluids {
             self.contacts.extend_from_slice(own);
         }
         if self.awake.is_empty() {
-            (self.awake, self.wet_bodies, self.seepages, self.squeezes, *self.work) = Default::default();
+            (self.awake, self.wet_bodies, *self.work) = Default::default();
+            (self.seepages, self.squeezes, self.sinkings, self.risings) = Default::default();
         }
     }
 }

@@ -131,9 +131,12 @@ impl Confinement<'_> {
 
     /// Whether the body weighs more than its solid colliders displace.
     pub fn is_denser(&self, body: BodyId, spec: &FluidSpec) -> bool {
+        self.stand_ins.true_mass_of(body, self.view.bodies) > spec.density * self.area_of(body)
+    }
+
+    pub fn area_of(&self, body: BodyId) -> f32 {
         let specs = self.view.colliders.of_body(body).iter().map(|&id| &self.view.colliders[id].spec);
-        let area: f32 = specs.filter(|it| !it.roles.sensor).map(|it| it.shape.area()).sum();
-        self.stand_ins.true_mass_of(body, self.view.bodies) > spec.density * area
+        specs.filter(|it| !it.roles.sensor).map(|it| it.shape.area()).sum()
     }
 
     /// The nearest place along `way` or against it where the gap between `bodies` ends, if no solid is before it.

@@ -1,4 +1,4 @@
-//! Counts the particles that have been moved for a body's sake since it last got anywhere.
+//! Counts how often particles have been moved for a body's sake since it last got anywhere.
 //!
 //! Moving a particle stirs the fluid, which may bring the next one to the same place, and so on for good.
 

@@ -100,7 +100,7 @@ impl Flask {
     }
 }
 
-fn check(usual: u64, what: &str, fault_of: impl Fn(&mut Rng) -> Option<String>) {
+pub(super) fn check(usual: u64, what: &str, fault_of: impl Fn(&mut Rng) -> Option<String>) {
     let fault = |seed: u64| fault_of(&mut Rng::with_seed(seed)).map(|fault| format!("seed {seed}: {fault}"));
     let faults: Vec<String> = seeds(usual).filter_map(fault).collect();
     assert_few(&faults, seeds(usual).count(), 0.0, what);
@@ -187,8 +187,8 @@ fn seeping_does_not_cram_a_small_pocket_until_it_bursts() {
     assert_eq!(fault_in_coming_to_rest(&mut Rng::with_seed(89)), None);
 }
 
-/// They stand so near the wall and each other that they shut off pockets from the rest of the water. One tank in ten
-/// fails, and any change to the arithmetic changes which.
+/// They stand so near the wall and each other that they shut off pockets from the rest of the water. One tank in a
+/// hundred fails, and any change to the arithmetic changes which.
 #[test]
 fn light_bodies_rise_from_the_corner_of_a_tank() {
     let stuck_of = |seed: u64| {
@@ -217,7 +217,7 @@ fn light_bodies_rise_from_the_corner_of_a_tank() {
         (!(0..30).any(have_risen)).then(|| format!("seed {seed}"))
     };
     let stuck: Vec<String> = seeds(20).filter_map(stuck_of).collect();
-    assert_few(&stuck, seeds(20).count(), 0.2, "tanks kept a light body under water");
+    assert_few(&stuck, seeds(20).count(), 0.05, "tanks kept a light body under water");
 }
 
 /// A tube that narrows to a point, or ends in a bowl of a few facets.

@@ -5,6 +5,7 @@ mod drawing;
 mod flowing;
 mod laws;
 mod links;
+mod settling;
 mod sleeping;
 mod sources;
 mod state;
